@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+# Documentation/architecture.md describes the build.
+
+export DEBIAN_SRC := /usr/src/linux-source-6.12.tar.xz
+export LINUX_SRC  ?= $(DEBIAN_SRC)
+# The system's Python is the one whose headers and modules the packages provide.
+export PYTHON     ?= $(firstword $(wildcard /usr/bin/python3) python3)
+
+B        := $(CURDIR)/build
+PRISTINE := $(B)/upstream
+TREE     := $(B)/linux
+DEPS     := tools/dev/deps.sh
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# libunwind loses frames after an exec, and libLLVM costs an idle recorder 45 MB.
+# The rest is off so that the binary does not depend on what happens to be installed.
+PERF_OPTIONS := NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBABELTRACE=1 \
+		NO_CAPSTONE=1 NO_LIBPFM4=1 NO_LIBDEBUGINFOD=1 NO_LIBCRYPTO=1 NO_LIBAUDIT=1 \
+		NO_SDT=1 NO_SHELLCHECK=1 PYTHON=$(PYTHON)
+# util/jitdump.c lacks an include, which shows with a glibc before 2.38.
+PERF_OPTIONS += CFLAGS_jitdump.o=-includelinux/string.h
+FEATURES     := libelf libdw-dwarf-unwind libtraceevent zstd libslang libpython bpf_skeletons
+
+MAKEFLAGS += --no-print-directory
+# Upstream's build must not see our variables.
+UPSTREAM_MAKE := env -u MAKEFLAGS -u MAKELEVEL make --no-print-directory -j$(shell nproc)
+.NOTPARALLEL:
+
+# $(call build-perf,source tree,prefix,more options)
+define build-perf
+	@mkdir -p $2/obj $2/bin $2/libexec/perf-core
+	@$(UPSTREAM_MAKE) -C $1/tools/perf -f Makefile.perf O=$2/obj prefix=$2 $(PERF_OPTIONS) $3
+	@for feature in $(FEATURES); do $2/obj/perf check -q feature $$feature || { \
+		echo "perf was built without $$feature: see $2/obj/feature/*.make.output" >&2; \
+		exit 1; }; done
+	@ln -f $2/obj/perf $2/bin/perf
+	@ln -sf $(addprefix $1/tools/perf/,scripts tests) \
+		$(addprefix $2/obj/,perf-archive perf-iostat) $2/libexec/perf-core
+endef
+
+all: overlay
+	$(call build-perf,$(TREE),$(B))
+	@$(PYTHON) tools/dev/compile_commands.py $(TREE)/tools/perf $(B)/obj >compile_commands.json
+
+stock: upstream
+	$(call build-perf,$(PRISTINE),$(B)/stock)
+
+upstream:
+	@$(DEPS) check build
+	@$(PYTHON) tools/dev/unpack.py "$(LINUX_SRC)" $(PRISTINE)
+
+overlay: upstream
+	@$(PYTHON) tools/dev/overlay.py . $(PRISTINE) $(TREE)
+
+deps:
+	@$(DEPS) install build man test lint
+
+clean:
+	rm -rf $(B) compile_commands.json
+
+.PHONY: all stock upstream overlay deps clean

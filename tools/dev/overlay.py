@@ -1,0 +1,148 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Lay our files, semantic patches and fragments over a copy of pristine upstream.
+
+usage: overlay.py REPOSITORY PRISTINE TREE
+"""
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator
+
+PERF = Path("tools/perf")
+RULE = re.compile(r"^// in (\S+)(?:, (\d+) times)?\n@ *(\w+)[^@\n]*@\n(.*?)(?=^// in |\Z)",
+                  re.M | re.S)
+
+
+def squeeze(code: str) -> str:
+    return re.sub(r"\s+", "", code)
+
+
+@dataclass
+class Rule:
+    name: str
+    target: str
+    times: int
+    text: str
+
+    def applied(self, before: str, after: str) -> int:
+        """spatch does not say how often a rule matched: count its first added lines."""
+        added = re.search(r"(?:^\+.*\n)+", self.text, re.M)
+        if not added:
+            sys.exit(f"rule {self.name} adds no line, so its effect cannot be checked")
+        witness = squeeze(re.sub(r"^\+", "", added.group(), flags=re.M))
+        return squeeze(after).count(witness) - squeeze(before).count(witness)
+
+
+def read_rules(cocci: Path) -> list[Rule]:
+    text = cocci.read_text()
+    rules = [Rule(f"{cocci.name}:{m[3]}", m[1], int(m[2] or 1), m[0])
+             for m in RULE.finditer(text)]
+    if len(rules) != len(re.findall(r"^@@$", text, re.M)):
+        sys.exit(f"{cocci}: each rule needs a name and, on the line before it, '// in FILE'")
+    return rules
+
+
+def spatch(source: str, rules: list[Rule]) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        target, script = Path(scratch, Path(rules[0].target).name), Path(scratch, "rules.cocci")
+        target.write_text(source)
+        script.write_text("".join(rule.text for rule in rules))
+        run = subprocess.run(["spatch", "--very-quiet", "--no-includes", "--no-show-diff",
+                              "--in-place", "--sp-file", str(script), str(target)],
+                             capture_output=True, text=True)
+        if run.returncode:
+            sys.exit(f"spatch failed on {rules[0].target}:\n{run.stdout}{run.stderr}")
+        result = target.read_text()
+    wrong = [f"rule {rule.name} applied {count} times in {rule.target}, not {rule.times}"
+             for rule in rules if (count := rule.applied(source, result)) != rule.times]
+    if wrong:
+        sys.exit("\n".join(wrong))
+    return result
+
+
+def append(source: str, fragment: str) -> str:
+    """A man page keeps SEE ALSO as its last section."""
+    body, heading, rest = source.partition("\nSEE ALSO\n")
+    return f"{body}\n{fragment}{heading}{rest}" if heading else source + fragment
+
+
+def patched(patches: Path, pristine: Path) -> dict[str, str]:
+    """The new text of each upstream file that we change, by its path under tools/perf."""
+    files: dict[str, str] = {}
+    rules = [rule for cocci in sorted(patches.glob("*.cocci")) for rule in read_rules(cocci)]
+    for name in sorted({rule.target for rule in rules}):
+        files[name] = spatch((pristine / PERF / name).read_text(),
+                             [rule for rule in rules if rule.target == name])
+    for fragment in sorted(path for path in patches.glob("*/**/*") if path.is_file()):
+        name = str(Path(*fragment.relative_to(patches).parts[1:]))
+        source = files.get(name) or (pristine / PERF / name).read_text()
+        files[name] = append(source, fragment.read_text())
+    return files
+
+
+def our_files(repo: Path) -> Iterator[tuple[Path, Path]]:
+    """Each file of ours, with its place in the kernel tree."""
+    for path in sorted((repo / "tools").rglob("*")):
+        place = path.relative_to(repo)
+        if (path.is_file() and place.parts[1] != "dev" and "patches" not in place.parts
+                and not path.name.startswith(".")):
+            yield path, place
+    for path in sorted((repo / "Documentation").glob("*.txt")):
+        yield path, PERF / path.relative_to(repo)
+
+
+def link(repo: Path, pristine: Path, tree: Path, old: list[str]) -> list[str]:
+    links = {str(place): path for path, place in our_files(repo)}
+    for place in set(old) - set(links):
+        (tree / place).unlink(missing_ok=True)
+    for place, path in links.items():
+        if os.path.lexists(pristine / place):
+            sys.exit(f"{path} collides with upstream's {place}: rename it")
+        if (tree / place).resolve() != path.resolve():
+            (tree / place).parent.mkdir(parents=True, exist_ok=True)
+            (tree / place).unlink(missing_ok=True)
+            (tree / place).symlink_to(path)
+    return list(links)
+
+
+def update(path: Path, text: str) -> None:
+    """Leave the mtime of an unchanged file alone."""
+    if path.read_text() != text:
+        path.write_text(text)
+
+
+def main(repo: Path, pristine: Path, tree: Path) -> None:
+    stamp, source = tree / ".overlay", (pristine / ".source").read_text()
+    state = json.loads(stamp.read_text()) if stamp.exists() else {}
+    if state.get("source") != source:
+        shutil.rmtree(tree, ignore_errors=True)
+        shutil.copytree(pristine, tree, symlinks=True)
+        version = tree / "PERF-VERSION-FILE"
+        version.write_text(version.read_text().replace('"\n', '-extras"\n'))
+        state = {"source": source, "links": [], "patched": [], "patches": ""}
+
+    state["links"] = link(repo, pristine, tree, state["links"])
+    stamp.write_text(json.dumps(state))
+
+    patches = repo / PERF / "patches"
+    inputs = [Path(__file__), *sorted(path for path in patches.rglob("*") if path.is_file())]
+    key = hashlib.sha256(b"".join(bytes(path) + path.read_bytes() for path in inputs)).hexdigest()
+    if state["patches"] != key:
+        print("  SPATCH  tools/perf/patches", flush=True)
+        files = patched(patches, pristine)
+        for name in set(state["patched"]) | set(files):
+            update(tree / PERF / name, files.get(name) or (pristine / PERF / name).read_text())
+        state.update(patches=key, patched=list(files))
+        stamp.write_text(json.dumps(state))
+
+
+if __name__ == "__main__":
+    main(*(Path(arg).resolve() for arg in sys.argv[1:4]))

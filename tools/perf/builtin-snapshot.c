@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf snapshot: talks to a running 'perf record --snapshot-queue'. */
+#include <linux/kernel.h>
+#include <stdbool.h>
+#include <strings.h>
+#include <subcmd/parse-options.h>
+#include "builtin.h"
+#include "snapshot/client.h"
+#include "snapshot/hooks.h"
+
+struct verb {
+	const char	*name;
+	bool		takes_arguments, prints_table;
+};
+
+static const struct verb *find_verb(const char *name)
+{
+	static const struct verb verbs[] = {
+		{ "take", .takes_arguments = true },
+		{ "list", .prints_table = true },
+		{ "dump", .takes_arguments = true },
+		{ "drop", .takes_arguments = true },
+		{ "status", .prints_table = true },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
+		if (!strcasecmp(verbs[i].name, name))
+			return &verbs[i];
+	}
+	return NULL;
+}
+
+int cmd_snapshot(int argc, const char **argv)
+{
+	static const char *const subcommands[] = { "take", "list", "dump", "drop", "status", NULL };
+	static const char *usage[] = {
+		"perf snapshot [<options>] take [<label>]",
+		"perf snapshot [<options>] list",
+		"perf snapshot [<options>] dump [<id>...]",
+		"perf snapshot [<options>] drop <id>...",
+		"perf snapshot [<options>] status",
+		NULL
+	};
+	const char *json_argument = "-j";
+	const struct verb *verb;
+	bool json = false;
+	int pid = 0;
+	const struct option options[] = {
+		OPT_INTEGER('p', "pid", &pid, "the recorder to ask (default: the only one running)"),
+		OPT_BOOLEAN('j', "json", &json, "print list and status as JSON Lines"),
+		OPT_END()
+	};
+
+	argc = parse_options_subcommand(argc, argv, options, subcommands, usage, 0);
+	if (!argc)
+		usage_with_options(usage, options);
+
+	verb = find_verb(argv[0]);
+	if (!verb)
+		usage_with_options_msg(usage, options, "unknown command '%s'", argv[0]);
+	if (argc > 1 && !verb->takes_arguments)
+		usage_with_options_msg(usage, options, "%s takes no arguments", verb->name);
+	if (json && verb->prints_table)
+		return snapshot_client__ask(pid, verb->name, 1, &json_argument);
+	if (json)
+		usage_with_options_msg(usage, options, "-j goes with list and status");
+	return snapshot_client__ask(pid, verb->name, argc - 1, argv + 1);
+}

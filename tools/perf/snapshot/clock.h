@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_CLOCK_H
+#define __PERF_SNAPSHOT_CLOCK_H
+
+#include <linux/time64.h>
+#include <linux/types.h>
+#include <time.h>
+
+static inline u64 timespec__ns(const struct timespec *time)
+{
+	return (u64)time->tv_sec * NSEC_PER_SEC + time->tv_nsec;
+}
+
+static inline struct timespec timespec__from_ns(u64 ns)
+{
+	return (struct timespec){
+		.tv_sec = (time_t)(ns / NSEC_PER_SEC),
+		.tv_nsec = (long)(ns % NSEC_PER_SEC),
+	};
+}
+
+static inline u64 clock__ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return timespec__ns(&now);
+}
+
+#endif /* __PERF_SNAPSHOT_CLOCK_H */

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes one snapshot to its file. Runs beside the recorder, and changes nothing of it. */
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include "snapshot/datafile.h"
+#include "snapshot/dump.h"
+#include "snapshot/queue.h"
+#include "snapshot/replay.h"
+#include "snapshot/symbols.h"
+
+#define NSEC_PER_CENTISEC (10ULL * NSEC_PER_MSEC)
+#define NAME_ATTEMPTS 1000
+
+struct dump {
+	const struct snapshot	*snap;
+	const struct dump_setup	*setup;
+	struct dump_result	*result;
+	struct dump_symbols	*symbols;
+	struct datafile		out;
+	struct datafile_summary	summary;
+};
+
+static int write_record(void *ctx, const union perf_event *event,
+			const struct mapping *maps __maybe_unused)
+{
+	struct dump *dump = ctx;
+	struct datafile_summary *summary = &dump->summary;
+
+	if (event->header.type == PERF_RECORD_SAMPLE) {
+		u64 time = layout__origin(dump->setup->layout, event)->time;
+
+		if (!summary->first_sample || time < summary->first_sample)
+			summary->first_sample = time;
+		summary->last_sample = max(summary->last_sample, time);
+	}
+	return datafile__write(&dump->out, event);
+}
+
+static void describe(void *ctx, const struct mapping *map, struct perf_record_mmap2 *record)
+{
+	struct dump *dump = ctx;
+
+	dump_symbols__describe(dump->symbols, map, record);
+}
+
+static void progress(void *ctx, u64 bytes)
+{
+	struct dump *dump = ctx;
+
+	__atomic_store_n(&dump->result->percent, bytes * 100 / view__bytes(&dump->snap->view),
+			 __ATOMIC_RELAXED);
+}
+
+/* The time is in the form that --switch-output uses. */
+static void make_path(struct dump *dump, u64 wall_time)
+{
+	time_t seconds = (time_t)(wall_time / NSEC_PER_SEC);
+	char date[32], label[LABEL_MAX + 1];
+	struct tm tm;
+
+	strftime(date, sizeof(date), "%Y%m%d%H%M%S", localtime_r(&seconds, &tm));
+	label__to_file_name(dump->snap->label, label);
+	scnprintf(dump->result->path, sizeof(dump->result->path), "%s%s.%s%02u.%" PRIu64 "%s%s",
+		  dump->setup->dir, dump->setup->base, date,
+		  (unsigned int)(wall_time / NSEC_PER_CENTISEC % 100), dump->snap->id,
+		  *label ? "." : "", label);
+}
+
+/* Another recorder, or a clock that starts anew at each boot, may have used the name. */
+static int commit(struct dump *dump)
+{
+	int err = -EEXIST;
+
+	for (int i = 0; err == -EEXIST && i < NAME_ATTEMPTS; i++) {
+		make_path(dump, dump->snap->wall_time + i * NSEC_PER_CENTISEC);
+		err = staged_file__commit(&dump->out.file,
+					  dump->result->path + strlen(dump->setup->dir));
+	}
+	return err;
+}
+
+int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
+		   struct dump_result *result)
+{
+	static const struct replay_ops ops = {
+		.record = write_record, .describe = describe, .progress = progress,
+	};
+	struct dump dump = {
+		.snap = snap, .setup = setup, .result = result,
+		.symbols = dump_symbols__new(setup),
+		.summary = { .wall_time = snap->wall_time, .clock_time = snap->view.end },
+	};
+	int err;
+
+	if (!dump.symbols)
+		return -ENOMEM;
+
+	err = datafile__open(&dump.out, setup->dir, setup->template, setup->comp_level);
+	err = err ?: dump_symbols__save(dump.symbols, &snap->view);
+	err = err ?: view__replay(&snap->view, setup->layout, &ops, &dump);
+	dump.summary.build_ids.data = dump.symbols->build_ids.buf;
+	dump.summary.build_ids.size = dump.symbols->build_ids.len;
+	err = err ?: datafile__finish(&dump.out, &dump.summary);
+	err = err ?: commit(&dump);
+
+	result->nr_unsaved = dump.symbols->nr_unsaved;
+	memcpy(result->why_unsaved, dump.symbols->why_unsaved, sizeof(result->why_unsaved));
+	datafile__close(&dump.out);
+	dump_symbols__delete(dump.symbols);
+	return err;
+}

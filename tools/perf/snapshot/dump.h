@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_DUMP_H
+#define __PERF_SNAPSHOT_DUMP_H
+
+#include <limits.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include "snapshot/label.h"
+
+struct evlist;
+struct file_template;
+struct keeper;
+struct record_layout;
+struct snapshot;
+
+/* The most that is added to OUTPUT: .TIME.ID.LABEL */
+#define DUMP_SUFFIX_MAX (1 + 16 + 1 + 20 + 1 + LABEL_MAX)
+
+/* The same for every dump, and never written once recording has begun. */
+struct dump_setup {
+	/* OUTPUT, split; the folder is absolute and ends in a slash. */
+	char				*dir, *base;
+	const struct file_template	*template;
+	const struct record_layout	*layout;
+	struct evlist			*evlist;
+	struct keeper			*keeper;
+	int				comp_level;
+	bool				cache_binaries;
+};
+
+struct dump_result {
+	/* May be read, atomically, while the dump runs. */
+	unsigned int	percent;
+	char		path[PATH_MAX];
+	unsigned int	nr_unsaved;
+	char		why_unsaved[256];
+};
+
+/* Blocks until the file is durable. Returns 0 or a negative errno; prints nothing. */
+int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
+		   struct dump_result *result);
+
+#endif /* __PERF_SNAPSHOT_DUMP_H */

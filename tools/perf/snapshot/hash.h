@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_HASH_H
+#define __PERF_SNAPSHOT_HASH_H
+
+#include <linux/compiler.h>
+#include <stdlib.h>
+#include "util/hashmap.h"
+
+static inline size_t idmap__hash(long key, void *ctx __maybe_unused)
+{
+	return key;
+}
+
+static inline bool idmap__equal(long a, long b, void *ctx __maybe_unused)
+{
+	return a == b;
+}
+
+/* A hashmap keyed by a thread id or a pointer. */
+static inline void idmap__init(struct hashmap *map)
+{
+	hashmap__init(map, idmap__hash, idmap__equal, NULL);
+}
+
+static inline void *idmap__find(const struct hashmap *map, long key)
+{
+	void *value = NULL;
+
+	hashmap__find(map, key, &value);
+	return value;
+}
+
+/* For a map whose values come from malloc. */
+static inline void idmap__free(struct hashmap *map)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry(map, entry, bucket)
+		free(entry->pvalue);
+	hashmap__clear(map);
+}
+
+#endif /* __PERF_SNAPSHOT_HASH_H */

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_HISTORY_H
+#define __PERF_SNAPSHOT_HISTORY_H
+
+#include <linux/compiler.h>
+#include <linux/list.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include "snapshot/layout.h"
+#include "snapshot/tasks.h"
+
+struct ksyms;
+
+/* The largest record must fit, with the notes before it. */
+#define CHUNK_SIZE (128UL * 1024)
+
+#define RECORD_TASK_NOTE 0x10000
+
+/*
+ * A record of ours, which says what a task was. It comes before the task's first
+ * sample in each chunk, and again after any change, so that a chunk needs no
+ * other. It alone keeps an exited process's maps in memory.
+ */
+struct task_note {
+	struct perf_event_header header;
+	u32			pid, tid;
+	u64			since;
+	char			comm[TASK_NAME_LEN];
+	struct mapping		*maps;
+	struct task_note	*previous;
+} __aligned(8);
+
+struct tally {
+	u64	bytes, samples, lost;
+};
+
+/* Records of all CPUs, in time order. What has been appended never changes. */
+struct chunk {
+	struct list_head	node;
+	u64			seq;
+	/* Of views that hold it. Counted only once it has left the window. */
+	unsigned int		refs;
+	size_t			used;
+	u64			last_time;
+	/* Of all that came before. */
+	struct tally		before;
+	struct task_note	*last_note;
+	/* As they were before its first record. */
+	struct ksyms		*ksyms;
+	char			data[] __aligned(8);
+};
+
+/* Holds a stretch of history in memory. Any thread may read it meanwhile. */
+struct view {
+	struct list_head	node;
+	struct chunk		*first, *last;
+	size_t			last_used;
+	u64			start, end;
+	struct tally		after;
+};
+
+struct history {
+	struct record_layout	layout;
+	struct mapped_files	*files;
+	struct ksyms		*ksyms;
+	u64			window;
+
+	/* Oldest first: those that only views hold, then the window's from @oldest on. */
+	struct list_head	chunks;
+	struct chunk		*oldest, *newest;
+	/* Already faulted in, which makes filling it ten times cheaper. */
+	struct chunk		*spare;
+	u64			last_seq, nr_expired;
+	struct list_head	views;
+	struct tally		total;
+
+	/* Nothing before this is left. */
+	u64			floor;
+	u64			stall_start, stall_end;
+	/* Bytes that left the window before their time. */
+	u64			cut_bytes;
+};
+
+void history__init(struct history *history, struct mapped_files *files, u64 sample_type,
+		   u64 window, u64 now);
+void history__exit(struct history *history);
+
+int history__grow(struct history *history);
+void history__append(struct history *history, const union perf_event *event, u64 time);
+void history__note(struct history *history, struct task *task);
+
+void history__stalled(struct history *history, u64 start, u64 end);
+u64 history__start(const struct history *history, u64 now);
+void history__age(struct history *history, u64 now);
+bool history__cut(struct history *history);
+void history__prepare(struct history *history);
+
+void history__hold(struct history *history, struct view *view, u64 now);
+void history__release(struct history *history, struct view *view);
+u64 history__window_bytes(const struct history *history);
+
+static inline bool history__fits(const struct history *history, size_t size)
+{
+	return history->newest &&
+	       history->newest->used + size <= CHUNK_SIZE - sizeof(struct chunk);
+}
+
+static inline bool history__knows(const struct history *history, const struct task *task)
+{
+	return task->noted_in == history->newest->seq &&
+	       task->noted_version == task->process->version;
+}
+
+struct view_cursor {
+	const struct view	*view;
+	const struct chunk	*chunk;
+	size_t			offset;
+};
+
+/* Starts at the first chunk's first record, which may precede view->start. */
+#define VIEW_CURSOR(v) ((struct view_cursor){ .view = (v), .chunk = (v)->first })
+
+const union perf_event *view_cursor__next(struct view_cursor *cursor);
+u64 view_cursor__bytes(const struct view_cursor *cursor);
+u64 view__bytes(const struct view *view);
+struct tally view__tally(const struct view *view, const struct record_layout *layout);
+
+#endif /* __PERF_SNAPSHOT_HISTORY_H */

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that upstream's files call; see patches/snapshot.cocci. */
+#ifndef __PERF_SNAPSHOT_HOOKS_H
+#define __PERF_SNAPSHOT_HOOKS_H
+
+#include <stddef.h>
+#include "snapshot/options.h"
+
+struct perf_session;
+struct snapshot_recorder;
+
+int cmd_snapshot(int argc, const char **argv);
+
+/*
+ * In the order of their use. They print what goes wrong. Without --snapshot-queue
+ * the first leaves *@recorder NULL, and the next two and the last then do nothing.
+ */
+int snapshot_recorder__new(struct snapshot_recorder **recorder, const struct snapshot_opts *opts,
+			   const struct snapshot_host *host);
+int snapshot_recorder__prepare(struct snapshot_recorder *recorder);
+int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_session *session);
+int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile int *done);
+void snapshot_recorder__delete(struct snapshot_recorder *recorder);
+
+/* Takes the records that perf record makes up, in place of its output file. */
+int snapshot_recorder__synthesized(struct snapshot_recorder *recorder, const void *record);
+
+#endif /* __PERF_SNAPSHOT_HOOKS_H */

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the recorder tells about itself: list, status, and its last words. */
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+#include "snapshot/clock.h"
+#include "snapshot/messages.h"
+#include "snapshot/recorder.h"
+#include "snapshot/units.h"
+
+/* One JSON object, or else a line for each value. */
+struct report {
+	struct client	*client;
+	bool		json;
+	struct strbuf	object;
+};
+
+#define REPORT(c, j) ((struct report){ .client = (c), .json = (j), .object = STRBUF_INIT })
+
+static void put(struct report *report, const char *key, const char *json, const char *title,
+		const char *text)
+{
+	if (report->json)
+		strbuf_addf(&report->object, "%c\"%s\":%s", report->object.len ? ',' : '{', key, json);
+	else if (title)
+		client__say(report->client, ANSWER__OUTPUT, "%-34s %s", title, text);
+}
+
+/* @text has no control characters. */
+static void put_text(struct report *report, const char *key, const char *title, const char *text)
+{
+	struct strbuf quoted = STRBUF_INIT;
+
+	strbuf_addch(&quoted, '"');
+	for (const char *c = text; *c; c++) {
+		if (*c == '"' || *c == '\\')
+			strbuf_addch(&quoted, '\\');
+		strbuf_addch(&quoted, *c);
+	}
+	strbuf_addch(&quoted, '"');
+	put(report, key, quoted.buf, title, text);
+	strbuf_release(&quoted);
+}
+
+/* People get @text, if there is one. */
+static void put_number(struct report *report, const char *key, const char *title, u64 value,
+		       const char *text)
+{
+	char number[24];
+
+	snprintf(number, sizeof(number), "%" PRIu64, value);
+	put(report, key, number, title, text ?: number);
+}
+
+static void put_size(struct report *report, const char *key, const char *title, u64 bytes)
+{
+	put_number(report, key, title, bytes, units__size(bytes).s);
+}
+
+/* Not with %f, whose decimal point follows the locale. */
+static void put_seconds(struct report *report, const char *key, const char *title, u64 ns)
+{
+	char number[32];
+
+	snprintf(number, sizeof(number), "%" PRIu64 ".%06u", (u64)(ns / NSEC_PER_SEC),
+		 (unsigned int)(ns % NSEC_PER_SEC / NSEC_PER_USEC));
+	put(report, key, number, title, units__duration(ns).s);
+}
+
+static void finish(struct report *report)
+{
+	if (report->json)
+		client__say(report->client, ANSWER__OUTPUT, "%s}", report->object.buf);
+	strbuf_release(&report->object);
+}
+
+static void list_one(struct client *client, const struct snapshot *snap, const struct tally *tally,
+		     bool json)
+{
+	const char *state = snap->writing ? "writing" : snap->wanted ? "waiting" :
+			    snap->failed ? "failed" : "queued";
+	time_t seconds = (time_t)(snap->wall_time / NSEC_PER_SEC);
+	u64 span = snap->view.end - snap->view.start;
+	struct report report = REPORT(client, json);
+	char date[32];
+	struct tm tm;
+
+	if (!json) {
+		strftime(date, sizeof(date), "%Y-%m-%d %H:%M:%S", localtime_r(&seconds, &tm));
+		client__say(client, ANSWER__OUTPUT,
+			    "%4" PRIu64 "  %s  %-7s %7s %9" PRIu64 " %7" PRIu64 " %7s  %-7s  %s",
+			    snap->id, date, snap->trigger, units__duration(span).s, tally->samples,
+			    tally->lost, units__size(tally->bytes).s, state,
+			    *snap->label ? snap->label : "-");
+		return;
+	}
+	put_number(&report, "id", NULL, snap->id, NULL);
+	put_text(&report, "label", NULL, snap->label);
+	put_seconds(&report, "time", NULL, snap->wall_time);
+	put_text(&report, "trigger", NULL, snap->trigger);
+	put_seconds(&report, "span", NULL, span);
+	put_number(&report, "samples", NULL, tally->samples, NULL);
+	put_number(&report, "lost", NULL, tally->lost, NULL);
+	put_size(&report, "size", NULL, tally->bytes);
+	put_text(&report, "state", NULL, state);
+	finish(&report);
+}
+
+void recorder__list(struct snapshot_recorder *recorder, struct client *client, bool json)
+{
+	struct snapshot *snap;
+
+	if (!json)
+		client__say(client, ANSWER__OUTPUT, "%4s  %-19s  %-7s %7s %9s %7s %7s  %-7s  %s",
+			    "ID", "TIME", "TRIGGER", "SPAN", "SAMPLES", "LOST", "SIZE", "STATE",
+			    "LABEL");
+	queue__for_each(&recorder->queue, snap) {
+		struct tally tally = view__tally(&snap->view, &recorder->history.layout);
+
+		list_one(client, snap, &tally, json);
+	}
+}
+
+typedef void (*loss_fn)(void *ctx, const char *key, const char *title, u64 count);
+
+static void for_each_loss(const struct snapshot_recorder *recorder, loss_fn fn, void *ctx)
+{
+	const struct feed_losses *lost = &recorder->feed.lost;
+
+	fn(ctx, "lost_ring", "records lost to full rings", lost->in_rings);
+	fn(ctx, "lost_hardware", "samples lost by the hardware", lost->in_hardware);
+	fn(ctx, "throttles", "throttlings by the kernel", lost->throttles);
+	fn(ctx, "lost_memory", "records lost at the memory cap", lost->at_cap);
+	fn(ctx, "lost_history", "bytes cut from the window", recorder->history.cut_bytes);
+	fn(ctx, "lost_tasks", "task updates lost at the cap", lost->task_updates);
+	fn(ctx, "lost_binaries", "binaries not saved", recorder->writer.nr_unsaved);
+	fn(ctx, "lost_replies", "control replies not delivered", recorder->control.nr_dropped);
+	fn(ctx, "refused", "takes refused", recorder->queue.nr_refused);
+	fn(ctx, "pushed_out", "snapshots pushed out", recorder->queue.nr_pushed_out);
+	fn(ctx, "dropped", "snapshots dropped on request", recorder->nr_dropped);
+	fn(ctx, "rotated", "files rotated away", recorder->writer.nr_rotated);
+	fn(ctx, "write_errors", "failed writes", recorder->writer.nr_errors);
+}
+
+static void put_loss(void *report, const char *key, const char *title, u64 count)
+{
+	put_number(report, key, title, count, NULL);
+}
+
+void recorder__status(struct snapshot_recorder *recorder, struct client *client, bool json)
+{
+	const struct history *history = &recorder->history;
+	const struct snapshot_queue *queue = &recorder->queue;
+	const struct budget *budget = &recorder->budget;
+	struct report report = REPORT(client, json);
+	u64 now = clock__ns(recorder->clock);
+	char text[PATH_MAX];
+
+	put_number(&report, "pid", "recorder", getpid(), NULL);
+	scnprintf(text, sizeof(text), "%s%s", recorder->dump_setup.dir, recorder->dump_setup.base);
+	put_text(&report, "output", "output", text);
+	put_seconds(&report, "window", "window", history->window);
+	put_seconds(&report, "span", "history now", now - history__start(history, now));
+
+	scnprintf(text, sizeof(text), "%s of %s", units__size(budget__used(budget)).s,
+		  units__size(budget->cap).s);
+	put_number(&report, "memory", "memory", budget__used(budget), text);
+	put_size(&report, "memory_cap", NULL, budget->cap);
+	put_size(&report, "memory_window", "  for the window", history__window_bytes(history));
+	put_size(&report, "memory_queue", "  for snapshots alone", history->nr_expired * CHUNK_SIZE);
+	put_size(&report, "memory_tables", "  for tasks, maps and larger rings", budget->tables);
+	put_number(&report, "tasks", "tasks followed", hashmap__size(&recorder->tasks.by_tid), NULL);
+
+	scnprintf(text, sizeof(text), "%u of %u", queue->length, queue->max_length);
+	put_number(&report, "queued", "queued", queue->length, text);
+	put_number(&report, "queue_length", NULL, queue->max_length, NULL);
+	put_text(&report, "when_full", "when full", queue_full_names[queue->when_full]);
+	put_number(&report, "taken", "taken", queue->nr_taken, NULL);
+	put_number(&report, "written", "written", recorder->writer.nr_written, NULL);
+	put_number(&report, "rescues", "rescues from starvation", recorder->guard.nr_rescues,
+		   recorder->guard.running ? NULL : "none: no right to real-time priority");
+	put_number(&report, "denied", "other users turned away", recorder->server.nr_denied, NULL);
+
+	for_each_loss(recorder, put_loss, &report);
+	put_text(&report, "last_error", *recorder->writer.last_error ? "last error" : NULL,
+		 recorder->writer.last_error);
+	finish(&report);
+}
+
+static void tell_loss(void *ctx __maybe_unused, const char *key __maybe_unused, const char *title,
+		      u64 count)
+{
+	if (count)
+		message("%s: %" PRIu64, title, count);
+}
+
+void recorder__summarize(struct snapshot_recorder *recorder)
+{
+	for_each_loss(recorder, tell_loss, NULL);
+	if (recorder->queue.length)
+		message_error("snapshots lost, as they could not be written: %u",
+			      recorder->queue.length);
+	message("Took %" PRIu64 " and wrote %" PRIu64 " snapshots", recorder->queue.nr_taken,
+		recorder->writer.nr_written);
+}

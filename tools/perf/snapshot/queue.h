@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_QUEUE_H
+#define __PERF_SNAPSHOT_QUEUE_H
+
+#include <linux/list.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include "snapshot/history.h"
+#include "snapshot/label.h"
+
+#define QUEUE_MAX_LENGTH 1024
+
+enum queue_full {
+	QUEUE_FULL__DUMP,
+	QUEUE_FULL__DROP_OLDEST,
+	QUEUE_FULL__REFUSE,
+	QUEUE_FULL__MAX,
+};
+
+extern const char *const queue_full_names[QUEUE_FULL__MAX];
+
+struct snapshot {
+	struct list_head	node;
+	struct view		view;
+	u64			id;
+	/* The time of day at view.end, in nanoseconds. */
+	u64			wall_time;
+	const char		*trigger;
+	char			label[LABEL_MAX + 1];
+	/* Someone asked for it to be written. */
+	bool			wanted;
+	bool			writing;
+	/* Its last write failed. */
+	bool			failed;
+};
+
+struct snapshot_queue {
+	/* Oldest first. */
+	struct list_head	snapshots;
+	unsigned int		length, max_length;
+	enum queue_full		when_full;
+	struct history		*history;
+	/* The first is also the last id given out. */
+	u64			nr_taken, nr_refused, nr_pushed_out;
+};
+
+#define queue__for_each(queue, snap) list_for_each_entry(snap, &(queue)->snapshots, node)
+
+void queue__init(struct snapshot_queue *queue, struct history *history, unsigned int max_length,
+		 enum queue_full when_full);
+struct snapshot *queue__take(struct snapshot_queue *queue, u64 now, const char **refusal);
+struct snapshot *queue__add(struct snapshot_queue *queue, u64 now);
+void queue__remove(struct snapshot_queue *queue, struct snapshot *snap);
+struct snapshot *queue__find(struct snapshot_queue *queue, u64 id);
+struct snapshot *queue__overflow(struct snapshot_queue *queue);
+bool queue__reclaim(struct snapshot_queue *queue);
+
+#endif /* __PERF_SNAPSHOT_QUEUE_H */

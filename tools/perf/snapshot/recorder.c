@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The main loop of perf record --snapshot-queue. */
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <perf/evsel.h>
+#include <poll.h>
+#include <string.h>
+#include <api/fd/array.h>
+#include <internal/xyarray.h>
+#include "snapshot/clock.h"
+#include "snapshot/hooks.h"
+#include "snapshot/messages.h"
+#include "snapshot/procfs.h"
+#include "snapshot/recorder.h"
+#include "snapshot/signals.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/record.h"
+
+#define LOOKUPS_PER_TICK	32
+#define SWEEP_SOON		(2ULL * NSEC_PER_SEC)
+#define SWEEP_ANYWAY		(60ULL * NSEC_PER_SEC)
+
+static void look_up(struct feed *feed, u32 pid, u32 tid, u64 time)
+{
+	struct snapshot_recorder *recorder = container_of(feed, struct snapshot_recorder, feed);
+
+	procfs__look_up(feed, recorder->machine, recorder->host.opts->sample_address,
+			pid, tid, time);
+	if (!--recorder->lookups_left)
+		feed->look_up = NULL;
+}
+
+/* Linux 6.0 and later count the records that did not fit. */
+static u64 read_lost(struct evlist *evlist)
+{
+	struct perf_counts_values count;
+	struct evsel *evsel;
+	u64 total = 0;
+
+	evlist__for_each_entry(evlist, evsel) {
+		int nr_cpus = (int)xyarray__max_x(evsel->core.fd);
+		int nr_threads = (int)xyarray__max_y(evsel->core.fd);
+
+		for (int i = 0; i < nr_cpus * nr_threads; i++) {
+			if (!perf_evsel__read(&evsel->core, i / nr_threads, i % nr_threads, &count))
+				total += count.lost;
+		}
+	}
+	return total;
+}
+
+/* Returns the time up to which history is now complete. */
+static u64 drain(struct snapshot_recorder *recorder, bool may_read_proc)
+{
+	struct feed *feed = &recorder->feed;
+	u64 now = clock__ns(recorder->clock);
+	const struct ring *full;
+
+	feed->look_up = may_read_proc && recorder->lookups_left ? look_up : NULL;
+	full = rings__drain(&recorder->rings, now, feed__record, feed);
+	if (full) {
+		history__stalled(&recorder->history, min(full->time, now), now);
+		feed__lost_so_far(feed, read_lost(recorder->host.evlist), full->cpu, now);
+	}
+	feed__settle(feed, now);
+	recorder->drain_due = false;
+	return now;
+}
+
+static struct snapshot *mark(struct snapshot *snap, const char *trigger, const char *label)
+{
+	if (snap) {
+		snap->wall_time = clock__ns(CLOCK_REALTIME);
+		snap->trigger = trigger;
+		strlcpy(snap->label, label, sizeof(snap->label));
+	}
+	return snap;
+}
+
+/* Prints nothing, since stderr may be a file. @label has been through label__parse(). */
+struct snapshot *recorder__take(struct snapshot_recorder *recorder, const char *trigger,
+				const char *label, const char **refusal)
+{
+	if (recorder->stopping) {
+		recorder->queue.nr_refused++;
+		*refusal = "the recorder is exiting";
+		return NULL;
+	}
+	return mark(queue__take(&recorder->queue, drain(recorder, false), refusal), trigger, label);
+}
+
+static void on_signal(struct watch *watch, u32 events __maybe_unused)
+{
+	struct snapshot_recorder *recorder = container_of(watch, struct snapshot_recorder,
+							  signal_watch);
+	const char *refusal;
+	unsigned int takes;
+	bool dump;
+
+	snapshot_signals__collect(&takes, &dump);
+	while (takes--) {
+		bool taken = recorder__take(recorder, "signal", "", &refusal);
+
+		/* A signal's sender gets no answer. Say it once, and count the rest. */
+		if (!taken && !recorder->refusal_shown)
+			message_error("no snapshot taken: %s", refusal);
+		recorder->refusal_shown = !taken;
+	}
+	if (dump && !recorder->stopping)
+		writer__want_all(&recorder->writer);
+}
+
+static void on_control(struct watch *watch, u32 events __maybe_unused)
+{
+	struct snapshot_recorder *recorder = container_of(watch, struct snapshot_recorder,
+							  control_watch);
+
+	if (!control__read(&recorder->control))
+		watch__remove(recorder->epoll_fd, watch);
+}
+
+static void on_event(struct watch *watch, u32 events)
+{
+	struct snapshot_recorder *recorder = container_of(watch, struct evlist_watch,
+							  watch)->recorder;
+
+	recorder->drain_due = true;
+	if (!(events & (EPOLLHUP | EPOLLERR)))
+		return;
+	watch__remove(recorder->epoll_fd, watch);
+	/* A workload's end is told by SIGCHLD, when it is known how it ended. */
+	if (!--recorder->nr_live_events && !recorder->host.workload)
+		recorder->stop_asked = true;
+}
+
+/* perf record's own descriptors: the one that its signals wake, and the timer of -D. */
+static void on_other(struct watch *watch, u32 events __maybe_unused)
+{
+	struct evlist_watch *entry = container_of(watch, struct evlist_watch, watch);
+	struct snapshot_recorder *recorder = entry->recorder;
+	struct evlist *evlist = recorder->host.evlist;
+
+	evlist->core.pollfd.entries[entry - recorder->evlist_watches].revents = POLLIN;
+	if (event_enable_timer__process(evlist->eet))
+		recorder->stop_asked = true;
+}
+
+int recorder__watch_all(struct snapshot_recorder *recorder)
+{
+	struct evlist *evlist = recorder->host.evlist;
+	const struct fdarray *fds = &evlist->core.pollfd;
+	int err;
+
+	recorder->signal_watch.ready = on_signal;
+	err = watch__add(recorder->epoll_fd, &recorder->signal_watch);
+	recorder->evlist_watches = calloc(fds->nr, sizeof(*recorder->evlist_watches));
+	if (!recorder->evlist_watches)
+		return -ENOMEM;
+
+	for (int i = 0; i < fds->nr && !err; i++) {
+		bool is_event = !(fds->priv[i].flags & fdarray_flag__non_perf_event);
+		struct watch *watch = &recorder->evlist_watches[i].watch;
+
+		if (i == evlist->ctl_fd.pos) {
+			recorder->control_watch = (struct watch){ fds->entries[i].fd, on_control };
+			err = watch__add(recorder->epoll_fd, &recorder->control_watch);
+			if (err == -EPERM)
+				pr_err("--control must be a pipe, a FIFO or a socket\n");
+			continue;
+		}
+		recorder->evlist_watches[i].recorder = recorder;
+		*watch = (struct watch){ fds->entries[i].fd, is_event ? on_event : on_other };
+		recorder->nr_live_events += is_event;
+		err = watch__add(recorder->epoll_fd, watch);
+	}
+	return err;
+}
+
+static void keep_house(struct snapshot_recorder *recorder)
+{
+	struct task_table *tasks = &recorder->tasks;
+	u64 now;
+
+	recorder->lookups_left = LOOKUPS_PER_TICK;
+	now = drain(recorder, true);
+	if (now - recorder->last_sweep > (tasks->needs_sweep ? SWEEP_SOON : SWEEP_ANYWAY)) {
+		task_table__sweep(tasks, procfs__is_alive, now);
+		recorder->last_sweep = now;
+	}
+	task_table__expire(tasks, now);
+	history__age(&recorder->history, now);
+	history__prepare(&recorder->history);
+	keeper__submit(&recorder->keeper);
+}
+
+static void tick(struct snapshot_recorder *recorder)
+{
+	char buf[128];
+	const char *progress = writer__progress(&recorder->writer, buf, sizeof(buf)) ? buf : NULL;
+	bool asked_by_client = !list_empty(&recorder->writer.requests);
+
+	if (!recorder->stopping)
+		keep_house(recorder);
+	server__tick(&recorder->server, progress);
+	control__flush(&recorder->control);
+	/* A client shows its own, and may share the terminal. */
+	message_progress(quiet || asked_by_client ? NULL : progress);
+
+	starvation_guard__expect(&recorder->guard, 2 * recorder->tick);
+	recorder->next_tick = clock__ns(CLOCK_MONOTONIC) + recorder->tick;
+}
+
+static void wait_and_dispatch(struct snapshot_recorder *recorder)
+{
+	u64 now = clock__ns(CLOCK_MONOTONIC);
+	u64 wait = recorder->next_tick > now ? recorder->next_tick - now : 0;
+	struct epoll_event events[64];
+	int nr;
+
+	nr = epoll_wait(recorder->epoll_fd, events, ARRAY_SIZE(events),
+			(int)DIV_ROUND_UP(wait, NSEC_PER_MSEC));
+	for (int i = 0; i < nr; i++) {
+		struct watch *watch = events[i].data.ptr;
+
+		watch->ready(watch, events[i].events);
+	}
+
+	if (clock__ns(CLOCK_MONOTONIC) >= recorder->next_tick) {
+		tick(recorder);
+	} else if (recorder->drain_due && !recorder->stopping) {
+		drain(recorder, true);
+		keeper__submit(&recorder->keeper);
+	}
+	writer__advance(&recorder->writer);
+	starvation_guard__relax(&recorder->guard);
+}
+
+static void stop_recording(struct snapshot_recorder *recorder)
+{
+	const struct fdarray *fds = &recorder->host.evlist->core.pollfd;
+	bool killed = snapshot_signals__workload_killed();
+	u64 now;
+
+	/* A take asked for just before the end still counts. */
+	on_signal(&recorder->signal_watch, EPOLLIN);
+	evlist__disable(recorder->host.evlist);
+	for (int i = 0; i < fds->nr; i++) {
+		if (recorder->evlist_watches[i].recorder)
+			watch__remove(recorder->epoll_fd, &recorder->evlist_watches[i].watch);
+	}
+
+	now = drain(recorder, true);
+	if ((killed || !recorder->queue.nr_taken) && !snapshot_signals__exec_failed())
+		mark(queue__add(&recorder->queue, now), killed ? "killed" : "exit", "");
+	recorder->stopping = true;
+}
+
+/* Returns when recording has ended and the queue is written, or negative if some of it is lost. */
+int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile int *done)
+{
+	starvation_guard__start(&recorder->guard);
+	while (!*done && !recorder->stop_asked)
+		wait_and_dispatch(recorder);
+
+	stop_recording(recorder);
+	writer__finish(&recorder->writer);
+	writer__advance(&recorder->writer);
+	while (recorder->writer.snap)
+		wait_and_dispatch(recorder);
+
+	starvation_guard__stop(&recorder->guard);
+	server__close(&recorder->server);
+	control__flush(&recorder->control);
+	if (!snapshot_signals__exec_failed())
+		recorder__summarize(recorder);
+	return recorder->queue.length ? -1 : 0;
+}

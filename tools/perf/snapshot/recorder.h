@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_RECORDER_H
+#define __PERF_SNAPSHOT_RECORDER_H
+
+#include "control/channel.h"
+#include "snapshot/budget.h"
+#include "snapshot/dump.h"
+#include "snapshot/feed.h"
+#include "snapshot/files.h"
+#include "snapshot/guard.h"
+#include "snapshot/history.h"
+#include "snapshot/keeper.h"
+#include "snapshot/options.h"
+#include "snapshot/queue.h"
+#include "snapshot/rings.h"
+#include "snapshot/server.h"
+#include "snapshot/tasks.h"
+#include "snapshot/template.h"
+#include "snapshot/watch.h"
+#include "snapshot/writer.h"
+
+struct machine;
+
+/* An entry of the evlist's poll array. */
+struct evlist_watch {
+	struct watch			watch;
+	struct snapshot_recorder	*recorder;
+};
+
+/* Only the main thread touches this, but for what it lends to the others. */
+struct snapshot_recorder {
+	struct snapshot_opts	opts;
+	struct snapshot_host	host;
+	struct machine		*machine;
+	clockid_t		clock;
+
+	/* The way of a record, from the kernel to a file. */
+	struct rings		rings;
+	struct feed		feed;
+	struct task_table	tasks;
+	struct mapped_files	files;
+	struct keeper		keeper;
+	struct history		history;
+	struct snapshot_queue	queue;
+	struct writer		writer;
+	struct dump_setup	dump_setup;
+	struct file_template	template;
+	struct budget		budget;
+
+	/* What it waits on. */
+	int			epoll_fd;
+	struct watch		signal_watch, control_watch;
+	struct evlist_watch	*evlist_watches;
+	struct control_channel	control;
+	struct server		server;
+	struct starvation_guard	guard;
+
+	/* Events that have not hung up. */
+	int			nr_live_events;
+	bool			prepared, drain_due, stop_asked, stopping;
+	u64			tick, next_tick, last_sweep;
+	int			lookups_left;
+	bool			refusal_shown;
+	u64			nr_dropped;
+};
+
+/* recorder.c */
+struct snapshot *recorder__take(struct snapshot_recorder *recorder, const char *trigger,
+				const char *label, const char **refusal);
+int recorder__watch_all(struct snapshot_recorder *recorder);
+
+/* commands.c */
+extern const struct control_command recorder__control_commands[];
+void recorder__serve(struct server *server, struct client *client, char *line);
+
+/* listing.c */
+void recorder__list(struct snapshot_recorder *recorder, struct client *client, bool json);
+void recorder__status(struct snapshot_recorder *recorder, struct client *client, bool json);
+void recorder__summarize(struct snapshot_recorder *recorder);
+
+#endif /* __PERF_SNAPSHOT_RECORDER_H */

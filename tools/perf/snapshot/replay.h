@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_REPLAY_H
+#define __PERF_SNAPSHOT_REPLAY_H
+
+#include <linux/types.h>
+
+struct mapping;
+struct perf_record_mmap2;
+struct record_layout;
+struct view;
+union perf_event;
+
+struct replay_ops {
+	/* A sample comes with its task's address space, if known. An error ends the replay. */
+	int	(*record)(void *ctx, const union perf_event *event, const struct mapping *maps);
+	/* May give the MMAP2 record of @map another file name, and a build id. */
+	void	(*describe)(void *ctx, const struct mapping *map, struct perf_record_mmap2 *record);
+	/* Bytes of view__bytes() done. */
+	void	(*progress)(void *ctx, u64 bytes);
+};
+
+int view__replay(const struct view *view, const struct record_layout *layout,
+		 const struct replay_ops *ops, void *ctx);
+
+#endif /* __PERF_SNAPSHOT_REPLAY_H */

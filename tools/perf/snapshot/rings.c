@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <linux/kernel.h>
+#include <linux/ring_buffer.h>
+#include <stdlib.h>
+#include <string.h>
+#include "snapshot/rings.h"
+
+#define MAX_RECORD (1UL << 16)
+
+int rings__init(struct rings *rings, int max_nr, u64 sample_type)
+{
+	layout__init(&rings->layout, sample_type);
+	rings->nr = 0;
+	rings->all = calloc(max_nr, sizeof(*rings->all));
+	rings->heap = calloc(max_nr, sizeof(void *));
+	rings->whole = malloc(MAX_RECORD);
+	return rings->all && rings->heap && rings->whole ? 0 : -ENOMEM;
+}
+
+void rings__exit(struct rings *rings)
+{
+	free(rings->all);
+	free(rings->heap);
+	free(rings->whole);
+}
+
+void rings__add(struct rings *rings, void *page, void *data, size_t size, int cpu)
+{
+	rings->all[rings->nr++] = (struct ring){
+		.page = page, .data = data, .size = size, .cpu = cpu,
+	};
+}
+
+/* Records are padded to eight bytes, so no aligned word of one wraps. */
+static const void *ring__at(const struct ring *ring, u64 position)
+{
+	return ring->data + (position & (ring->size - 1));
+}
+
+/* Whether the next record is there, and no later than @until. */
+static bool ring__peek(struct ring *ring, const struct record_layout *layout, u64 until)
+{
+	const struct perf_event_header *header = ring__at(ring, ring->tail);
+	size_t origin;
+
+	if (ring->tail == ring->head)
+		return false;
+
+	origin = header->type == PERF_RECORD_SAMPLE ? layout->sample_offset :
+						      header->size - layout->id_size;
+	ring->time = *(const u64 *)ring__at(ring, ring->tail + origin +
+						  offsetof(struct record_origin, time));
+	return ring->time <= until;
+}
+
+static const union perf_event *ring__read(struct ring *ring, void *whole)
+{
+	const union perf_event *event = ring__at(ring, ring->tail);
+	size_t size = event->header.size, to_end = ring->data + ring->size - (const char *)event;
+
+	ring->tail += size;
+	if (size <= to_end)
+		return event;
+	memcpy(whole, event, to_end);
+	memcpy(whole + to_end, ring->data, size - to_end);
+	return whole;
+}
+
+static void sift_down(struct ring **heap, int nr, int at)
+{
+	struct ring *ring = heap[at];
+
+	for (int child; (child = 2 * at + 1) < nr; at = child) {
+		if (child + 1 < nr && heap[child + 1]->time < heap[child]->time)
+			child++;
+		if (ring->time <= heap[child]->time)
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = ring;
+}
+
+/*
+ * Passes on the records up to @until, which must have been read from the clock
+ * beforehand. Then all that led up to such a record, on whatever CPU, is already
+ * in a ring, and no sample overtakes its task's FORK or MMAP2.
+ *
+ * Returns the ring that has been full for longest, if any.
+ */
+const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn fn, void *ctx)
+{
+	const struct ring *full = NULL;
+	struct ring **heap = rings->heap;
+	int nr = 0;
+
+	for (struct ring *ring = rings->all; ring < rings->all + rings->nr; ring++) {
+		ring->head = ring_buffer_read_head(ring->page);
+		ring->was_full = ring->head != ring->tail &&
+				 ring->head - ring->tail + min_t(u64, MAX_RECORD, ring->size / 2) >
+				 ring->size;
+		if (ring__peek(ring, &rings->layout, until))
+			heap[nr++] = ring;
+	}
+	for (int i = nr / 2 - 1; i >= 0; i--)
+		sift_down(heap, nr, i);
+
+	while (nr) {
+		struct ring *ring = heap[0];
+
+		fn(ctx, ring__read(ring, rings->whole));
+		ring_buffer_write_tail(ring->page, ring->tail);
+		if (!ring__peek(ring, &rings->layout, until)) {
+			if (ring->was_full && (!full || ring->time < full->time))
+				full = ring;
+			heap[0] = heap[--nr];
+		}
+		sift_down(heap, nr, 0);
+	}
+	return full;
+}

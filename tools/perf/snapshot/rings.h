@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_RINGS_H
+#define __PERF_SNAPSHOT_RINGS_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include "snapshot/layout.h"
+
+struct ring {
+	struct perf_event_mmap_page *page;
+	const char		*data;
+	size_t			size;
+	int			cpu;
+	u64			head, tail;
+	/* Of the record at @tail, or else of the last one read. */
+	u64			time;
+	/* So full at the last drain that the kernel may have dropped records. */
+	bool			was_full;
+};
+
+/* The kernel's ring buffers, read as one stream in time order. */
+struct rings {
+	struct record_layout	layout;
+	struct ring		*all;
+	int			nr;
+	struct ring		**heap;
+	/* For a record that wraps around its ring's end. */
+	void			*whole;
+};
+
+typedef void (*rings_record_fn)(void *ctx, const union perf_event *event);
+
+int rings__init(struct rings *rings, int max_nr, u64 sample_type);
+void rings__exit(struct rings *rings);
+void rings__add(struct rings *rings, void *page, void *data, size_t size, int cpu);
+const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn fn, void *ctx);
+
+#endif /* __PERF_SNAPSHOT_RINGS_H */

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_SERVER_H
+#define __PERF_SNAPSHOT_SERVER_H
+
+#include <linux/compiler.h>
+#include <linux/list.h>
+#include <stdbool.h>
+#include "snapshot/protocol.h"
+#include "snapshot/watch.h"
+#include "snapshot/writer.h"
+#include "util/strbuf.h"
+
+#define SERVER_MAX_CLIENTS 64
+
+struct client {
+	struct watch		watch;
+	struct server		*server;
+	struct list_head	node;
+	struct strbuf		in, out;
+	size_t			sent;
+	/* When it last did its part. */
+	u64			active_at;
+	bool			asked, ended, watched;
+	struct dump_request	dump;
+};
+
+/* The socket that perf snapshot talks to. It never blocks. */
+struct server {
+	struct watch		listener;
+	int			epoll_fd;
+	struct list_head	clients;
+	unsigned int		nr_clients;
+	bool			paused;
+	/* Must call client__end(), now or later. */
+	void			(*serve)(struct server *server, struct client *client, char *line);
+	u64			nr_denied;
+};
+
+int server__open(struct server *server, int epoll_fd,
+		 void (*serve)(struct server *server, struct client *client, char *line));
+void server__close(struct server *server);
+void server__tick(struct server *server, const char *progress);
+
+void client__say(struct client *client, enum answer_tag tag, const char *fmt, ...) __printf(3, 4);
+void client__send_soon(struct client *client);
+void client__end(struct client *client);
+
+#endif /* __PERF_SNAPSHOT_SERVER_H */

@@ -1,0 +1,347 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Puts the recorder together, in step with perf record's own start-up. */
+#include <errno.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <malloc.h>
+#include <perf/cpumap.h>
+#include <perf/threadmap.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#include <internal/lib.h>
+#include "snapshot/clock.h"
+#include "snapshot/hooks.h"
+#include "snapshot/messages.h"
+#include "snapshot/plan.h"
+#include "snapshot/recorder.h"
+#include "snapshot/signals.h"
+#include "snapshot/units.h"
+#include "util/clockid.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/mmap.h"
+#include "util/record.h"
+#include "util/session.h"
+#include "util/symbol_conf.h"
+
+#define DEFAULT_WINDOW	(10ULL * NSEC_PER_SEC)
+/* Descriptors that binaries must leave to clients and to dumps. */
+#define SPARE_FDS	(SERVER_MAX_CLIENTS + 32)
+
+static int fail(int err, const char *what)
+{
+	char buf[STRERR_BUFSIZE];
+
+	if (err)
+		pr_err("--snapshot-queue cannot %s: %s\n", what, str_error_r(-err, buf, sizeof(buf)));
+	return err;
+}
+
+/* Better to hear of a bad -o now than at the first incident. */
+static int set_output(struct dump_setup *setup, const char *output)
+{
+	const char *slash = strrchr(output, '/'), *base = slash ? slash + 1 : output;
+	char dir[PATH_MAX], real[PATH_MAX], whole[2 * PATH_MAX], tamed[2 * PATH_MAX];
+
+	scnprintf(dir, sizeof(dir), "%.*s.", (int)(base - output), output);
+	if (!realpath(dir, real) || access(real, W_OK | X_OK)) {
+		pr_err("Cannot write snapshots beside '%s': %m. Choose another place with -o.\n",
+		       output);
+		return -EINVAL;
+	}
+
+	scnprintf(whole, sizeof(whole), "%s/%s", real[1] ? real : "", base);
+	memcpy(tamed, whole, sizeof(tamed));
+	text__tame(tamed);
+	if (!*base || strlen(base) > NAME_MAX - DUMP_SUFFIX_MAX ||
+	    strlen(whole) >= PATH_MAX - DUMP_SUFFIX_MAX || strcmp(whole, tamed) != 0) {
+		pr_err("-o must end in a file name of at most %d bytes, and have no control characters\n",
+		       NAME_MAX - DUMP_SUFFIX_MAX);
+		return -EINVAL;
+	}
+
+	setup->dir = strndup(whole, strlen(whole) - strlen(base));
+	setup->base = strdup(base);
+	return setup->dir && setup->base ? 0 : -ENOMEM;
+}
+
+/* Without HOME it is relative, and perf cannot make folders in it. */
+static void anchor_build_id_cache(void)
+{
+	char cwd[PATH_MAX], path[2 * PATH_MAX];
+
+	if (buildid_dir[0] == '/' || !getcwd(cwd, sizeof(cwd)))
+		return;
+	scnprintf(path, sizeof(path), "%s/%s", cwd, buildid_dir);
+	set_buildid_dir(path);
+}
+
+int snapshot_recorder__new(struct snapshot_recorder **result, const struct snapshot_opts *opts,
+			   const struct snapshot_host *host)
+{
+	const struct option clock_option = { .value = host->opts };
+	struct snapshot_recorder *recorder;
+	int err = snapshot_opts__check(opts, host);
+
+	if (err || !opts->length)
+		return err;
+	recorder = calloc(1, sizeof(*recorder));
+	if (!recorder)
+		return -ENOMEM;
+	*result = recorder;
+	recorder->opts = *opts;
+	recorder->host = *host;
+	recorder->epoll_fd = -1;
+	recorder->budget.cap = opts->memory ?: plan__default_memory();
+	file_template__init(&recorder->template);
+
+	err = set_output(&recorder->dump_setup, host->data->path ?: "perf.data");
+	if (err)
+		return err;
+	/* perf record's session needs a file. An earlier perf.data stays as it is. */
+	host->data->path = "/dev/null";
+	anchor_build_id_cache();
+
+	/* A take must be able to read the samples' clock, and perf's own cannot be read. */
+	if (!host->opts->use_clockid && parse_clockid(&clock_option, "monotonic", 0))
+		return -EINVAL;
+	recorder->clock = host->opts->clockid;
+
+	recorder->signal_watch.fd = snapshot_signals__catch();
+	return fail(min(recorder->signal_watch.fd, 0), "catch signals");
+}
+
+/* Gives all events the same id fields, for struct record_layout. */
+static u64 adjust_events(struct evlist *evlist)
+{
+	struct evsel *evsel;
+	bool cpu = false;
+
+	evlist__for_each_entry(evlist, evsel)
+		cpu |= !!(evsel->core.attr.sample_type & PERF_SAMPLE_CPU);
+	evlist__for_each_entry(evlist, evsel) {
+		if (cpu)
+			evsel__set_sample_bit(evsel, CPU);
+		/* Files are found by inode, which a build id would displace. Dumps add the id. */
+		evsel->core.attr.build_id = 0;
+	}
+	symbol_conf.buildid_mmap2 = false;
+	evlist__set_id_pos(evlist);
+	return evlist__first(evlist)->core.attr.sample_type;
+}
+
+static void size_rings(struct snapshot_recorder *recorder)
+{
+	struct perf_evlist *evlist = &recorder->host.evlist->core;
+	struct data_rate rate = plan__rate(recorder->host.evlist, recorder->host.opts);
+	int nr_rings = perf_cpu_map__has_any_cpu_or_is_empty(evlist->all_cpus) ?
+		       perf_thread_map__nr(evlist->threads) : perf_cpu_map__nr(evlist->all_cpus);
+
+	recorder->budget.tables += plan__grow_rings(recorder->host.opts, nr_rings, &rate,
+						    recorder->budget.cap);
+}
+
+/* The events are configured but not open. The workload is forked, and waits. */
+int snapshot_recorder__prepare(struct snapshot_recorder *recorder)
+{
+	struct evlist *evlist;
+	struct rlimit files;
+
+	if (!recorder)
+		return 0;
+	evlist = recorder->host.evlist;
+	snapshot_signals__chain(recorder->host.workload ? evlist->workload.pid : 0);
+	if (snapshot_opts__check_events(&recorder->host))
+		return -EINVAL;
+
+	if (!getrlimit(RLIMIT_NOFILE, &files)) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+#ifdef M_MMAP_THRESHOLD
+	/* So that a chunk that is freed goes back to the system. */
+	mallopt(M_MMAP_THRESHOLD, CHUNK_SIZE / 2);
+#endif
+
+	keeper__init(&recorder->keeper, recorder->clock, !recorder->host.no_buildid_cache);
+	mapped_files__init(&recorder->files, &recorder->budget, &recorder->keeper.holder);
+	task_table__init(&recorder->tasks, &recorder->files);
+	history__init(&recorder->history, &recorder->files, adjust_events(evlist),
+		      recorder->opts.window ?: DEFAULT_WINDOW, clock__ns(recorder->clock));
+	queue__init(&recorder->queue, &recorder->history, recorder->opts.length,
+		    recorder->opts.when_full);
+	recorder->feed = (struct feed){ .queue = &recorder->queue, .tasks = &recorder->tasks };
+	control__init(&recorder->control, evlist, recorder->host.opts->ctl_fd,
+		      recorder->host.opts->ctl_fd_ack, recorder__control_commands);
+	recorder->prepared = true;
+
+	size_rings(recorder);
+	return 0;
+}
+
+int snapshot_recorder__synthesized(struct snapshot_recorder *recorder, const void *record)
+{
+	const union perf_event *event = record;
+	u32 type = event->header.type;
+
+	if (type == PERF_RECORD_FORK || type == PERF_RECORD_COMM || type == PERF_RECORD_MMAP2 ||
+	    type == PERF_RECORD_KSYMBOL) {
+		feed__describe(&recorder->feed, event, clock__ns(recorder->clock));
+		return 0;
+	}
+	/* Once the template is made, only FINISHED_INIT is still to come. */
+	if (type == PERF_RECORD_BPF_EVENT || recorder->template.image.len)
+		return 0;
+	return strbuf_add(&recorder->template.preamble, event, event->header.size);
+}
+
+static int add_rings(struct snapshot_recorder *recorder)
+{
+	struct evlist *evlist = recorder->host.evlist;
+	int err = rings__init(&recorder->rings, evlist->core.nr_mmaps,
+			      recorder->history.layout.sample_type);
+
+	for (int i = 0; i < evlist->core.nr_mmaps && !err; i++) {
+		const struct perf_mmap *map = &evlist->mmap[i].core;
+
+		if (map->base)
+			rings__add(&recorder->rings, map->base, map->base + page_size,
+				   (size_t)map->mask + 1, max(map->cpu.cpu, 0));
+	}
+	return err;
+}
+
+static unsigned long fds_for_binaries(int highest_in_use)
+{
+	unsigned long needed = highest_in_use + SPARE_FDS;
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) || files.rlim_cur <= needed)
+		return 0;
+	return files.rlim_cur - needed;
+}
+
+static int check_fit(struct snapshot_recorder *recorder, const struct data_rate *rate)
+{
+	const struct budget *budget = &recorder->budget;
+	u64 window = recorder->history.window;
+	u64 fits = plan__window_that_fits(budget, rate->total ?: 1);
+
+	if (recorder->feed.lost.task_updates || !fits) {
+		pr_err("--snapshot-memory=%s is too little for the running tasks and their maps; raise it\n",
+		       units__size(budget->cap).s);
+		return -ENOMEM;
+	}
+	if (recorder->opts.window && fits < window) {
+		pr_err("A window of %s does not fit in %s of memory: at about %s a second, %s would.\n"
+		       "Use --snapshot-memory=%s, a shorter --snapshot-window, or a lower -F.\n",
+		       units__duration(window).s, units__size(budget->cap).s,
+		       units__size(rate->total).s, units__duration(fits).s,
+		       units__size(plan__memory_needed(budget, rate->total, window)).s);
+		return -ENOMEM;
+	}
+	/* The default window gives way. */
+	recorder->history.window = min(window, fits);
+	return 0;
+}
+
+static void announce(const struct snapshot_recorder *recorder, const struct data_rate *rate)
+{
+	const struct budget *budget = &recorder->budget;
+	char fits[128];
+
+	if (rate->total)
+		scnprintf(fits, sizeof(fits), "about %s of history with %d busy CPU%s%s",
+			  units__duration(plan__window_that_fits(budget, rate->total)).s,
+			  rate->busy_cpus, rate->busy_cpus == 1 ? "" : "s",
+			  rate->partial ? ", less for events with no set rate" : "");
+	else
+		scnprintf(fits, sizeof(fits), "%s of history, as long as the events' rate makes it",
+			  units__size(budget__window(budget)).s);
+	message("Queue of %u snapshots of %s, pid %d; %s of memory fits %s",
+		recorder->queue.max_length, units__duration(recorder->history.window).s, getpid(),
+		units__size(budget->cap).s, fits);
+}
+
+static int connect_parts(struct snapshot_recorder *recorder, struct perf_session *session)
+{
+	struct dump_setup *setup = &recorder->dump_setup;
+	int err;
+
+	setup->template = &recorder->template;
+	setup->layout = &recorder->history.layout;
+	setup->evlist = recorder->host.evlist;
+	setup->keeper = &recorder->keeper;
+	setup->comp_level = (int)recorder->host.opts->comp_level;
+	setup->cache_binaries = !recorder->host.no_buildid_cache;
+	recorder->machine = &session->machines.host;
+
+	recorder->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	err = recorder->epoll_fd < 0 ? -errno : recorder__watch_all(recorder);
+	err = fail(err, "wait on its descriptors");
+	err = err ?: fail(file_template__render(&recorder->template, session), "make a file header");
+	err = err ?: fail(writer__init(&recorder->writer, &recorder->queue, setup,
+				       recorder->host.max_files, recorder->epoll_fd), "set up dumps");
+	err = err ?: fail(keeper__start(&recorder->keeper,
+					fds_for_binaries(recorder->writer.finished.fd)),
+			  "start a thread");
+	return err ?: fail(server__open(&recorder->server, recorder->epoll_fd, recorder__serve),
+			   "open its socket");
+}
+
+/* The events are open, and /proc has been scanned. The workload still waits. */
+int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_session *session)
+{
+	struct data_rate rate;
+	int err;
+
+	if (!recorder)
+		return 0;
+
+	/* Anew, as opening may have put cpu-clock in place of cycles. */
+	rate = plan__rate(recorder->host.evlist, recorder->host.opts);
+	err = check_fit(recorder, &rate) ?: fail(add_rings(recorder), "read the rings");
+	err = err ?: connect_parts(recorder, session);
+	if (err)
+		return err;
+
+	recorder->tick = plan__tick(recorder->rings.all[0].size, &rate);
+	recorder->last_sweep = clock__ns(recorder->clock);
+	recorder->history.floor = recorder->last_sweep;
+	keeper__submit(&recorder->keeper);
+	/* Now, or the first list would read the time zone's file. */
+	tzset();
+	announce(recorder, &rate);
+	return 0;
+}
+
+void snapshot_recorder__delete(struct snapshot_recorder *recorder)
+{
+	struct snapshot *snap, *next;
+
+	if (!recorder)
+		return;
+	if (recorder->prepared) {
+		server__close(&recorder->server);
+		writer__exit(&recorder->writer);
+		control__exit(&recorder->control);
+		list_for_each_entry_safe(snap, next, &recorder->queue.snapshots, node)
+			queue__remove(&recorder->queue, snap);
+		history__exit(&recorder->history);
+		task_table__clear(&recorder->tasks);
+		mapped_files__exit(&recorder->files);
+		keeper__exit(&recorder->keeper);
+	}
+	if (recorder->epoll_fd >= 0)
+		close(recorder->epoll_fd);
+	rings__exit(&recorder->rings);
+	file_template__exit(&recorder->template);
+	free(recorder->evlist_watches);
+	free(recorder->dump_setup.dir);
+	free(recorder->dump_setup.base);
+	free(recorder);
+}

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Handlers, and not a signalfd: the workload would inherit the blocked signals. */
+#include <errno.h>
+#include <linux/compiler.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include "snapshot/signals.h"
+
+static int wake_fd = -1;
+static unsigned int nr_takes, nr_dumps;
+static pid_t workload_pid;
+static sig_atomic_t exec_failed, stop_signal;
+/* perf record's own. */
+static struct sigaction on_exec_failure, on_stop;
+
+static void on_request(int sig, siginfo_t *info, void *context)
+{
+	int saved = errno;
+
+	if (sig == SIGUSR1 && workload_pid > 0 && info->si_code == SI_QUEUE &&
+	    info->si_pid == workload_pid) {
+		exec_failed = 1;
+		on_exec_failure.sa_sigaction(sig, info, context);
+	} else {
+		__atomic_add_fetch(sig == SIGUSR2 ? &nr_takes : &nr_dumps, 1, __ATOMIC_RELAXED);
+	}
+	eventfd_write(wake_fd, 1);
+	errno = saved;
+}
+
+static void on_stop_signal(int sig)
+{
+	stop_signal = sig;
+	on_stop.sa_handler(sig);
+}
+
+static const struct sigaction request_action = {
+	.sa_sigaction = on_request, .sa_flags = SA_SIGINFO | SA_RESTART,
+};
+
+/* Early, so that a request during start-up is neither fatal nor lost. */
+int snapshot_signals__catch(void)
+{
+	wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+	if (wake_fd < 0)
+		return -errno;
+	sigaction(SIGUSR1, &request_action, NULL);
+	sigaction(SIGUSR2, &request_action, NULL);
+	return wake_fd;
+}
+
+/* Once perf record has set its handlers and forked the workload, if any. */
+void snapshot_signals__chain(pid_t workload)
+{
+	struct sigaction stop = { .sa_handler = on_stop_signal, .sa_flags = SA_RESTART }, old;
+
+	sigaction(SIGUSR1, NULL, &on_exec_failure);
+	workload_pid = workload;
+	sigaction(SIGUSR1, &request_action, NULL);
+
+	sigaction(SIGTERM, NULL, &on_stop);
+	sigaction(SIGTERM, &stop, NULL);
+	sigaction(SIGINT, &stop, NULL);
+	/* nohup means it. */
+	if (!sigaction(SIGHUP, NULL, &old) && old.sa_handler != SIG_IGN)
+		sigaction(SIGHUP, &stop, NULL);
+
+	/* A workload that is stopped has not ended. */
+	sigaction(SIGCHLD, NULL, &old);
+	old.sa_flags |= SA_NOCLDSTOP;
+	sigaction(SIGCHLD, &old, NULL);
+
+	/* A client that left, or a limit on file size, must not cost the queue. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}
+
+void snapshot_signals__collect(unsigned int *takes, bool *dump)
+{
+	eventfd_t count;
+
+	eventfd_read(wake_fd, &count);
+	*takes = __atomic_exchange_n(&nr_takes, 0, __ATOMIC_RELAXED);
+	*dump = __atomic_exchange_n(&nr_dumps, 0, __ATOMIC_RELAXED);
+}
+
+bool snapshot_signals__exec_failed(void)
+{
+	return exec_failed;
+}
+
+/* A signal that came to us as well, as Ctrl-C does, is a request to stop and no incident. */
+bool snapshot_signals__workload_killed(void)
+{
+	siginfo_t info = {};
+
+	if (workload_pid <= 0 || waitid(P_PID, workload_pid, &info, WEXITED | WNOHANG | WNOWAIT))
+		return false;
+	return info.si_pid && info.si_code != CLD_EXITED && info.si_status != stop_signal;
+}

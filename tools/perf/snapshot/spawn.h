@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_SPAWN_H
+#define __PERF_SNAPSHOT_SPAWN_H
+
+#include <pthread.h>
+#include <signal.h>
+
+/* Starts a thread that leaves all signals to the main one. Returns 0 or a negative errno. */
+static inline int spawn_thread(pthread_t *thread, void *(*fn)(void *), void *arg)
+{
+	sigset_t all, old;
+	int err;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
+	err = pthread_create(thread, NULL, fn, arg);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return -err;
+}
+
+#endif /* __PERF_SNAPSHOT_SPAWN_H */

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <internal/lib.h>
+#include "snapshot/staged.h"
+
+#define COPY_SIZE	(64UL * 1024)
+#define FLUSH_SIZE	(4UL << 20)
+
+struct fd_path fd__path(int fd)
+{
+	struct fd_path path;
+
+	snprintf(path.s, sizeof(path.s), "/proc/self/fd/%d", fd);
+	return path;
+}
+
+static int open_hidden(struct staged_file *file, const char *dir)
+{
+	char *path;
+
+	if (asprintf(&path, "%s/.perf-snapshot-XXXXXX", dir) < 0)
+		return -ENOMEM;
+	file->fd = mkostemp(path, O_CLOEXEC);
+	if (file->fd < 0) {
+		int err = -errno;
+
+		free(path);
+		return err;
+	}
+	file->temp_path = path;
+	return 0;
+}
+
+int staged_file__open(struct staged_file *file, const char *dir)
+{
+	*file = (struct staged_file){ .fd = -1 };
+	file->dir_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (file->dir_fd < 0)
+		return -errno;
+
+	file->fd = openat(file->dir_fd, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	if (file->fd < 0)
+		return errno == EOPNOTSUPP ? open_hidden(file, dir) : -errno;
+	/* Whatever the umask. */
+	return fchmod(file->fd, 0600) ? -errno : 0;
+}
+
+/*
+ * Left to the kernel's flusher, the data would go out at normal I/O priority
+ * and would push a small device's working set out of the page cache.
+ */
+static int flush(struct staged_file *file)
+{
+	if (fdatasync(file->fd))
+		return -errno;
+	posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
+	file->flushed = file->size;
+	return 0;
+}
+
+int staged_file__write(struct staged_file *file, const void *data, size_t size)
+{
+	if (writen(file->fd, data, size) < 0)
+		return -errno;
+	file->size += size;
+	return file->size - file->flushed >= FLUSH_SIZE ? flush(file) : 0;
+}
+
+int staged_file__copy(struct staged_file *file, int from)
+{
+	char *buf = malloc(COPY_SIZE);
+	int err = buf ? 0 : -ENOMEM;
+
+	while (!err) {
+		ssize_t size = pread(from, buf, COPY_SIZE, (off_t)file->size);
+
+		if (!size)
+			break;
+		err = size < 0 ? -errno : staged_file__write(file, buf, size);
+	}
+	free(buf);
+	return err;
+}
+
+static int give_name(struct staged_file *file, const char *name)
+{
+	if (!file->temp_path)
+		return linkat(AT_FDCWD, fd__path(file->fd).s, file->dir_fd, name,
+			      AT_SYMLINK_FOLLOW);
+
+	/* FAT has no links, and NFS no such rename. */
+	if (!renameat2(AT_FDCWD, file->temp_path, file->dir_fd, name, RENAME_NOREPLACE))
+		return 0;
+	return errno == EEXIST ? -1 : linkat(AT_FDCWD, file->temp_path, file->dir_fd, name, 0);
+}
+
+int staged_file__commit(struct staged_file *file, const char *name)
+{
+	int err = flush(file);
+
+	if (err)
+		return err;
+	if (give_name(file, name))
+		return -errno;
+	/* The link count is in the file, the name in the folder. */
+	if (fsync(file->fd) || (fsync(file->dir_fd) && errno != EINVAL)) {
+		err = -errno;
+		unlinkat(file->dir_fd, name, 0);
+	}
+	return err;
+}
+
+void staged_file__close(struct staged_file *file)
+{
+	if (file->temp_path)
+		unlink(file->temp_path);
+	free(file->temp_path);
+	if (file->fd >= 0)
+		close(file->fd);
+	if (file->dir_fd >= 0)
+		close(file->dir_fd);
+}

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Follows FORK, COMM, MMAP2 and EXIT records, which must come in time order. */
+#include <errno.h>
+#include <linux/time64.h>
+#include <perf/event.h>
+#include <string.h>
+#include "snapshot/budget.h"
+#include "snapshot/files.h"
+#include "snapshot/hash.h"
+#include "snapshot/mappings.h"
+#include "snapshot/tasks.h"
+
+/* A task is still sampled after its EXIT record, while the kernel takes it apart. */
+#define LINGER_NS (NSEC_PER_SEC / 4)
+
+void task_table__init(struct task_table *table, struct mapped_files *files)
+{
+	idmap__init(&table->by_tid);
+	INIT_LIST_HEAD(&table->exited);
+	table->files = files;
+	table->epoch = 1;
+	table->needs_sweep = false;
+}
+
+static void process__put(struct process *process, struct mapped_files *files)
+{
+	if (--process->refs)
+		return;
+	mappings__put(process->maps, files);
+	budget__free(files->budget, process, sizeof(*process));
+}
+
+static void remove_task(struct task_table *table, struct task *task)
+{
+	hashmap__delete(&table->by_tid, task->tid, NULL, NULL);
+	list_del(&task->exited);
+	process__put(task->process, table->files);
+	budget__free(table->files->budget, task, sizeof(*task));
+}
+
+/* Forgets every task. The table can be used again. */
+void task_table__clear(struct task_table *table)
+{
+	struct hashmap_entry *entry, *next;
+	size_t bucket;
+
+	hashmap__for_each_entry_safe((&table->by_tid), entry, next, bucket)
+		remove_task(table, entry->pvalue);
+	hashmap__clear(&table->by_tid);
+}
+
+struct task *task_table__find(struct task_table *table, u32 tid)
+{
+	return idmap__find(&table->by_tid, tid);
+}
+
+/* Takes the place of any task with that id. Without @process, it starts one. */
+static struct task *add_task(struct task_table *table, u32 pid, u32 tid, struct process *process)
+{
+	struct budget *budget = table->files->budget;
+	struct task *task, *old;
+
+	process = process ?: budget__zalloc(budget, sizeof(*process));
+	if (!process)
+		return NULL;
+	process->refs++;
+
+	old = task_table__find(table, tid);
+	if (old)
+		remove_task(table, old);
+
+	task = budget__zalloc(budget, sizeof(*task));
+	if (!task || hashmap__add(&table->by_tid, tid, task)) {
+		if (task)
+			budget__free(budget, task, sizeof(*task));
+		process__put(process, table->files);
+		return NULL;
+	}
+	task->pid = pid;
+	task->tid = tid;
+	task->process = process;
+	INIT_LIST_HEAD(&task->exited);
+	return task;
+}
+
+/* A task that was not known is added with epoch 0: nothing about it is certain. */
+struct task *task_table__findnew(struct task_table *table, u32 pid, u32 tid)
+{
+	struct task *task = task_table__find(table, tid), *leader;
+
+	if (task && task->pid == pid)
+		return task;
+
+	leader = task_table__find(table, pid);
+	if (!leader || leader->pid != pid)
+		leader = add_task(table, pid, pid, NULL);
+	if (!leader || pid == tid)
+		return leader;
+	return add_task(table, pid, tid, leader->process);
+}
+
+static void task__changed(struct task *task, u64 time)
+{
+	task->since = time;
+	task->noted_in = 0;
+}
+
+static void process__changed(struct process *process, u64 time)
+{
+	process->since = time;
+	process->version++;
+}
+
+static int apply_fork(struct task_table *table, const struct perf_record_fork *fork, u64 time)
+{
+	bool is_thread = fork->pid != fork->tid;
+	struct task *parent, *task;
+
+	/* From the scan of all of /proc: the name and the maps follow. */
+	if (fork->header.misc & PERF_RECORD_MISC_FORK_EXEC) {
+		task = task_table__findnew(table, fork->pid, fork->tid);
+		if (task)
+			task->process->epoch = table->epoch;
+		return task ? 0 : -ENOMEM;
+	}
+
+	parent = task_table__find(table, fork->ptid);
+	if (parent && (parent->pid != fork->ppid || parent->tid == fork->tid))
+		parent = NULL;
+	if (is_thread && !parent)
+		task = task_table__findnew(table, fork->pid, fork->tid);
+	else
+		task = add_task(table, fork->pid, fork->tid, is_thread ? parent->process : NULL);
+	if (!task)
+		return -ENOMEM;
+
+	task__changed(task, time);
+	if (!parent)
+		return 0;
+	memcpy(task->comm, parent->comm, sizeof(task->comm));
+	task->epoch = parent->epoch;
+	if (!is_thread) {
+		task->process->maps = mappings__get(parent->process->maps);
+		task->process->epoch = parent->process->epoch;
+	}
+	return 0;
+}
+
+static int apply_comm(struct task_table *table, const struct perf_record_comm *comm, u64 time)
+{
+	struct task *task;
+
+	if (comm->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
+		/* A thread that execs takes the leader's id, and its own gets no EXIT. */
+		task = task_table__find(table, comm->tid);
+		if (task && task->process->refs > 1)
+			table->needs_sweep = true;
+
+		task = add_task(table, comm->pid, comm->tid, NULL);
+		if (task)
+			task->process->epoch = table->epoch;
+	} else {
+		task = task_table__findnew(table, comm->pid, comm->tid);
+	}
+	if (!task)
+		return -ENOMEM;
+
+	memset(task->comm, 0, sizeof(task->comm));
+	memcpy(task->comm, comm->comm, strnlen(comm->comm, sizeof(task->comm) - 1));
+	task->epoch = table->epoch;
+	task__changed(task, time);
+	return 0;
+}
+
+static int apply_mmap(struct task_table *table, const struct perf_record_mmap2 *map, u64 time)
+{
+	struct task *task = task_table__findnew(table, map->pid, map->tid);
+
+	if (!task)
+		return -ENOMEM;
+	process__changed(task->process, time);
+	return mappings__add(&task->process->maps, table->files, map, time);
+}
+
+static void mark_exited(struct task_table *table, struct task *task, u64 time)
+{
+	task__changed(task, time);
+	task->last_seen = time;
+	list_move_tail(&task->exited, &table->exited);
+}
+
+/* Fails when memory is at the cap; the table then doubts what it has. */
+int task_table__apply(struct task_table *table, const union perf_event *event, u64 time)
+{
+	struct task *task;
+	int err = 0;
+
+	switch (event->header.type) {
+	case PERF_RECORD_FORK:
+		err = apply_fork(table, &event->fork, time);
+		break;
+	case PERF_RECORD_COMM:
+		err = apply_comm(table, &event->comm, time);
+		break;
+	case PERF_RECORD_MMAP2:
+		err = apply_mmap(table, &event->mmap2, time);
+		break;
+	case PERF_RECORD_EXIT:
+		task = task_table__find(table, event->fork.tid);
+		if (task)
+			mark_exited(table, task, time);
+		break;
+	default:
+		break;
+	}
+	if (err)
+		task_table__doubt(table);
+	return err;
+}
+
+void task_table__set_maps(struct task_table *table, struct process *process,
+			  struct mapping *maps, u64 time)
+{
+	mappings__get(maps);
+	mappings__put(process->maps, table->files);
+	process->maps = maps;
+	process__changed(process, time);
+}
+
+/* Records were missed: any task may since have changed, or gone. */
+void task_table__doubt(struct task_table *table)
+{
+	table->epoch = table->epoch + 1 ?: 1;
+	table->needs_sweep = true;
+}
+
+void task_table__sweep(struct task_table *table, bool (*alive)(u32 tid), u64 now)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry((&table->by_tid), entry, bucket) {
+		struct task *task = entry->pvalue;
+
+		if (!task__exited(task) && !alive(task->tid))
+			mark_exited(table, task, now);
+	}
+	table->needs_sweep = false;
+}
+
+void task_table__expire(struct task_table *table, u64 now)
+{
+	struct task *task, *next;
+
+	list_for_each_entry_safe(task, next, &table->exited, exited) {
+		if (task->last_seen + LINGER_NS < now)
+			remove_task(table, task);
+	}
+}

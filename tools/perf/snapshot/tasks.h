@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_TASKS_H
+#define __PERF_SNAPSHOT_TASKS_H
+
+#include <linux/list.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include "util/hashmap.h"
+
+struct mapped_files;
+struct mapping;
+union perf_event;
+
+#define TASK_NAME_LEN 16
+
+struct process {
+	unsigned int		refs;
+	struct mapping		*maps;
+	/* When @maps last changed, and a count of the changes. */
+	u64			since;
+	unsigned int		version;
+	/* The table's epoch in which @maps were known to be right. */
+	unsigned int		epoch;
+};
+
+struct task {
+	u32			pid, tid;
+	struct process		*process;
+	/* Empty if unknown. */
+	char			comm[TASK_NAME_LEN];
+	u64			since;
+	unsigned int		epoch;
+	/* In the table's list once exited; the last record of it since then. */
+	struct list_head	exited;
+	u64			last_seen;
+	/* History's chunk that says all this, and the process's version in it. */
+	u64			noted_in;
+	unsigned int		noted_version;
+};
+
+/* The tasks as of the latest record. What they were earlier is noted in history. */
+struct task_table {
+	struct hashmap		by_tid;
+	struct list_head	exited;
+	struct mapped_files	*files;
+	/* Advances when records may have been missed. Never 0. */
+	unsigned int		epoch;
+	/* An exit may have been missed. */
+	bool			needs_sweep;
+};
+
+void task_table__init(struct task_table *table, struct mapped_files *files);
+void task_table__clear(struct task_table *table);
+
+struct task *task_table__find(struct task_table *table, u32 tid);
+struct task *task_table__findnew(struct task_table *table, u32 pid, u32 tid);
+int task_table__apply(struct task_table *table, const union perf_event *event, u64 time);
+void task_table__set_maps(struct task_table *table, struct process *process,
+			  struct mapping *maps, u64 time);
+void task_table__doubt(struct task_table *table);
+void task_table__sweep(struct task_table *table, bool (*alive)(u32 tid), u64 now);
+void task_table__expire(struct task_table *table, u64 now);
+
+static inline bool task__exited(const struct task *task)
+{
+	return !list_empty(&task->exited);
+}
+
+#endif /* __PERF_SNAPSHOT_TASKS_H */

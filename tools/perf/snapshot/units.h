@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_UNITS_H
+#define __PERF_SNAPSHOT_UNITS_H
+
+#include <linux/types.h>
+
+/* These return -EINVAL for what is not a number with a unit, and -ERANGE above 2^62. */
+int units__parse_duration(const char *text, u64 *ns);
+int units__parse_size(const char *text, u64 *bytes);
+
+/* Returned by value, so that several fit in one printf. The parsers accept them. */
+struct units_text {
+	char	s[24];
+};
+
+struct units_text units__duration(u64 ns);
+struct units_text units__size(u64 bytes);
+
+#endif /* __PERF_SNAPSHOT_UNITS_H */
