@@ -20,16 +20,21 @@ PERF_OPTIONS := NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBABELT
 # util/jitdump.c lacks an include, which shows with a glibc before 2.38.
 PERF_OPTIONS += CFLAGS_jitdump.o=-includelinux/string.h
 FEATURES     := libelf libdw-dwarf-unwind libtraceevent zstd libslang libpython bpf_skeletons
+MAN_PAGES    := perf-record.1 perf-snapshot.1
 
 MAKEFLAGS += --no-print-directory
 # Upstream's build must not see our variables.
 UPSTREAM_MAKE := env -u MAKEFLAGS -u MAKELEVEL make --no-print-directory -j$(shell nproc)
+# What it prints even when there is nothing to do.
+QUIETER := sed -uE '/^$$|^\.\.\. |^Auto-detecting|INSTALL .*_headers|^ln -sf|Skipped check-headers/d'
+SHELL   := bash
+.SHELLFLAGS := -o pipefail -c
 .NOTPARALLEL:
 
 # $(call build-perf,source tree,prefix,more options)
 define build-perf
 	@mkdir -p $2/obj $2/bin $2/libexec/perf-core
-	@$(UPSTREAM_MAKE) -C $1/tools/perf -f Makefile.perf O=$2/obj prefix=$2 $(PERF_OPTIONS) $3
+	@$(UPSTREAM_MAKE) -C $1/tools/perf -f Makefile.perf O=$2/obj prefix=$2 $(PERF_OPTIONS) $3 2>&1 | $(QUIETER)
 	@for feature in $(FEATURES); do $2/obj/perf check -q feature $$feature || { \
 		echo "perf was built without $$feature: see $2/obj/feature/*.make.output" >&2; \
 		exit 1; }; done
@@ -52,10 +57,37 @@ upstream:
 overlay: upstream
 	@$(PYTHON) tools/dev/overlay.py . $(PRISTINE) $(TREE)
 
-deps:
-	@$(DEPS) install build man test lint
+# The whole of perf under ASan and UBSan, for 'make test PERF=build/sanitized/bin/perf'.
+sanitized: overlay
+	$(call build-perf,$(TREE),$(B)/sanitized,EXTRA_CFLAGS="-fsanitize=address -fsanitize=undefined" DEBUG=1)
+
+man: overlay
+	@$(DEPS) check man
+	@mkdir -p $(B)/obj/man $(B)/share/man/man1
+	@$(UPSTREAM_MAKE) -C $(TREE)/tools/perf/Documentation OUTPUT=$(B)/obj/man/ \
+		$(addprefix $(B)/obj/man/,$(MAN_PAGES))
+	@cp $(addprefix $(B)/obj/man/,$(MAN_PAGES)) $(B)/share/man/man1
+
+include tests/tests.mk
+
+deps-%:
+	@$(DEPS) install $(subst -, ,$*)
+
+deps: deps-build-man-test-lint
+
+demo: deps-build all $(T_OUT)/starve
+	@tools/dev/demo.sh $(B)
+
+test: deps-build-man-test all stock man test-programs
+	@$(PYTHON) tests/run.py $(B) $(if $(T),"$(T)")
+
+bench: deps-build all stock $(WORKLOADS)
+	@$(PYTHON) tests/bench/snapshot.py $(B) $(T)
+
+lint: deps-build-lint all
+	@tools/dev/lint.sh $(PRISTINE) $(UNIT_CFLAGS)
 
 clean:
 	rm -rf $(B) compile_commands.json
 
-.PHONY: all stock upstream overlay deps clean
+.PHONY: all stock upstream overlay sanitized man deps demo test test-programs bench lint clean

@@ -104,6 +104,8 @@ int history__grow(struct history *history)
 	struct budget *budget = history->files->budget;
 	struct chunk *chunk;
 
+	if (history->newest)
+		history__age(history, history->newest->last_time);
 	while (history__window_bytes(history) + CHUNK_SIZE > budget__window(budget) &&
 	       history__cut(history))
 		;

@@ -185,7 +185,7 @@ int snapshot_opts__check_events(const struct snapshot_host *host)
 			{ attr->write_backward, "the overwrite term",
 			  "the queue keeps its own history; leave that out" },
 			{ !(attr->sample_type & PERF_SAMPLE_TIME),
-			  "samples without timestamps", "add -T, and leave out time=0" },
+			  "samples without timestamps", "leave out --no-timestamp and time=0" },
 			{ attr->sample_type & PERF_SAMPLE_READ, "the :S modifier",
 			  "a snapshot's first sample would count all since the start" },
 		};

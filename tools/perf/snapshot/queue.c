@@ -66,10 +66,9 @@ static bool can_hold_all(const struct snapshot_queue *queue)
 	const struct budget *budget = queue->history->files->budget;
 	u64 window = history__window_bytes(queue->history);
 	u64 held = queue->history->nr_expired * CHUNK_SIZE + window;
-	u64 needed = queue->when_full == QUEUE_FULL__REFUSE ? window : 0;
+	/* Refusing is meant to keep the next window whole as well. */
+	u64 needed = 2 * CHUNK_SIZE + (queue->when_full == QUEUE_FULL__REFUSE ? window : 0);
 
-	if (needed < 2 * CHUNK_SIZE)
-		needed = 2 * CHUNK_SIZE;
 	return budget->tables + held + needed <= budget->cap;
 }
 

@@ -27,6 +27,7 @@
 #include "util/record.h"
 #include "util/session.h"
 #include "util/symbol_conf.h"
+#include "util/util.h"
 
 #define DEFAULT_WINDOW	(10ULL * NSEC_PER_SEC)
 /* Descriptors that binaries must leave to clients and to dumps. */
@@ -110,16 +111,18 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	if (!host->opts->use_clockid && parse_clockid(&clock_option, "monotonic", 0))
 		return -EINVAL;
 	recorder->clock = host->opts->clockid;
+	/* Even with --per-thread. */
+	host->opts->sample_time_set = true;
 
 	recorder->signal_watch.fd = snapshot_signals__catch();
 	return fail(min(recorder->signal_watch.fd, 0), "catch signals");
 }
 
-/* Gives all events the same id fields, for struct record_layout. */
+/* Returns a sample type with the id fields that all events now share. */
 static u64 adjust_events(struct evlist *evlist)
 {
+	bool cpu = false, user_only = !perf_event_paranoid_check(1);
 	struct evsel *evsel;
-	bool cpu = false;
 
 	evlist__for_each_entry(evlist, evsel)
 		cpu |= !!(evsel->core.attr.sample_type & PERF_SAMPLE_CPU);
@@ -128,6 +131,9 @@ static u64 adjust_events(struct evlist *evlist)
 			evsel__set_sample_bit(evsel, CPU);
 		/* Files are found by inode, which a build id would displace. Dumps add the id. */
 		evsel->core.attr.build_id = 0;
+		/* Newer kernels refuse -g outright to one who may not see the kernel's frames. */
+		if (user_only && evsel__has_callchain(evsel))
+			evsel->core.attr.exclude_callchain_kernel = 1;
 	}
 	symbol_conf.buildid_mmap2 = false;
 	evlist__set_id_pos(evlist);

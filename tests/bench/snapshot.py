@@ -1,0 +1,210 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Measure the snapshot queue beside stock perf. Documentation/benchmarks.md has the method.
+
+usage: snapshot.py BUILD_DIR [REGEX]
+"""
+import contextlib
+import json
+import os
+import re
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+MB = 1 << 20
+SAMPLING = ["record", "-a", "-g", "-F", "999"]
+BUILD = Path(sys.argv[1]).resolve()
+OURS, STOCK, WORK = BUILD / "bin/perf", BUILD / "stock/bin/perf", BUILD / "tests/alpha"
+missed = []
+
+
+class Recorder:
+    def __init__(self, *command):
+        self.folder = tempfile.TemporaryDirectory()
+        self.path = Path(self.folder.name)
+        self.process = subprocess.Popen(command, cwd=self.path, stderr=subprocess.DEVNULL,
+                                        env={**os.environ, "HOME": self.folder.name})
+        self.proc = Path(f"/proc/{self.process.pid}")
+        time.sleep(2)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        self.folder.cleanup()
+
+    def cpu(self):
+        """Seconds on a CPU, of all threads, past ones too: the process's CPU-time clock."""
+        return time.clock_gettime(~self.process.pid << 3 | 2)
+
+    def rss(self):
+        return 1024 * int(re.search(r"VmRSS:\s*(\d+)", (self.proc / "status").read_text())[1])
+
+    def fds(self):
+        return len(os.listdir(self.proc / "fd"))
+
+    def ask(self, *args):
+        return subprocess.run([OURS, "snapshot", "--pid", str(self.process.pid), *args],
+                              check=True, capture_output=True, text=True).stdout
+
+    def status(self):
+        return json.loads(self.ask("status", "-j"))
+
+    def signal(self):
+        self.process.send_signal(signal.SIGUSR2)
+
+
+def ours(*options):
+    return Recorder(OURS, *SAMPLING, "--snapshot-queue", *options)
+
+
+def stock():
+    return Recorder(STOCK, *SAMPLING, "--overwrite", "--switch-output", "--switch-max-files=2")
+
+
+@contextlib.contextmanager
+def workload(*args):
+    child = subprocess.Popen([WORK, *map(str, args)], stdout=subprocess.PIPE)
+    try:
+        if args[0] == "crowd":
+            child.stdout.readline()
+        yield
+    finally:
+        child.kill()
+        child.wait()
+
+
+@contextlib.contextmanager
+def busy_cpus():
+    """An idle CPU may be sampled less, or not at all."""
+    with contextlib.ExitStack() as stack:
+        for _ in os.sched_getaffinity(0):
+            stack.enter_context(workload("spin", 900))
+        yield
+
+
+def show(what, value):
+    print(f"  {what:66} {value}", flush=True)
+
+
+def target(what, value, limit, text=None):
+    if value > limit:
+        missed.append(what)
+    show(what, f"{text or f'{value:.2f}':12} {'ok' if value <= limit else 'MISSED'}")
+
+
+def cost_of_takes(recorders, count, settle, take=Recorder.signal):
+    """Each one's median CPU time from a take until it has settled. They take turns."""
+    costs = [[] for _ in recorders]
+    for i in range(count):
+        for recorder, its_costs in zip(recorders, costs):
+            # Uneven, so that takes fall anywhere between two drains.
+            time.sleep(0.1 + i * 0.037 % 0.2)
+            before = recorder.cpu()
+            take(recorder)
+            time.sleep(settle)
+            its_costs.append(recorder.cpu() - before)
+    return [statistics.median(its_costs) for its_costs in costs]
+
+
+def bench_take():
+    cost = {}
+    for crowd in (10, 2000):
+        with workload("crowd", crowd, 900), busy_cpus():
+            with stock() as recorder:
+                cost["stock", crowd], = cost_of_takes([recorder], 7, 1.5)
+            with ours("--snapshot-queue=100", "--snapshot-window=5s") as short, \
+                 ours("--snapshot-queue=100", "--snapshot-window=50s") as long:
+                time.sleep(50)
+                cost[5, crowd], cost[50, crowd] = cost_of_takes([short, long], 41, 0.01)
+                command, = cost_of_takes([short], 41, 0, lambda it: it.ask("take"))
+                assert long.status()["taken"] == 41 and long.status()["span"] == 50
+        show(f"{crowd} processes: stock", f"{cost['stock', crowd] * 1e6:.0f} us")
+        for window in (5, 50):
+            show(f"{crowd} processes: SIGUSR2, {window} s window",
+                 f"{cost[window, crowd] * 1e6:.0f} us")
+        show(f"{crowd} processes: perf snapshot take, 5 s window", f"{command * 1e6:.0f} us")
+
+    share = max(cost[5, 2000], cost[50, 2000], command) / cost["stock", 2000]
+    target("the dearest of ours to stock's, 2000 processes (at most 1/200)", share, 1 / 200,
+           f"1/{1 / share:.0f}")
+    for what, pair in (("10 and 2000 processes", (cost[5, 10], cost[5, 2000])),
+                       ("5 s and 50 s windows", (cost[5, 2000], cost[50, 2000]))):
+        target(f"between {what} (at most 2)", max(pair) / min(pair), 2)
+
+
+def at_rest(recorder):
+    time.sleep(10)
+    before = recorder.cpu()
+    time.sleep(20)
+    return (recorder.cpu() - before) / 20 * 100, recorder.rss() / MB
+
+
+def bench_rest():
+    for name, load in (("idle", contextlib.nullcontext()), ("busy", busy_cpus())):
+        with workload("crowd", 2000, 900), load:
+            with stock() as recorder:
+                show(f"{name}: stock", "{:.3f}% of a core, RSS {:.1f} MB".format(*at_rest(recorder)))
+            with ours() as recorder:
+                cpu, rss = at_rest(recorder)
+                held = recorder.status()["memory_window"] / MB
+        target(f"{name}: percent of a core (at most 0.1)", cpu, 0.1, f"{cpu:.3f}")
+        target(f"{name}: RSS in MB beyond the {held:.1f} of history (at most 16)", rss - held, 16)
+
+
+def bench_sharing():
+    with busy_cpus(), ours("--snapshot-window=30s") as recorder:
+        empty = recorder.rss() - recorder.status()["memory_window"]
+        time.sleep(30)
+        used = []
+        for _ in range(8):
+            recorder.ask("take")
+            used.append((recorder.status()["memory"], recorder.rss() - empty))
+            time.sleep(1)
+    for i, source in enumerate(("status", "growth of RSS")):
+        show(f"by {source}: one snapshot, eight",
+             f"{used[0][i] / MB:.1f} MB, {used[-1][i] / MB:.1f} MB")
+        target(f"by {source}: eight to one (at most 1.4)", used[-1][i] / used[0][i], 1.4)
+
+
+def bench_churn():
+    marks = []
+    with ours("--snapshot-window=1s") as recorder:
+        for cycle in range(1, 1001):
+            subprocess.run([WORK, "churn", "200"], check=True)
+            recorder.ask("take")
+            os.unlink(recorder.ask("dump").strip())
+            marks.append((recorder.rss() / MB, recorder.fds()))
+        show("records lost", recorder.status()["lost_ring"])
+    early, late = ([statistics.median(column) for column in zip(*part)]
+                   for part in (marks[100:200], marks[-100:]))
+    show("RSS in cycles 100 to 200, and 900 to 1000", f"{early[0]:.1f} MB, {late[0]:.1f} MB")
+    show("open files, likewise", f"{early[1]:.0f}, {late[1]:.0f}")
+    target("RSS, late to early (at most 1.05)", late[0] / early[0], 1.05)
+    target("open files, late to early (at most 1.05)", late[1] / early[1], 1.05)
+
+
+def main(pattern=""):
+    if os.geteuid():
+        sys.exit("the benchmarks record all CPUs: run them as root")
+    for name, title, bench in (
+            ("take", "Recorder CPU for one take", bench_take),
+            ("rest", "At rest, with 2000 processes", bench_rest),
+            ("sharing", "Eight snapshots of 30 s, a second apart", bench_sharing),
+            ("churn", "200,000 processes and 1,000 takes and dumps", bench_churn)):
+        if re.search(pattern, name):
+            print(f"{name}: {title}", flush=True)
+            bench()
+    print(f"{len(missed)} targets missed")
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[2:]))

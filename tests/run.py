@@ -1,0 +1,133 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Run our unit and shell tests, and upstream's suite against stock's results.
+
+usage: run.py BUILD_DIR [REGEX]
+"""
+import collections
+import functools
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
+TIMEOUT = 400
+# They add probes, drive ftrace or pin BPF objects.
+MACHINE_WIDE = re.compile(r"probe|ftrace|vfs_getname|SDT|--bpf-counters", re.I)
+
+
+def execute(command, **options):
+    """The exit status and output. Whatever the command leaves running is ended."""
+    with tempfile.TemporaryFile() as output:
+        child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
+                                 start_new_session=True, **options)
+        try:
+            status = child.wait(TIMEOUT)
+        except subprocess.TimeoutExpired:
+            status = None
+        finally:
+            try:
+                os.killpg(child.pid, signal.SIGKILL)
+            except ProcessLookupError:
+                pass
+            child.wait()
+        output.seek(0)
+        text = output.read().decode(errors="replace")
+    return status, text + ("\ntimed out" if status is None else "")
+
+
+def run_ours(program, name):
+    status, output = execute([program, name])
+    if status == 77:
+        return SKIPPED, output.strip().splitlines()[-1]
+    return (PASSED, "") if status == 0 else (FAILED, output)
+
+
+def our_tests(build):
+    programs = [build / "tests/unit", build / "tests/unit-sanitized"]
+    programs += [path for path in sorted(Path(__file__).with_name("shell").glob("*.sh"))
+                 if os.access(path, os.X_OK)]
+    for program in programs:
+        for name in subprocess.check_output([program], text=True).split():
+            yield f"{program.stem}/{name}", functools.partial(run_ours, program.resolve(), name)
+
+
+class Upstream:
+    """One build's 'perf test'."""
+
+    def __init__(self, prefix):
+        self.prefix = prefix
+        listing = self.run("list")
+        self.numbers = {name.strip(): number for number, name in
+                        re.findall(r"^ *(\d+): (.*)$", listing, re.M)}
+
+    def run(self, *args):
+        # Not from our root, where perf would take tests/shell for its own. The folder
+        # has tests/attr where upstream's attribute test looks for it.
+        with tempfile.TemporaryDirectory() as scratch:
+            Path(scratch, "tests").symlink_to(self.prefix / "libexec/perf-core/tests")
+            Path(scratch, "perf").symlink_to(self.prefix / "bin/perf")
+            path = f"{self.prefix}/bin:/usr/bin:{os.environ['PATH']}"
+            return execute([self.prefix / "bin/perf", "test", *args], cwd=scratch,
+                           env={**os.environ, "HOME": scratch, "PATH": path})[1]
+
+    def results(self, name):
+        """The verdict on each part of a suite, and the output."""
+        output = self.run("-v", self.numbers[name])
+        return dict(re.findall(r"^ *[\d.]+: (.*?) *: ((?:Ok|Skip|FAILED).*)$", output, re.M)), output
+
+
+def run_upstream(ours, stock, name):
+    if MACHINE_WIDE.search(name) and not os.environ.get("MACHINE_WIDE"):
+        return SKIPPED, "needs MACHINE_WIDE=1, as it changes the machine's state"
+    got, output = ours.results(name)
+    if got and all(verdict == "Ok" for verdict in got.values()):
+        return PASSED, ""
+
+    # Stock runs only when it has to decide. On a noisy machine one miss proves little.
+    want, _ = stock.results(name)
+    for retry in (True, False):
+        if all(got.get(part) == "Ok" for part in want if want[part] == "Ok"):
+            break
+        if not retry:
+            return FAILED, f"passes on stock, but:\n{output}"
+        got, output = ours.results(name)
+
+    if "Ok" in got.values():
+        return PASSED, ""
+    return SKIPPED, f"needs to pass on stock, which says: {next(iter(want.values()), 'nothing')}"
+
+
+def upstream_tests(build):
+    ours, stock = Upstream(build), Upstream(build / "stock")
+    if not stock.numbers or set(stock.numbers) - set(ours.numbers):
+        sys.exit("our perf does not list all of stock's tests")
+    for name in stock.numbers:
+        yield f"upstream/{name}", functools.partial(run_upstream, ours, stock, name)
+
+
+def main(build, pattern=""):
+    build = Path(build).resolve()
+    os.environ["BUILD"] = str(build)
+    counts = collections.Counter()
+    for name, run in [*our_tests(build), *upstream_tests(build)]:
+        if not re.search(pattern, name):
+            continue
+        start = time.monotonic()
+        verdict, detail = run()
+        counts[verdict] += 1
+        print(f"{verdict:7} {time.monotonic() - start:5.1f}s  {name}", end="")
+        print(f"\n{detail}" if verdict == FAILED else f": {detail}" if detail else "", flush=True)
+    if not counts:
+        sys.exit(f"no test's name matches '{pattern}'")
+    print(f"{counts[PASSED]} passed, {counts[FAILED]} failed, {counts[SKIPPED]} skipped")
+    return bool(counts[FAILED])
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

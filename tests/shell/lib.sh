@@ -1,0 +1,205 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A test file sources this, defines functions named test_*, and ends with main "$@".
+# With no argument it lists them. With one it runs that test in a fresh folder, which
+# is also its HOME, and exits with 0, 1, or 77 for a skip.
+set -eEu
+
+ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+BUILD=${BUILD:-$ROOT/build}
+PERF=$(realpath "${PERF:-$BUILD/bin/perf}")
+STOCK=$BUILD/stock/bin/perf
+WORK=$BUILD/tests
+# shellcheck disable=SC2034 # for the tests
+ALPHA=$WORK/alpha BETA=$WORK/beta
+# A prefix for commands, such as one that changes the user.
+AS=()
+
+fail() {
+	echo "FAILED: $*" >&2
+	exit 1
+}
+
+skip() {
+	echo "needs $*"
+	exit 77
+}
+
+need_root() {
+	[ "$(id -u)" = 0 ] || skip root
+}
+
+need_tracepoints() {
+	need_root
+	"$STOCK" list tracepoint 2>/dev/null | grep -q sched:sched_switch || skip tracefs
+}
+
+# Starts the test again, with mounts of its own.
+need_mounts() {
+	need_root
+	[ -z "${OWN_MOUNTS:-}" ] || return 0
+	unshare -m true || skip "mount namespaces"
+	local status=0
+	OWN_MOUNTS=1 unshare -m "$SELF" "$TEST" || status=$?
+	exit $status
+}
+
+# Sets AS to run commands as nobody, who gets copies of the programs.
+need_nobody() {
+	need_root
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "perf_event_paranoid <= 2"
+	cp "$PERF" "$ALPHA" .
+	PERF=$PWD/perf ALPHA=$PWD/alpha
+	chown -R 65534 .
+	AS=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+}
+
+# expect GOT WANT WHAT
+expect() {
+	[ "$1" = "$2" ] || fail "$3: got '$1', not '$2'"
+}
+
+# between GOT LOW HIGH WHAT
+between() {
+	awk "BEGIN { exit !($1 >= $2 && $1 <= $3) }" || fail "$4: got $1, not $2 to $3"
+}
+
+# Samples at 1000 Hz against milliseconds of CPU. Time stolen from a VM is in only one of them.
+matches_cpu_time() {
+	between "$1" "$2 * 0.8 - 10" "$2 * 1.25 + 10" "$3"
+}
+
+contains() {
+	grep -qE -- "$2" "$1" || fail "$1 lacks '$2': $(cat "$1")"
+}
+
+# refused PATTERN COMMAND...
+refused() {
+	local pattern=$1
+
+	shift
+	! "$@" >refused.out 2>refused.err || fail "accepted: $*"
+	contains refused.err "$pattern"
+}
+
+eventually() {
+	local deadline=$((SECONDS + 30))
+
+	until "$@"; do
+		[ $SECONDS -lt $deadline ] || fail "never true: $*"
+		sleep 0.05
+	done
+}
+
+# Starts a recorder at 1000 Hz, and sets $recorder.
+record() {
+	: >recorder.log
+	# Unlike a shell's background jobs, it should see SIGINT.
+	env --default-signal=INT "${AS[@]}" "$PERF" record -F 1000 --snapshot-queue "$@" \
+		2>recorder.log &
+	recorder=$!
+	eventually has_started
+}
+
+has_started() {
+	grep -q 'Queue of' recorder.log && return
+	kill -0 "$recorder" || grep -q 'Queue of' recorder.log || fail "$(cat recorder.log)"
+	return 1
+}
+
+# Records a shell that runs what 'run' gives it, so that nothing else is sampled.
+record_shell() {
+	mkfifo -m 666 shell.in shell.done
+	exec 7<>shell.in 8<>shell.done
+	record "$@" -- bash shell.in 7>&- 8>&-
+}
+
+run() {
+	echo "$*; echo >shell.done" >&7
+	read -r -t 60 <&8 || fail "timed out: $*"
+}
+
+snapshot() {
+	"${AS[@]}" "$PERF" snapshot --pid "$recorder" "$@"
+}
+
+status() {
+	snapshot status -j | jq -r ".$1"
+}
+
+status_is() {
+	[ "$(status "$1")" = "$2" ]
+}
+
+# listed FIELD: that field of each queued snapshot, on one line
+listed() {
+	snapshot list -j | jq -r ".$1" | paste -sd' '
+}
+
+# Takes and dumps a snapshot, and sets $file.
+capture() {
+	local id
+
+	id=$(snapshot take)
+	# shellcheck disable=SC2034 # for the tests
+	file=$(snapshot dump "$id")
+}
+
+stop() {
+	kill "-${1:-TERM}" "$recorder"
+	wait "$recorder" || true
+}
+
+files() {
+	find . -maxdepth 1 -name 'perf.data.*' -printf '%f\n' | sort -t. -k4n
+}
+
+# Stock perf reads the file, and has no complaint.
+script() {
+	"$STOCK" script -f -i "$@" 2>script.err || fail "stock perf: $(cat script.err)"
+	[ -n "${MAY_COMPLAIN:-}" ] || [ ! -s script.err ] || fail "stock perf: $(cat script.err)"
+}
+
+# samples FILE [PATTERN]: how many match, as "COMM ADDRESS SYMBOL (PATH)"
+samples() {
+	script "$1" -G -F comm,ip,sym,dso >samples.txt
+	grep -cE -- "${2:-.}" samples.txt || true
+}
+
+clean_up() {
+	local status=$? job
+
+	trap - ERR
+	for job in $(jobs -p); do
+		kill -9 "$job" 2>/dev/null || true
+	done
+	wait 2>/dev/null
+	if grep -sE -A20 'Sanitizer|runtime error: .*' recorder.log | grep -qE 'snapshot/|control/'; then
+		status=1
+	fi
+	[ $status = 0 ] || [ $status = 77 ] || tail -n 60 recorder.log 2>/dev/null || true
+	cd /
+	[ -z "${OWN_MOUNTS:-}" ] || umount -ql "$HOME/disk" || true
+	rm -rf "$HOME"
+	exit $status
+}
+
+main() {
+	if [ $# = 0 ]; then
+		compgen -A function test_ | sed 's/^test_//'
+		return
+	fi
+	SELF=$(realpath "$0") TEST=$1
+	export BUILD PERF
+	HOME=$(mktemp -d)
+	export HOME
+	cd "$HOME"
+	trap clean_up EXIT
+	trap 'echo "FAILED: line $LINENO: $BASH_COMMAND" >&2' ERR
+	if [ -z "${NO_RECORDING:-}" ] && [ "$(id -u)" != 0 ] &&
+	   [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -gt 2 ]; then
+		skip "root, or perf_event_paranoid <= 2"
+	fi
+	"test_$1"
+}

@@ -1,0 +1,157 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Samples keep their own names and symbols, whatever happens to tasks and binaries.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+only_its_own() {
+	matches_cpu_time "$(MAY_COMPLAIN=1 samples "$file" "app .* spin_alpha .*/app\)")" \
+		"$(cat cpu)" "samples with their own symbol"
+	expect "$(MAY_COMPLAIN=1 samples "$file" spin_beta)" 0 "samples with the newcomer's"
+}
+
+# The app runs and exits, is taken, is changed by the command given, and is dumped.
+change_before_dump() {
+	cp "$1" app
+	record_shell "${@:3}"
+	run "./app spin 0.5 >cpu"
+	snapshot take >/dev/null
+	eval "$2"
+	sleep 0.6
+	file=$(snapshot dump)
+	only_its_own
+	expect "$(status lost_binaries)" 0 "binaries not saved"
+}
+
+test_deleted() {
+	change_before_dump "$ALPHA" "rm app"
+}
+
+test_renamed_over() {
+	change_before_dump "$ALPHA" "cp $BETA new; mv new app"
+}
+
+test_overwritten_in_place() {
+	change_before_dump "$ALPHA" "cp $BETA app; cmp $BETA app"
+}
+
+test_overwritten_without_build_ids() {
+	change_before_dump "$ALPHA-no-id" "cp $BETA-no-id app"
+}
+
+test_replaced_under_dwarf() {
+	change_before_dump "$ALPHA" "rm app; cp /bin/true app" --call-graph dwarf
+	MAY_COMPLAIN=1 script "$file" --no-inline -F ip,sym >stacks
+	matches_cpu_time "$(grep -c ' main$' stacks)" "$(cat cpu)" "stacks that reach main"
+}
+
+test_overwritten_after_the_dump() {
+	for id in "" -no-id; do
+		rm -f shell.*
+		change_before_dump "$ALPHA$id" true
+		stop
+		cp "$BETA$id" app
+		only_its_own
+	done
+}
+
+test_both_versions_in_one_snapshot() {
+	cp "$ALPHA" app
+	record_shell
+	run "./app spin 0.5 >cpu; cp $BETA app; ./app spin 0.8 >cpu2; rm app"
+	capture
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" "samples of the first"
+	matches_cpu_time "$(samples "$file" spin_beta)" "$(cat cpu2)" "samples of the second"
+}
+
+# Too quick for the recorder: raw addresses, and a word about it.
+test_replaced_before_it_could_be_held() {
+	for replace in "cp $BETA app" "rm app; cp $BETA app"; do
+		rm -f shell.*
+		cp "$ALPHA" app
+		record_shell
+		kill -STOP "$recorder"
+		run "./app spin 0.3 >cpu; $replace"
+		kill -CONT "$recorder"
+		capture 2>dump.err
+		contains dump.err "app: replaced or deleted"
+		matches_cpu_time "$(samples "$file" 'app \(deleted\)')" "$(cat cpu)" samples
+		expect "$(samples "$file" spin_beta) $(status lost_binaries)" "0 1" "wrong and unsaved"
+		stop
+	done
+}
+
+test_without_the_cache() {
+	cp "$ALPHA-no-id" app
+	record_shell -N
+	run "./app spin 0.5 >cpu"
+	capture
+	only_its_own
+	cp "$BETA-no-id" app
+	capture 2>dump.err
+	expect "$(samples "$file" spin_)" 0 "samples with any symbol"
+	[ ! -e .debug ] || fail "-N wrote to the cache"
+}
+
+test_older_than_the_recorder() {
+	need_root
+	cp "$ALPHA" app
+	./app spin 1.5 >/dev/null &
+	local app=$!
+
+	eventually grep -q '^app' /proc/$app/comm
+	rm app
+	record -a
+	wait $app
+	sleep 0.7
+	capture
+	between "$(samples "$file" 'app .* spin_alpha')" 200 1500 samples
+	expect "$(samples "$file" '^ *app .*\(\[unknown')" 0 "samples without a map"
+}
+
+test_exec_and_fork_before_the_window() {
+	record_shell --snapshot-window=500ms
+	run "sh -c 'exec $BETA spin 1.5' >/dev/null"
+	capture
+	between "$(samples "$file" 'beta .* spin_beta')" 100 500 samples
+	expect "$(samples "$file" '^ *:[0-9]|beta .*\(\[unknown')" 0 "samples without a name or a map"
+}
+
+test_started_while_records_were_lost() {
+	record_shell -m 4
+	kill -STOP "$recorder"
+	run "$ALPHA spin 0.7 >/dev/null; $BETA spin 1.5 >/dev/null & sleep 0.2"
+	kill -CONT "$recorder"
+	run wait
+	capture
+	between "$(status lost_ring)" 1 5000 "lost records"
+	between "$(MAY_COMPLAIN=1 samples "$file" 'beta .* spin_beta')" 400 1500 samples
+}
+
+test_in_another_mount_namespace() {
+	need_mounts
+	mkdir disk
+	record_shell
+	run "unshare -m sh -c 'mount -t tmpfs none disk; cp $ALPHA disk/app; disk/app spin 0.7' >cpu"
+	cp "$BETA" disk/app
+	capture
+	only_its_own
+}
+
+test_memory_stays_off_the_disk() {
+	record_shell
+	run "$ALPHA memfd 0.5 >cpu"
+	capture
+	matches_cpu_time "$(samples "$file" memfd:secret)" "$(cat cpu)" samples
+	expect "$(find .debug -path '*secret*' 2>/dev/null)" "" "copies of the memfd"
+}
+
+test_build_ids_are_listed() {
+	record_shell
+	run "$ALPHA spin 0.3 >/dev/null"
+	capture
+	"$STOCK" buildid-list -i "$file" >ids
+	contains ids "^$(readelf -n "$ALPHA" | awk '/Build ID/ { print $3 }') $ALPHA\$"
+}
+
+main "$@"

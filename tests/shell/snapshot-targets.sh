@@ -1,0 +1,185 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What can be recorded into the queue, and that the samples are all there.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+test_workload() {
+	record_shell -g
+	run "$ALPHA spin 1 >cpu"
+	capture
+	matches_cpu_time "$(samples "$file" '^ *alpha ')" "$(cat cpu)" samples
+	between "$(samples "$file" spin_alpha)" "$(cat cpu) * 0.75" 2000 "samples with the symbol"
+	script "$file" -F ip,sym | grep -A2 spin_alpha | awk '{ print $2 }' | paste -sd' ' >stacks
+	contains stacks 'spin_alpha caller main'
+}
+
+test_system_wide() {
+	need_root
+	record -a -g
+	"$ALPHA" spin 1 >cpu
+	capture
+	matches_cpu_time "$(samples "$file" '^ *alpha ')" "$(cat cpu)" samples
+	between "$(samples "$file" '\[kernel')" 1 100000 "kernel samples"
+	expect "$(samples "$file" '\[unknown\] \(\[kernel')" 0 "kernel samples without a symbol"
+}
+
+test_one_cpu() {
+	need_root
+	[ "$(nproc)" -ge 2 ] || skip "two CPUs"
+	record -C 1
+	taskset -c 0 "$BETA" spin 0.6 >/dev/null &
+	taskset -c 1 "$ALPHA" spin 0.6 >cpu
+	capture
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" samples
+	expect "$(samples "$file" spin_beta)" 0 "samples of the other CPU"
+}
+
+has_thread() {
+	grep -qs "$2" "/proc/$1/task"/*/comm
+}
+
+# The recorder ends with its target, and does not spin when one thread goes first.
+test_running_process() {
+	"$ALPHA" threads 3 &
+	local target=$! ticks
+
+	eventually has_thread $target lasting
+	record -p $target
+	sleep 2
+	ticks=$(awk '{ print $14 + $15 }' "/proc/$recorder/stat")
+	wait "$recorder"
+	between "$ticks" 0 50 "the recorder's CPU ticks"
+	between "$(samples "$(files)" 'lasting .* spin_alpha')" 500 3100 samples
+}
+
+test_threads_outliving_their_leader() {
+	record_shell --snapshot-window=1s
+	run "$ALPHA threads 0.8"
+	capture
+	between "$(samples "$file" 'brief .* spin_alpha')" 20 250 "samples of brief"
+	between "$(samples "$file" 'lasting .* spin_alpha')" 100 850 "samples of lasting"
+	expect "$(samples "$file" '(brief|lasting) .*\(\[unknown')" 0 "samples without a map"
+}
+
+test_per_thread() {
+	"$PERF" record --snapshot-queue --per-thread -F 1000 "$ALPHA" spin 0.5 >cpu 2>recorder.log
+	matches_cpu_time "$(samples "$(files)" spin_alpha)" "$(cat cpu)" samples
+}
+
+test_dwarf() {
+	record_shell --call-graph dwarf
+	run "env $ALPHA spin 0.5 >cpu"
+	capture
+	expect "$(status lost_ring)" 0 "lost records"
+	MAY_COMPLAIN=1 script "$file" --no-inline -F ip,sym >stacks
+	matches_cpu_time "$(grep -c ' caller$' stacks)" "$(cat cpu)" "unwound stacks"
+}
+
+test_tracepoint_beside_other_events() {
+	need_tracepoints
+	"$PERF" record --snapshot-queue -e sched:sched_switch -e cpu-clock/period=1000000/ \
+		-e '{page-faults,minor-faults}' "$ALPHA" naps 200 >switches 2>recorder.log
+	script "$(files)" >events
+	# The kernel's count includes the switches before the exec, and not those after the print.
+	between "$(grep -c 'sched_switch: .*alpha' events)" 200 "$(cat switches) + 3" switches
+	contains events page-faults
+	contains events minor-faults
+}
+
+test_switch_events() {
+	"$PERF" record --snapshot-queue --switch-events "$ALPHA" naps 100 >switches 2>recorder.log
+	script "$(files)" --show-switch-events >events
+	between "$(grep -c 'alpha .*SWITCH OUT' events)" 100 "$(cat switches) + 3" switches
+}
+
+test_compressed() {
+	local count
+
+	record_shell -z --call-graph dwarf
+	for _ in 1 2 3; do
+		run "$ALPHA spin 0.3 >/dev/null"
+		snapshot take >/dev/null
+		count=$(listed samples)
+		size=$(listed size)
+		file=$(snapshot dump)
+		expect "$(MAY_COMPLAIN=1 samples "$file")" "$count" samples
+		between "$(stat -c %s "$file")" 1 "$size / 4" "file size"
+	done
+	between "$(MAY_COMPLAIN=1 samples "$file" spin_alpha)" 300 1000 "samples with the symbol"
+}
+
+test_delay() {
+	"$PERF" record --snapshot-queue -F 1000 -D 300-600 "$ALPHA" spin 5 2>recorder.log || true
+	between "$(samples "$(files)" spin_alpha)" 100 400 samples
+}
+
+test_unprivileged() {
+	need_nobody
+	record_shell -g
+	run "$ALPHA spin 0.6 >cpu"
+	rm "$ALPHA"
+	capture
+	expect "$(stat -c '%u %a' "$file")" "65534 600" "owner and mode"
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" samples
+}
+
+# With the rings of an unprivileged recorder grown to what it may lock.
+test_unprivileged_dwarf() {
+	need_nobody
+	record_shell --call-graph dwarf
+	run "$ALPHA spin 0.5 >cpu"
+	capture
+	matches_cpu_time "$(MAY_COMPLAIN=1 samples "$file" spin_alpha)" "$(cat cpu)" samples
+}
+
+# Hogs that would overflow a small ring many times over.
+hog_all_cpus() {
+	local pids=() cpu
+
+	record -a -m 8
+	for ((cpu = 0; cpu < $(nproc); cpu++)); do
+		"$@" "$ALPHA" spin 2 >"cpu.$cpu" &
+		pids+=($!)
+	done
+	wait "${pids[@]}"
+	capture
+	hogged=$(cat cpu.* | paste -sd+ | bc)
+}
+
+test_hogs() {
+	need_root
+	hog_all_cpus nice -n -20
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$hogged" samples
+}
+
+test_fifo_hogs() {
+	need_root
+	chrt -f 1 true || skip "real-time priority"
+	hog_all_cpus chrt -f 50
+	expect "$(status lost_ring)" 0 "lost records"
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$hogged" samples
+	expect "$(ps -o policy= -p "$recorder" | tr -d ' ')" TS "the recorder's policy afterwards"
+}
+
+# As when nothing can get the recorder a CPU.
+test_stall_longer_than_the_window() {
+	local kept
+
+	record_shell -m 4 --snapshot-window=500ms
+	kill -STOP "$recorder"
+	run "$ALPHA spin 1.5 >cpu"
+	kill -USR2 "$recorder"
+	kill -CONT "$recorder"
+	eventually status_is queued 1
+	lost=$(listed lost)
+	file=$(snapshot dump)
+	kept=$(MAY_COMPLAIN=1 samples "$file" spin_alpha)
+	between "$kept" 200 500 "the hog's samples"
+	[ "$(uname -r | cut -d. -f1)" -ge 6 ] || skip "Linux 6.0, to count what was lost at once"
+	matches_cpu_time "$kept + $lost" "$(cat cpu)" "kept and lost samples"
+	run "$ALPHA spin 0.1 >/dev/null"
+	expect "$(status lost_ring)" "$lost" "lost records, once the kernel has told of them too"
+}
+
+main "$@"

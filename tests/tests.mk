@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+# The programs that tests, benchmarks and the demo run. Included by the top Makefile.
+
+T_OUT    := $(B)/tests
+T_CFLAGS := -g -std=gnu11 -Wall -Wextra -Werror
+
+# Unoptimised, so that each function has its own frame.
+WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
+WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id starve)
+
+$(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
+	$(WORK_CC) -DSPIN=spin_$(@F) -Wl,--build-id
+
+$(T_OUT)/%-no-id: tests/workloads/work.c
+	$(WORK_CC) -DSPIN=spin_$* -Wl,--build-id=none
+
+$(T_OUT)/starve: tests/workloads/starve.c
+	$(WORK_CC)
+
+# The unit tests link the parts that make no system calls, and what those use of upstream.
+UNIT_TESTS  := $(wildcard tools/perf/tests/unit/*.c)
+UNIT_OURS   := $(UNIT_TESTS) tools/perf/control/line.c \
+	$(patsubst %,tools/perf/snapshot/%.c,feed files history ksyms label mappings queue \
+					     replay rings tasks units)
+UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
+					  lib/ctype.c lib/hweight.c)
+UNIT_CFLAGS  = $(T_CFLAGS) -O2 -fno-strict-aliasing -D_GNU_SOURCE -ffunction-sections \
+	-fdata-sections -Itools/perf $(addprefix -isystem $(TREE)/tools/,perf perf/util/include \
+	perf/util perf/arch/$(SRCARCH)/include include arch/$(SRCARCH)/include/uapi include/uapi \
+	arch/$(SRCARCH)/include lib/perf/include lib)
+SRCARCH      = $(shell uname -m | sed 's/x86_64\|i.86/x86/;s/aarch64/arm64/;s/armv.*/arm/')
+
+$(T_OUT)/unit $(T_OUT)/unit-sanitized: $(UNIT_OURS) $(wildcard tools/perf/*/*.h tools/perf/*/*/*.h)
+	@mkdir -p $(@D)
+	@echo "  CC      $@"
+	@$(CC) $(UNIT_CFLAGS) $(if $(findstring sanitized,$(@F)),$(SANITIZE)) \
+		$(UNIT_OURS) $(UNIT_THEIRS) -Wl,--gc-sections -o $@
+
+test-programs: $(WORKLOADS) $(T_OUT)/unit $(T_OUT)/unit-sanitized

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* History and the queue: windows, sharing, the cap, and each kind of loss. */
+#include "tests/unit/rig.h"
+#include "tests/unit/unit.h"
+
+#define MB (1ULL << 20)
+
+static struct tally tally(struct rig *rig, const struct snapshot *snap)
+{
+	return view__tally(&snap->view, &rig->history.layout);
+}
+
+static u64 oldest_id(struct rig *rig)
+{
+	return list_first_entry(&rig->queue.snapshots, struct snapshot, node)->id;
+}
+
+UNIT_TEST(every_snapshot_has_the_whole_window)
+{
+	struct snapshot *snaps[8];
+	struct rig rig;
+	u64 one;
+
+	rig__init(&rig, 256 * MB, 30 * SEC, 8, QUEUE_FULL__DUMP);
+	rig__run(&rig, 40 * SEC, 4);
+	one = rig.budget.chunks;
+	for (int i = 0; i < 8; i++) {
+		snaps[i] = rig__take(&rig);
+		rig__run(&rig, SEC, 4);
+	}
+	CHECK(rig.budget.chunks < one * 13 / 10);
+
+	/* Released out of order, and long after, the others stay whole. */
+	rig__run(&rig, 100 * SEC, 4);
+	for (int i = 0; i < 8; i++) {
+		struct snapshot *snap = snaps[i * 3 % 8];
+
+		CHECK_EQ(snap->view.end - snap->view.start, 30 * SEC);
+		CHECK_EQ(tally(&rig, snap).samples, 30 * 4000);
+		queue__remove(&rig.queue, snap);
+	}
+	CHECK(rig.budget.chunks <= one + CHUNK_SIZE);
+	rig__exit(&rig);
+}
+
+UNIT_TEST(silence_empties_the_window)
+{
+	struct rig rig;
+
+	rig__init(&rig, 8 * MB, SEC, 8, QUEUE_FULL__DUMP);
+	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 0);
+	rig__run(&rig, SEC, 1);
+	rig__run(&rig, 500 * MS, 0);
+	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 500);
+	rig__run(&rig, SEC, 0);
+	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 0);
+	rig__run(&rig, 100 * MS, 1);
+	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 100);
+	rig__exit(&rig);
+}
+
+UNIT_TEST(a_window_that_outgrows_memory_says_so)
+{
+	const struct snapshot *snap;
+	struct rig rig;
+	u64 span;
+
+	rig__init(&rig, 4 * MB, 10 * SEC, 8, QUEUE_FULL__DUMP);
+	rig__run(&rig, 10 * SEC, 20);
+	snap = rig__take(&rig);
+	span = (snap->view.end - snap->view.start) / MS;
+	CHECK(span > 1500 && span < 2000);
+	CHECK(tally(&rig, snap).samples - (span - 1) * 20 <= 40);
+	CHECK_EQ(rig.history.cut_bytes + tally(&rig, snap).bytes,
+		 200000 * sizeof(struct rig_sample));
+	rig__exit(&rig);
+}
+
+UNIT_TEST(full_queue_dumps_its_oldest)
+{
+	struct rig rig;
+
+	rig__init(&rig, 8 * MB, SEC, 2, QUEUE_FULL__DUMP);
+	CHECK(rig__take(&rig) && rig__take(&rig) && !queue__overflow(&rig.queue));
+	CHECK(rig__take(&rig));
+	CHECK_EQ(queue__overflow(&rig.queue)->id, 1);
+	rig__exit(&rig);
+}
+
+UNIT_TEST(full_queue_drops_or_refuses)
+{
+	struct rig rig;
+
+	rig__init(&rig, 8 * MB, SEC, 2, QUEUE_FULL__DROP_OLDEST);
+	rig__take(&rig)->wanted = true;
+	for (int i = 0; i < 5; i++)
+		CHECK(rig__take(&rig));
+	CHECK_EQ(rig.queue.nr_pushed_out, 3);
+	CHECK(oldest_id(&rig) == 1 && queue__find(&rig.queue, 5) && queue__find(&rig.queue, 6));
+	rig__exit(&rig);
+
+	rig__init(&rig, 8 * MB, SEC, 2, QUEUE_FULL__REFUSE);
+	CHECK(rig__take(&rig) && rig__take(&rig) && !rig__take(&rig));
+	CHECK_EQ(rig.queue.nr_refused, 1);
+	CHECK(!queue__overflow(&rig.queue));
+	rig__exit(&rig);
+}
+
+/* Takes that share nothing, until memory and not the length is the limit. */
+static void fill_memory(struct rig *rig, enum queue_full when_full, bool disk_works)
+{
+	rig__init(rig, 8 * MB, 4 * SEC, 100, when_full);
+	for (int i = 0; i < 20; i++) {
+		struct snapshot *snap;
+
+		for (int step = 0; step < 50; step++) {
+			rig__run(rig, 100 * MS, 8);
+			snap = queue__overflow(&rig->queue);
+			if (snap && disk_works)
+				queue__remove(&rig->queue, snap);
+		}
+		snap = rig__take(rig);
+		if (snap && disk_works)
+			CHECK_EQ(tally(rig, snap).samples, 4 * 8000);
+	}
+}
+
+UNIT_TEST(policies_apply_to_memory_too)
+{
+	struct rig rig;
+
+	for (enum queue_full policy = 0; policy < QUEUE_FULL__MAX; policy++) {
+		fill_memory(&rig, policy, true);
+		CHECK(rig.queue.length >= 3 && rig.queue.length <= 5);
+		CHECK_EQ(oldest_id(&rig) == 1, policy == QUEUE_FULL__REFUSE);
+		CHECK_EQ(rig.queue.nr_refused > 0, policy == QUEUE_FULL__REFUSE);
+		CHECK_EQ(rig.queue.nr_pushed_out > 0, policy == QUEUE_FULL__DROP_OLDEST);
+		CHECK_EQ(rig.history.cut_bytes + rig.feed.lost.at_cap, 0);
+		rig__exit(&rig);
+	}
+}
+
+UNIT_TEST(a_dead_disk_costs_no_snapshot)
+{
+	struct rig rig;
+
+	fill_memory(&rig, QUEUE_FULL__DUMP, false);
+	CHECK_EQ(rig.queue.length, rig.queue.nr_taken);
+	CHECK_EQ(rig.queue.nr_taken + rig.queue.nr_refused, 20);
+	CHECK(rig.queue.nr_refused && rig.history.cut_bytes);
+	CHECK_EQ(tally(&rig, queue__find(&rig.queue, 1)).samples, 4 * 8000);
+	CHECK_EQ(rig.history.total.samples + rig.feed.lost.at_cap, 100 * 8000);
+	rig__exit(&rig);
+}
+
+UNIT_TEST(lost_records_count_once)
+{
+	struct rig rig;
+
+	rig__init(&rig, 8 * MB, SEC, 8, QUEUE_FULL__DUMP);
+	rig__lost(&rig, 5);
+	feed__lost_so_far(&rig.feed, 105, 0, rig.now);
+	CHECK_EQ(tally(&rig, rig__take(&rig)).lost, 105);
+	/* The kernel now reports those 100, from two rings, and 7 more. */
+	rig__lost(&rig, 60);
+	rig__lost(&rig, 47);
+	CHECK_EQ(rig.feed.lost.in_rings, 112);
+	CHECK_EQ(tally(&rig, rig__take(&rig)).lost, 112);
+	rig__exit(&rig);
+}
+
+UNIT_TEST(a_stall_does_not_age_the_window)
+{
+	struct rig rig;
+
+	rig__init(&rig, 8 * MB, SEC, 8, QUEUE_FULL__DUMP);
+	rig__run(&rig, 3 * SEC, 1);
+	history__stalled(&rig.history, rig.now, rig.now + 60 * SEC);
+	rig.now += 60 * SEC;
+	rig__run(&rig, 200 * MS, 1);
+	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 1000);
+	rig__run(&rig, SEC, 1);
+	CHECK_EQ(rig.now - rig__take(&rig)->view.start, SEC);
+	rig__exit(&rig);
+}
