@@ -17,6 +17,7 @@ from pathlib import Path
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 TIMEOUT = 400
+VERDICT = re.compile(r"^ *[\d.]+: (.*?) *: ((?:Ok|Skip|FAILED).*)$", re.M)
 # They add probes, drive ftrace or pin BPF objects.
 MACHINE_WIDE = re.compile(r"probe|ftrace|vfs_getname|SDT|--bpf-counters", re.I)
 
@@ -79,7 +80,7 @@ class Upstream:
     def results(self, name):
         """The verdict on each part of a suite, and the output."""
         output = self.run("-v", self.numbers[name])
-        return dict(re.findall(r"^ *[\d.]+: (.*?) *: ((?:Ok|Skip|FAILED).*)$", output, re.M)), output
+        return dict(VERDICT.findall(output)), output
 
 
 def run_upstream(ours, stock, name):

@@ -2,7 +2,7 @@
 # The programs that tests, benchmarks and the demo run. Included by the top Makefile.
 
 T_OUT    := $(B)/tests
-T_CFLAGS := -g -std=gnu11 -Wall -Wextra -Werror
+T_CFLAGS := -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror
 
 # Unoptimised, so that each function has its own frame.
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
@@ -24,7 +24,7 @@ UNIT_OURS   := $(UNIT_TESTS) tools/perf/control/line.c \
 					     replay rings tasks units)
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
 					  lib/ctype.c lib/hweight.c)
-UNIT_CFLAGS  = $(T_CFLAGS) -O2 -fno-strict-aliasing -D_GNU_SOURCE -ffunction-sections \
+UNIT_CFLAGS  = $(T_CFLAGS) -O2 -fno-strict-aliasing -ffunction-sections \
 	-fdata-sections -Itools/perf $(addprefix -isystem $(TREE)/tools/,perf perf/util/include \
 	perf/util perf/arch/$(SRCARCH)/include include arch/$(SRCARCH)/include/uapi include/uapi \
 	arch/$(SRCARCH)/include lib/perf/include lib)

@@ -151,7 +151,8 @@ def bench_rest():
     for name, load in (("idle", contextlib.nullcontext()), ("busy", busy_cpus())):
         with workload("crowd", 2000, 900), load:
             with stock() as recorder:
-                show(f"{name}: stock", "{:.3f}% of a core, RSS {:.1f} MB".format(*at_rest(recorder)))
+                cpu, rss = at_rest(recorder)
+            show(f"{name}: stock", f"{cpu:.3f}% of a core, RSS {rss:.1f} MB")
             with ours() as recorder:
                 cpu, rss = at_rest(recorder)
                 held = recorder.status()["memory_window"] / MB

@@ -147,7 +147,11 @@ capture() {
 }
 
 stop() {
-	kill "-${1:-TERM}" "$recorder"
+	stop_with TERM
+}
+
+stop_with() {
+	kill "-$1" "$recorder"
 	wait "$recorder" || true
 }
 

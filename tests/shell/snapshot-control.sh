@@ -7,7 +7,7 @@
 record_controlled() {
 	mkfifo ctl ack
 	exec 5<>ctl 6<>ack
-	record_shell --control fifo:ctl,ack "$@" 5>&- 6>&-
+	record_shell --control fifo:ctl,ack 5>&- 6>&-
 }
 
 # answers ANSWER: the next reply, where an ack is five bytes

@@ -73,8 +73,8 @@ test_help_and_manual_agree() {
 		expect "$(options_missing help manual "${page#*:}")" "" "missing from the manual"
 		expect "$(options_missing manual help "${page#*:}")" "" "missing from -h"
 	done
-	"$PERF" help >help || true
-	contains help '^ +snapshot +[A-Z]'
+	"$PERF" help >commands || true
+	contains commands '^ +snapshot +[A-Z]'
 }
 
 test_status_keys_are_in_the_manual() {

@@ -29,7 +29,7 @@ test_take_list_dump_drop() {
 
 	refused "no snapshot has the id '1'" snapshot drop 2 1
 	refused "no snapshot has the id 'x'" snapshot dump x
-	refused "drop needs ids" snapshot drop
+	refused "no ids given" snapshot drop
 	snapshot drop 2
 	expect "$(listed id)" 3 "ids left"
 	kill -USR1 "$recorder"
@@ -140,7 +140,7 @@ test_signals_write_the_queue() {
 		record -- sleep 60
 		snapshot take >/dev/null
 		kill -USR2 "$recorder"
-		stop $signal
+		stop_with $signal
 		expect "$(files | cut -d. -f4 | paste -sd' ')" "1 2" "files after SIG$signal"
 		rm perf.data.*
 	done

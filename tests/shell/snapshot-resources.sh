@@ -66,7 +66,7 @@ test_memory_stays_under_the_cap() {
 	base=$(anonymous_kb)
 	for _ in $(seq 12); do
 		sleep 0.3
-		snapshot take >/dev/null 2>&1 || true
+		snapshot take >/dev/null
 		between "$(status memory)" 0 $((16 << 20)) "memory, by status"
 		between "$(anonymous_kb) - $base" 0 $((17 << 10)) "memory, by the kernel"
 	done

@@ -4,7 +4,6 @@
  * of its own crowds it out. When a frame comes late it prints "starved", and then
  * waits for a line, so that the snapshot can be taken before it goes on.
  */
-#define _GNU_SOURCE
 #include <sched.h>
 #include <stdio.h>
 #include <sys/prctl.h>

@@ -9,7 +9,6 @@
  *   churn COUNT          that many short-lived processes; every tenth execs
  *   crowd COUNT SECONDS  that many sleeping processes; prints a line when they are there
  */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>

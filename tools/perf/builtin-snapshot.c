@@ -8,6 +8,15 @@
 #include "snapshot/client.h"
 #include "snapshot/hooks.h"
 
+static const char * const snapshot_usage[] = {
+	"perf snapshot [<options>] take [<label>]",
+	"perf snapshot [<options>] list",
+	"perf snapshot [<options>] dump [<id>...]",
+	"perf snapshot [<options>] drop <id>...",
+	"perf snapshot [<options>] status",
+	NULL
+};
+
 struct verb {
 	const char	*name;
 	bool		takes_arguments, prints_table;
@@ -33,36 +42,30 @@ static const struct verb *find_verb(const char *name)
 int cmd_snapshot(int argc, const char **argv)
 {
 	static const char *const subcommands[] = { "take", "list", "dump", "drop", "status", NULL };
-	static const char *usage[] = {
-		"perf snapshot [<options>] take [<label>]",
-		"perf snapshot [<options>] list",
-		"perf snapshot [<options>] dump [<id>...]",
-		"perf snapshot [<options>] drop <id>...",
-		"perf snapshot [<options>] status",
-		NULL
-	};
 	const char *json_argument = "-j";
 	const struct verb *verb;
 	bool json = false;
 	int pid = 0;
 	const struct option options[] = {
-		OPT_INTEGER('p', "pid", &pid, "the recorder to ask (default: the only one running)"),
+		OPT_INTEGER('p', "pid", &pid, "the recorder to ask (default: the only one)"),
 		OPT_BOOLEAN('j', "json", &json, "print list and status as JSON Lines"),
 		OPT_END()
 	};
 
-	argc = parse_options_subcommand(argc, argv, options, subcommands, usage, 0);
+	argc = parse_options_subcommand(argc, argv, options, subcommands,
+					(const char **)snapshot_usage, 0);
 	if (!argc)
-		usage_with_options(usage, options);
+		usage_with_options(snapshot_usage, options);
 
 	verb = find_verb(argv[0]);
 	if (!verb)
-		usage_with_options_msg(usage, options, "unknown command '%s'", argv[0]);
+		usage_with_options_msg(snapshot_usage, options, "unknown command '%s'", argv[0]);
 	if (argc > 1 && !verb->takes_arguments)
-		usage_with_options_msg(usage, options, "%s takes no arguments", verb->name);
+		usage_with_options_msg(snapshot_usage, options, "%s takes no arguments",
+				       verb->name);
 	if (json && verb->prints_table)
 		return snapshot_client__ask(pid, verb->name, 1, &json_argument);
 	if (json)
-		usage_with_options_msg(usage, options, "-j goes with list and status");
+		usage_with_options_msg(snapshot_usage, options, "-j goes with list and status");
 	return snapshot_client__ask(pid, verb->name, argc - 1, argv + 1);
 }

@@ -26,6 +26,8 @@
 #include "util/util.h"
 #include "util/vdso.h"
 
+#define Elf_Header ElfW(Ehdr)
+
 static int make_dirs(const char *dir)
 {
 	char path[PATH_MAX];
@@ -177,10 +179,12 @@ int cache__add_kernel(const struct build_id *build_id, u64 reserve)
 static int vdso__open(void)
 {
 	unsigned long address = getauxval(AT_SYSINFO_EHDR);
-	const ElfW(Ehdr) *elf = (const void *)address;
+	const Elf_Header *elf = (const void *)address;
 	int fd = elf ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 
-	if (fd >= 0 && writen(fd, elf, elf->e_shoff + (size_t)elf->e_shnum * elf->e_shentsize) < 0) {
+	if (fd < 0)
+		return -1;
+	if (writen(fd, elf, elf->e_shoff + (size_t)elf->e_shnum * elf->e_shentsize) < 0) {
 		close(fd);
 		return -1;
 	}

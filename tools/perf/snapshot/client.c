@@ -55,7 +55,7 @@ static void consider(struct search *search, const char *name, bool own)
 
 	if (search->pid && pid != search->pid)
 		return;
-	if (own != (uid == geteuid())) {
+	if (own ? uid != geteuid() : uid == geteuid()) {
 		search->saw_others = true;
 		return;
 	}
@@ -82,7 +82,7 @@ static void scan(struct search *search, bool own)
 		return;
 	}
 	while (fgets(line, sizeof(line), sockets)) {
-		/* The flag of a listening socket; its connections are listed under the same name. */
+		/* Listeners only: their connections are listed under the same name. */
 		if (sscanf(line, "%*s %*s %*s %15s %*s %*s %*s @%127s", flags, name) == 2 &&
 		    !strcmp(flags, "00010000") &&
 		    !strncmp(name, SOCKET_PREFIX, strlen(SOCKET_PREFIX)))
@@ -103,7 +103,8 @@ static int find_recorder(int pid)
 	}
 
 	if (search.nr > 1) {
-		complain("several recorders are running; choose one with --pid:%s", search.pids.buf);
+		complain("several recorders are running; choose one with --pid:%s",
+			 search.pids.buf);
 		close(search.fd);
 		search.fd = -1;
 	} else if (search.nr) {
@@ -111,7 +112,7 @@ static int find_recorder(int pid)
 	} else if (search.err) {
 		complain("cannot reach the recorder: %s", strerror(-search.err));
 	} else if (search.saw_others) {
-		complain("permission denied: the recorder is another user's; ask as that user or root");
+		complain("permission denied: only the recorder's owner and root may use it");
 	} else if (pid) {
 		complain("process %d is not a running 'perf record --snapshot-queue'", pid);
 	} else {

@@ -85,7 +85,7 @@ static void drop(struct snapshot_recorder *recorder, char *text, struct error_te
 	struct id_list list;
 
 	if (parse_ids(queue, text, &list, error) && !list.nr)
-		strlcpy(error->s, "drop needs ids; 'perf snapshot list' shows them",
+		strlcpy(error->s, "no ids given; 'perf snapshot list' shows them",
 			sizeof(error->s));
 
 	for (unsigned int i = 0; i < list.nr && !*error->s; i++) {
@@ -93,7 +93,7 @@ static void drop(struct snapshot_recorder *recorder, char *text, struct error_te
 
 		if (snap->writing || snap->wanted)
 			scnprintf(error->s, sizeof(error->s),
-				  "snapshot %" PRIu64 " is being dumped; remove its file afterwards",
+				  "snapshot %" PRIu64 " is being dumped; remove its file later",
 				  snap->id);
 	}
 	for (unsigned int i = 0; i < list.nr && !*error->s; i++) {
@@ -166,8 +166,9 @@ static struct snapshot_recorder *recorder_of(struct control_channel *channel)
 static void control_snapshot(void *channel, char *arg)
 {
 	struct error_text error;
+	bool taken = take(recorder_of(channel), "control", arg, &error);
 
-	control__reply(channel, take(recorder_of(channel), "control", arg, &error) ? NULL : error.s);
+	control__reply(channel, taken ? NULL : error.s);
 }
 
 struct control_dump {

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include "snapshot/budget.h"
 #include "snapshot/files.h"
+#include "snapshot/hash.h"
 
 static size_t file__hash(long key, void *ctx __maybe_unused)
 {
@@ -76,8 +77,8 @@ struct mapped_file *mapped_files__get(struct mapped_files *files,
 	if (!file)
 		return NULL;
 
-	if (hashmap__find(&files->current, file, &known) &&
-	    (!known->binary || holder->share(holder, known->binary, map, time))) {
+	known = idmap__find(&files->current, (long)file);
+	if (known && (!known->binary || holder->share(holder, known->binary, map, time))) {
 		budget__free(files->budget, file, file__size(file->name));
 		file = known;
 	} else if (hashmap__set(&files->current, file, file, NULL, NULL)) {
@@ -93,13 +94,11 @@ struct mapped_file *mapped_files__get(struct mapped_files *files,
 
 void mapped_files__put(struct mapped_files *files, struct mapped_file *file)
 {
-	struct mapped_file *known;
-
 	if (--file->refs)
 		return;
 
 	/* Newer contents may have taken its place. */
-	if (hashmap__find(&files->current, file, &known) && known == file)
+	if (idmap__find(&files->current, (long)file) == file)
 		hashmap__delete(&files->current, file, NULL, NULL);
 	if (file->binary)
 		files->holder->release(files->holder, file->binary);

@@ -30,8 +30,7 @@ static struct chunk *chunk__new(struct budget *budget)
 
 static void chunk__free(struct chunk *chunk, struct budget *budget)
 {
-	if (chunk)
-		budget->chunks -= CHUNK_SIZE;
+	budget->chunks -= CHUNK_SIZE;
 	free(chunk);
 }
 
@@ -42,10 +41,11 @@ static void recycle(struct history *history, struct chunk *chunk)
 	ksyms__put(chunk->ksyms, history->files->budget);
 	list_del(&chunk->node);
 
-	if (history->spare)
-		chunk__free(chunk, history->files->budget);
+	/* Near the cap, the tables may need the room. */
+	if (history->nr_spares < MAX_SPARES && budget__has_room(history->files->budget, CHUNK_SIZE))
+		history->spares[history->nr_spares++] = chunk;
 	else
-		history->spare = chunk;
+		chunk__free(chunk, history->files->budget);
 }
 
 /* The oldest chunk leaves the window. */
@@ -77,15 +77,37 @@ void history__exit(struct history *history)
 {
 	while (history->oldest)
 		expire(history);
-	chunk__free(history->spare, history->files->budget);
+	while (history->nr_spares)
+		chunk__free(history->spares[--history->nr_spares], history->files->budget);
 	ksyms__put(history->ksyms, history->files->budget);
 }
 
 u64 history__window_bytes(const struct history *history)
 {
-	if (!history->oldest)
+	if (!history->oldest || !history->newest)
 		return 0;
 	return (history->newest->seq - history->oldest->seq + 1) * CHUNK_SIZE;
+}
+
+/* The part of the window that views hold too. */
+u64 history__shared_bytes(const struct history *history)
+{
+	const struct view *latest = list_last_entry(&history->views, struct view, node);
+
+	if (list_empty(&history->views) || !history->oldest || !latest->last ||
+	    latest->last->seq < history->oldest->seq)
+		return 0;
+	return (latest->last->seq - history->oldest->seq + 1) * CHUNK_SIZE;
+}
+
+/* What @duration will bring, going by the window. */
+u64 history__bytes_in(const struct history *history, u64 duration)
+{
+	u64 end = history->newest ? history->newest->last_time : 0;
+	u64 span = end - history__start(history, end);
+	u64 bytes = history__window_bytes(history);
+
+	return span ? (u64)((double)bytes * (double)duration / (double)span) : 0;
 }
 
 /* Shortens the window by a chunk. That frees no memory if a view holds the chunk. */
@@ -110,10 +132,9 @@ int history__grow(struct history *history)
 	       history__cut(history))
 		;
 
-	chunk = history->spare ?: chunk__new(budget);
+	chunk = history->nr_spares ? history->spares[--history->nr_spares] : chunk__new(budget);
 	if (!chunk)
 		return -ENOMEM;
-	history->spare = NULL;
 
 	memset(chunk, 0, sizeof(*chunk));
 	chunk->seq = ++history->last_seq;
@@ -128,11 +149,14 @@ int history__grow(struct history *history)
 /* Takes the page faults of the next chunk now, so that a take does not. */
 void history__prepare(struct history *history)
 {
-	if (history->spare || !budget__has_room(history->files->budget, 2 * CHUNK_SIZE))
+	struct budget *budget = history->files->budget;
+	struct chunk *chunk;
+
+	if (history->nr_spares || !budget__has_room(budget, 2 * CHUNK_SIZE))
 		return;
-	history->spare = chunk__new(history->files->budget);
-	if (history->spare)
-		memset(history->spare, 0xff, CHUNK_SIZE);
+	chunk = chunk__new(budget);
+	if (chunk)
+		history->spares[history->nr_spares++] = memset(chunk, 0xff, CHUNK_SIZE);
 }
 
 static void tally__add(struct tally *tally, const union perf_event *event)
@@ -146,14 +170,13 @@ static void tally__add(struct tally *tally, const union perf_event *event)
 		tally->lost += event->lost_samples.lost;
 }
 
-static void *store(struct history *history, const void *record)
+static void *store(struct history *history, const void *record, size_t size)
 {
-	const union perf_event *event = record;
 	struct chunk *chunk = history->newest;
-	void *copy = memcpy(chunk->data + chunk->used, event, event->header.size);
+	void *copy = memcpy(chunk->data + chunk->used, record, size);
 
-	chunk->used += event->header.size;
-	tally__add(&history->total, event);
+	chunk->used += size;
+	tally__add(&history->total, copy);
 	return copy;
 }
 
@@ -162,7 +185,7 @@ void history__append(struct history *history, const union perf_event *event, u64
 {
 	struct chunk *chunk = history->newest;
 
-	store(history, event);
+	store(history, event, event->header.size);
 	chunk->last_time = max(chunk->last_time, time);
 }
 
@@ -179,7 +202,7 @@ void history__note(struct history *history, struct task *task)
 	};
 
 	memcpy(note.comm, task->comm, sizeof(note.comm));
-	chunk->last_note = store(history, &note);
+	chunk->last_note = store(history, &note, sizeof(note));
 	task->noted_in = chunk->seq;
 	task->noted_version = task->process->version;
 }

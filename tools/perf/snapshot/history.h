@@ -14,6 +14,9 @@ struct ksyms;
 /* The largest record must fit, with the notes before it. */
 #define CHUNK_SIZE (128UL * 1024)
 
+/* With one, a steady window would map and unmap a chunk for each that it fills. */
+#define MAX_SPARES 2
+
 #define RECORD_TASK_NOTE 0x10000
 
 /*
@@ -68,8 +71,9 @@ struct history {
 	/* Oldest first: those that only views hold, then the window's from @oldest on. */
 	struct list_head	chunks;
 	struct chunk		*oldest, *newest;
-	/* Already faulted in, which makes filling it ten times cheaper. */
-	struct chunk		*spare;
+	/* Already faulted in, which makes filling them ten times cheaper. */
+	struct chunk		*spares[MAX_SPARES];
+	int			nr_spares;
 	u64			last_seq, nr_expired;
 	struct list_head	views;
 	struct tally		total;
@@ -98,6 +102,8 @@ void history__prepare(struct history *history);
 void history__hold(struct history *history, struct view *view, u64 now);
 void history__release(struct history *history, struct view *view);
 u64 history__window_bytes(const struct history *history);
+u64 history__shared_bytes(const struct history *history);
+u64 history__bytes_in(const struct history *history, u64 duration);
 
 static inline bool history__fits(const struct history *history, size_t size)
 {

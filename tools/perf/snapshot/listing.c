@@ -23,7 +23,8 @@ static void put(struct report *report, const char *key, const char *json, const 
 		const char *text)
 {
 	if (report->json)
-		strbuf_addf(&report->object, "%c\"%s\":%s", report->object.len ? ',' : '{', key, json);
+		strbuf_addf(&report->object, "%c\"%s\":%s", report->object.len ? ',' : '{',
+			    key, json);
 	else if (title)
 		client__say(report->client, ANSWER__OUTPUT, "%-34s %s", title, text);
 }
@@ -123,9 +124,9 @@ void recorder__list(struct snapshot_recorder *recorder, struct client *client, b
 	}
 }
 
-typedef void (*loss_fn)(void *ctx, const char *key, const char *title, u64 count);
-
-static void for_each_loss(const struct snapshot_recorder *recorder, loss_fn fn, void *ctx)
+static void visit_losses(const struct snapshot_recorder *recorder,
+			 void (*fn)(void *ctx, const char *key, const char *title, u64 count),
+			 void *ctx)
 {
 	const struct feed_losses *lost = &recorder->feed.lost;
 
@@ -169,9 +170,11 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	put_number(&report, "memory", "memory", budget__used(budget), text);
 	put_size(&report, "memory_cap", NULL, budget->cap);
 	put_size(&report, "memory_window", "  for the window", history__window_bytes(history));
-	put_size(&report, "memory_queue", "  for snapshots alone", history->nr_expired * CHUNK_SIZE);
+	put_size(&report, "memory_queue", "  for snapshots alone",
+		 history->nr_expired * CHUNK_SIZE);
 	put_size(&report, "memory_tables", "  for tasks, maps and larger rings", budget->tables);
-	put_number(&report, "tasks", "tasks followed", hashmap__size(&recorder->tasks.by_tid), NULL);
+	put_number(&report, "tasks", "tasks followed",
+		   hashmap__size(&recorder->tasks.by_tid), NULL);
 
 	scnprintf(text, sizeof(text), "%u of %u", queue->length, queue->max_length);
 	put_number(&report, "queued", "queued", queue->length, text);
@@ -183,7 +186,7 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 		   recorder->guard.running ? NULL : "none: no right to real-time priority");
 	put_number(&report, "denied", "other users turned away", recorder->server.nr_denied, NULL);
 
-	for_each_loss(recorder, put_loss, &report);
+	visit_losses(recorder, put_loss, &report);
 	put_text(&report, "last_error", *recorder->writer.last_error ? "last error" : NULL,
 		 recorder->writer.last_error);
 	finish(&report);
@@ -198,7 +201,7 @@ static void tell_loss(void *ctx __maybe_unused, const char *key __maybe_unused, 
 
 void recorder__summarize(struct snapshot_recorder *recorder)
 {
-	for_each_loss(recorder, tell_loss, NULL);
+	visit_losses(recorder, tell_loss, NULL);
 	if (recorder->queue.length)
 		message_error("snapshots lost, as they could not be written: %u",
 			      recorder->queue.length);

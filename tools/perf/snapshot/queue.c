@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The snapshots in memory, and what gives way when there is no room. */
+#include <linux/time64.h>
 #include <stdlib.h>
 #include "snapshot/budget.h"
 #include "snapshot/files.h"
@@ -7,6 +8,12 @@
 
 /* How many more than its length a queue takes while its oldest wait for the disk. */
 #define QUEUE_BACKLOG 1024
+
+/* A window's first and last chunks are only partly of use. */
+#define SLACK (2 * CHUNK_SIZE)
+
+/* How long a dump at low priority is given, before memory would run out. */
+#define DUMP_LEAD (3ULL * NSEC_PER_SEC)
 
 const char *const queue_full_names[QUEUE_FULL__MAX] = {
 	[QUEUE_FULL__DUMP]		= "dump",
@@ -60,16 +67,32 @@ static void push_out(struct snapshot_queue *queue, struct snapshot *snap)
 	queue->nr_pushed_out++;
 }
 
-/* Whether recording could go on if all that is in memory now were held for good. */
-static bool can_hold_all(const struct snapshot_queue *queue)
+/* Whether @more bytes could still be recorded, if all in memory now were held for good. */
+static bool has_room_beside_all(const struct snapshot_queue *queue, u64 more)
 {
-	const struct budget *budget = queue->history->files->budget;
-	u64 window = history__window_bytes(queue->history);
-	u64 held = queue->history->nr_expired * CHUNK_SIZE + window;
-	/* Refusing is meant to keep the next window whole as well. */
-	u64 needed = 2 * CHUNK_SIZE + (queue->when_full == QUEUE_FULL__REFUSE ? window : 0);
+	const struct history *history = queue->history;
+	const struct budget *budget = history->files->budget;
+	u64 held = history->nr_expired * CHUNK_SIZE + history__window_bytes(history);
 
-	return budget->tables + held + needed <= budget->cap;
+	return budget->tables + held + more + SLACK <= budget->cap;
+}
+
+static bool has_memory_for_take(struct snapshot_queue *queue)
+{
+	struct snapshot *snap;
+
+	/* Refusing is meant to keep the next window whole as well. */
+	if (queue->when_full == QUEUE_FULL__REFUSE)
+		return has_room_beside_all(queue, history__window_bytes(queue->history));
+	if (has_room_beside_all(queue, 0))
+		return true;
+
+	/* Memory is about to come free, unless the disk fails. */
+	queue__for_each(queue, snap) {
+		if (snap->failed)
+			return false;
+	}
+	return true;
 }
 
 static const char *make_room(struct snapshot_queue *queue)
@@ -85,14 +108,14 @@ static const char *make_room(struct snapshot_queue *queue)
 
 		queue__for_each(queue, snap)
 			idle += !snap->wanted && !snap->writing;
-		while ((idle-- >= queue->max_length || !can_hold_all(queue)) &&
+		while ((idle-- >= queue->max_length || !has_room_beside_all(queue, 0)) &&
 		       (snap = oldest_idle(queue)))
 			push_out(queue, snap);
 	}
 
 	if (queue->length >= limit)
 		return "the queue is full";
-	if (queue->length && !can_hold_all(queue))
+	if (queue->length && !has_memory_for_take(queue))
 		return "the queued snapshots fill --snapshot-memory";
 	return NULL;
 }
@@ -125,16 +148,27 @@ struct snapshot *queue__take(struct snapshot_queue *queue, u64 now, const char *
 	return snap;
 }
 
+/* Whether the window, as it moves away from the snapshots, will soon reach the cap. */
+static bool memory_runs_out(const struct snapshot_queue *queue)
+{
+	const struct history *history = queue->history;
+	const struct budget *budget = history->files->budget;
+	u64 shared = history__shared_bytes(history);
+
+	if (!history->nr_expired && !shared)
+		return false;
+	/* The rate may rise at any time. */
+	if (history->nr_expired && !budget__has_room(budget, budget->cap / 32 + CHUNK_SIZE))
+		return true;
+	return !has_room_beside_all(queue, shared) &&
+	       !has_room_beside_all(queue, history__bytes_in(history, DUMP_LEAD));
+}
+
 /* The snapshot that has to be written unasked, while there is still room to record in. */
 struct snapshot *queue__overflow(struct snapshot_queue *queue)
 {
-	const struct budget *budget = queue->history->files->budget;
-	u64 margin = budget->cap / 16 + CHUNK_SIZE;
-
-	if (queue->when_full != QUEUE_FULL__DUMP)
-		return NULL;
-	if (queue->length > queue->max_length ||
-	    (queue->history->nr_expired && !budget__has_room(budget, margin)))
+	if (queue->when_full == QUEUE_FULL__DUMP &&
+	    (queue->length > queue->max_length || memory_runs_out(queue)))
 		return oldest_idle(queue);
 	return NULL;
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <malloc.h>
 #include <perf/evsel.h>
 #include <poll.h>
 #include <string.h>
@@ -21,6 +22,7 @@
 #include "util/record.h"
 
 #define LOOKUPS_PER_TICK	32
+#define TRIM_SIZE		(1 << 20)
 #define SWEEP_SOON		(2ULL * NSEC_PER_SEC)
 #define SWEEP_ANYWAY		(60ULL * NSEC_PER_SEC)
 
@@ -123,17 +125,23 @@ static void on_control(struct watch *watch, u32 events __maybe_unused)
 		watch__remove(recorder->epoll_fd, watch);
 }
 
+static bool follows_task(const struct fdarray *fds, long index)
+{
+	return !(fds->priv[index].flags & fdarray_flag__nonfilterable);
+}
+
 static void on_event(struct watch *watch, u32 events)
 {
-	struct snapshot_recorder *recorder = container_of(watch, struct evlist_watch,
-							  watch)->recorder;
+	struct evlist_watch *entry = container_of(watch, struct evlist_watch, watch);
+	struct snapshot_recorder *recorder = entry->recorder;
 
 	recorder->drain_due = true;
 	if (!(events & (EPOLLHUP | EPOLLERR)))
 		return;
 	watch__remove(recorder->epoll_fd, watch);
 	/* A workload's end is told by SIGCHLD, when it is known how it ended. */
-	if (!--recorder->nr_live_events && !recorder->host.workload)
+	if (follows_task(&recorder->host.evlist->core.pollfd, entry - recorder->evlist_watches) &&
+	    !--recorder->nr_live_events && !recorder->host.workload)
 		recorder->stop_asked = true;
 }
 
@@ -174,10 +182,24 @@ int recorder__watch_all(struct snapshot_recorder *recorder)
 		}
 		recorder->evlist_watches[i].recorder = recorder;
 		*watch = (struct watch){ fds->entries[i].fd, is_event ? on_event : on_other };
-		recorder->nr_live_events += is_event;
+		recorder->nr_live_events += follows_task(fds, i);
 		err = watch__add(recorder->epoll_fd, watch);
 	}
 	return err;
+}
+
+/* After a fork storm, malloc would keep what the cap no longer counts. */
+static void trim_heap(struct snapshot_recorder *recorder)
+{
+	u64 tables = recorder->budget.tables;
+
+	recorder->tables_peak = max(recorder->tables_peak, tables);
+	if (recorder->tables_peak - tables < max_t(u64, TRIM_SIZE, tables))
+		return;
+	recorder->tables_peak = tables;
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
 }
 
 static void keep_house(struct snapshot_recorder *recorder)
@@ -194,6 +216,7 @@ static void keep_house(struct snapshot_recorder *recorder)
 	task_table__expire(tasks, now);
 	history__age(&recorder->history, now);
 	history__prepare(&recorder->history);
+	trim_heap(recorder);
 	keeper__submit(&recorder->keeper);
 }
 

@@ -59,6 +59,7 @@ struct snapshot_recorder {
 	int			nr_live_events;
 	bool			prepared, drain_due, stop_asked, stopping;
 	u64			tick, next_tick, last_sweep;
+	u64			tables_peak;
 	int			lookups_left;
 	bool			refusal_shown;
 	u64			nr_dropped;

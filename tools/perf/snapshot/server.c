@@ -202,7 +202,8 @@ int server__open(struct server *server, int epoll_fd,
 	if (getrandom(&nonce, sizeof(nonce), GRND_NONBLOCK) < 0 && errno != EAGAIN)
 		return -errno;
 	snprintf(name, sizeof(name), SOCKET_PREFIX "%u/%d/%" PRIx64, geteuid(), getpid(), nonce);
-	if (bind(fd, (struct sockaddr *)&addr, socket_address(&addr, name)) || listen(fd, SOMAXCONN))
+	if (bind(fd, (struct sockaddr *)&addr, socket_address(&addr, name)) ||
+	    listen(fd, SOMAXCONN))
 		return -errno;
 	return watch__add(epoll_fd, &server->listener);
 }

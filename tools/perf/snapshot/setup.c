@@ -38,7 +38,8 @@ static int fail(int err, const char *what)
 	char buf[STRERR_BUFSIZE];
 
 	if (err)
-		pr_err("--snapshot-queue cannot %s: %s\n", what, str_error_r(-err, buf, sizeof(buf)));
+		pr_err("--snapshot-queue cannot %s: %s\n", what,
+		       str_error_r(-err, buf, sizeof(buf)));
 	return err;
 }
 
@@ -289,9 +290,10 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 	recorder->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	err = recorder->epoll_fd < 0 ? -errno : recorder__watch_all(recorder);
 	err = fail(err, "wait on its descriptors");
-	err = err ?: fail(file_template__render(&recorder->template, session), "make a file header");
+	err = err ?: fail(file_template__render(&recorder->template, session), "make a header");
 	err = err ?: fail(writer__init(&recorder->writer, &recorder->queue, setup,
-				       recorder->host.max_files, recorder->epoll_fd), "set up dumps");
+				       recorder->host.max_files, recorder->epoll_fd),
+			  "set up dumps");
 	err = err ?: fail(keeper__start(&recorder->keeper,
 					fds_for_binaries(recorder->writer.finished.fd)),
 			  "start a thread");

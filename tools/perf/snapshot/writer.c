@@ -139,7 +139,7 @@ static void succeeded(struct writer *writer, struct snapshot *snap)
 	message("Dump %s", result->path);
 	if (result->nr_unsaved) {
 		scnprintf(warning, sizeof(warning),
-			  "snapshot %" PRIu64 " may lack symbols: %u not in the build-id cache, such as %s",
+			  "snapshot %" PRIu64 " may lack symbols: %u not cached, such as %s",
 			  id, result->nr_unsaved, result->why_unsaved);
 		text__tame(warning);
 		message("%s", warning);

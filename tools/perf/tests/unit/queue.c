@@ -39,7 +39,7 @@ UNIT_TEST(every_snapshot_has_the_whole_window)
 		CHECK_EQ(tally(&rig, snap).samples, 30 * 4000);
 		queue__remove(&rig.queue, snap);
 	}
-	CHECK(rig.budget.chunks <= one + CHUNK_SIZE);
+	CHECK(rig.budget.chunks <= one + MAX_SPARES * CHUNK_SIZE);
 	rig__exit(&rig);
 }
 
@@ -118,6 +118,8 @@ static void fill_memory(struct rig *rig, enum queue_full when_full, bool disk_wo
 			snap = queue__overflow(&rig->queue);
 			if (snap && disk_works)
 				queue__remove(&rig->queue, snap);
+			else if (snap)
+				snap->failed = true;
 		}
 		snap = rig__take(rig);
 		if (snap && disk_works)
@@ -138,6 +140,23 @@ UNIT_TEST(policies_apply_to_memory_too)
 		CHECK_EQ(rig.history.cut_bytes + rig.feed.lost.at_cap, 0);
 		rig__exit(&rig);
 	}
+}
+
+UNIT_TEST(one_snapshot_of_the_largest_window_stays_in_memory)
+{
+	struct rig rig;
+
+	rig__init(&rig, 16 * MB, 100 * SEC, 8, QUEUE_FULL__DUMP);
+	rig__run(&rig, 3 * SEC, 100);
+	CHECK(rig.history.cut_bytes && rig__take(&rig));
+	for (int i = 0; i < 30; i++) {
+		rig__run(&rig, 100 * MS, 100);
+		CHECK(!queue__overflow(&rig.queue));
+	}
+	/* A second cannot, and that is known at once. */
+	CHECK(rig__take(&rig));
+	CHECK_EQ(queue__overflow(&rig.queue)->id, 1);
+	rig__exit(&rig);
 }
 
 UNIT_TEST(a_dead_disk_costs_no_snapshot)

@@ -50,6 +50,8 @@ static void paint(struct space *space, u64 start, u64 len, u32 file)
 
 static u64 truth_of(const struct thread_model *thread, u64 ip)
 {
+	if (!thread->space)
+		abort();
 	return (u64)thread->name << 32 | thread->space->file_at[ip];
 }
 

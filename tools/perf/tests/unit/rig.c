@@ -6,7 +6,8 @@
 #include "tests/unit/unit.h"
 
 static struct binary *hold(struct file_holder *holder,
-			   const struct perf_record_mmap2 *map __maybe_unused, u64 time __maybe_unused)
+			   const struct perf_record_mmap2 *map __maybe_unused,
+			   u64 time __maybe_unused)
 {
 	container_of(holder, struct rig, holder)->nr_binaries++;
 	return (struct binary *)holder;

@@ -110,7 +110,7 @@ UNIT_TEST(control_lines)
 {
 	char overlong[CONTROL_LINE_MAX + 32] = {};
 
-	CHECK_STR(commands_in("enable\r\n ENABLE  a b \nstop\n@"), "enable()enable(a b)stop()");
+	CHECK_STR(commands_in("enable\r\n ENABLE  a b \t\nstop\n@"), "enable()enable(a b)stop()");
 	CHECK_STR(commands_in("ena|ble\n"), "enable()");
 	CHECK_STR(commands_in("stop|\n"), "stop()");
 	CHECK_STR(commands_in("stopwatch|foo\n\n"), "error()error()");

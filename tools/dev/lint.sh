@@ -1,0 +1,46 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# usage: lint.sh PRISTINE_TREE UNIT_TEST_CFLAGS...
+set -u
+
+pristine=$1
+shift
+status=0
+
+# ours PATTERN...: our files with such names
+ours() {
+	local pattern
+
+	for pattern; do
+		find tools tests .ci -type f -name "$pattern"
+	done | sort
+}
+
+check() {
+	echo "  LINT    $1"
+	"${@:2}" || status=1
+}
+
+# tidy COMPILER_OPTION...: checks the files on stdin
+# shellcheck disable=SC2317 # called through check
+tidy() {
+	xargs -P "$(nproc)" -I{} clang-tidy --quiet {} "$@" 2>&1 | sed '/ generated\.$/d'
+	return "${PIPESTATUS[0]}"
+}
+
+mapfile -t c_files < <(ours '*.c' '*.h')
+mapfile -t scripts < <(ours '*.sh' run)
+mapfile -t modules < <(ours '*.py')
+
+# The types ignored advise what only the kernel has, or rule out what perf's interfaces need.
+check checkpatch "$pristine/scripts/checkpatch.pl" --no-tree --quiet --terse --show-types \
+	--strict --ignore STRLCPY,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO \
+	--ignore VOLATILE,COMPLEX_MACRO,MACRO_ARG_REUSE,CAMELCASE \
+	--file "${c_files[@]}"
+check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option \
+	< <(ours '*.c' | grep -v tests/)
+check "clang-tidy, tests" tidy -- "$@" < <(ours '*.c' | grep tests/)
+check shellcheck shellcheck -x "${scripts[@]}"
+check flake8 "$PYTHON" -m flake8 --max-line-length 100 "${modules[@]}"
+check mypy "$PYTHON" -m mypy --strict --no-error-summary --cache-dir build/mypy tools/dev/*.py
+exit $status
