@@ -61,11 +61,12 @@ overlay: upstream
 sanitized: overlay
 	$(call build-perf,$(TREE),$(B)/sanitized,EXTRA_CFLAGS="-fsanitize=address -fsanitize=undefined" DEBUG=1)
 
+# Debian's asciidoc runs whichever python3 comes first.
 man: overlay
 	@$(DEPS) check man
 	@mkdir -p $(B)/obj/man $(B)/share/man/man1
-	@$(UPSTREAM_MAKE) -C $(TREE)/tools/perf/Documentation OUTPUT=$(B)/obj/man/ \
-		$(addprefix $(B)/obj/man/,$(MAN_PAGES))
+	@PATH=$$(dirname "$$(command -v $(PYTHON))"):$$PATH $(UPSTREAM_MAKE) \
+		-C $(TREE)/tools/perf/Documentation OUTPUT=$(B)/obj/man/ $(addprefix $(B)/obj/man/,$(MAN_PAGES))
 	@cp $(addprefix $(B)/obj/man/,$(MAN_PAGES)) $(B)/share/man/man1
 
 include tests/tests.mk
