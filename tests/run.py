@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
-TIMEOUT = 400
+TIMEOUT = 300
 VERDICT = re.compile(r"^ *[\d.]+: (.*?) *: ((?:Ok|Skip|FAILED).*)$", re.M)
 # They add probes, drive ftrace or pin BPF objects.
 MACHINE_WIDE = re.compile(r"probe|ftrace|vfs_getname|SDT|--bpf-counters", re.I)

@@ -20,8 +20,8 @@ $(T_OUT)/starve: tests/workloads/starve.c
 # The unit tests link the parts that make no system calls, and what those use of upstream.
 UNIT_TESTS  := $(wildcard tools/perf/tests/unit/*.c)
 UNIT_OURS   := $(UNIT_TESTS) tools/perf/control/line.c \
-	$(patsubst %,tools/perf/snapshot/%.c,feed files history ksyms label mappings queue \
-					     replay rings tasks units)
+	$(patsubst %,tools/perf/snapshot/%.c,feed files history ksyms label layout mappings \
+					     queue replay rings tasks units)
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
 					  lib/ctype.c lib/hweight.c)
 UNIT_CFLAGS  = $(T_CFLAGS) -O2 -fno-strict-aliasing -ffunction-sections \

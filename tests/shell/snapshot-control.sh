@@ -60,6 +60,16 @@ test_disable_and_enable() {
 	between "$(samples "$file" 'beta .* spin_beta')" 400 1400 "samples of one started meanwhile"
 }
 
+test_take_just_before_the_end() {
+	record_controlled
+	asks 'snapshot first\n' ack
+	kill -STOP "$recorder"
+	echo 'snapshot second' >&5
+	kill -TERM "$recorder"
+	stop_with CONT
+	expect "$(files | cut -d. -f4- | paste -sd' ')" "1.first 2.second" files
+}
+
 test_client_leaves() {
 	mkfifo ctl ack
 	printf 'snapshot a\nsnapshot b\nsnapshot c' >ctl &

@@ -74,7 +74,7 @@ test_replaced_before_it_could_be_held() {
 		run "./app spin 0.3 >cpu; $replace"
 		kill -CONT "$recorder"
 		capture 2>dump.err
-		contains dump.err "app: replaced or deleted"
+		contains dump.err "app: changed or deleted"
 		matches_cpu_time "$(samples "$file" 'app \(deleted\)')" "$(cat cpu)" samples
 		expect "$(samples "$file" spin_beta) $(status lost_binaries)" "0 1" "wrong and unsaved"
 		stop
@@ -89,7 +89,7 @@ test_without_the_cache() {
 	only_its_own
 	cp "$BETA-no-id" app
 	capture 2>dump.err
-	expect "$(samples "$file" spin_)" 0 "samples with any symbol"
+	expect "$(samples "$file" 'spin_(alpha|beta)')" 0 "samples with either symbol"
 	[ ! -e .debug ] || fail "-N wrote to the cache"
 }
 
@@ -126,6 +126,72 @@ test_started_while_records_were_lost() {
 	capture
 	between "$(status lost_ring)" 1 5000 "lost records"
 	between "$(MAY_COMPLAIN=1 samples "$file" 'beta .* spin_beta')" 400 1500 samples
+}
+
+# /proc then shows what the process became, not what its earlier samples were.
+test_exec_soon_after_records_were_lost() {
+	record_shell -m 4
+	kill -STOP "$recorder"
+	run "$ALPHA spin 0.7 >/dev/null"
+	kill -CONT "$recorder"
+	run "sleep 0.1"
+	eventually status_is "lost_ring > 0" true
+	kill -STOP "$recorder"
+	run "(for ((i = 0; i < 9000; i++)); do :; done; exec $BETA spin 0.7) >/dev/null & sleep 0.15"
+	kill -CONT "$recorder"
+	run wait
+	capture
+	between "$(MAY_COMPLAIN=1 samples "$file" 'beta .* spin_beta')" 200 750 samples
+	expect "$(MAY_COMPLAIN=1 samples "$file" '^ *beta .*\(\[unknown')" 0 "the shell's, as beta's"
+}
+
+# Run by the loader, it is like a library: only root could reach it through /proc.
+test_replaced_library_after_records_were_lost() {
+	need_nobody
+	record_shell -m 4
+	run "cp $ALPHA app; $(ldd "$ALPHA" | awk '/ld-/ { print $1 }') ./app spin 2.5 >/dev/null & sleep 0.6"
+	rm app
+	kill -STOP "$recorder"
+	sleep 0.9
+	kill -CONT "$recorder"
+	run wait
+	capture
+	between "$(status lost_ring)" 1 5000 "lost records"
+	expect "$(MAY_COMPLAIN=1 samples "$file" 'app \(deleted')" 0 "samples without the binary"
+	between "$(MAY_COMPLAIN=1 samples "$file" spin_alpha)" 800 2500 samples
+}
+
+test_leader_gone_before_the_recorder() {
+	need_root
+	"$ALPHA" threads 2.4 &
+	local app=$!
+
+	eventually grep -q zombie /proc/$app/status
+	record -a
+	wait $app
+	capture
+	between "$(samples "$file" 'lasting .* spin_alpha')" 200 1900 samples
+}
+
+test_separate_debug_file_without_build_id() {
+	mkdir bin
+	objcopy --only-keep-debug "$ALPHA-no-id" bin/app.debug
+	objcopy --strip-all --add-gnu-debuglink=bin/app.debug "$ALPHA-no-id" bin/app
+	record_shell
+	run "bin/app spin 0.5 >cpu"
+	capture
+	rm -r bin
+	only_its_own
+}
+
+test_hard_link_in_the_cache() {
+	cp "$ALPHA" app
+	"$STOCK" record -o plain ./app spin 0.1 >/dev/null 2>&1
+	record_shell
+	run "./app spin 0.5 >cpu"
+	capture
+	cp "$BETA" app
+	only_its_own
 }
 
 test_in_another_mount_namespace() {

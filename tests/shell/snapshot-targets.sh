@@ -53,6 +53,12 @@ test_running_process() {
 	between "$(samples "$(files)" 'lasting .* spin_alpha')" 500 3100 samples
 }
 
+test_target_ends_before_the_workload() {
+	sleep 1 &
+	record -p $! -- sleep 60
+	eventually grep -q "Took 1 and wrote 1" recorder.log
+}
+
 test_threads_outliving_their_leader() {
 	record_shell --snapshot-window=1s
 	run "$ALPHA threads 0.8"

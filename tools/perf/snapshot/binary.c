@@ -151,6 +151,17 @@ bool file_version__matches(int fd, const struct file_version *version)
 	return !file_version__read(fd, &now) && !memcmp(&now, version, sizeof(now));
 }
 
+/* Whatever regular file is there now. */
+int binary__open_path(const char *path, struct file_version *version)
+{
+	struct stat st;
+	int fd = stat(path, &st) ? -errno : open_inode(path, st.st_ino, &st);
+
+	if (fd >= 0)
+		file_version__read(fd, version);
+	return fd;
+}
+
 /* Fails unless @path still holds that version. */
 int binary__reopen(const char *path, const struct file_version *version)
 {

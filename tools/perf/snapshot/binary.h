@@ -61,6 +61,7 @@ struct binary {
 
 int binary__open(const struct binary *binary, clockid_t clock, u64 *valid_from);
 void binary__identify(int fd, struct binary_facts *facts);
+int binary__open_path(const char *path, struct file_version *version);
 int binary__reopen(const char *path, const struct file_version *version);
 int file_version__read(int fd, struct file_version *version);
 bool file_version__matches(int fd, const struct file_version *version);

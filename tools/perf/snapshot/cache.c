@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
+#include <linux/kernel.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,10 @@ static int store(const char *dir, const char *name, const struct cache_source *s
 	err = err ?: staged_file__copy(&file, source->fd);
 	if (!err && source->version && !file_version__matches(source->fd, source->version))
 		err = -ESTALE;
-	err = err ?: staged_file__commit(&file, name);
+	if (!err) {
+		unlinkat(file.dir_fd, name, 0);
+		err = staged_file__commit(&file, name);
+	}
 	staged_file__close(&file);
 	/* Another recorder was quicker. */
 	return err == -EEXIST ? 0 : err;
@@ -96,6 +100,7 @@ static int add_entry(const char *name, const struct build_id *build_id,
 	bool is_kallsyms = !strcmp(name, DSO__NAME_KALLSYMS), is_vdso = is_vdso_map(name);
 	const char *base = is_kallsyms ? "kallsyms" : is_vdso ? "vdso" : "elf";
 	char id[SBUILD_ID_SIZE], path[PATH_MAX + 16];
+	struct stat st;
 	bool linked;
 	int err = 0;
 
@@ -111,14 +116,45 @@ static int add_entry(const char *name, const struct build_id *build_id,
 	}
 
 	snprintf(path, sizeof(path), "%s/%s", dir, base);
-	if (is_kallsyms ? access(path, R_OK) : !has_build_id(path, build_id)) {
-		unlink(path);
+	if (stat(path, &st) || (!is_kallsyms && !has_build_id(path, build_id)))
 		err = store(dir, base, source);
-	}
+	else if (st.st_nlink > 1)
+		/* Another perf's hard link, which does for now if this fails. */
+		store(dir, base, source);
 	if (!err && !linked &&
 	    build_id_cache__add(id, name, NULL, NULL, is_kallsyms, is_vdso, NULL, NULL))
 		err = -(errno ?: EIO);
 	return err;
+}
+
+/* Without a build id, separate debug information is found by name, beside the binary. */
+static void add_debuglink(const char *path, const char *elf, const char *dir, u64 reserve)
+{
+	static const char *const places[][2] = {
+		{ "", "" }, { "", "/.debug" }, { "/usr/lib/debug", "" },
+	};
+	char name[NAME_MAX + 1] = "", from[2 * PATH_MAX];
+	struct file_version version;
+
+	if (filename__read_debuglink(elf, name, sizeof(name) - 1) || strchr(name, '/') ||
+	    !strcmp(name, strrchr(path, '/') + 1))
+		return;
+	snprintf(from, sizeof(from), "%s/%s", dir, name);
+	if (!access(from, R_OK))
+		return;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		struct cache_source source = { .version = &version, .reserve = reserve };
+
+		snprintf(from, sizeof(from), "%s%.*s%s/%s", places[i][0],
+			 (int)(strrchr(path, '/') - path), path, places[i][1], name);
+		source.fd = binary__open_path(from, &version);
+		if (source.fd >= 0) {
+			store(dir, name, &source);
+			close(source.fd);
+			return;
+		}
+	}
 }
 
 /*
@@ -150,6 +186,9 @@ int cache__add_binary(const char *path, const struct binary_facts *facts,
 		return err;
 	if (!realpath(copy, dir))
 		return -errno;
+
+	if (source->at_its_path && !facts->build_id.size)
+		add_debuglink(path, elf, dir, source->reserve);
 
 	snprintf(copy, sizeof(copy), "%s%s", dir, strrchr(path, '/'));
 	if (symlink("../elf", copy) && errno != EEXIST)

@@ -3,6 +3,7 @@
 #define __PERF_SNAPSHOT_CACHE_H
 
 #include <linux/types.h>
+#include <stdbool.h>
 
 struct binary_facts;
 struct build_id;
@@ -15,6 +16,8 @@ struct cache_source {
 	const struct file_version	*version;
 	/* Bytes to leave free on the disk, for the snapshot itself. */
 	u64				reserve;
+	/* So the files beside its path belong to this version. */
+	bool				at_its_path;
 };
 
 int cache__scratch_copy(int fd);

@@ -212,15 +212,25 @@ static void control_dump(void *channel, char *arg)
 		control_dump_done(&waiter->request);
 }
 
-/* Tasks were not followed while the events were off. */
 static void control_enable(void *channel, char *arg)
 {
-	if (recorder_of(channel)->stopping) {
+	struct snapshot_recorder *recorder = recorder_of(channel);
+
+	if (recorder->stopping) {
 		control__reply(channel, "the recorder is exiting");
 		return;
 	}
-	task_table__doubt(&recorder_of(channel)->tasks);
+	/* Tasks were not followed while the events were off. */
+	if (recorder->was_disabled)
+		task_table__doubt(&recorder->tasks);
+	recorder->was_disabled &= !!*arg;
 	control__enable(channel, arg);
+}
+
+static void control_disable(void *channel, char *arg)
+{
+	recorder_of(channel)->was_disabled = true;
+	control__disable(channel, arg);
 }
 
 static void control_stop(void *channel, char *arg)
@@ -233,7 +243,7 @@ const struct control_command recorder__control_commands[] = {
 	{ "snapshot",	control_snapshot },
 	{ "dump",	control_dump },
 	{ "enable",	control_enable },
-	{ "disable",	control__disable },
+	{ "disable",	control_disable },
 	{ "evlist",	control__evlist },
 	{ "ping",	control__ping },
 	{ "stop",	control_stop },

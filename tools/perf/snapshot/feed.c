@@ -6,15 +6,12 @@
 #include "snapshot/files.h"
 #include "snapshot/ksyms.h"
 #include "snapshot/queue.h"
-#include "util/event.h"
-#include "util/sample.h"
-#include "util/synthetic-events.h"
 
 /* Enough for what one record adds to the tables. */
 #define TABLE_ROOM (16UL * 1024)
 
-/* A sample may need a note of its thread and one of the thread's leader. */
-#define NOTE_ROOM (2 * sizeof(struct task_note))
+/* A sample may come after a LOST record, and notes of its thread and the thread's leader. */
+#define EXTRA_ROOM (sizeof(struct lost_record) + 2 * sizeof(struct task_note))
 
 /*
  * As a last resort, forget the tasks: those that are sampled again are looked
@@ -50,28 +47,18 @@ static bool make_history_room(struct feed *feed, size_t size)
 	return true;
 }
 
-static bool keep_lost(struct feed *feed, u64 count, int cpu, u64 time)
+/* Also reports what was dropped at the cap, if there is room by now. */
+static void keep_lost(struct feed *feed, u64 count, int cpu, u64 time)
 {
 	struct history *history = feed->queue->history;
-	struct perf_sample sample = { .pid = -1, .tid = -1, .cpu = cpu, .time = time };
-	struct {
-		struct perf_record_lost	lost;
-		__u64			id[MAX_ID_HDR_ENTRIES];
-	} record = { .lost = { .header.type = PERF_RECORD_LOST, .lost = count } };
+	struct lost_record record;
 
-	record.lost.header.size = sizeof(record.lost) + history->layout.id_size;
-	perf_event__synthesize_id_sample(record.id, history->layout.sample_type, &sample);
-	if (!make_history_room(feed, record.lost.header.size))
-		return false;
-	history__append(history, (const void *)&record, time);
-	return true;
-}
-
-/* Puts into history, if there is room by now, that records were dropped at the cap. */
-void feed__settle(struct feed *feed, u64 time)
-{
-	if (feed->unreported && keep_lost(feed, feed->unreported, 0, time))
-		feed->unreported = 0;
+	history->unreported += count;
+	if (!make_history_room(feed, sizeof(record)))
+		return;
+	history__append(history, layout__make_lost(&history->layout, &record, history->unreported,
+						   cpu, time), time);
+	history->unreported = 0;
 }
 
 static void note_task(struct feed *feed, const struct record_origin *from)
@@ -95,15 +82,18 @@ static void note_task(struct feed *feed, const struct record_origin *from)
 static void keep(struct feed *feed, const union perf_event *event,
 		 const struct record_origin *from, bool with_task)
 {
-	feed__settle(feed, from->time);
-	if (feed->unreported || !make_history_room(feed, event->header.size + NOTE_ROOM)) {
+	struct history *history = feed->queue->history;
+
+	if (!make_history_room(feed, event->header.size + EXTRA_ROOM)) {
 		feed->lost.at_cap++;
-		feed->unreported++;
+		history->unreported++;
 		return;
 	}
+	if (history->unreported)
+		keep_lost(feed, 0, 0, from->time);
 	if (with_task)
 		note_task(feed, from);
-	history__append(feed->queue->history, event, from->time);
+	history__append(history, event, from->time);
 }
 
 static void keep_sample(struct feed *feed, const union perf_event *event,
@@ -152,8 +142,7 @@ void feed__lost_so_far(struct feed *feed, u64 total, int cpu, u64 time)
 	feed->lost.in_rings = total;
 	feed->announced += count;
 	task_table__doubt(feed->tasks);
-	if (!keep_lost(feed, count, cpu, time))
-		feed->unreported += count;
+	keep_lost(feed, count, cpu, time);
 }
 
 static void ring_overflowed(struct feed *feed, const union perf_event *event,
@@ -162,15 +151,12 @@ static void ring_overflowed(struct feed *feed, const union perf_event *event,
 	u64 known = min_t(u64, feed->announced, event->lost.lost);
 
 	feed->announced -= known;
+	if (known == event->lost.lost)
+		return;
 	feed->lost.in_rings += event->lost.lost - known;
-	if (known < event->lost.lost)
-		task_table__doubt(feed->tasks);
-
-	if (!known)
-		keep(feed, event, from, false);
-	else if (known < event->lost.lost &&
-		 !keep_lost(feed, event->lost.lost - known, 0, from->time))
-		feed->unreported += event->lost.lost - known;
+	task_table__doubt(feed->tasks);
+	keep_lost(feed, event->lost.lost - known, layout__cpu(&feed->queue->history->layout, event),
+		  from->time);
 }
 
 void feed__record(void *ctx, const union perf_event *event)

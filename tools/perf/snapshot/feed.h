@@ -30,13 +30,10 @@ struct feed {
 	struct feed_losses	lost;
 	/* Counted in @lost.in_rings ahead of the kernel's own LOST records. */
 	u64			announced;
-	/* Counted in @lost.at_cap, and not yet in history. */
-	u64			unreported;
 };
 
 void feed__record(void *feed, const union perf_event *event);
 int feed__describe(struct feed *feed, const union perf_event *event, u64 time);
 void feed__lost_so_far(struct feed *feed, u64 total, int cpu, u64 time);
-void feed__settle(struct feed *feed, u64 time);
 
 #endif /* __PERF_SNAPSHOT_FEED_H */

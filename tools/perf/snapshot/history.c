@@ -248,6 +248,7 @@ void history__hold(struct history *history, struct view *view, u64 now)
 		.start		= history__start(history, now),
 		.end		= now,
 		.after		= history->total,
+		.lost_at_end	= history->unreported,
 	};
 	list_add_tail(&view->node, &history->views);
 }
@@ -316,6 +317,6 @@ struct tally view__tally(const struct view *view, const struct record_layout *la
 	return (struct tally){
 		.bytes		= view->after.bytes - before.bytes,
 		.samples	= view->after.samples - before.samples,
-		.lost		= view->after.lost - before.lost,
+		.lost		= view->after.lost - before.lost + view->lost_at_end,
 	};
 }

@@ -60,6 +60,8 @@ struct view {
 	size_t			last_used;
 	u64			start, end;
 	struct tally		after;
+	/* Records lost after its last one. */
+	u64			lost_at_end;
 };
 
 struct history {
@@ -77,6 +79,8 @@ struct history {
 	u64			last_seq, nr_expired;
 	struct list_head	views;
 	struct tally		total;
+	/* Lost records, whose LOST record there was no room for yet. */
+	u64			unreported;
 
 	/* Nothing before this is left. */
 	u64			floor;

@@ -42,4 +42,21 @@ static inline const struct record_origin *layout__origin(const struct record_lay
 	return (const void *)event + event->header.size - layout->id_size;
 }
 
+/* Of a record other than a sample; 0 if it does not say. */
+static inline int layout__cpu(const struct record_layout *layout, const union perf_event *event)
+{
+	size_t words = layout->sample_type & PERF_SAMPLE_IDENTIFIER ? 2 : 1;
+	const u32 *cpu = (const void *)event + event->header.size - words * sizeof(u64);
+
+	return layout->sample_type & PERF_SAMPLE_CPU ? (int)*cpu : 0;
+}
+
+struct lost_record {
+	struct perf_record_lost	lost;
+	__u64			id[MAX_ID_HDR_ENTRIES];
+};
+
+const union perf_event *layout__make_lost(const struct record_layout *layout,
+					  struct lost_record *record, u64 count, int cpu, u64 time);
+
 #endif /* __PERF_SNAPSHOT_LAYOUT_H */

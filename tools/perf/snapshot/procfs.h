@@ -4,12 +4,21 @@
 
 #include <linux/types.h>
 #include <stdbool.h>
+#include "util/hashmap.h"
 
 struct feed;
 struct machine;
+struct rings;
 
-void procfs__look_up(struct feed *feed, struct machine *machine, bool data_maps,
-		     u32 pid, u32 tid, u64 time);
+struct procfs {
+	struct machine	*machine;
+	struct rings	*rings;
+	bool		data_maps;
+	/* The tasks whose exec or new name is still in the rings. Clear it after each drain. */
+	struct hashmap	changes;
+};
+
+void procfs__look_up(struct procfs *procfs, struct feed *feed, u32 pid, u32 tid, u64 time);
 bool procfs__is_alive(u32 tid);
 
 #endif /* __PERF_SNAPSHOT_PROCFS_H */

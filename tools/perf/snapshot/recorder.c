@@ -13,7 +13,6 @@
 #include "snapshot/clock.h"
 #include "snapshot/hooks.h"
 #include "snapshot/messages.h"
-#include "snapshot/procfs.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"
 #include "util/debug.h"
@@ -22,6 +21,7 @@
 #include "util/record.h"
 
 #define LOOKUPS_PER_TICK	32
+#define LAST_REQUESTS		256
 #define TRIM_SIZE		(1 << 20)
 #define SWEEP_SOON		(2ULL * NSEC_PER_SEC)
 #define SWEEP_ANYWAY		(60ULL * NSEC_PER_SEC)
@@ -30,8 +30,7 @@ static void look_up(struct feed *feed, u32 pid, u32 tid, u64 time)
 {
 	struct snapshot_recorder *recorder = container_of(feed, struct snapshot_recorder, feed);
 
-	procfs__look_up(feed, recorder->machine, recorder->host.opts->sample_address,
-			pid, tid, time);
+	procfs__look_up(&recorder->procfs, feed, pid, tid, time);
 	if (!--recorder->lookups_left)
 		feed->look_up = NULL;
 }
@@ -64,11 +63,11 @@ static u64 drain(struct snapshot_recorder *recorder, bool may_read_proc)
 
 	feed->look_up = may_read_proc && recorder->lookups_left ? look_up : NULL;
 	full = rings__drain(&recorder->rings, now, feed__record, feed);
+	hashmap__clear(&recorder->procfs.changes);
 	if (full) {
 		history__stalled(&recorder->history, min(full->time, now), now);
 		feed__lost_so_far(feed, read_lost(recorder->host.evlist), full->cpu, now);
 	}
-	feed__settle(feed, now);
 	recorder->drain_due = false;
 	return now;
 }
@@ -141,7 +140,7 @@ static void on_event(struct watch *watch, u32 events)
 	watch__remove(recorder->epoll_fd, watch);
 	/* A workload's end is told by SIGCHLD, when it is known how it ended. */
 	if (follows_task(&recorder->host.evlist->core.pollfd, entry - recorder->evlist_watches) &&
-	    !--recorder->nr_live_events && !recorder->host.workload)
+	    !--recorder->nr_live_events && !target__none(&recorder->host.opts->target))
 		recorder->stop_asked = true;
 }
 
@@ -237,21 +236,25 @@ static void tick(struct snapshot_recorder *recorder)
 	recorder->next_tick = clock__ns(CLOCK_MONOTONIC) + recorder->tick;
 }
 
-static void wait_and_dispatch(struct snapshot_recorder *recorder)
+static bool dispatch(struct snapshot_recorder *recorder, int timeout_ms)
 {
-	u64 now = clock__ns(CLOCK_MONOTONIC);
-	u64 wait = recorder->next_tick > now ? recorder->next_tick - now : 0;
 	struct epoll_event events[64];
-	int nr;
+	int nr = epoll_wait(recorder->epoll_fd, events, ARRAY_SIZE(events), timeout_ms);
 
-	nr = epoll_wait(recorder->epoll_fd, events, ARRAY_SIZE(events),
-			(int)DIV_ROUND_UP(wait, NSEC_PER_MSEC));
 	for (int i = 0; i < nr; i++) {
 		struct watch *watch = events[i].data.ptr;
 
 		watch->ready(watch, events[i].events);
 	}
+	return nr > 0;
+}
 
+static void wait_and_dispatch(struct snapshot_recorder *recorder)
+{
+	u64 now = clock__ns(CLOCK_MONOTONIC);
+	u64 wait = recorder->next_tick > now ? recorder->next_tick - now : 0;
+
+	dispatch(recorder, (int)DIV_ROUND_UP(wait, NSEC_PER_MSEC));
 	if (clock__ns(CLOCK_MONOTONIC) >= recorder->next_tick) {
 		tick(recorder);
 	} else if (recorder->drain_due && !recorder->stopping) {
@@ -268,14 +271,15 @@ static void stop_recording(struct snapshot_recorder *recorder)
 	bool killed = snapshot_signals__workload_killed();
 	u64 now;
 
-	/* A take asked for just before the end still counts. */
-	on_signal(&recorder->signal_watch, EPOLLIN);
-	evlist__disable(recorder->host.evlist);
 	for (int i = 0; i < fds->nr; i++) {
 		if (recorder->evlist_watches[i].recorder)
 			watch__remove(recorder->epoll_fd, &recorder->evlist_watches[i].watch);
 	}
+	/* A take asked for just before the end still counts. */
+	for (int i = 0; i < LAST_REQUESTS && dispatch(recorder, 0); i++)
+		;
 
+	evlist__disable(recorder->host.evlist);
 	now = drain(recorder, true);
 	if ((killed || !recorder->queue.nr_taken) && !snapshot_signals__exec_failed())
 		mark(queue__add(&recorder->queue, now), killed ? "killed" : "exit", "");

@@ -11,6 +11,7 @@
 #include "snapshot/history.h"
 #include "snapshot/keeper.h"
 #include "snapshot/options.h"
+#include "snapshot/procfs.h"
 #include "snapshot/queue.h"
 #include "snapshot/rings.h"
 #include "snapshot/server.h"
@@ -18,8 +19,6 @@
 #include "snapshot/template.h"
 #include "snapshot/watch.h"
 #include "snapshot/writer.h"
-
-struct machine;
 
 /* An entry of the evlist's poll array. */
 struct evlist_watch {
@@ -31,13 +30,13 @@ struct evlist_watch {
 struct snapshot_recorder {
 	struct snapshot_opts	opts;
 	struct snapshot_host	host;
-	struct machine		*machine;
 	clockid_t		clock;
 
 	/* The way of a record, from the kernel to a file. */
 	struct rings		rings;
 	struct feed		feed;
 	struct task_table	tasks;
+	struct procfs		procfs;
 	struct mapped_files	files;
 	struct keeper		keeper;
 	struct history		history;
@@ -61,7 +60,7 @@ struct snapshot_recorder {
 	u64			tick, next_tick, last_sweep;
 	u64			tables_peak;
 	int			lookups_left;
-	bool			refusal_shown;
+	bool			refusal_shown, was_disabled;
 	u64			nr_dropped;
 };
 

@@ -238,6 +238,7 @@ static int replay_all(struct replay *replay, const struct view *view)
 	const struct chunk *chunk = view->first;
 	const union perf_event *event;
 	int err = replay_ksyms(replay, chunk ? chunk->ksyms : NULL);
+	struct lost_record lost;
 	u64 latest = 0;
 
 	while (!err && (event = view_cursor__next(&cursor))) {
@@ -261,6 +262,10 @@ static int replay_all(struct replay *replay, const struct view *view)
 			latest = max(latest, layout__origin(replay->layout, event)->time);
 			err = replay_record(replay, event, latest >= view->start);
 		}
+	}
+	if (!err && view->lost_at_end) {
+		event = layout__make_lost(replay->layout, &lost, view->lost_at_end, 0, view->end);
+		err = replay->ops->record(replay->ctx, event, NULL);
 	}
 	return err ?: finish_round(replay, latest);
 }

@@ -96,6 +96,7 @@ const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn 
 
 	for (struct ring *ring = rings->all; ring < rings->all + rings->nr; ring++) {
 		ring->head = ring_buffer_read_head(ring->page);
+		ring->ahead = ring->tail;
 		ring->was_full = ring->head != ring->tail &&
 				 ring->head - ring->tail + min_t(u64, MAX_RECORD, ring->size / 2) >
 				 ring->size;
@@ -118,4 +119,22 @@ const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn 
 		sift_down(heap, nr, 0);
 	}
 	return full;
+}
+
+/* During a drain: tells of the COMM records still to come, up to this moment, each once. */
+void rings__look_ahead(struct rings *rings, void (*fn)(void *ctx, u32 tid, bool exec), void *ctx)
+{
+	for (struct ring *ring = rings->all; ring < rings->all + rings->nr; ring++) {
+		u64 head = ring_buffer_read_head(ring->page), at = max(ring->ahead, ring->tail);
+
+		while (at != head) {
+			const struct perf_event_header *header = ring__at(ring, at);
+			const u32 *pid_tid = ring__at(ring, at + sizeof(*header));
+
+			if (header->type == PERF_RECORD_COMM)
+				fn(ctx, pid_tid[1], header->misc & PERF_RECORD_MISC_COMM_EXEC);
+			at += header->size;
+		}
+		ring->ahead = head;
+	}
 }

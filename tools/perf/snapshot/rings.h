@@ -12,6 +12,8 @@ struct ring {
 	size_t			size;
 	int			cpu;
 	u64			head, tail;
+	/* How far rings__look_ahead() has come in this drain. */
+	u64			ahead;
 	/* Of the record at @tail, or else of the last one read. */
 	u64			time;
 	/* So full at the last drain that the kernel may have dropped records. */
@@ -34,5 +36,6 @@ int rings__init(struct rings *rings, int max_nr, u64 sample_type);
 void rings__exit(struct rings *rings);
 void rings__add(struct rings *rings, void *page, void *data, size_t size, int cpu);
 const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn fn, void *ctx);
+void rings__look_ahead(struct rings *rings, void (*fn)(void *ctx, u32 tid, bool exec), void *ctx);
 
 #endif /* __PERF_SNAPSHOT_RINGS_H */

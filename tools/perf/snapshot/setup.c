@@ -12,11 +12,13 @@
 #include <unistd.h>
 #include <internal/lib.h>
 #include "snapshot/clock.h"
+#include "snapshot/hash.h"
 #include "snapshot/hooks.h"
 #include "snapshot/messages.h"
 #include "snapshot/plan.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"
+#include "snapshot/staged.h"
 #include "snapshot/units.h"
 #include "util/clockid.h"
 #include "util/data.h"
@@ -43,17 +45,28 @@ static int fail(int err, const char *what)
 	return err;
 }
 
+static int try_writing(const char *dir)
+{
+	struct staged_file file;
+	int err = staged_file__open(&file, dir);
+
+	staged_file__close(&file);
+	return err;
+}
+
 /* Better to hear of a bad -o now than at the first incident. */
 static int set_output(struct dump_setup *setup, const char *output)
 {
 	const char *slash = strrchr(output, '/'), *base = slash ? slash + 1 : output;
 	char dir[PATH_MAX], real[PATH_MAX], whole[2 * PATH_MAX], tamed[2 * PATH_MAX];
+	int err;
 
 	scnprintf(dir, sizeof(dir), "%.*s.", (int)(base - output), output);
-	if (!realpath(dir, real) || access(real, W_OK | X_OK)) {
-		pr_err("Cannot write snapshots beside '%s': %m. Choose another place with -o.\n",
-		       output);
-		return -EINVAL;
+	err = realpath(dir, real) ? try_writing(real) : -errno;
+	if (err) {
+		pr_err("Cannot write snapshots beside '%s': %s. Choose another place with -o.\n",
+		       output, strerror(-err));
+		return err;
 	}
 
 	scnprintf(whole, sizeof(whole), "%s/%s", real[1] ? real : "", base);
@@ -285,7 +298,11 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 	setup->keeper = &recorder->keeper;
 	setup->comp_level = (int)recorder->host.opts->comp_level;
 	setup->cache_binaries = !recorder->host.no_buildid_cache;
-	recorder->machine = &session->machines.host;
+
+	recorder->procfs.machine = &session->machines.host;
+	recorder->procfs.rings = &recorder->rings;
+	recorder->procfs.data_maps = recorder->host.opts->sample_address;
+	idmap__init(&recorder->procfs.changes);
 
 	recorder->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	err = recorder->epoll_fd < 0 ? -errno : recorder__watch_all(recorder);

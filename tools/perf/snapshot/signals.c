@@ -51,6 +51,15 @@ int snapshot_signals__catch(void)
 	return wake_fd;
 }
 
+/* nohup, for one, means it. */
+static void catch_unless_ignored(int sig, const struct sigaction *action)
+{
+	struct sigaction old;
+
+	if (!sigaction(sig, NULL, &old) && old.sa_handler != SIG_IGN)
+		sigaction(sig, action, NULL);
+}
+
 /* Once perf record has set its handlers and forked the workload, if any. */
 void snapshot_signals__chain(pid_t workload)
 {
@@ -63,9 +72,8 @@ void snapshot_signals__chain(pid_t workload)
 	sigaction(SIGTERM, NULL, &on_stop);
 	sigaction(SIGTERM, &stop, NULL);
 	sigaction(SIGINT, &stop, NULL);
-	/* nohup means it. */
-	if (!sigaction(SIGHUP, NULL, &old) && old.sa_handler != SIG_IGN)
-		sigaction(SIGHUP, &stop, NULL);
+	catch_unless_ignored(SIGHUP, &stop);
+	catch_unless_ignored(SIGQUIT, &stop);
 
 	/* A workload that is stopped has not ended. */
 	sigaction(SIGCHLD, NULL, &old);

@@ -147,7 +147,7 @@ static void count_unsaved(struct dump_symbols *symbols, const char *name, int er
 
 	if (err && !symbols->nr_unsaved++)
 		scnprintf(symbols->why_unsaved, sizeof(symbols->why_unsaved), "%.160s: %s", name,
-			  err == -ESTALE ? "replaced or deleted before it could be read" :
+			  err == -ESTALE ? "changed or deleted before it could be held" :
 					   str_error_r(-err, buf, sizeof(buf)));
 }
 
@@ -182,6 +182,7 @@ static int cache_binary(struct dump_symbols *symbols, struct used_binary *used, 
 		.fd = keeper__open(symbols->setup->keeper, used->binary, &version),
 		.version = &version,
 		.reserve = reserve,
+		.at_its_path = !used->left_its_path,
 	};
 	int err = cache__add_binary(used->binary->path, &used->facts, &source,
 				    by_path ? &used->copy_path : NULL);

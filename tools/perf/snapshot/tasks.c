@@ -119,9 +119,11 @@ static int apply_fork(struct task_table *table, const struct perf_record_fork *f
 	/* From the scan of all of /proc: the name and the maps follow. */
 	if (fork->header.misc & PERF_RECORD_MISC_FORK_EXEC) {
 		task = task_table__findnew(table, fork->pid, fork->tid);
-		if (task)
-			task->process->epoch = table->epoch;
-		return task ? 0 : -ENOMEM;
+		if (!task)
+			return -ENOMEM;
+		/* The scan reads the leader's maps, which are empty if it has exited. */
+		task->process->epoch = is_thread && !task->process->maps ? 0 : table->epoch;
+		return 0;
 	}
 
 	parent = task_table__find(table, fork->ptid);
@@ -146,6 +148,14 @@ static int apply_fork(struct task_table *table, const struct perf_record_fork *f
 	return 0;
 }
 
+void task_table__set_comm(struct task_table *table, struct task *task, const char *comm, u64 time)
+{
+	memset(task->comm, 0, sizeof(task->comm));
+	memcpy(task->comm, comm, strnlen(comm, sizeof(task->comm) - 1));
+	task->epoch = table->epoch;
+	task__changed(task, time);
+}
+
 static int apply_comm(struct task_table *table, const struct perf_record_comm *comm, u64 time)
 {
 	struct task *task;
@@ -165,10 +175,7 @@ static int apply_comm(struct task_table *table, const struct perf_record_comm *c
 	if (!task)
 		return -ENOMEM;
 
-	memset(task->comm, 0, sizeof(task->comm));
-	memcpy(task->comm, comm->comm, strnlen(comm->comm, sizeof(task->comm) - 1));
-	task->epoch = table->epoch;
-	task__changed(task, time);
+	task_table__set_comm(table, task, comm->comm, time);
 	return 0;
 }
 

@@ -55,6 +55,7 @@ void task_table__clear(struct task_table *table);
 struct task *task_table__find(struct task_table *table, u32 tid);
 struct task *task_table__findnew(struct task_table *table, u32 pid, u32 tid);
 int task_table__apply(struct task_table *table, const union perf_event *event, u64 time);
+void task_table__set_comm(struct task_table *table, struct task *task, const char *comm, u64 time);
 void task_table__set_maps(struct task_table *table, struct process *process,
 			  struct mapping *maps, u64 time);
 void task_table__doubt(struct task_table *table);

@@ -172,6 +172,22 @@ UNIT_TEST(a_dead_disk_costs_no_snapshot)
 	rig__exit(&rig);
 }
 
+UNIT_TEST(records_dropped_at_the_cap_show_in_snapshots)
+{
+	const struct snapshot *snap = NULL;
+	struct rig rig;
+
+	/* No dump ever ends. */
+	rig__init(&rig, 2 * MB, 100 * SEC, 8, QUEUE_FULL__DUMP);
+	for (int i = 0; i < 100; i++) {
+		rig__run(&rig, 10 * MS, 100);
+		snap = rig__take(&rig);
+	}
+	CHECK(rig.feed.lost.at_cap > 50000);
+	CHECK_EQ(tally(&rig, snap).lost, 100000 - rig.history.total.samples);
+	rig__exit(&rig);
+}
+
 UNIT_TEST(lost_records_count_once)
 {
 	struct rig rig;

@@ -62,7 +62,6 @@ struct snapshot *rig__take(struct rig *rig)
 {
 	const char *refusal;
 
-	feed__settle(&rig->feed, rig->now);
 	return queue__take(&rig->queue, rig->now, &refusal);
 }
 

@@ -69,6 +69,27 @@ UNIT_TEST(rings_merge_256_cpus_in_time_order)
 	free(fakes);
 }
 
+static void count_comm(void *count, u32 tid __maybe_unused, bool exec __maybe_unused)
+{
+	++*(u64 *)count;
+}
+
+UNIT_TEST(rings_look_ahead_once)
+{
+	struct rings rings;
+	struct fake_ring *fakes = make_rings(&rings);
+	u64 read = 0, comms = 0;
+
+	for (u64 time = 1; time <= 300; time++)
+		CHECK(emit(&fakes[time % NR_RINGS], time));
+	rings__drain(&rings, 150, expect_next, &read);
+	rings__look_ahead(&rings, count_comm, &comms);
+	rings__look_ahead(&rings, count_comm, &comms);
+	CHECK_EQ(comms, 150 / 3);
+	rings__exit(&rings);
+	free(fakes);
+}
+
 UNIT_TEST(rings_tell_which_was_full)
 {
 	struct rings rings;
