@@ -146,6 +146,11 @@ capture() {
 	file=$(snapshot dump "$id")
 }
 
+suspend_recorder() {
+	kill -STOP "$recorder"
+	eventually grep -q 'T (stopped)' "/proc/$recorder/status"
+}
+
 stop() {
 	stop_with TERM
 }

@@ -63,7 +63,7 @@ test_disable_and_enable() {
 test_take_just_before_the_end() {
 	record_controlled
 	asks 'snapshot first\n' ack
-	kill -STOP "$recorder"
+	suspend_recorder
 	echo 'snapshot second' >&5
 	kill -TERM "$recorder"
 	stop_with CONT

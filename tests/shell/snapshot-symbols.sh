@@ -70,7 +70,7 @@ test_replaced_before_it_could_be_held() {
 		rm -f shell.*
 		cp "$ALPHA" app
 		record_shell
-		kill -STOP "$recorder"
+		suspend_recorder
 		run "./app spin 0.3 >cpu; $replace"
 		kill -CONT "$recorder"
 		capture 2>dump.err
@@ -119,7 +119,7 @@ test_exec_and_fork_before_the_window() {
 
 test_started_while_records_were_lost() {
 	record_shell -m 4
-	kill -STOP "$recorder"
+	suspend_recorder
 	run "$ALPHA spin 0.7 >/dev/null; $BETA spin 1.5 >/dev/null & sleep 0.2"
 	kill -CONT "$recorder"
 	run wait
@@ -130,19 +130,22 @@ test_started_while_records_were_lost() {
 
 # /proc then shows what the process became, not what its earlier samples were.
 test_exec_soon_after_records_were_lost() {
+	mkfifo go
 	record_shell -m 4
-	kill -STOP "$recorder"
+	run "(read <go; for ((i = 0; i < 9000; i++)); do :; done; exec $BETA spin 0.7) >/dev/null & :"
+	suspend_recorder
 	run "$ALPHA spin 0.7 >/dev/null"
 	kill -CONT "$recorder"
-	run "sleep 0.1"
 	eventually status_is "lost_ring > 0" true
-	kill -STOP "$recorder"
-	run "(for ((i = 0; i < 9000; i++)); do :; done; exec $BETA spin 0.7) >/dev/null & sleep 0.15"
+	suspend_recorder
+	echo >go
+	sleep 0.15
 	kill -CONT "$recorder"
 	run wait
 	capture
 	between "$(MAY_COMPLAIN=1 samples "$file" 'beta .* spin_beta')" 200 750 samples
-	expect "$(MAY_COMPLAIN=1 samples "$file" '^ *beta .*\(\[unknown')" 0 "the shell's, as beta's"
+	expect "$(MAY_COMPLAIN=1 samples "$file" '^ *beta .*(\(\[unknown|/bash\))')" 0 \
+		"the shell's samples, as beta's"
 }
 
 # Run by the loader, it is like a library: only root could reach it through /proc.
@@ -151,7 +154,7 @@ test_replaced_library_after_records_were_lost() {
 	record_shell -m 4
 	run "cp $ALPHA app; $(ldd "$ALPHA" | awk '/ld-/ { print $1 }') ./app spin 2.5 >/dev/null & sleep 0.6"
 	rm app
-	kill -STOP "$recorder"
+	suspend_recorder
 	sleep 0.9
 	kill -CONT "$recorder"
 	run wait

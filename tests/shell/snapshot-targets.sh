@@ -35,22 +35,27 @@ test_one_cpu() {
 	expect "$(samples "$file" spin_beta)" 0 "samples of the other CPU"
 }
 
+recorder_ticks() {
+	awk '{ print $14 + $15 }' "/proc/$recorder/stat"
+}
+
 has_thread() {
 	grep -qs "$2" "/proc/$1/task"/*/comm
 }
 
 # The recorder ends with its target, and does not spin when one thread goes first.
 test_running_process() {
-	"$ALPHA" threads 3 &
+	"$ALPHA" threads 4 &
 	local target=$! ticks
 
 	eventually has_thread $target lasting
 	record -p $target
-	sleep 2
-	ticks=$(awk '{ print $14 + $15 }' "/proc/$recorder/stat")
+	ticks=$(recorder_ticks)
+	sleep 1.5
+	ticks=$(($(recorder_ticks) - ticks))
 	wait "$recorder"
-	between "$ticks" 0 50 "the recorder's CPU ticks"
-	between "$(samples "$(files)" 'lasting .* spin_alpha')" 500 3100 samples
+	between "$ticks" 0 30 "the recorder's CPU ticks"
+	between "$(samples "$(files)" 'lasting .* spin_alpha')" 500 4100 samples
 }
 
 test_target_ends_before_the_workload() {
@@ -173,7 +178,7 @@ test_stall_longer_than_the_window() {
 	local kept
 
 	record_shell -m 4 --snapshot-window=500ms
-	kill -STOP "$recorder"
+	suspend_recorder
 	run "$ALPHA spin 1.5 >cpu"
 	kill -USR2 "$recorder"
 	kill -CONT "$recorder"

@@ -95,6 +95,8 @@ struct units_text units__duration(u64 ns)
 {
 	if (ns && ns < NSEC_PER_SEC)
 		return format(ns, NSEC_PER_MSEC, "ms");
+	if (ns >= 600ULL * NSEC_PER_SEC)
+		return format(ns, 60ULL * NSEC_PER_SEC, "m");
 	return format(ns, NSEC_PER_SEC, "s");
 }
 
