@@ -26,6 +26,10 @@ test_compile_commands() {
 	jq -r '.[].file' "$ROOT/compile_commands.json" | sort >known
 	find "$ROOT/tools/perf" -name '*.c' -not -path '*/tests/*' | sort >ours
 	expect "$(comm -13 known ours)" "" "files without a command"
+
+	jq -r '.[] | select(.file | endswith("/builtin-snapshot.c")) | "cd \(.directory); \(.command)"' \
+		"$ROOT/compile_commands.json" | sed "s| -o [^ ]*| -o $PWD/out.o|" | sh -e 2>errors
+	expect "$(nm out.o | grep -c 'T cmd_snapshot')|$(cat errors)" "1|" "symbols|errors"
 }
 
 # A tiny upstream, and a repository with one file and one rule.

@@ -20,7 +20,7 @@ def entries(source: Path, objects: Path) -> Iterator[dict[str, str]]:
         if match and (source / match[2]).exists():
             # Through the link, so that editors and clang-tidy name the repository's file.
             file = str((source / match[2]).resolve())
-            command = re.sub(r" -Wp,\S+", "", match[1])
+            command = re.sub(r" -Wp,\S+", "", match[1]).replace("$(pound)", "#")
             yield {"directory": str(source), "file": file,
                    "command": f"{command} {shlex.quote(file)}"}
 
