@@ -164,10 +164,13 @@ files() {
 	find . -maxdepth 1 -name 'perf.data.*' -printf '%f\n' | sort -t. -k4n
 }
 
-# Stock perf reads the file, and has no complaint.
+# Stock perf reads the file, and finds nothing amiss with its records. What it says of
+# the machine's other processes is no concern of ours.
 script() {
 	"$STOCK" script -f -i "$@" 2>script.err || fail "stock perf: $(cat script.err)"
-	[ -n "${MAY_COMPLAIN:-}" ] || [ ! -s script.err ] || fail "stock perf: $(cat script.err)"
+	! grep -iE 'out of order|unknown events|process type|unprocessable|invalid|problem' \
+		script.err >&2 || fail "stock perf complains"
+	[ -n "${LOSSY:-}" ] || ! grep -E 'and lost' script.err >&2 || fail "stock perf sees a loss"
 }
 
 # samples FILE [PATTERN]: how many match, as "COMM ADDRESS SYMBOL (PATH)"

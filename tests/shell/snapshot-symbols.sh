@@ -5,9 +5,9 @@
 . "$(dirname "$0")/lib.sh"
 
 only_its_own() {
-	matches_cpu_time "$(MAY_COMPLAIN=1 samples "$file" "app .* spin_alpha .*/app\)")" \
+	matches_cpu_time "$(samples "$file" "app .* spin_alpha .*/app\)")" \
 		"$(cat cpu)" "samples with their own symbol"
-	expect "$(MAY_COMPLAIN=1 samples "$file" spin_beta)" 0 "samples with the newcomer's"
+	expect "$(samples "$file" spin_beta)" 0 "samples with the newcomer's"
 }
 
 # The app runs and exits, is taken, is changed by the command given, and is dumped.
@@ -41,7 +41,7 @@ test_overwritten_without_build_ids() {
 
 test_replaced_under_dwarf() {
 	change_before_dump "$ALPHA" "rm app; cp /bin/true app" --call-graph dwarf
-	MAY_COMPLAIN=1 script "$file" --no-inline -F ip,sym >stacks
+	script "$file" --no-inline -F ip,sym >stacks
 	matches_cpu_time "$(grep -c ' main$' stacks)" "$(cat cpu)" "stacks that reach main"
 }
 
@@ -118,6 +118,7 @@ test_exec_and_fork_before_the_window() {
 }
 
 test_started_while_records_were_lost() {
+	export LOSSY=1
 	record_shell -m 4
 	suspend_recorder
 	run "$ALPHA spin 0.7 >/dev/null; $BETA spin 1.5 >/dev/null & sleep 0.2"
@@ -125,11 +126,12 @@ test_started_while_records_were_lost() {
 	run wait
 	capture
 	between "$(status lost_ring)" 1 5000 "lost records"
-	between "$(MAY_COMPLAIN=1 samples "$file" 'beta .* spin_beta')" 400 1500 samples
+	between "$(samples "$file" 'beta .* spin_beta')" 400 1500 samples
 }
 
 # /proc then shows what the process became, not what its earlier samples were.
 test_exec_soon_after_records_were_lost() {
+	export LOSSY=1
 	mkfifo go
 	record_shell -m 4
 	run "(read <go; for ((i = 0; i < 9000; i++)); do :; done; exec $BETA spin 0.7) >/dev/null & :"
@@ -143,13 +145,14 @@ test_exec_soon_after_records_were_lost() {
 	kill -CONT "$recorder"
 	run wait
 	capture
-	between "$(MAY_COMPLAIN=1 samples "$file" 'beta .* spin_beta')" 200 750 samples
-	expect "$(MAY_COMPLAIN=1 samples "$file" '^ *beta .*(\(\[unknown|/bash\))')" 0 \
+	between "$(samples "$file" 'beta .* spin_beta')" 200 750 samples
+	expect "$(samples "$file" '^ *beta .*(\(\[unknown|/bash\))')" 0 \
 		"the shell's samples, as beta's"
 }
 
 # Run by the loader, it is like a library: only root could reach it through /proc.
 test_replaced_library_after_records_were_lost() {
+	export LOSSY=1
 	need_nobody
 	record_shell -m 4
 	run "cp $ALPHA app; $(ldd "$ALPHA" | awk '/ld-/ { print $1 }') ./app spin 2.5 >/dev/null & sleep 0.6"
@@ -160,8 +163,8 @@ test_replaced_library_after_records_were_lost() {
 	run wait
 	capture
 	between "$(status lost_ring)" 1 5000 "lost records"
-	expect "$(MAY_COMPLAIN=1 samples "$file" 'app \(deleted')" 0 "samples without the binary"
-	between "$(MAY_COMPLAIN=1 samples "$file" spin_alpha)" 800 2500 samples
+	expect "$(samples "$file" 'app \(deleted')" 0 "samples without the binary"
+	between "$(samples "$file" spin_alpha)" 800 2500 samples
 }
 
 test_leader_gone_before_the_recorder() {

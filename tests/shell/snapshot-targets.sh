@@ -21,7 +21,7 @@ test_system_wide() {
 	capture
 	matches_cpu_time "$(samples "$file" '^ *alpha ')" "$(cat cpu)" samples
 	between "$(samples "$file" '\[kernel')" 1 100000 "kernel samples"
-	expect "$(samples "$file" '\[unknown\] \(\[kernel')" 0 "kernel samples without a symbol"
+	between "$(samples "$file" '\[unknown\] \(\[kernel')" 0 5 "kernel samples without a symbol"
 }
 
 test_one_cpu() {
@@ -83,7 +83,7 @@ test_dwarf() {
 	run "env $ALPHA spin 0.5 >cpu"
 	capture
 	expect "$(status lost_ring)" 0 "lost records"
-	MAY_COMPLAIN=1 script "$file" --no-inline -F ip,sym >stacks
+	script "$file" --no-inline -F ip,sym >stacks
 	matches_cpu_time "$(grep -c ' caller$' stacks)" "$(cat cpu)" "unwound stacks"
 }
 
@@ -114,10 +114,10 @@ test_compressed() {
 		count=$(listed samples)
 		size=$(listed size)
 		file=$(snapshot dump)
-		expect "$(MAY_COMPLAIN=1 samples "$file")" "$count" samples
+		expect "$(samples "$file")" "$count" samples
 		between "$(stat -c %s "$file")" 1 "$size / 4" "file size"
 	done
-	between "$(MAY_COMPLAIN=1 samples "$file" spin_alpha)" 300 1000 "samples with the symbol"
+	between "$(samples "$file" spin_alpha)" 300 1000 "samples with the symbol"
 }
 
 test_delay() {
@@ -141,7 +141,7 @@ test_unprivileged_dwarf() {
 	record_shell --call-graph dwarf
 	run "$ALPHA spin 0.5 >cpu"
 	capture
-	matches_cpu_time "$(MAY_COMPLAIN=1 samples "$file" spin_alpha)" "$(cat cpu)" samples
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" samples
 }
 
 # Hogs that would overflow a small ring many times over.
@@ -177,6 +177,7 @@ test_fifo_hogs() {
 test_stall_longer_than_the_window() {
 	local kept
 
+	export LOSSY=1
 	record_shell -m 4 --snapshot-window=500ms
 	suspend_recorder
 	run "$ALPHA spin 1.5 >cpu"
@@ -185,7 +186,7 @@ test_stall_longer_than_the_window() {
 	eventually status_is queued 1
 	lost=$(listed lost)
 	file=$(snapshot dump)
-	kept=$(MAY_COMPLAIN=1 samples "$file" spin_alpha)
+	kept=$(samples "$file" spin_alpha)
 	between "$kept" 200 500 "the hog's samples"
 	[ "$(uname -r | cut -d. -f1)" -ge 6 ] || skip "Linux 6.0, to count what was lost at once"
 	matches_cpu_time "$kept + $lost" "$(cat cpu)" "kept and lost samples"

@@ -18,6 +18,8 @@
 
 #define TYPICAL_FRAMES		8
 #define TYPICAL_BRANCHES	32
+/* A chunk's header and task notes. */
+#define CHUNK_OVERHEAD		1024
 
 #define MAX_DEFAULT_MEMORY	(1ULL << 30)
 #define MAX_RING		(8U << 20)
@@ -29,7 +31,7 @@
 static u64 sample_size(const struct perf_event_attr *attr)
 {
 	/* Each field has a word; the header is another. */
-	u64 type = attr->sample_type, words = 1 + hweight64(type);
+	u64 type = attr->sample_type, words = 1 + hweight64(type), size;
 
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		words += TYPICAL_FRAMES;
@@ -39,7 +41,10 @@ static u64 sample_size(const struct perf_event_attr *attr)
 		words += hweight64(attr->sample_regs_user);
 	if (type & PERF_SAMPLE_REGS_INTR)
 		words += hweight64(attr->sample_regs_intr);
-	return words * sizeof(u64) + (type & PERF_SAMPLE_STACK_USER ? attr->sample_stack_user : 0);
+	size = words * sizeof(u64) + (type & PERF_SAMPLE_STACK_USER ? attr->sample_stack_user : 0);
+
+	/* With its share of the end of a chunk, which is too short for another. */
+	return CHUNK_SIZE / max_t(u64, 1, ((CHUNK_SIZE - CHUNK_OVERHEAD) / size));
 }
 
 /* On a busy CPU; 0 if that cannot be told. */
