@@ -17,7 +17,8 @@ import time
 from pathlib import Path
 
 MB = 1 << 20
-SAMPLING = ["record", "-a", "-g", "-F", "999"]
+# Without -o, stock would write to stdout whenever that is a pipe.
+SAMPLING = ["record", "-a", "-g", "-F", "999", "-o", "perf.data"]
 BUILD = Path(sys.argv[1]).resolve()
 OURS, STOCK, WORK = BUILD / "bin/perf", BUILD / "stock/bin/perf", BUILD / "tests/alpha"
 missed = []

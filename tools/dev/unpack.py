@@ -33,8 +33,9 @@ def version(tree: Path) -> str:
 
 
 def check(tree: Path, source: Path) -> None:
-    if not (tree / MANIFEST).is_file():
-        sys.exit(f"{source} is not a Linux source: it has no {MANIFEST}")
+    for needed in (MANIFEST, "Makefile"):
+        if not (tree / needed).is_file():
+            sys.exit(f"{source} is not a Linux source: it has no {needed}")
     if not version(tree).startswith("6.12."):
         sys.exit(f"{source} is Linux {version(tree)}; point LINUX_SRC= at a 6.12.y source")
 
