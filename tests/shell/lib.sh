@@ -95,6 +95,7 @@ eventually() {
 # Starts a recorder at 1000 Hz, and sets $recorder.
 record() {
 	: >recorder.log
+	[[ ${1:-} != -[aC] ]] || ALL_TASKS=1
 	# Unlike a shell's background jobs, it should see SIGINT.
 	env --default-signal=INT "${AS[@]}" "$PERF" record -F 1000 --snapshot-queue "$@" \
 		2>recorder.log &
@@ -164,10 +165,11 @@ files() {
 	find . -maxdepth 1 -name 'perf.data.*' -printf '%f\n' | sort -t. -k4n
 }
 
-# Stock perf reads the file, and finds nothing amiss with its records. What it says of
-# the machine's other processes is no concern of ours.
+# Stock perf reads the file, and has no complaint. Only where other people's processes are
+# in it, or records were lost on purpose, may it say what is not about the file itself.
 script() {
 	"$STOCK" script -f -i "$@" 2>script.err || fail "stock perf: $(cat script.err)"
+	[ -n "${ALL_TASKS:-}${LOSSY:-}" ] || [ ! -s script.err ] || fail "stock perf: $(cat script.err)"
 	! grep -iE 'out of order|unknown events|process type|unprocessable|invalid|problem' \
 		script.err >&2 || fail "stock perf complains"
 	[ -n "${LOSSY:-}" ] || ! grep -E 'and lost' script.err >&2 || fail "stock perf sees a loss"
