@@ -20,7 +20,7 @@ PERF_OPTIONS := NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBABELT
 # util/jitdump.c lacks an include, which shows with a glibc before 2.38.
 PERF_OPTIONS += CFLAGS_jitdump.o=-includelinux/string.h
 FEATURES     := libelf libdw-dwarf-unwind libtraceevent zstd libslang libpython bpf_skeletons
-MAN_PAGES    := perf-record.1 perf-snapshot.1
+MAN_PAGES    := perf-record.1 perf-snapshot.1 perf-stat.1 perf-batch.1
 
 MAKEFLAGS += --no-print-directory
 # Upstream's build must not see our variables.
@@ -43,9 +43,13 @@ define build-perf
 		$(addprefix $2/obj/,perf-archive perf-iostat) $2/libexec/perf-core
 endef
 
-all: overlay
+all: overlay perfctl
 	$(call build-perf,$(TREE),$(B))
 	@$(PYTHON) tools/dev/compile_commands.py $(TREE)/tools/perf $(B)/obj >compile_commands.json
+
+perfctl:
+	@$(DEPS) check build
+	@$(MAKE) -C tools/lib/perfctl O=$(B)
 
 stock: upstream
 	$(call build-perf,$(PRISTINE),$(B)/stock)
@@ -91,4 +95,4 @@ lint: deps-build-lint all
 clean:
 	rm -rf $(B) compile_commands.json
 
-.PHONY: all stock upstream overlay sanitized man deps demo test test-programs bench lint clean
+.PHONY: all perfctl stock upstream overlay sanitized man deps demo test test-programs bench lint clean

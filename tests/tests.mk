@@ -6,7 +6,7 @@ T_CFLAGS := -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror
 
 # Unoptimised, so that each function has its own frame.
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
-WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id starve)
+WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id starve batches batch-cost)
 
 $(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$(@F) -Wl,--build-id
@@ -16,6 +16,16 @@ $(T_OUT)/%-no-id: tests/workloads/work.c
 
 $(T_OUT)/starve: tests/workloads/starve.c
 	$(WORK_CC)
+
+$(B)/lib/libperfctl.a: perfctl ;
+
+# Static, so that no page of libc is first touched in a batch, or after a change of user.
+$(T_OUT)/batches: tests/workloads/batches.c $(B)/lib/libperfctl.a
+	@mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O2 -static -pthread -I$(B)/include $^ -o $@
+
+$(T_OUT)/batch-cost: tests/workloads/batch-cost.c $(B)/lib/libperfctl.a
+	@mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O2 -I$(B)/include $< -L$(B)/lib -lperfctl \
+		-Wl,-rpath,$(B)/lib -o $@
 
 # The unit tests link the parts that make no system calls, and what those use of upstream.
 UNIT_TESTS  := $(wildcard tools/perf/tests/unit/*.c)

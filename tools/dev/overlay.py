@@ -68,19 +68,31 @@ def spatch(source: str, rules: list[Rule]) -> str:
     return result
 
 
+def cached_spatch(source: str, rules: list[Rule], cache: Path) -> str:
+    """So that a change to one rule patches only its own file again."""
+    inputs = Path(__file__).read_text() + source + "".join(rule.text for rule in rules)
+    result = cache / hashlib.sha256(inputs.encode()).hexdigest()
+    if not result.exists():
+        print(f"  SPATCH  {rules[0].target}", flush=True)
+        cache.mkdir(exist_ok=True)
+        result.with_suffix(".new").write_text(spatch(source, rules))
+        result.with_suffix(".new").rename(result)
+    return result.read_text()
+
+
 def append(source: str, fragment: str) -> str:
     """A man page keeps SEE ALSO as its last section."""
     body, heading, rest = source.partition("\nSEE ALSO\n")
     return f"{body}\n{fragment}{heading}{rest}" if heading else source + fragment
 
 
-def patched(patches: Path, pristine: Path) -> dict[str, str]:
+def patched(patches: Path, pristine: Path, cache: Path) -> dict[str, str]:
     """The new text of each upstream file that we change, by its path under tools/perf."""
     files: dict[str, str] = {}
     rules = [rule for cocci in sorted(patches.glob("*.cocci")) for rule in read_rules(cocci)]
     for name in sorted({rule.target for rule in rules}):
-        files[name] = spatch((pristine / PERF / name).read_text(),
-                             [rule for rule in rules if rule.target == name])
+        files[name] = cached_spatch((pristine / PERF / name).read_text(),
+                                    [rule for rule in rules if rule.target == name], cache)
     for fragment in sorted(path for path in patches.glob("*/**/*") if path.is_file()):
         name = str(Path(*fragment.relative_to(patches).parts[1:]))
         source = files.get(name) or (pristine / PERF / name).read_text()
@@ -127,21 +139,16 @@ def main(repo: Path, pristine: Path, tree: Path) -> None:
         shutil.copytree(pristine, tree, symlinks=True)
         version = tree / "PERF-VERSION-FILE"
         version.write_text(version.read_text().replace('"\n', '-extras"\n'))
-        state = {"source": source, "links": [], "patched": [], "patches": ""}
+        state = {"source": source, "links": [], "patched": []}
 
     state["links"] = link(repo, pristine, tree, state["links"])
     stamp.write_text(json.dumps(state))
 
-    patches = repo / PERF / "patches"
-    inputs = [Path(__file__), *sorted(path for path in patches.rglob("*") if path.is_file())]
-    key = hashlib.sha256(b"".join(bytes(path) + path.read_bytes() for path in inputs)).hexdigest()
-    if state["patches"] != key:
-        print("  SPATCH  tools/perf/patches", flush=True)
-        files = patched(patches, pristine)
-        for name in set(state["patched"]) | set(files):
-            update(tree / PERF / name, files.get(name) or (pristine / PERF / name).read_text())
-        state.update(patches=key, patched=list(files))
-        stamp.write_text(json.dumps(state))
+    files = patched(repo / PERF / "patches", pristine, tree / ".spatch")
+    for name in set(state["patched"]) | set(files):
+        update(tree / PERF / name, files.get(name) or (pristine / PERF / name).read_text())
+    state["patched"] = list(files)
+    stamp.write_text(json.dumps(state))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include "control/channel.h"
+#include "util/debug.h"
 #include "util/evlist.h"
 
 #define MAX_UNSENT	4096
@@ -19,11 +24,22 @@ struct control_reply {
 	char			*error;
 };
 
+static __thread volatile bool is_replying;
+
 static bool is_ready(int fd, short events)
 {
 	struct pollfd entry = { .fd = fd, .events = events };
 
 	return poll(&entry, 1, 0) > 0;
+}
+
+/* To ignore SIGPIPE would change how perf, and its workloads, end in a pipeline. */
+static void on_sigpipe(int signo)
+{
+	if (is_replying)
+		return;
+	signal(signo, SIG_DFL);
+	raise(signo);
 }
 
 static void reject(void *channel, const char *reason)
@@ -34,11 +50,20 @@ static void reject(void *channel, const char *reason)
 void control__init(struct control_channel *channel, struct evlist *evlist, int fd, int ack_fd,
 		   const struct control_command *commands)
 {
+	struct stat file;
+
 	*channel = (struct control_channel){
 		.reader = { .commands = commands, .reject = reject, .ctx = channel },
 		.evlist = evlist, .fd = fd, .ack_fd = ack_fd,
 	};
 	INIT_LIST_HEAD(&channel->replies);
+	if (ack_fd < 0)
+		return;
+	/* With O_DIRECT, each write would take a page. */
+	channel->is_pipe = !fstat(ack_fd, &file) && S_ISFIFO(file.st_mode) &&
+			   !(fcntl(ack_fd, F_GETFL) & O_DIRECT);
+	if (signal(SIGPIPE, on_sigpipe) == SIG_IGN)
+		signal(SIGPIPE, SIG_IGN);
 }
 
 static void reply__delete(struct control_channel *channel, struct control_reply *reply)
@@ -75,7 +100,33 @@ bool control__read(struct control_channel *channel)
 	return true;
 }
 
-/* The fd's flags are shared with the client, so ask poll() and leave them alone. */
+static ssize_t write_reply(int fd, const void *data, size_t size)
+{
+	ssize_t written;
+
+	is_replying = true;
+	written = write(fd, data, size);
+	is_replying = false;
+	return written < 0 ? -errno : written;
+}
+
+/*
+ * The fd's flags are shared with the client, so ask poll() and leave them alone.
+ * A writable pipe has a page free, which spares us asking before each ack.
+ */
+static bool has_room(struct control_channel *channel, size_t size)
+{
+	if (channel->ack_fd < 0)
+		return true;
+	if (channel->room < size) {
+		if (!is_ready(channel->ack_fd, POLLOUT))
+			return false;
+		channel->room = size + (channel->is_pipe ? PIPE_BUF / 16 : 0);
+	}
+	channel->room -= size;
+	return true;
+}
+
 void control__flush(struct control_channel *channel)
 {
 	struct control_reply *reply, *next;
@@ -83,16 +134,43 @@ void control__flush(struct control_channel *channel)
 	list_for_each_entry_safe(reply, next, &channel->replies, node) {
 		const char *text = reply->error ?: EVLIST_CTL_CMD_ACK_TAG;
 		size_t size = reply->error ? strlen(text) : sizeof(EVLIST_CTL_CMD_ACK_TAG);
+		ssize_t written = 0;
 
-		if (!reply->ready || (channel->ack_fd >= 0 && !is_ready(channel->ack_fd, POLLOUT)))
+		if (!reply->ready || !has_room(channel, size))
 			return;
-		if (channel->ack_fd >= 0 && write(channel->ack_fd, text, size) < 0) {
-			if (errno == EAGAIN || errno == EINTR)
-				return;
-			channel->nr_dropped++;
-		}
+		if (channel->ack_fd >= 0)
+			written = write_reply(channel->ack_fd, text, size);
+		if (written == -EAGAIN || written == -EINTR)
+			return;
+		channel->nr_dropped += written < 0;
 		reply__delete(channel, reply);
 	}
+}
+
+/* For a loop around poll(): what to wait for, and then what to do about it. */
+void control__want(const struct control_channel *channel, struct pollfd *in, struct pollfd *out)
+{
+	*in = (struct pollfd){ .fd = channel->fd, .events = POLLIN };
+	*out = (struct pollfd){
+		.fd = channel->nr_replies ? channel->ack_fd : -1, .events = POLLOUT,
+	};
+}
+
+void control__handle(struct control_channel *channel, const struct pollfd *in,
+		     const struct pollfd *out)
+{
+	if (out->revents)
+		control__flush(channel);
+	if (in->revents && !control__read(channel))
+		channel->fd = -1;
+}
+
+void control__report_losses(const struct control_channel *channel)
+{
+	u64 lost = channel->nr_dropped + channel->nr_replies;
+
+	if (lost)
+		pr_warning("Control replies that the client did not take: %" PRIu64 "\n", lost);
 }
 
 /* Keeps a place in line for an answer that comes later. May return NULL. */

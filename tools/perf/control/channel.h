@@ -9,15 +9,19 @@
 
 struct control_reply;
 struct evlist;
+struct pollfd;
 
 /*
  * A control fd and its ack fd. Commands get the channel as their context, and
- * answer once each. It never blocks. The caller must ignore SIGPIPE.
+ * answer once each. It never blocks.
  */
 struct control_channel {
 	struct control_reader	reader;
 	struct evlist		*evlist;
 	int			fd, ack_fd;
+	bool			is_pipe;
+	/* Bytes that the ack fd is known to take without blocking. */
+	size_t			room;
 	/* Unsent, in the order of their commands. */
 	struct list_head	replies;
 	unsigned int		nr_replies;
@@ -30,6 +34,10 @@ void control__init(struct control_channel *channel, struct evlist *evlist, int f
 void control__exit(struct control_channel *channel);
 bool control__read(struct control_channel *channel);
 void control__flush(struct control_channel *channel);
+void control__want(const struct control_channel *channel, struct pollfd *in, struct pollfd *out);
+void control__handle(struct control_channel *channel, const struct pollfd *in,
+		     const struct pollfd *out);
+void control__report_losses(const struct control_channel *channel);
 
 /* @error is NULL for success. */
 void control__reply(struct control_channel *channel, const char *error);
@@ -38,9 +46,12 @@ void control__resolve(struct control_channel *channel, struct control_reply *rep
 		      const char *error);
 
 /* The commands that mean the same wherever there are events. */
+bool control__toggle(struct control_channel *channel, char *name, bool on);
 void control__enable(void *channel, char *arg);
 void control__disable(void *channel, char *arg);
 void control__evlist(void *channel, char *arg);
 void control__ping(void *channel, char *arg);
+
+#define CONTROL_NO_SUCH_EVENT "no such event; evlist prints their names"
 
 #endif /* __PERF_CONTROL_CHANNEL_H */

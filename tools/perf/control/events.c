@@ -8,13 +8,13 @@
 #include "util/evsel.h"
 #include "util/evsel_fprintf.h"
 
-static void toggle(struct control_channel *channel, char *name, bool on)
+bool control__toggle(struct control_channel *channel, char *name, bool on)
 {
 	struct evlist *evlist = channel->evlist;
 
 	if (*name && !evlist__find_evsel_by_str(evlist, name)) {
-		control__reply(channel, "no such event; evlist prints their names");
-		return;
+		control__reply(channel, CONTROL_NO_SUCH_EVENT);
+		return false;
 	}
 
 	if (*name) {
@@ -25,16 +25,17 @@ static void toggle(struct control_channel *channel, char *name, bool on)
 		pr_info("%s", on ? EVLIST_ENABLED_MSG : EVLIST_DISABLED_MSG);
 	}
 	control__reply(channel, NULL);
+	return true;
 }
 
 void control__enable(void *channel, char *arg)
 {
-	toggle(channel, arg, true);
+	control__toggle(channel, arg, true);
 }
 
 void control__disable(void *channel, char *arg)
 {
-	toggle(channel, arg, false);
+	control__toggle(channel, arg, false);
 }
 
 void control__evlist(void *ctx, char *arg)

@@ -16,13 +16,37 @@ static char *trimmed(struct control_reader *reader)
 	return reader->line + strspn(reader->line, BLANK);
 }
 
+/*
+ * A name may have several words. Returns the argument if @line is that command.
+ * If not, *@unfinished says whether more text could still make it so.
+ */
+static char *match(const char *name, char *line, bool *unfinished)
+{
+	for (;;) {
+		size_t len = strcspn(name, " "), got = strcspn(line, BLANK);
+
+		if (got > len || strncasecmp(name, line, got))
+			return NULL;
+		if (got < len) {
+			*unfinished |= !line[got];
+			return NULL;
+		}
+		line += got + strspn(line + got, BLANK);
+		if (!name[len])
+			return line;
+		name += len + 1;
+	}
+}
+
 static void run(struct control_reader *reader, char *line)
 {
-	size_t len = strcspn(line, BLANK);
+	bool unfinished = false;
 
 	for (const struct control_command *cmd = reader->commands; cmd->name; cmd++) {
-		if (strlen(cmd->name) == len && !strncasecmp(cmd->name, line, len)) {
-			cmd->run(reader->ctx, line + len + strspn(line + len, BLANK));
+		char *arg = match(cmd->name, line, &unfinished);
+
+		if (arg) {
+			cmd->run(reader->ctx, arg);
 			return;
 		}
 	}
@@ -60,16 +84,11 @@ void control_reader__feed(struct control_reader *reader, const char *data, size_
  */
 void control_reader__pause(struct control_reader *reader)
 {
-	const char *start;
-	size_t len;
+	bool unfinished = false;
 
 	reader->line[reader->len] = '\0';
-	start = reader->line + strspn(reader->line, BLANK);
-	len = strlen(start);
-	for (const struct control_command *cmd = reader->commands; cmd->name; cmd++) {
-		if (len < strlen(cmd->name) && !strncasecmp(cmd->name, start, len))
-			return;
-	}
-	if (!reader->too_long)
+	for (const struct control_command *cmd = reader->commands; cmd->name; cmd++)
+		match(cmd->name, reader->line + strspn(reader->line, BLANK), &unfinished);
+	if (!unfinished && !reader->too_long)
 		control_reader__end_line(reader);
 }

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include "snapshot/binary.h"
-#include "snapshot/clock.h"
+#include "common/clock.h"
 #include "snapshot/staged.h"
 #include "util/symbol.h"
 

@@ -7,7 +7,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 #include "snapshot/client.h"
-#include "snapshot/label.h"
+#include "common/label.h"
 #include "snapshot/messages.h"
 #include "snapshot/protocol.h"
 #include "util/debug.h"

@@ -136,6 +136,11 @@ void recorder__serve(struct server *server, struct client *client, char *line)
 
 		if (snap)
 			client__say(client, ANSWER__OUTPUT, "%" PRIu64, snap->id);
+	} else if (!strcmp(verb, PERFCTL_VERB)) {
+		char label[LABEL_MAX + 1];
+
+		label__mend(args, label);
+		recorder__take_unanswered(recorder, "perfctl", label);
 	} else if (!strcmp(verb, "dump")) {
 		client->dump.result = client_dump_result;
 		client->dump.done = client_dump_done;

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <linux/types.h>
 #include <stdbool.h>
-#include "snapshot/label.h"
+#include "common/label.h"
 
 struct evlist;
 struct file_template;

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include "snapshot/budget.h"
 #include "snapshot/files.h"
-#include "snapshot/hash.h"
+#include "common/hash.h"
 
 static size_t file__hash(long key, void *ctx __maybe_unused)
 {

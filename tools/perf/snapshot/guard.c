@@ -8,9 +8,9 @@
 #include <sys/resource.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
-#include "snapshot/clock.h"
+#include "common/clock.h"
 #include "snapshot/guard.h"
-#include "snapshot/spawn.h"
+#include "common/spawn.h"
 
 static void *guard_thread(void *arg)
 {

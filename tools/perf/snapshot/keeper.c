@@ -16,9 +16,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 #include "snapshot/cache.h"
-#include "snapshot/clock.h"
+#include "common/clock.h"
 #include "snapshot/keeper.h"
-#include "snapshot/spawn.h"
+#include "common/spawn.h"
 
 #define NEVER ((u64)-1)
 

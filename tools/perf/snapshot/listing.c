@@ -5,10 +5,11 @@
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
-#include "snapshot/clock.h"
+#include "common/clock.h"
 #include "snapshot/messages.h"
+#include "common/text.h"
 #include "snapshot/recorder.h"
-#include "snapshot/units.h"
+#include "common/units.h"
 
 /* One JSON object, or else a line for each value. */
 struct report {
@@ -34,13 +35,7 @@ static void put_text(struct report *report, const char *key, const char *title, 
 {
 	struct strbuf quoted = STRBUF_INIT;
 
-	strbuf_addch(&quoted, '"');
-	for (const char *c = text; *c; c++) {
-		if (*c == '"' || *c == '\\')
-			strbuf_addch(&quoted, '\\');
-		strbuf_addch(&quoted, *c);
-	}
-	strbuf_addch(&quoted, '"');
+	text__add_json(&quoted, text);
 	put(report, key, quoted.buf, title, text);
 	strbuf_release(&quoted);
 }

@@ -53,11 +53,3 @@ void message_error(const char *fmt, ...)
 	print(fmt, args);
 	va_end(args);
 }
-
-void text__tame(char *text)
-{
-	for (; *text; text++) {
-		if ((unsigned char)*text < ' ' || *text == 0x7f)
-			*text = '?';
-	}
-}

@@ -3,14 +3,12 @@
 #define __PERF_SNAPSHOT_MESSAGES_H
 
 #include <linux/compiler.h>
+#include "common/text.h"
 
 /* On stderr. The first two are lines in perf record's brackets; -q silences the first. */
 void message(const char *fmt, ...) __printf(1, 2);
 void message_error(const char *fmt, ...) __printf(1, 2);
 /* Only on a terminal, in place of the last one. NULL wipes it. */
 void message_progress(const char *text);
-
-/* Replaces the control characters, which a file's name may have. */
-void text__tame(char *text);
 
 #endif /* __PERF_SNAPSHOT_MESSAGES_H */

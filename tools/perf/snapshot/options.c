@@ -12,7 +12,7 @@
 #include "perf.h"
 #include "snapshot/options.h"
 #include "snapshot/queue.h"
-#include "snapshot/units.h"
+#include "common/units.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include "snapshot/feed.h"
 #include "snapshot/files.h"
-#include "snapshot/hash.h"
+#include "common/hash.h"
 #include "snapshot/mappings.h"
 #include "snapshot/procfs.h"
 #include "snapshot/rings.h"

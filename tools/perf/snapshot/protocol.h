@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include "common/perfctl-abi.h"
 
 /*
  * The recorder listens on the abstract socket SOCKET_PREFIX "UID/PID/RANDOM".
@@ -16,7 +17,7 @@
  * line of the answer starts with one of these, and is ready to print, so the two
  * ends need not be of one release.
  */
-#define SOCKET_PREFIX	"perf-snapshot/"
+#define SOCKET_PREFIX	PERFCTL_SOCKET
 #define REQUEST_MAX	32768
 
 enum answer_tag {

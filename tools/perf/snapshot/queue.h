@@ -6,7 +6,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include "snapshot/history.h"
-#include "snapshot/label.h"
+#include "common/label.h"
 
 #define QUEUE_MAX_LENGTH 1024
 

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <api/fd/array.h>
 #include <internal/xyarray.h>
-#include "snapshot/clock.h"
+#include "common/clock.h"
 #include "snapshot/hooks.h"
 #include "snapshot/messages.h"
 #include "snapshot/recorder.h"
@@ -94,23 +94,28 @@ struct snapshot *recorder__take(struct snapshot_recorder *recorder, const char *
 	return mark(queue__take(&recorder->queue, drain(recorder, false), refusal), trigger, label);
 }
 
+/* Nobody waits for an answer. Say a refusal once, and count the rest. */
+void recorder__take_unanswered(struct snapshot_recorder *recorder, const char *trigger,
+			       const char *label)
+{
+	const char *refusal;
+	bool taken = recorder__take(recorder, trigger, label, &refusal);
+
+	if (!taken && !recorder->refusal_shown)
+		message_error("no snapshot taken: %s", refusal);
+	recorder->refusal_shown = !taken;
+}
+
 static void on_signal(struct watch *watch, u32 events __maybe_unused)
 {
 	struct snapshot_recorder *recorder = container_of(watch, struct snapshot_recorder,
 							  signal_watch);
-	const char *refusal;
 	unsigned int takes;
 	bool dump;
 
 	snapshot_signals__collect(&takes, &dump);
-	while (takes--) {
-		bool taken = recorder__take(recorder, "signal", "", &refusal);
-
-		/* A signal's sender gets no answer. Say it once, and count the rest. */
-		if (!taken && !recorder->refusal_shown)
-			message_error("no snapshot taken: %s", refusal);
-		recorder->refusal_shown = !taken;
-	}
+	while (takes--)
+		recorder__take_unanswered(recorder, "signal", "");
 	if (dump && !recorder->stopping)
 		writer__want_all(&recorder->writer);
 }

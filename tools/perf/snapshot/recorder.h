@@ -67,6 +67,8 @@ struct snapshot_recorder {
 /* recorder.c */
 struct snapshot *recorder__take(struct snapshot_recorder *recorder, const char *trigger,
 				const char *label, const char **refusal);
+void recorder__take_unanswered(struct snapshot_recorder *recorder, const char *trigger,
+			       const char *label);
 int recorder__watch_all(struct snapshot_recorder *recorder);
 
 /* commands.c */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "snapshot/files.h"
-#include "snapshot/hash.h"
+#include "common/hash.h"
 #include "snapshot/history.h"
 #include "snapshot/ksyms.h"
 #include "snapshot/mappings.h"

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 #include <unistd.h>
-#include "snapshot/clock.h"
+#include "common/clock.h"
 #include "snapshot/server.h"
 
 /* Generous, as a client may be starved; but silent ones must not use up all places. */

@@ -11,15 +11,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 #include <internal/lib.h>
-#include "snapshot/clock.h"
-#include "snapshot/hash.h"
+#include "common/clock.h"
+#include "common/hash.h"
 #include "snapshot/hooks.h"
 #include "snapshot/messages.h"
 #include "snapshot/plan.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"
 #include "snapshot/staged.h"
-#include "snapshot/units.h"
+#include "common/units.h"
 #include "util/clockid.h"
 #include "util/data.h"
 #include "util/debug.h"
@@ -101,6 +101,7 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	const struct option clock_option = { .value = host->opts };
 	struct snapshot_recorder *recorder;
 	int err = snapshot_opts__check(opts, host);
+	char pid[16];
 
 	if (err || !opts->length)
 		return err;
@@ -120,6 +121,11 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	/* perf record's session needs a file. An earlier perf.data stays as it is. */
 	host->data->path = "/dev/null";
 	anchor_build_id_cache();
+
+	/* So that a workload's perfctl_snapshot() asks this recorder, and no other. */
+	scnprintf(pid, sizeof(pid), "%d", getpid());
+	if (setenv(PERFCTL_ENV_RECORDER, pid, 1))
+		return -ENOMEM;
 
 	/* A take must be able to read the samples' clock, and perf's own cannot be read. */
 	if (!host->opts->use_clockid && parse_clockid(&clock_option, "monotonic", 0))

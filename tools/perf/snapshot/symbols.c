@@ -10,7 +10,7 @@
 #include <internal/lib.h>
 #include "snapshot/cache.h"
 #include "snapshot/dump.h"
-#include "snapshot/hash.h"
+#include "common/hash.h"
 #include "snapshot/history.h"
 #include "snapshot/keeper.h"
 #include "snapshot/mappings.h"

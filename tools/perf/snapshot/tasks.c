@@ -6,7 +6,7 @@
 #include <string.h>
 #include "snapshot/budget.h"
 #include "snapshot/files.h"
-#include "snapshot/hash.h"
+#include "common/hash.h"
 #include "snapshot/mappings.h"
 #include "snapshot/tasks.h"
 

@@ -8,12 +8,12 @@
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <unistd.h>
-#include "snapshot/clock.h"
+#include "common/clock.h"
 #include "snapshot/keeper.h"
 #include "snapshot/messages.h"
 #include "snapshot/priority.h"
 #include "snapshot/queue.h"
-#include "snapshot/spawn.h"
+#include "common/spawn.h"
 #include "snapshot/writer.h"
 #include "util/debug.h"
 

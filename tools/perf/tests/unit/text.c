@@ -4,8 +4,8 @@
 #include <linux/kernel.h>
 #include <stdio.h>
 #include "control/line.h"
-#include "snapshot/label.h"
-#include "snapshot/units.h"
+#include "common/label.h"
+#include "common/units.h"
 #include "tests/unit/unit.h"
 
 static long long parsed(int (*parse)(const char *, u64 *), const char *text)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_CLOCK_H
-#define __PERF_SNAPSHOT_CLOCK_H
+#ifndef __PERF_COMMON_CLOCK_H
+#define __PERF_COMMON_CLOCK_H
 
 #include <linux/time64.h>
 #include <linux/types.h>
@@ -27,4 +27,4 @@ static inline u64 clock__ns(clockid_t clock)
 	return timespec__ns(&now);
 }
 
-#endif /* __PERF_SNAPSHOT_CLOCK_H */
+#endif /* __PERF_COMMON_CLOCK_H */

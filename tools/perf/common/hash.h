@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_HASH_H
-#define __PERF_SNAPSHOT_HASH_H
+#ifndef __PERF_COMMON_HASH_H
+#define __PERF_COMMON_HASH_H
 
 #include <linux/compiler.h>
 #include <stdlib.h>
@@ -41,4 +41,4 @@ static inline void idmap__free(struct hashmap *map)
 	hashmap__clear(map);
 }
 
-#endif /* __PERF_SNAPSHOT_HASH_H */
+#endif /* __PERF_COMMON_HASH_H */

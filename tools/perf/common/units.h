@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_UNITS_H
-#define __PERF_SNAPSHOT_UNITS_H
+#ifndef __PERF_COMMON_UNITS_H
+#define __PERF_COMMON_UNITS_H
 
 #include <linux/types.h>
 
@@ -16,4 +16,4 @@ struct units_text {
 struct units_text units__duration(u64 ns);
 struct units_text units__size(u64 bytes);
 
-#endif /* __PERF_SNAPSHOT_UNITS_H */
+#endif /* __PERF_COMMON_UNITS_H */

@@ -4,27 +4,8 @@
 #include <linux/stringify.h>
 #include <stdbool.h>
 #include <string.h>
-#include "snapshot/label.h"
-
-/* The length of the printable UTF-8 character at @s, or 0. The recorder's locale is no guide. */
-static size_t printable_length(const unsigned char *s)
-{
-	static const unsigned int shortest[] = { [2] = 0xa0, [3] = 0x800, [4] = 0x10000 };
-	size_t len = *s >= 0xf0 ? 4 : *s >= 0xe0 ? 3 : 2;
-	unsigned int code = *s & (0x7f >> len);
-
-	if (*s < 0xc0 || *s > 0xf4)
-		return *s >= ' ' && *s <= '~';
-
-	for (size_t i = 1; i < len; i++) {
-		if ((s[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (s[i] & 0x3f);
-	}
-	if (code < shortest[len] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-		return 0;
-	return len;
-}
+#include "common/label.h"
+#include "common/text.h"
 
 static bool is_quoted(const char *text, size_t len)
 {
@@ -52,11 +33,19 @@ const char *label__parse(const char *text, char *label)
 	label[len] = '\0';
 
 	for (size_t at = 0, step; at < len; at += step) {
-		step = printable_length((const unsigned char *)label + at);
+		step = text__printable_length(label + at);
 		if (!step)
 			return "a label is UTF-8 text without control characters";
 	}
 	return NULL;
+}
+
+/* For a sender that cannot be told what is wrong. */
+void label__mend(const char *text, char *label)
+{
+	*label = '\0';
+	if (label__parse(text, label))
+		text__tame(label);
 }
 
 /* What a shell, a path or a FAT file system would make something of becomes '_'. */

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include "snapshot/units.h"
+#include "common/units.h"
 
 #define SPACE " \t\r\n"
 #define LIMIT (1ULL << 62)

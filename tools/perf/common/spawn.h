@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_SPAWN_H
-#define __PERF_SNAPSHOT_SPAWN_H
+#ifndef __PERF_COMMON_SPAWN_H
+#define __PERF_COMMON_SPAWN_H
 
 #include <pthread.h>
 #include <signal.h>
@@ -18,4 +18,4 @@ static inline int spawn_thread(pthread_t *thread, void *(*fn)(void *), void *arg
 	return -err;
 }
 
-#endif /* __PERF_SNAPSHOT_SPAWN_H */
+#endif /* __PERF_COMMON_SPAWN_H */

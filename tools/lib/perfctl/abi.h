@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
+/*
+ * What the library and perf agree on. Programs link the library statically, so
+ * a change here needs a new PERFCTL_VERSION. The layout is the same at 32 and 64 bits.
+ */
+#ifndef PERFCTL_ABI_H
+#define PERFCTL_ABI_H
+
+#include <linux/futex.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include "perfctl.h"
+
+/* A recorder listens on the abstract socket PERFCTL_SOCKET "UID/PID/RANDOM". */
+#define PERFCTL_SOCKET		"perf-snapshot/"
+/* A take that waits for no answer: this verb, a space, the label and a newline. */
+#define PERFCTL_VERB		"notify"
+/* The pid of the recorder to ask. */
+#define PERFCTL_ENV_RECORDER	"PERFCTL_RECORDER"
+/* Where the shared memory is: "PID:FD:DEVICE:INODE". */
+#define PERFCTL_ENV_BATCH	"PERFCTL_BATCH"
+
+#define PERFCTL_VERSION		1
+#define PERFCTL_MAX_EVENTS	64
+
+/* What a grouped read gives for each group; in a row, as the change over the batch. */
+enum {
+	/* The number of events, or 0 if the group could not be read. */
+	PERFCTL_WORD_VALID,
+	PERFCTL_WORD_ENABLED,
+	PERFCTL_WORD_RUNNING,
+	PERFCTL_WORD_COUNTS,
+};
+
+#define PERFCTL_MAX_WORDS	(PERFCTL_MAX_EVENTS * (PERFCTL_WORD_COUNTS + 1))
+
+struct perfctl_event {
+	/* A struct perf_event_attr, which the library passes on unread. */
+	uint64_t	attr[32];
+	char		filter[1024];
+	/* In a leader, the size of its group, itself included. Else 0. */
+	uint32_t	group_size;
+	/* In a leader: all its group is in hardware, and may be readable from user space. */
+	uint32_t	user_read;
+};
+
+enum perfctl_loss {
+	PERFCTL_LOST_FULL,
+	PERFCTL_LOST_NO_EVENTS,
+	PERFCTL_LOST_LABEL,
+	PERFCTL_LOST_NO_BEGIN,
+	PERFCTL_LOST_AT_EXIT,
+	PERFCTL_NR_LOSSES,
+};
+
+/* The start of the shared memory. The slots follow it. */
+struct perfctl_shared {
+	/* These two stay in every version. */
+	uint32_t		version;
+	uint32_t		nr_other_version;
+
+	/* Set by perf before the program starts. With no slots, nothing is measured. */
+	uint32_t		nr_events, nr_slots;
+	/* Set by perf when it has stopped reading. */
+	uint32_t		closed;
+	/* Set by perf if it stores the batches, and so has a use for their pace. */
+	uint32_t		pace_wanted;
+	/* Taken by the one thread that is to measure empty batches. */
+	uint32_t		calibration_wanted;
+	/* Why a thread last failed to open its events. */
+	uint32_t		open_errno;
+	/* A futex that perf waits on. */
+	uint32_t		bell;
+
+	/* Row n goes to slot n % nr_slots. Writers move the head, and perf the tail. */
+	uint64_t		head __attribute__((aligned(64)));
+	uint64_t		tail __attribute__((aligned(64)));
+	uint64_t		lost[PERFCTL_NR_LOSSES] __attribute__((aligned(64)));
+	struct perfctl_event	events[PERFCTL_MAX_EVENTS];
+};
+
+enum perfctl_slot_state {
+	PERFCTL_SLOT_FREE,
+	PERFCTL_SLOT_WRITING,
+	PERFCTL_SLOT_READY,
+};
+
+enum perfctl_row_kind {
+	PERFCTL_ROW_COMPLETE,
+	PERFCTL_ROW_INCOMPLETE,
+	/* Of the library's own making, to show what measuring costs. */
+	PERFCTL_ROW_EMPTY,
+};
+
+/* The words are followed by room for the label, which has no NUL. */
+struct perfctl_row {
+	uint32_t	state, tid;
+	uint16_t	kind, label_len;
+	/* See pace.h. */
+	uint32_t	pace;
+	/* CLOCK_MONOTONIC, in nanoseconds. */
+	uint64_t	start, duration;
+	uint64_t	items;
+	uint64_t	words[];
+};
+
+static inline size_t perfctl_slot_size(size_t nr_words)
+{
+	return sizeof(struct perfctl_row) + nr_words * sizeof(uint64_t) + PERFCTL_LABEL_MAX;
+}
+
+static inline void perfctl_ring_bell(struct perfctl_shared *shared)
+{
+	__atomic_add_fetch(&shared->bell, 1, __ATOMIC_SEQ_CST);
+	syscall(SYS_futex, &shared->bell, FUTEX_WAKE, 1, NULL, NULL, 0);
+}
+
+#endif /* PERFCTL_ABI_H */

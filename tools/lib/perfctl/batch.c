@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
+/* perfctl_batch_begin() and perfctl_batch_end(), and the state of the threads that call them. */
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+#include "counters.h"
+#include "pace.h"
+
+#define NR_EMPTY_BATCHES 101
+
+struct thread {
+	LIST_ENTRY(thread)	node;
+	uint32_t		tid;
+	/* Why its events did not open. */
+	int			err;
+	/* Why the current batch is not measured. It was counted as lost when it began. */
+	int			refusal;
+	bool			in_batch;
+	uint32_t		label_len;
+	char			label[PERFCTL_LABEL_MAX];
+	uint64_t		start;
+	struct perfctl_pace	pace;
+	struct perfctl_counters	counters;
+	/* The reading at the batch's start, then room for the one at its end. */
+	uint64_t		words[];
+};
+
+/* Set before main(), and never changed. */
+static struct perfctl_link perf;
+static pthread_key_t thread_key;
+
+/* For a forked child to close, and for exit to count. Not used by a batch. */
+static LIST_HEAD(, thread) threads;
+static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The clock comes first at both ends, so that it and the counters span equal times. */
+static void start_batch(struct thread *thread)
+{
+	__atomic_store_n(&thread->in_batch, true, __ATOMIC_RELAXED);
+	thread->start = perfctl_now();
+	perfctl_counters__read(&thread->counters, &perf, thread->words);
+}
+
+static void subtract(uint64_t *change, const uint64_t *before, const uint64_t *after)
+{
+	for (uint32_t i = 0, at = 0; i < perf.nr_events; i += perf.group_size[i]) {
+		uint32_t end = at + PERFCTL_WORD_COUNTS + perf.group_size[i];
+
+		change[at] = before[at] ? after[at] : 0;
+		while (++at < end)
+			change[at] = after[at] - before[at];
+	}
+}
+
+static int finish_batch(struct thread *thread, enum perfctl_row_kind kind, uint64_t items)
+{
+	uint64_t *after = thread->words + perf.nr_words, end = perfctl_now();
+	struct perfctl_row *row;
+	bool wake;
+
+	perfctl_counters__read(&thread->counters, &perf, after);
+	__atomic_store_n(&thread->in_batch, false, __ATOMIC_RELAXED);
+	if (perf.shared->pace_wanted)
+		perfctl_pace__update(&thread->pace, end);
+
+	row = perfctl_link__reserve(&perf, &wake);
+	if (!row) {
+		if (kind != PERFCTL_ROW_EMPTY)
+			perfctl_link__lose(&perf, PERFCTL_LOST_FULL);
+		return -ENOBUFS;
+	}
+	row->kind = kind;
+	row->tid = thread->tid;
+	row->label_len = thread->label_len;
+	row->start = thread->start;
+	row->duration = end - thread->start;
+	row->items = items;
+	row->pace = thread->pace.ns;
+	subtract(row->words, thread->words, after);
+	memcpy(row->words + perf.nr_words, thread->label, thread->label_len);
+	perfctl_link__commit(row);
+	if (wake)
+		perfctl_ring_bell(perf.shared);
+	return 0;
+}
+
+static void abandon_batch(struct thread *thread)
+{
+	if (thread->in_batch)
+		finish_batch(thread, PERFCTL_ROW_INCOMPLETE, 0);
+}
+
+static void warm_up(struct thread *thread)
+{
+	/* Else the first batch would count the faults on our own pages. */
+	start_batch(thread);
+	perfctl_counters__read(&thread->counters, &perf, thread->words + perf.nr_words);
+	__atomic_store_n(&thread->in_batch, false, __ATOMIC_RELAXED);
+
+	if (!__atomic_exchange_n(&perf.shared->calibration_wanted, 0, __ATOMIC_RELAXED))
+		return;
+	for (int i = 0; i < NR_EMPTY_BATCHES; i++) {
+		start_batch(thread);
+		finish_batch(thread, PERFCTL_ROW_EMPTY, 0);
+	}
+}
+
+static void lock_threads(void)
+{
+	pthread_mutex_lock(&threads_lock);
+}
+
+static void unlock_threads(void)
+{
+	pthread_mutex_unlock(&threads_lock);
+}
+
+static __attribute__((noinline)) struct thread *thread__new(void)
+{
+	struct thread *thread = calloc(1, sizeof(*thread) + sizeof(uint64_t) * 2 * perf.nr_words);
+	int cancel_state;
+
+	if (!thread || pthread_setspecific(thread_key, thread)) {
+		free(thread);
+		__atomic_store_n(&perf.shared->open_errno, ENOMEM, __ATOMIC_RELAXED);
+		return NULL;
+	}
+	thread->tid = syscall(SYS_gettid);
+	lock_threads();
+	LIST_INSERT_HEAD(&threads, thread, node);
+	unlock_threads();
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	thread->err = perf.nr_slots ? perfctl_counters__open(&thread->counters, &perf) :
+				      -EOPNOTSUPP;
+	pthread_setcancelstate(cancel_state, NULL);
+	if (thread->err)
+		__atomic_store_n(&perf.shared->open_errno, -thread->err, __ATOMIC_RELAXED);
+	else
+		warm_up(thread);
+	return thread;
+}
+
+static void thread__delete(void *arg)
+{
+	struct thread *thread = arg;
+
+	abandon_batch(thread);
+	lock_threads();
+	LIST_REMOVE(thread, node);
+	unlock_threads();
+	perfctl_counters__close(&thread->counters, true);
+	free(thread);
+}
+
+/* The child's descriptors count the parent's threads. It opens its own when it needs them. */
+static void forget_threads(void)
+{
+	struct thread *thread = LIST_FIRST(&threads), *next;
+
+	for (; thread; thread = next) {
+		next = LIST_NEXT(thread, node);
+		perfctl_counters__close(&thread->counters, false);
+		free(thread);
+	}
+	LIST_INIT(&threads);
+	pthread_setspecific(thread_key, NULL);
+	unlock_threads();
+}
+
+/* Early, as a daemon may clear its environment, close its files and change its user. */
+static __attribute__((constructor(101))) void attach(void)
+{
+	int saved_errno = errno;
+	struct perfctl_link link = {};
+
+	if (perfctl_link__attach(&link) && !pthread_key_create(&thread_key, thread__delete) &&
+	    !pthread_atfork(lock_threads, unlock_threads, forget_threads))
+		perf = link;
+	errno = saved_errno;
+}
+
+static __attribute__((destructor(101))) void account_for_open_batches(void)
+{
+	struct thread *thread;
+
+	if (!perf.shared)
+		return;
+	thread = pthread_getspecific(thread_key);
+	if (thread)
+		abandon_batch(thread);
+
+	/* This may be a signal handler's exit(), with the lock held. */
+	if (pthread_mutex_trylock(&threads_lock))
+		return;
+	LIST_FOREACH(thread, &threads, node) {
+		if (__atomic_load_n(&thread->in_batch, __ATOMIC_RELAXED))
+			perfctl_link__lose(&perf, PERFCTL_LOST_AT_EXIT);
+	}
+	unlock_threads();
+}
+
+static int begin(const char *label)
+{
+	struct thread *thread = pthread_getspecific(thread_key) ?: thread__new();
+	size_t len = label ? strnlen(label, PERFCTL_LABEL_MAX + 1) : 0;
+
+	if (!thread) {
+		perfctl_link__lose(&perf, PERFCTL_LOST_NO_EVENTS);
+		return -ENOMEM;
+	}
+	abandon_batch(thread);
+	thread->refusal = thread->err ?: len > PERFCTL_LABEL_MAX ? -ENAMETOOLONG : 0;
+	if (thread->refusal) {
+		perfctl_link__lose(&perf, thread->err ? PERFCTL_LOST_NO_EVENTS :
+							PERFCTL_LOST_LABEL);
+		return thread->refusal;
+	}
+	memcpy(thread->label, label ?: "", len);
+	thread->label_len = len;
+	start_batch(thread);
+	return 0;
+}
+
+static int end(uint64_t items)
+{
+	struct thread *thread = pthread_getspecific(thread_key);
+	int refusal;
+
+	if (thread && thread->in_batch)
+		return finish_batch(thread, PERFCTL_ROW_COMPLETE, items);
+	if (!thread || !thread->refusal) {
+		perfctl_link__lose(&perf, PERFCTL_LOST_NO_BEGIN);
+		return -EINVAL;
+	}
+	refusal = thread->refusal;
+	thread->refusal = 0;
+	return refusal;
+}
+
+/* Out of line, so that without perf a call is a load, a test and a return. */
+static __attribute__((noinline)) int call_perf(bool begins, const char *label, uint64_t items)
+{
+	int saved_errno = errno, err = 0;
+
+	if (!__atomic_load_n(&perf.shared->closed, __ATOMIC_RELAXED))
+		err = begins ? begin(label) : end(items);
+	errno = saved_errno;
+	return err;
+}
+
+int perfctl_batch_begin(const char *label)
+{
+	return __builtin_expect(!perf.shared, 1) ? 0 : call_perf(true, label, 0);
+}
+
+int perfctl_batch_end(uint64_t items)
+{
+	return __builtin_expect(!perf.shared, 1) ? 0 : call_perf(false, NULL, items);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
+#ifndef PERFCTL_COUNTERS_H
+#define PERFCTL_COUNTERS_H
+
+#include "link.h"
+
+struct perf_event_mmap_page;
+
+/* One thread's copy of the events that perf chose. */
+struct perfctl_counters {
+	uint32_t			nr_open;
+	int				fds[PERFCTL_MAX_EVENTS];
+	/* Set for all of a group or none of it. */
+	struct perf_event_mmap_page	*pages[PERFCTL_MAX_EVENTS];
+};
+
+/* Returns 0 or a negative errno. */
+int perfctl_counters__open(struct perfctl_counters *counters, const struct perfctl_link *link);
+/* A forked child has the descriptors, but not the pages. */
+void perfctl_counters__close(struct perfctl_counters *counters, bool unmap);
+/* Fills link->nr_words words. May change errno. */
+void perfctl_counters__read(const struct perfctl_counters *counters,
+			    const struct perfctl_link *link, uint64_t *words);
+
+#endif /* PERFCTL_COUNTERS_H */

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
+/* Finds perf's shared memory, and takes slots in it. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include "link.h"
+
+/* Slots that are still held from an earlier lap are passed over, but not for ever. */
+#define MAX_TRIES 64
+
+struct address {
+	unsigned long long	pid, fd, device, inode;
+};
+
+static bool parse_address(const char *text, struct address *address)
+{
+	unsigned long long *fields[] = {
+		&address->pid, &address->fd, &address->device, &address->inode,
+	};
+
+	for (size_t i = 0; i < sizeof(fields) / sizeof(*fields); i++) {
+		char *end;
+
+		*fields[i] = strtoull(text, &end, 10);
+		if (end == text)
+			return false;
+		text = end + (*end == ':');
+	}
+	return true;
+}
+
+static bool is_at(const struct address *address, const struct stat *file)
+{
+	return S_ISREG(file->st_mode) && file->st_dev == address->device &&
+	       file->st_ino == address->inode;
+}
+
+static void *map_fd(int fd, const struct address *address, size_t *size)
+{
+	struct stat file;
+
+	if (fstat(fd, &file) || !is_at(address, &file))
+		return MAP_FAILED;
+	*size = file.st_size;
+	return mmap(NULL, *size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+}
+
+/* The inherited fd survives a change of user, and perf's own a wrapper that closes fds. */
+static void *map_shared(const struct address *address, size_t *size)
+{
+	void *memory = map_fd((int)address->fd, address, size);
+	struct stat file;
+	char path[64];
+	int fd;
+
+	if (memory != MAP_FAILED)
+		return memory;
+
+	/* If perf is gone, this may be anybody's device: look before opening. */
+	snprintf(path, sizeof(path), "/proc/%llu/fd/%llu", address->pid, address->fd);
+	if (stat(path, &file) || !is_at(address, &file))
+		return MAP_FAILED;
+	fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd >= 0) {
+		memory = map_fd(fd, address, size);
+		close(fd);
+	}
+	return memory;
+}
+
+static bool read_layout(struct perfctl_link *link, struct perfctl_shared *shared, size_t size)
+{
+	if (size < sizeof(*shared))
+		return false;
+	link->nr_events = shared->nr_events;
+	link->nr_slots = shared->nr_slots;
+	if (link->nr_events > PERFCTL_MAX_EVENTS)
+		return false;
+
+	for (uint32_t i = 0, members; i < link->nr_events; i += members) {
+		members = shared->events[i].group_size;
+		if (!members || members > link->nr_events - i)
+			return false;
+		link->group_size[i] = members;
+		link->nr_words += PERFCTL_WORD_COUNTS + members;
+	}
+	while (link->bell_mask < link->nr_slots / 16)
+		link->bell_mask = link->bell_mask * 2 + 1;
+	return link->nr_slots <= (size - sizeof(*shared)) / perfctl_slot_size(link->nr_words);
+}
+
+bool perfctl_link__attach(struct perfctl_link *link)
+{
+	const char *text = secure_getenv(PERFCTL_ENV_BATCH);
+	struct perfctl_shared *shared;
+	struct address address;
+	size_t size = 0;
+
+	if (!text || !parse_address(text, &address))
+		return false;
+	shared = map_shared(&address, &size);
+	if (shared == MAP_FAILED)
+		return false;
+
+	if (shared->version != PERFCTL_VERSION || !read_layout(link, shared, size)) {
+		__atomic_add_fetch(&shared->nr_other_version, 1, __ATOMIC_RELAXED);
+		munmap(shared, size);
+		return false;
+	}
+	madvise(shared, size, MADV_DONTDUMP);
+	link->shared = shared;
+	return true;
+}
+
+static bool take_ticket(const struct perfctl_link *link, uint64_t *ticket)
+{
+	struct perfctl_shared *shared = link->shared;
+
+	*ticket = __atomic_load_n(&shared->head, __ATOMIC_RELAXED);
+	do {
+		/* Negative if the ticket is stale; the exchange then fails. */
+		int64_t used = *ticket - __atomic_load_n(&shared->tail, __ATOMIC_ACQUIRE);
+
+		if (used >= link->nr_slots)
+			return false;
+	} while (!__atomic_compare_exchange_n(&shared->head, ticket, *ticket + 1, true,
+					      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+	return true;
+}
+
+/*
+ * perf does not wait for a writer that was stopped or killed in mid-row, so a
+ * ticket alone does not make a slot ours.
+ */
+struct perfctl_row *perfctl_link__reserve(const struct perfctl_link *link, bool *wake)
+{
+	size_t slot_size = perfctl_slot_size(link->nr_words);
+	char *slots = (char *)(link->shared + 1);
+	uint64_t ticket;
+
+	*wake = false;
+	for (int i = 0; i < MAX_TRIES && take_ticket(link, &ticket); i++) {
+		char *slot = slots + ticket % link->nr_slots * slot_size;
+		struct perfctl_row *row = (struct perfctl_row *)slot;
+		uint32_t state = PERFCTL_SLOT_FREE;
+
+		*wake |= (ticket & link->bell_mask) == link->bell_mask;
+		if (!__atomic_compare_exchange_n(&row->state, &state, PERFCTL_SLOT_WRITING, false,
+						 __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+			continue;
+		/* The next slot was last written by perf, on another CPU. */
+		__builtin_prefetch(slot + slot_size, 1);
+		__builtin_prefetch(slot + slot_size + 64, 1);
+		return row;
+	}
+	return NULL;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
+/* Marks batches for perf stat --batch, and asks for snapshots. See libperfctl(3). */
+#ifndef PERFCTL_H
+#define PERFCTL_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The longest label, in bytes. */
+#define PERFCTL_LABEL_MAX 64
+
+/*
+ * All return 0 or a negative errno, and leave errno alone. None waits for perf.
+ * A label is UTF-8 text, or NULL.
+ */
+
+/* Measure the calling thread between them. Without perf they do nothing, and return 0. */
+int perfctl_batch_begin(const char *label);
+int perfctl_batch_end(uint64_t items);
+
+/* Allocates nothing, and is safe in a signal handler. -ESRCH if no recorder is running. */
+int perfctl_snapshot(const char *label);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PERFCTL_H */

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf batch diff. */
+#include <linux/kernel.h>
+#include <math.h>
+#include <string.h>
+#include "batch/figures.h"
+#include "batch/report.h"
+#include "batch/statistics.h"
+#include "common/line-writer.h"
+
+enum { OLD, NEW, NR_SIDES };
+
+struct side {
+	struct batch_input	input;
+	struct batch_tally	tally;
+};
+
+struct diff {
+	const struct diff_opts	*opts;
+	struct side		sides[NR_SIDES];
+	struct line_writer	out;
+	int			name_width;
+	unsigned int		nr_judged, nr_unjudged, nr_regressed;
+};
+
+/* One event of one label. */
+struct comparison {
+	const struct batch_group	*group;
+	const struct batch_column	*column;
+	/* With no batches, a side has no estimate. */
+	size_t				nr[NR_SIDES];
+	struct estimate			estimates[NR_SIDES];
+	struct change			change;
+	const char			*verdict;
+};
+
+static bool is_for_people(const struct diff *diff)
+{
+	return !diff->opts->view.json && !diff->opts->view.separator;
+}
+
+static const char *judge(struct diff *diff, const struct comparison *it)
+{
+	double threshold = diff->opts->threshold;
+
+	if (!it->nr[OLD] || !it->nr[NEW] || !it->change.known) {
+		diff->nr_unjudged++;
+		return !it->nr[NEW] ? (it->nr[OLD] ? "only in old" : "no values") :
+		       !it->nr[OLD] ? "only in new" : "too few batches";
+	}
+	diff->nr_judged++;
+	if (it->change.low <= 0)
+		return it->change.high < 0 ? "lower" : "same";
+	if (threshold < 0 || it->change.value <= threshold)
+		return "higher";
+	diff->nr_regressed++;
+	return "regression";
+}
+
+static struct figure percent(double fraction, bool known)
+{
+	struct figure figure = { "-" };
+
+	if (known)
+		snprintf(figure.s, sizeof(figure.s), "%+.1f%%", fraction * 100);
+	return figure;
+}
+
+static void print_for_people(const struct diff *diff, const struct comparison *it)
+{
+	const struct change *change = &it->change;
+	char title[256];
+
+	printf("  %-*s", diff->name_width, batch_column__title(it->column, title, sizeof(title)));
+	for (int side = OLD; side < NR_SIDES; side++)
+		printf(" %10s", it->nr[side] ? figure__short(it->column, it->estimates[side].value).s :
+					       "-");
+	printf(" %8s %8s .. %-8s %s%s\n", percent(change->value, it->nr[OLD] && it->nr[NEW]).s,
+	       percent(change->low, change->known).s, percent(change->high, change->known).s,
+	       it->verdict, change->at_equal_speed ? " (at equal CPU speed)" : "");
+}
+
+static void put_figure(struct line_writer *out, const char *name,
+		       const struct batch_column *column, double value, bool known)
+{
+	line_writer__number(out, name,
+			    known && isfinite(value) ? figure__exact(column, value).s : NULL);
+}
+
+static void print_for_programs(struct line_writer *out, const struct comparison *it)
+{
+	static const struct batch_column plain = { .scale = 1 }, percentage = { .scale = 100 };
+
+	line_writer__text(out, "label", it->group->label);
+	line_writer__text(out, "event", it->column->name);
+	line_writer__text(out, "unit", it->column->unit);
+	put_figure(out, "old_count", &plain, (double)it->nr[OLD], true);
+	put_figure(out, "new_count", &plain, (double)it->nr[NEW], true);
+	put_figure(out, "old", it->column, it->estimates[OLD].value, it->nr[OLD]);
+	put_figure(out, "new", it->column, it->estimates[NEW].value, it->nr[NEW]);
+	put_figure(out, "change", &percentage, it->change.value, it->nr[OLD] && it->nr[NEW]);
+	put_figure(out, "low", &percentage, it->change.low, it->change.known);
+	put_figure(out, "high", &percentage, it->change.high, it->change.known);
+	line_writer__number(out, "at_equal_speed", it->change.at_equal_speed ? "true" : "false");
+	line_writer__text(out, "verdict", it->verdict);
+	line_writer__end(out);
+}
+
+/* nr_columns if it has none. */
+static size_t find_column(const struct batch_reader *reader, const struct batch_column *like)
+{
+	size_t i = 0;
+
+	while (i < reader->nr_columns && (strcmp(reader->columns[i].name, like->name) ||
+					  reader->columns[i].scale != like->scale))
+		i++;
+	return i;
+}
+
+static size_t load_values(const struct side *side, const struct comparison *it,
+			  unsigned int divisors)
+{
+	const struct batch_group *group = batch_tally__find(&side->tally, it->group->label);
+	size_t index = find_column(&side->input.reader, it->column);
+
+	return group && index < side->tally.nr_columns ?
+	       batch_tally__values(&side->tally, group, index, divisors) : 0;
+}
+
+static void estimate(const struct diff *diff, const struct comparison *it, unsigned int divisors,
+		     size_t *nr, struct estimate *estimates)
+{
+	for (int side = OLD; side < NR_SIDES; side++)
+		nr[side] = load_values(&diff->sides[side], it, divisors);
+	for (int side = OLD; side < NR_SIDES; side++)
+		estimates[side] = values__estimate(diff->sides[side].tally.scratch, nr[side],
+						   diff->opts->statistic, min(nr[OLD], nr[NEW]));
+}
+
+static void compare(struct diff *diff, const struct batch_group *group,
+		    const struct batch_column *column)
+{
+	unsigned int divisors = diff->opts->per_item ? PER_ITEM : PER_BATCH;
+	struct comparison it = { .group = group, .column = column };
+
+	estimate(diff, &it, divisors, it.nr, it.estimates);
+	if (batch_column__is_time(column)) {
+		struct estimate paced[NR_SIDES];
+		size_t nr[NR_SIDES];
+
+		estimate(diff, &it, divisors | PER_PACE, nr, paced);
+		it.change = estimates__time_change(it.estimates, paced);
+	} else {
+		it.change = estimates__change(it.estimates);
+	}
+	it.verdict = judge(diff, &it);
+	if (is_for_people(diff))
+		print_for_people(diff, &it);
+	else
+		print_for_programs(&diff->out, &it);
+}
+
+static void compare_group(struct diff *diff, const struct batch_group *group)
+{
+	const struct batch_reader *old = &diff->sides[OLD].input.reader;
+
+	if (is_for_people(diff))
+		printf("\n%s:\n  %-*s %10s %10s %8s %17s\n", batch_group__title(group),
+		       diff->name_width, "event", "old", "new", "change", "99% interval");
+	for (int side = OLD; side < NR_SIDES; side++) {
+		const struct batch_reader *reader = &diff->sides[side].input.reader;
+
+		for (size_t i = 0; i < reader->nr_columns; i++) {
+			const struct batch_column *column = &reader->columns[i];
+
+			if (batch_view__shows(&diff->opts->view, column) &&
+			    (side == OLD || find_column(old, column) == old->nr_columns))
+				compare(diff, group, column);
+		}
+	}
+}
+
+static void compare_all(struct diff *diff)
+{
+	const struct diff_opts *opts = diff->opts;
+
+	if (is_for_people(diff)) {
+		if (opts->statistic == STATISTIC_MEAN)
+			printf("# The mean");
+		else
+			printf("# p%u", opts->statistic);
+		printf(" of the batches%s\n", opts->per_item ? ", per item" : "");
+	}
+	for (int side = OLD; side < NR_SIDES; side++) {
+		const struct batch_tally *tally = &diff->sides[side].tally;
+
+		for (size_t i = 0; i < tally->nr_groups; i++) {
+			const struct batch_group *group = tally->groups[i];
+
+			if (side == OLD || !batch_tally__find(&diff->sides[OLD].tally, group->label))
+				compare_group(diff, group);
+		}
+	}
+	fflush(stdout);
+}
+
+static bool load(struct diff *diff, struct side *side, const char *path)
+{
+	const struct batch_view *view = &diff->opts->view;
+	struct batch_reader *reader = &side->input.reader;
+	char title[256];
+
+	if (!batch_input__open(&side->input, path) ||
+	    (view->events && !batch_input__has_columns(&side->input, view->events)))
+		return false;
+	side->tally.label = view->label;
+	if (!batch_tally__load(&side->tally, reader)) {
+		batch__complain("'%s' does not fit in memory; --label needs less", path);
+		return false;
+	}
+	for (size_t i = 0; i < reader->nr_columns; i++) {
+		int len = strlen(batch_column__title(&reader->columns[i], title, sizeof(title)));
+
+		diff->name_width = max(diff->name_width, len);
+	}
+	return batch_input__conclude(&side->input);
+}
+
+static enum diff_status conclude(const struct diff *diff)
+{
+	double threshold = diff->opts->threshold;
+
+	if (!diff->nr_judged) {
+		batch__complain("nothing could be compared: that takes a label with at least %zu complete batches%s in each file",
+				statistic__values_needed(diff->opts->statistic),
+				diff->opts->per_item ? " with items" : "");
+		return DIFF__FAILED;
+	}
+	if (threshold >= 0 && diff->nr_unjudged)
+		batch__complain("%u of %u lines could not be held to the threshold",
+				diff->nr_unjudged, diff->nr_judged + diff->nr_unjudged);
+	if (diff->nr_regressed)
+		batch__complain("%u regression%s of more than %g%%", diff->nr_regressed,
+				diff->nr_regressed == 1 ? "" : "s", threshold * 100);
+	return diff->nr_regressed ? DIFF__REGRESSED : DIFF__PASSED;
+}
+
+enum diff_status batch__diff(const struct diff_opts *opts, const char *old_path,
+			     const char *new_path)
+{
+	struct diff diff = { .opts = opts, .out.separator = opts->view.separator };
+	enum diff_status status = DIFF__FAILED;
+
+	if (load(&diff, &diff.sides[OLD], old_path) && load(&diff, &diff.sides[NEW], new_path)) {
+		compare_all(&diff);
+		status = conclude(&diff);
+	}
+	for (int side = OLD; side < NR_SIDES; side++) {
+		batch_tally__exit(&diff.sides[side].tally);
+		batch_input__close(&diff.sides[side].input);
+	}
+	line_writer__exit(&diff.out);
+	return status;
+}

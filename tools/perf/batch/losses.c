@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdio.h>
+#include "batch/batch.h"
+
+void batch_losses__print(const struct batch_losses *losses, const char *who)
+{
+	static const char * const what[NR_BATCH_LOSSES] = {
+		[BATCH_LOSS__FULL] =
+			"batches dropped, as perf fell behind; a larger --batch-buffer may help",
+		[BATCH_LOSS__NO_EVENTS] = "batches not measured: ",
+		[BATCH_LOSS__LABEL] = "batches not measured, as their label is over 64 bytes",
+		[BATCH_LOSS__NO_BEGIN] = "calls of perfctl_batch_end() with no batch open",
+		[BATCH_LOSS__AT_EXIT] = "batches still open in other threads when a process exited",
+		[BATCH_LOSS__HALF_WRITTEN] = "batches lost, as their thread died handing them over",
+		[BATCH_LOSS__DAMAGED] = "batches lost, as the program overwrote the shared memory",
+		[BATCH_LOSS__OTHER_VERSION] =
+			"programs not measured; link them with this perf's libperfctl",
+	};
+
+	for (int i = 0; i < NR_BATCH_LOSSES; i++) {
+		if (losses->nr[i])
+			fprintf(stderr, "%s: %" PRIu64 " %s%s\n", who, losses->nr[i], what[i],
+				i == BATCH_LOSS__NO_EVENTS ? losses->reason : "");
+	}
+}

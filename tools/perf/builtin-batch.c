@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf batch: stores, reports and compares the batches of perf stat --batch. */
+#include <linux/kernel.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <subcmd/parse-options.h>
+#include "batch/hooks.h"
+#include "batch/report.h"
+#include "batch/statistics.h"
+#include "builtin.h"
+
+#define MAX_SLOWEST	1000
+#define BLANK		" \t\r\n"
+
+static const char * const batch_usage[] = {
+	"perf batch record [-o <file>] [<perf stat options>] [-- <command>]",
+	"perf batch report [<options>]",
+	"perf batch diff [<options>] <old> <new>",
+	NULL
+};
+
+#define OPT_VIEW(view)									\
+	OPT_STRING('l', "label", &(view)->label, "label", "only the batches with this label"), \
+	OPT_STRING('e', "event", &(view)->events, "event,...",				\
+		   "only these events, of which 'duration' is one"),			\
+	OPT_STRING('x', "field-separator", &(view)->separator, "separator", "print CSV"), \
+	OPT_BOOLEAN('j', "json", &(view)->json, "print JSON Lines")
+
+/* Returns NULL, or what is wrong. @label is room for the view's. */
+static const char *settle_view(struct batch_view *view, char *label)
+{
+	const char *problem = view->label ? label__parse(view->label, label) : NULL;
+
+	if (view->label)
+		view->label = label;
+	if (!view->separator)
+		return problem;
+	if (!strcmp(view->separator, "\\t"))
+		view->separator = "\t";
+	return view->json ? "use -j or -x, not both" :
+	       !*view->separator ? "-x needs a separator" : problem;
+}
+
+static int record(int argc, const char **argv)
+{
+	const char **stat_argv = calloc(argc + 2, sizeof(*stat_argv));
+	int status;
+
+	if (!stat_argv)
+		return -1;
+	stat_argv[0] = "stat";
+	stat_argv[1] = "--to-batch-file";
+	memcpy(stat_argv + 2, argv + 1, (argc - 1) * sizeof(*argv));
+	status = cmd_stat(argc + 1, stat_argv);
+	free(stat_argv);
+	return status;
+}
+
+static int report(int argc, const char **argv)
+{
+	const char * const usage[] = { batch_usage[1], NULL };
+	struct report_opts opts = { .path = BATCH_DEFAULT_FILE, .slowest = UINT_MAX };
+	const struct option options[] = {
+		OPT_STRING('i', "input", &opts.path, "file", "default: " BATCH_DEFAULT_FILE),
+		OPT_VIEW(&opts.view),
+		OPT_BOOLEAN('r', "rows", &opts.rows, "print every batch, as CSV unless with -j"),
+		OPT_UINTEGER('n', "slowest", &opts.slowest,
+			     "how many of each label's slowest batches to show (default: 5)"),
+		OPT_END()
+	};
+	char label[LABEL_MAX + 1];
+	const char *problem;
+
+	argc = parse_options(argc, argv, options, usage, 0);
+	problem = argc ? "the file goes after -i" : settle_view(&opts.view, label);
+	opts.slowest_set = opts.slowest != UINT_MAX;
+	if (!opts.slowest_set)
+		opts.slowest = 5;
+	if (opts.slowest > MAX_SLOWEST)
+		problem = "--slowest is at most 1000; --rows prints all";
+	if (problem)
+		usage_with_options_msg(usage, options, "%s", problem);
+	return batch__report(&opts);
+}
+
+static bool parse_threshold(const char *text, double *fraction)
+{
+	char *end;
+
+	*fraction = strtod(text, &end) / 100;
+	return end != text && !end[strspn(end, BLANK "%")] && isfinite(*fraction) && *fraction >= 0;
+}
+
+static bool parse_statistic(const char *text, unsigned int *statistic)
+{
+	char word[LABEL_MAX + 1], *end;
+	unsigned long rank;
+
+	if (label__parse(text, word))
+		return false;
+	*statistic = strcasecmp(word, "median") ? STATISTIC_MEAN : 50;
+	if (*statistic || !strcasecmp(word, "mean"))
+		return true;
+	if (strncasecmp(word, "p", 1))
+		return false;
+	rank = strtoul(word + 1, &end, 10);
+	*statistic = rank;
+	return !*end && rank >= 1 && rank <= 99;
+}
+
+static int diff(int argc, const char **argv)
+{
+	const char * const usage[] = { batch_usage[2], NULL };
+	const char *statistic = "p50", *threshold = NULL, *problem;
+	struct diff_opts opts = { .threshold = -1 };
+	const struct option options[] = {
+		OPT_VIEW(&opts.view),
+		OPT_STRING('s', "stat", &statistic, "statistic",
+			   "what to compare: mean, or p1 to p99 (default: p50)"),
+		OPT_BOOLEAN(0, "per-item", &opts.per_item, "divide each batch by its items"),
+		OPT_STRING('t', "threshold", &threshold, "percent",
+			   "exit with 1 if something is higher by more than this"),
+		OPT_END()
+	};
+	char label[LABEL_MAX + 1];
+
+	argc = parse_options(argc, argv, options, usage, 0);
+	problem = argc != 2 ? "diff takes two files" : settle_view(&opts.view, label);
+	if (!parse_statistic(statistic, &opts.statistic))
+		problem = "--stat takes mean, or p1 to p99";
+	if (threshold && !parse_threshold(threshold, &opts.threshold))
+		problem = "--threshold takes a percentage, such as 3 or 2.5%";
+	if (problem)
+		usage_with_options_msg(usage, options, "%s", problem);
+	return batch__diff(&opts, argv[0], argv[1]);
+}
+
+int cmd_batch(int argc, const char **argv)
+{
+	static const char *const subcommands[] = { "record", "report", "diff", NULL };
+	static int (*const handlers[])(int argc, const char **argv) = { record, report, diff };
+	const struct option options[] = { OPT_END() };
+
+	argc = parse_options_subcommand(argc, argv, options, subcommands,
+					(const char **)batch_usage, PARSE_OPT_STOP_AT_NON_OPTION);
+	if (!argc)
+		usage_with_options(batch_usage, options);
+	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++) {
+		if (!strcasecmp(subcommands[i], argv[0]))
+			return handlers[i](argc, argv);
+	}
+	usage_with_options_msg(batch_usage, options, "unknown command '%s'", argv[0]);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Other people's text on its way to a terminal, JSON or CSV. */
+#ifndef __PERF_COMMON_TEXT_H
+#define __PERF_COMMON_TEXT_H
+
+#include <stddef.h>
+
+struct strbuf;
+
+/* The length of the printable UTF-8 character at @text, or 0. The locale is no guide. */
+size_t text__printable_length(const char *text);
+/* Puts '?' for each byte that is not part of one. */
+void text__tame(char *text);
+/* In characters, to line columns up. */
+int text__width(const char *text);
+
+/* These take tamed text, and append it as one value. */
+void text__add_json(struct strbuf *out, const char *text);
+void text__add_csv(struct strbuf *out, const char *text, const char *separator);
+
+/* What a spreadsheet would take for the start of a formula. */
+#define CSV_FORMULA_START "=+-@"
+
+#endif /* __PERF_COMMON_TEXT_H */

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include "common/clock.h"
+#include "control/stat.h"
+#include "util/evlist.h"
+#include "util/stat.h"
+
+/* How often to look whether the target is still there, when no signal would say. */
+#define CHECK_PERIOD ((u64)NSEC_PER_SEC)
+
+static struct stat_control *control_of(void *channel)
+{
+	return container_of((struct control_channel *)channel, struct stat_control, channel);
+}
+
+static void toggle(void *channel, char *arg, bool on)
+{
+	const struct stat_run *run = control_of(channel)->run;
+
+	if (control_of(channel)->stopped)
+		control__reply(channel, "perf is stopping");
+	else if (control__toggle(channel, arg, on) && run->config->interval)
+		run->print_interval();
+}
+
+static void enable(void *channel, char *arg)
+{
+	toggle(channel, arg, true);
+}
+
+static void disable(void *channel, char *arg)
+{
+	toggle(channel, arg, false);
+}
+
+static void needs_batch(void *channel, char *arg __maybe_unused)
+{
+	control__reply(channel, "start perf stat with --batch");
+}
+
+void stat_control__stop(void *channel, char *arg)
+{
+	struct stat_control *control = control_of(channel);
+
+	if (*arg) {
+		control__reply(channel, "stop takes no argument");
+		return;
+	}
+	if (control->stopping)
+		control->stopping(control);
+	evlist__disable(control->run->evlist);
+	control->stopped = true;
+	control__reply(channel, NULL);
+}
+
+static const struct control_command commands[] = {
+	{ "enable",	enable },
+	{ "disable",	disable },
+	{ "batch",	needs_batch },
+	{ "evlist",	control__evlist },
+	{ "ping",	control__ping },
+	{ "stop",	stat_control__stop },
+	{}
+};
+
+void stat_control__time_interval(struct stat_control *control, const struct timespec *elapsed)
+{
+	if (!control->run)
+		return;
+	init_stats(&walltime_nsecs_stats);
+	update_stats(&walltime_nsecs_stats, timespec__ns(elapsed) - control->last_row);
+	control->last_row = timespec__ns(elapsed);
+}
+
+static bool target_has_ended(const struct stat_run *run, int *status)
+{
+	if (!run->forks)
+		return !run->is_alive(run->target, run->evlist->core.threads);
+	if (!wait4(run->evlist->workload.pid, status, WNOHANG, &run->config->ru_data))
+		return false;
+	*run->child_pid = -1;
+	return true;
+}
+
+/* False if there was nothing to do by then, or a signal came. */
+static bool serve(struct control_channel *channel, u64 wait)
+{
+	struct timespec timeout = timespec__from_ns(wait);
+	struct pollfd fds[2];
+
+	control__want(channel, &fds[0], &fds[1]);
+	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) <= 0)
+		return false;
+	control__handle(channel, &fds[0], &fds[1]);
+	return true;
+}
+
+/* A workload may write its last commands and exit, with no wait for the replies. */
+static void serve_the_rest(struct stat_control *control)
+{
+	/* More than a pipe holds, but a client that lives on cannot keep us. */
+	for (int i = 0; i < 256 && !control->stopped && serve(&control->channel, 0); i++)
+		;
+}
+
+/* False when the time is up. Deadlines are absolute, so that commands do not move them. */
+static bool on_deadline(const struct stat_run *run, u64 now, u64 *deadline)
+{
+	u64 interval = (u64)run->config->interval * NSEC_PER_MSEC;
+
+	if (!interval)
+		return false;
+	run->print_interval();
+	*deadline += (now - *deadline) / interval * interval + interval;
+	return !run->config->times || --*run->times;
+}
+
+static int loop(struct stat_control *control, const struct stat_run *run)
+{
+	u64 period = (u64)(run->config->interval ?: run->config->timeout) * NSEC_PER_MSEC;
+	u64 now = clock__ns(CLOCK_MONOTONIC), deadline = period ? now + period : UINT64_MAX;
+	u64 next_check = now;
+	int status = 0;
+
+	while (!control->stopped) {
+		bool signalled = *run->done || (run->forks && *run->child_pid == -1);
+
+		if (signalled || now >= next_check) {
+			next_check = now + CHECK_PERIOD;
+			if (target_has_ended(run, &status) || *run->done ||
+			    (signalled && run->config->timeout)) {
+				serve_the_rest(control);
+				break;
+			}
+		}
+		if (!serve(&control->channel, min(max(deadline, now), next_check) - now))
+			next_check = 0;
+		now = clock__ns(CLOCK_MONOTONIC);
+		if (now >= deadline && !on_deadline(run, now, &deadline))
+			return status;
+	}
+	/* What is left of the last interval. */
+	if (run->config->interval)
+		run->print_interval();
+	return status;
+}
+
+int stat_control__run(struct stat_control *control, const struct stat_run *run)
+{
+	struct perf_stat_config *config = run->config;
+	int status;
+
+	if (!control->channel.evlist)
+		control__init(&control->channel, run->evlist, config->ctl_fd, config->ctl_fd_ack,
+			      control->commands ?: commands);
+	control->run = run;
+	control->last_row = 0;
+	status = loop(control, run);
+	if (control->stopping)
+		control->stopping(control);
+	control->run = NULL;
+
+	/* With no wait: the workload may be the client, and be slow to go, or wait for us. */
+	if (control->stopped && run->forks && !target_has_ended(run, &status)) {
+		*run->child_pid = -1;
+		kill(run->evlist->workload.pid, SIGTERM);
+	}
+	return status;
+}
+
+void stat_control__exit(struct stat_control *control)
+{
+	if (!control->channel.evlist)
+		return;
+	control__flush(&control->channel);
+	control__report_losses(&control->channel);
+	control__exit(&control->channel);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* perf stat's main loop, when it has a control fd or --batch; see patches/control.cocci. */
+#ifndef __PERF_CONTROL_STAT_H
+#define __PERF_CONTROL_STAT_H
+
+#include <signal.h>
+#include <time.h>
+#include "control/channel.h"
+
+struct perf_stat_config;
+struct perf_thread_map;
+struct target;
+
+/* What builtin-stat.c has for one run. */
+struct stat_run {
+	struct evlist		*evlist;
+	struct perf_stat_config	*config;
+	/* Its signal handler sets the first and clears the second. */
+	volatile sig_atomic_t	*done, *child_pid;
+	bool			forks;
+	/* Intervals still to print, if they are counted. */
+	int			*times;
+	struct target		*target;
+	bool			(*is_alive)(struct target *target, struct perf_thread_map *threads);
+	void			(*print_interval)(void);
+};
+
+/* It lasts over the runs of -r, so that no command or reply is lost between them. */
+struct stat_control {
+	struct control_channel		channel;
+	/* In place of the usual ones, and called when perf is to stop. Both optional. */
+	const struct control_command	*commands;
+	void				(*stopping)(struct stat_control *control);
+	void				*priv;
+	const struct stat_run		*run;
+	/* When the last interval was printed, from the start of the run. */
+	u64				last_row;
+	volatile sig_atomic_t		stopped;
+};
+
+/* Returns the workload's wait status, if it was seen to end. */
+int stat_control__run(struct stat_control *control, const struct stat_run *run);
+/* Commands cut intervals short, so rates need the time that has really passed. */
+void stat_control__time_interval(struct stat_control *control, const struct timespec *elapsed);
+void stat_control__stop(void *channel, char *arg);
+void stat_control__exit(struct stat_control *control);
+
+#endif /* __PERF_CONTROL_STAT_H */

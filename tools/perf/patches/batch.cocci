@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+//
+// perf stat --batch and perf batch.
+
+// in perf.c
+@batch_command_include@
+@@
+  #include "builtin.h"
++ #include "batch/hooks.h"
+
+// in perf.c
+@batch_command@
+@@
+  struct cmd_struct commands[] = { ...,
+	{ "stat", cmd_stat, 0 },
++	{ "batch", cmd_batch, 0 },
+	...
+  };
+
+// in builtin-stat.c
+@batch_include@
+@@
+  #include "builtin.h"
++ #include "batch/hooks.h"
+
+// in builtin-stat.c
+@batch_state@
+@@
+  static bool append_file;
++ static struct batch_opts batch_opts;
++ static struct batch_stat *batches;
+
+// in builtin-stat.c
+@batch_options@
+@@
+  struct option stat_options[] = { ...,
+	OPT_BOOLEAN(0, "summary", ...),
++	OPT_BATCH(&batch_opts),
+	...
+  };
+
+// Before -o is opened.
+// in builtin-stat.c
+@batch_check@
+@@
++ if (batch_opts__check(&batch_opts, &stat_config, &target, &output_name, argc > 0, STAT_RECORD))
++	goto out;
+  timeout = stat_config.timeout;
+
+// in builtin-stat.c
+@batch_create@
+@@
++ if (batch_stat__new(&batches, &batch_opts, evsel_list, &stat_config, &target))
++	goto out;
+  if (evlist__initialize_ctlfd(...)) goto out;
+
+// in builtin-stat.c
+@batch_offer@
+@@
++ batch_stat__offer(batches);
+  if (evlist__prepare_workload(...) < 0) { ... }
+
+// in builtin-stat.c
+@batch_start@
+@@
++ err = batch_stat__start(batches, &stat_control);
++ if (err)
++	goto err_out;
+  if (target.initial_delay) {
++	if (!batches)
+	pr_info(...);
+  } else { ... }
+
+// in builtin-stat.c
+@batch_finish@
+@@
+  disable_counters();
++ if (batches) {
++	err = batch_stat__finish(batches, status);
++	evlist__close(evsel_list);
++	return err;
++ }
+
+// in builtin-stat.c
+@batch_no_total@
+@@
++ if (batches)
++	return;
+  evlist__print_counters(...);
+
+// in builtin-stat.c
+@batch_delete@
+@@
++ batch_stat__delete(batches);
+  perf_stat__exit_aggr_mode();

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counts in, perf stat's rows out. */
+#ifndef __PERF_STAT_ROW_ROWS_H
+#define __PERF_STAT_ROW_ROWS_H
+
+#include <stdio.h>
+#include "stat-row/cell.h"
+#include "util/stat.h"
+
+struct target;
+
+/* Once it is set up, the events' counts and statistics are its own. */
+struct stat_rows {
+	struct evlist		*evlist;
+	struct target		*target;
+	/* A copy, whose output is the text below: stderr would get a write for each field. */
+	struct perf_stat_config	config;
+	char			*text;
+	size_t			len;
+	FILE			*output;
+};
+
+size_t evsel__nr_cells(struct evsel *evsel);
+size_t evlist__nr_cells(struct evlist *evlist);
+
+/* The events must be open. @heading stands over the prefix. Returns 0 or a negative errno. */
+int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target *target,
+		    const struct perf_stat_config *config, const char *heading);
+void stat_rows__exit(struct stat_rows *rows);
+
+/* Scales and aggregates what was counted over @duration, into each event's stats. */
+void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 duration);
+/* These print what was loaded, with @prefix at the start of each line. */
+void stat_rows__print(struct stat_rows *rows, const char *prefix);
+void stat_rows__print_total(struct stat_rows *rows, const char *prefix);
+/* Writes what was printed. Returns 0 or a negative errno. */
+int stat_rows__flush(struct stat_rows *rows);
+
+#endif /* __PERF_STAT_ROW_ROWS_H */
