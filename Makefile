@@ -68,9 +68,12 @@ sanitized: overlay
 # Debian's asciidoc runs whichever python3 comes first.
 man: overlay
 	@$(DEPS) check man
-	@mkdir -p $(B)/obj/man $(B)/share/man/man1
+	@mkdir -p $(B)/obj/man $(B)/share/man/man{1,3}
 	@PATH=$$(dirname "$$(command -v $(PYTHON))"):$$PATH $(UPSTREAM_MAKE) \
-		-C $(TREE)/tools/perf/Documentation OUTPUT=$(B)/obj/man/ $(addprefix $(B)/obj/man/,$(MAN_PAGES))
+		-C $(TREE)/tools/perf/Documentation OUTPUT=$(B)/obj/man/ \
+		$(addprefix $(B)/obj/man/,$(MAN_PAGES) libperfctl.xml)
+	@xmlto -o $(B)/share/man/man3 --skip-validation --stringparam man.output.quietly=1 \
+		-m $(TREE)/tools/perf/Documentation/manpage-normal.xsl man $(B)/obj/man/libperfctl.xml
 	@cp $(addprefix $(B)/obj/man/,$(MAN_PAGES)) $(B)/share/man/man1
 
 include tests/tests.mk
@@ -78,7 +81,7 @@ include tests/tests.mk
 deps-%:
 	@$(DEPS) install $(subst -, ,$*)
 
-deps: deps-build-man-test-lint
+deps: deps-build-man-test-bench-lint
 
 demo: deps-build all $(T_OUT)/starve
 	@tools/dev/demo.sh $(B)
@@ -86,8 +89,8 @@ demo: deps-build all $(T_OUT)/starve
 test: deps-build-man-test all stock man test-programs
 	@$(PYTHON) tests/run.py $(B) $(if $(T),"$(T)")
 
-bench: deps-build all stock $(WORKLOADS)
-	@$(PYTHON) tests/bench/snapshot.py $(B) $(T)
+bench: deps-build-bench all stock $(WORKLOADS)
+	@BUILD=$(B) $(PYTHON) tests/bench/run.py $(if $(T),"$(T)")
 
 lint: deps-build-lint all
 	@tools/dev/lint.sh $(PRISTINE) $(UNIT_CFLAGS)

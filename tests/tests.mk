@@ -6,7 +6,7 @@ T_CFLAGS := -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror
 
 # Unoptimised, so that each function has its own frame.
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
-WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id starve batches batch-cost)
+WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id starve forge batches batch-cost)
 
 $(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$(@F) -Wl,--build-id
@@ -14,7 +14,7 @@ $(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
 $(T_OUT)/%-no-id: tests/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$* -Wl,--build-id=none
 
-$(T_OUT)/starve: tests/workloads/starve.c
+$(T_OUT)/starve $(T_OUT)/forge: $(T_OUT)/%: tests/workloads/%.c tools/lib/perfctl/abi.h
 	$(WORK_CC)
 
 $(B)/lib/libperfctl.a: perfctl ;
@@ -29,21 +29,23 @@ $(T_OUT)/batch-cost: tests/workloads/batch-cost.c $(B)/lib/libperfctl.a
 
 # The unit tests link the parts that make no system calls, and what those use of upstream.
 UNIT_TESTS  := $(wildcard tools/perf/tests/unit/*.c)
-UNIT_OURS   := $(UNIT_TESTS) tools/perf/control/line.c \
-	$(patsubst %,tools/perf/snapshot/%.c,feed files history ksyms label layout mappings \
-					     queue replay rings tasks units)
+UNIT_OURS   := $(UNIT_TESTS) tools/perf/control/line.c tools/lib/perfctl/link.c \
+	$(patsubst %,tools/perf/common/%.c,label text units) \
+	$(patsubst %,tools/perf/snapshot/%.c,feed files history ksyms layout mappings queue replay \
+					     rings tasks) \
+	$(patsubst %,tools/perf/batch/%.c,reader ring statistics writer)
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
-					  lib/ctype.c lib/hweight.c)
+		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/string.c lib/zalloc.c lib/perf/lib.c)
 UNIT_CFLAGS  = $(T_CFLAGS) -O2 -fno-strict-aliasing -ffunction-sections \
 	-fdata-sections -Itools/perf $(addprefix -isystem $(TREE)/tools/,perf perf/util/include \
 	perf/util perf/arch/$(SRCARCH)/include include arch/$(SRCARCH)/include/uapi include/uapi \
 	arch/$(SRCARCH)/include lib/perf/include lib)
 SRCARCH      = $(shell uname -m | sed 's/x86_64\|i.86/x86/;s/aarch64/arm64/;s/armv.*/arm/')
 
-$(T_OUT)/unit $(T_OUT)/unit-sanitized: $(UNIT_OURS) $(wildcard tools/perf/*/*.h tools/perf/*/*/*.h)
+$(T_OUT)/unit $(T_OUT)/unit-sanitized: $(UNIT_OURS) $(wildcard tools/*/*/*.h tools/perf/*/*/*.h)
 	@mkdir -p $(@D)
 	@echo "  CC      $@"
 	@$(CC) $(UNIT_CFLAGS) $(if $(findstring sanitized,$(@F)),$(SANITIZE)) \
-		$(UNIT_OURS) $(UNIT_THEIRS) -Wl,--gc-sections -o $@
+		$(UNIT_OURS) $(UNIT_THEIRS) -Wl,--gc-sections -lm -lz -o $@
 
 test-programs: $(WORKLOADS) $(T_OUT)/unit $(T_OUT)/unit-sanitized

@@ -1,9 +1,5 @@
-#!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Measure the snapshot queue beside stock perf. Documentation/benchmarks.md has the method.
-
-usage: snapshot.py BUILD_DIR [REGEX]
-"""
+"""The snapshot queue."""
 import contextlib
 import json
 import os
@@ -11,17 +7,15 @@ import re
 import signal
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-MB = 1 << 20
+from harness import MB, OURS, PROGRAMS, STOCK, benchmark, show, target
+
 # Without -o, stock would write to stdout whenever that is a pipe.
 SAMPLING = ["record", "-a", "-g", "-F", "999", "-o", "perf.data"]
-BUILD = Path(sys.argv[1]).resolve()
-OURS, STOCK, WORK = BUILD / "bin/perf", BUILD / "stock/bin/perf", BUILD / "tests/alpha"
-missed = []
+WORK = PROGRAMS / "alpha"
 
 
 class Recorder:
@@ -91,16 +85,6 @@ def busy_cpus():
         yield
 
 
-def show(what, value):
-    print(f"  {what:66} {value}", flush=True)
-
-
-def target(what, value, limit, text=None):
-    if value > limit:
-        missed.append(what)
-    show(what, f"{text or f'{value:.2f}':12} {'ok' if value <= limit else 'MISSED'}")
-
-
 def cost_of_takes(recorders, count, settle, take=Recorder.signal):
     """Each one's median CPU time from a take until it has settled. They take turns."""
     costs = [[] for _ in recorders]
@@ -115,6 +99,7 @@ def cost_of_takes(recorders, count, settle, take=Recorder.signal):
     return [statistics.median(its_costs) for its_costs in costs]
 
 
+@benchmark("Recorder CPU for one take")
 def bench_take():
     cost = {}
     for crowd in (10, 2000):
@@ -148,6 +133,7 @@ def at_rest(recorder):
     return (recorder.cpu() - before) / 20 * 100, recorder.rss() / MB
 
 
+@benchmark("At rest, with 2000 processes")
 def bench_rest():
     for name, load in (("idle", contextlib.nullcontext()), ("busy", busy_cpus())):
         with workload("crowd", 2000, 900), load:
@@ -161,6 +147,7 @@ def bench_rest():
         target(f"{name}: RSS in MB beyond the {held:.1f} of history (at most 16)", rss - held, 16)
 
 
+@benchmark("Eight snapshots of 30 s, a second apart")
 def bench_sharing():
     with busy_cpus(), ours("--snapshot-window=30s") as recorder:
         empty = recorder.rss() - recorder.status()["memory_window"]
@@ -176,6 +163,7 @@ def bench_sharing():
         target(f"by {source}: eight to one (at most 1.4)", used[-1][i] / used[0][i], 1.4)
 
 
+@benchmark("200,000 processes and 1,000 takes and dumps")
 def bench_churn():
     marks = []
     with ours("--snapshot-window=1s") as recorder:
@@ -191,22 +179,3 @@ def bench_churn():
     show("open files, likewise", f"{early[1]:.0f}, {late[1]:.0f}")
     target("RSS, late to early (at most 1.05)", late[0] / early[0], 1.05)
     target("open files, late to early (at most 1.05)", late[1] / early[1], 1.05)
-
-
-def main(pattern=""):
-    if os.geteuid():
-        sys.exit("the benchmarks record all CPUs: run them as root")
-    for name, title, bench in (
-            ("take", "Recorder CPU for one take", bench_take),
-            ("rest", "At rest, with 2000 processes", bench_rest),
-            ("sharing", "Eight snapshots of 30 s, a second apart", bench_sharing),
-            ("churn", "200,000 processes and 1,000 takes and dumps", bench_churn)):
-        if re.search(pattern, name):
-            print(f"{name}: {title}", flush=True)
-            bench()
-    print(f"{len(missed)} targets missed")
-    return bool(missed)
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[2:]))

@@ -12,7 +12,7 @@ PERF=$(realpath "${PERF:-$BUILD/bin/perf}")
 STOCK=$BUILD/stock/bin/perf
 WORK=$BUILD/tests
 # shellcheck disable=SC2034 # for the tests
-ALPHA=$WORK/alpha BETA=$WORK/beta
+ALPHA=$WORK/alpha BETA=$WORK/beta BATCHES=$WORK/batches
 # A prefix for commands, such as one that changes the user.
 AS=()
 
@@ -49,8 +49,8 @@ need_mounts() {
 need_nobody() {
 	need_root
 	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "perf_event_paranoid <= 2"
-	cp "$PERF" "$ALPHA" .
-	PERF=$PWD/perf ALPHA=$PWD/alpha
+	cp "$PERF" "$ALPHA" "$BATCHES" .
+	PERF=$PWD/perf ALPHA=$PWD/alpha BATCHES=$PWD/batches
 	chown -R 65534 .
 	AS=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 }
@@ -90,6 +90,41 @@ eventually() {
 		[ $SECONDS -lt $deadline ] || fail "never true: $*"
 		sleep 0.05
 	done
+}
+
+# blocks FILE LANGUAGE: a guide's code
+blocks() {
+	awk -v start="\`\`\`$2" '/^```/ { inside = $0 == start; next } inside' "$1"
+}
+
+# Two FIFOs for --control, which are also the fds 5 and 6.
+open_control() {
+	mkfifo ctl ack
+	exec 5<>ctl 6<>ack
+}
+
+# answers ANSWER: the next reply, where an ack is five bytes
+answers() {
+	local reply
+
+	read -r -t 30 reply <&6 || fail "no reply"
+	[[ $reply == "$1"* ]] || fail "got '$reply', not '$1'"
+	[ "$reply" != ack ] || read -r -t 30 -d '' reply <&6 || fail "no NUL after the ack"
+}
+
+asks() {
+	printf '%b' "$1" >&5
+	answers "$2"
+}
+
+# pick FILE FILTER: jq's results, on one line
+pick() {
+	jq -r "$2" "$1" | paste -sd' '
+}
+
+# counts FILE EVENT: from perf stat -j, each row's count, on one line
+counts() {
+	pick "$1" "select(.event | test(\"^$2\\\\b\")) | .\"counter-value\" | tonumber? // \"-\""
 }
 
 # Starts a recorder at 1000 Hz, and sets $recorder.

@@ -5,23 +5,8 @@
 . "$(dirname "$0")/lib.sh"
 
 record_controlled() {
-	mkfifo ctl ack
-	exec 5<>ctl 6<>ack
+	open_control
 	record_shell --control fifo:ctl,ack 5>&- 6>&-
-}
-
-# answers ANSWER: the next reply, where an ack is five bytes
-answers() {
-	local reply
-
-	read -r -t 30 reply <&6 || fail "no reply"
-	[[ $reply == "$1"* ]] || fail "got '$reply', not '$1'"
-	[ "$reply" != ack ] || read -r -t 30 -d '' reply <&6 || fail "no NUL after the ack"
-}
-
-asks() {
-	printf '%b' "$1" >&5
-	answers "$2"
 }
 
 test_commands() {

@@ -41,6 +41,7 @@ needs() {
 	test  bsdutils         command -v script
 	test  util-linux       command -v setpriv
 	test  zstd             command -v zstd
+	bench time             [ -x /usr/bin/time ]
 	lint  perl             perl -MTerm::ANSIColor -e1
 	lint  clang-tidy       command -v clang-tidy
 	lint  shellcheck       command -v shellcheck

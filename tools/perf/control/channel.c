@@ -147,10 +147,10 @@ void control__flush(struct control_channel *channel)
 	}
 }
 
-/* For a loop around poll(): what to wait for, and then what to do about it. */
+/* For a loop around poll(): what to wait for, in the event list's terms, and what to do then. */
 void control__want(const struct control_channel *channel, struct pollfd *in, struct pollfd *out)
 {
-	*in = (struct pollfd){ .fd = channel->fd, .events = POLLIN };
+	*in = (struct pollfd){ .fd = channel->fd, .events = POLLIN | POLLERR | POLLHUP };
 	*out = (struct pollfd){
 		.fd = channel->nr_replies ? channel->ack_fd : -1, .events = POLLOUT,
 	};

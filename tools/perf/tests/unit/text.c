@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <linux/kernel.h>
 #include <stdio.h>
-#include "control/line.h"
 #include "common/label.h"
 #include "common/units.h"
+#include "control/line.h"
 #include "tests/unit/unit.h"
 
 static long long parsed(int (*parse)(const char *, u64 *), const char *text)
@@ -83,6 +83,11 @@ static void on_stop(void *ctx __maybe_unused, char *arg)
 	hear("stop", arg);
 }
 
+static void on_end(void *ctx __maybe_unused, char *arg)
+{
+	hear("end", arg);
+}
+
 static void on_reject(void *ctx __maybe_unused, const char *reason __maybe_unused)
 {
 	hear("error", "");
@@ -92,7 +97,8 @@ static void on_reject(void *ctx __maybe_unused, const char *reason __maybe_unuse
 static const char *commands_in(const char *input)
 {
 	static const struct control_command commands[] = {
-		{ "enable", on_enable }, { "stop", on_stop }, { NULL, NULL },
+		{ "enable", on_enable }, { "stop", on_stop }, { "batch end", on_end },
+		{ NULL, NULL },
 	};
 	struct control_reader reader = { .commands = commands, .reject = on_reject };
 
@@ -113,6 +119,8 @@ UNIT_TEST(control_lines)
 	CHECK_STR(commands_in("enable\r\n ENABLE  a b \t\nstop\n@"), "enable()enable(a b)stop()");
 	CHECK_STR(commands_in("ena|ble\n"), "enable()");
 	CHECK_STR(commands_in("stop|\n"), "stop()");
+	CHECK_STR(commands_in("batch| e|nd\nBatch \t END 3|batch ending\nbatch\n"),
+		  "end()end(3)error()error()");
 	CHECK_STR(commands_in("stopwatch|foo\n\n"), "error()error()");
 
 	memset(overlong, 'x', CONTROL_LINE_MAX);

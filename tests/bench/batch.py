@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Batches."""
+import itertools
+import json
+import os
+import subprocess
+from statistics import mean, median
+
+from harness import OURS, PROGRAMS, STOCK, benchmark, cost, output, show, target
+
+EVENTS = ["-e", "task-clock,page-faults,context-switches,cpu-migrations"]
+RECORD = [OURS, "batch", "record", "--quiet", *EVENTS]
+COST, BATCHES = PROGRAMS / "batch-cost", PROGRAMS / "batches"
+
+
+def toggle_cost(perf, perf_cpus, client_cpus):
+    ctl, ack = os.pipe(), os.pipe()
+    with open("rows", "w") as rows:
+        text = output("taskset", "-c", perf_cpus, *perf, "-D", -1, *EVENTS,
+                      "--control", f"fd:{ctl[0]},{ack[1]}", "--",
+                      "taskset", "-c", client_cpus, COST, "control", ctl[1], ack[0],
+                      pass_fds=ctl + ack, stderr=rows)
+    for fd in ctl + ack:
+        os.close(fd)
+    return float(text) / 1000
+
+
+@benchmark("enable and disable, with their acks")
+def bench_control():
+    cpus = sorted(os.sched_getaffinity(0))
+    anywhere = ",".join(map(str, cpus))
+    for name, *places in (("unpinned", anywhere, anywhere), ("on one CPU", cpus[0], cpus[0]),
+                          ("on two CPUs", cpus[0], cpus[-1])):
+        pairs = [(toggle_cost([STOCK, "stat"], *places),
+                  toggle_cost([OURS, "stat", "--batch"], *places)) for _ in range(11)]
+        show(f"{name}: stock, ours", ", ".join(f"{median(side):.1f} us" for side in zip(*pairs)))
+        target(f"{name}: ours to stock's (at most 0.8)", median(b / a for a, b in pairs), 0.8)
+
+
+def nr_stored():
+    return json.loads(output(OURS, "batch", "report", "-j", "-e", "duration"))["count"]
+
+
+@benchmark("libperfctl")
+def bench_library():
+    ours, bare, ratio = map(float, output(*RECORD, "--", COST, "library").split())
+    show("two bare grouped reads, a batch", f"{bare:.0f} ns, {ours:.0f} ns")
+    target("a batch to the reads (at most 1.25)", ratio, 1.25)
+    target("ns for a call without perf (at most 3)", float(output(COST, "idle")), 3)
+
+    show("batches a second, for 20 s", output(*RECORD, "--", COST, "rate", 2e5, 4000000).strip())
+    dropped = 4000000 - nr_stored()
+    target("of these, dropped (none)", dropped, 0, str(dropped))
+
+
+@benchmark("Ten million batches")
+def bench_scale():
+    few, many = (cost(*RECORD, "--", BATCHES, "lib", f"repeat={nr}", "begin=rx", "end=32")[1]
+                 for nr in (500000, 10000000))
+    show("RSS for half a million, and for all", f"{few:.1f} MB, {many:.1f} MB")
+    target("all to half a million (at most 1.05)", many / few, 1.05)
+    show("batches stored, bytes for each",
+         f"{nr_stored()}, {os.path.getsize('perf.batch') / nr_stored():.1f}")
+    seconds, rss = cost(OURS, "batch", "report")
+    target(f"seconds for the report, in {rss:.0f} MB (at most 10)", seconds, 10)
+
+
+def verdict(old, new):
+    return json.loads(subprocess.run([OURS, "batch", "diff", "-j", "-e", "task-clock", old, new],
+                                     stdout=subprocess.PIPE).stdout)["verdict"]
+
+
+@benchmark("perf batch diff on task-clock, in 20 runs as they are and 20 with 5% more work")
+def bench_diff():
+    runs = {loops: [f"{loops}.{i}" for i in range(20)] for loops in (20000, 21000)}
+    for i, loops in itertools.product(range(20), runs):
+        output(*RECORD, "-o", runs[loops][i], "--", BATCHES, "lib", "repeat=30000", "begin",
+               f"spin={loops}", "end")
+    wrong = mean(verdict(*pair) != "same" for pair in itertools.combinations(runs[20000], 2))
+    missed = mean(verdict(*pair) != "higher" for pair in itertools.product(*runs.values()))
+    target("percent of like pairs said to differ (at most 5)", wrong * 100, 5)
+    target("percent of regressions missed (at most 10)", missed * 100, 10)

@@ -1,0 +1,232 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# libperfctl.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+export PKG_CONFIG_PATH=$BUILD/lib/pkgconfig
+
+# measure COMMAND...: the rows go to 'rows', and what perf says to 'log'
+measure() {
+	"${AS[@]}" "$PERF" stat --batch -j -o rows -e task-clock,page-faults "$@" >said 2>log
+}
+
+stored() {
+	"$PERF" batch report --rows 2>/dev/null | tail -n +2 | wc -l
+}
+
+has_stored() {
+	[ "$(stored)" = "$1" ]
+}
+
+test_exact_counts() {
+	measure "$BATCHES" lib begin=a touch=100 end=1 touch=9 begin end begin=c touch=10000 end=3
+	expect "$(counts rows page-faults)" "100 0 10000" faults
+	expect "$(pick rows '"\(.label)\(.items)"')|$(cat said log)" "a1 a1 0 0 c3 c3|" "fields|messages"
+
+	measure "$BATCHES" lib begin end faults cpu begin touch=3000 spin=50000000 sleep=50 end cpu faults
+	between "$(counts rows page-faults | cut -d' ' -f2) - $(tail -n 1 said)" -3 0 "faults to getrusage's"
+	matches_cpu_time "$(counts rows task-clock | cut -d' ' -f2)" \
+		"($(sed -n 3p said) - $(sed -n 2p said))" "task-clock against the thread's clock"
+}
+
+test_threads_and_children() {
+	measure "$BATCHES" lib begin=parent touch=7 end forks=3 threads=4 tid touch=1 \
+		repeat=50 begin touch=20 end
+	jq -c 'select(.label == "" and (.event | startswith("page")))' rows >children
+	expect "$(counts children page-faults | tr ' ' '\n' | sort | uniq -c | xargs)" "600 20" faults
+	expect "$(jq .tid children | sort -u)" "$(sort said)" tids
+}
+
+test_fork_in_a_batch() {
+	measure "$BATCHES" lib begin=parent forks=1 end begin=child touch=5 end
+	expect "$(pick rows 'select(.unit == "") | "\(.label):\(.incomplete)"') $(cat said)" \
+		"child:null parent:true EINVAL" "rows and result"
+}
+
+test_wrappers() {
+	measure bash -c "exec 3>/dev/null 4>&3 5>&3 6>&3 7>&3 8>&3 9>&3; env '$BATCHES' lib begin touch=4 end"
+	expect "$(counts rows page-faults)" 4 "faults behind a script"
+	measure "${PYTHON:-python3}" -c 'import subprocess, sys; subprocess.run(sys.argv[1:], close_fds=True)' \
+		"$BATCHES" lib begin touch=5 end
+	expect "$(counts rows page-faults)" 5 "faults behind a wrapper that closes fds"
+}
+
+test_other_users() {
+	need_nobody
+	measure "$BATCHES" lib begin touch=6 end
+	expect "$(counts rows page-faults)" 6 "faults, all unprivileged"
+
+	local drop=("${AS[@]}")
+
+	AS=()
+	measure --all-user "${drop[@]}" "$BATCHES" lib begin touch=7 end
+	expect "$(counts rows page-faults)" 7 "faults after giving up root"
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" = 2 ] || return 0
+	measure "${drop[@]}" "$BATCHES" lib begin end begin end
+	contains log "2 batches not measured: .*Permission denied.*--all-user"
+}
+
+test_filters_and_pinned_events() {
+	need_tracepoints
+	measure -e cs:D -e raw_syscalls:sys_exit --filter 'ret == 6' \
+		"$BATCHES" lib begin print=no print=hello print=again touch=8 end
+	expect "$(counts rows raw_syscalls)" 2 "writes of six bytes"
+	between "$(counts rows page-faults)" 8 20 "faults, with those of printing"
+}
+
+test_without_perf() {
+	strace -o trace -e 'trace=!write' "$BATCHES" lib print=start begin touch=0 end end >said
+	expect "$(cat said)" start results
+	! grep perf_event_open trace || fail "it opened events"
+
+	# What a dead perf left in the environment.
+	echo data >file
+	PERFCTL_BATCH=$$:9:1:1 "$BATCHES" lib begin end >said 9<>file
+	expect "$(cat said file)" data "results and an unrelated file"
+}
+
+test_misuse_is_counted() {
+	measure "$BATCHES" lib end "begin=$(printf %065d 0)" end begin=outer $'begin= in\e[0m\xff\r\n' end \
+		threads=1 begin=left
+	expect "$(xargs <said)" "EINVAL ENAMETOOLONG ENAMETOOLONG" results
+	expect "$(pick rows 'select(.unit == "") | "\(.label):\(.incomplete)"')" \
+		"outer:true in?[0m?:null left:true" rows
+	contains log "1 calls of perfctl_batch_end"
+	contains log "1 batches not measured, as their label"
+
+	measure -p $$ "$BATCHES" lib begin end
+	contains log "1 batches not measured: .*-p"
+}
+
+test_leaves_descriptors_to_the_program() {
+	measure sh -c "ulimit -n 64; exec '$BATCHES' lib threads=40 begin end sleep=500"
+	local lost
+
+	lost=$(($(grep -c EMFILE said) / 2))
+	contains log "^perf stat: $lost batches not measured: .*ulimit -n"
+	expect "$(counts rows page-faults | wc -w)" $((40 - lost)) batches
+	between "$lost" 16 39 "threads refused"
+}
+
+test_a_crash_keeps_what_was_finished() {
+	local status=0
+
+	"$PERF" batch record -e cs -- sh -c "'$BATCHES' lib repeat=500 begin end; exec '$BATCHES' lib \
+		begin end begin crash" 2>log || status=$?
+	expect "$status $(stored)" "137 501" "exit status and batches"
+}
+
+test_perf_falls_behind() {
+	"$PERF" batch record --batch-buffer=64K -e cs -- "$BATCHES" lib print=ready wait=go \
+		threads=2 repeat=5000 begin end >said 2>log &
+	local perf=$! dropped
+
+	eventually grep -q ready said
+	kill -STOP $perf
+	touch go
+	eventually grep -q 'Z (zombie)' "/proc/$(pgrep -P $perf)/status"
+	kill -CONT $perf
+	wait $perf
+	dropped=$(grep -c ENOBUFS said)
+	between "$dropped" 9000 9999 "batches refused"
+	expect $(($(stored) + dropped)) 10000 "stored and dropped"
+	contains log "$dropped batches dropped"
+	"$PERF" batch report 2>&1 >/dev/null | grep -q "$dropped batches dropped" || fail "not in the report"
+}
+
+test_perf_dies() {
+	"$PERF" batch record --batch-buffer=64K -e cs -- sh -c "'$BATCHES' lib repeat=10 begin end
+		'$BATCHES' lib print=ready wait=go repeat=5000 begin end; echo status=\$?" >said &
+	local perf=$!
+
+	eventually grep -q ready said
+	eventually has_stored 10
+	kill -9 $perf
+	touch go
+	eventually grep -q status=0 said
+	refused "cut short" "$PERF" batch report
+	contains refused.out "10 batches"
+}
+
+test_multiplexed_rows() {
+	measure "$WORK/forge" multiplexed
+	expect "$(counts rows page-faults) $(pick rows '."pcnt-running"')" "400 25 25" "count and shares"
+	"$PERF" batch record -e page-faults -- "$WORK/forge" multiplexed 2>log
+	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8-)" 400,25.00 "count and share"
+	"$PERF" batch report | grep -q '1 multiplexed' || fail "the report does not say so"
+}
+
+test_garbage_in_the_shared_memory() {
+	measure --batch-buffer=64K "$WORK/forge" garbage
+	contains log "the program overwrote"
+	jq . rows >/dev/null
+	"$PERF" batch record --batch-buffer=64K -e cs -- "$WORK/forge" garbage 2>log
+	"$PERF" batch report >report 2>log
+	! grep -aP '[\x00-\x09\x0b-\x1f]' report log || fail "escapes reach the terminal"
+}
+
+test_snapshot() {
+	record -o other -- sleep 60
+	local other=$recorder
+
+	record_shell
+	run "'$BATCHES' lib snapshot=slow $'snapshot=two\\nlines' snapshot >said"
+	eventually status_is queued 3
+	expect "$(listed label)|$(listed trigger | cut -c1-7)|$(cat said)" "slow two?lines |perfctl|" \
+		"labels|trigger|errors"
+
+	# It does not wait for a recorder, however long that is stopped.
+	suspend_recorder
+	PERFCTL_RECORDER=$recorder timeout 60 "$BATCHES" lib repeat=3 snapshot=late
+	kill -CONT "$recorder"
+	eventually status_is queued 6
+	stop
+	expect "$(PERFCTL_RECORDER=$recorder "$BATCHES" lib snapshot)" ESRCH "result with it gone"
+	recorder=$other
+	expect "$(status taken)" 0 "takes by the other recorder"
+}
+
+test_snapshot_finds_recorders() {
+	need_root
+	# Where nobody else's recorder shows.
+	unshare -n true || skip "network namespaces"
+	[ -n "${OWN_NET:-}" ] || { OWN_NET=1 unshare -n "$SELF" "$TEST"; return; }
+
+	expect "$("$BATCHES" lib snapshot)" ESRCH "result with no recorder"
+	record -- sleep 60
+	expect "$("$BATCHES" lib snapshot=found)" "" result
+	eventually status_is queued 1
+	need_nobody
+	expect "$("${AS[@]}" "$BATCHES" lib snapshot)" EACCES "another user's result"
+}
+
+test_linking() {
+	local library=$BUILD/lib/libperfctl
+
+	expect "$(objdump -p "$library.so" | awk '/NEEDED/ && !/ld-linux|libpthread/ { print $2 }')" \
+		libc.so.6 "libraries needed"
+	expect "$(nm -D --defined-only "$library.so" | awk '$2 == "T" { print $3 }' | cut -d@ -f1 | xargs)" \
+		"perfctl_batch_begin perfctl_batch_end perfctl_snapshot" exports
+	expect "$(nm -g --defined-only "$library.a" | awk 'NF == 3 && $3 !~ /^perfctl_/')" "" "other names"
+	# All that perfctl_snapshot() can call. Only its constructor uses the environment.
+	expect "$(nm -u "$BUILD/obj/perfctl/snapshot.o" | awk '{ print $2 }' | grep -vE \
+		'^(_.*|mem(cpy|set)|str(nlen|str|spn)|syscall|socket|getsockopt|geteuid|secure_getenv)$')" \
+		"" "calls that may not be safe in a signal handler"
+}
+
+test_example_in_the_manual() {
+	awk '/^EXAMPLE/ { found = 1 } /^----$/ && found { inside = !inside; next } inside' \
+		"$ROOT/Documentation/libperfctl.txt" >example.c
+	seq 2000 >input
+	read -ra flags < <(pkg-config --cflags --libs libperfctl)
+	cc -std=c99 -pedantic -Wall -Wextra -Werror example.c "${flags[@]}" -o in-c
+	c++ -x c++ -Wall -Wextra -Werror example.c "${flags[@]}" -o in-c++
+	for program in in-c in-c++; do
+		LD_LIBRARY_PATH=$BUILD/lib measure ./$program <input
+		expect "$(cat said) $(jq -s 'map(select(.unit == "").items) | add' rows)" \
+			"2000 $(wc -c <input)" "lines and items"
+	done
+}
+
+main "$@"

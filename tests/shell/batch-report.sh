@@ -1,0 +1,154 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf batch.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# store FILE STEP...
+store() {
+	"$PERF" batch record --quiet -o "$1" -e task-clock,page-faults:u -- "$BATCHES" lib "${@:2}"
+}
+
+# verdicts STATUS OPTION...: runs diff, which leaves its lines in 'out'
+verdicts() {
+	local status=0
+
+	"$PERF" batch diff -j "${@:2}" >out 2>log || status=$?
+	expect $status "$1" "exit status of diff ${*:2}"
+}
+
+# Batch n of 200 has n faults and 2 items, in shuffled order.
+store_ramp() {
+	local steps=()
+
+	for i in $(seq 200); do
+		steps+=(begin=ramp "touch=$((i * 67 % 200 + 1))" end=2)
+	done
+	store perf.batch "${steps[@]}" begin=idle end begin=ramp touch=5000
+}
+
+test_statistics() {
+	store_ramp
+	"$PERF" batch report -j -e page-faults >out
+	expect "$(pick out '[.label, .count, .mean, .p50, .p90, .p99, .max, .per_item, .left_out, .empty] |
+		map(tostring) | join(",")')" "ramp,200,100.5,100,180,198,200,50.25,1,0 idle,1,0,0,0,0,0,null,0,0" \
+		figures
+	expect "$("$PERF" batch report -x';' -e ' Page-Faults ' -l ramp | cut -d';' -f1,6 | xargs)" \
+		"label;p50 ramp;100" CSV
+
+	"$PERF" batch report -rj -l ramp >rows
+	expect "$("$PERF" batch report -j -l ramp -e duration | jq -c '[.p90, .max]')" \
+		"$(jq -sc 'map(select(.incomplete | not).duration) | sort | [.[179], .[199]]' rows)" \
+		"durations against the rows'"
+}
+
+test_for_people() {
+	store_ramp
+	"$PERF" batch report -e page-faults -l ramp -n 2 >out
+	contains out "^ramp: 200 batches, 400 items; 1 incomplete left out"
+	contains out "page-faults:u +200 +100.5 +100 +180 +198 +200 +50.25$"
+	contains out "empty batch in libperfctl costs [0-9.]+[nu]s, and reads as page-faults:u 0$"
+	expect "$(awk '$2 == ".." && $4 != $3 - $1 + 1' out)" "" "bins that do not hold their range"
+	expect "$(awk '$2 == ".." { sum += $4 } END { print sum }' out)" 200 "batches in the histogram"
+	expect "$(grep -A3 Slowest out | tail -n 2 | awk '{ print $1, $NF }' | xargs)" "197 200 194 199" \
+		"the slowest"
+	expect "$("$PERF" batch report -r -e page-faults -l ramp -n 1 | tail -n +2 | cut -d, -f1,8)" \
+		197,200 "the slowest as a row"
+}
+
+test_control_fd_and_places() {
+	need_root
+	open_control
+	"$PERF" batch record -a -A -e cpu-clock,cpu-clock --control fd:5,6 -- "$BATCHES" 5,6 \
+		repeat=3 begin=nap sleep=100 end=4 2>log
+	contains log "wrote 3 batches"
+	"$PERF" batch report >out
+	contains out "empty batch over a control fd costs [0-9.]+[um]s"
+	"$PERF" batch report -rj >rows
+	expect "$(jq -s '.[0].counts | length' rows)" $((2 * $(getconf _NPROCESSORS_ONLN))) columns
+	between "$(jq -s '.[1] | .counts."cpu-clock#2@CPU0" / .duration' rows)" 900 1100 "ms a second"
+}
+
+test_labels_stay_text() {
+	store perf.batch 'begin=a,"b"' end 'begin=@sum' end 'begin=ü\' end
+	expect "$("$PERF" batch report -rj | jq -r .label | xargs -d'\n')" 'a,"b" @sum ü\' JSON
+	for form in --rows '-x,'; do
+		"$PERF" batch report $form -e duration | "${PYTHON:-python3}" -c 'import csv, sys
+print(*(row["label"] for row in csv.DictReader(sys.stdin)))' >out
+		expect "$(cat out)" "a,\"b\" '@sum ü\\" "CSV with $form"
+	done
+}
+
+test_many_labels() {
+	local steps=()
+
+	for i in $(seq 1200); do
+		steps+=("begin=$i" end)
+	done
+	store perf.batch repeat=2 "${steps[@]}"
+	"$PERF" batch report -j -e duration >out
+	expect "$(jq -sc '[length, .[999].label, .[999].count, .[1000].count]' out)" '[1001,"1000",2,400]' \
+		"groups"
+	expect "$("$PERF" batch report -j -e duration -l 1200 | jq .count)" 2 "a late label by itself"
+}
+
+test_diff() {
+	store old repeat=200 begin=rx touch=100 end=10 begin=tx touch=3 end=1
+	store same repeat=300 begin=rx touch=100 end=10 begin=tx touch=3 end=1
+	store new repeat=200 begin=rx touch=105 end=21 begin=extra end
+	verdicts 0 -e page-faults -t 0 old same
+	expect "$(pick out .verdict)" "same same" verdicts
+	verdicts 1 -e page-faults -t ' 3% ' old new
+	expect "$(pick out '"\(.label):\(.change):\(.low):\(.verdict)"')" \
+		"rx:5:5:regression tx:null:null:only in old extra:null:null:only in new" lines
+	verdicts 0 -e page-faults -t 6 -s Mean old new
+	expect "$(pick out .verdict | cut -d' ' -f1)" higher verdict
+	verdicts 0 -e page-faults -t 3 --per-item -l rx old new
+	expect "$(pick out '"\(.change) \(.verdict)"')" "-50 lower" "per item"
+	"$PERF" batch diff -e page-faults old new | grep -qE '100 +105 +\+5.0% +\+5.0% \.\. \+5.0% +higher' ||
+		fail "the table"
+}
+
+test_diff_does_not_pass_blindly() {
+	store none repeat=9 begin end
+	store some repeat=9 begin touch=1 end
+	store few begin end
+	verdicts 1 -e page-faults -t 50 none some
+	verdicts 2 -t 5 none few
+	contains log "at least 5 complete"
+	verdicts 2 -t 5 -l absent none some
+	verdicts 2 -t 5 -e cycles none some
+	head -c -1 some >short
+	verdicts 2 -t 5 none short
+	refused "takes a percentage" "$PERF" batch diff -t 2,5 none some
+	refused "mean, or p1" "$PERF" batch diff -s p100 none some
+}
+
+test_files() {
+	store perf.batch begin=first end
+	store perf.batch begin=second end
+	expect "$("$PERF" batch report -rj -i - <perf.batch.old | jq -r .label) $(stat -c %a perf.batch)" \
+		"first 600" "the earlier file, and the mode"
+	refused "cannot write 'absent/x'" "$PERF" batch record -o absent/x -- touch ran
+	[ ! -e ran ] || fail "the workload ran"
+	refused "No space left" "$PERF" batch record -o /dev/full -- true
+	refused "cannot open 'absent'" "$PERF" batch report -i absent
+	refused "not from 'perf batch record'" "$PERF" batch report -i "$PERF"
+	refused "no batch with that label" "$PERF" batch report -l first
+	refused "has no event 'cycles'" "$PERF" batch report -e cycles
+	cat perf.batch perf.batch.old >joined
+	refused "cannot be joined" "$PERF" batch report -i joined
+}
+
+test_the_guide() {
+	local guide=$ROOT/Documentation/guide-batches.md
+
+	blocks "$guide" c >loop.c
+	blocks "$guide" sh >steps
+	PATH=$(dirname "$PERF"):$PATH PKG_CONFIG_PATH=$BUILD/lib/pkgconfig bash -e steps >out 2>recorder.log
+	expect "$(grep -c '^[0-9]*,large,32,.*task-clock' rows.csv)" 500 "rows over the control fd"
+	contains out "^small: 500 batches, 16000 items"
+	contains out "99% interval"
+}
+
+main "$@"

@@ -1,0 +1,173 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf stat --batch over the control fd.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# measure OPTION... -- STEP...: the workload is the client. The rows go to 'rows'.
+measure() {
+	local options=()
+
+	while [ "$1" != -- ]; do
+		options+=("$1")
+		shift
+	done
+	[ -p ctl ] || open_control
+	"$PERF" stat --batch --control fd:5,6 -o rows "${options[@]}" \
+		-- "$BATCHES" 5,6 "${@:2}" >said 2>recorder.log
+}
+
+test_exact_counts() {
+	for events in page-faults cs,page-faults,task-clock '{task-clock,page-faults},cycles'; do
+		measure -j -D -1 -e "$events" -- enable touch=100 disable touch=77 enable disable \
+			touch=5 enable touch=10000 disable touch=9
+		expect "$(counts rows page-faults)" "100 0 10000" "faults with $events"
+		expect "$(grep -c '' recorder.log)" 0 "lines on stderr"
+	done
+}
+
+test_back_to_back() {
+	measure -j --summary -e page-faults,task-clock -- 'next= "a b" ' touch=10 next=é touch=20 \
+		next touch=30 end=7 touch=1000
+	expect "$(counts rows page-faults)" "10 20 30 60" "faults, then their total"
+	jq -c 'select(.batch and (.event | startswith("task")))' rows >batches
+	expect "$(pick batches '"\(.batch):\(.label):\(.items)"')" "1:a b:0 2:é:0 3::7" fields
+	between "$(jq -s '(.[2].start - .[0].start - .[0].duration - .[1].duration) * 1e9' batches)" \
+		-0.5 0.5 "nanoseconds between batches"
+}
+
+test_metrics_use_the_batch() {
+	measure -j -e task-clock,duration_time -- cpu begin spin=50000000 sleep=200 end cpu sleep=300
+	local cpu duration
+
+	cpu=$(awk '{ used = $1 - last; last = $1 } END { print used }' said)
+	duration=$(jq -s '.[0].duration * 1000' rows)
+	matches_cpu_time "$(counts rows task-clock)" "$cpu" "task-clock against the thread's clock"
+	between "$duration" "200 + $cpu * 0.9" 5000 "duration in ms"
+	between "$(counts rows duration_time) / 1e6 / $duration" 0.999 1.001 duration_time
+	between "$(jq -s '.[0]."metric-value" | tonumber' rows) * $duration / $(counts rows task-clock)" \
+		0.999 1.001 "CPUs utilized"
+}
+
+test_misplaced_commands() {
+	measure -j -e page-faults -- end disable begin=a begin=b enable touch=3 end=x end=-1 \
+		end=18446744073709551616 'say=batch foo' "next=$(printf %065d 0)" 'say=enable nope' \
+		touch=4 end=18446744073709551615 end
+	expect "$(cut -c8-20 said | paste -sd'|')" "no batch is o|a batch is op|the number of|\
+the number of|the number of|batch takes b|a label has a|no such event|no batch is o" replies
+	expect "$(pick rows .label)" a labels
+	between "$(counts rows page-faults)" 7 20 "faults, with those of printing the errors"
+	contains rows '"items" : 18446744073709551615,'
+}
+
+test_events_by_name() {
+	measure -j -e page-faults:u,minor-faults:u,cs:u -- 'say=enable page-faults:u' touch=10 \
+		'say=enable minor-faults:u' touch=20 'say=disable page-faults:u' touch=40 \
+		'say=disable minor-faults:u' touch=80
+	expect "$(counts rows page-faults) $(counts rows minor-faults) $(counts rows cs)" "30 60 -" counts
+}
+
+test_open_at_the_end() {
+	measure -j -e page-faults -- begin touch=1 end begin touch=50 crash
+	expect "$(pick rows .incomplete) $(counts rows page-faults | cut -c1-3)" "null true 1 5" rows
+	measure -e page-faults -- begin=last touch=50 say=stop sleep=30000
+	contains rows "^ +1 last +incomplete .* 50 +page-faults"
+}
+
+test_forms() {
+	measure -x, --summary -e task-clock,page-faults -- 'begin==1,"2"' touch=10 end=3
+	"${PYTHON:-python3}" -c 'import csv, sys
+for row in csv.reader(line for line in sys.stdin if line[0] not in "#\n"):
+    print(len(row), *row[:3], row[7] if "faults" in row[9] else float(row[7]) > 0)' <rows >got
+	expect "$(paste -sd'|' got)" \
+		"14 1 '=1,\"2\" 3 True|14 1 '=1,\"2\" 3 10|14 summary   True|14 summary   10" CSV
+
+	measure -j -e page-faults -- 'begin=\ "x' end
+	expect "$(pick rows .label)" '\ "x' JSON
+	measure --summary -e page-faults -- begin=rx touch=10 end=3
+	contains rows "^# +batch label +items +start +duration +tid +counts"
+	contains rows "^ +1 rx +3 +[0-9.]+ +[0-9.]+ +10 +page-faults"
+	contains rows "Total of 1 batch:"
+}
+
+test_all_cpus() {
+	need_root
+	local nr
+	nr=$(getconf _NPROCESSORS_ONLN)
+
+	for mode in "-a:1" "-A:$nr" "--per-core:$("$STOCK" stat -a --per-core -x, -e cs true 2>&1 | wc -l)"; do
+		measure -j -a "${mode%:*}" -e cpu-clock,page-faults -- touch=50000 begin touch=2000 \
+			sleep=100 end
+		expect "$(counts rows cpu-clock | wc -w)" "${mode#*:}" "lines with $mode"
+		between "($(counts rows cpu-clock | tr ' ' +)) / $(jq -s '.[0].duration * 1000' rows)" \
+			"$nr * 0.9" "$nr * 1.1" "CPUs' time to the duration"
+		between "$(counts rows page-faults | tr ' ' +)" 2000 45000 faults
+	done
+}
+
+test_attached_per_thread() {
+	open_control
+	cp "$BATCHES" './a",b'
+	'./a",b' lib threads=2 tid wait=go touch=300 print=touched wait=never >said &
+	local target=$!
+
+	eventually awk 'END { exit NR != 2 }' said
+	"$PERF" stat --batch -j -o rows --per-thread -p $target -e page-faults --control fd:5,6 &
+	local perf=$!
+
+	asks 'enable\n' ack
+	touch go
+	eventually awk 'END { exit NR != 4 }' said
+	asks 'disable\n' ack
+	kill -TERM $perf
+	wait $perf
+	head -n 2 said | while read -r tid; do
+		between "$(jq -r --arg name "a\",b-$tid" 'select(.thread == $name)."counter-value"' rows)" \
+			300 305 "faults of $tid"
+	done
+}
+
+test_children_come_and_go() {
+	open_control
+	"$PERF" stat --batch -j -o rows -e cs,page-faults,task-clock --control fd:5,6 -- \
+		sh -c "'$ALPHA' churn 1000 & '$BATCHES' 5,6 repeat=3000 next touch=1; wait"
+	expect "$(grep -c 'not counted.*"pcnt-running" : 0' rows)" 0 "rows that could not be read"
+	expect "$(counts rows page-faults | wc -w)" 3000 batches
+}
+
+test_a_flood_loses_nothing() {
+	{ yes 'batch next' || true; } | head -n 30000 |
+		"$PERF" stat --batch -x, -e cs --control fd:0 -p $$ --timeout 3000 2>&1 |
+		{ sleep 1; cut -d, -f1; } >numbers
+	seq 30000 | cmp - numbers
+}
+
+test_unprivileged() {
+	need_nobody
+	open_control
+	"${AS[@]}" "$PERF" stat --batch -j -o rows --control fd:5,6 -- "$BATCHES" 5,6 enable touch=42 disable
+	expect "$(counts rows page-faults)" 42 faults
+}
+
+test_full_disk() {
+	open_control
+	refused "up to 2 of 2 batches are not written" "$PERF" stat --batch -j -o /dev/full -e cs \
+		--control fd:5,6 -- "$BATCHES" 5,6 enable disable sleep=200 enable disable print=survived
+	contains refused.out survived
+}
+
+test_refusals() {
+	refused "use one" "$PERF" stat --batch -I 100 true
+	refused "leave out -r" "$PERF" stat --batch -r 2 true
+	refused "leave out -D" "$PERF" stat --batch -D 10 true
+	refused "nothing would mark" "$PERF" stat --batch -p $$
+	refused "cannot read user_time" "$PERF" stat --batch -e user_time true
+	refused "perf batch record" "$PERF" stat record --batch -o out true
+	refused "64K to 1G" "$PERF" stat --batch --batch-buffer=2G true
+	refused "needs --batch" "$PERF" stat --batch-buffer=1M true
+	refused "Workload failed" "$PERF" stat --batch ./absent
+	"$PERF" stat --batch true 2>log
+	contains log "no batch was marked"
+}
+
+main "$@"

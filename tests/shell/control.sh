@@ -1,0 +1,142 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The control fd of plain perf stat and perf record.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# start stat|record OPTION...: on a workload that spins until it is ended. Sets $perf.
+start() {
+	env --default-signal=INT "$PERF" "$@" -o out -e task-clock -- "$ALPHA" spin 100 \
+		2>recorder.log >/dev/null &
+	perf=$!
+}
+
+# ran stat|record: whether its results show that the events were enabled
+ran() {
+	wait "$perf" || true
+	if [ "$1" = stat ]; then
+		contains out task-clock
+		! grep -q 'not counted' out
+	else
+		script out >samples.txt
+		[ -s samples.txt ]
+	fi
+}
+
+for_both() {
+	for tool in stat record; do
+		mkdir $tool
+		(cd $tool && ln -sf $tool/recorder.log .. && "$1" $tool)
+	done
+}
+
+typed_input() {
+	open_control
+	start "$1" -D -1 --control fifo:ctl,ack
+	asks 'enable nope\n' "error: no such event"
+	asks 'foo\n' "error: unknown command"
+	asks 'stopwatch\n' "error: unknown command"
+	asks "$(printf %063d 0)enable\n" "error: unknown command"
+	asks "$(printf %0255d 0)enable\n" "error: a command has at most"
+	[ "$1" = record ] || asks 'snapshot\n' "error: unknown command"
+	[ "$1" = record ] || asks 'batch begin\n' "error: start perf stat with --batch"
+	[ "$1" = stat ] || asks 'snapshot\n' ack
+	! grep 'Events enabled' recorder.log || fail "enabled too soon"
+
+	asks 'enable \n' ack
+	asks 'disable\n\0' ack
+	asks 'Enable\r\n' ack
+	asks disable ack
+	printf ena >&5
+	sleep 0.1
+	asks 'ble\n' ack
+	expect "$(grep -c 'Events enabled' recorder.log)" 3 "times enabled"
+	sleep 0.2
+	asks 'stop\n' ack
+	ran "$1" || fail "nothing was counted"
+}
+
+test_typed_input() {
+	for_both typed_input
+}
+
+# The last of its commands enables; and nobody reads the acks.
+client_leaves() {
+	mkfifo ctl ack
+	printf 'ping\ndisable\nenable' >ctl &
+	true <ack &
+	"$PERF" "$1" -D -1 --control fd:5,6 -o out -e task-clock -- "$ALPHA" spin 0.5 \
+		5<ctl 6>ack 2>recorder.log >/dev/null &
+	perf=$!
+	wait "$perf"
+	contains recorder.log "client did not take: 3"
+	ran "$1" || fail "nothing was counted"
+}
+
+test_client_leaves() {
+	for_both client_leaves
+}
+
+acks_left_unread() {
+	mkfifo ctl ack
+	exec 5<>ctl 6<>ack 7>ack 8<ctl
+	start "$1" --control fd:8,7
+	{ yes ping || true; } | head -n 15000 >&5
+	echo disable >&5
+	eventually grep -q 'Events disabled' recorder.log
+	# More than the pipe holds, and yet none is lost.
+	expect "$(timeout 30 head -c $((15001 * 5)) <&6 | grep -ac ack)" 15001 acks
+
+	{ yes ping || true; } | head -n 30000 >&5
+	echo stop >&5
+	ran "$1" || fail "nothing was counted"
+	contains recorder.log "client did not take: 1[0-9]{4}"
+}
+
+test_acks_left_unread() {
+	for_both acks_left_unread
+}
+
+chatter() {
+	"${PYTHON:-python3}" -c 'import os, time
+while os.write(5, b"ping\n") and os.read(6, 5): time.sleep(0.0004)' &
+}
+
+test_timers_hold() {
+	open_control
+	chatter
+	"$PERF" stat -j -o out -I 100 --interval-count 10 -e task-clock --control fd:5,6 \
+		-- "$ALPHA" spin 1.6 >/dev/null
+	between "$(pick out .interval | cut -d' ' -f10)" 0.95 1.35 "the time of the tenth row"
+
+	local start=$SECONDS
+	"$PERF" stat -o out --timeout 300 -e task-clock --control fd:5,6 -- sleep 20 2>/dev/null
+	between $((SECONDS - start)) 0 5 "seconds to time out"
+}
+
+test_rate_of_an_interval_cut_short() {
+	open_control
+	start stat -j -I 10000 --control fd:5,6
+	asks ping ack
+	sleep 0.3
+	asks 'disable\nstop\n' ack
+	wait "$perf"
+	between "$(jq -s '.[0] | (."counter-value" | tonumber) / 1000 / .interval /
+		(."metric-value" | tonumber)' out)" 0.99 1.01 "CPU time over time, to CPUs utilized"
+}
+
+test_stop_ends_repeats() {
+	open_control
+	timeout 20 "$PERF" stat -r 0 -o out -e page-faults --control fd:5,6 \
+		-- "$BATCHES" 5,6 touch=1000 say=stop sleep=30000 >/dev/null
+	expect "$(grep -c ' page-faults' out)" 1 "runs"
+}
+
+test_a_closed_output_still_ends_perf() {
+	open_control
+	{ timeout 20 "$PERF" stat -I 10 -e task-clock --control fd:5,6 -p $$ 2>&1 || echo $? >rc; } |
+		head -n 1 >/dev/null
+	expect "$(cat rc)" 141 "exit status"
+}
+
+main "$@"
