@@ -201,6 +201,14 @@ test_snapshot_finds_recorders() {
 	expect "$("${AS[@]}" "$BATCHES" lib snapshot)" EACCES "another user's result"
 }
 
+test_from_another_language() {
+	measure "${PYTHON:-python3}" -c 'import ctypes, sys
+library = ctypes.CDLL(sys.argv[1])
+print(library.perfctl_batch_begin(b"py"), library.perfctl_batch_end(ctypes.c_uint64(5)))' \
+		"$BUILD/lib/libperfctl.so"
+	expect "$(cat said) $(pick rows '"\(.label)\(.items)"')" "0 0 py5 py5" "results and rows"
+}
+
 test_linking() {
 	local library=$BUILD/lib/libperfctl
 

@@ -60,8 +60,11 @@ static void toggle(void)
 
 static void call_library(void)
 {
+	/* The barriers stand for the program's work, which keeps each call's test in the loop. */
 	perfctl_batch_begin("packets");
+	__asm__ volatile("" ::: "memory");
 	perfctl_batch_end(32);
+	__asm__ volatile("" ::: "memory");
 }
 
 static void read_twice(void)

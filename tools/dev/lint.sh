@@ -38,8 +38,9 @@ check checkpatch "$pristine/scripts/checkpatch.pl" --no-tree --quiet --terse --n
 	--ignore VOLATILE,COMPLEX_MACRO,MACRO_ARG_REUSE,CAMELCASE \
 	--file "${c_files[@]}"
 check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option \
-	< <(ours '*.c' | grep -v tests/)
-check "clang-tidy, tests" tidy -- "$@" < <(ours '*.c' | grep tests/)
+	< <(ours '*.c' | grep -v 'tests/\|^tools/lib/')
+check "clang-tidy, library" tidy -- -D_GNU_SOURCE < <(ours '*.c' | grep ^tools/lib/)
+check "clang-tidy, tests" tidy -- "$@" -Itools/lib/perfctl < <(ours '*.c' | grep tests/)
 check shellcheck shellcheck -x "${scripts[@]}"
 check flake8 "$PYTHON" -m flake8 --max-line-length 100 "${modules[@]}"
 check mypy "$PYTHON" -m mypy --strict --no-error-summary --cache-dir build/mypy tools/dev/*.py

@@ -28,6 +28,7 @@ struct thread {
 };
 
 /* Set before main(), and never changed. */
+const struct perfctl_calls *perfctl_attached;
 static struct perfctl_link perf;
 static pthread_key_t thread_key;
 
@@ -170,18 +171,6 @@ static void forget_threads(void)
 	unlock_threads();
 }
 
-/* Early, as a daemon may clear its environment, close its files and change its user. */
-static __attribute__((constructor(101))) void attach(void)
-{
-	int saved_errno = errno;
-	struct perfctl_link link = {};
-
-	if (perfctl_link__attach(&link) && !pthread_key_create(&thread_key, thread__delete) &&
-	    !pthread_atfork(lock_threads, unlock_threads, forget_threads))
-		perf = link;
-	errno = saved_errno;
-}
-
 static __attribute__((destructor(101))) void account_for_open_batches(void)
 {
 	struct thread *thread;
@@ -240,23 +229,49 @@ static int end(uint64_t items)
 	return refusal;
 }
 
-/* Out of line, so that without perf a call is a load, a test and a return. */
-static __attribute__((noinline)) int call_perf(bool begins, const char *label, uint64_t items)
+static bool is_closed(void)
 {
-	int saved_errno = errno, err = 0;
+	return __atomic_load_n(&perf.shared->closed, __ATOMIC_RELAXED);
+}
 
-	if (!__atomic_load_n(&perf.shared->closed, __ATOMIC_RELAXED))
-		err = begins ? begin(label) : end(items);
+static int call_begin(const char *label)
+{
+	int saved_errno = errno, err = is_closed() ? 0 : begin(label);
+
 	errno = saved_errno;
 	return err;
 }
 
-int perfctl_batch_begin(const char *label)
+static int call_end(uint64_t items)
 {
-	return __builtin_expect(!perf.shared, 1) ? 0 : call_perf(true, label, 0);
+	int saved_errno = errno, err = is_closed() ? 0 : end(items);
+
+	errno = saved_errno;
+	return err;
 }
 
-int perfctl_batch_end(uint64_t items)
+/* Early, as a daemon may clear its environment, close its files and change its user. */
+static __attribute__((constructor(101))) void attach(void)
 {
-	return __builtin_expect(!perf.shared, 1) ? 0 : call_perf(false, NULL, items);
+	static const struct perfctl_calls calls = { call_begin, call_end };
+	int saved_errno = errno;
+	struct perfctl_link link = {};
+
+	if (perfctl_link__attach(&link) && !pthread_key_create(&thread_key, thread__delete) &&
+	    !pthread_atfork(lock_threads, unlock_threads, forget_threads)) {
+		perf = link;
+		perfctl_attached = &calls;
+	}
+	errno = saved_errno;
+}
+
+/* For callers from other languages. The parentheses keep the header's macros out. */
+int (perfctl_batch_begin)(const char *label)
+{
+	return perfctl_inline_begin(label);
+}
+
+int (perfctl_batch_end)(uint64_t items)
+{
+	return perfctl_inline_end(items);
 }

@@ -24,6 +24,30 @@ int perfctl_batch_end(uint64_t items);
 /* Allocates nothing, and is safe in a signal handler. -ESRCH if no recorder is running. */
 int perfctl_snapshot(const char *label);
 
+/*
+ * The rest is not for direct use. It spares a call without perf, and with perf
+ * keeps the dynamic linker's work out of the first batch.
+ */
+struct perfctl_calls {
+	int (*begin)(const char *label);
+	int (*end)(uint64_t items);
+};
+
+extern const struct perfctl_calls *perfctl_attached;
+
+static inline int perfctl_inline_begin(const char *label)
+{
+	return perfctl_attached ? perfctl_attached->begin(label) : 0;
+}
+
+static inline int perfctl_inline_end(uint64_t items)
+{
+	return perfctl_attached ? perfctl_attached->end(items) : 0;
+}
+
+#define perfctl_batch_begin(label)	perfctl_inline_begin(label)
+#define perfctl_batch_end(items)	perfctl_inline_end(items)
+
 #ifdef __cplusplus
 }
 #endif
