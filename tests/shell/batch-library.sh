@@ -112,9 +112,32 @@ test_leaves_descriptors_to_the_program() {
 test_a_crash_keeps_what_was_finished() {
 	local status=0
 
-	"$PERF" batch record -e cs -- sh -c "'$BATCHES' lib repeat=500 begin end; exec '$BATCHES' lib \
+	"$PERF" batch record --timeout 60000 -e cs -- sh -c "'$BATCHES' lib repeat=500 begin end; exec '$BATCHES' lib \
 		begin end begin crash" 2>log || status=$?
 	expect "$status $(stored)" "137 501" "exit status and batches"
+	contains log "1 batches incomplete"
+}
+
+test_a_program_outlives_the_command() {
+	mkfifo started
+	measure sh -c "'$BATCHES' lib print=yes wait=go >started & read -r line <started"
+	touch go
+	contains log "outlived the command"
+	sleep 0.1
+}
+
+test_a_plugin_is_unloaded() {
+	echo 'int perfctl_batch_begin(const char *); int work(void) { return perfctl_batch_begin(0); }' |
+		cc -shared -fPIC -x c - -x none "$BUILD/lib/libperfctl.a" -o plugin.so
+	measure "${PYTHON:-python3}" -c 'import _ctypes, ctypes, threading, time
+def use():
+    plugin = ctypes.CDLL("./plugin.so")
+    plugin.work()
+    _ctypes.dlclose(plugin._handle)
+threading.Thread(target=use).start()
+time.sleep(0.3)
+print("alive")'
+	expect "$(cat said) $(pick rows .incomplete)" "alive true true" "the host and the rows"
 }
 
 test_perf_falls_behind() {
@@ -162,15 +185,15 @@ test_garbage_in_the_shared_memory() {
 	contains log "the program overwrote"
 	jq . rows >/dev/null
 	"$PERF" batch record --batch-buffer=64K -e cs -- "$WORK/forge" garbage 2>log
-	"$PERF" batch report >report 2>log
-	! grep -aP '[\x00-\x09\x0b-\x1f]' report log || fail "escapes reach the terminal"
+	"$PERF" batch report >out 2>log
+	! grep -aP '[\x00-\x09\x0b-\x1f]' out log || fail "escapes reach the terminal"
 }
 
 test_snapshot() {
 	record -o other -- sleep 60
 	local other=$recorder
 
-	record_shell
+	record_shell -N
 	run "'$BATCHES' lib snapshot=slow $'snapshot=two\\nlines' snapshot >said"
 	eventually status_is queued 3
 	expect "$(listed label)|$(listed trigger | cut -c1-7)|$(cat said)" "slow two?lines |perfctl|" \

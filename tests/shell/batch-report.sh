@@ -70,12 +70,12 @@ test_control_fd_and_places() {
 }
 
 test_labels_stay_text() {
-	store perf.batch 'begin=a,"b"' end 'begin=@sum' end 'begin=ü\' end
-	expect "$("$PERF" batch report -rj | jq -r .label | xargs -d'\n')" 'a,"b" @sum ü\' JSON
+	store perf.batch 'begin=a,"b"' end 'begin=@sum' end 'begin=\ü' end
+	expect "$("$PERF" batch report -rj | jq -r .label | xargs -d'\n')" 'a,"b" @sum \ü' JSON
 	for form in --rows '-x,'; do
 		"$PERF" batch report $form -e duration | "${PYTHON:-python3}" -c 'import csv, sys
 print(*(row["label"] for row in csv.DictReader(sys.stdin)))' >out
-		expect "$(cat out)" "a,\"b\" '@sum ü\\" "CSV with $form"
+		expect "$(cat out)" "a,\"b\" '@sum \\ü" "CSV with $form"
 	done
 }
 
@@ -101,7 +101,9 @@ test_diff() {
 	verdicts 1 -e page-faults -t ' 3% ' old new
 	expect "$(pick out '"\(.label):\(.change):\(.low):\(.verdict)"')" \
 		"rx:5:5:regression tx:null:null:only in old extra:null:null:only in new" lines
-	verdicts 0 -e page-faults -t 6 -s Mean old new
+	verdicts 2 -e page-faults -t 6 old new
+	contains log "lacks labels or events"
+	verdicts 0 -e page-faults -t 6 -s Mean -l rx old new
 	expect "$(pick out .verdict | cut -d' ' -f1)" higher verdict
 	verdicts 0 -e page-faults -t 3 --per-item -l rx old new
 	expect "$(pick out '"\(.change) \(.verdict)"')" "-50 lower" "per item"
@@ -129,6 +131,8 @@ test_files() {
 	store perf.batch begin=second end
 	expect "$("$PERF" batch report -rj -i - <perf.batch.old | jq -r .label) $(stat -c %a perf.batch)" \
 		"first 600" "the earlier file, and the mode"
+	refused "Workload failed" "$PERF" batch record -- ./absent
+	expect "$("$PERF" batch report -rj | jq -r .label)" second "the file after a mistyped command"
 	refused "cannot write 'absent/x'" "$PERF" batch record -o absent/x -- touch ran
 	[ ! -e ran ] || fail "the workload ran"
 	refused "No space left" "$PERF" batch record -o /dev/full -- true
@@ -136,7 +140,7 @@ test_files() {
 	refused "not from 'perf batch record'" "$PERF" batch report -i "$PERF"
 	refused "no batch with that label" "$PERF" batch report -l first
 	refused "has no event 'cycles'" "$PERF" batch report -e cycles
-	cat perf.batch perf.batch.old >joined
+	cat perf.batch perf.batch >joined
 	refused "cannot be joined" "$PERF" batch report -i joined
 }
 

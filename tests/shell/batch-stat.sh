@@ -74,6 +74,20 @@ test_open_at_the_end() {
 	contains rows "^ +1 last +incomplete .* 50 +page-faults"
 }
 
+test_other_children_and_suspension() {
+	open_control
+	timeout 60 "$PERF" stat --batch -j -o rows --pre true -e cs --control fd:5,6 -- sh -c \
+		"(sleep 0.1; kill -CONT \$\$) & kill -STOP \$\$; exec '$BATCHES' 5,6 repeat=3 enable sleep=50 disable"
+	expect "$(pick rows .batch)" "1 2 3" batches
+}
+
+test_timeout_with_an_orderly_client() {
+	open_control
+	timeout 60 "$PERF" stat --batch -j -o rows --timeout 500 -e cs --control fd:5,6 -- sh -c \
+		"trap \"exec '$BATCHES' 5,6 end=9\" TERM; '$BATCHES' 5,6 begin; while sleep 0.05; do :; done"
+	expect "$(pick rows .items)" 9 "items of the batch that it finished"
+}
+
 test_forms() {
 	measure -x, --summary -e task-clock,page-faults -- 'begin==1,"2"' touch=10 end=3
 	"${PYTHON:-python3}" -c 'import csv, sys
@@ -120,7 +134,7 @@ test_attached_per_thread() {
 	eventually awk 'END { exit NR != 4 }' said
 	asks 'disable\n' ack
 	kill -TERM $perf
-	wait $perf
+	wait $perf || expect $? 143 "exit status"
 	head -n 2 said | while read -r tid; do
 		between "$(jq -r --arg name "a\",b-$tid" 'select(.thread == $name)."counter-value"' rows)" \
 			300 305 "faults of $tid"

@@ -16,7 +16,7 @@ ran() {
 	wait "$perf" || true
 	if [ "$1" = stat ]; then
 		contains out task-clock
-		! grep -q 'not counted' out
+		[ "$(grep -c 'not counted' out)" = 0 ]
 	else
 		script out >samples.txt
 		[ -s samples.txt ]
@@ -78,8 +78,9 @@ test_client_leaves() {
 }
 
 acks_left_unread() {
-	mkfifo ctl ack
-	exec 5<>ctl 6<>ack 7>ack 8<ctl
+	open_control
+	# Its own, as perf makes the one that it reads non-blocking.
+	exec 7>ack 8<ctl
 	start "$1" --control fd:8,7
 	{ yes ping || true; } | head -n 15000 >&5
 	echo disable >&5

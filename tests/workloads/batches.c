@@ -74,6 +74,7 @@ static void spin(long loops)
 static void take_snapshot(int signo)
 {
 	(void)signo;
+	/* NOLINTNEXTLINE(bugprone-signal-handler): that it is safe there is what is tested */
 	snapshot_result = perfctl_snapshot(snapshot_label);
 }
 
@@ -141,7 +142,7 @@ static void do_step(const char *step, const char *arg, long number)
 /* NOLINTBEGIN(misc-no-recursion) */
 static void run_many(const char *how, long nr, char **steps)
 {
-	pthread_t threads[1000];
+	pthread_t threads[1000] = {};
 
 	for (long i = 0; i < nr; i++) {
 		if (is(how, "repeat"))

@@ -127,7 +127,7 @@ static int diff(int argc, const char **argv)
 	char label[LABEL_MAX + 1];
 
 	argc = parse_options(argc, argv, options, usage, 0);
-	problem = argc != 2 ? "diff takes two files" : settle_view(&opts.view, label);
+	problem = argc != 2 ? "give the old file and the new" : settle_view(&opts.view, label);
 	if (!parse_statistic(statistic, &opts.statistic))
 		problem = "--stat takes mean, or p1 to p99";
 	if (threshold && !parse_threshold(threshold, &opts.threshold))
@@ -140,16 +140,17 @@ static int diff(int argc, const char **argv)
 int cmd_batch(int argc, const char **argv)
 {
 	static const char *const subcommands[] = { "record", "report", "diff", NULL };
-	static int (*const handlers[])(int argc, const char **argv) = { record, report, diff };
 	const struct option options[] = { OPT_END() };
 
 	argc = parse_options_subcommand(argc, argv, options, subcommands,
 					(const char **)batch_usage, PARSE_OPT_STOP_AT_NON_OPTION);
 	if (!argc)
 		usage_with_options(batch_usage, options);
-	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++) {
-		if (!strcasecmp(subcommands[i], argv[0]))
-			return handlers[i](argc, argv);
-	}
+	if (!strcasecmp(argv[0], "record"))
+		return record(argc, argv);
+	if (!strcasecmp(argv[0], "report"))
+		return report(argc, argv);
+	if (!strcasecmp(argv[0], "diff"))
+		return diff(argc, argv);
 	usage_with_options_msg(batch_usage, options, "unknown command '%s'", argv[0]);
 }

@@ -24,6 +24,8 @@
 
 #define PERFCTL_VERSION		1
 #define PERFCTL_MAX_EVENTS	64
+#define PERFCTL_FILTER_SIZE	1024
+#define PERFCTL_NR_SHARDS	64
 
 /* What a grouped read gives for each group; in a row, as the change over the batch. */
 enum {
@@ -39,7 +41,7 @@ enum {
 struct perfctl_event {
 	/* A struct perf_event_attr, which the library passes on unread. */
 	uint64_t	attr[32];
-	char		filter[1024];
+	char		filter[PERFCTL_FILTER_SIZE];
 	/* In a leader, the size of its group, itself included. Else 0. */
 	uint32_t	group_size;
 	/* In a leader: all its group is in hardware, and may be readable from user space. */
@@ -51,7 +53,6 @@ enum perfctl_loss {
 	PERFCTL_LOST_NO_EVENTS,
 	PERFCTL_LOST_LABEL,
 	PERFCTL_LOST_NO_BEGIN,
-	PERFCTL_LOST_AT_EXIT,
 	PERFCTL_NR_LOSSES,
 };
 
@@ -78,6 +79,10 @@ struct perfctl_shared {
 	uint64_t		head __attribute__((aligned(64)));
 	uint64_t		tail __attribute__((aligned(64)));
 	uint64_t		lost[PERFCTL_NR_LOSSES] __attribute__((aligned(64)));
+	/* The open batches, by tid, so that threads seldom share a cache line. */
+	struct {
+		uint32_t	nr_open __attribute__((aligned(64)));
+	} shards[PERFCTL_NR_SHARDS];
 	struct perfctl_event	events[PERFCTL_MAX_EVENTS];
 };
 

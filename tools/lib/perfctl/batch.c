@@ -27,19 +27,27 @@ struct thread {
 	uint64_t		words[];
 };
 
-/* Set before main(), and never changed. */
+/* Set before main(). */
 const struct perfctl_calls *perfctl_attached;
 static struct perfctl_link perf;
 static pthread_key_t thread_key;
 
-/* For a forked child to close, and for exit to count. Not used by a batch. */
+/* For a forked child to close. Not used by a batch. */
 static LIST_HEAD(, thread) threads;
 static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* perf keeps the count, as a process that is killed cannot tell what it left open. */
+static void set_in_batch(struct thread *thread, bool in_batch)
+{
+	thread->in_batch = in_batch;
+	__atomic_add_fetch(&perf.shared->shards[thread->tid % PERFCTL_NR_SHARDS].nr_open,
+			   in_batch ? 1 : -1, __ATOMIC_RELAXED);
+}
 
 /* The clock comes first at both ends, so that it and the counters span equal times. */
 static void start_batch(struct thread *thread)
 {
-	__atomic_store_n(&thread->in_batch, true, __ATOMIC_RELAXED);
+	set_in_batch(thread, true);
 	thread->start = perfctl_now();
 	perfctl_counters__read(&thread->counters, &perf, thread->words);
 }
@@ -62,7 +70,7 @@ static int finish_batch(struct thread *thread, enum perfctl_row_kind kind, uint6
 	bool wake;
 
 	perfctl_counters__read(&thread->counters, &perf, after);
-	__atomic_store_n(&thread->in_batch, false, __ATOMIC_RELAXED);
+	set_in_batch(thread, false);
 	if (perf.shared->pace_wanted)
 		perfctl_pace__update(&thread->pace, end);
 
@@ -98,7 +106,7 @@ static void warm_up(struct thread *thread)
 	/* Else the first batch would count the faults on our own pages. */
 	start_batch(thread);
 	perfctl_counters__read(&thread->counters, &perf, thread->words + perf.nr_words);
-	__atomic_store_n(&thread->in_batch, false, __ATOMIC_RELAXED);
+	set_in_batch(thread, false);
 
 	if (!__atomic_exchange_n(&perf.shared->calibration_wanted, 0, __ATOMIC_RELAXED))
 		return;
@@ -171,7 +179,8 @@ static void forget_threads(void)
 	unlock_threads();
 }
 
-static __attribute__((destructor(101))) void account_for_open_batches(void)
+/* At exit, or when a plugin with its own copy of us is unloaded. */
+static __attribute__((destructor(101))) void detach(void)
 {
 	struct thread *thread;
 
@@ -180,15 +189,8 @@ static __attribute__((destructor(101))) void account_for_open_batches(void)
 	thread = pthread_getspecific(thread_key);
 	if (thread)
 		abandon_batch(thread);
-
-	/* This may be a signal handler's exit(), with the lock held. */
-	if (pthread_mutex_trylock(&threads_lock))
-		return;
-	LIST_FOREACH(thread, &threads, node) {
-		if (__atomic_load_n(&thread->in_batch, __ATOMIC_RELAXED))
-			perfctl_link__lose(&perf, PERFCTL_LOST_AT_EXIT);
-	}
-	unlock_threads();
+	__atomic_store_n(&perfctl_attached, NULL, __ATOMIC_SEQ_CST);
+	pthread_key_delete(thread_key);
 }
 
 static int begin(const char *label)

@@ -37,12 +37,16 @@ extern const struct perfctl_calls *perfctl_attached;
 
 static inline int perfctl_inline_begin(const char *label)
 {
-	return perfctl_attached ? perfctl_attached->begin(label) : 0;
+	const struct perfctl_calls *calls = perfctl_attached;
+
+	return calls ? calls->begin(label) : 0;
 }
 
 static inline int perfctl_inline_end(uint64_t items)
 {
-	return perfctl_attached ? perfctl_attached->end(items) : 0;
+	const struct perfctl_calls *calls = perfctl_attached;
+
+	return calls ? calls->end(items) : 0;
 }
 
 #define perfctl_batch_begin(label)	perfctl_inline_begin(label)

@@ -20,10 +20,12 @@ enum batch_loss {
 	BATCH_LOSS__NO_EVENTS,
 	BATCH_LOSS__LABEL,
 	BATCH_LOSS__NO_BEGIN,
-	BATCH_LOSS__AT_EXIT,
+	BATCH_LOSS__NEVER_ENDED,
 	BATCH_LOSS__HALF_WRITTEN,
 	BATCH_LOSS__DAMAGED,
 	BATCH_LOSS__OTHER_VERSION,
+	/* 1 if programs were left running. How many batches they marked, nobody can know. */
+	BATCH_LOSS__OUTLIVED,
 	NR_BATCH_LOSSES,
 };
 

@@ -39,7 +39,7 @@ int batch_stat__calibrate(struct batch_stat *batches)
 {
 	struct control_channel *channel = &batches->control->channel;
 	struct pipes pipes = { { -1, -1 }, { -1, -1 } };
-	pthread_t client;
+	pthread_t client = 0;
 	int err;
 
 	if (pipe2(pipes.commands, O_CLOEXEC) || pipe2(pipes.replies, O_CLOEXEC))

@@ -76,7 +76,6 @@ static bool drain_queue(struct batch_collector *collector)
 
 static void flush(struct batch_collector *collector)
 {
-	batch_offer__count_losses(collector->offer, &collector->losses);
 	if (!collector->err)
 		check(collector, collector->sink->flush(collector->sink, &collector->losses));
 	if (!collector->err)
@@ -95,13 +94,10 @@ static void *collect(void *arg)
 		if (drain_queue(collector))
 			break;
 		batch_ring__drain(ring, pass_on, collector);
+		batch_offer__count_losses(collector->offer, &collector->losses);
 		flush(collector);
 		syscall(SYS_futex, &ring->shared->bell, FUTEX_WAIT, rung, &period, NULL, 0);
 	}
-	batch_ring__close(ring, pass_on, collector);
-	flush(collector);
-	if (!collector->err)
-		check(collector, collector->sink->finish(collector->sink));
 	return NULL;
 }
 
@@ -155,4 +151,18 @@ void batch_collector__stop(struct batch_collector *collector)
 	}
 	collector->running = false;
 	zfree(&collector->queue);
+}
+
+void batch_collector__finish(struct batch_collector *collector, bool workload_has_ended)
+{
+	struct batch_offer *offer = collector->offer;
+
+	batch_collector__stop(collector);
+	batch_ring__close(&offer->ring, pass_on, collector);
+	batch_offer__count_losses(offer, &collector->losses);
+	collector->losses.nr[BATCH_LOSS__OUTLIVED] = batch_offer__withdraw(offer) &&
+						     workload_has_ended;
+	flush(collector);
+	if (!collector->err)
+		check(collector, collector->sink->finish(collector->sink));
 }

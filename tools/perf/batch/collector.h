@@ -40,7 +40,9 @@ int batch_collector__start(struct batch_collector *collector, struct batch_offer
 /* Loses nothing: it waits if the queue is full. The start is CLOCK_MONOTONIC. */
 void batch_collector__push(struct batch_collector *collector, const struct batch *batch,
 			   const struct stat_cell *cells);
-/* Returns when all is written. May be called again. */
+/* Ends the thread. May be called again. */
 void batch_collector__stop(struct batch_collector *collector);
+/* Stops, writes all that is left, and withdraws the offer. */
+void batch_collector__finish(struct batch_collector *collector, bool workload_has_ended);
 
 #endif /* __PERF_BATCH_COLLECTOR_H */

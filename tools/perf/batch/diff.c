@@ -20,7 +20,7 @@ struct diff {
 	struct side		sides[NR_SIDES];
 	struct line_writer	out;
 	int			name_width;
-	unsigned int		nr_judged, nr_unjudged, nr_regressed;
+	unsigned int		nr_judged, nr_unjudged, nr_missing, nr_unclear, nr_regressed;
 };
 
 /* One event of one label. */
@@ -45,10 +45,15 @@ static const char *judge(struct diff *diff, const struct comparison *it)
 
 	if (!it->nr[OLD] || !it->nr[NEW] || !it->change.known) {
 		diff->nr_unjudged++;
+		diff->nr_missing += it->nr[OLD] && !it->nr[NEW];
 		return !it->nr[NEW] ? (it->nr[OLD] ? "only in old" : "no values") :
 		       !it->nr[OLD] ? "only in new" : "too few batches";
 	}
 	diff->nr_judged++;
+	if (it->change.low <= 0 && threshold >= 0 && it->change.value > threshold) {
+		diff->nr_unclear++;
+		return "unclear";
+	}
 	if (it->change.low <= 0)
 		return it->change.high < 0 ? "lower" : "same";
 	if (threshold < 0 || it->change.value <= threshold)
@@ -72,9 +77,11 @@ static void print_for_people(const struct diff *diff, const struct comparison *i
 	char title[256];
 
 	printf("  %-*s", diff->name_width, batch_column__title(it->column, title, sizeof(title)));
-	for (int side = OLD; side < NR_SIDES; side++)
-		printf(" %10s", it->nr[side] ? figure__short(it->column, it->estimates[side].value).s :
-					       "-");
+	for (int side = OLD; side < NR_SIDES; side++) {
+		struct figure value = figure__short(it->column, it->estimates[side].value);
+
+		printf(" %10s", it->nr[side] ? value.s : "-");
+	}
 	printf(" %8s %8s .. %-8s %s%s\n", percent(change->value, it->nr[OLD] && it->nr[NEW]).s,
 	       percent(change->low, change->known).s, percent(change->high, change->known).s,
 	       it->verdict, change->at_equal_speed ? " (at equal CPU speed)" : "");
@@ -149,7 +156,8 @@ static void compare(struct diff *diff, const struct batch_group *group,
 		size_t nr[NR_SIDES];
 
 		estimate(diff, &it, divisors | PER_PACE, nr, paced);
-		it.change = estimates__time_change(it.estimates, paced);
+		it.change = estimates__time_change(it.estimates, paced,
+						   !strncmp(column->name, "task-clock", 10));
 	} else {
 		it.change = estimates__change(it.estimates);
 	}
@@ -182,6 +190,7 @@ static void compare_group(struct diff *diff, const struct batch_group *group)
 
 static void compare_all(struct diff *diff)
 {
+	const struct batch_tally *old = &diff->sides[OLD].tally;
 	const struct diff_opts *opts = diff->opts;
 
 	if (is_for_people(diff)) {
@@ -197,7 +206,7 @@ static void compare_all(struct diff *diff)
 		for (size_t i = 0; i < tally->nr_groups; i++) {
 			const struct batch_group *group = tally->groups[i];
 
-			if (side == OLD || !batch_tally__find(&diff->sides[OLD].tally, group->label))
+			if (side == OLD || !batch_tally__find(old, group->label))
 				compare_group(diff, group);
 		}
 	}
@@ -231,18 +240,26 @@ static enum diff_status conclude(const struct diff *diff)
 	double threshold = diff->opts->threshold;
 
 	if (!diff->nr_judged) {
-		batch__complain("nothing could be compared: that takes a label with at least %zu complete batches%s in each file",
+		batch__complain("nothing could be compared");
+		batch__complain("each file needs at least %zu complete batches%s of one label",
 				statistic__values_needed(diff->opts->statistic),
 				diff->opts->per_item ? " with items" : "");
 		return DIFF__FAILED;
 	}
-	if (threshold >= 0 && diff->nr_unjudged)
+	if (threshold < 0)
+		return DIFF__PASSED;
+	if (diff->nr_unjudged || diff->nr_unclear)
 		batch__complain("%u of %u lines could not be held to the threshold",
-				diff->nr_unjudged, diff->nr_judged + diff->nr_unjudged);
-	if (diff->nr_regressed)
+				diff->nr_unjudged + diff->nr_unclear,
+				diff->nr_judged + diff->nr_unjudged);
+	if (diff->nr_regressed) {
 		batch__complain("%u regression%s of more than %g%%", diff->nr_regressed,
 				diff->nr_regressed == 1 ? "" : "s", threshold * 100);
-	return diff->nr_regressed ? DIFF__REGRESSED : DIFF__PASSED;
+		return DIFF__REGRESSED;
+	}
+	if (diff->nr_missing)
+		batch__complain("the new file lacks labels or events of the old; see -l and -e");
+	return diff->nr_missing ? DIFF__FAILED : DIFF__PASSED;
 }
 
 enum diff_status batch__diff(const struct diff_opts *opts, const char *old_path,

@@ -40,8 +40,8 @@ struct figure figure__exact(const struct batch_column *column, double count)
 	double value = count * column->scale;
 	struct figure figure;
 
-	snprintf(figure.s, sizeof(figure.s), value == floor(value) && value < 1e20 ? "%.0f" : "%.15g",
-		 value);
+	snprintf(figure.s, sizeof(figure.s),
+		 value == floor(value) && value < 1e20 ? "%.0f" : "%.15g", value);
 	return figure;
 }
 

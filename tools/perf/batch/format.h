@@ -67,6 +67,11 @@ struct cursor {
 	bool		bad;
 };
 
+static inline size_t cursor__left(const struct cursor *in)
+{
+	return in->end - in->at;
+}
+
 static inline u64 varint__get(struct cursor *in)
 {
 	u64 value = 0;

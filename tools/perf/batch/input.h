@@ -19,7 +19,7 @@ bool batch_input__open(struct batch_input *input, const char *path);
 bool batch_input__conclude(const struct batch_input *input);
 void batch_input__close(struct batch_input *input);
 
-/* Whether @column is in the comma-separated @list. "cycles" is also "cycles:u" and "cycles@CPU0". */
+/* Whether @column is in @list, by commas. "cycles" is also "cycles:u" and "cycles@CPU0". */
 bool batch_column__is_listed(const struct batch_column *column, const char *list);
 /* False, with the choices, if some name in @list is of no column. */
 bool batch_input__has_columns(const struct batch_input *input, const char *list);

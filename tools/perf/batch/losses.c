@@ -11,11 +11,14 @@ void batch_losses__print(const struct batch_losses *losses, const char *who)
 		[BATCH_LOSS__NO_EVENTS] = "batches not measured: ",
 		[BATCH_LOSS__LABEL] = "batches not measured, as their label is over 64 bytes",
 		[BATCH_LOSS__NO_BEGIN] = "calls of perfctl_batch_end() with no batch open",
-		[BATCH_LOSS__AT_EXIT] = "batches still open in other threads when a process exited",
+		[BATCH_LOSS__NEVER_ENDED] =
+			"batches incomplete, with no counts: their process or perf ended first",
 		[BATCH_LOSS__HALF_WRITTEN] = "batches lost, as their thread died handing them over",
 		[BATCH_LOSS__DAMAGED] = "batches lost, as the program overwrote the shared memory",
 		[BATCH_LOSS__OTHER_VERSION] =
 			"programs not measured; link them with this perf's libperfctl",
+		[BATCH_LOSS__OUTLIVED] =
+			"or more programs outlived the command, and are not measured any further",
 	};
 
 	for (int i = 0; i < NR_BATCH_LOSSES; i++) {

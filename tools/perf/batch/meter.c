@@ -56,7 +56,8 @@ int batch_meter__init(struct batch_meter *meter, struct evlist *evlist)
 		event->regrouped = can_regroup(evsel);
 		if (!event->regrouped)
 			continue;
-		if (!leader || leader->core.nr_members == MAX_GROUP || leader->cgrp != evsel->cgrp ||
+		if (!leader || leader->core.nr_members == MAX_GROUP ||
+		    leader->cgrp != evsel->cgrp ||
 		    !perf_cpu_map__equal(leader->core.cpus, evsel->core.cpus)) {
 			leader = evsel;
 			leader->core.nr_members = 0;

@@ -36,7 +36,7 @@ int batch_offer__init(struct batch_offer *offer, u64 buffer)
 		close(fd);
 	/* Sealed, or a program could cut it short under us. */
 	if (offer->fd < 0 || ftruncate(offer->fd, offer->size) ||
-	    fcntl(offer->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
+	    fcntl(offer->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW))
 		return -errno;
 	memory = mmap(NULL, offer->size, PROT_READ | PROT_WRITE, MAP_SHARED, offer->fd, 0);
 	if (memory == MAP_FAILED)
@@ -44,6 +44,14 @@ int batch_offer__init(struct batch_offer *offer, u64 buffer)
 	offer->ring.shared = memory;
 	offer->ring.shared->version = PERFCTL_VERSION;
 	return 0;
+}
+
+bool batch_offer__withdraw(struct batch_offer *offer)
+{
+	munmap(offer->ring.shared, offer->size);
+	offer->ring.shared = NULL;
+	/* The kernel refuses this seal while there is a writable mapping. */
+	return fcntl(offer->fd, F_ADD_SEALS, F_SEAL_WRITE) && errno == EBUSY;
 }
 
 void batch_offer__exit(struct batch_offer *offer)
@@ -136,12 +144,12 @@ static void add_events(struct plan *plan, struct evlist *evlist, enum pick pick)
 	size_t cell = 0;
 
 	evlist__for_each_entry(evlist, evsel) {
-		bool software = has_plain_software_group(evsel);
+		enum pick kind = has_plain_software_group(evsel) ? PICK__SOFTWARE : PICK__OTHERS;
 
-		if (is_counted(evsel) &&
-		    (pick == PICK__ALL || software == (pick == PICK__SOFTWARE))) {
-			add_event(plan, evsel, cell, !last || (pick == PICK__OTHERS &&
-				  evsel__leader(evsel) != evsel__leader(last)));
+		if (is_counted(evsel) && (pick == PICK__ALL || pick == kind)) {
+			bool apart = last && evsel__leader(evsel) != evsel__leader(last);
+
+			add_event(plan, evsel, cell, !last || (pick == PICK__OTHERS && apart));
 			last = evsel;
 		}
 		cell += evsel__nr_cells(evsel);
@@ -176,10 +184,10 @@ static const char *find_refusal(struct evlist *evlist, struct target *target)
 	int nr = 0;
 
 	if (!target__none(target))
-		return "libperfctl counts the calling thread, and so does not go with -a, -C, -p or -t";
+		return "libperfctl counts the calling thread, so leave out -a, -C, -p and -t";
 	evlist__for_each_entry(evlist, evsel) {
 		nr += is_counted(evsel);
-		if (evsel->filter && strlen(evsel->filter) >= sizeof((struct perfctl_event){}.filter))
+		if (evsel->filter && strlen(evsel->filter) >= PERFCTL_FILTER_SIZE)
 			return "libperfctl takes a --filter of at most 1023 bytes";
 	}
 	return nr > PERFCTL_MAX_EVENTS ? "libperfctl takes at most 64 events" : NULL;

@@ -25,6 +25,8 @@ void batch_offer__exit(struct batch_offer *offer);
 
 /* Whether the children forked from now on get it. */
 void batch_offer__publish(struct batch_offer *offer, bool published);
+/* Unmaps the memory. True if some program still has it. */
+bool batch_offer__withdraw(struct batch_offer *offer);
 void batch_offer__count_losses(const struct batch_offer *offer, struct batch_losses *losses);
 
 #endif /* __PERF_BATCH_OFFER_H */

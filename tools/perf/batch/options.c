@@ -38,7 +38,7 @@ static const char *conflict(const struct batch_opts *opts, const struct perf_sta
 	if (target->use_bpf || target->bpf_str)
 		return "--batch does not work with BPF counters";
 	if (config->ctl_fd < 0 && !forks)
-		return "nothing would mark the batches: give --control, or a command that uses libperfctl";
+		return "nothing would mark batches: give --control, or a command with libperfctl";
 	if (opts->to_file && (config->csv_output || config->json_output || config->summary))
 		return "-x, -j and --summary are for printing: see 'perf batch report'";
 	if (opts->to_file && !strcmp(opts->path, "-"))

@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <linux/string.h>
+#include <linux/time64.h>
 #include <math.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -58,7 +59,7 @@ static char *get_text(struct cursor *in)
 	u64 len = varint__get(in);
 	char *text;
 
-	in->bad |= len > (u64)(in->end - in->at);
+	in->bad |= len > cursor__left(in);
 	len = in->bad ? 0 : len;
 	text = strndup((const char *)in->at, len);
 	in->at += len;
@@ -80,7 +81,7 @@ static bool get_columns(struct batch_reader *reader, struct cursor *in)
 	size_t nr;
 
 	reader->command = get_text(in);
-	nr = 1 + get_at_most(in, (in->end - in->at) / 3);
+	nr = 1 + get_at_most(in, cursor__left(in) / 3);
 	reader->columns = calloc(nr, sizeof(*reader->columns));
 	reader->values = calloc(nr, sizeof(*reader->values));
 	if (!reader->command || !reader->columns || !reader->values)
@@ -93,7 +94,7 @@ static bool get_columns(struct batch_reader *reader, struct cursor *in)
 
 		column->name = is_event ? get_text(in) : strdup("duration");
 		column->unit = is_event ? get_text(in) : strdup("s");
-		column->scale = 1e-9;
+		column->scale = 1.0 / NSEC_PER_SEC;
 		if (!column->name || !column->unit)
 			return fail(reader, strerror(ENOMEM));
 		if (!is_event)

@@ -7,7 +7,7 @@
 
 union row_copy {
 	struct perfctl_row	row;
-	char			room[sizeof(struct perfctl_row) + PERFCTL_MAX_WORDS * sizeof(u64) +
+	char			room[sizeof(struct perfctl_row) + sizeof(u64[PERFCTL_MAX_WORDS]) +
 				     PERFCTL_LABEL_MAX];
 };
 
@@ -124,6 +124,8 @@ void batch_ring__close(struct batch_ring *ring, batch_fn *fn, void *ctx)
 
 	__atomic_store_n(&ring->shared->closed, 1, __ATOMIC_SEQ_CST);
 	batch_ring__drain(ring, fn, ctx);
+	for (int i = 0; i < PERFCTL_NR_SHARDS; i++)
+		ring->nr_open += LOAD(ring->shared->shards[i].nr_open);
 
 	/* Oldest first. To look at slots that were never used would make them take memory. */
 	used = max_t(u64, LOAD(ring->shared->head), ring->tail);
@@ -144,7 +146,7 @@ void batch_ring__count_losses(const struct batch_ring *ring, struct batch_losses
 	losses->nr[BATCH_LOSS__NO_EVENTS] = LOAD(shared->lost[PERFCTL_LOST_NO_EVENTS]);
 	losses->nr[BATCH_LOSS__LABEL] = LOAD(shared->lost[PERFCTL_LOST_LABEL]);
 	losses->nr[BATCH_LOSS__NO_BEGIN] = LOAD(shared->lost[PERFCTL_LOST_NO_BEGIN]);
-	losses->nr[BATCH_LOSS__AT_EXIT] = LOAD(shared->lost[PERFCTL_LOST_AT_EXIT]);
+	losses->nr[BATCH_LOSS__NEVER_ENDED] = ring->nr_open;
 	losses->nr[BATCH_LOSS__OTHER_VERSION] = LOAD(shared->nr_other_version);
 	losses->nr[BATCH_LOSS__HALF_WRITTEN] = ring->nr_half_written;
 	losses->nr[BATCH_LOSS__DAMAGED] = ring->nr_damaged;

@@ -26,7 +26,7 @@ struct batch_ring {
 	u64			tail;
 	/* The last drain ended at a row that was still being written. */
 	bool			stalled;
-	u64			nr_damaged, nr_half_written;
+	u64			nr_damaged, nr_half_written, nr_open;
 	/* The last label as it came, and as it was mended. */
 	char			raw_label[LABEL_MAX + 1], label[LABEL_MAX + 1];
 };

@@ -9,7 +9,7 @@
 #include "util/debug.h"
 #include "util/stat.h"
 
-static volatile sig_atomic_t *stop_flag;
+static volatile sig_atomic_t *stop_flag, stop_signal;
 
 static int fail(int err, const char *what)
 {
@@ -44,9 +44,10 @@ void batch_stat__offer(struct batch_stat *batches)
 		batch_offer__publish(&batches->offer, true);
 }
 
-static void on_stop_signal(int signo __maybe_unused)
+static void on_stop_signal(int signo)
 {
 	*stop_flag = true;
+	stop_signal = signo;
 }
 
 /* These kill a plain perf stat, but here some batches would be on their way. */
@@ -120,12 +121,15 @@ static void summarize(const struct batch_stat *batches)
 
 int batch_stat__finish(struct batch_stat *batches, int status)
 {
-	batch_collector__stop(&batches->collector);
+	batch_collector__finish(&batches->collector, !batches->control->stopped);
 	summarize(batches);
 	if (batches->collector.err)
 		return 1;
+	if (stop_signal)
+		return 128 + stop_signal;
 	/* perf stat exits with 0 then, but a job that gates on the file must know of a crash. */
-	if (batches->opts.to_file && WIFSIGNALED(status) && !batches->config->timeout)
+	if (batches->opts.to_file && WIFSIGNALED(status) &&
+	    !(batches->control->timed_out && WTERMSIG(status) == SIGTERM))
 		return 128 + WTERMSIG(status);
 	return WEXITSTATUS(status);
 }

@@ -8,6 +8,8 @@
 #define MIN_STRETCHES	5
 /* Where a program lands in memory moves its times by about this much, all through a run. */
 #define TIME_MARGIN	0.01
+/* What a neighbour may do to the times of one run, though the other was steady. */
+#define TIME_UPSET	0.1
 
 /* Quickselect. Values are often equal, or in order, so both ends stop at the pivot. */
 static double nth_smallest(double *values, size_t nr, size_t nth)
@@ -96,6 +98,17 @@ static void winsorize(double *values, size_t nr, size_t cut)
 		values[i] = fmin(fmax(values[i], low), high);
 }
 
+static double variance_of(const double *values, size_t nr)
+{
+	double mean = 0, variance = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		mean += values[i] / (double)nr;
+	for (size_t i = 0; i < nr; i++)
+		variance += pow(values[i] - mean, 2) / (double)(nr - 1);
+	return variance;
+}
+
 struct noise {
 	/* The standard deviation between stretches, and half of the 99% interval. */
 	double	spread, margin;
@@ -106,8 +119,11 @@ struct noise {
  * more than a few. The noise is how the change differs between stretches; phases that
  * both runs have cancel out. What differs from one stretch to the next averages out.
  * The rest is drift, which does not: another pair of runs would have its own.
+ *
+ * A change that is uneven, such as a leak, would thus pass for its own noise. So the
+ * noise is at most about what the steadier run shows by itself.
  */
-static struct noise measure_noise(const struct estimate runs[2])
+static struct noise measure_noise(const struct estimate runs[2], bool is_time)
 {
 	/* Student's t for 99%, by the number of stretches. */
 	static const double t[MAX_STRETCHES + 1] = {
@@ -115,7 +131,7 @@ static struct noise measure_noise(const struct estimate runs[2])
 		3.05, 3.01, 2.98, 2.95, 2.92, 2.90, 2.88, 2.86,
 	};
 	double ratio = runs[0].value ? runs[1].value / runs[0].value : 1;
-	double residues[MAX_STRETCHES], mean, variance = 0, jitter = 0, scale;
+	double residues[MAX_STRETCHES], variance, jitter = 0, scale, error, most;
 	size_t nr = runs[0].nr_parts;
 	/* A few bad stretches, such as a warm-up, hardly move a percentile of the whole run. */
 	size_t cut = runs[0].statistic == STATISTIC_MEAN || nr < 10 ? 0 : nr / 5;
@@ -125,15 +141,16 @@ static struct noise measure_noise(const struct estimate runs[2])
 	winsorize(residues, nr, cut);
 	scale = (double)nr / (double)(nr - 2 * cut);
 
-	mean = values__statistic(residues, nr, STATISTIC_MEAN);
-	for (size_t i = 0; i < nr; i++) {
-		variance += pow(residues[i] - mean, 2) / (double)(nr - 1);
-		jitter += i ? pow(residues[i] - residues[i - 1], 2) / 2 / (double)(nr - 1) : 0;
-	}
+	variance = variance_of(residues, nr);
+	for (size_t i = 1; i < nr; i++)
+		jitter += pow(residues[i] - residues[i - 1], 2) / 2 / (double)(nr - 1);
 	jitter = fmin(jitter, variance);
+	error = scale * sqrt(jitter / (double)nr + variance - jitter);
+	most = hypot(2 * sqrt(fmin(variance_of(runs[0].parts, nr), variance_of(runs[1].parts, nr))),
+		     is_time ? TIME_UPSET * runs[0].value : 0);
 	return (struct noise){
 		.spread = scale * sqrt(variance),
-		.margin = t[nr - 2 * cut] * scale * sqrt(jitter / (double)nr + variance - jitter),
+		.margin = t[nr - 2 * cut] * fmin(error, most),
 	};
 }
 
@@ -142,16 +159,16 @@ static double relative(double step, double base)
 	return step ? step / base : 0;
 }
 
-static struct change compare(const struct estimate runs[2], double least_margin, double *spread)
+static struct change compare(const struct estimate runs[2], bool is_time, double *spread)
 {
 	double base = runs[0].value, step = runs[1].value - base, margin;
 	struct noise noise;
 
 	if (runs[0].nr_parts < MIN_STRETCHES)
 		return (struct change){ .value = relative(step, base) };
-	noise = measure_noise(runs);
+	noise = measure_noise(runs, is_time);
 	*spread = relative(noise.spread, base);
-	margin = hypot(noise.margin, least_margin * base);
+	margin = hypot(noise.margin, is_time ? TIME_MARGIN * base : 0);
 	return (struct change){
 		.value	= relative(step, base),
 		.low	= fmax(relative(step - margin, base), -1),
@@ -164,23 +181,25 @@ struct change estimates__change(const struct estimate runs[2])
 {
 	double spread;
 
-	return compare(runs, 0, &spread);
+	return compare(runs, false, &spread);
 }
 
 /*
  * Computing takes longer on a slower CPU, and waiting does not. The runs show which
- * this is if the speed varied within them. Where they do not, the interval holds both.
+ * this is if the speed varied within them. Where they do not, the interval holds both;
+ * but time on a CPU is taken to be at least half computing.
  */
-struct change estimates__time_change(const struct estimate runs[2], const struct estimate paced[2])
+struct change estimates__time_change(const struct estimate runs[2], const struct estimate paced[2],
+				     bool is_cpu_time)
 {
 	double spread = 0, paced_spread = 0;
-	struct change plain = compare(runs, TIME_MARGIN, &spread);
-	struct change even = compare(paced, TIME_MARGIN, &paced_spread);
+	struct change plain = compare(runs, true, &spread);
+	struct change even = compare(paced, true, &paced_spread);
 	double by_speed = plain.value - even.value;
 
 	if (!plain.known || !even.known || !isfinite(by_speed))
 		return plain;
-	if (paced_spread < spread * 0.7) {
+	if (paced_spread < spread * 0.9) {
 		/* It follows the speed, though perhaps not in full. */
 		even.low -= fabs(by_speed) / 4;
 		even.high += fabs(by_speed) / 4;
@@ -189,6 +208,13 @@ struct change estimates__time_change(const struct estimate runs[2], const struct
 	}
 	if (spread < paced_spread * 0.7 && paced_spread > fabs(by_speed))
 		return plain;
+	if (is_cpu_time) {
+		even.value += by_speed / 4;
+		even.low += fmin(by_speed, 0) / 2;
+		even.high += fmax(by_speed, 0) / 2;
+		even.at_equal_speed = true;
+		return even;
+	}
 	plain.low -= fmax(by_speed, 0);
 	plain.high -= fmin(by_speed, 0);
 	return plain;

@@ -40,6 +40,7 @@ struct change {
 /* Each takes the old run's estimate, then the new one's. */
 struct change estimates__change(const struct estimate runs[2]);
 /* For a time. @paced is from the values divided by their pace. */
-struct change estimates__time_change(const struct estimate runs[2], const struct estimate paced[2]);
+struct change estimates__time_change(const struct estimate runs[2], const struct estimate paced[2],
+				     bool is_cpu_time);
 
 #endif /* __PERF_BATCH_STATISTICS_H */

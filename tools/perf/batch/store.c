@@ -27,6 +27,10 @@ struct store {
 	struct stat_rows	rows;
 	struct batch_writer	writer;
 	int			fd;
+	const char		*path;
+	/* Where the previous file went, if there was one. */
+	char			*old_path;
+	bool			has_batches;
 	size_t			nr_columns;
 	struct batch_column	*columns;
 	struct source		*sources;
@@ -53,6 +57,7 @@ static int add(struct batch_sink *sink, const struct batch *batch, const struct 
 	/* These ran in perf, and what its target counted meanwhile says nothing of them. */
 	bool only_timed = batch->kind == BATCH__EMPTY && !batch->tid;
 
+	store->has_batches |= batch->kind != BATCH__EMPTY;
 	stat_rows__load(&store->rows, cells, batch->duration);
 	/* What -v has it print. */
 	if (verbose > 0)
@@ -84,8 +89,12 @@ static void delete(struct batch_sink *sink)
 {
 	struct store *store = container_of(sink, struct store, sink);
 
+	/* A mistyped command is not to cost the user a baseline. */
+	if (store->fd >= 0 && store->old_path && !store->has_batches)
+		rename(store->old_path, store->path);
 	if (store->fd >= 0)
 		close(store->fd);
+	free(store->old_path);
 	batch_writer__exit(&store->writer);
 	stat_rows__exit(&store->rows);
 	for (size_t i = 0; i < store->nr_columns; i++)
@@ -136,7 +145,8 @@ static char *name_column(const struct store *store, const struct source *source)
 	evlist__for_each_entry(evsel->evlist, other) {
 		if (other == evsel)
 			break;
-		nth += other->cgrp == evsel->cgrp && !strcmp(evsel__name(other), evsel__name(evsel));
+		if (other->cgrp == evsel->cgrp && !strcmp(evsel__name(other), evsel__name(evsel)))
+			nth++;
 	}
 	strbuf_addstr(&name, evsel__name(evsel));
 	if (nth > 1 || !strcmp(name.buf, "duration"))
@@ -199,15 +209,17 @@ static int find_columns(struct store *store, struct evlist *evlist)
 }
 
 /* As perf record does, it keeps the previous file. */
-static int create(const char *path)
+static int create(struct store *store, const char *path)
 {
 	struct stat file;
-	char old[PATH_MAX];
+	char *old;
 	int fd;
 
+	store->path = path;
 	if (!stat(path, &file) && S_ISREG(file.st_mode) && file.st_size) {
-		if (snprintf(old, sizeof(old), "%s.old", path) >= PATH_MAX)
-			return -ENAMETOOLONG;
+		if (asprintf(&old, "%s.old", path) < 0)
+			return -ENOMEM;
+		store->old_path = old;
 		if (rename(path, old))
 			return -errno;
 	}
@@ -232,7 +244,7 @@ int batch_store__new(struct batch_sink **sink, struct evlist *evlist, struct tar
 	if (err)
 		return err;
 
-	store->fd = create(path);
+	store->fd = create(store, path);
 	if (store->fd < 0)
 		return store->fd;
 	strbuf_addstr(&command, "perf");

@@ -39,8 +39,8 @@ static struct figures figures_of(const struct batch_tally *tally, const struct b
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
-		figures.of[i] = nr ? values__statistic(tally->scratch, nr, statistics[i].statistic) :
-				     NAN;
+		figures.of[i] = !nr ? NAN :
+				values__statistic(tally->scratch, nr, statistics[i].statistic);
 	return figures;
 }
 
@@ -117,7 +117,7 @@ static void print_counts(const struct summary *summary, const struct kept_batch 
 {
 	for (size_t i = 0; i < summary->reader->nr_columns; i++) {
 		const struct batch_column *column = &summary->reader->columns[i];
-		int width = max((int)strlen(column->name), 9);
+		int width = max_t(int, strlen(column->name), 9);
 
 		if (!batch_view__shows(summary->view, column))
 			continue;

@@ -48,7 +48,7 @@ static void group__delete(const struct batch_tally *tally, struct batch_group *g
 
 struct batch_group *batch_tally__find(const struct batch_tally *tally, const char *label)
 {
-	struct batch_group *group = NULL;
+	void *group = NULL;
 
 	hashmap__find(&tally->by_label, label, &group);
 	return group;
@@ -150,7 +150,8 @@ static bool add(struct batch_tally *tally, const struct batch_reader *reader)
 	if (!group)
 		return false;
 	if (batch->kind == BATCH__COMPLETE)
-		return group__add(group, reader, batch->items) && keep_if_slow(tally, group, reader);
+		return group__add(group, reader, batch->items) &&
+		       keep_if_slow(tally, group, reader);
 	group->nr_incomplete++;
 	return true;
 }

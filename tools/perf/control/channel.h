@@ -52,6 +52,7 @@ void control__disable(void *channel, char *arg);
 void control__evlist(void *channel, char *arg);
 void control__ping(void *channel, char *arg);
 
-#define CONTROL_NO_SUCH_EVENT "no such event; evlist prints their names"
+#define CONTROL_STOP_ARGUMENT	"stop takes no argument"
+#define CONTROL_NO_SUCH_EVENT	"no such event; evlist prints their names"
 
 #endif /* __PERF_CONTROL_CHANNEL_H */

@@ -22,7 +22,7 @@ static void stop(void *channel, char *arg)
 {
 	if (!*arg)
 		*control_of(channel)->done = 1;
-	control__reply(channel, *arg ? "stop takes no argument" : NULL);
+	control__reply(channel, *arg ? CONTROL_STOP_ARGUMENT : NULL);
 }
 
 static const struct control_command commands[] = {

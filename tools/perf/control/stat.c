@@ -10,9 +10,16 @@
 /* How often to look whether the target is still there, when no signal would say. */
 #define CHECK_PERIOD ((u64)NSEC_PER_SEC)
 
+static volatile sig_atomic_t child_changed;
+
 static struct stat_control *control_of(void *channel)
 {
 	return container_of((struct control_channel *)channel, struct stat_control, channel);
+}
+
+static bool prints_intervals(const struct stat_control *control)
+{
+	return control->run->config->interval && !control->timed_out;
 }
 
 static void toggle(void *channel, char *arg, bool on)
@@ -21,7 +28,7 @@ static void toggle(void *channel, char *arg, bool on)
 
 	if (control_of(channel)->stopped)
 		control__reply(channel, "perf is stopping");
-	else if (control__toggle(channel, arg, on) && run->config->interval)
+	else if (control__toggle(channel, arg, on) && prints_intervals(control_of(channel)))
 		run->print_interval();
 }
 
@@ -45,7 +52,7 @@ void stat_control__stop(void *channel, char *arg)
 	struct stat_control *control = control_of(channel);
 
 	if (*arg) {
-		control__reply(channel, "stop takes no argument");
+		control__reply(channel, CONTROL_STOP_ARGUMENT);
 		return;
 	}
 	if (control->stopping)
@@ -125,38 +132,60 @@ static int loop(struct stat_control *control, const struct stat_run *run)
 	int status = 0;
 
 	while (!control->stopped) {
-		bool signalled = *run->done || (run->forks && *run->child_pid == -1);
+		bool interrupted = *run->done || (run->config->timeout && run->forks &&
+						  *run->child_pid == -1);
 
-		if (signalled || now >= next_check) {
+		if (interrupted || child_changed || now >= next_check) {
+			child_changed = false;
 			next_check = now + CHECK_PERIOD;
-			if (target_has_ended(run, &status) || *run->done ||
-			    (signalled && run->config->timeout)) {
+			if (target_has_ended(run, &status) || interrupted) {
 				serve_the_rest(control);
 				break;
 			}
 		}
-		if (!serve(&control->channel, min(max(deadline, now), next_check) - now))
-			next_check = 0;
+		serve(&control->channel, min(max(deadline, now), next_check) - now);
 		now = clock__ns(CLOCK_MONOTONIC);
-		if (now >= deadline && !on_deadline(run, now, &deadline))
-			return status;
+		if (now < deadline || on_deadline(run, now, &deadline))
+			continue;
+
+		/* Go on serving: a workload that ends in good order may need its acks. */
+		control->timed_out = true;
+		deadline = UINT64_MAX;
+		if (!run->forks)
+			break;
+		if (run->config->timeout)
+			kill(run->evlist->workload.pid, SIGTERM);
 	}
 	/* What is left of the last interval. */
-	if (run->config->interval)
+	if (prints_intervals(control))
 		run->print_interval();
 	return status;
 }
 
+static void on_sigchld(int signo __maybe_unused)
+{
+	child_changed = true;
+}
+
 int stat_control__run(struct stat_control *control, const struct stat_run *run)
 {
+	struct sigaction ours = { .sa_handler = on_sigchld, .sa_flags = SA_RESTART }, theirs;
 	struct perf_stat_config *config = run->config;
 	int status;
 
 	if (!control->channel.evlist)
 		control__init(&control->channel, run->evlist, config->ctl_fd, config->ctl_fd_ack,
 			      control->commands ?: commands);
+
+	/* perf stat takes any SIGCHLD for the end, also one for --pre or for Ctrl-Z. */
+	sigaction(SIGCHLD, &ours, &theirs);
+	if (*run->signr == SIGCHLD) {
+		*run->done = false;
+		*run->child_pid = run->forks ? run->evlist->workload.pid : -1;
+	}
 	control->run = run;
 	control->last_row = 0;
+	control->timed_out = false;
 	status = loop(control, run);
 	if (control->stopping)
 		control->stopping(control);
@@ -167,6 +196,7 @@ int stat_control__run(struct stat_control *control, const struct stat_run *run)
 		*run->child_pid = -1;
 		kill(run->evlist->workload.pid, SIGTERM);
 	}
+	sigaction(SIGCHLD, &theirs, NULL);
 	return status;
 }
 

@@ -15,8 +15,8 @@ struct target;
 struct stat_run {
 	struct evlist		*evlist;
 	struct perf_stat_config	*config;
-	/* Its signal handler sets the first and clears the second. */
-	volatile sig_atomic_t	*done, *child_pid;
+	/* Its handler notes a signal in @signr and clears @child_pid; at the next it sets @done. */
+	volatile sig_atomic_t	*signr, *child_pid, *done;
 	bool			forks;
 	/* Intervals still to print, if they are counted. */
 	int			*times;
@@ -35,6 +35,8 @@ struct stat_control {
 	const struct stat_run		*run;
 	/* When the last interval was printed, from the start of the run. */
 	u64				last_row;
+	/* --timeout or --interval-count has run out, and only the workload is waited for. */
+	bool				timed_out;
 	volatile sig_atomic_t		stopped;
 };
 

@@ -56,6 +56,7 @@ statement S;
 @@
   static bool interval_count;
 + static struct stat_control stat_control;
++ static volatile sig_atomic_t signr;
 
 // in builtin-stat.c
 @control_stat_loop@
@@ -67,7 +68,8 @@ statement S1, S2;
 +	if (evlist__ctlfd_initialized(evsel_list) || stat_control.commands) {
 +		struct stat_run run = {
 +			.evlist = evsel_list, .config = &stat_config, .target = &target,
-+			.done = &done, .child_pid = &child_pid, .forks = forks, .times = times,
++			.signr = &signr, .child_pid = &child_pid, .done = &done,
++			.forks = forks, .times = times,
 +			.is_alive = is_target_alive, .print_interval = process_interval, };
 +
 +		return stat_control__run(&stat_control, &run);

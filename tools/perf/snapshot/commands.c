@@ -241,7 +241,7 @@ static void control_disable(void *channel, char *arg)
 static void control_stop(void *channel, char *arg)
 {
 	recorder_of(channel)->stop_asked |= !*arg;
-	control__reply(channel, *arg ? "stop takes no argument" : NULL);
+	control__reply(channel, *arg ? CONTROL_STOP_ARGUMENT : NULL);
 }
 
 const struct control_command recorder__control_commands[] = {

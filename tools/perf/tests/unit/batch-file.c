@@ -21,7 +21,7 @@ static u64 any_number(void)
 
 static size_t write_rows(int nr)
 {
-	const struct batch_column columns[] = { { "clock", "msec", 1e-6 }, { "faults", "", 1 } };
+	const struct batch_column columns[] = { { "clock", "ms", 0.5 }, { "faults", "", 1 } };
 	const struct batch_losses losses = { .nr[BATCH_LOSS__FULL] = 7, .reason = "why" };
 	struct batch_writer writer;
 	int fd = memfd_create("file", 0);
@@ -106,7 +106,8 @@ UNIT_TEST(batch_file_forged)
 		     block += BLOCK_HEADER_SIZE + header[0]) {
 			memcpy(header, block + 1, sizeof(header));
 			if (header[0] && unit__random(2))
-				block[BLOCK_HEADER_SIZE + unit__random(header[0])] = unit__random(256);
+				block[BLOCK_HEADER_SIZE + unit__random(header[0])] =
+					unit__random(256);
 			header[1] = crc32(*block, block + BLOCK_HEADER_SIZE, header[0]);
 			memcpy(block + 1, header, sizeof(header));
 		}
@@ -124,7 +125,7 @@ UNIT_TEST(batch_file_version_1)
 		"\x80\x80\x80\x80\x80\xf0\x3f"
 		"\x52\x12\x00\x00\x00\xa3\x5a\xb1\x35\x5c\x05\x02\x72\x78\x2a\x09\x64\xac"
 		"\x02\x07\x03\x21\x03\x01\x00\x04\x64"
-		"\x4c\x09\x00\x00\x00\x29\xe3\x95\x01\x01\x02\x03\x04\x05\x06\x07\x08\x00"
+		"\x4c\x0a\x00\x00\x00\x4b\x59\x73\x41\x01\x02\x03\x04\x05\x06\x07\x08\x09\x00"
 		"\x45\x00\x00\x00\x00\x45\x00\x00\x00";
 	FILE *file = fmemopen((void *)stored, sizeof(stored) - 1, "r");
 	struct batch_reader reader;

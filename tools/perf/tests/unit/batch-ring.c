@@ -117,7 +117,8 @@ UNIT_TEST(batch_ring_with_threads)
 	CHECK_EQ(ring.nr_damaged + ring.nr_half_written, 0);
 }
 
-static void check_shape(void *ctx __maybe_unused, struct batch *batch, const struct stat_cell *cells)
+static void check_shape(void *ctx __maybe_unused, struct batch *batch,
+			const struct stat_cell *cells)
 {
 	char label[LABEL_MAX + 1];
 
@@ -135,7 +136,8 @@ UNIT_TEST(batch_ring_trusts_nothing)
 		while (put(1))
 			;
 		for (int i = 0; i < 2000; i++)
-			bytes[unit__random(NR_SLOTS * perfctl_slot_size(NR_WORDS))] = unit__random(256);
+			bytes[unit__random(NR_SLOTS * perfctl_slot_size(NR_WORDS))] =
+				unit__random(256);
 		if (!unit__random(4))
 			ring.shared->head = (u64)unit__random(UINT32_MAX) << unit__random(40);
 		batch_ring__drain(&ring, check_shape, NULL);

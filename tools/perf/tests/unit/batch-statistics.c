@@ -10,7 +10,9 @@
 
 static int ascending(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	const double *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
 }
 
 UNIT_TEST(percentiles_match_sorting)
@@ -21,7 +23,8 @@ UNIT_TEST(percentiles_match_sorting)
 		double values[300], sorted[300];
 
 		for (size_t i = 0; i < nr; i++)
-			sorted[i] = values[i] = round % 5 ? unit__random(range) : (double)i;
+			values[i] = round % 5 ? unit__random(range) : (double)i;
+		memcpy(sorted, values, nr * sizeof(*values));
 		qsort(sorted, nr, sizeof(*sorted), ascending);
 		CHECK(values__statistic(values, nr, rank) ==
 		      sorted[(size_t)ceil((double)(nr * rank) / 100) - 1]);
@@ -73,11 +76,11 @@ static void check_rates(struct machine machine, int most_false, int least_found)
 
 		simulate(&machine, 100, &plain[0], &paced[0]);
 		simulate(&machine, 100, &plain[1], &paced[1]);
-		change = estimates__time_change(plain, paced);
+		change = estimates__time_change(plain, paced, machine.computing >= 0.5);
 		nr_false += change.low > 0 || change.high < 0;
 
 		simulate(&machine, 105, &plain[1], &paced[1]);
-		change = estimates__time_change(plain, paced);
+		change = estimates__time_change(plain, paced, machine.computing >= 0.5);
 		nr_found += change.low > 0;
 		nr_covered += change.low <= 0.05 && change.high >= 0.05;
 	}
@@ -97,4 +100,24 @@ UNIT_TEST(diff_on_drifting_machines)
 	check_rates((struct machine){ .jitter = 0.02, .drift = 0.02, .computing = 1 }, 2, 95);
 	check_rates((struct machine){ .jitter = 0.02, .drift = 0.02, .computing = 0 }, 2, 95);
 	check_rates((struct machine){ .jitter = 0.02, .drift = 0.02, .computing = 0.5 }, 5, 75);
+}
+
+UNIT_TEST(diff_finds_uneven_changes)
+{
+	for (int shape = 0; shape < 3; shape++) {
+		double old[NR_BATCHES], new[NR_BATCHES];
+		unsigned int statistic = shape ? STATISTIC_MEAN : 50;
+		struct estimate runs[2], none[2] = {};
+
+		/* A leak, a step and a burst. */
+		for (int i = 0; i < NR_BATCHES; i++) {
+			old[i] = 10;
+			new[i] = 10 + (shape == 0 ? i * 0.05 : shape == 1 ? 20 * (i > 1000) :
+					500 * (i > 1000 && i < 1060));
+		}
+		runs[0] = values__estimate(old, NR_BATCHES, statistic, NR_BATCHES);
+		runs[1] = values__estimate(new, NR_BATCHES, statistic, NR_BATCHES);
+		CHECK(estimates__change(runs).low > 0.5);
+		CHECK(estimates__time_change(runs, none, true).low > 0.5);
+	}
 }
