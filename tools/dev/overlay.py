@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
@@ -73,7 +74,7 @@ def cached_spatch(source: str, rules: list[Rule], cache: Path) -> str:
     inputs = Path(__file__).read_text() + source + "".join(rule.text for rule in rules)
     result = cache / hashlib.sha256(inputs.encode()).hexdigest()
     if not result.exists():
-        print(f"  SPATCH  {rules[0].target}", flush=True)
+        print(f"  SPATCH  {rules[0].target}\n", end="", flush=True)
         cache.mkdir(exist_ok=True)
         result.with_suffix(".new").write_text(spatch(source, rules))
         result.with_suffix(".new").rename(result)
@@ -88,11 +89,15 @@ def append(source: str, fragment: str) -> str:
 
 def patched(patches: Path, pristine: Path, cache: Path) -> dict[str, str]:
     """The new text of each upstream file that we change, by its path under tools/perf."""
-    files: dict[str, str] = {}
     rules = [rule for cocci in sorted(patches.glob("*.cocci")) for rule in read_rules(cocci)]
-    for name in sorted({rule.target for rule in rules}):
-        files[name] = cached_spatch((pristine / PERF / name).read_text(),
-                                    [rule for rule in rules if rule.target == name], cache)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        jobs = {name: pool.submit(cached_spatch, (pristine / PERF / name).read_text(),
+                                  [rule for rule in rules if rule.target == name], cache)
+                for name in sorted({rule.target for rule in rules})}
+    failures = [str(job.exception()) for job in jobs.values() if job.exception()]
+    if failures:
+        sys.exit("\n".join(failures))
+    files = {name: job.result() for name, job in jobs.items()}
     for fragment in sorted(path for path in patches.glob("*/**/*") if path.is_file()):
         name = str(Path(*fragment.relative_to(patches).parts[1:]))
         source = files.get(name) or (pristine / PERF / name).read_text()

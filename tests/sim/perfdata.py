@@ -1,0 +1,119 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Write a perf.data of made-up records, given on stdin as lines.
+
+usage: perfdata.py FILE [OPTION...]
+
+MICROSECONDS CPU sample|in|out|exit PID TID [PERIOD]
+MICROSECONDS CPU lost COUNT
+round
+"""
+import argparse
+import struct
+import sys
+
+LOST, COMM, EXIT, SAMPLE, SWITCH, SWITCH_CPU_WIDE, FINISHED_ROUND, ID_INDEX = \
+    2, 3, 4, 9, 14, 15, 68, 69
+IP, TID, TIME, CALLCHAIN, CPU, PERIOD, IDENTIFIER, CGROUP = \
+    (1 << bit for bit in (0, 1, 2, 5, 7, 8, 16, 21))
+EVENTS = {"cycles": (0, 0), "instructions": (0, 1), "cpu-clock": (1, 0), "page-faults": (1, 2)}
+HERTZ = 4000
+SPAN = 10**9 // HERTZ
+
+
+def add_options(parser):
+    parser.add_argument("file")
+    parser.add_argument("--cpus", type=int, default=4)
+    parser.add_argument("--event", choices=EVENTS, default="cycles")
+    for flag in ("switches", "per-task", "no-cpu", "cgroups", "callchains", "pipe"):
+        parser.add_argument(f"--{flag}", action="store_true")
+
+
+class Recording:
+    def __init__(self, options):
+        self.options = options
+        self.records = []
+        self.append(ID_INDEX, 0, struct.pack("<QQQqq", 1, 1, 0, 0, 7 if options.per_task else -1))
+
+    def append(self, kind, misc, body):
+        self.records.append(struct.pack("<IHH", kind, misc, 8 + len(body)) + body)
+
+    def origin(self, time, cpu, pid, tid):
+        return struct.pack("<iiQ", pid, tid, time) + (
+            b"" if self.options.no_cpu else struct.pack("<Q", cpu))
+
+    def side_band(self, kind, misc, body, *origin):
+        self.append(kind, misc, body + self.origin(*origin) + struct.pack("<Q", 1))
+
+    def name(self, pid, tid, name):
+        self.side_band(COMM, 0, struct.pack("<ii16s", pid, tid, name.encode()), 0, 0, pid, tid)
+
+    def sample(self, time, cpu, pid, tid, period=SPAN, cgroup=1):
+        """A thread is always at the address tid, called from the address pid * 0x1000."""
+        body = struct.pack("<QQ", 1, tid) + self.origin(time, cpu, pid, tid)
+        body += struct.pack("<Q", period)
+        if self.options.callchains:
+            body += struct.pack("<QqQQQ", 4, -512, tid, pid << 12, pid << 12)
+        self.append(SAMPLE, 2, body + (struct.pack("<Q", cgroup) if self.options.cgroups else b""))
+
+    def switch(self, out, *origin):
+        if self.options.per_task:
+            self.side_band(SWITCH, out << 13, b"", *origin)
+        else:
+            self.side_band(SWITCH_CPU_WIDE, out << 13, bytes(8), *origin)
+
+    def exit(self, time, cpu, pid, tid):
+        self.side_band(EXIT, 0, struct.pack("<iiiiQ", pid, 1, tid, 1, time), time, cpu, pid, tid)
+
+    def lost(self, time, cpu, count):
+        self.side_band(LOST, 0, struct.pack("<QQ", 1, count), time, cpu, 0, 0)
+
+    def round(self):
+        self.append(FINISHED_ROUND, 0, b"")
+
+    def attr(self):
+        options = self.options
+        fields = IP | TID | TIME | PERIOD | IDENTIFIER | CPU * (not options.no_cpu) | \
+            CALLCHAIN * options.callchains | CGROUP * options.cgroups
+        # freq, sample_id_all, context_switch
+        flags = 1 << 10 | 1 << 18 | options.switches << 26
+        kind, config = EVENTS[options.event]
+        return struct.pack("<IIQQQQQ", kind, 128, config, HERTZ, fields, 0, flags).ljust(128, b"\0")
+
+    def save(self):
+        data, one_id = b"".join(self.records), struct.pack("<Q", 1)
+        with open(self.options.file, "wb") as file:
+            if self.options.pipe:
+                file.write(struct.pack("<8sQIHH", b"PERFILE2", 16, 64, 0, 144))
+                file.write(self.attr() + one_id + data)
+                return
+            # The id is at 104, the attribute at 112, the data at 256. One feature: NRCPUS.
+            file.write(struct.pack("<8s12Q", b"PERFILE2", 104, 144, 112, 144, 256, len(data), 0, 0,
+                                   1 << 7, 0, 0, 0))
+            file.write(one_id + self.attr() + struct.pack("<QQ", 104, 8) + data)
+            file.write(struct.pack("<QQII", 256 + len(data) + 16, 8, *[self.options.cpus] * 2))
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    add_options(parser)
+    recording = Recording(parser.parse_args())
+    named = {0}
+    for words in map(str.split, sys.stdin):
+        if words == ["round"]:
+            recording.round()
+            continue
+        kind = words.pop(2)
+        time, cpu, *rest = (int(word, 0) for word in words)
+        if kind != "lost" and rest[1] not in named:
+            named.add(rest[1])
+            recording.name(*rest[:2], f"t{rest[1]}")
+        if kind in ("in", "out"):
+            recording.switch(kind == "out", 10**9 + time * 1000, cpu, *rest)
+        else:
+            getattr(recording, kind)(10**9 + time * 1000, cpu, *rest)
+    recording.save()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Latency in perf's histograms; what util/ and ui/ call. */
+#ifndef __PERF_LATENCY_COLUMNS_H
+#define __PERF_LATENCY_COLUMNS_H
+
+#include <linux/hash.h>
+#include "util/hist.h"
+#include "util/sample.h"
+
+/* Latency is in fixed point, or a period of 1 would divide to nothing. */
+#define LATENCY_SHIFT 12
+
+struct sort_entry;
+
+/* Global, as the rest of how histograms are shown is. */
+extern struct latency_columns {
+	/* Only perf report has the keys. */
+	bool	are_known;
+	/* Beside Overhead, and whether the user asked for that. */
+	bool	are_shown, are_wanted;
+	/* Then latency also orders the rows, and weighs call graphs and --percent-limit. */
+	bool	come_first;
+	/* For the end of the TUI's title. */
+	char	title[80];
+} latency_columns;
+
+extern struct sort_entry sort_parallelism;
+
+/* What is added before the division makes the rounding fair. */
+static inline u64 sample__latency(const struct perf_sample *sample)
+{
+	u32 nr = sample->parallelism;
+	u64 whole = sample->period << LATENCY_SHIFT;
+
+	if (nr <= 1)
+		return nr ? whole : 0;
+	return (whole + ((u64)hash_64(sample->time, 16) * nr >> 16)) / nr;
+}
+
+static inline struct hist_entry *hist_entry__weigh(struct hist_entry *he,
+						   const struct perf_sample *sample)
+{
+	he->parallelism = sample->parallelism;
+	he->stat.latency = sample__latency(sample);
+	return he;
+}
+
+static inline u64 sample__weight(const struct perf_sample *sample)
+{
+	return latency_columns.come_first ? sample__latency(sample) : sample->period;
+}
+
+static inline u64 weight__to_period(u64 weight)
+{
+	return latency_columns.come_first ? (weight + (1 << LATENCY_SHIFT) / 2) >> LATENCY_SHIFT :
+					    weight;
+}
+
+u64 hists__unfiltered_weight(struct hists *hists);
+double hists__latency_percent(struct hists *hists, u64 latency);
+
+/* Of --sort and --fields. */
+bool keys__have_latency(void);
+bool keys__have_parallelism(void);
+bool keys__rank_by_latency(bool by_default);
+bool keys__is_foreign(const char *key);
+/* Takes and returns an allocated list, with the share columns added. NULL if memory is short. */
+char *keys__add_shares(char *keys);
+/* In a hierarchy, the share columns stand side by side, and make no level. */
+int keys__level(const struct perf_hpp_fmt *fmt, int level);
+
+/* Call before and after Overhead's @column is added to the output. */
+void latency_columns__add(unsigned int column, bool before);
+/* Returns the new length. */
+int latency_columns__add_title(char *title, size_t size, int len);
+void latency_columns__cancel_children(void);
+void latency_columns__hide(struct evlist *evlist);
+
+#endif /* __PERF_LATENCY_COLUMNS_H */

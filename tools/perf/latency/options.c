@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ctype.h>
+#include <linux/kernel.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include "common/label.h"
+#include "latency/options.h"
+
+#define BLANK " \t\r\n"
+
+const char * const latency_source_names[] = { "", "switches", "samples", "idle" };
+const char * const latency_scope_names[] = { "", "process", "cgroup", "all" };
+
+/* Returns the index, up to @last, or 0. */
+static int choose(const struct option *option, const char *text, const char * const *names,
+		  int last)
+{
+	char word[LABEL_MAX + 1];
+
+	for (int i = 1; i <= last && !label__parse(text, word); i++) {
+		if (!strcasecmp(word, names[i]))
+			return i;
+	}
+	fprintf(stderr, "--%s takes %s, not '%s'\n", option->long_name, option->argh, text);
+	return 0;
+}
+
+int latency_opts__parse_record(const struct option *option, const char *text, int unset)
+{
+	struct latency_opts *opts = option->value;
+
+	opts->latency = !unset;
+	opts->source = text && !unset ? choose(option, text, latency_source_names, SOURCE__IDLE) : 0;
+	return text && !unset && !opts->source ? -1 : 0;
+}
+
+int latency_opts__parse_from(const struct option *option, const char *text, int unset)
+{
+	struct latency_opts *opts = option->value;
+
+	opts->source = unset ? 0 : choose(option, text, latency_source_names, SOURCE__SAMPLES);
+	return unset || opts->source ? 0 : -1;
+}
+
+int latency_opts__parse_scope(const struct option *option, const char *text, int unset)
+{
+	struct latency_opts *opts = option->value;
+
+	opts->scope = unset ? 0 : choose(option, text, latency_scope_names, SCOPE__ALL);
+	return unset || opts->scope ? 0 : -1;
+}
+
+/* Moves past the number and the blanks around it. */
+static bool take_number(const char **text, u32 *number)
+{
+	unsigned long long value;
+	char *end;
+
+	*text += strspn(*text, BLANK);
+	value = strtoull(*text, &end, 10);
+	if (!isdigit(**text) || value > UINT32_MAX)
+		return false;
+	*number = value;
+	*text = end + strspn(end, BLANK);
+	return true;
+}
+
+static bool take_range(const char **text, u32 *low, u32 *high)
+{
+	if (!take_number(text, low))
+		return false;
+	*high = *low;
+	if (**text != '-')
+		return true;
+	(*text)++;
+	return take_number(text, high) && *low <= *high;
+}
+
+int latency_opts__parse_ranges(const struct option *option, const char *text, int unset)
+{
+	struct latency_opts *opts = option->value;
+	const char *at = text;
+
+	opts->nr_ranges = 0;
+	if (unset)
+		return 0;
+	for (unsigned int i = 0; i < MAX_PARALLELISM_RANGES; i++) {
+		if (!take_range(&at, &opts->ranges[i].low, &opts->ranges[i].high))
+			break;
+		opts->nr_ranges++;
+		if (!*at)
+			return 0;
+		if (*at++ != ',')
+			break;
+	}
+	fprintf(stderr, "--parallelism takes up to %d numbers or ranges, as in 1,64-128, not '%s'\n",
+		MAX_PARALLELISM_RANGES, text);
+	return -1;
+}
+
+bool latency_opts__admit(const struct latency_opts *opts, u32 parallelism)
+{
+	for (unsigned int i = 0; i < opts->nr_ranges; i++) {
+		if (parallelism >= opts->ranges[i].low && parallelism <= opts->ranges[i].high)
+			return true;
+	}
+	return !opts->nr_ranges;
+}

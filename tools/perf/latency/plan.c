@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/string.h>
+#include <linux/time64.h>
+#include <string.h>
+#include "latency/plan.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/session.h"
+#include "util/tool.h"
+
+/* Where no event keeps time, this is how long a thread gets to show itself after a reset. */
+#define DEFAULT_PERIOD	((u64)NSEC_PER_MSEC)
+#define MAX_PERIOD	(10ULL * NSEC_PER_SEC)
+
+/* Those of a PMU's own list, by the word that their names have. */
+static bool is_named_cycles(const char *name)
+{
+	static const char * const names[] = {
+		"cycles", "cpu-cycles", "cpu_cycles", "ref-cycles", "cpu_clk_unhalted.thread",
+		"cpu_clk_unhalted.thread_p", "cpu_clk_unhalted.core", "cpu_clk_unhalted.ref_tsc",
+		"ls_not_halted_cyc",
+	};
+	const char *slash = strchr(name, '/');
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		for (const char *at = name; at; at = slash && at == name ? slash + 1 : NULL) {
+			size_t len = strcspn(at, ":/,");
+
+			if (len == strlen(names[i]) && !strncasecmp(at, names[i], len))
+				return true;
+		}
+	}
+	return false;
+}
+
+enum timer_kind evsel__timer_kind(struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	u64 event = attr->config & PERF_HW_EVENT_MASK;
+
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return evsel__is_clock(evsel) ? TIMER__CLOCK : TIMER__NONE;
+	if (attr->type == PERF_TYPE_HARDWARE)
+		return event == PERF_COUNT_HW_CPU_CYCLES || event == PERF_COUNT_HW_REF_CPU_CYCLES ?
+		       TIMER__CYCLES : TIMER__NONE;
+	return attr->type != PERF_TYPE_TRACEPOINT && evsel->name && is_named_cycles(evsel->name) ?
+	       TIMER__CYCLES : TIMER__NONE;
+}
+
+bool perf_session__has_switches(struct perf_session *session)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(session->evlist, evsel) {
+		if (evsel->core.attr.context_switch)
+			return true;
+	}
+	return false;
+}
+
+static bool names_tasks(const struct perf_env *env)
+{
+	for (int i = 0; i < env->nr_cmdline && strcmp(env->cmdline_argv[i], "--"); i++) {
+		const char *arg = env->cmdline_argv[i];
+		/* Past the short options that take no value. */
+		const char *option = *arg == '-' ? arg + 1 + strspn(arg + 1, "abdginqsvBNPRTW") : "";
+
+		if ((*option && strchr("ptu", *option)) || strstarts(arg, "--pid") ||
+		    strstarts(arg, "--tid") || strstarts(arg, "--uid"))
+			return true;
+	}
+	return false;
+}
+
+/* A CPU field does not prove it, as --sample-cpu and tracepoints add one too. */
+static bool is_system_wide(struct perf_session *session, struct evsel *sampled)
+{
+	struct evlist *evlist = session->evlist;
+	struct perf_sample_id *sid;
+	struct evsel *evsel;
+
+	if (!(sampled->core.attr.sample_type & PERF_SAMPLE_CPU))
+		return false;
+	sid = sampled->core.ids ? evlist__id2sid(evlist, sampled->core.id[0]) : NULL;
+	if (sid && evlist->stats.nr_events[PERF_RECORD_ID_INDEX])
+		return sid->tid == -1;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.attr.enable_on_exec)
+			return false;
+	}
+	return !names_tasks(&session->header.env);
+}
+
+/* Returns the timer, or else the first event with samples. */
+static struct evsel *survey(struct latency_plan *plan, struct evlist *evlist)
+{
+	struct evsel *evsel, *best = NULL;
+
+	plan->has_cpus = true;
+	evlist__for_each_entry(evlist, evsel) {
+		const struct perf_event_attr *attr = &evsel->core.attr;
+		/* A member of a group that its leader samples has no period. */
+		enum timer_kind kind = attr->sample_period ? evsel__timer_kind(evsel) : TIMER__NONE;
+
+		plan->has_cpus &= !!(attr->sample_type & PERF_SAMPLE_CPU);
+		if (attr->type == PERF_TYPE_TRACEPOINT && evsel__name_is(evsel, IDLE_SWITCH_NAME))
+			plan->idle_switch = evsel;
+		if (kind > plan->timer || (!best && !evsel__is_dummy_event(evsel)))
+			best = evsel;
+		plan->timer = max(plan->timer, kind);
+	}
+	return best ?: evlist__first(evlist);
+}
+
+/* For a fixed number of cycles, it takes 1 GHz. */
+static u64 usual_period(const struct perf_event_attr *attr)
+{
+	u64 period = attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period;
+
+	/* The kernel's clocks tick no faster. */
+	return min_t(u64, max_t(u64, period, 10ULL * NSEC_PER_USEC), MAX_PERIOD);
+}
+
+static bool has_cpu_wide_switches(struct perf_session *session)
+{
+	return session->evlist->stats.nr_events[PERF_RECORD_SWITCH_CPU_WIDE];
+}
+
+static const char *choose_source(struct latency_plan *plan, struct perf_session *session,
+				 bool system_wide)
+{
+	bool has_switches = perf_session__has_switches(session);
+
+	if (plan->source == SOURCE__SWITCHES && !has_switches)
+		return "it has no context switches. Record with --latency=switches.";
+	if (!has_switches && !system_wide)
+		return "it has no context switches, and is not of whole CPUs. Record with --latency, or with -a.";
+	if (!plan->source)
+		plan->source = has_switches ? SOURCE__SWITCHES :
+			       plan->idle_switch ? SOURCE__IDLE : SOURCE__SAMPLES;
+	if (plan->source != SOURCE__SWITCHES && !plan->timer)
+		return "the spacing of its samples says nothing about time. Record with -e cycles or -e cpu-clock, or with --latency=switches.";
+	return NULL;
+}
+
+const char *latency_plan__make(struct latency_plan *plan, struct perf_session *session,
+			       const struct latency_opts *opts)
+{
+	const u64 needed = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+	struct evsel *sampled;
+	bool system_wide;
+
+	*plan = (struct latency_plan){ .source = opts->source, .scope = opts->scope };
+	if (evlist__empty(session->evlist))
+		return "it has no events.";
+	sampled = survey(plan, session->evlist);
+	if (!session->tool->ordered_events || !sampled->core.attr.sample_id_all ||
+	    (sampled->core.attr.sample_type & needed) != needed)
+		return "it has no timestamps. Record with --latency, and without --no-timestamp.";
+	if (plan->scope == SCOPE__CGROUP && !(sampled->core.attr.sample_type & PERF_SAMPLE_CGROUP))
+		return "its samples name no cgroup. Record with --all-cgroups.";
+
+	plan->period = plan->timer ? usual_period(&sampled->core.attr) : DEFAULT_PERIOD;
+	system_wide = is_system_wide(session, sampled);
+	/* A trace of one workload, as by Intel PT, may have everybody's switches. */
+	if (!plan->scope)
+		plan->scope = system_wide || has_cpu_wide_switches(session) ? SCOPE__PROCESS :
+									      SCOPE__ALL;
+	return choose_source(plan, session, system_wide);
+}

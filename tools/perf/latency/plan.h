@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a recording can tell about parallelism, and by which of its events. */
+#ifndef __PERF_LATENCY_PLAN_H
+#define __PERF_LATENCY_PLAN_H
+
+#include "latency/options.h"
+
+/* What perf record --latency=idle calls its filtered sched:sched_switch. */
+#define IDLE_SWITCH_NAME "idle_switch"
+
+struct evsel;
+struct perf_session;
+
+/* Events whose samples come at even times while a thread runs. The later the better. */
+enum timer_kind {
+	TIMER__NONE,
+	TIMER__CYCLES,
+	TIMER__CLOCK,
+};
+
+struct latency_plan {
+	enum latency_source	source;
+	enum latency_scope	scope;
+	/* The best kind that it has, and the usual time between its samples. */
+	enum timer_kind		timer;
+	u64			period;
+	bool			has_cpus;
+	struct evsel		*idle_switch;
+};
+
+enum timer_kind evsel__timer_kind(struct evsel *evsel);
+bool perf_session__has_switches(struct perf_session *session);
+
+/* After the records that describe the file. Returns NULL, or why not and how to record. */
+const char *latency_plan__make(struct latency_plan *plan, struct perf_session *session,
+			       const struct latency_opts *opts);
+
+#endif /* __PERF_LATENCY_PLAN_H */

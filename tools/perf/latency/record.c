@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf record --latency. */
+#include <errno.h>
+#include "latency/hooks.h"
+#include "latency/plan.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/parse-events.h"
+#include "util/record.h"
+
+static bool has_timer(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__timer_kind(evsel))
+			return true;
+	}
+	return false;
+}
+
+/* Its own period, so that -F and -c do not thin it. */
+static const char *add_idle_switches(struct evlist *evlist)
+{
+	if (parse_event(evlist,
+			"sched:sched_switch/name=" IDLE_SWITCH_NAME ",period=1,call-graph=no/"))
+		return "--latency=idle needs access to the tracepoint sched:sched_switch";
+	evlist__last(evlist)->no_aux_samples = true;
+	return evsel__set_filter(evlist__last(evlist), "prev_pid == 0 || next_pid == 0") ?
+	       "out of memory" : NULL;
+}
+
+static const char *prepare(enum latency_source source, struct record_opts *record,
+			   struct evlist *evlist)
+{
+	bool whole_cpus = target__has_cpu(&record->target) && !target__has_task(&record->target) &&
+			  !record->target.uid_str;
+
+	if (!record->sample_time)
+		return "--latency needs timestamps: leave out --no-timestamp";
+	record->sample_time_set = true;
+
+	if (source == SOURCE__SWITCHES || (!source && !whole_cpus)) {
+		record->record_switch_events = true;
+		/* To tell which threads a loss is about. */
+		record->sample_cpu = true;
+		return NULL;
+	}
+	if (!whole_cpus)
+		return "--latency=samples and --latency=idle need -a or -C; else use --latency";
+	if (!has_timer(evlist))
+		return "these events' samples say nothing about time: add -e cycles or -e cpu-clock, or use --latency=switches";
+	return source == SOURCE__IDLE ? add_idle_switches(evlist) : NULL;
+}
+
+int latency__prepare_record(const struct latency_opts *opts, struct record_opts *record,
+			    struct evlist *evlist)
+{
+	const char *problem = opts->latency ? prepare(opts->source, record, evlist) : NULL;
+
+	if (problem)
+		pr_err("%s\n", problem);
+	return problem ? -EINVAL : 0;
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf report's latency: whether to track it, and the tie to perf's queue of records. */
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/zalloc.h>
+#include <stdlib.h>
+#include "latency/columns.h"
+#include "latency/hooks.h"
+#include "latency/scout.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/ordered-events.h"
+#include "util/session.h"
+#include "util/sort.h"
+#include "util/tool.h"
+
+enum report_state {
+	/* Whether a file is system-wide, and all about a pipe, is in its first records. */
+	STATE__UNDECIDED,
+	STATE__TRACKING,
+	STATE__OFF,
+};
+
+struct latency_report {
+	const struct latency_opts	*opts;
+	struct perf_session		*session;
+	/* By an option or a key. Else the column is there only if it says something. */
+	bool				asked;
+	enum report_state		state;
+	const char			*refusal;
+
+	struct scout			scout;
+	ordered_events__deliver_t	deliver;
+	u64				nr_samples, nr_alone;
+};
+
+static bool is_tracking(struct latency_report *report)
+{
+	const char *problem;
+
+	if (report->state != STATE__UNDECIDED)
+		return report->state == STATE__TRACKING;
+
+	report->state = STATE__OFF;
+	if (!report->asked && !perf_session__has_switches(report->session))
+		return false;
+	problem = latency_plan__make(&report->scout.plan, report->session, report->opts);
+	if (!problem) {
+		report->state = STATE__TRACKING;
+		problem = scout__init(&report->scout, report->session) ? "memory is short." : NULL;
+	}
+	if (problem && (report->asked || report->state == STATE__TRACKING)) {
+		report->refusal = problem;
+		session_done = 1;
+	}
+	return !problem;
+}
+
+static int deliver(struct ordered_events *queue, struct ordered_event *event)
+{
+	struct latency_report *report = queue->data;
+
+	if (is_tracking(report) && !report->refusal)
+		scout__advance(&report->scout, event);
+	return report->deliver(queue, event);
+}
+
+/* Keeps the end of each round back, so that what the scout reads is complete. */
+static int finish_round(const struct perf_tool *tool, union perf_event *event,
+			struct ordered_events *queue)
+{
+	struct latency_report *report = queue->data;
+
+	if (queue->nr_events && queue->next_flush && is_tracking(report))
+		queue->next_flush -= min(queue->next_flush, scout__lead(&report->scout));
+	return perf_event__process_finished_round(tool, event, queue);
+}
+
+int latency_report__new(struct latency_report **result, const struct latency_opts *opts,
+			struct perf_session *session, struct perf_tool *tool, bool in_order)
+{
+	bool wants_column = opts->latency || opts->source || opts->scope || keys__have_latency();
+	bool asked = wants_column || opts->nr_ranges || keys__have_parallelism();
+	/* Overhead is of branches or of weights there, and not of time. */
+	bool is_other_mode = sort__mode != SORT_MODE__NORMAL && sort__mode != SORT_MODE__TRACEPOINT;
+	bool may_have_switches = !is_other_mode && in_order &&
+		(perf_data__is_pipe(session->data) || perf_session__has_switches(session));
+	struct latency_report *report;
+
+	latency_report__delete(result);
+	latency_columns.are_known = true;
+	if (asked && !in_order) {
+		ui__error("Latency needs the records in order: leave out --disable-order.\n");
+		return -EINVAL;
+	}
+	if (!asked && !may_have_switches)
+		return 0;
+
+	report = calloc(1, sizeof(*report));
+	if (!report)
+		return -ENOMEM;
+	*report = (struct latency_report){
+		.opts = opts, .session = session, .asked = asked,
+		.deliver = session->ordered_events.deliver,
+	};
+	*result = report;
+	session->ordered_events.deliver = deliver;
+	session->ordered_events.data = report;
+	if (tool->ordered_events)
+		tool->finished_round = finish_round;
+
+	latency_columns.are_wanted = wants_column;
+	latency_columns.are_shown = wants_column || may_have_switches;
+	latency_columns.come_first = keys__rank_by_latency(opts->latency);
+	return 0;
+}
+
+void latency_report__delete(struct latency_report **report)
+{
+	if (*report && (*report)->state == STATE__TRACKING)
+		scout__exit(&(*report)->scout);
+	zfree(report);
+	*latency_columns.title = '\0';
+}
+
+bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
+			   struct perf_sample *sample)
+{
+	sample->parallelism = 0;
+	if (!report || !is_tracking(report))
+		return true;
+	if (evsel == report->scout.plan.idle_switch || report->refusal)
+		return false;
+
+	sample->parallelism = scout__parallelism(&report->scout, sample);
+	report->nr_samples += sample->parallelism > 0;
+	report->nr_alone += sample->parallelism == 1;
+	return true;
+}
+
+bool latency_report__admit(struct latency_report *report, struct evsel *evsel,
+			   struct perf_sample *sample)
+{
+	struct hists *hists = evsel__hists(evsel);
+
+	if (!report || latency_opts__admit(report->opts, sample->parallelism))
+		return true;
+	/* As with --comms, it stays in the totals. An entry may mix parallelisms, so it gets none. */
+	hists__inc_nr_events(hists);
+	hists->stats.skipped_period += sample->period;
+	hists->stats.skipped_latency += sample__latency(sample);
+	return false;
+}
+
+static bool is_in_sight(const struct latency_report *report)
+{
+	return report && report->state == STATE__TRACKING &&
+	       (report->asked || latency_columns.are_shown);
+}
+
+int latency_report__conclude(struct latency_report *report)
+{
+	const struct scout *scout;
+
+	if (!report)
+		return 0;
+	scout = &report->scout;
+	if (is_tracking(report) && scout->tracker.census.out_of_memory)
+		report->refusal = "memory is short.";
+	if (report->refusal) {
+		ui__error("Cannot give latency for %s: %s\n", report->session->data->path,
+			  report->refusal);
+		return -EINVAL;
+	}
+
+	if (!latency_columns.are_wanted && report->nr_alone * 100 >= report->nr_samples * 99)
+		latency_columns__hide(report->session->evlist);
+	if (is_in_sight(report))
+		snprintf(latency_columns.title, sizeof(latency_columns.title),
+			 ", Latency: %s/%s, %u resets, %.1f%% uncertain",
+			 latency_scope_names[scout->plan.scope],
+			 latency_source_names[scout->plan.source], scout->losses.nr_resets,
+			 100 * losses__uncertain_share(&scout->losses));
+	return 0;
+}
+
+void latency_report__print_header(const struct latency_report *report)
+{
+	const struct scout *scout;
+
+	if (!is_in_sight(report) || quiet)
+		return;
+	scout = &report->scout;
+	printf("# Latency scope: %s, method: %s, resets: %u, uncertain: %.1f%% of the time\n#\n",
+	       latency_scope_names[scout->plan.scope],
+	       scout->plan.source == SOURCE__IDLE ? "samples and idle switches" :
+						    latency_source_names[scout->plan.source],
+	       scout->losses.nr_resets, 100 * losses__uncertain_share(&scout->losses));
+}

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include "common/hash.h"
+#include "latency/scout.h"
+#include "perf.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/ordered-events.h"
+#include "util/sample.h"
+#include "util/session.h"
+
+int scout__init(struct scout *scout, struct perf_session *session)
+{
+	u32 nr_cpus = max(MAX_NR_CPUS, session->header.env.nr_cpus_avail);
+
+	scout->session = session;
+	tracker__init(&scout->tracker, scout->plan.source != SOURCE__SAMPLES, scout->plan.period);
+	idmap__init(&scout->lanes);
+	idmap__init(&scout->scopes);
+	return losses__init(&scout->losses, nr_cpus, scout->plan.period) ? 0 : -ENOMEM;
+}
+
+void scout__exit(struct scout *scout)
+{
+	tracker__exit(&scout->tracker);
+	hashmap__clear(&scout->lanes);
+	idmap__free(&scout->scopes);
+	free(scout->free_lanes);
+	losses__exit(&scout->losses);
+}
+
+static void check_memory(struct scout *scout, bool ok)
+{
+	scout->tracker.census.out_of_memory |= !ok;
+}
+
+static u32 lane_of(struct scout *scout, const struct perf_sample *sample)
+{
+	long lane = 0;
+
+	if (scout->plan.has_cpus)
+		return sample->cpu;
+	if (!hashmap__find(&scout->lanes, sample->tid, &lane)) {
+		lane = 1 + (scout->nr_free_lanes ? scout->free_lanes[--scout->nr_free_lanes] :
+						   scout->nr_lanes++);
+		check_memory(scout, !hashmap__add(&scout->lanes, sample->tid, lane));
+	}
+	return lane - 1;
+}
+
+static void forget_thread(struct scout *scout, u32 tid)
+{
+	void *scope = NULL;
+	long lane = 0;
+	u32 *room;
+
+	hashmap__delete(&scout->scopes, tid, NULL, &scope);
+	free(scope);
+	if (!hashmap__delete(&scout->lanes, tid, NULL, &lane))
+		return;
+	room = reallocarray(scout->free_lanes, scout->nr_lanes, sizeof(*room));
+	if (room) {
+		room[scout->nr_free_lanes++] = lane - 1;
+		scout->free_lanes = room;
+	}
+}
+
+/* No switch names a cgroup, and the tracepoint does not name the next thread's process. */
+static bool remembers_scopes(const struct latency_plan *plan)
+{
+	return plan->scope == SCOPE__CGROUP ? plan->source != SOURCE__SAMPLES :
+	       plan->scope == SCOPE__PROCESS && plan->source == SOURCE__IDLE;
+}
+
+static void remember(struct scout *scout, struct who who)
+{
+	u64 *scope = idmap__find(&scout->scopes, who.tid);
+
+	if (!scope) {
+		scope = malloc(sizeof(*scope));
+		if (!scope || hashmap__add(&scout->scopes, who.tid, (long)scope)) {
+			free(scope);
+			return;
+		}
+	}
+	*scope = who.scope;
+}
+
+/* Until a sample says more, a thread is its own process, or in a cgroup by itself. */
+static struct who recall(const struct scout *scout, u32 tid)
+{
+	const u64 *known = idmap__find(&scout->scopes, tid);
+	enum latency_scope scope = scout->plan.scope;
+
+	return (struct who){
+		tid, known ? *known : scope == SCOPE__PROCESS ? tid : scope == SCOPE__ALL ? 0 : ~0ULL - tid,
+	};
+}
+
+static struct who who_is(const struct scout *scout, const struct perf_sample *sample)
+{
+	enum latency_scope scope = scout->plan.scope;
+
+	if (scope == SCOPE__CGROUP && !sample->cgroup)
+		return recall(scout, sample->tid);
+	return (struct who){
+		sample->tid, scope == SCOPE__PROCESS ? sample->pid : scope == SCOPE__ALL ? 0 : sample->cgroup,
+	};
+}
+
+static void read_sample(struct scout *scout, struct evsel *evsel, struct perf_sample *sample)
+{
+	const struct latency_plan *plan = &scout->plan;
+	struct tracker *tracker = &scout->tracker;
+	struct who who = who_is(scout, sample);
+	bool is_timer = plan->timer && evsel__timer_kind(evsel) == plan->timer;
+	u32 lane = lane_of(scout, sample);
+
+	if (remembers_scopes(plan))
+		remember(scout, who);
+
+	if (evsel == plan->idle_switch) {
+		if (plan->source != SOURCE__IDLE)
+			return;
+		tracker__switch_out(tracker, lane, sample->time, who);
+#ifdef HAVE_LIBTRACEEVENT
+		tracker__switch_in(tracker, lane, sample->time,
+				   recall(scout, evsel__intval(evsel, sample, "next_pid")));
+#endif
+	} else if (is_timer && plan->timer == TIMER__CYCLES) {
+		tracker__cycles(tracker, lane, sample->time, who, sample->period);
+	} else if (is_timer || plan->source == SOURCE__SWITCHES) {
+		tracker__sample(tracker, lane, sample->time, who, plan->period);
+	}
+}
+
+/* The CPU-wide ones come in pairs, so each need only speak for its own thread. */
+static void read_switch(struct scout *scout, const union perf_event *event,
+			const struct perf_sample *sample)
+{
+	if (scout->plan.source != SOURCE__SWITCHES)
+		return;
+	(event->header.misc & PERF_RECORD_MISC_SWITCH_OUT ? tracker__switch_out : tracker__switch_in)
+		(&scout->tracker, lane_of(scout, sample), sample->time, who_is(scout, sample));
+}
+
+static void read_fork(struct scout *scout, const struct perf_record_fork *fork)
+{
+	if (remembers_scopes(&scout->plan))
+		remember(scout, (struct who){
+			fork->tid, scout->plan.scope == SCOPE__PROCESS ? fork->pid :
+				   recall(scout, fork->ptid).scope,
+		});
+}
+
+/* NULL for a record that is of no use, or that its delivery will complain of. */
+static struct evsel *parse(const struct scout *scout, union perf_event *event,
+			   struct perf_sample *sample)
+{
+	struct evsel *evsel = evlist__event2evsel(scout->session->evlist, event);
+
+	if (!evsel || evsel__parse_sample(evsel, event, sample))
+		return NULL;
+	perf_sample__exit(sample);
+	return scout->plan.has_cpus && sample->cpu >= scout->losses.nr_cpus ? NULL : evsel;
+}
+
+static void read_record(struct scout *scout, const struct ordered_event *queued)
+{
+	union perf_event *event = queued->event;
+	struct perf_sample sample;
+	struct evsel *evsel = parse(scout, event, &sample);
+	struct losses *losses = &scout->losses;
+	const struct gap *gap;
+
+	if (!evsel)
+		return;
+	while ((gap = losses__take_gap(losses, sample.time)))
+		tracker__gap(&scout->tracker, gap->cpu, gap->from, gap->to, gap->nr_lost);
+
+	switch (event->header.type) {
+	case PERF_RECORD_SAMPLE:
+		losses->first_time = losses->first_time ?: sample.time;
+		read_sample(scout, evsel, &sample);
+		break;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		read_switch(scout, event, &sample);
+		break;
+	case PERF_RECORD_FORK:
+		read_fork(scout, &event->fork);
+		break;
+	case PERF_RECORD_EXIT:
+		sample.tid = event->fork.tid;
+		tracker__thread_exit(&scout->tracker, lane_of(scout, &sample), sample.time,
+				     sample.tid);
+		forget_thread(scout, sample.tid);
+		break;
+	case PERF_RECORD_LOST:
+		tracker__reset(&scout->tracker, sample.time);
+		/* With no CPUs named, only the number lost says how long the gap was. */
+		losses__read_lost(losses, scout->plan.has_cpus ? sample.cpu : 1, sample.time,
+				  event->lost.lost);
+		break;
+	default:
+		break;
+	}
+	losses__read(losses, scout->plan.has_cpus ? sample.cpu : 0, sample.time);
+}
+
+/*
+ * perf sorts a round behind what it reads, so when a gap begins, the LOST record
+ * at its end is usually in the queue. This runs only when there is a new one.
+ */
+static void preview(struct scout *scout, struct ordered_event *queued, u32 nr_lost)
+{
+	struct list_head *queue = &scout->session->ordered_events.events;
+	struct losses *losses = &scout->losses;
+	struct perf_sample sample;
+
+	scout->nr_lost_previewed = nr_lost;
+	if (!losses__begin_preview(losses, nr_lost - scout->nr_lost_delivered)) {
+		check_memory(scout, false);
+		return;
+	}
+	list_for_each_entry_from(queued, queue, list) {
+		union perf_event *event = queued->event;
+
+		if (parse(scout, event, &sample))
+			losses__preview(losses, sample.cpu, sample.time,
+					event->header.type == PERF_RECORD_LOST ? event->lost.lost : 0);
+	}
+	losses__end_preview(losses);
+}
+
+void scout__advance(struct scout *scout, struct ordered_event *next)
+{
+	struct list_head *queue = &scout->session->ordered_events.events;
+	struct ordered_event *queued = scout->cursor ? list_next_entry(scout->cursor, list) : next;
+	u64 until = next->timestamp + scout__lead(scout);
+	u32 nr_lost = scout->session->evlist->stats.nr_events[PERF_RECORD_LOST];
+
+	if (nr_lost != scout->nr_lost_previewed && scout->plan.has_cpus)
+		preview(scout, queued, nr_lost);
+	list_for_each_entry_from(queued, queue, list) {
+		if (queued->timestamp > until)
+			break;
+		read_record(scout, queued);
+		scout->cursor = queued;
+	}
+	/* One that came out of order was put in behind us. */
+	if (next->event->header.type == PERF_RECORD_LOST &&
+	    ++scout->nr_lost_delivered > scout->losses.nr_resets)
+		read_record(scout, next);
+	if (scout->cursor == next)
+		scout->cursor = NULL;
+}
+
+u32 scout__parallelism(struct scout *scout, const struct perf_sample *sample)
+{
+	return tracker__parallelism(&scout->tracker, sample->time, who_is(scout, sample));
+}

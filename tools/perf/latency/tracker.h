@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Works out who ran when, from what each CPU's records show. */
+#ifndef __PERF_LATENCY_TRACKER_H
+#define __PERF_LATENCY_TRACKER_H
+
+#include <linux/list.h>
+#include "latency/census.h"
+
+/* No sample stands for more than this many usual periods. */
+#define MAX_SPAN_PERIODS	3
+/* How far the records must run ahead of the questions, in usual periods. */
+#define LOOKAHEAD_PERIODS	(4 * MAX_SPAN_PERIODS)
+
+struct lane;
+
+/*
+ * A lane runs one thread at a time. It is a CPU, or if the records name none, a
+ * thread. Records come in the order of time. A tid of 0 is idle.
+ */
+struct tracker {
+	struct census		census;
+	/* With switches, a thread runs until one ends that. Without, as long as it is sampled. */
+	bool			has_switches;
+	/* The usual time between samples. */
+	u64			period;
+
+	struct lane		**lanes;
+	u32			capacity, nr_lanes;
+	/* The lanes with a thread: those that need new evidence, oldest first, and the rest. */
+	struct list_head	fading, held;
+	/* The latest that any lane has shown; 0 before that. */
+	double			ns_per_cycle;
+};
+
+void tracker__init(struct tracker *tracker, bool has_switches, u64 period);
+void tracker__exit(struct tracker *tracker);
+
+/* A sample that stands for @span nanoseconds, or for @cycles. */
+void tracker__sample(struct tracker *tracker, u32 id, u64 time, struct who who, u64 span);
+void tracker__cycles(struct tracker *tracker, u32 id, u64 time, struct who who, u64 cycles);
+void tracker__switch_in(struct tracker *tracker, u32 id, u64 time, struct who who);
+void tracker__switch_out(struct tracker *tracker, u32 id, u64 time, struct who who);
+void tracker__thread_exit(struct tracker *tracker, u32 id, u64 time, u32 tid);
+
+/* Just after a lane's last record before a loss: the next comes at @to, with @nr_lost between. */
+void tracker__gap(struct tracker *tracker, u32 id, u64 from, u64 to, u64 nr_lost);
+/* A LOST record. From here on, a thread counts only if there is new evidence of it. */
+void tracker__reset(struct tracker *tracker, u64 time);
+
+/* All records up to the lookahead past @time must have been told. 0 for idle. */
+u32 tracker__parallelism(struct tracker *tracker, u64 time, struct who who);
+
+#endif /* __PERF_LATENCY_TRACKER_H */
