@@ -13,7 +13,7 @@ import tempfile
 
 import harness
 
-FEATURES = ("snapshot", "batch")
+FEATURES = ("snapshot", "batch", "latency")
 
 
 def main(pattern=""):

@@ -97,6 +97,25 @@ blocks() {
 	awk -v start="\`\`\`$2" '/^```/ { inside = $0 == start; next } inside' "$1"
 }
 
+need_shared() {
+	[ -d "$ROOT/../shared/$1" ] || skip "../shared/$1"
+}
+
+# simulate SCRIPT OPTION...: makes perf.data with a script from tests/sim
+simulate() {
+	"${PYTHON:-python3}" -B "$ROOT/tests/sim/$1.py" perf.data "${@:2}"
+}
+
+# report OPTION...: its rows go to 'rows', with single spaces, and all that it prints to 'out'
+report() {
+	"$PERF" report -f --stdio "$@" >out 2>err || fail "report $*: $(cat err)"
+	awk 'NF && !/^#/ { gsub("%", ""); $1 = $1; print }' out >rows
+}
+
+rows_are() {
+	expect "$(paste -sd'|' rows)" "$1" "${2:-rows}"
+}
+
 # Two FIFOs for --control, which are also the fds 5 and 6.
 open_control() {
 	mkfifo ctl ack

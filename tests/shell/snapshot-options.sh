@@ -10,7 +10,7 @@ starts() {
 
 test_conflicts() {
 	for option in --overwrite --switch-output --switch-output=1s --threads --aio --kcore \
-		      --off-cpu --tail-synthesize --max-size=1M --namespaces --all-cgroups -S \
+		      --off-cpu --tail-synthesize --max-size=1M --namespaces -S \
 		      --affinity=cpu --output=- --clockid=realtime --no-timestamp \
 		      --event=cpu-clock/overwrite/ '--event={cpu-clock,task-clock}:S'; do
 		refused "cannot be used with" starts "$option"

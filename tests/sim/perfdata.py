@@ -9,11 +9,13 @@ MICROSECONDS CPU lost COUNT
 round
 """
 import argparse
+import random
 import struct
+import subprocess
 import sys
 
-LOST, COMM, EXIT, SAMPLE, SWITCH, SWITCH_CPU_WIDE, FINISHED_ROUND, ID_INDEX = \
-    2, 3, 4, 9, 14, 15, 68, 69
+MMAP, LOST, COMM, EXIT, SAMPLE, SWITCH, SWITCH_CPU_WIDE, FINISHED_ROUND, ID_INDEX = \
+    1, 2, 3, 4, 9, 14, 15, 68, 69
 IP, TID, TIME, CALLCHAIN, CPU, PERIOD, IDENTIFIER, CGROUP = \
     (1 << bit for bit in (0, 1, 2, 5, 7, 8, 16, 21))
 EVENTS = {"cycles": (0, 0), "instructions": (0, 1), "cpu-clock": (1, 0), "page-faults": (1, 2)}
@@ -25,14 +27,21 @@ def add_options(parser):
     parser.add_argument("file")
     parser.add_argument("--cpus", type=int, default=4)
     parser.add_argument("--event", choices=EVENTS, default="cycles")
+    parser.add_argument("--binary", help="samples fall in a hundred of its functions")
     for flag in ("switches", "per-task", "no-cpu", "cgroups", "callchains", "pipe"):
         parser.add_argument(f"--{flag}", action="store_true")
+
+
+def functions(binary):
+    symbols = map(str.split, subprocess.check_output(["nm", binary], text=True).splitlines())
+    return random.Random(1).sample([int(line[0], 16) for line in symbols if line[1] == "T"], 100)
 
 
 class Recording:
     def __init__(self, options):
         self.options = options
         self.records = []
+        self.addresses = functions(options.binary) if options.binary else None
         self.append(ID_INDEX, 0, struct.pack("<QQQqq", 1, 1, 0, 0, 7 if options.per_task else -1))
 
     def append(self, kind, misc, body):
@@ -47,10 +56,14 @@ class Recording:
 
     def name(self, pid, tid, name):
         self.side_band(COMM, 0, struct.pack("<ii16s", pid, tid, name.encode()), 0, 0, pid, tid)
+        if self.addresses and pid == tid:
+            place = struct.pack("<iiQQQ256s", pid, tid, 0, 1 << 30, 0, self.options.binary.encode())
+            self.side_band(MMAP, 2, place, 0, 0, pid, tid)
 
     def sample(self, time, cpu, pid, tid, period=SPAN, cgroup=1):
-        """A thread is always at the address tid, called from the address pid * 0x1000."""
-        body = struct.pack("<QQ", 1, tid) + self.origin(time, cpu, pid, tid)
+        """With no binary, a thread is at the address tid, called from the address pid * 0x1000."""
+        address = random.choice(self.addresses) if self.addresses else tid
+        body = struct.pack("<QQ", 1, address) + self.origin(time, cpu, pid, tid)
         body += struct.pack("<Q", period)
         if self.options.callchains:
             body += struct.pack("<QqQQQ", 4, -512, tid, pid << 12, pid << 12)

@@ -88,14 +88,15 @@ def bursts(rng, options):
     return edges
 
 
-def surviving(records, edges):
+def surviving(records, edges, delay):
+    """Some kernels stamp LOST a moment after the record that follows it in the ring."""
     nr_lost = 0
     for record in records:
         if bisect.bisect(edges, record[0]) % 2:
             nr_lost += 1
             continue
         if nr_lost:
-            yield record[0], "lost", nr_lost, 0, 0
+            yield record[0] + delay, "lost", nr_lost, 0, 0
         nr_lost = 0
         yield record
 
@@ -111,7 +112,7 @@ def write(rng, options, runs):
     for cpu, edges in enumerate(bursts(rng, options)):
         records = (record for record in cpu_records(rng, options, period, by_cpu[cpu])
                    if options.switches or record[1] == "sample")
-        for record in surviving(records, edges):
+        for record in surviving(records, edges, options.seed % 2 * 400):
             rounds[record[0] // int(options.round * MS)].append((cpu, *record))
 
     for _, records in sorted(rounds.items()):

@@ -40,6 +40,7 @@ needs() {
 	test  strace           command -v strace
 	test  bsdutils         command -v script
 	test  util-linux       command -v setpriv
+	test  tmux             command -v tmux
 	test  zstd             command -v zstd
 	bench time             [ -x /usr/bin/time ]
 	lint  perl             perl -MTerm::ANSIColor -e1

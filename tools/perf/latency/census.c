@@ -59,6 +59,15 @@ static struct scope *find_scope(const struct census *census, u64 key)
 	return idmap__find(&census->scopes, (long)&key);
 }
 
+static struct runner *find_runner(struct census *census, struct who who)
+{
+	struct runner **recent = &census->recent[who.tid % NR_RECENT];
+
+	if (!*recent || (*recent)->who.tid != who.tid)
+		*recent = idmap__find(&census->runners, who.tid);
+	return *recent && (*recent)->who.scope == who.scope ? *recent : NULL;
+}
+
 static struct scope *get_scope(struct census *census, u64 key)
 {
 	struct scope *scope = find_scope(census, key);
@@ -79,12 +88,13 @@ static struct scope *get_scope(struct census *census, u64 key)
 
 struct runner *census__get(struct census *census, struct who who)
 {
-	struct runner *runner = idmap__find(&census->runners, who.tid);
+	struct runner *runner = find_runner(census, who);
 
-	if (runner && runner->who.scope == who.scope) {
+	if (runner) {
 		runner->refs++;
 		return runner;
 	}
+	census->recent[who.tid % NR_RECENT] = NULL;
 	runner = malloc(sizeof(*runner));
 	if (runner) {
 		*runner = (struct runner){ who, get_scope(census, who.scope), .refs = 1 };
@@ -103,6 +113,7 @@ void census__put(struct census *census, struct runner *runner)
 	if (!runner || --runner->refs)
 		return;
 	scope = runner->scope;
+	census->recent[runner->who.tid % NR_RECENT] = NULL;
 	/* The thread may have a newer one, in another scope. */
 	if (idmap__find(&census->runners, runner->who.tid) == runner)
 		hashmap__delete(&census->runners, runner->who.tid, NULL, NULL);
@@ -242,9 +253,9 @@ u32 census__count(struct census *census, u64 time, struct who who, u32 nr_cpus)
 	u32 others, nr_seen;
 
 	advance(census, time);
-	runner = idmap__find(&census->runners, who.tid);
-	if (runner && runner->who.scope != who.scope)
-		runner = NULL;
+	if (!who.tid)
+		return 0;
+	runner = find_runner(census, who);
 	scope = runner ? runner->scope : find_scope(census, who.scope);
 	others = scope ? scope->nr_running - (runner && runner->nr_cpus > 0) : 0;
 	if (!census->nr_blind || (u32)census->nr_blind >= nr_cpus)

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include "util/hashmap.h"
 
+#define NR_RECENT 1024
+
 struct edge;
 struct scope;
 
@@ -27,6 +29,8 @@ struct runner {
 /* Changes are told ahead of time and in any order. Questions come in the order of time. */
 struct census {
 	struct hashmap	runners, scopes;
+	/* In front of the first, as every sample looks its thread up. */
+	struct runner	*recent[NR_RECENT];
 	/* A heap of the changes still to come. */
 	struct edge	*edges;
 	size_t		nr_edges, capacity;
@@ -53,7 +57,7 @@ void census__vague_edge(struct census *census, struct runner *runner, enum edge_
 			u64 time, u64 span);
 void census__blind(struct census *census, u64 from, u64 to);
 
-/* With @who itself, which is known to run. */
+/* With @who itself, which is known to run. 0 for idle. */
 u32 census__count(struct census *census, u64 time, struct who who, u32 nr_cpus);
 
 #endif /* __PERF_LATENCY_CENSUS_H */

@@ -123,17 +123,17 @@ char *keys__add_shares(char *keys)
 	const char *overhead = children ? "overhead_children,overhead" : "overhead";
 	const char *major = latency_columns.come_first ? latency : overhead;
 	const char *minor = latency_columns.come_first ? overhead : latency;
-	bool leads = is_latency(first_key(keys)) || is_overhead(first_key(keys));
 	char *all;
 	int len;
 
-	/* The user's own order stands, as in comm,latency. */
-	if (!leads && (has_key(keys, is_latency) || strstr(keys, "overhead")))
-		len = asprintf(&all, "%s,%s,%s", keys, major, minor);
-	else if (leads && !symbol_conf.report_hierarchy && has_key(keys, is_latency))
+	/*
+	 * The user's own order stands, as in comm,latency. The minor share goes last,
+	 * as each key before the real ones slows the search for every sample's entry.
+	 */
+	if (has_key(keys, is_latency) || strstr(keys, "overhead"))
 		len = asprintf(&all, "%s,%s,%s", keys, major, minor);
 	else
-		len = asprintf(&all, "%s,%s,%s", major, minor, keys);
+		len = asprintf(&all, "%s,%s,%s", major, keys, minor);
 	free(keys);
 	return len < 0 ? NULL : all;
 }

@@ -56,6 +56,12 @@ static inline u64 weight__to_period(u64 weight)
 					    weight;
 }
 
+/* Overhead, Latency, Samples and the like. */
+static inline bool perf_hpp__is_sum(const struct perf_hpp_fmt *fmt)
+{
+	return fmt->cmp == perf_hpp__format[PERF_HPP__OVERHEAD].cmp;
+}
+
 u64 hists__unfiltered_weight(struct hists *hists);
 double hists__latency_percent(struct hists *hists, u64 latency);
 

@@ -26,6 +26,11 @@ static u64 get_latency(struct hist_entry *he)
 	return he->stat.latency;
 }
 
+static u64 get_period(struct hist_entry *he)
+{
+	return he->stat.period;
+}
+
 /* With no call graphs, an entry has no children to add. */
 static u64 get_latency_acc(struct hist_entry *he)
 {
@@ -47,8 +52,10 @@ static int hpp__entry_latency(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, st
 static int64_t hpp__sort_latency(struct perf_hpp_fmt *fmt, struct hist_entry *a,
 				 struct hist_entry *b)
 {
-	return fmt->idx == PERF_HPP__LATENCY_ACC && a->stat_acc ?
-	       __hpp__sort_acc(a, b, get_latency_acc) : __hpp__sort(a, b, get_latency);
+	if (fmt->idx == PERF_HPP__LATENCY_ACC)
+		return __hpp__sort_acc(a, b, get_latency_acc);
+	/* Idle's rows all have none. */
+	return __hpp__sort(a, b, get_latency) ?: __hpp__sort(a, b, get_period);
 }
 
 #endif /* __PERF_LATENCY_FORMATS_H */

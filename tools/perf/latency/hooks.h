@@ -3,6 +3,7 @@
 #ifndef __PERF_LATENCY_HOOKS_H
 #define __PERF_LATENCY_HOOKS_H
 
+#include "latency/columns.h"
 #include "latency/options.h"
 
 struct evlist;

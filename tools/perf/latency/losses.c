@@ -28,13 +28,28 @@ bool losses__begin_preview(struct losses *losses, size_t nr_lost_records)
 	return losses->gaps;
 }
 
+/*
+ * The kernel writes LOST with the first record that fits again, and stamps it at
+ * that gap's end: with the record's own time, or a moment later, so that it sorts after.
+ */
+static struct recent_times silence_before(const struct losses *losses, struct recent_times times,
+					  u64 lost_at)
+{
+	u64 since = lost_at - min(lost_at, times.last);
+
+	if (times.before && since < losses->period / 2 && times.last > times.before + since)
+		return times;
+	return (struct recent_times){ times.last, lost_at };
+}
+
 void losses__preview(struct losses *losses, u32 cpu, u64 time, u64 nr_lost)
 {
 	struct cpu_clock *clock = &losses->cpus[cpu];
+	struct recent_times gap = silence_before(losses, clock->previewed, time);
 
-	if (nr_lost && clock->previewed && time > clock->gap_end)
-		losses->gaps[losses->nr_gaps++] = (struct gap){ cpu, clock->previewed, time, nr_lost };
-	clock->previewed = time;
+	if (nr_lost && gap.before && gap.last > clock->gap_end)
+		losses->gaps[losses->nr_gaps++] = (struct gap){ cpu, gap.before, gap.last, nr_lost };
+	clock->previewed = (struct recent_times){ clock->previewed.last, time };
 }
 
 static int by_start(const void *a, const void *b)
@@ -60,10 +75,11 @@ const struct gap *losses__take_gap(struct losses *losses, u64 time)
 	return gap;
 }
 
-/* A LOST record is stamped at the end of its gap. The catching up takes a period more. */
+/* The catching up takes a period more. */
 void losses__read_lost(struct losses *losses, u32 cpu, u64 time, u64 nr_lost)
 {
-	u64 since = max(losses->cpus[cpu].read, losses->first_time ?: time);
+	u64 since = max(silence_before(losses, losses->cpus[cpu].read, time).before,
+			losses->first_time ?: time);
 	u64 silence = time - min(time, since);
 	u64 from = time - (nr_lost < silence / losses->period ? nr_lost * losses->period : silence);
 

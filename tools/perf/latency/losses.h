@@ -13,9 +13,15 @@ struct gap {
 	u64	from, to, nr_lost;
 };
 
+/* The times of a CPU's last two records. */
+struct recent_times {
+	u64	before, last;
+};
+
 struct cpu_clock {
-	/* Of its last record that was read; that was previewed; and of its last gap taken. */
-	u64	read, previewed, gap_end;
+	struct recent_times	read, previewed;
+	/* Of its last gap that was taken. */
+	u64			gap_end;
 };
 
 struct losses {
@@ -48,7 +54,7 @@ void losses__read_lost(struct losses *losses, u32 cpu, u64 time, u64 nr_lost);
 
 static inline void losses__read(struct losses *losses, u32 cpu, u64 time)
 {
-	losses->cpus[cpu].read = time;
+	losses->cpus[cpu].read = (struct recent_times){ losses->cpus[cpu].read.last, time };
 	if (time > losses->last_time)
 		losses->last_time = time;
 }

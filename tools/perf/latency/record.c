@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf record --latency. */
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include "common/tracepoint.h"
 #include "latency/hooks.h"
 #include "latency/plan.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/parse-events.h"
 #include "util/record.h"
 
 static bool has_timer(struct evlist *evlist)
@@ -20,14 +22,17 @@ static bool has_timer(struct evlist *evlist)
 	return false;
 }
 
-/* Its own period, so that -F and -c do not thin it. */
 static const char *add_idle_switches(struct evlist *evlist)
 {
-	if (parse_event(evlist,
-			"sched:sched_switch/name=" IDLE_SWITCH_NAME ",period=1,call-graph=no/"))
+	struct evsel *evsel = evlist__add_every_hit(evlist, "sched:sched_switch");
+
+	if (!evsel)
 		return "--latency=idle needs access to the tracepoint sched:sched_switch";
-	evlist__last(evlist)->no_aux_samples = true;
-	return evsel__set_filter(evlist__last(evlist), "prev_pid == 0 || next_pid == 0") ?
+	evsel->no_aux_samples = true;
+	/* A file does not keep filters, so the name has to say that this is not all switches. */
+	free(evsel->name);
+	evsel->name = strdup(IDLE_SWITCH_NAME);
+	return !evsel->name || evsel__set_filter(evsel, "prev_pid == 0 || next_pid == 0") ?
 	       "out of memory" : NULL;
 }
 

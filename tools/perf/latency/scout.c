@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <linux/bitops.h>
 #include <stdlib.h>
 #include <string.h>
 #include "common/hash.h"
@@ -12,14 +13,52 @@
 #include "util/sample.h"
 #include "util/session.h"
 
+struct scouted_event {
+	bool	is_timer;
+	/* Where a sample has these, in words, and how long it must be. 0 for perf's parser. */
+	u8	tid, cpu, period;
+	u16	size;
+};
+
+/* The fields before @field are one word each. 0 if it is not there. */
+static u8 word_of(u64 fields, u64 field, u64 before)
+{
+	return fields & field ? 1 + hweight64(fields & before) : 0;
+}
+
+static struct scouted_event describe(const struct latency_plan *plan, struct evsel *evsel)
+{
+	const u64 before_tid = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP;
+	const u64 before_cpu = before_tid | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
+			       PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID;
+	u64 fields = evsel->core.attr.sample_type;
+	struct scouted_event event = {
+		.is_timer	= plan->timer && evsel__timer_kind(evsel) == plan->timer,
+		.tid		= word_of(fields, PERF_SAMPLE_TID, before_tid),
+		.cpu		= word_of(fields, PERF_SAMPLE_CPU, before_cpu),
+		.period		= word_of(fields, PERF_SAMPLE_PERIOD, before_cpu | PERF_SAMPLE_CPU),
+	};
+
+	if (event.tid && !evsel->needs_swap && evsel != plan->idle_switch &&
+	    plan->scope != SCOPE__CGROUP)
+		event.size = (1 + (event.period ?: event.cpu ?: event.tid)) * sizeof(u64);
+	return event;
+}
+
 int scout__init(struct scout *scout, struct perf_session *session)
 {
 	u32 nr_cpus = max(MAX_NR_CPUS, session->header.env.nr_cpus_avail);
+	struct evsel *evsel;
 
 	scout->session = session;
 	tracker__init(&scout->tracker, scout->plan.source != SOURCE__SAMPLES, scout->plan.period);
 	idmap__init(&scout->lanes);
 	idmap__init(&scout->scopes);
+	scout->events = calloc(session->evlist->core.nr_entries, sizeof(*scout->events));
+	if (!scout->events)
+		return -ENOMEM;
+	evlist__for_each_entry(session->evlist, evsel)
+		scout->events[scout->nr_events++] = describe(&scout->plan, evsel);
 	return losses__init(&scout->losses, nr_cpus, scout->plan.period) ? 0 : -ENOMEM;
 }
 
@@ -29,6 +68,7 @@ void scout__exit(struct scout *scout)
 	hashmap__clear(&scout->lanes);
 	idmap__free(&scout->scopes);
 	free(scout->free_lanes);
+	free(scout->events);
 	losses__exit(&scout->losses);
 }
 
@@ -116,7 +156,7 @@ static void read_sample(struct scout *scout, struct evsel *evsel, struct perf_sa
 	const struct latency_plan *plan = &scout->plan;
 	struct tracker *tracker = &scout->tracker;
 	struct who who = who_is(scout, sample);
-	bool is_timer = plan->timer && evsel__timer_kind(evsel) == plan->timer;
+	bool is_timer = scout->events[evsel->core.idx].is_timer;
 	u32 lane = lane_of(scout, sample);
 
 	if (remembers_scopes(plan))
@@ -156,29 +196,55 @@ static void read_fork(struct scout *scout, const struct perf_record_fork *fork)
 		});
 }
 
+/* perf's own parser would add a twentieth to the time of the report. */
+static void parse_sample(const struct scouted_event *layout, const struct evsel *evsel,
+			 const struct ordered_event *queued, struct perf_sample *sample)
+{
+	const u64 *words = (const u64 *)queued->event;
+	const u32 *ids = (const u32 *)&words[layout->tid];
+
+	sample->pid = ids[0];
+	sample->tid = ids[1];
+	sample->time = queued->timestamp;
+	sample->cpu = layout->cpu ? *(const u32 *)&words[layout->cpu] : 0;
+	sample->period = layout->period ? words[layout->period] : evsel->core.attr.sample_period;
+}
+
 /* NULL for a record that is of no use, or that its delivery will complain of. */
-static struct evsel *parse(const struct scout *scout, union perf_event *event,
+static struct evsel *parse(const struct scout *scout, const struct ordered_event *queued,
 			   struct perf_sample *sample)
 {
+	union perf_event *event = queued->event;
 	struct evsel *evsel = evlist__event2evsel(scout->session->evlist, event);
+	const struct scouted_event *layout;
 
-	if (!evsel || evsel__parse_sample(evsel, event, sample))
+	if (!evsel || evsel->core.idx >= scout->nr_events)
 		return NULL;
-	perf_sample__exit(sample);
+	layout = &scout->events[evsel->core.idx];
+	if (event->header.type == PERF_RECORD_SAMPLE && layout->size &&
+	    event->header.size >= layout->size) {
+		parse_sample(layout, evsel, queued, sample);
+	} else {
+		int err = evsel__parse_sample(evsel, event, sample);
+
+		perf_sample__exit(sample);
+		if (err)
+			return NULL;
+	}
 	return scout->plan.has_cpus && sample->cpu >= scout->losses.nr_cpus ? NULL : evsel;
 }
 
-static void read_record(struct scout *scout, const struct ordered_event *queued)
+static inline void read_record(struct scout *scout, const struct ordered_event *queued)
 {
 	union perf_event *event = queued->event;
 	struct perf_sample sample;
-	struct evsel *evsel = parse(scout, event, &sample);
+	struct evsel *evsel = parse(scout, queued, &sample);
 	struct losses *losses = &scout->losses;
 	const struct gap *gap;
 
 	if (!evsel)
 		return;
-	while ((gap = losses__take_gap(losses, sample.time)))
+	while (losses->nr_gaps && (gap = losses__take_gap(losses, sample.time)))
 		tracker__gap(&scout->tracker, gap->cpu, gap->from, gap->to, gap->nr_lost);
 
 	switch (event->header.type) {
@@ -229,7 +295,7 @@ static void preview(struct scout *scout, struct ordered_event *queued, u32 nr_lo
 	list_for_each_entry_from(queued, queue, list) {
 		union perf_event *event = queued->event;
 
-		if (parse(scout, event, &sample))
+		if (parse(scout, queued, &sample))
 			losses__preview(losses, sample.cpu, sample.time,
 					event->header.type == PERF_RECORD_LOST ? event->lost.lost : 0);
 	}

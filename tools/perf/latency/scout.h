@@ -8,6 +8,7 @@
 
 struct ordered_event;
 struct perf_sample;
+struct scouted_event;
 
 /*
  * Reads perf's queue of sorted records a little ahead of their delivery, and tells
@@ -17,6 +18,9 @@ struct scout {
 	struct perf_session	*session;
 	struct latency_plan	plan;
 	struct tracker		tracker;
+	/* By the events' idx. */
+	struct scouted_event	*events;
+	int			nr_events;
 	/* The last record that it read. NULL if that has been delivered. */
 	struct ordered_event	*cursor;
 

@@ -92,7 +92,7 @@ static void fade_out(struct tracker *tracker, struct lane *lane)
 	vacate(tracker, lane);
 }
 
-static void expire(struct tracker *tracker, u64 now)
+static inline void expire(struct tracker *tracker, u64 now)
 {
 	while (!list_empty(&tracker->fading)) {
 		struct lane *lane = list_first_entry(&tracker->fading, struct lane, node);
@@ -104,7 +104,7 @@ static void expire(struct tracker *tracker, u64 now)
 }
 
 /* NULL if memory is short. */
-static struct lane *lane_at(struct tracker *tracker, u32 id, u64 now)
+static inline struct lane *lane_at(struct tracker *tracker, u32 id, u64 now)
 {
 	struct lane *lane = id < tracker->capacity ? tracker->lanes[id] : NULL;
 
@@ -122,7 +122,7 @@ static void start_fading(struct tracker *tracker, struct lane *lane, u64 now)
 	list_move_tail(&lane->node, &tracker->fading);
 }
 
-static void confirm(struct tracker *tracker, struct lane *lane, u64 now)
+static inline void confirm(struct tracker *tracker, struct lane *lane, u64 now)
 {
 	lane->last = now;
 	lane->cut = 0;
@@ -178,13 +178,14 @@ static void observe(struct tracker *tracker, struct lane *lane, u64 now, struct 
 		census__vague_edge(&tracker->census, lane->runner, EDGE__START, now, span);
 }
 
-static void sample(struct tracker *tracker, struct lane *lane, u64 time, struct who who, u64 span)
+static inline void sample(struct tracker *tracker, struct lane *lane, u64 time, struct who who, u64 span)
 {
 	if (who.tid == lane->left_tid && time - lane->left_at < LEAVING_TIME &&
 	    !is_running(lane, who))
 		return;
 	span = max_t(u64, 1, min(span, tracker->period * MAX_SPAN_PERIODS));
-	observe(tracker, lane, time, who, span);
+	if (!is_running(lane, who) || time - lane->last > span * 3 / 2)
+		observe(tracker, lane, time, who, span);
 	lane->span = span;
 	confirm(tracker, lane, time);
 }
@@ -201,24 +202,33 @@ void tracker__sample(struct tracker *tracker, u32 id, u64 time, struct who who, 
  * The kernel varies the period to keep the frequency, so after idle a sample stands
  * for far less than the usual time. Three evenly paced samples give the clock speed.
  */
-void tracker__cycles(struct tracker *tracker, u32 id, u64 time, struct who who, u64 cycles)
+static void learn_speed(struct tracker *tracker, struct lane *lane, double ratio, bool is_idle)
 {
-	struct lane *lane = lane_at(tracker, id, time);
-	double ratio, ns_per_cycle, span;
-
-	if (!lane || !cycles)
-		return;
-	ratio = (double)(time - lane->last_cycles_at) / (double)cycles;
-	if (who.tid && ratio < MAX_NS_PER_CYCLE && fabs(ratio - lane->last_ratio) < ratio / 16) {
+	if (!is_idle && ratio > 0 && ratio < MAX_NS_PER_CYCLE &&
+	    fabs(ratio - lane->last_ratio) < ratio / 16) {
 		lane->ns_per_cycle = ratio;
 		tracker->ns_per_cycle = ratio;
 	}
 	lane->last_ratio = ratio;
-	lane->last_cycles_at = time;
+}
 
-	ns_per_cycle = lane->ns_per_cycle ?: tracker->ns_per_cycle;
-	span = ns_per_cycle ? fmin(ns_per_cycle * (double)cycles, 1e18) : (double)tracker->period;
-	sample(tracker, lane, time, who, (u64)span);
+void tracker__cycles(struct tracker *tracker, u32 id, u64 time, struct who who, u64 cycles)
+{
+	struct lane *lane = lane_at(tracker, id, time);
+	double count = (double)(s64)min_t(u64, cycles, 1ULL << 60), gap, span;
+
+	if (!lane || !cycles)
+		return;
+	gap = (double)(s64)(time - lane->last_cycles_at);
+	lane->last_cycles_at = time;
+	span = lane->ns_per_cycle * count;
+	if (fabs(gap - span) < gap / 16) {
+		lane->last_ratio = 0;
+	} else {
+		learn_speed(tracker, lane, gap / count, !who.tid);
+		span = (lane->ns_per_cycle ?: tracker->ns_per_cycle) * count;
+	}
+	sample(tracker, lane, time, who, span >= 1 ? (u64)(s64)span : tracker->period);
 }
 
 void tracker__switch_in(struct tracker *tracker, u32 id, u64 time, struct who who)
@@ -302,9 +312,6 @@ void tracker__reset(struct tracker *tracker, u64 time)
 
 u32 tracker__parallelism(struct tracker *tracker, u64 time, struct who who)
 {
-	u32 count;
-
 	expire(tracker, time + LOOKAHEAD_PERIODS * tracker->period);
-	count = census__count(&tracker->census, time, who, tracker->nr_lanes);
-	return who.tid ? count : 0;
+	return census__count(&tracker->census, time, who, tracker->nr_lanes);
 }

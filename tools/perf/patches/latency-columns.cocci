@@ -424,3 +424,19 @@ statement S;
 @@
 + hist_entry__weigh(&he_tmp, sample);
   callchain_cursor_snapshot(...);
+
+// Every sample's search goes through here many times, and no sum tells two entries apart.
+// in util/hist.c
+@skip_sums@
+iterator name hists__for_each_sort_list;
+@@
+  hist_entry__cmp(...)
+  {
+	...
+	hists__for_each_sort_list(hists, fmt) {
++		if (perf_hpp__is_sum(fmt))
++			continue;
+		...
+	}
+	...
+  }

@@ -107,3 +107,10 @@
 @@
 + latency_report__delete(&report.latency);
   zstd_fini(...);
+
+// In a hierarchy, that empty column would be a level under each symbol.
+// in builtin-report.c
+@latency_no_ipc@
+@@
+  sort_order && strstr(sort_order, "symbol")
++ && !(symbol_conf.report_hierarchy && sort__mode == SORT_MODE__NORMAL && latency_columns.are_wanted)

@@ -114,13 +114,13 @@ static void keep_sample(struct feed *feed, const union perf_event *event,
 	keep(feed, event, from, with_task);
 }
 
-/* Learns from a record that says what a task, or a kernel address, is. */
+/* Learns from a record that says what a task, a kernel address or a cgroup is. */
 int feed__describe(struct feed *feed, const union perf_event *event, u64 time)
 {
 	int err;
 
 	make_table_room(feed);
-	if (event->header.type == PERF_RECORD_KSYMBOL)
+	if (event->header.type == PERF_RECORD_KSYMBOL || event->header.type == PERF_RECORD_CGROUP)
 		err = ksyms__apply(&feed->queue->history->ksyms, feed->tasks->files->budget, event);
 	else
 		err = task_table__apply(feed->tasks, event, time);
@@ -178,6 +178,7 @@ void feed__record(void *ctx, const union perf_event *event)
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_KSYMBOL:
+	case PERF_RECORD_CGROUP:
 		keep(feed, event, from, false);
 		feed__describe(feed, event, from->time);
 		return;

@@ -5,6 +5,9 @@
 #include "snapshot/budget.h"
 #include "snapshot/ksyms.h"
 
+/* No record says that a cgroup is gone, so the oldest names give way. */
+#define MAX_CGROUP_BYTES (64UL * 1024)
+
 void ksyms__put(struct ksyms *set, struct budget *budget)
 {
 	if (set && !--set->refs)
@@ -17,11 +20,26 @@ static void ksyms__append(struct ksyms *set, const union perf_event *event)
 	set->size += event->header.size;
 }
 
+static size_t cgroup_bytes(const struct ksyms *set)
+{
+	size_t bytes = 0;
+
+	for (size_t at = 0; set && at < set->size;) {
+		const struct perf_event_header *header = (const void *)set->records + at;
+
+		bytes += header->type == PERF_RECORD_CGROUP ? header->size : 0;
+		at += header->size;
+	}
+	return bytes;
+}
+
 /* Replaces the caller's reference in @set with one to the set after @event. */
 int ksyms__apply(struct ksyms **set, struct budget *budget, const union perf_event *event)
 {
 	struct ksyms *old = *set, *new;
 	size_t old_size = old ? old->size : 0, capacity = old_size + event->header.size;
+	bool is_symbol = event->header.type == PERF_RECORD_KSYMBOL;
+	size_t names = cgroup_bytes(old);
 
 	new = budget__zalloc(budget, sizeof(*new) + capacity);
 	if (!new)
@@ -32,11 +50,14 @@ int ksyms__apply(struct ksyms **set, struct budget *budget, const union perf_eve
 	for (size_t at = 0; at < old_size;) {
 		const union perf_event *known = (const void *)old->records + at;
 
-		if (known->ksymbol.addr != event->ksymbol.addr)
+		if (known->header.type == PERF_RECORD_CGROUP && names > MAX_CGROUP_BYTES)
+			names -= known->header.size;
+		else if (known->header.type == PERF_RECORD_CGROUP || !is_symbol ||
+			 known->ksymbol.addr != event->ksymbol.addr)
 			ksyms__append(new, known);
 		at += known->header.size;
 	}
-	if (!(event->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
+	if (!is_symbol || !(event->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
 		ksyms__append(new, event);
 
 	ksyms__put(old, budget);

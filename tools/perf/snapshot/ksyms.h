@@ -11,7 +11,8 @@ union perf_event;
 
 /*
  * The KSYMBOL records, end to end, of the BPF programs and trampolines that
- * exist at one moment; NULL if none do. A set that is shared never changes.
+ * exist at one moment, and the CGROUP records of the cgroups made since the start.
+ * NULL if there are none. A set that is shared never changes.
  */
 struct ksyms {
 	unsigned int	refs;

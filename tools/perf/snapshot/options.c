@@ -143,7 +143,6 @@ static int check_conflicts(const struct snapshot_host *host)
 		{ opts->kcore, "--kcore", "each snapshot is a single file; leave that out" },
 		{ host->off_cpu, "--off-cpu", "its totals come at exit; use --switch-events" },
 		{ opts->record_namespaces, "--namespaces", no_past },
-		{ opts->record_cgroup, "--all-cgroups", no_past },
 		{ opts->auxtrace_snapshot_opts || opts->auxtrace_sample_opts,
 		  "-S or --aux-sample", "it holds no AUX area data; leave that out" },
 		{ perf_guest, "guests", "it follows the host's tasks only" },

@@ -199,6 +199,7 @@ static int replay_record(struct replay *replay, const union perf_event *event, b
 		err = follow_task(replay, event, in_window);
 		break;
 	case PERF_RECORD_KSYMBOL:
+	case PERF_RECORD_CGROUP:
 		/* It brings the first chunk's set up to date. */
 		in_window = true;
 		break;

@@ -1,0 +1,174 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Latency against schedules whose true shares are known.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# shellcheck disable=SC2034 # for main
+NO_RECORDING=1
+
+# within POINTS SCOPE OPTION...: every line of 'truth' for that scope, as SCOPE NAME PERCENT
+within() {
+	report --latency-scope="$2" -F latency,comm "${@:3}"
+	between "$(awk -v scope="$2" 'NR == FNR { got[$2] = $1; next }
+		$1 == scope { rows++; off = got[$2] - $3; if (off * off > worst) worst = off * off }
+		END { print rows ? sqrt(worst) : 100 }' rows truth)" 0 "$1" "worst error of $2 with ${CASE:-}"
+}
+
+# sweep POINTS OPTION...: from 2 to 256 CPUs, with phases from 2 ms
+sweep() {
+	local size seed=0
+
+	for size in 2:3 4:3 7:2 16:2 64:1 256:0.6; do
+		CASE="--cpus ${size%:*} --seconds ${size#*:} --seed $((++seed)) --cgroups ${*:2}"
+		# shellcheck disable=SC2086 # words
+		simulate schedule $CASE >truth
+		for scope in process cgroup all; do
+			within "$1" $scope
+		done
+	done
+}
+
+test_switches() {
+	sweep 0.3 --switches
+}
+
+test_cycles() {
+	sweep 0.5
+}
+
+test_cpu_clock() {
+	sweep 0.5 --event cpu-clock
+}
+
+test_lost_with_switches() {
+	sweep 2.5 --switches --lost 15
+}
+
+test_lost_with_samples() {
+	sweep 2.5 --lost 15
+}
+
+test_workloads() {
+	for CASE in "" --no-cpu --pipe "--event page-faults"; do
+		# shellcheck disable=SC2086 # words
+		simulate schedule --cpus 12 --switches --per-task $CASE >truth
+		within 0.3 all
+		within 0.3 process
+	done
+	report
+	contains out "Latency scope: all, method: switches, resets: 0,"
+}
+
+test_rounds_change_nothing() {
+	for round in 1 7 5000; do
+		simulate schedule --cpus 16 --round $round >truth
+		report --latency -F latency,parallelism,comm
+		cp rows "rows.$round"
+	done
+	cmp rows.1 rows.7
+	cmp rows.1 rows.5000
+}
+
+test_shared_schedules() {
+	need_shared latency
+	local folder=$ROOT/../shared/latency
+
+	for CASE in switches:0.3 cycles:0.5 cpu-clock:0.5 switches-lost:2.5 cycles-lost:2.5; do
+		awk -v file="${CASE%:*}.data" '$1 == file { print "process", $2, $3; print "all", $2, $4 }' \
+			"$folder/expected.tsv" >truth
+		within "${CASE#*:}" process -i "$folder/${CASE%:*}.data"
+		within "${CASE#*:}" all -i "$folder/${CASE%:*}.data"
+	done
+}
+
+# ticks FROM TO CPU TID [PERIOD [STEP]]: samples of a thread of process 10, in microseconds
+ticks() {
+	seq "$1" "${6:-250}" "$2" | sed "s/\$/ $3 sample 10 $4 ${5:-250000}/"
+}
+
+# Four threads are running when records are lost at 5 ms. Those named go on.
+four_then_lost() {
+	for cpu in 0 1 2 3; do
+		[ "$1" != --switches ] || echo "0 $cpu in 10 1$cpu"
+		ticks $((10 + cpu * 60)) 4999 $cpu 1$cpu
+	done
+	echo "5000 0 lost 1"
+	for cpu in "${@:2}"; do
+		ticks $((5010 + cpu * 60)) 9999 "$cpu" "1$cpu"
+	done
+}
+
+test_a_count_is_not_carried_over_a_loss() {
+	for source in --switches --event=cycles; do
+		four_then_lost $source 0 | simulate perfdata $source
+		report -F sample,parallelism --time 1.005,
+		rows_are "20 1" "after the loss, with $source"
+		contains out "resets: 1, uncertain: [3-5]\.[0-9]%"
+		report -F sample,parallelism --time ,1.0047
+		rows_are "76 4" "before it"
+	done
+}
+
+test_catching_up_is_not_overweighted() {
+	for source in --switches --event=cycles; do
+		four_then_lost $source 0 1 2 3 | simulate perfdata $source
+		report -F sample,parallelism
+		rows_are "160 4" "with $source"
+	done
+
+	# Every CPU comes back from a long gap, each with a LOST record of its own.
+	for cpu in 0 1 2 3; do
+		ticks $((10 + cpu * 60)) 4999 $cpu 1$cpu
+		echo "$((20009 + cpu * 60)) $cpu lost 60"
+		ticks $((20010 + cpu * 60)) 24999 $cpu 1$cpu
+	done | simulate perfdata
+	report -F sample,parallelism --time 1.02,
+	rows_are "80 4" "after a gap"
+	contains out "resets: 4, uncertain: 6[0-9]\."
+}
+
+test_silent_and_exited_threads() {
+	{ ticks 0 9999 0 10; ticks 100 4999 1 11; } | simulate perfdata
+	report -F sample,parallelism --time 1.0052,
+	rows_are "19 1" "after a CPU fell silent"
+
+	{ echo 0 0 in 10 10; echo 0 1 in 10 11; ticks 100 9999 0 10; echo 5000 1 exit 10 11; } |
+		simulate perfdata --switches --per-task
+	report -F sample,parallelism -s parallelism
+	rows_are "20 1|20 2" "around an exit"
+}
+
+test_a_migrating_thread_counts_once() {
+	for i in $(seq 0 39); do
+		echo "$((i * 100)) $((i % 4)) sample 10 10"
+	done | simulate perfdata --event cpu-clock
+	report -F sample,parallelism
+	rows_are "40 1"
+}
+
+# After idle the kernel's period is short: 20 samples then stand for 0.2 ms, not for 5.
+test_short_periods_of_cycles() {
+	{
+		ticks 0 999 0 10 750000
+		for burst in $(seq 2000 400 9999); do
+			ticks "$burst" $((burst + 150)) $((burst / 400 % 2)) "1$((burst / 400 % 2))" 30000 10
+		done
+	} | simulate perfdata
+	report -F sample,parallelism
+	rows_are "324 1"
+}
+
+test_a_period_of_one() {
+	for cpu in 0 1 2; do
+		echo "0 $cpu in 10 1$cpu"
+		ticks 10 2999 $cpu 1$cpu 1
+		echo "3000 $cpu out 10 1$cpu"
+	done >script.txt
+	{ echo 3000 3 in 10 13; ticks 3010 5999 3 13 1; } >>script.txt
+	simulate perfdata --switches --event page-faults <script.txt
+	report -F latency,overhead,comm -s comm
+	rows_are "16.67 25.00 t10|16.67 25.00 t11|16.67 25.00 t12|50.00 25.00 t13"
+}
+
+main "$@"

@@ -1,0 +1,148 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Latency on real recordings.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+PHASES=("$WORK/phases" 2 20 20 30)
+
+need_two_cpus() {
+	[ "$(nproc)" -ge 2 ] || skip "two CPUs"
+}
+
+# take OPTION... -- COMMAND
+take() {
+	"${AS[@]}" "$PERF" record -o perf.data -N "$@" >said 2>recorder.log
+}
+
+# share COMM OPTION...: its latency among the phases' threads
+share() {
+	report --comms phases,worker --percentage relative -F latency,comm -g none "${@:2}"
+	awk -v name="$1" '$NF == name { print $1; exit }' rows
+}
+
+# Where other work delays the program, its clock says more than its threads' time on CPUs.
+near_its_clock() {
+	between "$(share phases "$@")" "$(cat said) - 12" "$(cat said) + 12" "serial share with $*"
+}
+
+# agree POINTS OPTION...: samples and switches, in every row
+agree() {
+	report -F latency,comm --latency-from=switches "${@:2}"
+	mv rows switches
+	report -F latency,comm --latency-from=samples "${@:2}"
+	between "$(awk '{ name = $0; sub(/^[^ ]* /, "", name) } NR == FNR { want[name] = $1; next }
+		{ off = $1 - want[name]; if (off * off > worst) worst = off * off }
+		END { print sqrt(worst) }' switches rows)" 0 "$1" "worst difference with ${*:2}"
+}
+
+test_workload() {
+	need_two_cpus
+	take --latency -- "${PHASES[@]}"
+	near_its_clock
+	contains out "scope: all, method: switches"
+	agree 2
+	script perf.data --show-switch-events | grep -c SWITCH >/dev/null
+}
+
+test_unprivileged() {
+	need_nobody
+	take --latency -- "$ALPHA" naps 20
+	report --latency
+	contains out "method: switches"
+}
+
+test_system_wide() {
+	need_root
+	need_two_cpus
+	take -a --latency -- "${PHASES[@]}"
+	! "$STOCK" report --stats | grep SWITCH || fail "it has switch records"
+	near_its_clock
+	contains out "scope: process, method: samples"
+
+	take -a --latency=switches -- "${PHASES[@]}"
+	agree 2 --comms phases,worker --percentage relative
+}
+
+test_idle_switches() {
+	need_tracepoints
+	need_two_cpus
+	take -a -F 1000 --latency=idle -- "${PHASES[@]}"
+	near_its_clock
+	contains out "method: samples and idle switches"
+	! grep idle_switch out || fail "the switches have a section"
+	ALL_TASKS=1 script perf.data -F trace:trace,event >switches
+	expect "$(grep idle_switch switches | grep -cvE 'prev_pid=0 |next_pid=0 ')" 0 "other switches"
+}
+
+test_pipe_compression_and_groups() {
+	need_two_cpus
+	"$PERF" record --latency -o - -- sh -c "${PHASES[*]} >said" 2>recorder.log | tee piped >/dev/null
+	near_its_clock -i - <piped
+	take --latency -z -m 16 -e '{cpu-clock,task-clock}' -- "${PHASES[@]}"
+	near_its_clock --group
+	between "$(awk '$3 == "phases" { print $1 - $2 }' rows)" -3 3 "difference within the group"
+}
+
+test_real_losses() {
+	need_root
+	need_two_cpus
+	"$PERF" record -o perf.data -N -a -m 4 --latency=switches -- "$WORK/phases" 2 40 20 30 \
+		>said 2>recorder.log &
+	local perf=$!
+
+	eventually pgrep -P $perf -x phases >/dev/null
+	for _ in 1 2 3; do
+		sleep 0.3
+		kill -STOP $perf
+		sleep 0.15
+		kill -CONT $perf
+	done
+	wait $perf
+	near_its_clock
+	contains err "and lost [0-9]+ chunks"
+	contains out "resets: $("$STOCK" report --stats | awk '$1 == "LOST" { print $3; exit }'),"
+	between "$(sed -n 's/.*uncertain: \(.*\)%.*/\1/p' out)" 5 90 "uncertain share"
+	agree 2 --comms phases,worker --percentage relative
+}
+
+test_snapshot() {
+	need_root
+	need_two_cpus
+	record -a --all-cgroups --latency
+	"${PHASES[@]}" >said
+	capture
+	near_its_clock -i "$file"
+	report -i "$file" --latency-scope=cgroup -s cgroup
+	expect "$(grep -c unknown rows)" 0 "cgroups without a name"
+	ALL_TASKS=1 script "$file" >/dev/null
+}
+
+test_refusals() {
+	take --sample-cpu -- "$ALPHA" spin 0.05
+	refused "not of whole CPUs" "$PERF" report --latency
+	take --no-timestamp --switch-events -- "$ALPHA" spin 0.05
+	refused "no timestamps" "$PERF" report --latency
+	report
+	refused "need -a or -C" "$PERF" record -o perf.data --latency=samples true
+	refused "leave out --no-timestamp" "$PERF" record -o perf.data --latency --no-timestamp true
+	refused "say nothing about time" "$PERF" record -o perf.data -a --latency -e faults true
+	refused "takes switches|samples|idle" "$PERF" record -o perf.data --latency=all true
+}
+
+test_the_guide() {
+	need_root
+	need_two_cpus
+	local guide=$ROOT/Documentation/guide-latency.md
+
+	blocks "$guide" make >Makefile
+	# With switches too, to hold the samples against.
+	blocks "$guide" sh | sed 's/record -a/& --latency=switches/' >steps
+	env -u MAKEFLAGS -u MAKELEVEL PATH="$(dirname "$PERF"):$PATH" bash -e steps 2>recorder.log
+	agree 2 --latency-scope=all
+	report -F latency,overhead,comm --latency-scope=all --comms xz,cc1 --percentage relative
+	between "$(awk '$3 == "xz" { print $1 / $2 }' rows)" 1 1000 "xz's latency to its overhead"
+	contains histogram.txt "Parallelism / Command"
+}
+
+main "$@"

@@ -1,0 +1,213 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The columns, keys and filters of perf report --latency.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# shellcheck disable=SC2034 # for main
+NO_RECORDING=1
+
+# Thread 10 runs alone for 6 ms, then threads 11 to 14 together for 4: 60% of the
+# time and 27.27% of the CPU.
+two_phases() {
+	{
+		echo 0 0 in 10 10
+		seq 100 250 5999 | sed 's/$/ 0 sample 10 10/'
+		echo 6000 0 out 10 10
+		for cpu in 0 1 2 3; do
+			echo "6000 $cpu in 10 1$((cpu + 1))"
+			seq 6100 250 9999 | sed "s/\$/ $cpu sample 10 1$((cpu + 1))/"
+		done
+	} | if [[ $* == *--switches* ]]; then cat; else grep sample; fi | simulate perfdata "$@"
+}
+
+columns_are() {
+	expect "$(grep -B1 -m1 '^# \.\.' out | head -n 1 | xargs)" "# $1" columns
+}
+
+as_stock() {
+	"$STOCK" report --stdio "$@" >stock 2>stock.err || true
+	"$PERF" report --stdio "$@" >out 2>err || true
+	diff <(grep -v '^# (' stock; cat stock.err) <(grep -v '^# (' out; cat err)
+}
+
+test_default_columns() {
+	for form in --cpus=4 --pipe; do
+		two_phases --switches $form
+		report -s comm
+		columns_are "Overhead Latency Command"
+		expect "$(head -n 1 rows)" "27.27 60.00 t10" "first row"
+		report --latency -s comm
+		columns_are "Latency Overhead Command"
+		expect "$(head -n 2 rows | cut -c1-11 | paste -sd'|')" "60.00 27.27|10.00 18.18" "first rows"
+	done
+}
+
+test_unasked_it_is_as_stock() {
+	for form in --cpus=4 --pipe --callchains; do
+		two_phases $form
+		as_stock
+		# All of them alone.
+		{ echo 0 0 in 10 10; seq 100 250 5999 | sed 's/$/ 0 sample 10 10/'; } |
+			simulate perfdata --switches $form
+		as_stock
+		as_stock --hierarchy
+		as_stock -s comm -n
+		report --latency
+		contains out "Latency scope"
+	done
+}
+
+test_sorting() {
+	{
+		echo 0 0 in 10 10
+		seq 100 250 2999 | sed 's/$/ 0 sample 10 10/'
+		echo 3000 0 out 10 10
+		for cpu in 0 1; do
+			echo "3000 $cpu in 20 2$cpu"
+			seq 3100 250 $((6999 + cpu * 250)) | sed "s/\$/ $cpu sample 20 2$cpu/"
+		done
+	} | simulate perfdata --switches
+	for case in "-s comm:t21 t20 t10" "--latency -s comm:t10 t21 t20" "-s LATENCY,comm:t10 t21 t20" \
+		    "--latency -s overhead,comm:t21 t20 t10" "-F latency,comm:t10 t21 t20" \
+		    "-s comm,latency:t10 t20 t21"; do
+		# shellcheck disable=SC2086 # words
+		report ${case%:*}
+		expect "$(grep -o 't[0-9]*$' rows | xargs)" "${case#*:}" "order with ${case%:*}"
+	done
+}
+
+test_histogram() {
+	two_phases
+	report --hierarchy --sort latency,parallelism,comm,symbol
+	expect "$(head -n 4 rows | paste -sd'|')" \
+		"60.00 27.27 1|60.00 27.27 t10|60.00 27.27 [.] 0x000000000000000a|40.00 72.73 4" rows
+}
+
+test_parallelism_filter() {
+	two_phases
+	report --latency -s dso --parallelism=' 2 - 3, 1'
+	rows_are "60.00 27.27 [unknown]"
+	report --latency -s dso --parallelism=4,64-128 --percentage relative
+	rows_are "100.00 100.00 [unknown]"
+	report --hierarchy --latency -s dso,parallelism --parallelism=4
+	rows_are "40.00 72.73 [unknown]|40.00 72.73 4"
+	for list in 4-2 1,,2 x -1 4294967296; do
+		refused "numbers or ranges" "$PERF" report --parallelism=$list
+	done
+}
+
+test_filters_leave_parallelism_alone() {
+	for source in --switches --event=cycles; do
+		two_phases $source
+		for filter in --cpu=2 --tid=13 --comms=t13 "--time=1.007,1.008 --cpu=2"; do
+			# shellcheck disable=SC2086 # words
+			report -F parallelism,pid $filter
+			rows_are "4 13:t13" "with $filter"
+		done
+	done
+	report --latency -s comm,dso --comms t10,t11
+	rows_are "60.00 27.27 t10 [unknown]|10.00 18.18 t11 [unknown]"
+	report --latency -s comm --percent-limit 20
+	rows_are "60.00 27.27 t10"
+}
+
+# Each thread has one caller, twice over, so that a recursion is in it.
+test_call_graphs() {
+	two_phases --switches --callchains
+	report --latency -s sym -g none
+	columns_are "Lat.Children Children Latency Self Symbol"
+	expect "$(head -n 2 rows | cut -d' ' -f1-4 | paste -sd'|')" \
+		"100.00 100.00 0.00 0.00|60.00 27.27 60.00 27.27" rows
+	report -F latency_children,parallelism,sym -g none
+	expect "$(awk '/a000$/ { print $1, $2 }' rows | paste -sd'|')" "60.00 1|40.00 4" "the caller"
+
+	report --latency --no-children -s dso -g folded,0,caller,period
+	expect "$(sed -n '2,3s/ .*//p' rows | xargs)" "6000000 1000000" "folded weights"
+	report --no-children -s dso -g folded,0,caller,period
+	expect "$(sed -n '2,3s/ .*//p' rows | xargs)" "6000000 4000000" "folded periods"
+	report --latency --no-children -s dso -g graph,15,caller
+	expect "$(grep -o -- '--[0-9.]*--' rows)" --60.00-- "branches over 15%"
+}
+
+test_tui() {
+	command -v tmux >/dev/null || skip tmux
+	two_phases --switches --callchains
+	screen_has() {
+		tmux -S socket capture-pane -p | tee screen | grep -qE -- "$1"
+	}
+	TERM=xterm tmux -S socket new-session -d -x 170 -y 30 \
+		"timeout 100 '$PERF' report --tui --latency --no-children -s comm,dso"
+	# Past the note on kernel symbols, if there is one.
+	eventually screen_has 'Latency|Warning'
+	! screen_has Warning || tmux -S socket send-keys Enter
+	eventually screen_has '^\+ +60.00% +27.27% +t10'
+	contains screen "Latency: process/switches, 0 resets, 0.0% uncertain"
+	tmux -S socket send-keys E
+	eventually screen_has 0xa000
+	tmux -S socket send-keys C t
+	eventually screen_has 'Thread: t10'
+	expect "$(grep -o '[0-9.]*% *[0-9.]*%' screen | xargs)" "60.00% 27.27%" "rows of one thread"
+	tmux -S socket send-keys q
+}
+
+test_refusals() {
+	two_phases --per-task
+	refused "not of whole CPUs. Record with --latency, or with -a" "$PERF" report --latency
+	refused "not of whole CPUs" "$PERF" report -s parallelism
+	two_phases --event instructions
+	refused "says nothing about time. Record with" "$PERF" report --latency
+	two_phases --event instructions --pipe
+	refused "says nothing about time" "$PERF" report --latency -i - <perf.data
+	two_phases
+	refused "no context switches. Record with --latency=switches" "$PERF" report --latency-from=switches
+	refused "Record with --all-cgroups" "$PERF" report --latency-scope=cgroup
+	refused "leave out --disable-order" "$PERF" report --latency --disable-order
+	refused "takes process|cgroup|all" "$PERF" report --latency-scope=thread
+	refused "Unknown --sort key" "$PERF" diff -s parallelism perf.data perf.data
+	report --latency-scope=' ALL '
+}
+
+test_corpus() {
+	need_shared corpus
+	local file
+
+	for file in "$ROOT"/../shared/corpus/*data*; do
+		case $file in
+		*mslt*|*lost_samples*)
+			refused "Cannot give latency .* Record with" "$PERF" report -f -i "$file" --latency
+			continue ;;
+		esac
+		report -i "$file" -F latency,parallelism -g none --no-children
+		between "$(awk '{ sum += $1 } END { print sum / 100 - int(sum / 100 + 0.5) }' rows)" \
+			-0.01 0.01 "what is over whole events in $file"
+		between "$(sort -nk2 rows | awk 'END { print $2 }')" 1 4 "most threads in $file"
+	done
+
+	report -i "$ROOT"/../shared/corpus/*single-event* -F latency,overhead,sym --parallelism=1-99 \
+		--percentage relative
+	expect "$(awk '$1 != $2' rows)" "" "rows that differ on one CPU"
+}
+
+test_damaged_files() {
+	echo 0 0x7fffffff sample 10 10 | simulate perfdata
+	for tool in report "report --latency" script; do
+		# shellcheck disable=SC2086 # words
+		refused "sample record at offset 0x[0-9a-f]+ has the invalid CPU 0x7fffffff" "$PERF" $tool
+	done
+	echo 0 0xffffffff sample 10 10 | simulate perfdata
+	refused "invalid CPU 0xffffffff" "$PERF" report -C 0,1
+	report --latency
+
+	for form in --cpus=4 --pipe; do
+		two_phases $form
+		head -c 3001 perf.data >short
+		refused . "$PERF" report -i short
+	done
+	two_phases
+	# The size of the first record.
+	printf '\0\0' | dd of=perf.data bs=1 seek=262 conv=notrunc status=none
+	refused "failed to process" "$PERF" report
+}
+
+main "$@"

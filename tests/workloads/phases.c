@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Alternates a serial and a parallel phase, and prints the percentage of wall time in the first.
+ *
+ * usage: phases THREADS ROUNDS SERIAL_MS PARALLEL_MS
+ */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+static pthread_barrier_t barrier;
+static double parallel_ms;
+static int rounds;
+
+static double now_ms(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static inline __attribute__((always_inline)) void spin(double ms)
+{
+	for (double end = now_ms() + ms; now_ms() < end;) {
+		for (volatile int i = 0; i < 20000; i++)
+			;
+	}
+}
+
+static void serial_phase(double ms)
+{
+	spin(ms);
+}
+
+static void *parallel_phase(void *unused)
+{
+	pthread_setname_np(pthread_self(), "worker");
+	for (int i = 0; i < rounds; i++) {
+		pthread_barrier_wait(&barrier);
+		spin(parallel_ms);
+		pthread_barrier_wait(&barrier);
+	}
+	return unused;
+}
+
+int main(int argc, char **argv)
+{
+	double start = now_ms(), serial = 0;
+	pthread_t thread;
+
+	if (argc != 5)
+		return 2;
+	rounds = atoi(argv[2]);
+	parallel_ms = atof(argv[4]);
+	pthread_barrier_init(&barrier, NULL, atoi(argv[1]) + 1);
+	for (int i = 0; i < atoi(argv[1]); i++)
+		pthread_create(&thread, NULL, parallel_phase, NULL);
+
+	for (int i = 0; i < rounds; i++) {
+		serial -= now_ms();
+		serial_phase(atof(argv[3]));
+		serial += now_ms();
+		pthread_barrier_wait(&barrier);
+		pthread_barrier_wait(&barrier);
+	}
+	printf("%.2f\n", 100 * serial / (now_ms() - start));
+	return 0;
+}
