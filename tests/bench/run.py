@@ -13,7 +13,7 @@ import tempfile
 
 import harness
 
-FEATURES = ("snapshot", "batch", "latency")
+FEATURES = ("snapshot", "batch", "latency", "switch_in")
 
 
 def main(pattern=""):

@@ -6,11 +6,13 @@
  *   threads SECONDS      the same in two threads, of which "brief" and the leader exit early
  *   memfd SECONDS        spins from a copy of itself that is only in memory
  *   naps COUNT           sleeps that often; prints its context switches
+ *   naps-as COUNT PID    the same in a new process with that id
  *   churn COUNT          that many short-lived processes; every tenth execs
  *   crowd COUNT SECONDS  that many sleeping processes; prints a line when they are there
  */
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/sched.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -20,6 +22,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -87,6 +90,18 @@ static void naps(int count)
 	printf("%ld\n", usage.ru_nvcsw + usage.ru_nivcsw);
 }
 
+static int naps_as(int count, pid_t pid)
+{
+	struct clone_args args = {
+		.exit_signal = SIGCHLD, .set_tid = (unsigned long)&pid, .set_tid_size = 1,
+	};
+
+	if (syscall(SYS_clone3, &args, sizeof(args)))
+		return wait(NULL) != pid;
+	naps(count);
+	return 0;
+}
+
 static void churn(int count)
 {
 	while (count--) {
@@ -129,6 +144,8 @@ int main(int argc, char **argv)
 		return 1;
 	} else if (!strcmp(argv[1], "naps")) {
 		naps((int)seconds);
+	} else if (!strcmp(argv[1], "naps-as") && argc > 3) {
+		return naps_as((int)seconds, strtol(argv[3], NULL, 10));
 	} else if (!strcmp(argv[1], "churn")) {
 		churn((int)seconds);
 	} else if (!strcmp(argv[1], "crowd") && argc > 3) {

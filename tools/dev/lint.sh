@@ -38,7 +38,10 @@ check checkpatch "$pristine/scripts/checkpatch.pl" --no-tree --quiet --terse --n
 	--ignore VOLATILE,COMPLEX_MACRO,MACRO_ARG_REUSE,CAMELCASE,ARCH_DEFINES \
 	--file "${c_files[@]}"
 check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option \
-	< <(ours '*.c' | grep -v 'tests/\|^tools/lib/')
+	< <(ours '*.c' | grep -v 'tests/\|^tools/lib/\|\.bpf\.c$')
+check "clang-tidy, BPF" tidy -- --target=bpf -isystem build/obj/util/bpf_skel \
+	-isystem build/obj/libbpf/include -isystem "$pristine/tools/include/uapi" \
+	-idirafter "/usr/include/$(cc -print-multiarch)" < <(ours '*.bpf.c')
 check "clang-tidy, library" tidy -- -D_GNU_SOURCE < <(ours '*.c' | grep ^tools/lib/)
 check "clang-tidy, tests" tidy -- "$@" -Itools/lib/perfctl < <(ours '*.c' | grep tests/)
 check shellcheck shellcheck -x "${scripts[@]}"

@@ -52,7 +52,7 @@
 +
 + err = snapshot_recorder__new(&rec->snapshots, &rec->snapshot_opts, &(struct snapshot_host){
 +	.opts = &rec->opts, .evlist = rec->evlist, .data = &rec->data, .workload = argv[0],
-+	.max_files = rec->switch_output.num_files,
++	.switch_in = &rec->switch_in, .max_files = rec->switch_output.num_files,
 +	.no_buildid_cache = rec->no_buildid || rec->no_buildid_cache,
 +	.switch_output = rec->switch_output.set || rec->switch_output_event_set,
 +	.max_size = rec->output_max_size, .off_cpu = rec->off_cpu, });

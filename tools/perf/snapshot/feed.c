@@ -96,11 +96,21 @@ static void keep(struct feed *feed, const union perf_event *event,
 	history__append(history, event, from->time);
 }
 
+/* It has another application's ids, and no address. Nothing more of that one may be kept. */
+static bool is_switch_in(const union perf_event *event, const struct record_origin *from)
+{
+	/* perf record's samples all have one, right before their ids. */
+	const u64 *ip = (const u64 *)from - 1;
+
+	return event->header.type == PERF_RECORD_SAMPLE &&
+	       event->header.misc == PERF_RECORD_MISC_KERNEL && !*ip;
+}
+
 static void keep_sample(struct feed *feed, const union perf_event *event,
 			const struct record_origin *from)
 {
 	/* Idle has id 0, and a task at its very end has -1. */
-	bool with_task = (s32)from->pid > 0 && (s32)from->tid > 0;
+	bool with_task = (s32)from->pid > 0 && (s32)from->tid > 0 && !is_switch_in(event, from);
 
 	if (with_task && feed->look_up) {
 		struct task *task = task_table__find(feed->tasks, from->tid);

@@ -9,6 +9,7 @@
 struct evlist;
 struct perf_data;
 struct record_opts;
+struct switch_in;
 
 /* Zero stands for an option that was not given. */
 struct snapshot_opts {
@@ -25,6 +26,8 @@ struct snapshot_host {
 	struct record_opts	*opts;
 	struct evlist		*evlist;
 	struct perf_data	*data;
+	/* Set later, if at all. */
+	struct switch_in	**switch_in;
 	const char		*workload;
 	int			max_files;
 	bool			no_buildid_cache;

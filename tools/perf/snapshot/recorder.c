@@ -62,6 +62,7 @@ static u64 drain(struct snapshot_recorder *recorder, bool may_read_proc)
 	const struct ring *full;
 
 	feed->look_up = may_read_proc && recorder->lookups_left ? look_up : NULL;
+	relay__fill(&recorder->relay, !may_read_proc);
 	full = rings__drain(&recorder->rings, now, feed__record, feed);
 	hashmap__clear(&recorder->procfs.changes);
 	if (full) {
@@ -149,13 +150,14 @@ static void on_event(struct watch *watch, u32 events)
 		recorder->stop_asked = true;
 }
 
-/* perf record's own descriptors: the one that its signals wake, and the timer of -D. */
+/* perf record's own descriptors: the one that its signals wake, -D's, and --switch-in's. */
 static void on_other(struct watch *watch, u32 events __maybe_unused)
 {
 	struct evlist_watch *entry = container_of(watch, struct evlist_watch, watch);
 	struct snapshot_recorder *recorder = entry->recorder;
 	struct evlist *evlist = recorder->host.evlist;
 
+	recorder->drain_due |= recorder->relay.nr_rings;
 	evlist->core.pollfd.entries[entry - recorder->evlist_watches].revents = POLLIN;
 	if (event_enable_timer__process(evlist->eet))
 		recorder->stop_asked = true;

@@ -13,6 +13,7 @@
 #include "snapshot/options.h"
 #include "snapshot/procfs.h"
 #include "snapshot/queue.h"
+#include "snapshot/relay.h"
 #include "snapshot/rings.h"
 #include "snapshot/server.h"
 #include "snapshot/tasks.h"
@@ -34,6 +35,7 @@ struct snapshot_recorder {
 
 	/* The way of a record, from the kernel to a file. */
 	struct rings		rings;
+	struct relay		relay;
 	struct feed		feed;
 	struct task_table	tasks;
 	struct procfs		procfs;

@@ -228,7 +228,8 @@ int snapshot_recorder__synthesized(struct snapshot_recorder *recorder, const voi
 static int add_rings(struct snapshot_recorder *recorder)
 {
 	struct evlist *evlist = recorder->host.evlist;
-	int err = rings__init(&recorder->rings, evlist->core.nr_mmaps,
+	struct switch_in *switch_in = *recorder->host.switch_in;
+	int err = rings__init(&recorder->rings, evlist->core.nr_mmaps + switch_in__nr_rings(switch_in),
 			      recorder->history.layout.sample_type);
 
 	for (int i = 0; i < evlist->core.nr_mmaps && !err; i++) {
@@ -238,7 +239,7 @@ static int add_rings(struct snapshot_recorder *recorder)
 			rings__add(&recorder->rings, map->base, map->base + page_size,
 				   (size_t)map->mask + 1, max(map->cpu.cpu, 0));
 	}
-	return err;
+	return err ?: relay__init(&recorder->relay, switch_in, &recorder->rings);
 }
 
 static unsigned long fds_for_binaries(int highest_in_use)
@@ -370,6 +371,7 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 	if (recorder->epoll_fd >= 0)
 		close(recorder->epoll_fd);
 	rings__exit(&recorder->rings);
+	relay__exit(&recorder->relay);
 	file_template__exit(&recorder->template);
 	free(recorder->evlist_watches);
 	free(recorder->dump_setup.dir);

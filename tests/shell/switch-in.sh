@@ -1,0 +1,380 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf record --switch-in. Most tests run with BPF and with perf's own filter.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+SWITCHES=$WORK/switches
+
+need_bpf() {
+	[ -e /sys/kernel/btf/vmlinux ] || skip "a kernel with BTF"
+}
+
+# each_filter FUNCTION: runs it with $HOW set to either form of the option
+each_filter() {
+	need_tracepoints
+	for HOW in --switch-in=perf --switch-in=bpf; do
+		echo "with $HOW"
+		[ "$HOW" = --switch-in=perf ] || need_bpf
+		mkdir "${HOW#*=}"
+		cd "${HOW#*=}"
+		"$1"
+		cd ..
+	done
+}
+
+trace() {
+	"$PERF" record "$HOW" -k mono "$@" 2>recorder.log
+}
+
+# switches [FILE]: lists them in 'switches', as TIME CPU PREV STATE NEXT PREV_COMM NEXT_COMM
+switches() {
+	script "${1:-perf.data}" --ns -G -F sw:time -F hw:time -F trace:cpu,time,trace |
+		sed -nE 's/^ *\[([0-9]+)\] +([0-9.]+): prev_comm=(.*) prev_pid=([0-9]+) .* prev_state=([^ ]+) ==> next_comm=(.*) next_pid=([0-9]+) .*/\2 \1 \4 \5 \7 \6 \3/p' |
+		awk '{ next_comm = $6; $6 = $7; $7 = next_comm; print }' >switches
+}
+
+count() {
+	awk "$1 { n++ } END { print n + 0 }" switches
+}
+
+# Some VMs' kernels give nobody the tracepoint for a switch from the VM's own agent.
+# So a few switch-ins may be missing: this many, and one in 200.
+UNTRACED=2
+
+# The thread's switches are in and out by turns, so none is missing or twice there.
+alternates() {
+	awk -v tid="$1" -v few=$UNTRACED '$3 == tid || $5 == tid {
+		side = $3 == tid ? "out" : "in"
+		if (side == last) { print "two " side "s at " $1; twice[side]++ }
+		last = side; n++ }
+		END { exit twice["in"] || twice["out"] > few + n / 400 }' switches >&2 || fail "thread $1"
+}
+
+# naps_are COUNT: alpha slept so often, and came back each time that it left
+naps_are() {
+	# A nap may be over before the thread has left the CPU.
+	between "$(count '$6 == "alpha" && $4 == "S"')" "$1 * 0.95" "$1" sleeps
+	between "$(count '$7 == "alpha"') - $(count '$6 == "alpha"')" $((-1 - UNTRACED)) 1 \
+		"ins less outs"
+	alternates "$(awk '$6 == "alpha" { print $3; exit }' switches)"
+}
+
+# agrees_with_kernel THREADS: by what the workload 'switches' printed into 'truth'
+agrees_with_kernel() {
+	expect "$(wc -l <truth)" "$1" threads
+	awk -v few=$UNTRACED 'NR == FNR { want[$1] = $2; until[$1] = $3; few += ($2 + 1) / 200; next }
+	     $3 in want && $1 < until[$3] { outs[$3]++ }
+	     $5 in want && $1 < until[$5] { ins[$5]++ }
+	     END { for (tid in want) if (outs[tid] != want[tid] || ins[tid] != want[tid] + 1) {
+		print tid ": " outs[tid] " out, " ins[tid] " in; the kernel has " want[tid]
+		bad += outs[tid] != want[tid] || ins[tid] > want[tid]; few -= want[tid] + 1 - ins[tid] }
+		exit bad || few < 0 }' truth switches >&2 || fail "counts differ"
+}
+
+# Attaches to $target, a shell that runs what 'run' gives it.
+attach() {
+	local option=$1
+
+	shift
+	mkfifo shell.in shell.done
+	exec 7<>shell.in 8<>shell.done
+	open_control
+	bash shell.in 7>&- 8>&- &
+	target=$!
+	run true
+	"$PERF" record "$HOW" -k mono "$option" $target --control fifo:ctl,ack "$@" 2>recorder.log &
+	recorder=$!
+	asks 'ping\n' ack
+}
+
+detach() {
+	asks 'stop\n' ack
+	wait $recorder
+	switches
+}
+
+test_guide() {
+	need_tracepoints
+	chrt --fifo 1 true || skip "real-time priority"
+	blocks "$ROOT/Documentation/guide-switch-in.md" c >sleeps.c
+	blocks "$ROOT/Documentation/guide-switch-in.md" sh >guide.sh
+	PATH=$(dirname "$PERF"):$PATH bash -e guide.sh >out 2>recorder.log
+	# A page that is not cached, or a migration, is a switch too.
+	between "$(head -1 out)" 95 100 "switch-outs"
+	between "$(tail -1 out)" 95 110 "switch-ins"
+}
+
+beside_other_options() {
+	local options
+
+	for options in "" "-e sched:sched_switch" "-e sched:sched_switch -e cpu-clock -F 10" \
+		"-e cpu-clock -c 100000000" "-e sched:sched_sw*" \
+		"-g" "-z" "--aio -z" "--threads -z" "--latency" "-e {cpu-clock,sched:sched_switch}"; do
+		echo "and $options"
+		read -ra options <<<"$options"
+		rm -rf perf.data
+		trace "${options[@]}" -- "$ALPHA" naps 50 >/dev/null
+		switches
+		naps_are 50
+	done
+}
+test_beside_other_options() { each_filter beside_other_options; }
+
+pipe_output() {
+	trace -o - -- sh -c "exec $ALPHA naps 50 >/dev/null" >piped
+	switches - <piped
+	naps_are 50
+}
+test_pipe_output() { each_filter pipe_output; }
+
+migration() {
+	trace -- "$SWITCHES" 1 8 300 >truth
+	switches
+	agrees_with_kernel 8
+	expect "$(cut -d' ' -f1,2 switches | uniq -d)" "" "switches recorded twice"
+}
+test_migration() { each_filter migration; }
+
+short_lived_threads() {
+	trace -- sh -c "$SWITCHES 250 4 1; true" >truth
+	switches
+	agrees_with_kernel 1000
+}
+test_short_lived_threads() { each_filter short_lived_threads; }
+
+attached() {
+	local option
+
+	for option in -p -t; do
+		rm -f shell.* ctl ack
+		attach $option
+		"$ALPHA" naps 500 >/dev/null &
+		run "$SWITCHES 2 2 20 >truth; $ALPHA naps 50 >/dev/null"
+		detach
+		agrees_with_kernel 4
+		alternates $target
+		between "$(count "\$5 == $target")" 2 1000 "switch-ins of the shell"
+		# The namesake is there only as the other side of the target's switches.
+		expect "$(count "(\$3 == $! && \$5 == 0) || (\$3 == 0 && \$5 == $!)")" 0 "a namesake's"
+		wait $!
+	done
+}
+test_attached() { each_filter attached; }
+
+reused_id() {
+	local old
+
+	attach -p
+	run "$BETA naps 5 >/dev/null & wait; echo \$! >old"
+	old=$(cat old)
+	"$ALPHA" naps-as 50 "$old" >/dev/null || skip "clone3 with set_tid"
+	detach
+	between "$(count "\$5 == $old && \$7 == \"beta\"")" 4 100 "switch-ins of the id's first owner"
+	expect "$(count "\$7 == \"alpha\" && \$3 != $target")" 0 "switch-ins of its new owner"
+}
+test_reused_id() { each_filter reused_id; }
+
+pid_namespace() {
+	unshare -pf --mount-proc true || skip "PID namespaces"
+	unshare -pf --mount-proc "$PERF" record "$HOW" -- "$ALPHA" naps 50 >/dev/null 2>recorder.log
+	switches
+	naps_are 50
+}
+test_pid_namespace() { each_filter pid_namespace; }
+
+no_inherit() {
+	trace --no-inherit -- sh -c "$ALPHA naps 50; true" >/dev/null
+	switches
+	between "$(count '$7 == "sh"')" 1 20 "the parent's switch-ins"
+	expect "$(count '$6 != "sh" && $7 != "sh"')" 0 "switches without the parent"
+}
+test_no_inherit() { each_filter no_inherit; }
+
+enable_and_disable() {
+	attach -p -D -1
+	run "$BETA naps 30 >/dev/null"
+	asks 'enable\n' ack
+	run "$ALPHA naps 50 >/dev/null"
+	asks 'disable\n' ack
+	run "$BETA naps 30 >/dev/null"
+	asks 'enable\n' ack
+	run "$SWITCHES 1 2 20 >truth"
+	detach
+	naps_are 50
+	agrees_with_kernel 2
+	expect "$(count '$6 == "beta" || $7 == "beta"')" 0 "switches while disabled"
+}
+test_enable_and_disable() { each_filter enable_and_disable; }
+
+delay() {
+	trace -D 1000 -- sh -c "$BETA naps 5; sleep 2; $ALPHA naps 50" >/dev/null
+	switches
+	naps_are 50
+	expect "$(count '$6 == "beta" || $7 == "beta"')" 0 "switches before the delay"
+}
+test_delay() { each_filter delay; }
+
+stacks() {
+	local start
+
+	printf '#!/bin/sh\nexec "$@"\n' >wrapper
+	chmod +x wrapper
+	for start in env "taskset -c 0" ./wrapper; do
+		# shellcheck disable=SC2086 # a command and its arguments
+		trace --call-graph dwarf -- $start "$ALPHA" naps 50 >/dev/null
+		switches
+		naps_are 50
+		"$PERF" script --no-inline -F comm,event,ip,sym -F trace:comm,trace,ip,sym 2>/dev/null |
+			awk -v RS= '/prev_comm=alpha .*prev_state=S/ && / main\n/' ORS='\n\n' >stacks
+		expect "$(grep -c prev_comm stacks)" "$(count '$6 == "alpha" && $4 == "S"')" "stacks to main"
+	done
+}
+test_stacks() { each_filter stacks; }
+
+dwarf_loses_nothing() {
+	trace --call-graph dwarf -- "$SWITCHES" 1 4 300 >truth
+	switches
+	agrees_with_kernel 4
+}
+test_dwarf_loses_nothing() { each_filter dwarf_loses_nothing; }
+
+nothing_foreign() {
+	local neighbour
+
+	taskset -c 0 "$BETA" spin 20 >/dev/null &
+	neighbour=$!
+	trace --call-graph dwarf --intr-regs -d -e sched:sched_switch -- \
+		taskset -c 0 "$ALPHA" naps 50 >/dev/null
+	kill $neighbour
+	switches
+	between "$(count "\$3 == $neighbour")" 10 1000 "switches from the neighbour"
+	"$STOCK" script -D 2>/dev/null >dump
+	! grep -E "PERF_RECORD_(MMAP2?|COMM|FORK).*\b$neighbour\b" dump || fail "records of the neighbour"
+	awk -v RS= "/PERF_RECORD_SAMPLE.*: $neighbour\\/$neighbour:/" dump >foreign
+	expect "$(grep -c ': 0 period: 1 addr: 0$' foreign)" "$(count "\$3 == $neighbour")" "no addresses"
+	! grep -E 'chain: nr:[1-9]|regs: mask 0x[1-9a-f].*(32|64)-bit|ustack: size [1-9]' foreign ||
+		fail "stacks or registers of the neighbour"
+}
+test_nothing_foreign() { each_filter nothing_foreign; }
+
+# It also holds our records, field by field, against the tracepoint's.
+beside_stock_recorder() {
+	open_control
+	"$STOCK" record -a -m 4M -k mono -e sched:sched_switch -o all.data --control fifo:ctl,ack \
+		2>stock.log &
+	asks 'ping\n' ack
+	trace -- sh -c "$ALPHA naps 50; true" >/dev/null &
+	"$SWITCHES" 1 2 200 >truth
+	wait $!
+	asks 'stop\n' ack
+	wait
+	ALL_TASKS=1 switches all.data
+	agrees_with_kernel 2
+
+	script perf.data -F sw:time -F hw:time -F trace:trace | grep 'next_comm=alpha ' >ours
+	ALL_TASKS=1 script all.data -F trace | grep "$(grep -om1 'next_comm=alpha next_pid=[0-9]* ' ours)" |
+		head -n "$(wc -l <ours)" >theirs
+	between "$(wc -l <ours)" 45 1000 switch-ins
+	diff ours theirs >&2 || fail "our switch-ins are not the tracepoint's"
+}
+test_beside_stock_recorder() { each_filter beside_stock_recorder; }
+
+timehist() {
+	local pid ran waited
+
+	[ -e /proc/self/schedstat ] || skip schedstat
+	mkfifo never
+	cat >work.sh <<-'EOF'
+		exec 3<>never
+		for ((i = 0; i < 100; i++)); do
+			for ((j = 0; j < 1000; j++)); do :; done
+			read -rt 0.01 <&3
+		done
+		read -r counts </proc/$$/schedstat
+		echo $$ $counts >truth
+		read -rt 0.001 <&3 || true
+	EOF
+	trace -- bash work.sh
+	read -r pid ran waited _ <truth
+	"$STOCK" sched timehist 2>/dev/null | grep -F "bash[$pid]" >timehist
+	matches_cpu_time "$(awk '{ ms += $6 } END { print ms }' timehist)" "$ran / 1e6" "run time"
+	between "$(awk '{ ms += $4 } END { print ms }' timehist)" 990 "1500 + $waited / 1e6" "wait time"
+}
+test_timehist() { each_filter timehist; }
+
+losses_are_counted() {
+	local lost
+
+	attach -p -e sched:sched_switch -m 8M
+	suspend_recorder
+	run "taskset -c 0 $STOCK bench sched pipe -l 30000 >/dev/null"
+	kill -CONT $recorder
+	LOSSY=1 detach
+	lost=$("$STOCK" script -D 2>/dev/null | sed -n 's/.*PERF_RECORD_LOST: .*lost://p' | paste -sd+)
+	between "${lost:-0}" 1 1e9 "records lost"
+	between "$(wc -l <switches) + $lost" 59000 1e9 "switches kept or counted"
+	contains script.err 'lost'
+}
+test_losses_are_counted() { each_filter losses_are_counted; }
+
+snapshot_queue() {
+	record_shell "$HOW" -k mono -g
+	run "$ALPHA naps 50 >/dev/null; $SWITCHES 2 2 20 >truth"
+	capture
+	stop
+	switches "$file"
+	naps_are 50
+	agrees_with_kernel 4
+	script "$file" --show-mmap-events --show-task-events -G >records
+	! grep -E 'PERF_RECORD_(MMAP2?|COMM).*perf\b' records || fail "records of another task"
+}
+test_snapshot_queue() { each_filter snapshot_queue; }
+
+# The other task's samples must not count as the target's parallelism.
+test_latency() {
+	need_tracepoints
+	taskset -c 0 "$BETA" spin 20 >/dev/null &
+	HOW=--switch-in trace --latency -- taskset -c 0 "$ALPHA" spin 0.5 >/dev/null
+	report --latency -s comm,parallelism
+	between "$(awk '$3 == "alpha" && $4 == 1 { print $1; exit }' rows)" 95 100 "alpha's latency"
+}
+
+test_hotspot_reads_it() {
+	local parser
+
+	need_tracepoints
+	parser=$(compgen -G '/usr/lib/*/libexec/hotspot-perfparser') || skip "Debian's hotspot"
+	HOW=--switch-in trace --call-graph dwarf -- "$ALPHA" naps 50 >/dev/null
+	"$parser" --input perf.data --print-stats >stats
+	expect "$(sed -n 's/^samples: //p' stats)" "$(script perf.data -G -F time | wc -l)" samples
+}
+
+test_falls_back_without_bpf() {
+	need_tracepoints
+	AS=(setpriv --bounding-set "-bpf,-sys_admin")
+	"${AS[@]}" "$PERF" record --switch-in -- "$ALPHA" naps 50 >/dev/null 2>recorder.log
+	contains recorder.log 'cannot use BPF'
+	switches
+	naps_are 50
+	refused 'needs BPF and BTF' "${AS[@]}" "$PERF" record --switch-in=bpf true
+}
+
+test_unprivileged() {
+	need_nobody
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -ge 0 ] || skip "perf_event_paranoid >= 0"
+	refused 'needs root.*CAP_PERFMON' "${AS[@]}" "$PERF" record --switch-in true
+	contains refused.err --switch-events
+}
+
+test_refusals() {
+	need_tracepoints
+	refused 'use -e sched:sched_switch' "$PERF" record --switch-in -a true
+	refused 'use --snapshot-queue' "$PERF" record --switch-in --overwrite true
+	refused 'needs timestamps' "$PERF" record --switch-in --no-timestamp true
+	refused 'no filter' "$PERF" record --switch-in -e sched:sched_switch --filter 'next_pid > 1' true
+	refused 'takes bpf or perf' "$PERF" record --switch-in=both true
+	"$PERF" record '--switch-in= Perf ' true 2>recorder.log
+}
+
+main "$@"

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_RELAY_H
+#define __PERF_SNAPSHOT_RELAY_H
+
+#include "switch-in/hooks.h"
+
+struct rings;
+
+/* Rings like the kernel's for --switch-in's records, so that they are merged with the rest. */
+struct relay {
+	struct switch_in	*switch_in;
+	struct relay_ring	*rings;
+	int			nr_rings;
+};
+
+/* @switch_in may be NULL. Returns 0 or a negative errno. */
+int relay__init(struct relay *relay, struct switch_in *switch_in, struct rings *rings);
+void relay__exit(struct relay *relay);
+void relay__fill(struct relay *relay, bool count_losses);
+
+#endif /* __PERF_SNAPSHOT_RELAY_H */

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SWITCH_IN_BPF_H
+#define __PERF_SWITCH_IN_BPF_H
+
+#include <errno.h>
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+struct switch_in_bpf;
+
+#ifdef HAVE_BPF_SKEL
+/* NULL if the kernel lacks BPF or BTF, or we lack the right. */
+struct switch_in_bpf *switch_filter__load(int nr_cpus);
+/* These return 0 or a negative errno. */
+int switch_filter__set_output(struct switch_in_bpf *filter, int cpu, int fd);
+/* The target's tasks are those with an event whose id is in this range. */
+int switch_filter__attach(struct switch_in_bpf *filter, u64 first_id, u64 last_id);
+void switch_filter__delete(struct switch_in_bpf *filter);
+#else
+static inline struct switch_in_bpf *switch_filter__load(int nr_cpus __maybe_unused)
+{
+	return NULL;
+}
+
+static inline int switch_filter__set_output(struct switch_in_bpf *filter __maybe_unused,
+					    int cpu __maybe_unused, int fd __maybe_unused)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline int switch_filter__attach(struct switch_in_bpf *filter __maybe_unused,
+					u64 first_id __maybe_unused, u64 last_id __maybe_unused)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline void switch_filter__delete(struct switch_in_bpf *filter __maybe_unused)
+{
+}
+#endif
+
+#endif /* __PERF_SWITCH_IN_BPF_H */

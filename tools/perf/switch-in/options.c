@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <internal/lib.h>
+#include <linux/capability.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <stdio.h>
+#include <strings.h>
+#include "common/label.h"
+#include "common/tracepoint.h"
+#include "switch-in/options.h"
+#include "util/callchain.h"
+#include "util/cap.h"
+#include "util/cpumap.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/evsel_config.h"
+#include "util/record.h"
+#include "util/util.h"
+
+#define NAME "sched:sched_switch"
+
+/* The usual ring holds 60 samples with a stack dump, and a thread may switch in 5 us. */
+#define USUAL_RING	(512UL << 10)
+#define STACK_RING	(16UL << 20)
+#define ALL_RINGS	(256UL << 20)
+
+int switch_in__parse_mode(const struct option *option, const char *text, int unset)
+{
+	enum switch_in_mode *mode = option->value;
+	char word[LABEL_MAX + 1];
+
+	*mode = unset ? SWITCH_IN__OFF : SWITCH_IN__ANY;
+	if (unset || !text)
+		return 0;
+	if (!label__parse(text, word) && (!strcasecmp(word, "bpf") || !strcasecmp(word, "perf"))) {
+		*mode = strcasecmp(word, "bpf") ? SWITCH_IN__PERF : SWITCH_IN__BPF;
+		return 0;
+	}
+	fprintf(stderr, "--switch-in takes bpf or perf, not '%s'\n", text);
+	return -1;
+}
+
+void switch_in__explain_privilege(void)
+{
+	pr_err("--switch-in needs root; or a readable tracefs, and CAP_PERFMON or perf_event_paranoid=-1.\n"
+	       "Without that, --switch-events gives the times of switches in both directions,\n"
+	       "but no stacks, states or other tasks.\n");
+}
+
+static struct evsel *find_or_add(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT && evsel__name_is(evsel, NAME))
+			return evsel__sample_every_hit(evsel) ? NULL : evsel;
+	}
+	return evlist__add_every_hit(evlist, NAME);
+}
+
+static const char *conflict(struct record_opts *opts)
+{
+	if (target__has_cpu(&opts->target))
+		return "-a and -C see all switches of their CPUs: use -e " NAME " in place of --switch-in";
+	if (opts->overwrite)
+		return "--switch-in does not work with --overwrite; use --snapshot-queue";
+	return opts->sample_time ? NULL : "--switch-in needs timestamps: leave out --no-timestamp";
+}
+
+static bool dumps_stacks(struct evsel *evsel)
+{
+	struct evsel_config_term *term;
+
+	list_for_each_entry(term, &evsel->config_terms, list) {
+		if (term->type == EVSEL__CONFIG_TERM_CALLGRAPH)
+			return strstarts(term->val.str, "dwarf");
+	}
+	return callchain_param.enabled && callchain_param.record_mode == CALLCHAIN_DWARF;
+}
+
+static void size_rings(struct record_opts *opts, bool in_memory)
+{
+	size_t size = in_memory ? STACK_RING / 4 : STACK_RING;
+	bool used_root = false;
+
+	if (opts->mmap_pages != UINT_MAX || !perf_cap__capable(CAP_IPC_LOCK, &used_root))
+		return;
+	while (size > USUAL_RING && size * cpu__max_present_cpu().cpu > ALL_RINGS)
+		size /= 2;
+	opts->mmap_pages = size / page_size;
+}
+
+struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist, bool in_memory)
+{
+	const char *problem = conflict(opts);
+	struct evsel *evsel = problem || !perf_event_paranoid_check(-1) ? NULL : find_or_add(evlist);
+
+	if (evsel && (evsel->filter || !list_empty(&evsel->bpf_filters) || evsel->sample_read ||
+		      evsel__leader(evsel)->sample_read))
+		problem = "--switch-in records every switch: give " NAME " no filter and no :S";
+	if (problem || !evsel) {
+		if (problem)
+			pr_err("%s\n", problem);
+		else
+			switch_in__explain_privilege();
+		return NULL;
+	}
+
+	/* -t would leave out the children. */
+	opts->no_inherit_set = true;
+	opts->sample_time_set = true;
+	evsel__set_sample_bit(evsel, CPU);
+	if (dumps_stacks(evsel))
+		size_rings(opts, in_memory);
+	return evsel;
+}

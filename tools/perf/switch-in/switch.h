@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One sched_switch, as the BPF program and the tracepoint both give it. */
+#ifndef __PERF_SWITCH_IN_SWITCH_H
+#define __PERF_SWITCH_IN_SWITCH_H
+
+#define SWITCH_COMM_LEN 16
+
+struct task_switch {
+	char	prev_comm[SWITCH_COMM_LEN];
+	char	next_comm[SWITCH_COMM_LEN];
+	__s32	prev_pid, prev_prio;
+	__s32	next_pid, next_prio;
+	/* As the tracepoint has it. */
+	__u32	prev_state;
+};
+
+#endif /* __PERF_SWITCH_IN_SWITCH_H */

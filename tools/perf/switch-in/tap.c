@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <internal/lib.h>
+#include <internal/xyarray.h>
+#include <perf/cpumap.h>
+#include <perf/threadmap.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include "perf-sys.h"
+#include "switch-in/bpf.h"
+#include "switch-in/tap.h"
+#include "util/cpumap.h"
+#include "util/evsel.h"
+#include "util/rlimit.h"
+
+/* Without BPF, a ring takes the whole machine's switches. */
+#define FILTERED_RING	(1UL << 20)
+#define UNFILTERED_RING	(4UL << 20)
+
+static int open_event(struct perf_event_attr *attr, int tid, int cpu)
+{
+	enum rlimit_action raised = NO_CHANGE;
+	int fd;
+
+	do {
+		fd = sys_perf_event_open(attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	} while (fd < 0 && errno == EMFILE && rlimit__increase_nofile(&raised));
+	return fd < 0 ? -errno : fd;
+}
+
+static struct perf_event_attr common_attr(const struct evsel *outs)
+{
+	return (struct perf_event_attr){
+		.size		= sizeof(struct perf_event_attr),
+		.type		= PERF_TYPE_SOFTWARE,
+		.sample_type	= PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+		.sample_id_all	= 1,
+		.use_clockid	= outs->core.attr.use_clockid,
+		.clockid	= outs->core.attr.clockid,
+	};
+}
+
+static int open_source(struct switch_tap *tap, struct tap_cpu *cpu, const struct evsel *outs)
+{
+	struct perf_event_attr attr = common_attr(outs);
+	struct perf_mmap_param param = { PROT_READ | PROT_WRITE, (int)tap->ring_size - 1 };
+
+	attr.type = tap->filter ? PERF_TYPE_SOFTWARE : PERF_TYPE_TRACEPOINT;
+	attr.config = tap->filter ? PERF_COUNT_SW_BPF_OUTPUT : outs->core.attr.config;
+	attr.sample_type |= PERF_SAMPLE_RAW;
+	attr.sample_period = 1;
+	attr.read_format = outs->core.attr.read_format & PERF_FORMAT_LOST;
+	attr.disabled = 1;
+	attr.watermark = 1;
+	attr.wakeup_watermark = tap->ring_size / 4;
+	cpu->fd = open_event(&attr, -1, cpu->cpu);
+	if (cpu->fd < 0)
+		return cpu->fd;
+
+	perf_mmap__init(&cpu->ring, NULL, false, NULL);
+	if (perf_mmap__mmap(&cpu->ring, &param, cpu->fd, (struct perf_cpu){ cpu->cpu }))
+		return -errno;
+	if (tap->filter)
+		return switch_filter__set_output(tap->filter, cpu->cpu, cpu->fd);
+	return ioctl(cpu->fd, PERF_EVENT_IOC_SET_FILTER, "next_pid != 0") ? -errno : 0;
+}
+
+static int open_markers(struct switch_tap *tap, struct tap_cpu *cpu, struct evsel *outs)
+{
+	struct perf_event_attr attr = common_attr(outs);
+
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.context_switch = 1;
+	attr.inherit = outs->core.attr.inherit;
+	attr.enable_on_exec = evsel__leader(outs)->core.attr.enable_on_exec;
+	attr.disabled = attr.enable_on_exec;
+
+	for (int i = 0; i < perf_thread_map__nr(outs->core.threads); i++) {
+		int fd = open_event(&attr, perf_thread_map__pid(outs->core.threads, i), cpu->cpu);
+
+		if (fd == -ESRCH)
+			continue;
+		if (fd < 0)
+			return fd;
+		tap->markers[tap->nr_markers++] = fd;
+	}
+	cpu->end_marker = tap->nr_markers;
+	return 0;
+}
+
+static int connect_markers(const struct switch_tap *tap, int index)
+{
+	const struct tap_cpu *cpu = &tap->cpus[index];
+
+	for (size_t i = index ? cpu[-1].end_marker : 0; i < cpu->end_marker; i++) {
+		if (ioctl(tap->markers[i], PERF_EVENT_IOC_SET_OUTPUT, cpu->fd))
+			return -errno;
+	}
+	return 0;
+}
+
+static int attach_filter(struct switch_tap *tap)
+{
+	u64 first, last;
+
+	if (!tap->filter || !tap->nr_markers)
+		return 0;
+	if (ioctl(tap->markers[0], PERF_EVENT_IOC_ID, &first) ||
+	    ioctl(tap->markers[tap->nr_markers - 1], PERF_EVENT_IOC_ID, &last))
+		return -errno;
+	return switch_filter__attach(tap->filter, first, last);
+}
+
+int switch_tap__open(struct switch_tap *tap, struct evsel *outs)
+{
+	struct perf_cpu_map *online = perf_cpu_map__new_online_cpus();
+	size_t nr_cpus = perf_cpu_map__nr(online);
+	int err;
+
+	tap->cpus = calloc(nr_cpus, sizeof(*tap->cpus));
+	tap->markers = calloc(nr_cpus * perf_thread_map__nr(outs->core.threads), sizeof(int));
+	err = online && tap->cpus && tap->markers ? 0 : -ENOMEM;
+
+	while (!err && (size_t)tap->nr_cpus < nr_cpus) {
+		struct tap_cpu *cpu = &tap->cpus[tap->nr_cpus];
+
+		cpu->cpu = perf_cpu_map__cpu(online, tap->nr_cpus++).cpu;
+		cpu->fd = -1;
+		err = open_markers(tap, cpu, outs);
+	}
+	perf_cpu_map__put(online);
+	return err;
+}
+
+static void close_sources(struct switch_tap *tap)
+{
+	switch_filter__delete(tap->filter);
+	tap->filter = NULL;
+	for (int i = 0; i < tap->nr_cpus; i++) {
+		struct tap_cpu *cpu = &tap->cpus[i];
+
+		if (cpu->ring.base)
+			perf_mmap__munmap(&cpu->ring);
+		if (cpu->fd >= 0)
+			close(cpu->fd);
+		cpu->fd = -1;
+	}
+}
+
+int switch_tap__connect(struct switch_tap *tap, struct evsel *outs, bool use_bpf)
+{
+	int err;
+
+	close_sources(tap);
+	tap->filter = use_bpf ? switch_filter__load(cpu__max_cpu().cpu) : NULL;
+	tap->ring_size = use_bpf ? FILTERED_RING : UNFILTERED_RING;
+	err = use_bpf && !tap->filter ? -EOPNOTSUPP : 0;
+
+	for (int i = 0; i < tap->nr_cpus && !err; i++)
+		err = open_source(tap, &tap->cpus[i], outs) ?: connect_markers(tap, i);
+	return err ?: attach_filter(tap);
+}
+
+void switch_tap__close(struct switch_tap *tap)
+{
+	close_sources(tap);
+	for (size_t i = 0; i < tap->nr_markers; i++)
+		close(tap->markers[i]);
+	free(tap->markers);
+	free(tap->cpus);
+}
+
+/* The markers stay on. Were only some of them on, a switch could pass for a switch-in. */
+void switch_tap__set_enabled(struct switch_tap *tap, bool enabled)
+{
+	for (int i = 0; i < tap->nr_cpus; i++)
+		ioctl(tap->cpus[i].fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+u64 tap_cpu__nr_lost(const struct tap_cpu *cpu)
+{
+	u64 count_and_lost[2] = {};
+
+	return read(cpu->fd, count_and_lost, sizeof(count_and_lost)) < 0 ? 0 : count_and_lost[1];
+}
