@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include "perf.h"
+#include "util/data.h"
 #include "util/debug.h"
 #include "util/sample.h"
 #include "util/session.h"
@@ -24,6 +25,30 @@ static inline int perf_session__check_cpu(const struct perf_session *session,
 	pr_err("The sample record at offset %#" PRIx64 " has the invalid CPU %#x.\n", file_offset,
 	       sample->cpu);
 	return -EINVAL;
+}
+
+/* Mapping such a file again would show no more of it, and pull it from under the queued records. */
+static inline int perf_session__cut_in_record(const char *path, u64 file_offset)
+{
+	pr_err("%s is truncated: it ends within the record at offset %#" PRIx64 ".\n", path,
+	       file_offset);
+	return -EINVAL;
+}
+
+/* As perf_data__read(), which gives 0 for a part of the header just as for none of it. */
+static inline ssize_t perf_session__next_in_pipe(struct perf_session *session,
+						 struct perf_event_header *header)
+{
+	ssize_t size;
+
+	/* No record's type begins with such a byte. */
+	header->type = UINT32_MAX;
+	size = perf_data__read(session->data, header, sizeof(*header));
+	if (!size && header->type != UINT32_MAX) {
+		pr_err("The stream is truncated: it ends within a record's header.\n");
+		session->is_cut_short = true;
+	}
+	return size;
 }
 
 #endif /* __PERF_FIXES_SESSION_H */

@@ -39,6 +39,19 @@
   pr_err("unexpected end of event stream\n");
 + session->is_cut_short = true;
 
+// in util/session.c
+@cut_in_header@
+@@
+- perf_data__read(session->data, event, sizeof(struct perf_event_header))
++ perf_session__next_in_pipe(session, &event->header)
+
+// in util/session.c
+@cut_in_record@
+@@
+  event = fetch_mmaped_event(rd->head, ...);
++ if (IS_ERR_OR_NULL(event) && rd->mmap_size >= rd->data_offset + rd->data_size)
++	return perf_session__cut_in_record(rd->path, rd->file_pos);
+
 // in util/event.c
 @socket_of_known_cpu@
 @@
