@@ -171,4 +171,59 @@ test_a_period_of_one() {
 	rows_are "16.67 25.00 t10|16.67 25.00 t11|16.67 25.00 t12|50.00 25.00 t13"
 }
 
+# Four threads run for 100 ms, and only the first has page faults. The others show at $1.
+rare_samples() {
+	for cpu in 0 1 2 3; do
+		echo "0 $cpu in 10 1$cpu"
+		echo "100000 $cpu out 10 1$cpu"
+		[ $cpu = 0 ] || echo "$1 $cpu sample 10 1$cpu 1"
+	done
+	seq 0 100 99999 | sed 's/$/ 0 sample 10 10 1/'
+	echo "10000 0 lost 1"
+}
+
+test_a_loss_is_uncertain_until_threads_show_again() {
+	for CASE in 40000:30 99999:90; do
+		rare_samples "${CASE%:*}" | sort -n | simulate perfdata --switches --event page-faults
+		report --latency
+		between "$(sed -n 's/.*uncertain: \(.*\)%.*/\1/p' out)" "${CASE#*:}" "${CASE#*:} + 1" \
+			"uncertain share"
+	done
+}
+
+test_user_and_kernel_cycles() {
+	for user in 225000 125000 25000; do
+		{
+			ticks 0 4999 0 10
+			for cpu in 0 1 2 3; do
+				ticks $((5000 + cpu * 60)) 19999 $cpu 1$cpu $user
+				ticks $((5020 + cpu * 110)) 19999 $cpu 1$cpu $((250000 - user)) |
+					sed s/sample/kernel/
+			done
+		} | simulate perfdata --pipe --halves
+		report -F sample,parallelism --time 1.006,1.01899
+		rows_are "208 4|208 4" "with $user cycles in user space"
+	done
+}
+
+# peak_memory PERF OPTION...: in KB
+peak_memory() {
+	"${PYTHON:-python3}" -c 'import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)' "$1" report --stdio "${@:2}"
+}
+
+test_switches_without_samples_take_no_memory() {
+	! ldd "$PERF" | grep -q libasan || skip "a build without ASan"
+	awk 'BEGIN {
+		for (i = 0; i < 400000; i++) {
+			print i * 10, 0, i % 2 ? "out" : "in", 10, 10
+			if (i % 1000 == 0) print "round"
+		}
+		print i * 10, 0, "sample 10 10 1"
+	}' | simulate perfdata --switches --event page-faults
+	# Kept, they would take 12 MB.
+	between "$(peak_memory "$PERF" --latency)" 0 "$(peak_memory "$STOCK") + 5000" "peak memory"
+}
+
 main "$@"

@@ -127,7 +127,38 @@ test_refusals() {
 	refused "need -a or -C" "$PERF" record -o perf.data --latency=samples true
 	refused "leave out --no-timestamp" "$PERF" record -o perf.data --latency --no-timestamp true
 	refused "say nothing about time" "$PERF" record -o perf.data -a --latency -e faults true
+	refused "leave out --all-user" "$PERF" record -o perf.data -a --latency=idle --all-user true
 	refused "takes switches|samples|idle" "$PERF" record -o perf.data --latency=all true
+}
+
+# With --tail-synthesize, only the command line says in time whether it is of whole CPUs.
+test_options_of_the_workload() {
+	need_root
+	take -a -m 64 --tail-synthesize sh -c "$ALPHA spin 0.05" -t -u root --pid
+	report --latency
+	contains out "scope: process, method: samples"
+
+	"$ALPHA" spin 30 >/dev/null &
+	for option in -p -gt --pid; do
+		take -a --tail-synthesize --sample-cpu --mmap-pages 64 $option $! sleep 0.1
+		refused "not of whole CPUs" "$PERF" report --latency
+	done
+}
+
+test_truncated_recordings() {
+	take --latency --threads -- "$ALPHA" spin 0.2
+	local largest
+
+	largest=$(find perf.data -name 'data.*' -printf '%s %p\n' | sort -n | sed -n '$s/.* //p')
+	truncate -s -3 "$largest"
+	refused "$largest is truncated" "$PERF" report --stdio
+
+	rm -r perf.data
+	echo 0 0 sample 10 10 | simulate perfdata --pipe
+	for size in 17 20 23; do
+		head -c $size perf.data | refused "stream is truncated" "$PERF" report -i - --stdio
+	done
+	report -i - <perf.data
 }
 
 test_the_guide() {

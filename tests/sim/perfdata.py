@@ -5,6 +5,7 @@
 usage: perfdata.py FILE [OPTION...]
 
 MICROSECONDS CPU sample|in|out|exit PID TID [PERIOD]
+MICROSECONDS CPU kernel PID TID PERIOD      a sample of the second event of --halves
 MICROSECONDS CPU lost COUNT
 round
 """
@@ -19,6 +20,7 @@ MMAP, LOST, COMM, EXIT, SAMPLE, SWITCH, SWITCH_CPU_WIDE, FINISHED_ROUND, ID_INDE
 IP, TID, TIME, CALLCHAIN, CPU, PERIOD, IDENTIFIER, CGROUP = \
     (1 << bit for bit in (0, 1, 2, 5, 7, 8, 16, 21))
 EVENTS = {"cycles": (0, 0), "instructions": (0, 1), "cpu-clock": (1, 0), "page-faults": (1, 2)}
+EXCLUDE_USER, EXCLUDE_KERNEL = 1 << 4, 1 << 5
 HERTZ = 4000
 SPAN = 10**9 // HERTZ
 
@@ -28,6 +30,7 @@ def add_options(parser):
     parser.add_argument("--cpus", type=int, default=4)
     parser.add_argument("--event", choices=EVENTS, default="cycles")
     parser.add_argument("--binary", help="samples fall in a hundred of its functions")
+    parser.add_argument("--halves", action="store_true", help="EVENT:u and EVENT:k, with --pipe")
     for flag in ("switches", "per-task", "no-cpu", "cgroups", "callchains", "pipe"):
         parser.add_argument(f"--{flag}", action="store_true")
 
@@ -60,14 +63,17 @@ class Recording:
             place = struct.pack("<iiQQQ256s", pid, tid, 0, 1 << 30, 0, self.options.binary.encode())
             self.side_band(MMAP, 2, place, 0, 0, pid, tid)
 
-    def sample(self, time, cpu, pid, tid, period=SPAN, cgroup=1):
+    def sample(self, time, cpu, pid, tid, period=SPAN, cgroup=1, event_id=1):
         """With no binary, a thread is at the address tid, called from the address pid * 0x1000."""
         address = random.choice(self.addresses) if self.addresses else tid
-        body = struct.pack("<QQ", 1, address) + self.origin(time, cpu, pid, tid)
+        body = struct.pack("<QQ", event_id, address) + self.origin(time, cpu, pid, tid)
         body += struct.pack("<Q", period)
         if self.options.callchains:
             body += struct.pack("<QqQQQ", 4, -512, tid, pid << 12, pid << 12)
         self.append(SAMPLE, 2, body + (struct.pack("<Q", cgroup) if self.options.cgroups else b""))
+
+    def kernel(self, *fields):
+        self.sample(*fields, event_id=2)
 
     def switch(self, out, *origin):
         if self.options.per_task:
@@ -84,12 +90,12 @@ class Recording:
     def round(self):
         self.append(FINISHED_ROUND, 0, b"")
 
-    def attr(self):
+    def attr(self, excluded=0):
         options = self.options
         fields = IP | TID | TIME | PERIOD | IDENTIFIER | CPU * (not options.no_cpu) | \
             CALLCHAIN * options.callchains | CGROUP * options.cgroups
         # freq, sample_id_all, context_switch
-        flags = 1 << 10 | 1 << 18 | options.switches << 26
+        flags = 1 << 10 | 1 << 18 | options.switches << 26 | excluded
         kind, config = EVENTS[options.event]
         return struct.pack("<IIQQQQQ", kind, 128, config, HERTZ, fields, 0, flags).ljust(128, b"\0")
 
@@ -97,8 +103,11 @@ class Recording:
         data, one_id = b"".join(self.records), struct.pack("<Q", 1)
         with open(self.options.file, "wb") as file:
             if self.options.pipe:
-                file.write(struct.pack("<8sQIHH", b"PERFILE2", 16, 64, 0, 144))
-                file.write(self.attr() + one_id + data)
+                file.write(struct.pack("<8sQ", b"PERFILE2", 16))
+                events = (EXCLUDE_KERNEL, EXCLUDE_USER) if self.options.halves else (0,)
+                for event_id, excluded in enumerate(events, 1):
+                    file.write(struct.pack("<IHH128sQ", 64, 0, 144, self.attr(excluded), event_id))
+                file.write(data)
                 return
             # The id is at 104, the attribute at 112, the data at 256. One feature: NRCPUS.
             file.write(struct.pack("<8s12Q", b"PERFILE2", 104, 144, 112, 144, 256, len(data), 0, 0,

@@ -98,7 +98,8 @@ struct runner *census__get(struct census *census, struct who who)
 	runner = malloc(sizeof(*runner));
 	if (runner) {
 		*runner = (struct runner){ who, get_scope(census, who.scope), .refs = 1 };
-		if (runner->scope && !hashmap__set(&census->runners, who.tid, (long)runner, NULL, NULL))
+		if (runner->scope &&
+		    !hashmap__set(&census->runners, who.tid, (long)runner, NULL, NULL))
 			return runner;
 	}
 	free(runner);
@@ -225,7 +226,7 @@ static u64 settled_time(const struct edge *edge)
 					 cluster->first - min(cluster->first, part);
 }
 
-static void advance(struct census *census, u64 now)
+static inline void advance(struct census *census, u64 now)
 {
 	while (census->nr_edges && census->edges[0].time <= now) {
 		struct edge edge = pop(census);
@@ -244,6 +245,11 @@ static void advance(struct census *census, u64 now)
 		cluster__put(edge.cluster);
 		census__put(census, runner);
 	}
+}
+
+void census__advance(struct census *census, u64 time)
+{
+	advance(census, time);
 }
 
 u32 census__count(struct census *census, u64 time, struct who who, u32 nr_cpus)

@@ -57,6 +57,8 @@ void census__vague_edge(struct census *census, struct runner *runner, enum edge_
 			u64 time, u64 span);
 void census__blind(struct census *census, u64 from, u64 to);
 
+/* Frees the changes up to @time, before which there will be no more questions. */
+void census__advance(struct census *census, u64 time);
 /* With @who itself, which is known to run. 0 for idle. */
 u32 census__count(struct census *census, u64 time, struct who who, u32 nr_cpus);
 

@@ -6,7 +6,8 @@
 bool losses__init(struct losses *losses, u32 nr_cpus, u64 period)
 {
 	*losses = (struct losses){
-		.period = period, .nr_cpus = nr_cpus, .cpus = calloc(nr_cpus, sizeof(*losses->cpus)),
+		.period = period, .nr_cpus = nr_cpus,
+		.cpus = calloc(nr_cpus, sizeof(*losses->cpus)),
 	};
 	return losses->cpus;
 }
@@ -48,7 +49,8 @@ void losses__preview(struct losses *losses, u32 cpu, u64 time, u64 nr_lost)
 	struct recent_times gap = silence_before(losses, clock->previewed, time);
 
 	if (nr_lost && gap.before && gap.last > clock->gap_end)
-		losses->gaps[losses->nr_gaps++] = (struct gap){ cpu, gap.before, gap.last, nr_lost };
+		losses->gaps[losses->nr_gaps++] =
+			(struct gap){ cpu, gap.before, gap.last, nr_lost };
 	clock->previewed = (struct recent_times){ clock->previewed.last, time };
 }
 
@@ -75,6 +77,20 @@ const struct gap *losses__take_gap(struct losses *losses, u64 time)
 	return gap;
 }
 
+void losses__doubt(struct losses *losses, u64 from, u64 to)
+{
+	from = max(from, losses->first_time);
+	if (from >= to)
+		return;
+	if (from > losses->doubt_to) {
+		losses->earlier_sum += losses->doubt_to - losses->doubt_from;
+		losses->earlier_end = losses->doubt_to;
+		losses->doubt_from = from;
+	}
+	losses->doubt_from = max(min(losses->doubt_from, from), losses->earlier_end);
+	losses->doubt_to = max(losses->doubt_to, to);
+}
+
 /* The catching up takes a period more. */
 void losses__read_lost(struct losses *losses, u32 cpu, u64 time, u64 nr_lost)
 {
@@ -84,13 +100,7 @@ void losses__read_lost(struct losses *losses, u32 cpu, u64 time, u64 nr_lost)
 	u64 from = time - (nr_lost < silence / losses->period ? nr_lost * losses->period : silence);
 
 	losses->nr_resets++;
-	if (from > losses->doubt_to) {
-		losses->earlier_sum += losses->doubt_to - losses->doubt_from;
-		losses->earlier_end = losses->doubt_to;
-		losses->doubt_from = from;
-	}
-	losses->doubt_from = max(min(losses->doubt_from, from), losses->earlier_end);
-	losses->doubt_to = max(losses->doubt_to, time + losses->period);
+	losses__doubt(losses, from, time + losses->period);
 }
 
 double losses__uncertain_share(const struct losses *losses)

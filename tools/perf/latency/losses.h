@@ -51,6 +51,8 @@ void losses__end_preview(struct losses *losses);
 /* Call until it gives NULL, before reading a record at @time. */
 const struct gap *losses__take_gap(struct losses *losses, u64 time);
 void losses__read_lost(struct losses *losses, u32 cpu, u64 time, u64 nr_lost);
+/* Counts that time as uncertain. */
+void losses__doubt(struct losses *losses, u64 from, u64 to);
 
 static inline void losses__read(struct losses *losses, u32 cpu, u64 time)
 {

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/string.h>
+#include <linux/bitops.h>
 #include <linux/time64.h>
 #include <string.h>
+#include <subcmd/parse-options.h>
 #include "latency/plan.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/record.h"
 #include "util/session.h"
 #include "util/tool.h"
 
 /* Where no event keeps time, this is how long a thread gets to show itself after a reset. */
 #define DEFAULT_PERIOD	((u64)NSEC_PER_MSEC)
 #define MAX_PERIOD	(10ULL * NSEC_PER_SEC)
+
+#define NOT_WHOLE_CPUS "it has no context switches, and is not of whole CPUs. Record with --latency, or with -a."
+#define NO_TIMER "the spacing of its samples says nothing about time. Record with -e cycles or -e cpu-clock, or with --latency=switches."
 
 /* Those of a PMU's own list, by the word that their names have. */
 static bool is_named_cycles(const char *name)
@@ -58,16 +63,69 @@ bool perf_session__has_switches(struct perf_session *session)
 	return false;
 }
 
+static bool needs_value(const struct option *option)
+{
+	return option->type != OPTION_BOOLEAN && option->type != OPTION_INCR &&
+	       !(option->flags & (PARSE_OPT_NOARG | PARSE_OPT_OPTARG));
+}
+
+static const struct option *find_short_option(char letter)
+{
+	for (const struct option *option = record_options; option->type != OPTION_END; option++) {
+		if (option->short_name == letter)
+			return option;
+	}
+	return NULL;
+}
+
+/* @name may be abbreviated. */
+static const struct option *find_long_option(const char *name, size_t len)
+{
+	const struct option *found = NULL;
+
+	for (const struct option *option = record_options; option->type != OPTION_END; option++) {
+		if (option->long_name && !strncmp(option->long_name, name, len) &&
+		    (!found || !option->long_name[len]))
+			found = option;
+	}
+	return found;
+}
+
+/* The last of perf record's options in @word, or NULL if unknown. @rest is what follows it. */
+static const struct option *last_option(const char *word, const char **rest)
+{
+	const struct option *option = NULL;
+
+	if (word[1] == '-') {
+		*rest = strchrnul(word, '=');
+		return find_long_option(word + 2, *rest - word - 2);
+	}
+	for (*rest = word + 1; **rest;) {
+		option = find_short_option(*(*rest)++);
+		if (!option || needs_value(option) || option->flags & PARSE_OPT_OPTARG)
+			break;
+	}
+	return option;
+}
+
+/* Whether -p, -t or -u is among perf record's own options, which end at the workload. */
 static bool names_tasks(const struct perf_env *env)
 {
-	for (int i = 0; i < env->nr_cmdline && strcmp(env->cmdline_argv[i], "--"); i++) {
-		const char *arg = env->cmdline_argv[i];
-		/* Past the short options that take no value. */
-		const char *option = *arg == '-' ? arg + 1 + strspn(arg + 1, "abdginqsvBNPRTW") : "";
+	const char **words = env->cmdline_argv;
+	int at = 0;
 
-		if ((*option && strchr("ptu", *option)) || strstarts(arg, "--pid") ||
-		    strstarts(arg, "--tid") || strstarts(arg, "--uid"))
+	while (at < env->nr_cmdline && strcmp(words[at], "record"))
+		at++;
+	for (at++; at < env->nr_cmdline && *words[at] == '-' && strcmp(words[at], "--"); at++) {
+		const char *rest;
+		const struct option *option = last_option(words[at], &rest);
+
+		if (option && option->short_name && strchr("ptu", option->short_name))
 			return true;
+		/* An option of another version of perf may have a value too. */
+		if (!*rest && at + 1 < env->nr_cmdline &&
+		    (option ? needs_value(option) : *words[at + 1] != '-'))
+			at++;
 	}
 	return false;
 }
@@ -96,6 +154,7 @@ static bool is_system_wide(struct perf_session *session, struct evsel *sampled)
 static struct evsel *survey(struct latency_plan *plan, struct evlist *evlist)
 {
 	struct evsel *evsel, *best = NULL;
+	unsigned int cycles_modes = 0;
 
 	plan->has_cpus = true;
 	evlist__for_each_entry(evlist, evsel) {
@@ -104,12 +163,17 @@ static struct evsel *survey(struct latency_plan *plan, struct evlist *evlist)
 		enum timer_kind kind = attr->sample_period ? evsel__timer_kind(evsel) : TIMER__NONE;
 
 		plan->has_cpus &= !!(attr->sample_type & PERF_SAMPLE_CPU);
-		if (attr->type == PERF_TYPE_TRACEPOINT && evsel__name_is(evsel, IDLE_SWITCH_NAME))
+		/* Kept out of the kernel, it never fires. */
+		if (attr->type == PERF_TYPE_TRACEPOINT && !attr->exclude_kernel &&
+		    evsel__name_is(evsel, IDLE_SWITCH_NAME))
 			plan->idle_switch = evsel;
+		if (kind == TIMER__CYCLES)
+			cycles_modes |= 1U << (2 * attr->exclude_user + attr->exclude_kernel);
 		if (kind > plan->timer || (!best && !evsel__is_dummy_event(evsel)))
 			best = evsel;
 		plan->timer = max(plan->timer, kind);
 	}
+	plan->counts_cycles = plan->timer == TIMER__CYCLES && hweight32(cycles_modes) == 1;
 	return best ?: evlist__first(evlist);
 }
 
@@ -135,12 +199,12 @@ static const char *choose_source(struct latency_plan *plan, struct perf_session 
 	if (plan->source == SOURCE__SWITCHES && !has_switches)
 		return "it has no context switches. Record with --latency=switches.";
 	if (!has_switches && !system_wide)
-		return "it has no context switches, and is not of whole CPUs. Record with --latency, or with -a.";
+		return NOT_WHOLE_CPUS;
 	if (!plan->source)
 		plan->source = has_switches ? SOURCE__SWITCHES :
 			       plan->idle_switch ? SOURCE__IDLE : SOURCE__SAMPLES;
 	if (plan->source != SOURCE__SWITCHES && !plan->timer)
-		return "the spacing of its samples says nothing about time. Record with -e cycles or -e cpu-clock, or with --latency=switches.";
+		return NO_TIMER;
 	return NULL;
 }
 

@@ -24,6 +24,8 @@ struct latency_plan {
 	/* The best kind that it has, and the usual time between its samples. */
 	enum timer_kind		timer;
 	u64			period;
+	/* A sample's period tells its time. Not so with cycles:u and cycles:k, which share it. */
+	bool			counts_cycles;
 	bool			has_cpus;
 	struct evsel		*idle_switch;
 };

@@ -11,6 +11,9 @@
 #include "util/evsel.h"
 #include "util/record.h"
 
+#define NO_TIMER "these events' samples say nothing about time: add -e cycles or -e cpu-clock, or use --latency=switches"
+#define IDLE_NEEDS_KERNEL "--latency=idle needs an event in the kernel: leave out --all-user, and add :u to your events"
+
 static bool has_timer(struct evlist *evlist)
 {
 	struct evsel *evsel;
@@ -55,7 +58,9 @@ static const char *prepare(enum latency_source source, struct record_opts *recor
 	if (!whole_cpus)
 		return "--latency=samples and --latency=idle need -a or -C; else use --latency";
 	if (!has_timer(evlist))
-		return "these events' samples say nothing about time: add -e cycles or -e cpu-clock, or use --latency=switches";
+		return NO_TIMER;
+	if (source == SOURCE__IDLE && record->all_user)
+		return IDLE_NEEDS_KERNEL;
 	return source == SOURCE__IDLE ? add_idle_switches(evlist) : NULL;
 }
 

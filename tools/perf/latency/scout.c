@@ -13,6 +13,9 @@
 #include "util/sample.h"
 #include "util/session.h"
 
+/* Only samples drain the census. Where they are rare, it is drained at this size. */
+#define MANY_EDGES 4096
+
 struct scouted_event {
 	bool	is_timer;
 	/* Where a sample has these, in words, and how long it must be. 0 for perf's parser. */
@@ -135,8 +138,10 @@ static struct who recall(const struct scout *scout, u32 tid)
 	const u64 *known = idmap__find(&scout->scopes, tid);
 	enum latency_scope scope = scout->plan.scope;
 
+	if (known)
+		return (struct who){ tid, *known };
 	return (struct who){
-		tid, known ? *known : scope == SCOPE__PROCESS ? tid : scope == SCOPE__ALL ? 0 : ~0ULL - tid,
+		tid, scope == SCOPE__PROCESS ? tid : scope == SCOPE__ALL ? 0 : ~0ULL - tid,
 	};
 }
 
@@ -144,11 +149,11 @@ static struct who who_is(const struct scout *scout, const struct perf_sample *sa
 {
 	enum latency_scope scope = scout->plan.scope;
 
-	if (scope == SCOPE__CGROUP && !sample->cgroup)
+	if (scope != SCOPE__CGROUP)
+		return (struct who){ sample->tid, scope == SCOPE__PROCESS ? sample->pid : 0 };
+	if (!sample->cgroup)
 		return recall(scout, sample->tid);
-	return (struct who){
-		sample->tid, scope == SCOPE__PROCESS ? sample->pid : scope == SCOPE__ALL ? 0 : sample->cgroup,
-	};
+	return (struct who){ sample->tid, sample->cgroup };
 }
 
 static void read_sample(struct scout *scout, struct evsel *evsel, struct perf_sample *sample)
@@ -170,7 +175,7 @@ static void read_sample(struct scout *scout, struct evsel *evsel, struct perf_sa
 		tracker__switch_in(tracker, lane, sample->time,
 				   recall(scout, evsel__intval(evsel, sample, "next_pid")));
 #endif
-	} else if (is_timer && plan->timer == TIMER__CYCLES) {
+	} else if (is_timer && plan->counts_cycles) {
 		tracker__cycles(tracker, lane, sample->time, who, sample->period);
 	} else if (is_timer || plan->source == SOURCE__SWITCHES) {
 		tracker__sample(tracker, lane, sample->time, who, plan->period);
@@ -181,9 +186,11 @@ static void read_sample(struct scout *scout, struct evsel *evsel, struct perf_sa
 static void read_switch(struct scout *scout, const union perf_event *event,
 			const struct perf_sample *sample)
 {
+	bool is_out = event->header.misc & PERF_RECORD_MISC_SWITCH_OUT;
+
 	if (scout->plan.source != SOURCE__SWITCHES)
 		return;
-	(event->header.misc & PERF_RECORD_MISC_SWITCH_OUT ? tracker__switch_out : tracker__switch_in)
+	(is_out ? tracker__switch_out : tracker__switch_in)
 		(&scout->tracker, lane_of(scout, sample), sample->time, who_is(scout, sample));
 }
 
@@ -206,6 +213,7 @@ static void parse_sample(const struct scouted_event *layout, const struct evsel 
 	sample->pid = ids[0];
 	sample->tid = ids[1];
 	sample->time = queued->timestamp;
+	sample->cgroup = 0;
 	sample->cpu = layout->cpu ? *(const u32 *)&words[layout->cpu] : 0;
 	sample->period = layout->period ? words[layout->period] : evsel->core.attr.sample_period;
 }
@@ -246,6 +254,9 @@ static inline void read_record(struct scout *scout, const struct ordered_event *
 		return;
 	while (losses->nr_gaps && (gap = losses__take_gap(losses, sample.time)))
 		tracker__gap(&scout->tracker, gap->cpu, gap->from, gap->to, gap->nr_lost);
+	/* With no timer, a thread can run for any time without showing itself again. */
+	if (!scout->plan.timer && scout->tracker.nr_unknown && losses->first_time)
+		losses__doubt(losses, scout->tracker.unknown_since, sample.time);
 
 	switch (event->header.type) {
 	case PERF_RECORD_SAMPLE:
@@ -294,10 +305,10 @@ static void preview(struct scout *scout, struct ordered_event *queued, u32 nr_lo
 	}
 	list_for_each_entry_from(queued, queue, list) {
 		union perf_event *event = queued->event;
+		u64 lost = event->header.type == PERF_RECORD_LOST ? event->lost.lost : 0;
 
 		if (parse(scout, queued, &sample))
-			losses__preview(losses, sample.cpu, sample.time,
-					event->header.type == PERF_RECORD_LOST ? event->lost.lost : 0);
+			losses__preview(losses, sample.cpu, sample.time, lost);
 	}
 	losses__end_preview(losses);
 }
@@ -323,6 +334,9 @@ void scout__advance(struct scout *scout, struct ordered_event *next)
 		read_record(scout, next);
 	if (scout->cursor == next)
 		scout->cursor = NULL;
+	if (scout->tracker.census.nr_edges > MANY_EDGES)
+		census__advance(&scout->tracker.census,
+				next->timestamp - min(next->timestamp, scout__lead(scout)));
 }
 
 u32 scout__parallelism(struct scout *scout, const struct perf_sample *sample)

@@ -19,6 +19,8 @@ struct lane {
 	/* For a fading lane: when it runs out, and a reset that it cannot then outlast. */
 	u64			deadline, cut;
 	bool			is_held;
+	/* A loss took its thread away, and no record of the lane has come since. */
+	bool			is_unknown;
 
 	u32			left_tid;
 	u64			left_at;
@@ -54,7 +56,8 @@ static struct lane *add_lane(struct tracker *tracker, u32 id)
 
 		if (!lanes)
 			return NULL;
-		memset(lanes + tracker->capacity, 0, (capacity - tracker->capacity) * sizeof(void *));
+		memset(lanes + tracker->capacity, 0,
+		       (capacity - tracker->capacity) * sizeof(void *));
 		tracker->lanes = lanes;
 		tracker->capacity = capacity;
 	}
@@ -122,8 +125,24 @@ static void start_fading(struct tracker *tracker, struct lane *lane, u64 now)
 	list_move_tail(&lane->node, &tracker->fading);
 }
 
+static void set_unknown(struct tracker *tracker, struct lane *lane, u64 time)
+{
+	if (!lane->is_unknown && !tracker->nr_unknown++)
+		tracker->unknown_since = time;
+	lane->is_unknown = true;
+}
+
+static inline void set_known(struct tracker *tracker, struct lane *lane)
+{
+	if (lane->is_unknown) {
+		lane->is_unknown = false;
+		tracker->nr_unknown--;
+	}
+}
+
 static inline void confirm(struct tracker *tracker, struct lane *lane, u64 now)
 {
+	set_known(tracker, lane);
 	lane->last = now;
 	lane->cut = 0;
 	if (!lane->runner)
@@ -154,7 +173,8 @@ static void observe(struct tracker *tracker, struct lane *lane, u64 now, struct 
 {
 	u64 gap = now - min(now, lane->last);
 
-	if (lane->runner && !lane->is_held && (lane->cut ? now > lane->deadline : gap > span * 3 / 2))
+	if (lane->runner && !lane->is_held &&
+	    (lane->cut ? now > lane->deadline : gap > span * 3 / 2))
 		fade_out(tracker, lane);
 	if (is_running(lane, who))
 		return;
@@ -178,7 +198,8 @@ static void observe(struct tracker *tracker, struct lane *lane, u64 now, struct 
 		census__vague_edge(&tracker->census, lane->runner, EDGE__START, now, span);
 }
 
-static inline void sample(struct tracker *tracker, struct lane *lane, u64 time, struct who who, u64 span)
+static inline void sample(struct tracker *tracker, struct lane *lane, u64 time, struct who who,
+			  u64 span)
 {
 	if (who.tid == lane->left_tid && time - lane->left_at < LEAVING_TIME &&
 	    !is_running(lane, who))
@@ -268,7 +289,10 @@ void tracker__thread_exit(struct tracker *tracker, u32 id, u64 time, u32 tid)
 {
 	struct lane *lane = lane_at(tracker, id, time);
 
-	if (lane && lane->runner && lane->runner->who.tid == tid)
+	if (!lane)
+		return;
+	set_known(tracker, lane);
+	if (lane->runner && lane->runner->who.tid == tid)
 		leave(tracker, lane, time, tid);
 }
 
@@ -280,8 +304,10 @@ void tracker__gap(struct tracker *tracker, u32 id, u64 from, u64 to, u64 nr_lost
 	if (!lane || start >= end)
 		return;
 	/* Its switch-out may be among the lost. */
-	if (lane->runner)
+	if (lane->runner) {
+		set_unknown(tracker, lane, from);
 		fade_out(tracker, lane);
+	}
 
 	/* If it was idle for most of the silence, the records were lost at one end of that. */
 	if (nr_lost < (end - start) / tracker->period / 2) {
@@ -306,6 +332,7 @@ void tracker__reset(struct tracker *tracker, u64 time)
 	}
 	list_for_each_entry_safe(lane, next, &tracker->held, node) {
 		lane->cut = time;
+		set_unknown(tracker, lane, time);
 		start_fading(tracker, lane, time);
 	}
 }

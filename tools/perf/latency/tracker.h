@@ -9,7 +9,7 @@
 /* No sample stands for more than this many usual periods. */
 #define MAX_SPAN_PERIODS	3
 /* How far the records must run ahead of the questions, in usual periods. */
-#define LOOKAHEAD_PERIODS	(4 * MAX_SPAN_PERIODS)
+#define LOOKAHEAD_PERIODS	(4ULL * MAX_SPAN_PERIODS)
 
 struct lane;
 
@@ -28,6 +28,9 @@ struct tracker {
 	u32			capacity, nr_lanes;
 	/* The lanes with a thread: those that need new evidence, oldest first, and the rest. */
 	struct list_head	fading, held;
+	/* Lanes whose thread a loss took away, with no record after; since when there are any. */
+	u32			nr_unknown;
+	u64			unknown_since;
 	/* The latest that any lane has shown; 0 before that. */
 	double			ns_per_cycle;
 };
