@@ -77,6 +77,66 @@ test_sorting() {
 	done
 }
 
+test_share_keys_as_stock() {
+	for form in "--pipe" "--switches"; do
+		{ echo 0 0 in 10 10; seq 100 250 5999 | awk '{ print $1, 0, "sample 10", 10 + NR % 5 % 3 }'; } |
+			if [ $form = --pipe ]; then grep sample; else cat; fi |
+			simulate perfdata --callchains $form
+		for keys in overhead,sym sym,overhead overhead_sys,sym sym,overhead_children +overhead \
+			    comm,overhead,sym; do
+			as_stock -g none -s $keys
+			as_stock -g none -s $keys --hierarchy
+		done
+	done
+}
+
+# The caller has all of the time, and none of its own.
+test_children_come_first() {
+	two_phases --switches --callchains
+	for keys in overhead,sym sym,overhead latency,sym sym,latency; do
+		report -g none -s $keys
+		expect "$(head -n 1 rows | cut -d' ' -f1-4)" "100.00 100.00 0.00 0.00" "first of $keys"
+	done
+	two_phases --switches --pipe
+	report --latency -s comm
+	expect "$(head -n 1 rows)" "60.00 27.27 t10" "first row with no call graphs"
+}
+
+test_added_and_configured_keys() {
+	seq 100 250 24999 | awk '{ print $1, 0, "sample 10", 10 + (NR > 30) }' | simulate perfdata
+	report -s +latency
+	expect "$(cut -d' ' -f1-3 rows | paste -sd'|')" "70.00 70.00 t11|30.00 30.00 t10" +latency
+
+	two_phases
+	printf '[report]\nsort_order = parallelism\n' >.perfconfig
+	report
+	rows_are "72.73 4|27.27 1"
+	printf '[report]\nsort_order = latency,parallelism\n' >.perfconfig
+	report
+	rows_are "60.00 27.27 1|40.00 72.73 4"
+	as_stock -s comm
+	as_stock -F overhead,comm
+	# These weigh nothing, so they have nothing to refuse.
+	two_phases --per-task
+	report --tasks
+	contains out t14
+	report --stats
+	contains out "SAMPLE events: +88"
+}
+
+test_huge_periods() {
+	for period in 60000000000000 100000000000000000; do
+		seq 100 250 24999 | awk -v p=$period '{ print $1, 0, "sample 10", 10 + (NR <= 30), p }' |
+			simulate perfdata --callchains
+		report --latency --no-children -s comm -g none
+		rows_are "70.00 70.00 t10|30.00 30.00 t11"
+		report --latency -s sym -g none
+		expect "$(cut -d' ' -f1 rows | xargs)" "100.00 70.00 30.00" "with children"
+		report --latency --no-children -s dso -g folded,0,caller,period
+		expect "$(sed -n '2,3s/ .*//p' rows | xargs)" "$((70 * period)) $((30 * period))" "folded"
+	done
+}
+
 test_histogram() {
 	two_phases
 	report --hierarchy --sort latency,parallelism,comm,symbol
@@ -130,12 +190,13 @@ test_call_graphs() {
 	expect "$(grep -o -- '--[0-9.]*--' rows)" --60.00-- "branches over 15%"
 }
 
+screen_has() {
+	tmux -S socket capture-pane -p | tee screen | grep -qE -- "$1"
+}
+
 test_tui() {
 	command -v tmux >/dev/null || skip tmux
 	two_phases --switches --callchains
-	screen_has() {
-		tmux -S socket capture-pane -p | tee screen | grep -qE -- "$1"
-	}
 	TERM=xterm tmux -S socket new-session -d -x 170 -y 30 \
 		"timeout 100 '$PERF' report --tui --latency --no-children -s comm,dso"
 	# Past the note on kernel symbols, if there is one.
@@ -149,6 +210,27 @@ test_tui() {
 	eventually screen_has 'Thread: t10'
 	expect "$(grep -o '[0-9.]*% *[0-9.]*%' screen | xargs)" "60.00% 27.27%" "rows of one thread"
 	tmux -S socket send-keys q
+}
+
+test_tui_switches_to_a_plain_file() {
+	command -v tmux >/dev/null || skip tmux
+	mkdir other
+	echo 0 0 sample 20 20 | simulate perfdata
+	mv perf.data other/plain.data
+	two_phases --switches
+	TERM=xterm tmux -S socket new-session -d -x 170 -y 30 \
+		"cd other && timeout 100 '$PERF' report --tui -i ../perf.data -s comm"
+	eventually screen_has 'Latency|Warning'
+	! screen_has Warning || tmux -S socket send-keys Enter
+	eventually screen_has '27.27% +60.00% +t10'
+	tmux -S socket send-keys s
+	eventually screen_has plain.data
+	tmux -S socket send-keys Enter
+	eventually screen_has 't20|Warning'
+	! screen_has Warning || tmux -S socket send-keys Enter
+	eventually screen_has t20
+	tmux -S socket send-keys q
+	expect "$(grep -E 'Overhead|t20' screen | xargs)" "Overhead Command 100.00% t20" screen
 }
 
 test_refusals() {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "latency/columns.h"
+#include "util/callchain.h"
 #include "util/evlist.h"
 #include "util/sort.h"
 #include "util/symbol_conf.h"
@@ -69,6 +70,11 @@ static bool is_latency(const char *at)
 	return is_key(at, "latency_children", 2);
 }
 
+static bool is_latency_children(const char *at)
+{
+	return is_key(at, "latency_children", 8);
+}
+
 static bool is_overhead(const char *at)
 {
 	return is_key(at, "overhead", 1) || is_key(at, "overhead_children", 10);
@@ -93,21 +99,45 @@ static bool has_key(const char *keys, bool (*is)(const char *at))
 	return false;
 }
 
-bool keys__have_latency(void)
+/* Those of report.sort_order, if perf is going to use them. Tracepoints have their own. */
+static const char *default_keys(struct evlist *evlist)
 {
-	return has_key(sort_order, is_latency) || has_key(field_order, is_latency);
+	struct evsel *evsel;
+
+	if (sort__mode != SORT_MODE__NORMAL || is_strict_order(sort_order ?: field_order))
+		return NULL;
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT)
+			return default_sort_order;
+	}
+	return evlist__empty(evlist) ? default_sort_order : NULL;
 }
 
-bool keys__have_parallelism(void)
+static bool is_in_use(struct evlist *evlist, bool (*is)(const char *at))
 {
-	return has_key(sort_order, is_parallelism) || has_key(field_order, is_parallelism);
+	return has_key(sort_order, is) || has_key(field_order, is) ||
+	       has_key(default_keys(evlist), is);
 }
 
-bool keys__rank_by_latency(bool by_default)
+bool keys__have_latency(struct evlist *evlist)
 {
-	const char *first = first_key(sort_order ?: is_strict_order(field_order) ? field_order : "");
+	return is_in_use(evlist, is_latency);
+}
 
-	return is_latency(first) || (by_default && !is_overhead(first));
+bool keys__have_parallelism(struct evlist *evlist)
+{
+	return is_in_use(evlist, is_parallelism);
+}
+
+bool keys__rank_by_latency(struct evlist *evlist, bool by_default)
+{
+	const char *fields = is_strict_order(field_order) ? field_order : NULL;
+	const char *first = first_key(sort_order ?: fields);
+
+	if (is_latency(first) || is_overhead(first))
+		return is_latency(first);
+	/* The command line goes before the configuration. */
+	return by_default || is_latency(first_key(default_keys(evlist)));
 }
 
 bool keys__is_foreign(const char *key)
@@ -115,39 +145,57 @@ bool keys__is_foreign(const char *key)
 	return !latency_columns.are_known && (is_latency(key) || is_parallelism(key));
 }
 
-/* A key that comes twice is ignored the second time. */
+/*
+ * Only the major share goes in front, as each key before the real ones slows the search for
+ * every sample's entry. perf itself makes the last keys of the columns that are left.
+ */
 char *keys__add_shares(char *keys)
 {
 	bool children = symbol_conf.cumulate_callchain;
-	const char *latency = children ? "latency_children,latency" : "latency";
-	const char *overhead = children ? "overhead_children,overhead" : "overhead";
-	const char *major = latency_columns.come_first ? latency : overhead;
-	const char *minor = latency_columns.come_first ? overhead : latency;
+	bool by_latency = latency_columns.come_first;
+	const char *own = by_latency ? "latency," : "overhead,";
+	const char *total = by_latency ? "latency_children," : "overhead_children,";
+	bool names_own = has_key(keys, is_latency) || strstr(keys, "overhead");
+	bool names_total = by_latency ? has_key(keys, is_latency_children) :
+					!!strstr(keys, "overhead_children");
 	char *all;
 	int len;
 
-	/*
-	 * The user's own order stands, as in comm,latency. The minor share goes last,
-	 * as each key before the real ones slows the search for every sample's entry.
-	 */
-	if (has_key(keys, is_latency) || strstr(keys, "overhead"))
-		len = asprintf(&all, "%s,%s,%s", keys, major, minor);
-	else
-		len = asprintf(&all, "%s,%s,%s", major, keys, minor);
+	/* The user's own order stands, as in comm,latency, but +latency states none. */
+	if (latency_columns.keys_are_extra && latency_columns.are_wanted) {
+		names_own = false;
+		names_total = false;
+	}
+	/* perf can cancel Children only if it is also a key. A repeated key is ignored. */
+	len = asprintf(&all, "%s%s%s%s", children && !names_total ? total : "",
+		       names_own ? "" : own, keys, children ? ",overhead_children" : "");
 	free(keys);
 	return len < 0 ? NULL : all;
 }
 
 static bool is_column(const struct perf_hpp_fmt *fmt, unsigned int column)
 {
-	return perf_hpp__format[column].equal(&perf_hpp__format[column], (struct perf_hpp_fmt *)fmt);
+	struct perf_hpp_fmt *model = &perf_hpp__format[column];
+
+	return model->equal(model, (struct perf_hpp_fmt *)fmt);
+}
+
+static bool is_share(const struct perf_hpp_fmt *fmt)
+{
+	return is_column(fmt, PERF_HPP__OVERHEAD) || is_column(fmt, PERF_HPP__LATENCY);
 }
 
 int keys__level(const struct perf_hpp_fmt *fmt, int level)
 {
-	bool is_share = is_column(fmt, PERF_HPP__OVERHEAD) || is_column(fmt, PERF_HPP__LATENCY);
+	struct perf_hpp_fmt *earlier;
 
-	return latency_columns.are_shown && is_share ? 0 : level;
+	if (!latency_columns.are_shown || !is_share(fmt))
+		return level;
+	perf_hpp_list__for_each_sort_list(&perf_hpp_list, earlier) {
+		if (!is_share(earlier))
+			return level;
+	}
+	return 0;
 }
 
 void latency_columns__add(unsigned int column, bool before)
@@ -201,4 +249,42 @@ void latency_columns__hide(struct evlist *evlist)
 		list_for_each_entry(node, &evsel__hists(evsel)->hpp_formats, list)
 			remove_column(&node->hpp, PERF_HPP__LATENCY);
 	}
+}
+
+/* Returns the node's new weight, with all that is below it. */
+static u64 halve_graph(struct callchain_node *node) /* NOLINT(misc-no-recursion) */
+{
+	node->hit /= 2;
+	node->children_hit = 0;
+	for (struct rb_node *at = rb_first(&node->rb_root_in); at; at = rb_next(at))
+		node->children_hit += halve_graph(rb_entry(at, struct callchain_node, rb_node_in));
+	return callchain_cumul_hits(node);
+}
+
+static void halve_hists(struct hists *hists)
+{
+	hists->stats.skipped_latency /= 2;
+	if (latency_columns.come_first) {
+		hists->callchain_period /= 2;
+		hists->callchain_non_filtered_period /= 2;
+	}
+	for (struct rb_node *at = rb_first_cached(hists->entries_in); at; at = rb_next(at)) {
+		struct hist_entry *he = rb_entry(at, struct hist_entry, rb_node_in);
+
+		he->stat.latency /= 2;
+		if (he->stat_acc)
+			he->stat_acc->latency /= 2;
+		if (latency_columns.come_first && hist_entry__has_callchains(he) &&
+		    symbol_conf.use_callchain)
+			halve_graph(&he->callchain->node);
+	}
+}
+
+void latency_columns__halve(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	latency_columns.shift--;
+	evlist__for_each_entry(evlist, evsel)
+		halve_hists(evsel__hists(evsel));
 }

@@ -8,7 +8,7 @@
 #include "util/sample.h"
 
 /* Latency is in fixed point, or a period of 1 would divide to nothing. */
-#define LATENCY_SHIFT 12
+#define MAX_LATENCY_SHIFT 12
 
 struct sort_entry;
 
@@ -20,6 +20,10 @@ extern struct latency_columns {
 	bool	are_shown, are_wanted;
 	/* Then latency also orders the rows, and weighs call graphs and --percent-limit. */
 	bool	come_first;
+	/* --sort starts with a +, which perf takes away. */
+	bool	keys_are_extra;
+	/* The bits of a latency's fraction: fewer once the sums need the room. */
+	u8	shift;
 	/* For the end of the TUI's title. */
 	char	title[80];
 } latency_columns;
@@ -30,7 +34,7 @@ extern struct sort_entry sort_parallelism;
 static inline u64 sample__latency(const struct perf_sample *sample)
 {
 	u32 nr = sample->parallelism;
-	u64 whole = sample->period << LATENCY_SHIFT;
+	u64 whole = sample->period << latency_columns.shift;
 
 	if (nr <= 1)
 		return nr ? whole : 0;
@@ -52,8 +56,9 @@ static inline u64 sample__weight(const struct perf_sample *sample)
 
 static inline u64 weight__to_period(u64 weight)
 {
-	return latency_columns.come_first ? (weight + (1 << LATENCY_SHIFT) / 2) >> LATENCY_SHIFT :
-					    weight;
+	unsigned int shift = latency_columns.come_first ? latency_columns.shift : 0;
+
+	return (weight + (1ULL << shift) / 2) >> shift;
 }
 
 /* Overhead, Latency, Samples and the like. */
@@ -65,14 +70,14 @@ static inline bool perf_hpp__is_sum(const struct perf_hpp_fmt *fmt)
 u64 hists__unfiltered_weight(struct hists *hists);
 double hists__latency_percent(struct hists *hists, u64 latency);
 
-/* Of --sort and --fields. */
-bool keys__have_latency(void);
-bool keys__have_parallelism(void);
-bool keys__rank_by_latency(bool by_default);
+/* Of --sort, --fields and report.sort_order. */
+bool keys__have_latency(struct evlist *evlist);
+bool keys__have_parallelism(struct evlist *evlist);
+bool keys__rank_by_latency(struct evlist *evlist, bool by_default);
 bool keys__is_foreign(const char *key);
 /* Takes and returns an allocated list, with the share columns added. NULL if memory is short. */
 char *keys__add_shares(char *keys);
-/* In a hierarchy, the share columns stand side by side, and make no level. */
+/* In a hierarchy, the leading share columns stand side by side, and make no level. */
 int keys__level(const struct perf_hpp_fmt *fmt, int level);
 
 /* Call before and after Overhead's @column is added to the output. */
@@ -81,5 +86,7 @@ void latency_columns__add(unsigned int column, bool before);
 int latency_columns__add_title(char *title, size_t size, int len);
 void latency_columns__cancel_children(void);
 void latency_columns__hide(struct evlist *evlist);
+/* Takes a bit off the shift, and off all sums so far. Only before the entries are collapsed. */
+void latency_columns__halve(struct evlist *evlist);
 
 #endif /* __PERF_LATENCY_COLUMNS_H */

@@ -32,8 +32,11 @@ int latency_opts__parse_record(const struct option *option, const char *text, in
 	struct latency_opts *opts = option->value;
 
 	opts->latency = !unset;
-	opts->source = text && !unset ? choose(option, text, latency_source_names, SOURCE__IDLE) : 0;
-	return text && !unset && !opts->source ? -1 : 0;
+	opts->source = SOURCE__DEFAULT;
+	if (!text || unset)
+		return 0;
+	opts->source = choose(option, text, latency_source_names, SOURCE__IDLE);
+	return opts->source ? 0 : -1;
 }
 
 int latency_opts__parse_from(const struct option *option, const char *text, int unset)
@@ -95,7 +98,8 @@ int latency_opts__parse_ranges(const struct option *option, const char *text, in
 		if (*at++ != ',')
 			break;
 	}
-	fprintf(stderr, "--parallelism takes up to %d numbers or ranges, as in 1,64-128, not '%s'\n",
+	fprintf(stderr,
+		"--parallelism takes up to %d numbers or ranges, as in 1,64-128, not '%s'\n",
 		MAX_PARALLELISM_RANGES, text);
 	return -1;
 }

@@ -44,7 +44,7 @@ int latency_opts__parse_ranges(const struct option *option, const char *text, in
 
 #define OPT_LATENCY_RECORD(opts)							\
 	OPT_CALLBACK_OPTARG(0, "latency", opts, NULL, "switches|samples|idle",		\
-			    "record for 'perf report --latency' (default: samples with -a, else switches)", \
+			    "record for latency (default: samples with -a, else switches)", \
 			    latency_opts__parse_record)
 
 #define OPT_LATENCY_REPORT(opts)							\

@@ -32,7 +32,9 @@ struct latency_report {
 
 	struct scout			scout;
 	ordered_events__deliver_t	deliver;
-	u64				nr_samples, nr_alone;
+	/* The tool's handler, which --tasks and --stats replace with one that weighs nothing. */
+	event_sample			weigher;
+	u64				nr_samples, nr_alone, total_period;
 };
 
 static bool is_tracking(struct latency_report *report)
@@ -43,6 +45,8 @@ static bool is_tracking(struct latency_report *report)
 		return report->state == STATE__TRACKING;
 
 	report->state = STATE__OFF;
+	if (report->session->tool->sample != report->weigher)
+		return false;
 	if (!report->asked && !perf_session__has_switches(report->session))
 		return false;
 	problem = latency_plan__make(&report->scout.plan, report->session, report->opts);
@@ -80,8 +84,10 @@ static int finish_round(const struct perf_tool *tool, union perf_event *event,
 int latency_report__new(struct latency_report **result, const struct latency_opts *opts,
 			struct perf_session *session, struct perf_tool *tool, bool in_order)
 {
-	bool wants_column = opts->latency || opts->source || opts->scope || keys__have_latency();
-	bool asked = wants_column || opts->nr_ranges || keys__have_parallelism();
+	struct evlist *evlist = session->evlist;
+	bool wants_column = opts->latency || opts->source || opts->scope ||
+			    keys__have_latency(evlist);
+	bool asked = wants_column || opts->nr_ranges || keys__have_parallelism(evlist);
 	/* Overhead is of branches or of weights there, and not of time. */
 	bool is_other_mode = sort__mode != SORT_MODE__NORMAL && sort__mode != SORT_MODE__TRACEPOINT;
 	bool may_have_switches = !is_other_mode && in_order &&
@@ -89,20 +95,29 @@ int latency_report__new(struct latency_report **result, const struct latency_opt
 	struct latency_report *report;
 
 	latency_report__delete(result);
+	/* The TUI comes here again for another file, but keeps the first one's keys and columns. */
+	if (!latency_columns.are_known) {
+		latency_columns.come_first = keys__rank_by_latency(evlist, opts->latency);
+		latency_columns.keys_are_extra = sort_order && !is_strict_order(sort_order);
+	}
 	latency_columns.are_known = true;
+	latency_columns.shift = MAX_LATENCY_SHIFT;
 	if (asked && !in_order) {
 		ui__error("Latency needs the records in order: leave out --disable-order.\n");
 		return -EINVAL;
 	}
-	if (!asked && !may_have_switches)
+	if (!asked && !may_have_switches) {
+		if (latency_columns.are_shown)
+			latency_columns__hide(evlist);
 		return 0;
+	}
 
 	report = calloc(1, sizeof(*report));
 	if (!report)
 		return -ENOMEM;
 	*report = (struct latency_report){
 		.opts = opts, .session = session, .asked = asked,
-		.deliver = session->ordered_events.deliver,
+		.deliver = session->ordered_events.deliver, .weigher = tool->sample,
 	};
 	*result = report;
 	session->ordered_events.deliver = deliver;
@@ -112,7 +127,6 @@ int latency_report__new(struct latency_report **result, const struct latency_opt
 
 	latency_columns.are_wanted = wants_column;
 	latency_columns.are_shown = wants_column || may_have_switches;
-	latency_columns.come_first = keys__rank_by_latency(opts->latency);
 	return 0;
 }
 
@@ -124,6 +138,15 @@ void latency_report__delete(struct latency_report **report)
 	*latency_columns.title = '\0';
 }
 
+/* No sum of latencies is more than that of the periods, shifted. */
+static void make_room(struct latency_report *report, u64 period)
+{
+	report->total_period += period;
+	while (latency_columns.shift &&
+	       (report->total_period | period) >> (63 - latency_columns.shift))
+		latency_columns__halve(report->session->evlist);
+}
+
 bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
 			   struct perf_sample *sample)
 {
@@ -133,6 +156,7 @@ bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
 	if (evsel == report->scout.plan.idle_switch || report->refusal)
 		return false;
 
+	make_room(report, sample->period);
 	sample->parallelism = scout__parallelism(&report->scout, sample);
 	report->nr_samples += sample->parallelism > 0;
 	report->nr_alone += sample->parallelism == 1;
@@ -146,7 +170,7 @@ bool latency_report__admit(struct latency_report *report, struct evsel *evsel,
 
 	if (!report || latency_opts__admit(report->opts, sample->parallelism))
 		return true;
-	/* As with --comms, it stays in the totals. An entry may mix parallelisms, so it gets none. */
+	/* As with --comms, it stays in the totals. Entries mix parallelisms, so it gets none. */
 	hists__inc_nr_events(hists);
 	hists->stats.skipped_period += sample->period;
 	hists->stats.skipped_latency += sample__latency(sample);
