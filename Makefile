@@ -20,7 +20,7 @@ PERF_OPTIONS := NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBABELT
 # util/jitdump.c lacks an include, which shows with a glibc before 2.38.
 PERF_OPTIONS += CFLAGS_jitdump.o=-includelinux/string.h
 FEATURES     := libelf libdw-dwarf-unwind libtraceevent zstd libslang libpython bpf_skeletons
-MAN_PAGES    := perf-record.1 perf-snapshot.1 perf-stat.1 perf-batch.1
+MAN_PAGES    := perf-record.1 perf-snapshot.1 perf-stat.1 perf-batch.1 perf-wall.1
 
 MAKEFLAGS += --no-print-directory
 # Upstream's build must not see our variables.

@@ -7,7 +7,7 @@ T_CFLAGS := -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror
 # Unoptimised, so that each function has its own frame.
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
 WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id starve forge phases \
-				   switches batches batch-cost)
+				   switches waits batches batch-cost)
 
 $(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$(@F) -Wl,--build-id
@@ -15,7 +15,7 @@ $(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
 $(T_OUT)/%-no-id: tests/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$* -Wl,--build-id=none
 
-$(addprefix $(T_OUT)/,starve forge phases switches): $(T_OUT)/%: tests/workloads/%.c tools/lib/perfctl/abi.h
+$(addprefix $(T_OUT)/,starve forge phases switches waits): $(T_OUT)/%: tests/workloads/%.c tools/lib/perfctl/abi.h
 	$(WORK_CC)
 
 $(B)/lib/libperfctl.a: perfctl ;

@@ -13,7 +13,7 @@ import tempfile
 
 import harness
 
-FEATURES = ("snapshot", "batch", "latency", "switch_in")
+FEATURES = ("snapshot", "batch", "latency", "switch_in", "wall")
 
 
 def main(pattern=""):

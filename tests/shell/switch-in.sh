@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # perf record --switch-in. Most tests run with BPF and with perf's own filter.
+# shellcheck disable=SC2016 # conditions for awk
 # shellcheck source=tests/shell/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -90,7 +91,7 @@ attach() {
 
 detach() {
 	asks 'stop\n' ack
-	wait $recorder
+	wait "$recorder"
 	switches
 }
 
@@ -273,8 +274,8 @@ beside_stock_recorder() {
 	agrees_with_kernel 2
 
 	script perf.data -F sw:time -F hw:time -F trace:trace | grep 'next_comm=alpha ' >ours
-	ALL_TASKS=1 script all.data -F trace | grep "$(grep -om1 'next_comm=alpha next_pid=[0-9]* ' ours)" |
-		head -n "$(wc -l <ours)" >theirs
+	ALL_TASKS=1 script all.data -F trace >all
+	grep -m "$(wc -l <ours)" "$(grep -om1 'next_comm=alpha next_pid=[0-9]* ' ours)" all >theirs
 	between "$(wc -l <ours)" 45 1000 switch-ins
 	diff ours theirs >&2 || fail "our switch-ins are not the tracepoint's"
 }
@@ -309,7 +310,7 @@ losses_are_counted() {
 	attach -p -e sched:sched_switch -m 8M
 	suspend_recorder
 	run "taskset -c 0 $STOCK bench sched pipe -l 30000 >/dev/null"
-	kill -CONT $recorder
+	kill -CONT "$recorder"
 	LOSSY=1 detach
 	lost=$("$STOCK" script -D 2>/dev/null | sed -n 's/.*PERF_RECORD_LOST: .*lost://p' | paste -sd+)
 	between "${lost:-0}" 1 1e9 "records lost"

@@ -22,10 +22,12 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+/* The same on every architecture, and not in older headers. */
+#define CLONE3 435
 
 #ifndef SPIN
 #define SPIN spin_alpha
@@ -96,7 +98,7 @@ static int naps_as(int count, pid_t pid)
 		.exit_signal = SIGCHLD, .set_tid = (unsigned long)&pid, .set_tid_size = 1,
 	};
 
-	if (syscall(SYS_clone3, &args, sizeof(args)))
+	if (syscall(CLONE3, &args, sizeof(args)))
 		return wait(NULL) != pid;
 	naps(count);
 	return 0;

@@ -39,7 +39,7 @@
   struct record {
 	...
 	bool off_cpu;
-+	enum switch_in_mode switch_in_mode;
++	struct switch_in_opts switch_in_opts;
 +	struct switch_in *switch_in;
 	...
   };
@@ -49,7 +49,7 @@
 @@
   struct option __record_options[] = { ...,
 	OPT_BOOLEAN_SET(0, "switch-events", ...),
-+	OPT_SWITCH_IN(&record.switch_in_mode),
++	OPT_SWITCH_IN(&record.switch_in_opts),
 	...
   };
 
@@ -58,7 +58,7 @@
 @switch_in_create@
 statement S;
 @@
-+ err = switch_in__new(&rec->switch_in, rec->switch_in_mode, &rec->opts, rec->evlist, rec->snapshots != NULL);
++ err = switch_in__new(&rec->switch_in, &rec->switch_in_opts, &rec->opts, rec->evlist, rec->snapshots != NULL);
 + if (err)
 +	goto out;
   if (rec->opts.target.tid && !rec->opts.no_inherit_set) S
@@ -77,7 +77,7 @@ statement S;
 @@
   record__pushfn(...) { ... }
 +
-+ static int record__push_switch_ins(void *to, void *records, size_t size)
++ static int record__push_own(void *to, void *records, size_t size)
 + {
 +	struct record *rec = to;
 +
@@ -98,7 +98,7 @@ statement S;
 statement S;
 @@
 + if (rec->switch_in && !overwrite && thread == rec->thread_data) {
-+	rc = switch_in__write(rec->switch_in, synch, record__push_switch_ins, rec);
++	rc = switch_in__write(rec->switch_in, synch, record__push_own, rec);
 +	if (rc)
 +		goto out;
 + }

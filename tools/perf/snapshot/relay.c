@@ -16,7 +16,8 @@ struct relay_ring {
 
 int relay__init(struct relay *relay, struct switch_in *switch_in, struct rings *rings)
 {
-	*relay = (struct relay){ .switch_in = switch_in, .nr_rings = switch_in__nr_rings(switch_in) };
+	relay->switch_in = switch_in;
+	relay->nr_rings = switch_in__nr_rings(switch_in);
 	if (!relay->nr_rings)
 		return 0;
 	relay->rings = calloc(relay->nr_rings, sizeof(*relay->rings));

@@ -229,7 +229,8 @@ static int add_rings(struct snapshot_recorder *recorder)
 {
 	struct evlist *evlist = recorder->host.evlist;
 	struct switch_in *switch_in = *recorder->host.switch_in;
-	int err = rings__init(&recorder->rings, evlist->core.nr_mmaps + switch_in__nr_rings(switch_in),
+	int err = rings__init(&recorder->rings,
+			      evlist->core.nr_mmaps + switch_in__nr_rings(switch_in),
 			      recorder->history.layout.sample_type);
 
 	for (int i = 0; i < evlist->core.nr_mmaps && !err; i++) {

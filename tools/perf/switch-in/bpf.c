@@ -5,7 +5,7 @@
 #include "switch-in/bpf.h"
 #include "util/debug.h"
 
-struct switch_in_bpf *switch_filter__load(int nr_cpus)
+struct switch_in_bpf *switch_filter__load(int nr_cpus, int nr_events)
 {
 	/* There is another way, so a failure is no news without -v. */
 	libbpf_print_fn_t print = libbpf_set_print(NULL);
@@ -15,6 +15,7 @@ struct switch_in_bpf *switch_filter__load(int nr_cpus)
 		libbpf_set_print(print);
 	filter = switch_in_bpf__open();
 	if (filter && (bpf_map__set_max_entries(filter->maps.outputs, nr_cpus) ||
+		       bpf_map__set_max_entries(filter->maps.ids, nr_events) ||
 		       switch_in_bpf__load(filter))) {
 		switch_in_bpf__destroy(filter);
 		filter = NULL;
@@ -28,10 +29,15 @@ int switch_filter__set_output(struct switch_in_bpf *filter, int cpu, int fd)
 	return bpf_map_update_elem(bpf_map__fd(filter->maps.outputs), &cpu, &fd, BPF_ANY);
 }
 
-int switch_filter__attach(struct switch_in_bpf *filter, u64 first_id, u64 last_id)
+int switch_filter__add_event(struct switch_in_bpf *filter, u64 id)
 {
-	filter->bss->first_id = first_id;
-	filter->bss->last_id = last_id;
+	u8 nothing = 0;
+
+	return bpf_map_update_elem(bpf_map__fd(filter->maps.ids), &id, &nothing, BPF_ANY);
+}
+
+int switch_filter__attach(struct switch_in_bpf *filter)
+{
 	return switch_in_bpf__attach(filter);
 }
 

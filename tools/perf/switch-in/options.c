@@ -19,8 +19,6 @@
 #include "util/record.h"
 #include "util/util.h"
 
-#define NAME "sched:sched_switch"
-
 /* The usual ring holds 60 samples with a stack dump, and a thread may switch in 5 us. */
 #define USUAL_RING	(512UL << 10)
 #define STACK_RING	(16UL << 20)
@@ -49,21 +47,21 @@ void switch_in__explain_privilege(void)
 	       "but no stacks, states or other tasks.\n");
 }
 
-static struct evsel *find_or_add(struct evlist *evlist)
+struct evsel *switch_in__find_or_add(struct evlist *evlist, const char *name)
 {
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT && evsel__name_is(evsel, NAME))
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT && evsel__name_is(evsel, name))
 			return evsel__sample_every_hit(evsel) ? NULL : evsel;
 	}
-	return evlist__add_every_hit(evlist, NAME);
+	return evlist__add_every_hit(evlist, name);
 }
 
 static const char *conflict(struct record_opts *opts)
 {
 	if (target__has_cpu(&opts->target))
-		return "-a and -C see all switches of their CPUs: use -e " NAME " in place of --switch-in";
+		return "-a and -C see all switches of their CPUs: use -e sched:sched_switch in place of --switch-in";
 	if (opts->overwrite)
 		return "--switch-in does not work with --overwrite; use --snapshot-queue";
 	return opts->sample_time ? NULL : "--switch-in needs timestamps: leave out --no-timestamp";
@@ -80,12 +78,13 @@ static bool dumps_stacks(struct evsel *evsel)
 	return callchain_param.enabled && callchain_param.record_mode == CALLCHAIN_DWARF;
 }
 
-static void size_rings(struct record_opts *opts, bool in_memory)
+void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory)
 {
 	size_t size = in_memory ? STACK_RING / 4 : STACK_RING;
 	bool used_root = false;
 
-	if (opts->mmap_pages != UINT_MAX || !perf_cap__capable(CAP_IPC_LOCK, &used_root))
+	if (opts->mmap_pages != UINT_MAX || !dumps_stacks(switches) ||
+	    !perf_cap__capable(CAP_IPC_LOCK, &used_root))
 		return;
 	while (size > USUAL_RING && size * cpu__max_present_cpu().cpu > ALL_RINGS)
 		size /= 2;
@@ -95,11 +94,12 @@ static void size_rings(struct record_opts *opts, bool in_memory)
 struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist, bool in_memory)
 {
 	const char *problem = conflict(opts);
-	struct evsel *evsel = problem || !perf_event_paranoid_check(-1) ? NULL : find_or_add(evlist);
+	struct evsel *evsel = problem || !perf_event_paranoid_check(-1) ? NULL :
+			      switch_in__find_or_add(evlist, SWITCH_EVENT);
 
 	if (evsel && (evsel->filter || !list_empty(&evsel->bpf_filters) || evsel->sample_read ||
 		      evsel__leader(evsel)->sample_read))
-		problem = "--switch-in records every switch: give " NAME " no filter and no :S";
+		problem = "--switch-in records every switch: give sched:sched_switch no filter and no :S";
 	if (problem || !evsel) {
 		if (problem)
 			pr_err("%s\n", problem);
@@ -112,7 +112,6 @@ struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evli
 	opts->no_inherit_set = true;
 	opts->sample_time_set = true;
 	evsel__set_sample_bit(evsel, CPU);
-	if (dumps_stacks(evsel))
-		size_rings(opts, in_memory);
+	switch_in__size_rings(opts, evsel, in_memory);
 	return evsel;
 }

@@ -27,11 +27,15 @@ bool payload_format__init(struct payload_format *format, struct evsel *evsel)
 	*format = (struct payload_format){ .id = evsel->core.attr.config };
 #ifdef HAVE_LIBTRACEEVENT
 	for (int i = 0; i < PAYLOAD_FIELDS; i++) {
-		struct tep_format_field *field = tep_find_any_field(evsel->tp_format, fields[i].name);
-		size_t size = field ? field->size : 0;
+		const struct tep_format_field *field;
+		size_t size;
 
+		field = tep_find_any_field(evsel->tp_format, fields[i].name);
+		if (!field)
+			return false;
+		size = field->size;
 		/* The state is a long. */
-		if (size != fields[i].size && (size != sizeof(u64) || fields[i].size != sizeof(u32)))
+		if (size != fields[i].size && (size != 8 || fields[i].size != 4))
 			return false;
 		format->fields[i].offset = field->offset;
 		format->fields[i].size = size;
@@ -46,9 +50,11 @@ bool payload_format__init(struct payload_format *format, struct evsel *evsel)
 /* Where in a wider field its value is. */
 static size_t place_of(const struct payload_format *format, int i)
 {
-	size_t unused = format->fields[i].size - fields[i].size;
-
-	return format->fields[i].offset + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? unused : 0);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+	return format->fields[i].offset + format->fields[i].size - fields[i].size;
+#else
+	return format->fields[i].offset;
+#endif
 }
 
 void payload__parse(const struct payload_format *format, const void *payload,

@@ -20,6 +20,12 @@ struct payload_format {
 	} fields[PAYLOAD_FIELDS];
 };
 
+/* Of any tracepoint: its third byte has flags for a hard or soft interrupt, and an NMI. */
+static inline bool payload__in_interrupt(const void *payload)
+{
+	return ((const u8 *)payload)[2] & (0x08 | 0x10 | 0x40);
+}
+
 /* False if the tracepoint is not as we know it. */
 bool payload_format__init(struct payload_format *format, struct evsel *evsel);
 void payload__parse(const struct payload_format *format, const void *payload,

@@ -12,6 +12,8 @@ struct task_switch {
 	__s32	next_pid, next_prio;
 	/* As the tracepoint has it. */
 	__u32	prev_state;
+	/* From BPF only. That thread has then recorded the switch itself. */
+	__u32	is_from_target;
 };
 
 #endif /* __PERF_SWITCH_IN_SWITCH_H */

@@ -15,7 +15,7 @@
 #include "util/evsel.h"
 #include "util/rlimit.h"
 
-/* Without BPF, a ring takes the whole machine's switches. */
+/* Without BPF a ring takes the whole machine's switches, and in any case all its wake-ups. */
 #define FILTERED_RING	(1UL << 20)
 #define UNFILTERED_RING	(4UL << 20)
 
@@ -35,17 +35,30 @@ static struct perf_event_attr common_attr(const struct evsel *outs)
 	return (struct perf_event_attr){
 		.size		= sizeof(struct perf_event_attr),
 		.type		= PERF_TYPE_SOFTWARE,
-		.sample_type	= PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+		.sample_type	= PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID,
 		.sample_id_all	= 1,
 		.use_clockid	= outs->core.attr.use_clockid,
 		.clockid	= outs->core.attr.clockid,
 	};
 }
 
+static int open_wakeups(const struct switch_tap *tap, struct tap_cpu *cpu,
+			struct perf_event_attr attr)
+{
+	attr.type = PERF_TYPE_TRACEPOINT;
+	attr.config = tap->wakeup_config;
+	cpu->wakeup_fd = open_event(&attr, -1, cpu->cpu);
+	if (cpu->wakeup_fd < 0)
+		return cpu->wakeup_fd;
+	return ioctl(cpu->wakeup_fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->fd) ||
+	       ioctl(cpu->wakeup_fd, PERF_EVENT_IOC_ID, &cpu->wakeup_id) ? -errno : 0;
+}
+
 static int open_source(struct switch_tap *tap, struct tap_cpu *cpu, const struct evsel *outs)
 {
 	struct perf_event_attr attr = common_attr(outs);
 	struct perf_mmap_param param = { PROT_READ | PROT_WRITE, (int)tap->ring_size - 1 };
+	int err;
 
 	attr.type = tap->filter ? PERF_TYPE_SOFTWARE : PERF_TYPE_TRACEPOINT;
 	attr.config = tap->filter ? PERF_COUNT_SW_BPF_OUTPUT : outs->core.attr.config;
@@ -62,6 +75,9 @@ static int open_source(struct switch_tap *tap, struct tap_cpu *cpu, const struct
 	perf_mmap__init(&cpu->ring, NULL, false, NULL);
 	if (perf_mmap__mmap(&cpu->ring, &param, cpu->fd, (struct perf_cpu){ cpu->cpu }))
 		return -errno;
+	err = tap->wakeup_config ? open_wakeups(tap, cpu, attr) : 0;
+	if (err)
+		return err;
 	if (tap->filter)
 		return switch_filter__set_output(tap->filter, cpu->cpu, cpu->fd);
 	return ioctl(cpu->fd, PERF_EVENT_IOC_SET_FILTER, "next_pid != 0") ? -errno : 0;
@@ -73,6 +89,7 @@ static int open_markers(struct switch_tap *tap, struct tap_cpu *cpu, struct evse
 
 	attr.config = PERF_COUNT_SW_DUMMY;
 	attr.context_switch = 1;
+	attr.task = tap->wakeup_config != 0;
 	attr.inherit = outs->core.attr.inherit;
 	attr.enable_on_exec = evsel__leader(outs)->core.attr.enable_on_exec;
 	attr.disabled = attr.enable_on_exec;
@@ -101,16 +118,25 @@ static int connect_markers(const struct switch_tap *tap, int index)
 	return 0;
 }
 
-static int attach_filter(struct switch_tap *tap)
+static int attach_filter(struct switch_tap *tap, struct xyarray *fds)
 {
-	u64 first, last;
+	int err = 0;
 
-	if (!tap->filter || !tap->nr_markers)
-		return 0;
-	if (ioctl(tap->markers[0], PERF_EVENT_IOC_ID, &first) ||
-	    ioctl(tap->markers[tap->nr_markers - 1], PERF_EVENT_IOC_ID, &last))
-		return -errno;
-	return switch_filter__attach(tap->filter, first, last);
+	for (size_t i = 0; i < fds->entries && !err; i++) {
+		int fd = *(int *)xyarray__entry(fds, i / fds->max_y, i % fds->max_y);
+		u64 id;
+
+		if (fd >= 0)
+			err = ioctl(fd, PERF_EVENT_IOC_ID, &id) ? -errno :
+			      switch_filter__add_event(tap->filter, id);
+	}
+	return err ?: switch_filter__attach(tap->filter);
+}
+
+static void close_markers(struct switch_tap *tap)
+{
+	while (tap->nr_markers)
+		close(tap->markers[--tap->nr_markers]);
 }
 
 int switch_tap__open(struct switch_tap *tap, struct evsel *outs)
@@ -128,6 +154,7 @@ int switch_tap__open(struct switch_tap *tap, struct evsel *outs)
 
 		cpu->cpu = perf_cpu_map__cpu(online, tap->nr_cpus++).cpu;
 		cpu->fd = -1;
+		cpu->wakeup_fd = -1;
 		err = open_markers(tap, cpu, outs);
 	}
 	perf_cpu_map__put(online);
@@ -145,7 +172,10 @@ static void close_sources(struct switch_tap *tap)
 			perf_mmap__munmap(&cpu->ring);
 		if (cpu->fd >= 0)
 			close(cpu->fd);
+		if (cpu->wakeup_fd >= 0)
+			close(cpu->wakeup_fd);
 		cpu->fd = -1;
+		cpu->wakeup_fd = -1;
 	}
 }
 
@@ -154,20 +184,25 @@ int switch_tap__connect(struct switch_tap *tap, struct evsel *outs, bool use_bpf
 	int err;
 
 	close_sources(tap);
-	tap->filter = use_bpf ? switch_filter__load(cpu__max_cpu().cpu) : NULL;
-	tap->ring_size = use_bpf ? FILTERED_RING : UNFILTERED_RING;
+	if (use_bpf)
+		tap->filter = switch_filter__load(cpu__max_cpu().cpu, outs->core.fd->entries);
+	tap->ring_size = use_bpf && !tap->wakeup_config ? FILTERED_RING : UNFILTERED_RING;
 	err = use_bpf && !tap->filter ? -EOPNOTSUPP : 0;
 
 	for (int i = 0; i < tap->nr_cpus && !err; i++)
 		err = open_source(tap, &tap->cpus[i], outs) ?: connect_markers(tap, i);
-	return err ?: attach_filter(tap);
+	if (!err && use_bpf)
+		err = attach_filter(tap, outs->core.fd);
+	/* While there is any, the kernel does more at every switch of every task. */
+	if (!err && use_bpf && !tap->wakeup_config)
+		close_markers(tap);
+	return err;
 }
 
 void switch_tap__close(struct switch_tap *tap)
 {
 	close_sources(tap);
-	for (size_t i = 0; i < tap->nr_markers; i++)
-		close(tap->markers[i]);
+	close_markers(tap);
 	free(tap->markers);
 	free(tap->cpus);
 }
@@ -175,13 +210,23 @@ void switch_tap__close(struct switch_tap *tap)
 /* The markers stay on. Were only some of them on, a switch could pass for a switch-in. */
 void switch_tap__set_enabled(struct switch_tap *tap, bool enabled)
 {
-	for (int i = 0; i < tap->nr_cpus; i++)
-		ioctl(tap->cpus[i].fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+	unsigned long request = enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+
+	for (int i = 0; i < tap->nr_cpus; i++) {
+		ioctl(tap->cpus[i].fd, request, 0);
+		if (tap->wakeup_config)
+			ioctl(tap->cpus[i].wakeup_fd, request, 0);
+	}
+}
+
+static u64 nr_lost(int fd)
+{
+	u64 count_and_lost[2] = {};
+
+	return read(fd, count_and_lost, sizeof(count_and_lost)) < 0 ? 0 : count_and_lost[1];
 }
 
 u64 tap_cpu__nr_lost(const struct tap_cpu *cpu)
 {
-	u64 count_and_lost[2] = {};
-
-	return read(cpu->fd, count_and_lost, sizeof(count_and_lost)) < 0 ? 0 : count_and_lost[1];
+	return nr_lost(cpu->fd) + nr_lost(cpu->wakeup_fd);
 }

@@ -14,7 +14,7 @@ struct switch_in_bpf;
 struct tap_sample {
 	struct perf_event_header	header;
 	u32				pid, tid;
-	u64				time;
+	u64				time, id;
 	u32				size;
 	char				payload[];
 };
@@ -22,11 +22,12 @@ struct tap_sample {
 struct tap_marker {
 	struct perf_event_header	header;
 	u32				pid, tid;
-	u64				time;
+	u64				time, id;
 };
 
 struct tap_cpu {
-	int			cpu, fd;
+	int			cpu, fd, wakeup_fd;
+	u64			wakeup_id;
 	/* Its markers follow those of the CPU before it, and end here. */
 	size_t			end_marker;
 	struct perf_mmap	ring;
@@ -34,8 +35,8 @@ struct tap_cpu {
 
 /*
  * Events of our own, which the file does not have. Each CPU's ring gets a sample for a
- * switch, from BPF or from the tracepoint, and right behind it a marker for each
- * side of it that is in the target. Markers are per-task events, so the kernel
+ * switch, from BPF or from the tracepoint. The tracepoint's has right behind it a marker
+ * for each side that is in the target. Markers are per-task events, so the kernel
  * itself says who is in the target, exactly as it does for the switch-outs.
  */
 struct switch_tap {
@@ -45,6 +46,8 @@ struct switch_tap {
 	int			nr_cpus;
 	int			*markers;
 	size_t			nr_markers, ring_size;
+	/* The tracepoint of wake-ups, if the rings are to have those too. Set it first. */
+	u64			wakeup_config;
 };
 
 /*

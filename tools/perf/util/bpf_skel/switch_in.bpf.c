@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Passes on the switches to a task that has one of our perf events. It is on the
- * raw tracepoint: on perf's, a program's verdict would hold for every perf user.
+ * Passes on the switches to a task that has the file's perf event. It is on
+ * the raw tracepoint: on perf's, a program's verdict would hold for every perf user.
  */
 #include "vmlinux.h"
 #include <bpf/bpf_core_read.h>
@@ -11,8 +11,8 @@
 
 #define RELOCATED __attribute__((preserve_access_index))
 
-/* Past so many events of other users', the switch is left to perf to judge. */
-#define MAX_EVENTS 256
+/* A task has one for each event and CPU. */
+#define MAX_EVENTS (1 << 20)
 
 /* From include/linux/sched.h. */
 #define STATE_UNINTERRUPTIBLE	0x0002
@@ -26,10 +26,15 @@ struct list_head___ours {
 	struct list_head___ours		*next;
 } RELOCATED;
 
+enum perf_event_state___ours {
+	PERF_EVENT_STATE_OFF___ours = -1,
+};
+
 struct perf_event___ours {
 	struct list_head___ours		event_entry;
-	struct perf_event___ours	*parent;
+	struct perf_event___ours	*parent, *group_leader;
 	__u64				id;
+	enum perf_event_state___ours	state;
 } RELOCATED;
 
 struct perf_event_context___ours {
@@ -53,8 +58,17 @@ struct {
 	__uint(value_size, sizeof(__u32));
 } outputs SEC(".maps");
 
-/* The kernel numbers events in the order of their opening. */
-__u64 first_id, last_id;
+/* Of the events that perf opened. Those that new tasks inherit have one as their parent. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, __u64);
+	__type(value, __u8);
+} ids SEC(".maps");
+
+struct search {
+	struct list_head___ours	*head, *node;
+	bool			is_enabled;
+};
 
 static struct perf_event_context___ours *context_of(struct task_struct___ours *task)
 {
@@ -65,30 +79,39 @@ static struct perf_event_context___ours *context_of(struct task_struct___ours *t
 	return task->perf_event_ctxp;
 }
 
-static bool may_be_target(struct task_struct___ours *task)
+/* Returns 1 when the search is over. */
+static long try_next_event(__u32 index __attribute__((unused)), struct search *search)
+{
+	struct list_head___ours *node = search->node;
+	struct perf_event___ours *event;
+	__u64 id;
+
+	node = BPF_CORE_READ(node, next);
+	if (!node || node == search->head)
+		return 1;
+	search->node = node;
+	event = (void *)node - bpf_core_field_offset(struct perf_event___ours, event_entry);
+	id = BPF_CORE_READ(event, parent, id) ?: BPF_CORE_READ(event, id);
+	if (!bpf_map_lookup_elem(&ids, &id))
+		return 0;
+	search->is_enabled = BPF_CORE_READ(event, group_leader, state) >
+			     PERF_EVENT_STATE_OFF___ours;
+	return 1;
+}
+
+/* Whether it would record its own switch-out. */
+static bool is_target(struct task_struct___ours *task)
 {
 	struct perf_event_context___ours *context = context_of(task);
-	struct list_head___ours *head, *node;
+	struct search search = {};
 
 	/* All that a switch between other tasks costs. */
 	if (!context)
 		return false;
-
-	head = &context->event_list;
-	node = head;
-	for (int i = 0; i < MAX_EVENTS; i++) {
-		struct perf_event___ours *event;
-		__u64 id;
-
-		node = BPF_CORE_READ(node, next);
-		if (!node || node == head)
-			return false;
-		event = (void *)node - bpf_core_field_offset(struct perf_event___ours, event_entry);
-		id = BPF_CORE_READ(event, parent, id) ?: BPF_CORE_READ(event, id);
-		if (id >= first_id && id <= last_id)
-			return true;
-	}
-	return true;
+	search.head = &context->event_list;
+	search.node = search.head;
+	bpf_loop(MAX_EVENTS, try_next_event, &search, 0);
+	return search.is_enabled;
 }
 
 /* The tracepoint gives only the highest of the bits that /proc would report. */
@@ -112,9 +135,10 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct___ours *prev,
 {
 	struct task_switch record;
 
-	if (!may_be_target(next))
+	if (!is_target(next))
 		return 0;
 
+	record.is_from_target = is_target(prev);
 	bpf_core_read(record.prev_comm, SWITCH_COMM_LEN, &prev->comm);
 	bpf_core_read(record.next_comm, SWITCH_COMM_LEN, &next->comm);
 	record.prev_pid = prev->pid;

@@ -1,0 +1,306 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf wall.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+WAITS=$WORK/waits
+
+wall_record() {
+	"${AS[@]}" "$PERF" wall record "$@" 2>recorder.log
+}
+
+# by VIEW OPTION...: its JSON goes to 'rows'
+by() {
+	"$PERF" wall report -f -j --by "$@" >rows 2>err || fail "$(cat err)"
+}
+
+# total CONDITION [FIELD]
+total() {
+	jq -s "map(select($1) | .${2:-ms}) | add // 0" rows
+}
+
+hogs() {
+	for _ in $(seq "$(nproc)"); do
+		"$BETA" spin 60 >/dev/null &
+	done
+}
+
+# agrees_with_schedstat FIELD...: by what 'waits mixed' printed into 'truth'
+agrees_with_schedstat() {
+	local running_ms runnable_ms life field
+
+	# shellcheck disable=SC2034 # read through $field
+	read -r running_ms runnable_ms _ <truth
+	by thread --comms waits
+	life=$(total true lifetime_ms)
+	between "$(total true unknown_ms)" 0 "$life * 0.02" "unknown time"
+	for field; do
+		# Time stolen from a VM is running time that schedstat does not count.
+		between "$(total true "$field") - ${!field} / 1e6" "-0.03 * $life" \
+			"0.03 * $life + $(stolen_ms) - $STOLEN" "$field less schedstat's"
+	done
+}
+
+stolen_ms() {
+	awk '$1 == "cpu" { print $9 * 10 }' /proc/stat
+}
+
+need_schedstat() {
+	[ -e /proc/self/schedstat ] || skip schedstat
+	STOLEN=$(stolen_ms)
+}
+
+test_schedstat_beside_hogs() {
+	need_tracepoints
+	need_schedstat
+	hogs
+	wall_record -- "$WAITS" mixed 300 >truth
+	agrees_with_schedstat running_ms runnable_ms
+	between "$(total true 'running_ms + .runnable_ms + .blocked_ms + .unknown_ms')" \
+		"$(total true lifetime_ms) - 0.001" "$(total true lifetime_ms) + 0.001" "the states' sum"
+	script perf.data --show-task-events -G -F time,event |
+		awk '/COMM exec: waits/ { start = $1 + 0 } /EXIT/ { print ($1 - start) * 1e3 }' >life
+	between "$(total true lifetime_ms)" "$(cat life) - 1" "$(cat life) + 1" "from exec to exit"
+}
+
+test_other_kinds_of_file() {
+	local kind
+
+	need_tracepoints
+	for kind in "sched record" "record --switch-in=perf --wakeups" "wall record -z" \
+		"wall record -a --call-graph fp"; do
+		echo "$kind"
+		need_schedstat
+		# shellcheck disable=SC2086 # a command and its options
+		"$PERF" $kind -- "$WAITS" mixed 150 >truth 2>recorder.log
+		agrees_with_schedstat running_ms runnable_ms
+	done
+}
+
+test_hotspot_file() {
+	need_tracepoints
+	need_schedstat
+	"$STOCK" record -e cpu-clock -e sched:sched_switch --switch-events --sample-cpu -m 8M \
+		--call-graph dwarf -- "$WAITS" mixed 150 >truth 2>recorder.log
+	agrees_with_schedstat running_ms
+	contains err 'no wake-ups'
+	by stack
+	between "$(total '.state == "sleep" and (.stack | test("main;mixed;"))')" 430 60000 "150 sleeps"
+}
+
+test_snapshot() {
+	need_tracepoints
+	record_shell --wakeups --call-graph dwarf
+	run "$WAITS client 50"
+	capture
+	by waker -i "$file" --comms waits
+	between "$(total '.waker_comm == "backend"' count)" 45 51 "waits that the backend ended"
+}
+
+test_weighted_by_time() {
+	need_tracepoints
+	wall_record -- "$WAITS" sleeps
+	by stack
+	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_long;"))')" 999 1100 long
+	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_short;"))')" 95 250 short
+	by wait
+	expect "$(jq -s '.[1] | .ms >= 999 and .waker_comm == "[interrupt]"' rows)" true "the longest"
+	expect "$(jq -s '.[0] | .wakeups >= 95 and .p50_ms <= .p99_ms and .p99_ms <= .max_ms' rows)" true \
+		"wake to run"
+}
+
+test_guide() {
+	need_tracepoints
+	wall_record -- "$WAITS" client 100
+	"$PERF" wall report >out
+	head -4 out >answer
+	contains answer '% blocked in [_a-zA-Z]*read under wait_reply, woken by backend \([0-9]+\)'
+	between "$(wc -l <out)" 8 24 lines
+	script perf.data >/dev/null
+	by stack --comms waits
+	between "$(total '.state == "running" and (.stack // "" | test(";client;work"))')" 150 400 work
+}
+
+# The percentiles against those of stock's own reckoning, from the same file.
+test_wake_to_run() {
+	local truth
+
+	need_tracepoints
+	hogs
+	wall_record --call-graph fp -- "$ALPHA" naps 300 >/dev/null
+	truth=$(script perf.data -G --ns --show-switch-events -F time,event |
+		awk '/sched_waking/ { at = $1 + 0 } /SWITCH IN/ && at { print ($1 - at) * 1e3; at = 0 }' |
+		sort -g | awk '{ all[NR] = $1 } END { print all[int(NR / 2)], all[int(NR / 2) + 2] }')
+	by wait
+	between "$(total .wakeups p50_ms)" "${truth% *} * 0.9" "${truth#* } * 1.1" median
+}
+
+test_preemptor() {
+	need_tracepoints
+	taskset -c 0 "$BETA" spin 30 >/dev/null &
+	wall_record -- taskset -c 0 "$ALPHA" spin 1 >/dev/null
+	by preemptor --comms alpha
+	between "$(total ".preemptor_tid == $! and .preemptor_comm == \"beta\"")" 150 700 "a hog's half"
+}
+
+test_stranger_wakes() {
+	need_tracepoints
+	mkfifo pipe
+	cp /bin/bash $'st"r;\e[anger'
+	# shellcheck disable=SC2016 # for the inner shell
+	./st*anger -c 'exec 3>pipe 4<>$1; read -t 0.3 <&4; echo >&3; read -t 30 <&4' - <(sleep 30) &
+	wall_record -- bash -c 'read <pipe'
+	by waker
+	between "$(total ".waker_tid == $! and .waker_comm == \"st\\\"r;?[anger\"")" 290 3000 "its wait"
+	script perf.data -G -F trace:event,trace -F sw:event | grep sched_waking >wakeups
+	expect "$(grep -vcE 'comm=(bash|perf-exec) ' wakeups)" 0 "wake-ups of others"
+}
+
+test_sleeps_throughout() {
+	sleep 60 &
+	eventually grep -q '(sleep) S' "/proc/$!/stat"
+	wall_record -p $! -- sleep 0.5
+	by thread
+	expect "$(pick rows '.tid, .comm, .running_ms, .blocked_ms == .lifetime_ms')" "$! sleep 0 true" row
+	between "$(total true blocked_ms)" 490 5000 "blocked time"
+}
+
+test_clips_waits() {
+	local start
+
+	need_tracepoints
+	mkfifo pipe
+	bash -c 'read <pipe; exec sleep 60' &
+	eventually grep -q '(bash) S' "/proc/$!/stat"
+	wall_record -p $! -- bash -c 'sleep 0.3; echo >pipe; sleep 0.6'
+	by thread
+	between "$(total true blocked_ms)" 700 10000 "the waits at both ends"
+	by wait
+	start=$(jq -s '.[1].start' rows)
+	by thread --time "$(awk "BEGIN { printf \"%.6f,%.6f\", $start + 0.1, $start + 0.2 }")"
+	between "$(total true blocked_ms)" 99.99 100.01 "100 ms from the middle of a wait"
+}
+
+test_disabled_time_is_left_out() {
+	open_control
+	sleep 60 &
+	"$PERF" wall record -p $! -D -1 --control fifo:ctl,ack 2>recorder.log &
+	asks 'enable\n' ack
+	sleep 0.2
+	asks 'disable\n' ack
+	sleep 3
+	asks 'stop\n' ack
+	wait $!
+	by thread
+	between "$(total true lifetime_ms)" 150 2500 "time enabled"
+}
+
+test_delay() {
+	wall_record -D 1000 -- sh -c "$BETA spin 0.1; sleep 2" >/dev/null
+	by thread
+	expect "$(total '.comm == "beta"' lifetime_ms)" 0 "a process that ended before"
+	between "$(total '.comm == "sh"' blocked_ms)" 500 1900 "the rest of the shell's wait"
+}
+
+# suspended_while COMMAND THEN: the first overflows the rings
+suspended_while() {
+	rm -f ctl ack shell.*
+	mkfifo shell.in shell.done
+	exec 7<>shell.in 8<>shell.done
+	open_control
+	"$PERF" wall record -m 16 --control fifo:ctl,ack -- taskset -c 0 bash shell.in 2>recorder.log &
+	recorder=$!
+	run true
+	suspend_recorder
+	run "$1"
+	kill -CONT $recorder
+	asks 'ping\n' ack
+	[ -z "$2" ] || run "$2"
+	asks 'stop\n' ack
+	wait $recorder || true
+}
+
+test_lost_time_is_unknown() {
+	local after
+
+	need_tracepoints
+	for after in "sleep 0.3" ""; do
+		suspended_while "$ALPHA naps 50 >/dev/null; sleep 1" "$after"
+		by stack
+		contains err 'records were lost'
+		between "$(total '.comm == "bash" and .state == "unknown"')" 1000 60000 "unknown time"
+		expect "$(total '.state == "unknown" and .stack')" 0 "unknown time with a stack"
+		expect "$(total '.comm == "alpha" and .state != "unknown" and .ms > 500')" 0 "a long span"
+	done
+}
+
+test_simulated() {
+	simulate perfdata --switches --per-task <<-'EOF'
+		0 0 in 7 7
+		1000 0 out 7 7
+		2000 1 in 7 8
+		5000 0 in 7 7
+		6000 1 out 7 8
+		7000 1 in 7 8
+		20000 1 out 7 8
+		20000 1 lost 5
+		21000 1 in 7 8
+		25000 1 exit 7 8
+		30000 0 exit 7 7
+	EOF
+	by thread
+	# From 7 ms to 20 ms CPU 1's records are missing, which says nothing of CPU 0.
+	expect "$(pick rows '.tid, .running_ms, .blocked_ms, .unknown_ms')" "7 26 4 0 8 8 4 13" rows
+	by thread --tid 8 --time 1.004,1.008
+	expect "$(pick rows '.tid, .running_ms, .blocked_ms, .unknown_ms')" "8 2 1 1" "a part"
+}
+
+test_unprivileged() {
+	need_nobody
+	cp "$WAITS" .
+	wall_record -- ./waits sleeps
+	contains recorder.log 'no wakers'
+	by thread
+	between "$(total true blocked_ms)" 1099 3000 "blocked time"
+	contains err 'no stacks of waits'
+}
+
+test_pid_namespace() {
+	need_tracepoints
+	unshare -pf --mount-proc true || skip "PID namespaces"
+	unshare -pf --mount-proc "$PERF" wall record -- "$WAITS" client 50 2>recorder.log
+	by thread
+	expect "$(pick rows .comm)" "waits backend" threads
+	by waker --comms waits
+	between "$(total '.waker_comm == "backend"' count)" 45 51 "waits that the backend ended"
+}
+
+test_exports() {
+	need_tracepoints
+	cp "$WAITS" 'a;"b c'
+	wall_record -- ./a*c client 50
+	by thread
+	"$PERF" wall export --format ' Folded' >folded
+	contains folded '^a:"b c;\[blocked: sleep\];.*;main;client;wait_reply;.* [0-9]+$'
+	between "$(awk '{ us += $NF } END { print us / 1000 }' folded) - $(total true lifetime_ms)" \
+		-1 1 "folded time less the lifetimes"
+
+	"$PERF" wall export --format=trace-json | jq -c '.traceEvents[]' >events
+	between "$(jq -s 'map(select(.name[:1] == "[") | if .ph == "E" then .ts else -.ts end) | add / 1000' \
+		events) - $(total true lifetime_ms)" -1 1 "slices less the lifetimes"
+	between "$(grep -c '"ph":"s"' events)" 90 110 arrows
+	expect "$(pick events 'select(.name == "process_name") | .args.name')" 'a;"b c' process
+}
+
+test_refusals() {
+	"$PERF" record -e cpu-clock -- "$ALPHA" spin 0.05 >/dev/null 2>recorder.log
+	refused 'does not say when' "$PERF" wall report
+	refused 'takes thread' "$PERF" wall report --by cpu
+	refused 'takes folded' "$PERF" wall export --format=svg
+	refused 'save the pipe' "$PERF" wall report -i -
+	wall_record -- true
+	refused 'no thread' "$PERF" wall report --comms nobody
+}
+
+main "$@"

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Programs that wait in known ways.
+ *
+ *   client COUNT  asks the thread "backend" so often; works 2 ms, and waits 4 ms for each reply
+ *   sleeps        one sleep of 1 s in sleep_long(), and a hundred of 1 ms in sleep_short()
+ *   mixed COUNT   so often: works 2 ms, moves to another CPU and sleeps; prints its schedstat
+ */
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+static int requests[2], replies[2];
+
+static long cpu_us(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void work(long us)
+{
+	for (long end = cpu_us() + us; cpu_us() < end;) {
+		for (int i = 0; i < 20000; i++)
+			__asm__("");
+	}
+}
+
+static void *backend(void *arg)
+{
+	char byte;
+
+	prctl(PR_SET_NAME, "backend");
+	while (read(requests[0], &byte, 1) == 1) {
+		usleep(4000);
+		if (write(replies[1], &byte, 1) != 1)
+			break;
+	}
+	return arg;
+}
+
+static int wait_reply(void)
+{
+	char byte;
+
+	return read(replies[0], &byte, 1) != 1;
+}
+
+static int client(long count)
+{
+	pthread_t thread;
+
+	if (pipe(requests) || pipe(replies) || pthread_create(&thread, NULL, backend, NULL))
+		return 1;
+	while (count--) {
+		work(2000);
+		if (write(requests[1], "", 1) != 1 || wait_reply())
+			return 1;
+	}
+	return 0;
+}
+
+static void sleep_long(void)
+{
+	sleep(1);
+}
+
+static void sleep_short(void)
+{
+	for (int i = 0; i < 100; i++)
+		usleep(1000);
+}
+
+static int mixed(long count)
+{
+	cpu_set_t allowed, one;
+	char line[128];
+	FILE *file;
+	int cpu = 0;
+
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+	while (count--) {
+		work(2000);
+		do {
+			cpu = (cpu + 1) % CPU_SETSIZE;
+		} while (!CPU_ISSET(cpu, &allowed));
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		sched_setaffinity(0, sizeof(one), &one);
+		usleep(3000);
+	}
+	file = fopen("/proc/self/schedstat", "r");
+	return !file || !fgets(line, sizeof(line), file) || fputs(line, stdout) < 0;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc == 2 && !strcmp(argv[1], "sleeps")) {
+		sleep_long();
+		sleep_short();
+		return 0;
+	}
+	if (argc != 3)
+		return 2;
+	return (strcmp(argv[1], "client") ? mixed : client)(strtol(argv[2], NULL, 10));
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf wall: where an application's wall time went. */
+#include <linux/kernel.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include "common/label.h"
+#include "util/debug.h"
+#include "util/symbol_conf.h"
+#include "wall/hooks.h"
+#include "wall/output.h"
+
+#define USUAL_ROWS 20
+
+static const char * const wall_usage[] = {
+	"perf wall record [<perf record options>] [-- <command>]",
+	"perf wall report [<options>]",
+	"perf wall export [<options>]",
+	NULL
+};
+
+#define OPT_SELECTION(selection)								\
+	OPT_STRING('i', "input", &(selection)->path, "file", "default: perf.data"),		\
+	OPT_BOOLEAN('f', "force", &(selection)->force, "read a file of another user"),		\
+	OPT_STRING(0, "time", &(selection)->times, "start,stop", "only this time"),		\
+	OPT_STRING(0, "pid", &symbol_conf.pid_list_str, "pid,...", "only these processes"),	\
+	OPT_STRING(0, "tid", &symbol_conf.tid_list_str, "tid,...", "only these threads"),	\
+	OPT_STRING('c', "comms", &symbol_conf.comm_list_str, "comm,...", "only threads so named")
+
+/* Its place in @choices, or -1. */
+static int choose(const char *text, const char *const *choices)
+{
+	char word[LABEL_MAX + 1];
+
+	if (label__parse(text, word))
+		return -1;
+	for (int i = 0; choices[i]; i++) {
+		if (!strcasecmp(word, choices[i]))
+			return i;
+	}
+	return -1;
+}
+
+static const char *check_selection(int nr_words, const struct wall_selection *selection)
+{
+	struct stat file;
+
+	if (nr_words)
+		return "the file goes after -i";
+	if (!strcmp(selection->path, "-") ||
+	    (!stat(selection->path, &file) && S_ISFIFO(file.st_mode)))
+		return "a recording with losses is read twice: save the pipe to a file first";
+	return NULL;
+}
+
+static int report(int argc, const char **argv)
+{
+	static const char *const views[] = {
+		"summary", "thread", "stack", "waker", "preemptor", "wait", NULL
+	};
+	const char * const usage[] = { wall_usage[1], NULL };
+	struct wall_selection selection = { .path = "perf.data" };
+	const char *by = views[VIEW__SUMMARY], *problem;
+	unsigned int rows = UINT_MAX;
+	bool json = false;
+	const struct option options[] = {
+		OPT_SELECTION(&selection),
+		OPT_STRING('b', "by", &by, "view", "thread, stack, waker, preemptor or wait"),
+		OPT_UINTEGER('n', "rows", &rows, "at most so many rows; 0 for all"),
+		OPT_BOOLEAN('j', "json", &json, "print JSON Lines"),
+		OPT_END()
+	};
+	static struct wall_tally tally;
+	int view, err;
+
+	argc = parse_options(argc, argv, options, usage, 0);
+	view = choose(by, views);
+	problem = view < 0 ? "--by takes thread, stack, waker, preemptor or wait" :
+			     check_selection(argc, &selection);
+	if (problem)
+		usage_with_options_msg(usage, options, "%s", problem);
+	if (json && view == VIEW__SUMMARY)
+		view = VIEW__THREAD;
+	if (rows == UINT_MAX && !json && view != VIEW__THREAD)
+		rows = USUAL_ROWS;
+
+	err = wall_tally__read(&tally, &selection, view);
+	if (!err)
+		(json ? wall__print_json : wall__print_text)(&tally, rows ?: SIZE_MAX);
+	wall_tally__exit(&tally);
+	return !!err;
+}
+
+static int export(int argc, const char **argv)
+{
+	static const char *const formats[] = { "folded", "trace-json", NULL };
+	const char * const usage[] = { wall_usage[2], NULL };
+	struct wall_selection selection = { .path = "perf.data" };
+	const char *name = formats[0], *problem;
+	const struct option options[] = {
+		OPT_SELECTION(&selection),
+		OPT_STRING(0, "format", &name, "format", "folded (default) or trace-json"),
+		OPT_END()
+	};
+	static struct wall_tally tally;
+	int format, err;
+
+	argc = parse_options(argc, argv, options, usage, 0);
+	format = choose(name, formats);
+	problem = format < 0 ? "--format takes folded or trace-json" :
+			       check_selection(argc, &selection);
+	if (problem)
+		usage_with_options_msg(usage, options, "%s", problem);
+	if (format)
+		return !!wall__print_trace(&selection);
+
+	err = wall_tally__read(&tally, &selection, VIEW__STACK);
+	if (!err)
+		wall__print_folded(&tally);
+	wall_tally__exit(&tally);
+	return !!err;
+}
+
+static int (*const run[])(int, const char **) = { wall__record, report, export };
+
+int cmd_wall(int argc, const char **argv)
+{
+	static const char *const subcommands[] = { "record", "report", "export", NULL };
+	const struct option options[] = { OPT_END() };
+	int chosen;
+
+	argc = parse_options_subcommand(argc, argv, options, subcommands,
+					(const char **)wall_usage, PARSE_OPT_STOP_AT_NON_OPTION);
+	if (!argc)
+		usage_with_options(wall_usage, options);
+	chosen = choose(argv[0], subcommands);
+	if (chosen < 0)
+		usage_with_options_msg(wall_usage, options, "unknown command '%s'", argv[0]);
+	return run[chosen](argc, argv);
+}

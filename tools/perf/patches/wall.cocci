@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+//
+// perf wall.
+
+// in perf.c
+@wall_command_include@
+@@
+  #include "builtin.h"
++ #include "wall/hooks.h"
+
+// in perf.c
+@wall_command@
+@@
+  struct cmd_struct commands[] = { ...,
+	{ "top", cmd_top, 0 },
++	{ "wall", cmd_wall, 0 },
+	...
+  };
+
+// in builtin-record.c
+@wall_include@
+@@
+  #include "builtin.h"
++ #include "wall/hooks.h"
+
+// in builtin-record.c
+@wall_state@
+@@
+  struct record {
+	...
+	bool timestamp_boundary;
++	struct wall_marks wall_marks;
+	...
+  };
+
+// in builtin-record.c
+@wall_option@
+@@
+  struct option __record_options[] = { ...,
+	OPT_BOOLEAN(0, "timestamp-boundary", ...),
++	OPT_WALL_MARKS(&record.wall_marks),
+	...
+  };
+
+// in builtin-record.c
+@wall_mark@
+@@
++ if (thread == rec->thread_data &&
++     wall_marks__update(&rec->wall_marks, rec->evlist, synch, record__push_own, rec))
++	return -1;
+  err = record__mmap_read_evlist(rec, rec->evlist, false, synch);

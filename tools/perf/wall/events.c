@@ -1,0 +1,394 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What each kind of record tells the timeline. */
+#include <errno.h>
+#include <linux/kernel.h>
+#include <string.h>
+#include <traceevent/event-parse.h>
+#include "common/hash.h"
+#include "latency/plan.h"
+#include "switch-in/payload.h"
+#include "util/callchain.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "wall/hooks.h"
+#include "wall/reader.h"
+
+/* In sched_switch's prev_state, since Linux 4.14. */
+#define STATE_BLOCKED		0xff
+#define STATE_UNINTERRUPTIBLE	0x02
+#define STATE_DEAD		0x30
+
+#define reader_of(tool) container_of(tool, struct wall_reader, tool)
+
+static const char *const field_names[NR_WALL_FIELDS] = {
+	"prev_pid", "prev_comm", "prev_state", "next_pid", "next_comm", "pid", "comm",
+};
+
+static struct evsel *find_tracepoint(struct evlist *evlist, const char *name)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		/* By both names, as --latency=idle has only some switches, under another. */
+		if (evsel->tp_format && !strcmp(evsel->tp_format->name, name) &&
+		    strstr(evsel__name(evsel), name))
+			return evsel;
+	}
+	return NULL;
+}
+
+/* At the first record with a time, when a pipe has given its events too. */
+static int learn_events(struct wall_reader *reader)
+{
+	struct evlist *evlist = reader->session->evlist;
+	struct wall_input *input = reader->input;
+	struct evsel *evsel;
+
+	reader->knows_events = true;
+	reader->switches = find_tracepoint(evlist, "sched_switch");
+	reader->wakeups = find_tracepoint(evlist, "sched_waking") ?:
+			  find_tracepoint(evlist, "sched_wakeup");
+	evlist__for_each_entry(evlist, evsel) {
+		reader->has_switch_records |= evsel->core.attr.context_switch;
+		if (!reader->timer && evsel__timer_kind(evsel))
+			reader->timer = evsel;
+		if (evsel->core.attr.sample_type & PERF_SAMPLE_STACK_USER) {
+			callchain_param.record_mode = CALLCHAIN_DWARF;
+			dwarf_callchain_users = true;
+		}
+	}
+	for (int i = 0; i < NR_WALL_FIELDS; i++) {
+		evsel = i < FIELD__WOKEN_PID ? reader->switches : reader->wakeups;
+		reader->fields[i] = evsel ? evsel__field(evsel, field_names[i]) : NULL;
+		if (evsel && !reader->fields[i]) {
+			pr_err("%s has no field %s\n", evsel__name(evsel), field_names[i]);
+			return -EINVAL;
+		}
+	}
+	input->timeline.has_wakeups = reader->wakeups;
+	input->has_switch_samples = reader->switches;
+	input->has_wait_stacks = reader->switches && evsel__has_callchain(reader->switches);
+	input->has_cpu_samples = reader->timer;
+	return 0;
+}
+
+/* Returns 1 for a record of the recorded time, 0 for another, or a negative errno. */
+static int advance(struct wall_reader *reader, const struct perf_sample *sample, bool second_ring)
+{
+	struct wall_timeline *timeline = &reader->input->timeline;
+
+	if (!sample->time || sample->time == UINT64_MAX)
+		return 0;
+	if (!reader->knows_events && learn_events(reader))
+		return -EINVAL;
+	if (!timeline->since && !reader->has_marks)
+		timeline->since = sample->time;
+	reader->last_time = max(reader->last_time, sample->time);
+	if (timeline->since)
+		wall_reader__note_record(reader, sample->time, sample->cpu, second_ring);
+	return timeline->since != 0;
+}
+
+static void set_comm(struct wall_reader *reader, struct wall_thread *thread, const char *comm)
+{
+	if (!strncmp(thread->raw_comm, comm, WALL_COMM_LEN - 1))
+		return;
+	memset(thread->raw_comm, 0, WALL_COMM_LEN);
+	memcpy(thread->raw_comm, comm, strnlen(comm, WALL_COMM_LEN - 1));
+	thread->comm = wall_names__text(&reader->input->names, thread->raw_comm);
+}
+
+/* NULL for idle, and for a task that has no id any more, or none in this namespace. */
+static struct wall_thread *thread_of(struct wall_reader *reader, int pid, int tid)
+{
+	struct wall_thread *thread;
+
+	if (tid <= 0)
+		return NULL;
+	thread = wall_timeline__thread(&reader->input->timeline, tid);
+	if (pid > 0)
+		thread->pid = pid;
+	return thread;
+}
+
+static u64 number(const struct wall_reader *reader, struct perf_sample *sample, enum wall_field i)
+{
+	struct tep_format_field *field = reader->fields[i];
+
+	return field->offset + field->size > (int)sample->raw_size ? 0 :
+	       format_field__intval(field, sample, reader->session->header.needs_swap);
+}
+
+/* The thread in the field @i, whose name is in the one after it. */
+static struct wall_thread *named_thread(struct wall_reader *reader, struct perf_sample *sample,
+					enum wall_field i)
+{
+	const struct tep_format_field *comm = reader->fields[i + 1];
+	int tid = number(reader, sample, i);
+	struct wall_thread *thread = idmap__find(&reader->aliases, tid);
+	u32 at = comm->offset;
+
+	thread = thread ?: thread_of(reader, -1, tid);
+	if (comm->flags & TEP_FIELD_IS_DYNAMIC)
+		at = number(reader, sample, i + 1) & 0xffff;
+	if (thread && at < sample->raw_size)
+		set_comm(reader, thread, (const char *)sample->raw_data + at);
+	return thread;
+}
+
+static void note_holder(struct wall_reader *reader, const struct perf_sample *sample,
+			const struct wall_thread *prev, const struct wall_thread *next)
+{
+	struct hashmap *all = &reader->input->holders;
+	struct wall_holders *holders = idmap__find(all, (int)sample->cpu);
+
+	if (!holders) {
+		holders = wall__zalloc(sizeof(*holders));
+		wall__add(all, (void *)(long)(int)sample->cpu, holders);
+	}
+	wall_holders__switch(holders, sample->time, prev ?: &wall_idle, next ?: &wall_idle);
+}
+
+static enum wall_state state_after(u64 prev_state)
+{
+	if (!(prev_state & STATE_BLOCKED))
+		return WALL__PREEMPTED;
+	if (prev_state & STATE_DEAD)
+		return WALL__EXITED;
+	return prev_state & STATE_UNINTERRUPTIBLE ? WALL__IO : WALL__SLEEP;
+}
+
+/* --switch-in's samples have no address. They are the previous task's, and about the next. */
+static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sample,
+			     struct machine *machine)
+{
+	struct wall_timeline *timeline = &reader->input->timeline;
+	struct wall_thread *own = sample->ip ? thread_of(reader, sample->pid, sample->tid) : NULL;
+	long prev_pid = (int)number(reader, sample, FIELD__PREV_PID);
+	struct wall_thread *prev, *next;
+
+	if (own && own->tid != prev_pid)
+		wall__add(&reader->aliases, (void *)prev_pid, own);
+	prev = named_thread(reader, sample, FIELD__PREV_PID);
+	next = named_thread(reader, sample, FIELD__NEXT_PID);
+	if (reader->sink->needs_holders && (int)sample->cpu >= 0)
+		note_holder(reader, sample, prev, next);
+
+	if (prev && sample->ip) {
+		enum wall_state state = state_after(number(reader, sample, FIELD__PREV_STATE));
+		const struct wall_stack *stack = NULL;
+
+		if (own && reader->sink->needs_stacks)
+			stack = wall_names__stack(&reader->input->names, machine, reader->switches,
+						  sample);
+		prev->is_recorded = true;
+		prev->is_leaving = reader->has_switch_records;
+		wall_timeline__switch_out(timeline, prev, sample->time, sample->cpu, state, stack);
+	}
+	if (sample->ip && !prev_pid)
+		timeline->records_all = true;
+	reader->has_switch_ins |= !sample->ip || timeline->records_all;
+	if (next && !reader->has_switch_records) {
+		next->is_recorded |= !sample->ip && !hashmap__size(&reader->aliases);
+		wall_timeline__switch_in(timeline, next, sample->time, sample->cpu);
+	}
+}
+
+/* perf's child, before it becomes the workload. */
+static bool awaits_exec(const struct wall_thread *thread)
+{
+	return thread->now.state == WALL__UNSETTLED && !strcmp(thread->comm, "perf-exec");
+}
+
+static void on_wakeup(struct wall_reader *reader, struct perf_sample *sample)
+{
+	struct wall_thread *thread = named_thread(reader, sample, FIELD__WOKEN_PID);
+	const struct wall_thread *waker = &wall_interrupt;
+
+	if (!thread || awaits_exec(thread))
+		return;
+	if (!payload__in_interrupt(sample->raw_data))
+		waker = thread_of(reader, sample->pid, sample->tid);
+	wall_timeline__wake(&reader->input->timeline, thread, sample->time, waker);
+}
+
+static void on_cpu_sample(struct wall_reader *reader, struct perf_sample *sample,
+			  struct machine *machine)
+{
+	struct wall_thread *thread = thread_of(reader, sample->pid, sample->tid);
+	const struct wall_sink *sink = reader->sink;
+
+	if (!thread)
+		return;
+	thread->is_recorded = true;
+	wall_timeline__sample(&reader->input->timeline, thread, sample->time);
+	if (sink->sample && wall_reader__selects(reader, thread, sample->time))
+		sink->sample(sink->ctx, thread, wall_names__stack(&reader->input->names, machine,
+								  reader->timer, sample));
+}
+
+static int on_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
+		     struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
+{
+	struct wall_reader *reader = reader_of(tool);
+	int is_recorded = advance(reader, sample, !sample->ip);
+
+	if (is_recorded <= 0)
+		return is_recorded;
+	if (evsel == reader->switches)
+		on_switch_sample(reader, sample, machine);
+	else if (evsel == reader->wakeups)
+		on_wakeup(reader, sample);
+	else if (evsel == reader->timer)
+		on_cpu_sample(reader, sample, machine);
+	return 0;
+}
+
+static int on_switch_record(const struct perf_tool *tool, union perf_event *event,
+			    struct perf_sample *sample, struct machine *machine __maybe_unused)
+{
+	struct wall_reader *reader = reader_of(tool);
+	struct wall_timeline *timeline = &reader->input->timeline;
+	int is_recorded = advance(reader, sample, false);
+	struct wall_thread *thread = thread_of(reader, sample->pid, sample->tid);
+	bool was_preempted = event->header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+
+	if (is_recorded <= 0 || !thread)
+		return min(is_recorded, 0);
+	reader->has_switch_ins = true;
+	thread->is_recorded = true;
+	if (!(event->header.misc & PERF_RECORD_MISC_SWITCH_OUT))
+		wall_timeline__switch_in(timeline, thread, sample->time, sample->cpu);
+	else if (!thread->is_leaving)
+		wall_timeline__switch_out(timeline, thread, sample->time, sample->cpu,
+					  was_preempted ? WALL__PREEMPTED : WALL__BLOCKED, NULL);
+	thread->is_leaving = false;
+	return 0;
+}
+
+static int on_comm(const struct perf_tool *tool, union perf_event *event,
+		   struct perf_sample *sample, struct machine *machine)
+{
+	struct wall_reader *reader = reader_of(tool);
+	struct wall_timeline *timeline = &reader->input->timeline;
+	struct wall_thread *thread = thread_of(reader, event->comm.pid, event->comm.tid);
+
+	if (thread && (event->header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
+	    advance(reader, sample, false) > 0) {
+		/* A workload begins here, as does a thread that takes its leader's id. */
+		if (thread->now.state == WALL__EXITED || awaits_exec(thread))
+			thread = wall_timeline__begin(timeline, thread->tid, sample->time,
+						      WALL__RUNNING, NULL);
+		thread->pid = event->comm.pid;
+		thread->is_recorded = true;
+	}
+	if (thread)
+		set_comm(reader, thread, event->comm.comm);
+	return perf_event__process_comm(tool, event, sample, machine);
+}
+
+static int on_fork(const struct perf_tool *tool, union perf_event *event,
+		   struct perf_sample *sample, struct machine *machine)
+{
+	struct wall_reader *reader = reader_of(tool);
+	const struct perf_record_fork *fork = &event->fork;
+
+	if (!(event->header.misc & PERF_RECORD_MISC_FORK_EXEC) && (int)fork->tid > 0 &&
+	    advance(reader, sample, false) > 0) {
+		struct wall_thread *parent = thread_of(reader, fork->ppid, fork->ptid);
+		struct wall_thread *child;
+
+		child = wall_timeline__begin(&reader->input->timeline, fork->tid, sample->time,
+					     WALL__WOKEN, parent);
+		child->pid = fork->pid;
+		set_comm(reader, child, parent ? parent->raw_comm : "");
+	}
+	return perf_event__process_fork(tool, event, sample, machine);
+}
+
+static int on_exit_record(const struct perf_tool *tool, union perf_event *event,
+			  struct perf_sample *sample, struct machine *machine)
+{
+	struct wall_reader *reader = reader_of(tool);
+	struct wall_thread *thread = thread_of(reader, event->fork.pid, event->fork.tid);
+
+	if (thread && advance(reader, sample, false) > 0) {
+		thread->is_recorded = true;
+		wall_timeline__switch_out(&reader->input->timeline, thread, sample->time,
+					  sample->cpu, WALL__EXITED, NULL);
+	} else if (thread) {
+		thread->now.state = WALL__EXITED;
+	}
+	return perf_event__process_exit(tool, event, sample, machine);
+}
+
+/* See marks.c. */
+static int on_throttle(const struct perf_tool *tool, union perf_event *event,
+		       struct perf_sample *sample, struct machine *machine __maybe_unused)
+{
+	struct wall_reader *reader = reader_of(tool);
+	struct wall_timeline *timeline = &reader->input->timeline;
+
+	if (event->throttle.stream_id != WALL_MARK)
+		return 0;
+	if (!reader->knows_events && learn_events(reader))
+		return -EINVAL;
+	reader->last_time = max(reader->last_time, sample->time);
+	reader->has_marks = true;
+	if (event->header.type == PERF_RECORD_THROTTLE)
+		wall_timeline__pause(timeline, sample->time);
+	else if (!timeline->since)
+		timeline->since = sample->time;
+	return 0;
+}
+
+/* The threads that perf attached to, which are there even if they never run. */
+static int on_thread_map(struct perf_session *session, union perf_event *event)
+{
+	struct wall_reader *reader = container_of(session->tool, struct wall_reader, tool);
+	const struct perf_record_thread_map *map = &event->thread_map;
+	size_t room = (map->header.size - sizeof(*map)) / sizeof(*map->entries);
+
+	for (size_t i = 0; i < min_t(u64, map->nr, room); i++) {
+		struct wall_thread *thread = thread_of(reader, -1, map->entries[i].pid);
+
+		if (!thread) {
+			reader->input->timeline.records_all = true;
+		} else if (thread->now.state == WALL__UNSEEN) {
+			thread->is_recorded = true;
+			thread->now.state = WALL__UNSETTLED;
+		}
+	}
+	return 0;
+}
+
+void wall_reader__set_handlers(struct wall_reader *reader)
+{
+	struct perf_tool *tool = &reader->tool;
+
+	perf_tool__init(tool, true);
+	tool->ordering_requires_timestamps = true;
+	/* Ours says it better. */
+	tool->no_warn = true;
+	tool->sample = on_sample;
+	tool->context_switch = on_switch_record;
+	tool->comm = on_comm;
+	tool->fork = on_fork;
+	tool->exit = on_exit_record;
+	tool->throttle = on_throttle;
+	tool->unthrottle = on_throttle;
+	tool->thread_map = on_thread_map;
+	tool->mmap = perf_event__process_mmap;
+	tool->mmap2 = perf_event__process_mmap2;
+	tool->attr = perf_event__process_attr;
+	tool->event_update = perf_event__process_event_update;
+	tool->tracing_data = perf_event__process_tracing_data;
+	tool->build_id = perf_event__process_build_id;
+	tool->id_index = perf_event__process_id_index;
+	tool->feature = perf_event__process_feature;
+	wall_reader__set_loss_handlers(reader);
+}

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* For other tools: folded stacks, and Chrome's trace format. */
+#include <errno.h>
+#include <linux/time64.h>
+#include <stdio.h>
+#include "common/text.h"
+#include "util/debug.h"
+#include "wall/output.h"
+
+struct trace {
+	struct strbuf	text;
+	u64		nr_events, nr_arrows;
+};
+
+static const char *frame_of(enum wall_state state)
+{
+	static const char *const frames[WALL__NR_STATES] = {
+		"[running]", "[runnable: preempted]", "[runnable: woken]", "[blocked: sleep]",
+		"[blocked: io]", "[blocked]", "[unknown]",
+	};
+
+	return frames[state];
+}
+
+void wall__print_folded(const struct wall_tally *tally)
+{
+	for (size_t i = 0; i < tally->nr_rows; i++) {
+		const struct wall_key *key = &tally->rows[i]->key;
+		unsigned long long us = (tally->rows[i]->ns + NSEC_PER_USEC / 2) / NSEC_PER_USEC;
+
+		if (!us)
+			continue;
+		for (const char *at = key->comm; *at; at++)
+			putchar(*at == ';' ? ':' : *at);
+		printf(";%s%s%s %llu\n", frame_of(key->state), key->stack ? ";" : "",
+		       key->stack ? key->stack->frames : "", us);
+	}
+}
+
+static void print_text(struct trace *trace, const char *before, const char *text, const char *after)
+{
+	trace->text.len = 0;
+	text__add_json(&trace->text, text);
+	printf("%s%s%s", before, trace->text.buf, after);
+}
+
+/* All but its closing brace. */
+static void start_event(struct trace *trace, char phase, const struct wall_thread *thread, u64 time,
+			const char *name)
+{
+	printf("%s\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,\"ts\":%llu.%03u",
+	       trace->nr_events++ ? "," : "", phase, thread->pid, thread->tid,
+	       (unsigned long long)(time / NSEC_PER_USEC), (unsigned int)(time % NSEC_PER_USEC));
+	print_text(trace, ",\"name\":", name, "");
+}
+
+static void name_track(struct trace *trace, struct wall_thread *thread)
+{
+	thread->shown_comm = thread->comm;
+	for (int i = 0; i <= (thread->pid == thread->tid); i++) {
+		start_event(trace, 'M', thread, 0, i ? "process_name" : "thread_name");
+		print_text(trace, ",\"args\":{\"name\":", thread->comm, "}}");
+	}
+}
+
+/* From the waker's slice to the one in which the thread then runs. */
+static void print_arrow(struct trace *trace, const struct wall_span *span)
+{
+	unsigned long long id = ++trace->nr_arrows;
+
+	start_event(trace, 's', span->waker, span->start, "wake-up");
+	printf(",\"cat\":\"wake-up\",\"id\":%llu}", id);
+	start_event(trace, 'f', span->thread, span->end, "wake-up");
+	printf(",\"cat\":\"wake-up\",\"id\":%llu}", id);
+}
+
+/* Slices have a begin and an end: viewers round a start plus a duration, and they then overlap. */
+static void print_edge(struct trace *trace, char phase, const struct wall_span *span,
+		       const char *name, const struct wall_thread *waker)
+{
+	if (!name)
+		return;
+	start_event(trace, phase, span->thread, phase == 'B' ? span->start : span->end, name);
+	if (waker)
+		print_text(trace, ",\"args\":{\"woken by\":", waker->comm, "}");
+	putchar('}');
+}
+
+static void print_span(void *ctx, const struct wall_span *span)
+{
+	const struct wall_stack *stack = wall_state__is_blocked(span->state) ? span->stack : NULL;
+	const char *const names[] = {
+		frame_of(span->state), stack ? stack->caller : NULL, stack ? stack->leaf : NULL,
+	};
+	struct trace *trace = ctx;
+
+	if (span->thread->shown_comm != span->thread->comm)
+		name_track(trace, span->thread);
+	for (int i = 0; i < 3; i++)
+		print_edge(trace, 'B', span, names[i], i ? NULL : span->waker);
+	for (int i = 3; i--;)
+		print_edge(trace, 'E', span, names[i], i ? NULL : span->waker);
+	if (span->state == WALL__WOKEN && span->waker && span->waker->is_recorded)
+		print_arrow(trace, span);
+}
+
+static void ignore_span(void *ctx __maybe_unused, const struct wall_span *span __maybe_unused)
+{
+}
+
+int wall__print_trace(const struct wall_selection *selection)
+{
+	struct trace trace = {};
+	const struct wall_sink look = { .span = ignore_span };
+	const struct wall_sink print = { .span = print_span, .ctx = &trace, .needs_stacks = true };
+	struct wall_input input;
+	int err;
+
+	wall_input__init(&input, selection);
+	/* What is printed cannot be taken back, so the losses must be known first. */
+	err = wall_input__read(&input, &look);
+	if (!err) {
+		wall_input__warn(&input);
+		printf("{\"traceEvents\":[");
+		err = wall_input__read(&input, &print);
+		printf("\n]}\n");
+	}
+	if (!err && !trace.nr_events) {
+		pr_err("no thread has any time in what is selected\n");
+		err = -ENOENT;
+	}
+	strbuf_release(&trace.text);
+	wall_input__exit(&input);
+	return err;
+}

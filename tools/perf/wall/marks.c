@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A thread that sleeps throughout leaves no record, so the file must itself say when
+ * recording began and ended. UNTHROTTLE and THROTTLE say so in a way that any perf reads.
+ */
+#include "common/clock.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/sample.h"
+#include "util/synthetic-events.h"
+#include "wall/hooks.h"
+
+static int write_mark(const struct evsel *first, bool are_on, u64 time,
+		      int (*write)(void *ctx, void *record, size_t size), void *ctx)
+{
+	const struct perf_sample origin = {
+		.pid = -1, .tid = -1, .time = time, .id = first->core.ids ? first->core.id[0] : 0,
+	};
+	struct {
+		struct perf_record_throttle	mark;
+		__u64				origin[MAX_ID_HDR_ENTRIES];
+	} record = {
+		.mark = { .time = time, .id = origin.id, .stream_id = WALL_MARK },
+	};
+	u64 sample_type = first->core.attr.sample_type;
+
+	record.mark.header.type = are_on ? PERF_RECORD_UNTHROTTLE : PERF_RECORD_THROTTLE;
+	record.mark.header.size = sizeof(record.mark) +
+		perf_event__synthesize_id_sample(record.origin, sample_type, &origin);
+	return write(ctx, &record, record.mark.header.size);
+}
+
+int wall_marks__update(struct wall_marks *marks, struct evlist *evlist, bool last,
+		       int (*write)(void *ctx, void *record, size_t size), void *ctx)
+{
+	const struct evsel *first = evlist__first(evlist);
+	const struct perf_event_attr *attr = &first->core.attr;
+	bool are_on = !last && (evlist->enabled || (attr->enable_on_exec && !first->disabled));
+
+	if (!marks->wanted || !attr->use_clockid)
+		return 0;
+	/* With -D, tasks are tracked while the events are still off. */
+	if (!marks->has_begun && !attr->enable_on_exec && write_mark(first, false, 1, write, ctx))
+		return -1;
+	marks->has_begun = true;
+	if (are_on == marks->are_on)
+		return 0;
+	marks->are_on = are_on;
+	return write_mark(first, are_on, clock__ns(attr->clockid), write, ctx);
+}

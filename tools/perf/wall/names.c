@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/string.h>
+#include <stdlib.h>
+#include <string.h>
+#include "common/hash.h"
+#include "common/text.h"
+#include "util/addr_location.h"
+#include "util/callchain.h"
+#include "util/debug.h"
+#include "util/dso.h"
+#include "util/event.h"
+#include "util/evsel.h"
+#include "util/machine.h"
+#include "util/map.h"
+#include "util/sample.h"
+#include "util/symbol.h"
+#include "wall/names.h"
+
+#define MAX_FRAMES	127
+#define TEXT_MAX	1024
+
+struct frame {
+	const char	*name;
+	struct dso	*dso;
+	bool		in_kernel;
+};
+
+static void need_memory(bool have)
+{
+	if (have)
+		return;
+	pr_err("perf wall: out of memory\n");
+	exit(EXIT_FAILURE);
+}
+
+void *wall__zalloc(size_t size)
+{
+	void *memory = calloc(1, size);
+
+	need_memory(memory);
+	return memory;
+}
+
+void wall__add(struct hashmap *map, const void *key, void *value)
+{
+	need_memory(!hashmap__set(map, key, value, NULL, NULL));
+}
+
+static size_t hash_text(long key, void *ctx __maybe_unused)
+{
+	return str_hash((const char *)key);
+}
+
+static bool equal_text(long a, long b, void *ctx __maybe_unused)
+{
+	return !strcmp((const char *)a, (const char *)b);
+}
+
+void wall_names__init(struct wall_names *names)
+{
+	hashmap__init(&names->texts, hash_text, equal_text, NULL);
+	hashmap__init(&names->stacks, hash_text, equal_text, NULL);
+	need_memory(!strbuf_init(&names->scratch, TEXT_MAX));
+}
+
+void wall_names__exit(struct wall_names *names)
+{
+	idmap__free(&names->texts);
+	idmap__free(&names->stacks);
+	strbuf_release(&names->scratch);
+}
+
+const char *wall_names__text(struct wall_names *names, const char *text)
+{
+	char tamed[TEXT_MAX], *kept;
+
+	strlcpy(tamed, text, sizeof(tamed));
+	text__tame(tamed);
+	kept = idmap__find(&names->texts, (long)tamed);
+	if (!kept) {
+		kept = memcpy(wall__zalloc(strlen(tamed) + 1), tamed, strlen(tamed));
+		wall__add(&names->texts, kept, kept);
+	}
+	return kept;
+}
+
+static struct frame frame_of(struct map *map, const struct symbol *symbol)
+{
+	struct dso *dso = map ? map__dso(map) : NULL;
+
+	return (struct frame){
+		.name = symbol ? symbol->name : dso ? dso__short_name(dso) : "[unknown]",
+		.dso = dso, .in_kernel = dso && dso__kernel(dso),
+	};
+}
+
+/* From the leaf. Returns how many. */
+static int resolve(struct addr_location *place, struct evsel *evsel, struct perf_sample *sample,
+		   struct frame *frames)
+{
+	struct callchain_cursor *cursor = get_tls_callchain_cursor();
+	struct callchain_cursor_node *node;
+	int nr = 0;
+
+	if (!evsel__has_callchain(evsel)) {
+		frames[0] = frame_of(place->map, place->sym);
+		return 1;
+	}
+	if (thread__resolve_callchain(place->thread, cursor, evsel, sample, NULL, NULL, MAX_FRAMES))
+		return 0;
+	callchain_cursor_commit(cursor);
+	while (nr < MAX_FRAMES && (node = callchain_cursor_current(cursor))) {
+		frames[nr] = frame_of(node->ms.map, node->ms.sym);
+		/* Every wait ends in these. */
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT && frames[nr].in_kernel &&
+		    (!strcmp(frames[nr].name, "__schedule") ||
+		     !strcmp(frames[nr].name, "schedule")))
+			nr = 0;
+		else
+			nr++;
+		callchain_cursor_advance(cursor);
+	}
+	return nr;
+}
+
+static bool is_library(const struct frame *frame)
+{
+	return frame->dso && strstr(dso__short_name(frame->dso), ".so");
+}
+
+static void name_place(struct wall_names *names, struct wall_stack *stack,
+		       const struct frame *frames, int nr)
+{
+	int leaf = 0, caller;
+
+	while (leaf < nr && frames[leaf].in_kernel)
+		leaf++;
+	leaf %= nr;
+	for (caller = leaf + 1; caller < nr && is_library(&frames[leaf]); caller++) {
+		if (frames[caller].dso != frames[leaf].dso)
+			break;
+	}
+	stack->leaf = wall_names__text(names, frames[leaf].name);
+	stack->caller = caller < nr ? wall_names__text(names, frames[caller].name) : NULL;
+}
+
+static const struct wall_stack *keep_stack(struct wall_names *names, const struct frame *frames,
+					   int nr)
+{
+	struct strbuf *text = &names->scratch;
+	struct wall_stack *stack;
+
+	text->len = 0;
+	for (int i = nr; i--;) {
+		size_t start = text->len;
+
+		need_memory(!strbuf_addstr(text, frames[i].name));
+		strreplace(text->buf + start, ';', ':');
+		need_memory(!i || !strbuf_addch(text, ';'));
+	}
+	text__tame(text->buf);
+	stack = idmap__find(&names->stacks, (long)text->buf);
+	if (!stack) {
+		stack = wall__zalloc(sizeof(*stack) + text->len + 1);
+		memcpy(stack->frames, text->buf, text->len);
+		name_place(names, stack, frames, nr);
+		wall__add(&names->stacks, stack->frames, stack);
+	}
+	return stack;
+}
+
+const struct wall_stack *wall_names__stack(struct wall_names *names, struct machine *machine,
+					   struct evsel *evsel, struct perf_sample *sample)
+{
+	const struct wall_stack *stack = NULL;
+	struct frame frames[MAX_FRAMES];
+	struct addr_location place;
+	int nr;
+
+	/* A switch's own address is always the scheduler's. */
+	if (!evsel__has_callchain(evsel) && evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
+		return NULL;
+	addr_location__init(&place);
+	nr = machine__resolve(machine, &place, sample) ? 0 : resolve(&place, evsel, sample, frames);
+	if (nr)
+		stack = keep_stack(names, frames, nr);
+	addr_location__exit(&place);
+	return stack;
+}

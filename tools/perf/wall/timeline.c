@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <stdlib.h>
+#include <string.h>
+#include "common/hash.h"
+#include "wall/gaps.h"
+#include "wall/names.h"
+#include "wall/timeline.h"
+
+const struct wall_thread wall_idle = { .comm = "[idle]" };
+const struct wall_thread wall_interrupt = { .comm = "[interrupt]" };
+
+const char *wall_state__name(enum wall_state state)
+{
+	static const char *const names[WALL__NR_STATES] = {
+		"running", "preempted", "woken", "sleep", "io", "blocked", "unknown",
+	};
+
+	return names[state];
+}
+
+void wall_timeline__init(struct wall_timeline *timeline)
+{
+	idmap__init(&timeline->by_tid);
+}
+
+void wall_timeline__exit(struct wall_timeline *timeline)
+{
+	while (timeline->threads) {
+		struct wall_thread *thread = timeline->threads;
+
+		timeline->threads = thread->next;
+		free(thread);
+	}
+	hashmap__clear(&timeline->by_tid);
+}
+
+static struct wall_thread *add_thread(struct wall_timeline *timeline, int tid)
+{
+	struct wall_thread *thread = wall__zalloc(sizeof(*thread));
+
+	*thread = (struct wall_thread){
+		.pid = -1, .tid = tid, .comm = "?", .next = timeline->threads,
+		.now = { .thread = thread, .state = WALL__UNSEEN, .cpu = -1 },
+	};
+	timeline->threads = thread;
+	wall__add(&timeline->by_tid, (void *)(long)tid, thread);
+	return thread;
+}
+
+struct wall_thread *wall_timeline__thread(struct wall_timeline *timeline, int tid)
+{
+	return idmap__find(&timeline->by_tid, tid) ?: add_thread(timeline, tid);
+}
+
+static void emit(struct wall_timeline *timeline, struct wall_span span, u64 start, u64 end)
+{
+	span.start = start;
+	span.end = end;
+	if (span.state == WALL__UNKNOWN) {
+		span.stack = NULL;
+		span.waker = NULL;
+	}
+	if (start < end)
+		timeline->emit(timeline->ctx, &span);
+}
+
+/* From a gap on, nothing tells what the thread did until the record that ends the span. */
+static void end_span(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
+		     enum wall_state next)
+{
+	struct wall_span span = thread->now;
+
+	thread->now.state = next;
+	thread->now.start = max(time, span.start);
+	if (span.state >= WALL__NR_STATES || !(thread->is_recorded || timeline->records_all))
+		return;
+
+	time = thread->now.start;
+	span.end = wall_gaps__sure_until(timeline->gaps, span.start, time,
+					 span.state == WALL__RUNNING ? span.cpu : -1);
+	if (span.end < time && wall_state__is_blocked(span.state))
+		span.waker = NULL;
+	emit(timeline, span, span.start, span.end);
+	span.state = WALL__UNKNOWN;
+	emit(timeline, span, span.end, time);
+}
+
+/* A thread that is first seen now has been in @state since the events came on. */
+static void settle(const struct wall_timeline *timeline, struct wall_thread *thread,
+		   enum wall_state state)
+{
+	if (thread->now.state != WALL__UNSETTLED && thread->now.state != WALL__UNSEEN)
+		return;
+	thread->now = (struct wall_span){
+		.thread = thread, .state = state, .start = timeline->since, .cpu = -1,
+	};
+}
+
+struct wall_thread *wall_timeline__begin(struct wall_timeline *timeline, int tid, u64 time,
+					 enum wall_state state, const struct wall_thread *parent)
+{
+	struct wall_thread *thread = idmap__find(&timeline->by_tid, tid);
+
+	if (thread) {
+		if (thread->now.state < WALL__NR_STATES)
+			thread->now.state = WALL__UNKNOWN;
+		end_span(timeline, thread, time, WALL__EXITED);
+	}
+	thread = add_thread(timeline, tid);
+	thread->now.state = state;
+	thread->now.start = time;
+	thread->now.waker = parent;
+	return thread;
+}
+
+void wall_timeline__pause(struct wall_timeline *timeline, u64 time)
+{
+	if (!timeline->since)
+		return;
+	for (struct wall_thread *thread = timeline->threads; thread; thread = thread->next) {
+		if (thread->now.state == WALL__UNSEEN || thread->now.state == WALL__EXITED)
+			continue;
+		/* Had it run, there would be a record; but it may have exited in a pause. */
+		settle(timeline, thread, timeline->has_paused ? WALL__UNKNOWN : WALL__BLOCKED);
+		end_span(timeline, thread, time, WALL__UNSETTLED);
+		thread->early_waker = NULL;
+	}
+	timeline->since = 0;
+	timeline->has_paused = true;
+}
+
+void wall_timeline__switch_in(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
+			      int cpu)
+{
+	struct wall_span *now = &thread->now;
+
+	if (now->state == WALL__EXITED)
+		return;
+	settle(timeline, thread, timeline->has_wakeups ? WALL__PREEMPTED : WALL__BLOCKED);
+	if (now->state == WALL__RUNNING) {
+		now->state = WALL__UNKNOWN;
+	} else if (wall_state__is_blocked(now->state) && thread->early_waker) {
+		now->state = WALL__WOKEN;
+		now->waker = thread->early_waker;
+	}
+	if (now->state != WALL__PREEMPTED || now->cpu < 0)
+		now->cpu = cpu;
+	end_span(timeline, thread, time, WALL__RUNNING);
+	now->cpu = cpu;
+	now->stack = NULL;
+	now->waker = NULL;
+	thread->early_waker = NULL;
+}
+
+void wall_timeline__switch_out(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
+			       int cpu, enum wall_state state, const struct wall_stack *stack)
+{
+	struct wall_span *now = &thread->now;
+
+	if (now->state == WALL__EXITED)
+		return;
+	settle(timeline, thread, WALL__RUNNING);
+	if (now->state != WALL__RUNNING)
+		now->state = WALL__UNKNOWN;
+	now->cpu = cpu;
+	end_span(timeline, thread, time, state);
+	now->stack = stack;
+	now->waker = NULL;
+}
+
+void wall_timeline__wake(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
+			 const struct wall_thread *waker)
+{
+	settle(timeline, thread, WALL__BLOCKED);
+	if (thread->now.state == WALL__RUNNING) {
+		thread->early_waker = waker;
+	} else if (wall_state__is_blocked(thread->now.state)) {
+		thread->now.waker = waker;
+		end_span(timeline, thread, time, WALL__WOKEN);
+	}
+}
+
+void wall_timeline__sample(struct wall_timeline *timeline, struct wall_thread *thread, u64 time)
+{
+	settle(timeline, thread, WALL__RUNNING);
+	/* It has run on, so that wake-up came in time to keep it from sleeping. */
+	if (thread->now.state == WALL__RUNNING && time > thread->now.start)
+		thread->early_waker = NULL;
+}
