@@ -8,9 +8,9 @@ from harness import OURS, STOCK, benchmark, cost, show, target
 
 
 def record(switches, name):
-    subprocess.run([OURS, "record", "--wakeups", "-e", "sched:sched_switch", "-m", "32M", "-N", "-o",
-                    name, "--", "taskset", "-c", "0", STOCK, "bench", "sched", "pipe", "-l",
-                    str(switches // 2)], check=True, stdout=subprocess.DEVNULL,
+    subprocess.run([OURS, "record", "--wakeups", "-e", "sched:sched_switch", "-m", "32M", "-N",
+                    "-o", name, "--", "taskset", "-c", "0", STOCK, "bench", "sched", "pipe",
+                    "-l", str(switches // 2)], check=True, stdout=subprocess.DEVNULL,
                    stderr=subprocess.DEVNULL)
 
 

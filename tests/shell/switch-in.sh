@@ -298,9 +298,9 @@ timehist() {
 	EOF
 	trace -- bash work.sh
 	read -r pid ran waited _ <truth
-	"$STOCK" sched timehist 2>/dev/null | grep -F "bash[$pid]" >timehist
-	matches_cpu_time "$(awk '{ ms += $6 } END { print ms }' timehist)" "$ran / 1e6" "run time"
-	between "$(awk '{ ms += $4 } END { print ms }' timehist)" 990 "1500 + $waited / 1e6" "wait time"
+	"$STOCK" sched timehist 2>/dev/null | grep -F "bash[$pid]" >stays
+	matches_cpu_time "$(awk '{ ms += $6 } END { print ms }' stays)" "$ran / 1e6" "run time"
+	between "$(awk '{ ms += $4 } END { print ms }' stays)" 990 "1500 + $waited / 1e6" "wait time"
 }
 test_timehist() { each_filter timehist; }
 

@@ -145,11 +145,13 @@ test_preemptor() {
 }
 
 test_stranger_wakes() {
+	local name=$'st"r;\e[anger'
+
 	need_tracepoints
 	mkfifo pipe
-	cp /bin/bash $'st"r;\e[anger'
+	cp /bin/bash "$name"
 	# shellcheck disable=SC2016 # for the inner shell
-	./st*anger -c 'exec 3>pipe 4<>$1; read -t 0.3 <&4; echo >&3; read -t 30 <&4' - <(sleep 30) &
+	"./$name" -c 'exec 3>pipe 4<>$1; read -t 0.3 <&4; echo >&3; read -t 30 <&4' - <(sleep 30) &
 	wall_record -- bash -c 'read <pipe'
 	by waker
 	between "$(total ".waker_tid == $! and .waker_comm == \"st\\\"r;?[anger\"")" 290 3000 "its wait"

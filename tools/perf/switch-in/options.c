@@ -61,7 +61,7 @@ struct evsel *switch_in__find_or_add(struct evlist *evlist, const char *name)
 static const char *conflict(struct record_opts *opts)
 {
 	if (target__has_cpu(&opts->target))
-		return "-a and -C see all switches of their CPUs: use -e sched:sched_switch in place of --switch-in";
+		return "-a and -C need no --switch-in: use -e " SWITCH_EVENT;
 	if (opts->overwrite)
 		return "--switch-in does not work with --overwrite; use --snapshot-queue";
 	return opts->sample_time ? NULL : "--switch-in needs timestamps: leave out --no-timestamp";
@@ -99,7 +99,7 @@ struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evli
 
 	if (evsel && (evsel->filter || !list_empty(&evsel->bpf_filters) || evsel->sample_read ||
 		      evsel__leader(evsel)->sample_read))
-		problem = "--switch-in records every switch: give sched:sched_switch no filter and no :S";
+		problem = "with --switch-in, give " SWITCH_EVENT " no filter and no :S";
 	if (problem || !evsel) {
 		if (problem)
 			pr_err("%s\n", problem);

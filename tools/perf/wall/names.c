@@ -78,7 +78,8 @@ const char *wall_names__text(struct wall_names *names, const char *text)
 	text__tame(tamed);
 	kept = idmap__find(&names->texts, (long)tamed);
 	if (!kept) {
-		kept = memcpy(wall__zalloc(strlen(tamed) + 1), tamed, strlen(tamed));
+		kept = strdup(tamed);
+		need_memory(kept);
 		wall__add(&names->texts, kept, kept);
 	}
 	return kept;
