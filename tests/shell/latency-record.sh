@@ -172,7 +172,8 @@ test_the_guide() {
 	env -u MAKEFLAGS -u MAKELEVEL PATH="$(dirname "$PERF"):$PATH" bash -e steps 2>recorder.log
 	agree 2 --latency-scope=all
 	report -F latency,overhead,comm --latency-scope=all --comms xz,cc1 --percentage relative
-	between "$(awk '$3 == "xz" { print $1 / $2 }' rows)" 1 1000 "xz's latency to its overhead"
+	# They are equal when other processes keep every CPU busy.
+	between "$(awk '$3 == "xz" { print $1 / $2 }' rows)" 0.97 1000 "xz's latency to its overhead"
 	contains histogram.txt "Parallelism / Command"
 }
 

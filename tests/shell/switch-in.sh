@@ -30,9 +30,9 @@ trace() {
 
 # switches [FILE]: lists them in 'switches', as TIME CPU PREV STATE NEXT PREV_COMM NEXT_COMM
 switches() {
-	script "${1:-perf.data}" --ns -G -F sw:time -F hw:time -F trace:cpu,time,trace |
-		sed -nE 's/^ *\[([0-9]+)\] +([0-9.]+): prev_comm=(.*) prev_pid=([0-9]+) .* prev_state=([^ ]+) ==> next_comm=(.*) next_pid=([0-9]+) .*/\2 \1 \4 \5 \7 \6 \3/p' |
-		awk '{ next_comm = $6; $6 = $7; $7 = next_comm; print }' >switches
+	script "${1:-perf.data}" --ns -G -F sw:time -F hw:time -F trace:cpu,time,trace >script.out
+	sed -nE 's/^ *\[([0-9]+)\] +([0-9.]+): prev_comm=(.*) prev_pid=([0-9]+) .* prev_state=([^ ]+) ==> next_comm=(.*) next_pid=([0-9]+) .*/\2 \1 \4 \5 \7 \3 \6/p' \
+		script.out >switches
 }
 
 count() {
@@ -274,7 +274,7 @@ beside_stock_recorder() {
 	agrees_with_kernel 2
 
 	script perf.data -F sw:time -F hw:time -F trace:trace | grep 'next_comm=alpha ' >ours
-	ALL_TASKS=1 script all.data -F trace >all
+	ALL_TASKS=1 script all.data -F trace:trace >all
 	grep -m "$(wc -l <ours)" "$(grep -om1 'next_comm=alpha next_pid=[0-9]* ' ours)" all >theirs
 	between "$(wc -l <ours)" 45 1000 switch-ins
 	diff ours theirs >&2 || fail "our switch-ins are not the tracepoint's"
