@@ -89,6 +89,13 @@ test_hotspot_file() {
 	between "$(total '.state == "sleep" and (.stack | test("main;mixed;"))')" 430 60000 "150 sleeps"
 }
 
+test_saved_pipe() {
+	need_tracepoints
+	wall_record -o - -- "$WAITS" client 50 >piped
+	by waker -i piped --comms ' backend, waits'
+	between "$(total '.waker_comm == "backend"' count)" 45 51 "waits that the backend ended"
+}
+
 test_snapshot() {
 	need_tracepoints
 	record_shell --wakeups --call-graph dwarf
@@ -273,7 +280,7 @@ test_pid_namespace() {
 	unshare -pf --mount-proc true || skip "PID namespaces"
 	unshare -pf --mount-proc "$PERF" wall record -- "$WAITS" client 50 2>recorder.log
 	by thread
-	expect "$(pick rows .comm)" "waits backend" threads
+	expect "$(jq -r .comm rows | sort | paste -sd" ")" "backend waits" threads
 	by waker --comms waits
 	between "$(total '.waker_comm == "backend"' count)" 45 51 "waits that the backend ended"
 }

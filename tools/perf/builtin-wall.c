@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf wall: where an application's wall time went. */
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -26,7 +28,22 @@ static const char * const wall_usage[] = {
 	OPT_STRING(0, "time", &(selection)->times, "start,stop", "only this time"),		\
 	OPT_STRING(0, "pid", &symbol_conf.pid_list_str, "pid,...", "only these processes"),	\
 	OPT_STRING(0, "tid", &symbol_conf.tid_list_str, "tid,...", "only these threads"),	\
-	OPT_STRING('c', "comms", &symbol_conf.comm_list_str, "comm,...", "only threads so named")
+	OPT_CALLBACK('c', "comms", NULL, "comm,...", "only threads so named", parse_comms)
+
+/* Blanks around a name are not part of it. */
+static int parse_comms(const struct option *option __maybe_unused, const char *text, int unset)
+{
+	static struct strbuf list;
+	char *names = unset ? NULL : strdup(text), *rest = names;
+	int err = !names;
+
+	list.len = 0;
+	while (rest && !err)
+		err = strbuf_addf(&list, "%s%s", list.len ? "," : "", strim(strsep(&rest, ",")));
+	symbol_conf.comm_list_str = err ? NULL : list.buf;
+	free(names);
+	return err && !unset ? -1 : 0;
+}
 
 /* Its place in @choices, or -1. */
 static int choose(const char *text, const char *const *choices)

@@ -366,6 +366,14 @@ static int on_thread_map(struct perf_session *session, union perf_event *event)
 	return 0;
 }
 
+static int on_feature(struct perf_session *session, union perf_event *event)
+{
+	/* A pipe's last one only marks their end. */
+	if (event->feat.feat_id >= HEADER_LAST_FEATURE)
+		return 0;
+	return perf_event__process_feature(session, event);
+}
+
 void wall_reader__set_handlers(struct wall_reader *reader)
 {
 	struct perf_tool *tool = &reader->tool;
@@ -389,6 +397,6 @@ void wall_reader__set_handlers(struct wall_reader *reader)
 	tool->tracing_data = perf_event__process_tracing_data;
 	tool->build_id = perf_event__process_build_id;
 	tool->id_index = perf_event__process_id_index;
-	tool->feature = perf_event__process_feature;
+	tool->feature = on_feature;
 	wall_reader__set_loss_handlers(reader);
 }
