@@ -308,6 +308,7 @@ test_refusals() {
 	refused 'takes thread' "$PERF" wall report --by cpu
 	refused 'takes folded' "$PERF" wall export --format=svg
 	refused 'save the pipe' "$PERF" wall report -i -
+	refused 'would lose' "$PERF" wall record --switch-output=1s -- true
 	wall_record -- true
 	refused 'no thread' "$PERF" wall report --comms nobody
 }

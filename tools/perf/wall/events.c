@@ -32,7 +32,8 @@ static struct evsel *find_tracepoint(struct evlist *evlist, const char *name)
 {
 	struct evsel *evsel;
 
-	evlist__for_each_entry(evlist, evsel) {
+	/* From the end, as --wakeups adds its event after any of the user's. */
+	evlist__for_each_entry_reverse(evlist, evsel) {
 		/* By both names, as --latency=idle has only some switches, under another. */
 		if (evsel->tp_format && !strcmp(evsel->tp_format->name, name) &&
 		    strstr(evsel__name(evsel), name))
@@ -270,6 +271,15 @@ static int on_switch_record(const struct perf_tool *tool, union perf_event *even
 	return 0;
 }
 
+/* A thread that execs under its leader's id gets no EXIT for its own. */
+static void end_siblings(struct wall_timeline *timeline, int pid, u64 time, int cpu)
+{
+	for (struct wall_thread *thread = timeline->threads; thread; thread = thread->next) {
+		if (thread->pid == pid)
+			wall_timeline__switch_out(timeline, thread, time, cpu, WALL__EXITED, NULL);
+	}
+}
+
 static int on_comm(const struct perf_tool *tool, union perf_event *event,
 		   struct perf_sample *sample, struct machine *machine)
 {
@@ -280,6 +290,8 @@ static int on_comm(const struct perf_tool *tool, union perf_event *event,
 	if (thread && (event->header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
 	    advance(reader, sample, false) > 0) {
 		/* A workload begins here, as does a thread that takes its leader's id. */
+		if (thread->now.state == WALL__EXITED)
+			end_siblings(timeline, event->comm.pid, sample->time, sample->cpu);
 		if (thread->now.state == WALL__EXITED || awaits_exec(thread))
 			thread = wall_timeline__begin(timeline, thread->tid, sample->time,
 						      WALL__RUNNING, NULL);

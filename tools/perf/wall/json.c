@@ -80,7 +80,7 @@ static void print_row(struct line_writer *line, const struct wall_row *row, enum
 	line_writer__end(line);
 }
 
-static void print_waits(struct line_writer *line, const struct wall_tally *tally)
+static void print_waits(struct line_writer *line, const struct wall_tally *tally, int most)
 {
 	if (tally->nr_wakeups) {
 		add_count(line, "wakeups", tally->nr_wakeups);
@@ -90,7 +90,7 @@ static void print_waits(struct line_writer *line, const struct wall_tally *tally
 		add_ms(line, "max_ms", tally->slowest_wakeup);
 		line_writer__end(line);
 	}
-	for (int i = 0; i < WALL_LONGEST && tally->longest[i].thread; i++) {
+	for (int i = 0; i < most && tally->longest[i].thread; i++) {
 		const struct wall_span *span = &tally->longest[i];
 
 		add_thread(line, span->thread);
@@ -108,7 +108,7 @@ void wall__print_json(const struct wall_tally *tally, size_t most)
 	struct line_writer line = {};
 
 	if (tally->view == VIEW__WAIT) {
-		print_waits(&line, tally);
+		print_waits(&line, tally, min_t(size_t, most, WALL_LONGEST));
 	} else if (tally->view == VIEW__THREAD) {
 		for (size_t i = 0; i < min(most, tally->nr_threads); i++)
 			print_thread(&line, tally->threads[i]);

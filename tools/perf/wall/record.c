@@ -31,6 +31,13 @@ int wall__record(int argc, const char **argv)
 	const char **all = wall__zalloc((ARRAY_SIZE(defaults) + argc + 2) * sizeof(*all));
 	int nr = ARRAY_SIZE(defaults), status;
 
+	for (int i = 1; i < argc && strcmp(argv[i], "--"); i++) {
+		if (strstr(argv[i], "--switch-output") == argv[i]) {
+			pr_err("--switch-output would lose the waits that cross from file to file\n");
+			free(all);
+			return -1;
+		}
+	}
 	memcpy(all, defaults, sizeof(defaults));
 	if (!perf_event_paranoid_check(1))
 		all[nr++] = "--user-callchains";

@@ -7,17 +7,31 @@
 #include "util/debug.h"
 #include "wall/tally.h"
 
-static size_t hash_key(long pointer, void *ctx __maybe_unused)
+/* The summary shows only a stack's leaf and caller, so there @ctx makes such stacks one. */
+static struct wall_key as_shown(long pointer, const void *ctx)
 {
-	const struct wall_key *key = (const void *)pointer;
+	struct wall_key key = *(const struct wall_key *)pointer;
 
-	return (size_t)key->thread + 31 * (size_t)key->other + 127 * (size_t)key->stack +
-	       8191 * (size_t)key->comm + key->state;
+	if (ctx && key.stack) {
+		key.comm = key.stack->leaf;
+		key.stack = (const void *)key.stack->caller;
+	}
+	return key;
 }
 
-static bool equal_keys(long a, long b, void *ctx __maybe_unused)
+static size_t hash_key(long pointer, void *ctx)
 {
-	return !memcmp((const void *)a, (const void *)b, sizeof(struct wall_key));
+	struct wall_key key = as_shown(pointer, ctx);
+
+	return (size_t)key.thread + 31 * (size_t)key.other + 127 * (size_t)key.stack +
+	       8191 * (size_t)key.comm + key.state;
+}
+
+static bool equal_keys(long a, long b, void *ctx)
+{
+	struct wall_key left = as_shown(a, ctx), right = as_shown(b, ctx);
+
+	return !memcmp(&left, &right, sizeof(left));
 }
 
 static void add(struct hashmap *rows, struct wall_key key, u64 ns, u64 count)
@@ -227,7 +241,7 @@ int wall_tally__read(struct wall_tally *tally, const struct wall_selection *sele
 
 	*tally = (struct wall_tally){ .view = view };
 	wall_input__init(&tally->input, selection);
-	hashmap__init(&tally->by_key, hash_key, equal_keys, NULL);
+	hashmap__init(&tally->by_key, hash_key, equal_keys, view == VIEW__SUMMARY ? tally : NULL);
 	do {
 		idmap__free(&tally->by_key);
 		*tally = (struct wall_tally){

@@ -157,7 +157,7 @@ void wall__print_text(const struct wall_tally *tally, size_t most)
 	} else if (tally->view == VIEW__THREAD) {
 		print_threads(tally, most, "--rows");
 	} else if (tally->view == VIEW__WAIT) {
-		print_waits(tally, WALL_LONGEST);
+		print_waits(tally, min_t(size_t, most, WALL_LONGEST));
 	} else {
 		print_rows(tally, most);
 	}
