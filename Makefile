@@ -77,6 +77,7 @@ man: overlay
 	@cp $(addprefix $(B)/obj/man/,$(MAN_PAGES)) $(B)/share/man/man1
 
 include tests/tests.mk
+include $(wildcard tools/dev/*.mk tests/*/*.mk)
 
 deps-%:
 	@$(DEPS) install $(subst -, ,$*)

@@ -42,6 +42,8 @@ needs() {
 	test  util-linux       command -v setpriv
 	test  tmux             command -v tmux
 	test  zstd             command -v zstd
+	test  systemd          command -v systemd-analyze
+	test  git              command -v git
 	bench time             [ -x /usr/bin/time ]
 	lint  perl             perl -MTerm::ANSIColor -e1
 	lint  clang-tidy       command -v clang-tidy
