@@ -43,10 +43,12 @@ UNIT_CFLAGS  = $(T_CFLAGS) -O2 -fno-strict-aliasing -ffunction-sections \
 	arch/$(SRCARCH)/include lib/perf/include lib)
 SRCARCH      = $(shell uname -m | sed 's/x86_64\|i.86/x86/;s/aarch64/arm64/;s/armv.*/arm/')
 
-$(T_OUT)/unit $(T_OUT)/unit-sanitized: $(UNIT_OURS) $(wildcard tools/*/*/*.h tools/perf/*/*/*.h)
+.SECONDEXPANSION:
+$(T_OUT)/unit $(T_OUT)/unit-sanitized: $(UNIT_OURS) $$(UNIT_MORE) \
+		$(wildcard tools/*/*/*.h tools/perf/*/*/*.h)
 	@mkdir -p $(@D)
 	@echo "  CC      $@"
 	@$(CC) $(UNIT_CFLAGS) $(if $(findstring sanitized,$(@F)),$(SANITIZE)) \
-		$(UNIT_OURS) $(UNIT_THEIRS) -Wl,--gc-sections -lm -lz -o $@
+		$(UNIT_OURS) $(UNIT_MORE) $(UNIT_THEIRS) -Wl,--gc-sections -lm -lz -o $@
 
 test-programs: $(WORKLOADS) $(T_OUT)/unit $(T_OUT)/unit-sanitized
