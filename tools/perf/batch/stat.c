@@ -9,8 +9,6 @@
 #include "util/debug.h"
 #include "util/stat.h"
 
-static volatile sig_atomic_t *stop_flag, stop_signal;
-
 static int fail(int err, const char *what)
 {
 	if (err)
@@ -42,19 +40,6 @@ void batch_stat__offer(struct batch_stat *batches)
 {
 	if (batches)
 		batch_offer__publish(&batches->offer, true);
-}
-
-static void on_stop_signal(int signo)
-{
-	*stop_flag = true;
-	stop_signal = signo;
-}
-
-/* These kill a plain perf stat, but here some batches would be on their way. */
-static void catch_stop_signal(int signo)
-{
-	if (signal(signo, on_stop_signal) == SIG_IGN)
-		signal(signo, SIG_IGN);
 }
 
 static int open_sink(struct batch_stat *batches)
@@ -96,9 +81,7 @@ int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 	if (!err && batches->opts.to_file && batches->config->ctl_fd >= 0)
 		err = fail(batch_stat__calibrate(batches), "measure empty batches");
 
-	stop_flag = &control->stopped;
-	catch_stop_signal(SIGTERM);
-	catch_stop_signal(SIGHUP);
+	stat_control__catch_signals(control);
 	return err;
 }
 
@@ -125,8 +108,8 @@ int batch_stat__finish(struct batch_stat *batches, int status)
 	summarize(batches);
 	if (batches->collector.err)
 		return 1;
-	if (stop_signal)
-		return 128 + stop_signal;
+	if (stat_control__exit_status())
+		return stat_control__exit_status();
 	/* perf stat exits with 0 then, but a job that gates on the file must know of a crash. */
 	if (batches->opts.to_file && WIFSIGNALED(status) &&
 	    !(batches->control->timed_out && WTERMSIG(status) == SIGTERM))

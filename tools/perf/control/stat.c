@@ -10,7 +10,7 @@
 /* How often to look whether the target is still there, when no signal would say. */
 #define CHECK_PERIOD ((u64)NSEC_PER_SEC)
 
-static volatile sig_atomic_t child_changed;
+static volatile sig_atomic_t child_changed, *stop_flag, stop_signal;
 
 static struct stat_control *control_of(void *channel)
 {
@@ -19,7 +19,7 @@ static struct stat_control *control_of(void *channel)
 
 static bool prints_intervals(const struct stat_control *control)
 {
-	return control->run->config->interval && !control->timed_out;
+	return control->run->config->interval && !control->timed_out && !control->wake;
 }
 
 static void toggle(void *channel, char *arg, bool on)
@@ -124,6 +124,15 @@ static bool on_deadline(const struct stat_run *run, u64 now, u64 *deadline)
 	return !run->config->times || --*run->times;
 }
 
+static bool goes_on(struct stat_control *control, u64 now, u64 *deadline)
+{
+	if (!control->wake || control->timed_out)
+		return now < *deadline || on_deadline(control->run, now, deadline);
+	if (!control->stopped)
+		*deadline = control->wake(control, now);
+	return *deadline;
+}
+
 static int loop(struct stat_control *control, const struct stat_run *run)
 {
 	u64 period = (u64)(run->config->interval ?: run->config->timeout) * NSEC_PER_MSEC;
@@ -131,6 +140,8 @@ static int loop(struct stat_control *control, const struct stat_run *run)
 	u64 next_check = now;
 	int status = 0;
 
+	if (control->wake)
+		deadline = now;
 	while (!control->stopped) {
 		bool interrupted = *run->done || (run->config->timeout && run->forks &&
 						  *run->child_pid == -1);
@@ -143,9 +154,10 @@ static int loop(struct stat_control *control, const struct stat_run *run)
 				break;
 			}
 		}
-		serve(&control->channel, min(max(deadline, now), next_check) - now);
 		now = clock__ns(CLOCK_MONOTONIC);
-		if (now < deadline || on_deadline(run, now, &deadline))
+		serve(&control->channel, max(min(deadline, next_check), now) - now);
+		now = clock__ns(CLOCK_MONOTONIC);
+		if (goes_on(control, now, &deadline))
 			continue;
 
 		/* Go on serving: a workload that ends in good order may need its acks. */
@@ -165,6 +177,28 @@ static int loop(struct stat_control *control, const struct stat_run *run)
 static void on_sigchld(int signo __maybe_unused)
 {
 	child_changed = true;
+}
+
+static void on_stop_signal(int signo)
+{
+	*stop_flag = true;
+	stop_signal = signo;
+}
+
+void stat_control__catch_signals(struct stat_control *control)
+{
+	static const int signals[] = { SIGTERM, SIGHUP };
+
+	stop_flag = &control->stopped;
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		if (signal(signals[i], on_stop_signal) == SIG_IGN)
+			signal(signals[i], SIG_IGN);
+	}
+}
+
+int stat_control__exit_status(void)
+{
+	return stop_signal ? 128 + stop_signal : 0;
 }
 
 int stat_control__run(struct stat_control *control, const struct stat_run *run)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* perf stat's main loop, when it has a control fd or --batch; see patches/control.cocci. */
+/* perf stat's main loop with a control fd, batches or leaders; see patches/control.cocci. */
 #ifndef __PERF_CONTROL_STAT_H
 #define __PERF_CONTROL_STAT_H
 
@@ -31,6 +31,11 @@ struct stat_control {
 	/* In place of the usual ones, and called when perf is to stop. Both optional. */
 	const struct control_command	*commands;
 	void				(*stopping)(struct stat_control *control);
+	/*
+	 * Optional, in place of -I's timer. It is called whenever perf has woken, and
+	 * returns when to be called at the latest, or 0 if it has had enough.
+	 */
+	u64				(*wake)(struct stat_control *control, u64 now);
 	void				*priv;
 	const struct stat_run		*run;
 	/* When the last interval was printed, from the start of the run. */
@@ -44,6 +49,10 @@ struct stat_control {
 int stat_control__run(struct stat_control *control, const struct stat_run *run);
 /* Commands cut intervals short, so rates need the time that has really passed. */
 void stat_control__time_interval(struct stat_control *control, const struct timespec *elapsed);
+/* Makes SIGTERM and SIGHUP stop perf, so that what is on its way gets written. */
+void stat_control__catch_signals(struct stat_control *control);
+/* 128 plus such a signal, or 0. */
+int stat_control__exit_status(void);
 void stat_control__stop(void *channel, char *arg);
 void stat_control__exit(struct stat_control *control);
 

@@ -65,7 +65,7 @@ statement S1, S2;
   dispatch_events(...)
   {
 	...
-+	if (evlist__ctlfd_initialized(evsel_list) || stat_control.commands) {
++	if (evlist__ctlfd_initialized(evsel_list) || stat_control.stopping) {
 +		struct stat_run run = {
 +			.evlist = evsel_list, .config = &stat_config, .target = &target,
 +			.signr = &signr, .child_pid = &child_pid, .done = &done,
@@ -82,7 +82,7 @@ statement S1, S2;
 @control_stat_loop_wanted@
 @@
   interval || timeout || evlist__ctlfd_initialized(evsel_list)
-+ || stat_control.commands != NULL
++ || stat_control.stopping != NULL
 
 // in builtin-stat.c
 @control_stat_rates@

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 //
-// Lets stat-row/ put its own columns where an interval's time is.
+// Lets stat-row/ put its own columns where an interval's time is, and marks on a line.
 
 // in util/stat.h
 @row_config@
@@ -10,6 +10,8 @@
 	const char *csv_sep;
 +	const char *row_prefix;
 +	const char *row_heading;
++	void (*row_count)(struct perf_stat_config *config, struct evsel *evsel, int aggr_idx);
++	void (*row_end)(struct perf_stat_config *config);
 	...
   };
 
@@ -55,3 +57,40 @@
 + if (stat_row__is_fine(config, evsel))
 +	fmt = "%.6f%s";
   if (ok) fprintf(output, fmt, avg, sep); else fprintf(...);
+
+// in util/stat-display.c
+@row_count@
+statement S1, S2;
+@@
+  printout(...)
+  {
+	...
++	if (config->row_count)
++		config->row_count(config, counter, aggr_idx);
+	if (config->csv_output) S1 else S2
+	...
+  }
+
+// in util/stat-display.c
+@row_end@
+@@
+  printout(config, os, uval, run, ena, avg, aggr_idx);
++ if (!metric_only && config->row_end != NULL)
++	config->row_end(config);
+
+// in util/stat-display.c
+@row_metrics_end@
+@@
+  print_metric_end(...)
+  {
+	...
+	if (config->json_output) {
+		if (os->first) fputs(...);
++		if (config->row_end)
++			config->row_end(config);
+		...
+	}
++	if (config->row_end != NULL && !config->json_output)
++		config->row_end(config);
+	...
+  }

@@ -118,19 +118,24 @@ void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 
 	update_stats(&walltime_nsecs_stats, duration);
 }
 
-void stat_rows__print(struct stat_rows *rows, const char *prefix)
+void stat_rows__print_interval(struct stat_rows *rows, struct timespec time)
 {
 	bool for_programs = rows->config.csv_output || rows->config.json_output;
 	/* A decimal comma would break both forms. */
 	locale_t plain = for_programs ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
 	locale_t old = uselocale(plain);
 
-	rows->config.row_prefix = prefix;
-	evlist__print_counters(rows->evlist, &rows->config, rows->target, &(struct timespec){},
-			       1, (const char *[]){ "all batches" });
+	evlist__print_counters(rows->evlist, &rows->config, rows->target, &time, 1,
+			       (const char *[]){ "all batches" });
 	uselocale(old);
 	if (plain)
 		freelocale(plain);
+}
+
+void stat_rows__print(struct stat_rows *rows, const char *prefix)
+{
+	rows->config.row_prefix = prefix;
+	stat_rows__print_interval(rows, (struct timespec){});
 }
 
 void stat_rows__print_total(struct stat_rows *rows, const char *prefix)

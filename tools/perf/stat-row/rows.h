@@ -30,8 +30,9 @@ void stat_rows__exit(struct stat_rows *rows);
 
 /* Scales and aggregates what was counted over @duration, into each event's stats. */
 void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 duration);
-/* These print what was loaded, with @prefix at the start of each line. */
+/* These print what was loaded, with @prefix or @time at the start of each line. */
 void stat_rows__print(struct stat_rows *rows, const char *prefix);
+void stat_rows__print_interval(struct stat_rows *rows, struct timespec time);
 void stat_rows__print_total(struct stat_rows *rows, const char *prefix);
 /* Writes what was printed. Returns 0 or a negative errno. */
 int stat_rows__flush(struct stat_rows *rows);

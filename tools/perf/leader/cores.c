@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeps the groups ticking: through toggles, throttling and CPU hotplug. */
+#include <api/fs/fs.h>
+#include <limits.h>
+#include <linux/kernel.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include "common/clock.h"
+#include "leader/cores.h"
+#include "util/debug.h"
+#include "util/evsel.h"
+
+/* A steady leader that is silent for this long was throttled, and the record was lost. */
+#define MAX_SILENCE ((u64)100 * NSEC_PER_MSEC)
+
+/* To ask the event would wake a sleeping CPU. */
+static ino_t generation(const struct core *core)
+{
+	char path[PATH_MAX];
+	struct stat st;
+
+	snprintf(path, sizeof(path), "%s/devices/system/cpu/cpu%d/topology", sysfs__mountpoint(),
+		 core->cpu.cpu);
+	return stat(path, &st) ? 0 : st.st_ino;
+}
+
+static bool is_open(const struct core *core)
+{
+	return core->nr_groups && core->groups->fd >= 0;
+}
+
+static bool is_running(const struct core *core)
+{
+	return core->nr_groups && core->groups->running;
+}
+
+bool cores__follow_evsels(const struct cores *cores)
+{
+	cores__for_each(cores, core) {
+		core__for_each(core, group) {
+			if (is_open(core) && !group__follows_evsels(group))
+				return false;
+		}
+	}
+	return true;
+}
+
+static void start(struct core *core)
+{
+	bool wanted = false;
+
+	core__for_each(core, group)
+		wanted |= !group__follows_evsels(group);
+	if (!wanted || !is_open(core))
+		return;
+	core->generation = core->generation ?: generation(core);
+	core__for_each(core, group)
+		group__start(group);
+	core->heard = core->groups->track.last->time;
+}
+
+void cores__start(struct cores *cores)
+{
+	cores__for_each(cores, core)
+		start(core);
+}
+
+static void stop(struct core *core)
+{
+	core__for_each(core, group) {
+		if (group->running)
+			group__stop(group);
+	}
+}
+
+void cores__stop(struct cores *cores)
+{
+	cores__for_each(cores, core)
+		stop(core);
+}
+
+static void settle(struct core *core)
+{
+	core__for_each(core, group) {
+		if (is_open(core) && group->track.due != UINT64_MAX)
+			track__settle(&group->track, group->reading);
+	}
+}
+
+void cores__settle(struct cores *cores, bool only_silent)
+{
+	cores__for_each(cores, core) {
+		if (core->nr_groups && !(only_silent && core->groups->track.fresh))
+			settle(core);
+	}
+}
+
+static void go_offline(struct core *core)
+{
+	pr_warning("perf stat: CPU %d has gone offline\n", core->cpu.cpu);
+	stop(core);
+	settle(core);
+	core__for_each(core, group) {
+		group__close(group);
+		group->track.due = 0;
+		group->track.gap = TICK__OFFLINE;
+	}
+}
+
+/* Events do not survive their CPU. If this fails, it is tried again at the next look. */
+static void come_back(struct cores *cores, struct core *core)
+{
+	int err = 0;
+
+	core__for_each(core, group)
+		err = err ?: group__open(group) ?: group__map(group, cores->ring_size);
+	core__for_each(core, group) {
+		if (err)
+			group__close(group);
+		else
+			group->track.due = UINT64_MAX;
+	}
+	if (err)
+		return;
+	pr_warning("perf stat: CPU %d is counted again\n", core->cpu.cpu);
+	start(core);
+}
+
+void cores__look(struct cores *cores, u64 now)
+{
+	cores__for_each(cores, core) {
+		bool heard = false;
+		ino_t current;
+
+		core__for_each(core, group)
+			heard |= track__look(&group->track);
+		if (heard)
+			core->heard = now;
+		if (heard || !core->nr_groups)
+			continue;
+
+		current = generation(core);
+		if (is_open(core) && core->generation && current != core->generation)
+			go_offline(core);
+		core->generation = current;
+		if (!is_open(core) && current)
+			come_back(cores, core);
+	}
+}
+
+bool cores__find_strays(struct cores *cores, u64 now, u64 tolerance)
+{
+	bool found = false;
+
+	cores__for_each(cores, core) {
+		struct group *pacer = core->groups;
+
+		if (!is_running(core))
+			continue;
+		if (pacer->ticker->is_steady && pacer->track.off_grid != UINT64_MAX)
+			pacer->astray = pacer->track.off_grid > tolerance;
+		pacer->track.off_grid = UINT64_MAX;
+		if (pacer->ticker->is_steady &&
+		    now > core->heard + max(2 * pacer->track.step, MAX_SILENCE)) {
+			pacer->track.throttled = true;
+			core->heard = now;
+		}
+		core__for_each(core, group)
+			found |= group->astray || (group->ticker->is_steady && group->track.throttled);
+	}
+	return found;
+}
+
+void cores__restart(struct cores *cores, u64 deadline)
+{
+	cores__for_each(cores, core) {
+		core__for_each(core, group) {
+			if ((group->ticker->is_steady && group->track.throttled) ||
+			    (group->astray && clock__ns(CLOCK_MONOTONIC) <= deadline))
+				group__restart(group);
+		}
+	}
+}

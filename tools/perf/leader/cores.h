@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The groups of all CPUs. */
+#ifndef __PERF_LEADER_CORES_H
+#define __PERF_LEADER_CORES_H
+
+#include <sys/types.h>
+#include "leader/group.h"
+
+struct core {
+	struct perf_cpu	cpu;
+	/* The first sets the pace. */
+	struct group	*groups;
+	int		nr_groups;
+	/* Of its folder in sysfs, which is made anew when it comes online. 0 when offline. */
+	ino_t		generation;
+	/* When its leader was last known to be at work. */
+	u64		heard;
+};
+
+struct cores {
+	struct core	*all;
+	int		nr;
+	size_t		ring_size;
+	/* What the fastest ring holds, and the shortest time to a throttling. */
+	u64		ring_time, throttle_time;
+};
+
+#define cores__for_each(cores, core) \
+	for (struct core *core = (cores)->all; (core) < (cores)->all + (cores)->nr; (core)++)
+#define core__for_each(core, group)				\
+	for (struct group *group = (core)->groups;		\
+	     (group) < (core)->groups + (core)->nr_groups; (group)++)
+
+/*
+ * Takes over all the events that can be sampled, from perf stat, which has them open
+ * and disabled. Prints what is wrong.
+ */
+int cores__open(struct cores *cores, struct evlist *evlist, const struct tickers *tickers);
+void cores__exit(struct cores *cores);
+int cores__map(struct cores *cores, const struct tickers *tickers);
+
+bool cores__follow_evsels(const struct cores *cores);
+/* Starts the groups of the CPUs that have an enabled event. */
+void cores__start(struct cores *cores);
+void cores__stop(struct cores *cores);
+/* Gives the row at hand what the stopped groups have counted. */
+void cores__settle(struct cores *cores, bool only_silent);
+/* Looks at the rings, and whether a silent CPU has gone or is back. */
+void cores__look(struct cores *cores, u64 now);
+/* True if a leader waits for cores__restart(). */
+bool cores__find_strays(struct cores *cores, u64 now, u64 tolerance);
+/* Those that only are off the grid are restarted until @deadline. */
+void cores__restart(struct cores *cores, u64 deadline);
+
+#endif /* __PERF_LEADER_CORES_H */
