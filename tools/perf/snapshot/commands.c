@@ -2,102 +2,72 @@
 /* What the recorder does for a request, from its socket or from its control fd. */
 #include <errno.h>
 #include <inttypes.h>
-#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdlib.h>
 #include <string.h>
 #include "snapshot/recorder.h"
 
-#define SEPARATORS " \t\r,"
-
-struct error_text {
-	char	s[512];
-};
-
-struct id_list {
-	u64		*ids;
-	unsigned int	nr;
-};
-
-static struct snapshot *take(struct snapshot_recorder *recorder, const char *trigger,
-			     const char *text, struct error_text *error)
+/* Returns the id, or 0 with an @error. */
+static u64 take(struct snapshot_recorder *recorder, const char *trigger, const char *label,
+		struct error_text *error)
 {
-	char label[LABEL_MAX + 1];
-	const char *reason = label__parse(text, label);
-	struct snapshot *snap;
+	const char *reason;
+	struct snapshot *snap = recorder__take(recorder, trigger, label, &reason);
 
-	if (reason) {
-		strlcpy(error->s, reason, sizeof(error->s));
-		return NULL;
-	}
-	snap = recorder__take(recorder, trigger, label, &reason);
-	if (!snap)
-		scnprintf(error->s, sizeof(error->s), "no snapshot taken: %s%s", reason,
-			  recorder->stopping ? "" : "; dump or drop some");
-	return snap;
+	if (snap)
+		return snap->id;
+	scnprintf(error->s, sizeof(error->s), "no snapshot taken: %s%s", reason,
+		  recorder->stopping ? "" : "; dump or drop some");
+	return 0;
 }
 
-/* All or nothing: every id must be queued. The caller frees list->ids either way. */
-static bool parse_ids(struct snapshot_queue *queue, char *text, struct id_list *list,
-		      struct error_text *error)
+static bool all_queued(struct snapshot_queue *queue, const struct id_list *list,
+		       struct error_text *error)
 {
-	char *rest, *end;
-
-	*list = (struct id_list){ .ids = calloc(strlen(text) / 2 + 1, sizeof(u64)) };
-	if (!list->ids) {
-		strlcpy(error->s, "out of memory", sizeof(error->s));
+	for (unsigned int i = 0; i < list->nr; i++) {
+		if (queue__find(queue, list->ids[i]))
+			continue;
+		scnprintf(error->s, sizeof(error->s),
+			  "no snapshot has the id '%" PRIu64 "'; 'perf snapshot list' shows them",
+			  list->ids[i]);
 		return false;
-	}
-	for (char *word = strtok_r(text, SEPARATORS, &rest); word;
-	     word = strtok_r(NULL, SEPARATORS, &rest)) {
-		u64 id = strtoull(word, &end, 10);
-
-		if (!isdigit(*word) || *end || !queue__find(queue, id)) {
-			scnprintf(error->s, sizeof(error->s),
-				  "no snapshot has the id '%.32s'; 'perf snapshot list' shows them",
-				  word);
-			return false;
-		}
-		list->ids[list->nr++] = id;
 	}
 	return true;
 }
 
 /* True if @request now waits. If not, there is an @error, or nothing to write. */
-static bool dump(struct snapshot_recorder *recorder, char *text, struct dump_request *request,
-		 struct error_text *error)
+static bool dump(struct snapshot_recorder *recorder, const struct id_list *list,
+		 struct dump_request *request, struct error_text *error)
 {
-	struct id_list list;
-	bool waits = parse_ids(&recorder->queue, text, &list, error) && recorder->queue.length;
-
-	if (waits && writer__request(&recorder->writer, request, list.ids, list.nr)) {
-		strlcpy(error->s, "out of memory", sizeof(error->s));
-		waits = false;
-	}
-	free(list.ids);
-	return waits;
+	if (!all_queued(&recorder->queue, list, error) || !recorder->queue.length)
+		return false;
+	if (!writer__request(&recorder->writer, request, list->ids, list->nr))
+		return true;
+	strlcpy(error->s, "out of memory", sizeof(error->s));
+	return false;
 }
 
-static void drop(struct snapshot_recorder *recorder, char *text, struct error_text *error)
+/* All or nothing. */
+static void drop(struct snapshot_recorder *recorder, const struct id_list *list,
+		 struct error_text *error)
 {
 	struct snapshot_queue *queue = &recorder->queue;
-	struct id_list list;
 
-	if (parse_ids(queue, text, &list, error) && !list.nr)
+	if (all_queued(queue, list, error) && !list->nr)
 		strlcpy(error->s, "no ids given; 'perf snapshot list' shows them",
 			sizeof(error->s));
 
-	for (unsigned int i = 0; i < list.nr && !*error->s; i++) {
-		struct snapshot *snap = queue__find(queue, list.ids[i]);
+	for (unsigned int i = 0; i < list->nr && !*error->s; i++) {
+		struct snapshot *snap = queue__find(queue, list->ids[i]);
 
 		if (snap->writing || snap->wanted)
 			scnprintf(error->s, sizeof(error->s),
 				  "snapshot %" PRIu64 " is being dumped; remove its file later",
 				  snap->id);
 	}
-	for (unsigned int i = 0; i < list.nr && !*error->s; i++) {
-		struct snapshot *snap = queue__find(queue, list.ids[i]);
+	for (unsigned int i = 0; i < list->nr && !*error->s; i++) {
+		struct snapshot *snap = queue__find(queue, list->ids[i]);
 
 		/* Gone if it was named twice. */
 		if (snap) {
@@ -105,7 +75,6 @@ static void drop(struct snapshot_recorder *recorder, char *text, struct error_te
 			recorder->nr_dropped++;
 		}
 	}
-	free(list.ids);
 }
 
 static void client_dump_result(struct dump_request *request, const char *path, const char *error,
@@ -124,42 +93,45 @@ static void client_dump_done(struct dump_request *request)
 	client__end(container_of(request, struct client, dump));
 }
 
-void recorder__serve(struct server *server, struct client *client, char *line)
+void recorder__serve(struct server *server, struct client *client, struct request *request)
 {
 	struct snapshot_recorder *recorder = container_of(server, struct snapshot_recorder, server);
-	const char *verb = strsep(&line, " ");
-	char none[] = "", *args = line ?: none;
-	struct error_text error = {};
+	struct error_text *error = &request->error;
+	u64 id;
 
-	if (!strcmp(verb, "take")) {
-		struct snapshot *snap = take(recorder, "command", args, &error);
-
-		if (snap)
-			client__say(client, ANSWER__OUTPUT, "%" PRIu64, snap->id);
-	} else if (!strcmp(verb, PERFCTL_VERB)) {
-		char label[LABEL_MAX + 1];
-
-		label__mend(args, label);
-		recorder__take_unanswered(recorder, "perfctl", label);
-	} else if (!strcmp(verb, "dump")) {
+	switch (*error->s ? REQUEST__UNKNOWN : request->verb) {
+	case REQUEST__TAKE:
+		id = take(recorder, "command", request->label, error);
+		if (id)
+			client__say(client, ANSWER__OUTPUT, "%" PRIu64, id);
+		break;
+	case REQUEST__NOTIFY:
+		recorder__take_unanswered(recorder, "perfctl", request->label);
+		break;
+	case REQUEST__DUMP:
 		client->dump.result = client_dump_result;
 		client->dump.done = client_dump_done;
-		if (dump(recorder, args, &client->dump, &error))
+		if (dump(recorder, &request->list, &client->dump, error))
 			return;
-		if (!*error.s)
+		if (!*error->s)
 			client__say(client, ANSWER__MESSAGE, "the queue is empty");
-	} else if (!strcmp(verb, "drop")) {
-		drop(recorder, args, &error);
-	} else if (!strcmp(verb, "list")) {
-		recorder__list(recorder, client, !strcmp(args, "-j"));
-	} else if (!strcmp(verb, "status")) {
-		recorder__status(recorder, client, !strcmp(args, "-j"));
-	} else {
-		strlcpy(error.s, "the recorder does not know that request", sizeof(error.s));
+		break;
+	case REQUEST__DROP:
+		drop(recorder, &request->list, error);
+		break;
+	case REQUEST__LIST:
+		recorder__list(recorder, client, request->json);
+		break;
+	case REQUEST__STATUS:
+		recorder__status(recorder, client, request->json);
+		break;
+	case REQUEST__UNKNOWN:
+	default:
+		break;
 	}
 
-	if (*error.s)
-		client__say(client, ANSWER__ERROR, "%s", error.s);
+	if (*error->s)
+		client__say(client, ANSWER__ERROR, "%s", error->s);
 	client__end(client);
 }
 
@@ -170,10 +142,13 @@ static struct snapshot_recorder *recorder_of(struct control_channel *channel)
 
 static void control_snapshot(void *channel, char *arg)
 {
+	char label[LABEL_MAX + 1];
+	const char *problem = label__parse(arg, label);
 	struct error_text error;
-	bool taken = take(recorder_of(channel), "control", arg, &error);
 
-	control__reply(channel, taken ? NULL : error.s);
+	if (!problem && !take(recorder_of(channel), "control", label, &error))
+		problem = error.s;
+	control__reply(channel, problem);
 }
 
 struct control_dump {
@@ -204,6 +179,7 @@ static void control_dump_done(struct dump_request *request)
 static void control_dump(void *channel, char *arg)
 {
 	struct control_dump *waiter = calloc(1, sizeof(*waiter));
+	struct id_list list;
 
 	if (!waiter) {
 		control__reply(channel, "out of memory");
@@ -213,7 +189,8 @@ static void control_dump(void *channel, char *arg)
 	waiter->request.done = control_dump_done;
 	waiter->channel = channel;
 	waiter->reply = control__defer(channel);
-	if (!dump(recorder_of(channel), arg, &waiter->request, &waiter->error))
+	if (!id_list__parse(arg, &list, &waiter->error) ||
+	    !dump(recorder_of(channel), &list, &waiter->request, &waiter->error))
 		control_dump_done(&waiter->request);
 }
 

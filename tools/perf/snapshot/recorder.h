@@ -75,7 +75,7 @@ int recorder__watch_all(struct snapshot_recorder *recorder);
 
 /* commands.c */
 extern const struct control_command recorder__control_commands[];
-void recorder__serve(struct server *server, struct client *client, char *line);
+void recorder__serve(struct server *server, struct client *client, struct request *request);
 
 /* listing.c */
 void recorder__list(struct snapshot_recorder *recorder, struct client *client, bool json);

@@ -68,7 +68,8 @@ static void client__delete(struct client *client)
 /* These two return false when the connection is of no more use. */
 static bool receive(struct client *client)
 {
-	char buf[4096], *end;
+	struct request request;
+	char buf[4096];
 	ssize_t size = read(client->watch.fd, buf, sizeof(buf));
 
 	if (size < 0)
@@ -76,16 +77,9 @@ static bool receive(struct client *client)
 	if (!size || strbuf_add(&client->in, buf, size))
 		return false;
 
-	end = memchr(client->in.buf, '\n', client->in.len);
-	if (end) {
-		*end = '\0';
-		client->asked = true;
-		client->server->serve(client->server, client, client->in.buf);
-	} else if (client->in.len >= REQUEST_MAX) {
-		client->asked = true;
-		client__say(client, ANSWER__ERROR, "a request has at most %d bytes", REQUEST_MAX);
-		client__end(client);
-	}
+	client->asked = request__parse(client->in.buf, client->in.len, &request);
+	if (client->asked)
+		client->server->serve(client->server, client, &request);
 	return true;
 }
 
@@ -181,8 +175,7 @@ void server__tick(struct server *server, const char *progress)
 	set_paused(server, server->nr_clients >= SERVER_MAX_CLIENTS);
 }
 
-int server__open(struct server *server, int epoll_fd,
-		 void (*serve)(struct server *server, struct client *client, char *line))
+int server__open(struct server *server, int epoll_fd, server_serve_fn serve)
 {
 	u64 nonce = clock__ns(CLOCK_MONOTONIC);
 	struct sockaddr_un addr;

@@ -6,6 +6,7 @@
 #include <linux/list.h>
 #include <stdbool.h>
 #include "snapshot/protocol.h"
+#include "snapshot/request.h"
 #include "snapshot/watch.h"
 #include "snapshot/writer.h"
 #include "util/strbuf.h"
@@ -24,6 +25,10 @@ struct client {
 	struct dump_request	dump;
 };
 
+/* Must call client__end(), now or later. */
+typedef void (*server_serve_fn)(struct server *server, struct client *client,
+				struct request *request);
+
 /* The socket that perf snapshot talks to. It never blocks. */
 struct server {
 	struct watch		listener;
@@ -31,13 +36,11 @@ struct server {
 	struct list_head	clients;
 	unsigned int		nr_clients;
 	bool			paused;
-	/* Must call client__end(), now or later. */
-	void			(*serve)(struct server *server, struct client *client, char *line);
+	server_serve_fn		serve;
 	u64			nr_denied;
 };
 
-int server__open(struct server *server, int epoll_fd,
-		 void (*serve)(struct server *server, struct client *client, char *line));
+int server__open(struct server *server, int epoll_fd, server_serve_fn serve);
 void server__close(struct server *server);
 void server__tick(struct server *server, const char *progress);
 

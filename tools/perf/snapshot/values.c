@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The values of the --snapshot-* options. Makes no system calls. */
+#include <errno.h>
+#include <linux/ctype.h>
+#include <string.h>
+#include <strings.h>
+#include "common/units.h"
+#include "snapshot/values.h"
+
+#define SPACE		" \t\r\n"
+#define WORD_MAX	64
+
+const char *const pressure_names[PRESSURE__MAX] = {
+	[PRESSURE__CPU]		= "cpu",
+	[PRESSURE__MEMORY]	= "memory",
+	[PRESSURE__IO]		= "io",
+};
+
+int value__trim(const char *text, char *word, size_t size)
+{
+	size_t len;
+
+	text += strspn(text, SPACE);
+	for (len = strlen(text); len && strchr(SPACE, text[len - 1]);)
+		len--;
+	if (len >= 2 && strchr("\"'", *text) && text[len - 1] == *text) {
+		text++;
+		len -= 2;
+	}
+	if (!len || len >= size)
+		return -EINVAL;
+	memcpy(word, text, len);
+	word[len] = '\0';
+	return 0;
+}
+
+int value__parse_choice(const char *text, const char *const *names, int nr_names)
+{
+	char word[WORD_MAX];
+
+	if (value__trim(text, word, sizeof(word)))
+		return -EINVAL;
+	for (int i = 0; i < nr_names; i++) {
+		if (!strcasecmp(word, names[i]))
+			return i;
+	}
+	return -EINVAL;
+}
+
+int value__parse_time(const char *text, u64 *ns)
+{
+	char word[WORD_MAX];
+
+	*ns = 0;
+	if (value__trim(text, word, sizeof(word)))
+		return -EINVAL;
+	if (!strcmp(word, "0"))
+		return 0;
+	return units__parse_duration(word, ns) || *ns > VALUE_MAX_TIME ? -EINVAL : 0;
+}
+
+/* In hundredths; 0 for what is no percentage. */
+static unsigned int parse_percent(const char *text)
+{
+	unsigned int share = 0;
+
+	for (text += strspn(text, SPACE); isdigit(*text) && share <= 10000; text++)
+		share = share * 10 + (*text - '0') * 100;
+	if (*text == '.' && isdigit(text[1])) {
+		text++;
+		for (unsigned int scale = 10; scale && isdigit(*text); scale /= 10)
+			share += (*text++ - '0') * scale;
+	}
+	text += strspn(text, SPACE);
+	text += *text == '%';
+	return *text || share > 10000 ? 0 : share;
+}
+
+int value__parse_pressure(const char *text, struct pressure_limit *limit)
+{
+	char word[WORD_MAX], *colon;
+	int resource;
+
+	colon = value__trim(text, word, sizeof(word)) ? NULL : strchr(word, ':');
+	if (!colon)
+		return -EINVAL;
+	*colon = '\0';
+	resource = value__parse_choice(word, pressure_names, PRESSURE__MAX);
+	if (resource < 0)
+		return resource;
+	*limit = (struct pressure_limit){ resource, parse_percent(colon + 1) };
+	return limit->share ? 0 : -EINVAL;
+}
