@@ -7,7 +7,7 @@ T_CFLAGS := -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror
 # Unoptimised, so that each function has its own frame.
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
 WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id starve forge phases \
-				   switches waits batches batch-cost)
+				   switches waits batches batch-cost bursts align-cost)
 
 $(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$(@F) -Wl,--build-id
@@ -15,7 +15,8 @@ $(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
 $(T_OUT)/%-no-id: tests/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$* -Wl,--build-id=none
 
-$(addprefix $(T_OUT)/,starve forge phases switches waits): $(T_OUT)/%: tests/workloads/%.c tools/lib/perfctl/abi.h
+$(addprefix $(T_OUT)/,starve forge phases switches waits bursts): $(T_OUT)/%: \
+		tests/workloads/%.c tools/lib/perfctl/abi.h
 	$(WORK_CC)
 
 $(B)/lib/libperfctl.a: perfctl ;
@@ -34,6 +35,7 @@ UNIT_OURS   := $(UNIT_TESTS) tools/perf/control/line.c tools/lib/perfctl/link.c 
 	$(patsubst %,tools/perf/common/%.c,label text units) \
 	$(patsubst %,tools/perf/snapshot/%.c,feed files history ksyms layout mappings queue replay \
 					     rings tasks) \
+	$(patsubst %,tools/perf/leader/%.c,plan track) \
 	$(patsubst %,tools/perf/batch/%.c,reader ring statistics writer)
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
 		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/string.c lib/zalloc.c lib/perf/lib.c)
@@ -50,5 +52,9 @@ $(T_OUT)/unit $(T_OUT)/unit-sanitized: $(UNIT_OURS) $$(UNIT_MORE) \
 	@echo "  CC      $@"
 	@$(CC) $(UNIT_CFLAGS) $(if $(findstring sanitized,$(@F)),$(SANITIZE)) \
 		$(UNIT_OURS) $(UNIT_MORE) $(UNIT_THEIRS) -Wl,--gc-sections -lm -lz -o $@
+
+$(T_OUT)/align-cost: tests/workloads/align-cost.c tools/perf/leader/track.c \
+		tools/perf/leader/track.h tools/perf/tests/unit/ticks.h
+	@mkdir -p $(@D) && $(CC) $(UNIT_CFLAGS) $(filter %.c,$^) -o $@
 
 test-programs: $(WORKLOADS) $(T_OUT)/unit $(T_OUT)/unit-sanitized

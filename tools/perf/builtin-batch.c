@@ -10,6 +10,7 @@
 #include "batch/report.h"
 #include "batch/statistics.h"
 #include "builtin.h"
+#include "common/option-list.h"
 
 #define MAX_SLOWEST	1000
 #define BLANK		" \t\r\n"
@@ -21,12 +22,12 @@ static const char * const batch_usage[] = {
 	NULL
 };
 
-#define OPT_VIEW(view)									\
+#define OPT_VIEW(view) OPT_LIST(							\
 	OPT_STRING('l', "label", &(view)->label, "label", "only the batches with this label"), \
 	OPT_STRING('e', "event", &(view)->events, "event,...",				\
 		   "only these events, of which 'duration' is one"),			\
 	OPT_STRING('x', "field-separator", &(view)->separator, "separator", "print CSV"), \
-	OPT_BOOLEAN('j', "json", &(view)->json, "print JSON Lines")
+	OPT_BOOLEAN('j', "json", &(view)->json, "print JSON Lines"))
 
 /* Returns NULL, or what is wrong. @label is room for the view's. */
 static const char *settle_view(struct batch_view *view, char *label)

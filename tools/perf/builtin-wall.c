@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 #include "common/label.h"
+#include "common/option-list.h"
 #include "util/debug.h"
 #include "util/symbol_conf.h"
 #include "wall/hooks.h"
@@ -22,13 +23,13 @@ static const char * const wall_usage[] = {
 	NULL
 };
 
-#define OPT_SELECTION(selection)								\
+#define OPT_SELECTION(selection) OPT_LIST(							\
 	OPT_STRING('i', "input", &(selection)->path, "file", "default: perf.data"),		\
 	OPT_BOOLEAN('f', "force", &(selection)->force, "read a file of another user"),		\
 	OPT_STRING(0, "time", &(selection)->times, "start,stop", "only this time"),		\
 	OPT_STRING(0, "pid", &symbol_conf.pid_list_str, "pid,...", "only these processes"),	\
 	OPT_STRING(0, "tid", &symbol_conf.tid_list_str, "tid,...", "only these threads"),	\
-	OPT_CALLBACK('c', "comms", NULL, "comm,...", "only threads so named", parse_comms)
+	OPT_CALLBACK('c', "comms", NULL, "comm,...", "only threads so named", parse_comms))
 
 /* Blanks around a name are not part of it. */
 static int parse_comms(const struct option *option __maybe_unused, const char *text, int unset)

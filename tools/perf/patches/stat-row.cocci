@@ -19,6 +19,7 @@
 @row_include@
 @@
   #include "stat.h"
++ #include "stat-row/csv.h"
 + #include "stat-row/display.h"
 
 // in util/stat-display.c
@@ -54,6 +55,8 @@
 // in util/stat-display.c
 @row_csv_precision@
 @@
++ if (ok && stat_csv__count(config, evsel, avg))
++	return;
 + if (stat_row__is_fine(config, evsel))
 +	fmt = "%.6f%s";
   if (ok) fprintf(output, fmt, avg, sep); else fprintf(...);
@@ -92,5 +95,31 @@ statement S1, S2;
 	}
 +	if (config->row_end != NULL && !config->json_output)
 +		config->row_end(config);
+	...
+  }
+
+// in util/stat-display.c
+@row_csv_running@
+statement S;
+@@
+  print_running_csv(...)
+  {
+	...
++	if (stat_csv__running(config, run, ena))
++		return;
+	if (run != ena) S
+	...
+  }
+
+// in util/stat-display.c
+@row_csv_metric@
+statement S;
+@@
+  print_metric_csv(...)
+  {
+	...
++	if (stat_csv__metric(config, fmt, unit, val))
++		return;
+	if (unit == NULL || ...) S
 	...
   }
