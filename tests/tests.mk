@@ -7,7 +7,7 @@ T_CFLAGS := -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror
 # Unoptimised, so that each function has its own frame.
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
 WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id starve forge phases \
-				   switches waits batches batch-cost bursts align-cost)
+				   switches waits batches batch-cost bursts stalls align-cost)
 
 $(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$(@F) -Wl,--build-id
@@ -53,8 +53,8 @@ $(T_OUT)/unit $(T_OUT)/unit-sanitized: $(UNIT_OURS) $$(UNIT_MORE) \
 	@$(CC) $(UNIT_CFLAGS) $(if $(findstring sanitized,$(@F)),$(SANITIZE)) \
 		$(UNIT_OURS) $(UNIT_MORE) $(UNIT_THEIRS) -Wl,--gc-sections -lm -lz -o $@
 
-$(T_OUT)/align-cost: tests/workloads/align-cost.c tools/perf/leader/track.c \
-		tools/perf/leader/track.h tools/perf/tests/unit/ticks.h
+$(T_OUT)/align-cost: tools/perf/leader/track.c tools/perf/leader/track.h tools/perf/tests/unit/ticks.h
+$(T_OUT)/align-cost $(T_OUT)/stalls: $(T_OUT)/%: tests/workloads/%.c
 	@mkdir -p $(@D) && $(CC) $(UNIT_CFLAGS) $(filter %.c,$^) -o $@
 
 test-programs: $(WORKLOADS) $(T_OUT)/unit $(T_OUT)/unit-sanitized

@@ -384,12 +384,6 @@ test_options() {
 	[ ! -e ran ] || fail "the workload ran"
 }
 
-test_stock_s_record_takes_duration_time() {
-	"$PERF" stat record -e duration_time -x, -- sleep 0.1 2>rows
-	between "$(sum 1)" 100000000 30000000000 ns
-	expect "$("$STOCK" stat -x, report 2>&1 | cut -d, -f1)" "$(sum 1)" "ns in stock's report"
-}
-
 test_guide() {
 	need_root
 	unset BURSTS_TAG

@@ -11,7 +11,6 @@
 #include "perf-sys.h"
 #include "util/evsel.h"
 #include "util/pmu.h"
-#include "util/rlimit.h"
 
 bool evsel__needs_counter(struct evsel *evsel)
 {
@@ -74,12 +73,8 @@ int group__init(struct group *group, const struct ticker *ticker, struct perf_cp
 
 static int open_event(struct perf_event_attr *attr, struct perf_cpu cpu, int leader_fd)
 {
-	enum rlimit_action action = NO_CHANGE;
-	int fd;
+	int fd = sys_perf_event_open(attr, -1, cpu.cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
 
-	do {
-		fd = sys_perf_event_open(attr, -1, cpu.cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
-	} while (fd < 0 && errno == EMFILE && rlimit__increase_nofile(&action));
 	return fd < 0 ? -errno : fd;
 }
 

@@ -6,7 +6,6 @@
 #include "leader/options.h"
 
 struct evlist;
-struct evsel;
 struct leader_report;
 struct leader_stat;
 struct perf_record_stat_round;
@@ -31,9 +30,6 @@ int leader_stat__new(struct leader_stat **stat, const struct leader_opts *opts,
 u64 leader_stat__elapsed(const struct leader_stat *stat);
 /* Prints the totals of the losses. Returns perf's exit status, which so far is @status. */
 int leader_stat__delete(struct leader_stat *stat, int status);
-
-/* perf stat record needs an id for each event, and the kernel has none for a tool's. */
-int evsel__store_tool_ids(struct evsel *evsel, struct evlist *evlist);
 
 /* Stores the counts as stock does, and the mark. */
 int leader_report__stat(struct perf_session *session, union perf_event *event);

@@ -15,6 +15,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/rlimit.h"
 #include "util/session.h"
 
 #define MAX_PASS	((u64)100 * NSEC_PER_MSEC)
@@ -100,7 +101,7 @@ static void put_rows(struct leader_stat *stat, u64 now)
 
 		advance(stat, time);
 		put_row(stat, time,
-			stat->was_silent && clock__ns(CLOCK_MONOTONIC) - stat->busy_since > OVERLOAD);
+			stat->was_silent && clock__ns(CLOCK_MONOTONIC) > stat->busy_since + OVERLOAD);
 	}
 }
 
@@ -324,6 +325,7 @@ int leader_stat__new(struct leader_stat **result, const struct leader_opts *opts
 		/* perf stat opens them so, but does not say. */
 		evsel->disabled = true;
 	}
+	rlimit__increase_nofile(&(enum rlimit_action){ NO_CHANGE });
 	stat = malloc(sizeof(*stat));
 	if (!stat)
 		return -1;

@@ -2,9 +2,7 @@
 #include <errno.h>
 #include <internal/xyarray.h>
 #include <perf/event.h>
-#include <perf/threadmap.h>
 #include <stdlib.h>
-#include "leader/hooks.h"
 #include "leader/store.h"
 #include "stat-row/rows.h"
 #include "util/data.h"
@@ -13,21 +11,6 @@
 #include "util/evsel.h"
 
 #define FLUSH_SIZE (256UL * 1024)
-
-int evsel__store_tool_ids(struct evsel *evsel, struct evlist *evlist)
-{
-	int nr_cpus = evsel__nr_cpus(evsel), nr_threads = perf_thread_map__nr(evsel->core.threads);
-	/* The kernel's count up from 1. */
-	u64 id = ~((u64)evsel->core.idx << 32);
-
-	if (perf_evsel__alloc_id(&evsel->core, nr_cpus, nr_threads))
-		return -ENOMEM;
-	for (int cpu = 0; cpu < nr_cpus; cpu++) {
-		for (int thread = 0; thread < nr_threads; thread++)
-			perf_evlist__id_add(&evlist->core, &evsel->core, cpu, thread, --id);
-	}
-	return 0;
-}
 
 int row_store__init(struct row_store *store, struct evlist *evlist, struct perf_data *data,
 		    u64 *bytes_written)

@@ -142,7 +142,7 @@ static int check_rate(struct tickers *tickers, u64 interval)
 
 	if (sysctl__read_int("kernel/perf_event_max_sample_rate", &max_rate) ||
 	    clock_getres(CLOCK_MONOTONIC_COARSE, &jiffy)) {
-		fprintf(stderr, "perf: cannot read kernel.perf_event_max_sample_rate\n");
+		fprintf(stderr, "perf: cannot read kernel.perf_event_max_sample_rate: %m\n");
 		return -ENOENT;
 	}
 	if ((u64)max_rate <= NSEC_PER_SEC / interval) {

@@ -49,18 +49,6 @@
   if (target.initial_delay) { ... } else { ... }
 
 // in builtin-stat.c
-@leader_tool_ids@
-statement S;
-@@
-+ if (STAT_RECORD && evsel__is_tool(counter)) {
-+	err = evsel__store_tool_ids(counter, evsel_list);
-+	if (err)
-+		goto err_out;
-+	continue;
-+ }
-  if (evsel__should_store_id(counter) && ...) S
-
-// in builtin-stat.c
 @leader_elapsed@
 @@
   t1 = rdclock();

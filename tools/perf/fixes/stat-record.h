@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_FIXES_STAT_RECORD_H
+#define __PERF_FIXES_STAT_RECORD_H
+
+#include <errno.h>
+#include <perf/threadmap.h>
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/session.h"
+
+/* A stored count needs an id, and the kernel has none for a tool's event. */
+static inline int evsel__store_tool_ids(struct evsel *evsel, struct evlist *evlist)
+{
+	int nr_cpus = evsel__nr_cpus(evsel), nr_threads = perf_thread_map__nr(evsel->core.threads);
+	/* The kernel's count up from 1. */
+	u64 id = ~((u64)evsel->core.idx << 32);
+
+	if (perf_evsel__alloc_id(&evsel->core, nr_cpus, nr_threads))
+		return -ENOMEM;
+	for (int cpu = 0; cpu < nr_cpus; cpu++) {
+		for (int thread = 0; thread < nr_threads; thread++)
+			perf_evlist__id_add(&evlist->core, &evsel->core, cpu, thread, --id);
+	}
+	return 0;
+}
+
+/* A reader gives up on a tracepoint whose format is not in the file. */
+static inline void stat_record__keep_formats(struct perf_session *session)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(session->evlist, evsel) {
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
+			perf_header__set_feat(&session->header, HEADER_TRACING_DATA);
+	}
+}
+
+#endif /* __PERF_FIXES_STAT_RECORD_H */
