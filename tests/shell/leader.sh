@@ -145,7 +145,7 @@ test_metrics() {
 
 test_record_and_report() {
 	need_calls
-	"$PERF" stat record -a -A -x, -I 0.5 --leader-sampling "${CALLS[@]}" \
+	"$PERF" stat -x, record -a -A -I 0.5 --leader-sampling "${CALLS[@]}" \
 		-e cpu-clock,duration_time -- "$BURSTS" 3 >calls 2>live
 	"$PERF" stat -x, report 2>rows
 	expect "$(sum 3 getsid)" "$(cat calls)" "calls in the report"

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/lib.sh"
 
 test_duration_time() {
-	"$PERF" stat record -e duration_time -x, -- sleep 0.1 2>rows
+	"$PERF" stat -x, record -e duration_time -- sleep 0.1 2>rows
 	between "$(cut -d, -f1 rows)" 100000000 30000000000 ns
 	expect "$("$STOCK" stat -x, report 2>&1 | cut -d, -f1)" "$(cut -d, -f1 rows)" "ns in the report"
 }

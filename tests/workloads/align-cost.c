@@ -34,6 +34,8 @@ int main(int argc, char **argv)
 			for (size_t cpu = 0; cpu < nr; cpu++)
 				track__fill(&groups[cpu].track, i * STEP, &row);
 		}
+		for (size_t cpu = 0; cpu < nr; cpu++)
+			track__release(&groups[cpu].track);
 		spent += clock__ns(CLOCK_THREAD_CPUTIME_ID);
 	}
 	printf("%.1f\n", (double)spent / (double)(done * nr));

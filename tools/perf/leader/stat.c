@@ -103,6 +103,10 @@ static void put_rows(struct leader_stat *stat, u64 now)
 		put_row(stat, time,
 			stat->was_silent && clock__ns(CLOCK_MONOTONIC) > stat->busy_since + OVERLOAD);
 	}
+	cores__for_each(&stat->cores, core) {
+		core__for_each(core, group)
+			track__release(&group->track);
+	}
 }
 
 /* Once the groups have stopped, there is no late tick to wait for. Returns the time. */

@@ -61,9 +61,17 @@ bool track__look(struct track *track)
 		return false;
 	track->head = ring_buffer_read_head(track->page);
 	/* The kernel tells of a loss only at its end, which may be after its rows are due. */
-	if (track->head - track->tail + record >= track->size)
+	if (track->head - track->page->data_tail + record >= track->size)
 		track->full_at = track->head;
 	return track->head != track->tail;
+}
+
+void track__release(struct track *track)
+{
+	if (!track->page)
+		return;
+	track__look(track);
+	ring_buffer_write_tail(track->page, track->tail);
 }
 
 static struct tick *queued(const struct track *track, unsigned int i)
@@ -180,8 +188,6 @@ static void take(struct track *track)
 
 static void take_until(struct track *track, u64 time, u64 near, u64 far)
 {
-	u64 tail = track->tail;
-
 	for (;;) {
 		u64 sampled = peek_ring(track);
 		u64 next = min(sampled, track->nr_queued ? queued(track, 0)->time : NEVER);
@@ -198,8 +204,6 @@ static void take_until(struct track *track, u64 time, u64 near, u64 far)
 		}
 		take(track);
 	}
-	if (track->tail != tail)
-		ring_buffer_write_tail(track->page, track->tail);
 }
 
 void track__advance(struct track *track, u64 time)
@@ -260,6 +264,7 @@ void track__settle(struct track *track, const struct tick *tick)
 {
 	track__look(track);
 	take_until(track, 0, NEVER, NEVER);
+	track__release(track);
 	memcpy(track->next, tick, tick__size(track->nr));
 	track->in_doubt = true;
 	take(track);

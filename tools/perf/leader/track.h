@@ -67,6 +67,8 @@ void track__exit(struct track *track);
 void track__set_ring(struct track *track, void *page, const void *data, size_t size);
 /* Looks how far the kernel has written. False if there is nothing to read. */
 bool track__look(struct track *track);
+/* Lets the kernel overwrite what has been read. Seldom, as that cache line is the writer's. */
+void track__release(struct track *track);
 void track__queue(struct track *track, const struct tick *tick);
 
 /* Takes the ticks of the row at @time, whose grace must be over. */

@@ -42,6 +42,7 @@ static void make_row(u64 time)
 		track__look(&machine.groups[i].track);
 		track__advance(&machine.groups[i].track, time);
 		track__fill(&machine.groups[i].track, time, &machine.row);
+		track__release(&machine.groups[i].track);
 	}
 }
 
