@@ -7,14 +7,18 @@
 #define PERFCTL_ABI_H
 
 #include <linux/futex.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include "perfctl.h"
 
 /* A recorder listens on the abstract socket PERFCTL_SOCKET "UID/PID/RANDOM". */
 #define PERFCTL_SOCKET		"perf-snapshot/"
+/* With --snapshot-group, this and the group's id follow. */
+#define PERFCTL_GROUP		"/g"
 /* A take that waits for no answer: this verb, a space, the label and a newline. */
 #define PERFCTL_VERB		"notify"
 /* The pid of the recorder to ask. */
@@ -120,6 +124,39 @@ static inline void perfctl_ring_bell(struct perfctl_shared *shared)
 {
 	__atomic_add_fetch(&shared->bell, 1, __ATOMIC_SEQ_CST);
 	syscall(SYS_futex, &shared->bell, FUTEX_WAKE, 1, NULL, NULL, 0);
+}
+
+/* Unlike strtoul(), safe in a signal handler. */
+static inline unsigned long perfctl_parse_number(const char **text)
+{
+	unsigned long number = 0;
+
+	for (; **text >= '0' && **text <= '9'; (*text)++)
+		number = number * 10 + (**text - '0');
+	return number;
+}
+
+/*
+ * Whether to ask another user's recorder, whose socket has this @name, for a take.
+ * Anyone can invite a group, so it must be root's, or have been @chosen by its pid.
+ */
+static inline bool perfctl_is_open_to_caller(const char *name, bool chosen)
+{
+	const char *at = strstr(name, PERFCTL_GROUP);
+	gid_t groups[64], group;
+	int nr;
+
+	if (!at || (!chosen && strncmp(name, PERFCTL_SOCKET "0/", strlen(PERFCTL_SOCKET "0/")) != 0))
+		return false;
+	at += strlen(PERFCTL_GROUP);
+	group = perfctl_parse_number(&at);
+	nr = getgroups(sizeof(groups) / sizeof(*groups), groups);
+	for (int i = 0; i < nr; i++) {
+		if (groups[i] == group)
+			return true;
+	}
+	/* With more groups than fit, leave it to the recorder. */
+	return nr < 0 || getegid() == group;
 }
 
 #endif /* PERFCTL_ABI_H */

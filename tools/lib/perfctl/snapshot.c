@@ -20,17 +20,8 @@ struct request {
 	int	err;
 };
 
-/* 0 for every recorder of this user's. */
+/* 0 for every recorder that is open to this user. */
 static unsigned long wanted_pid;
-
-static unsigned long parse_number(const char **text)
-{
-	unsigned long number = 0;
-
-	for (; **text >= '0' && **text <= '9'; (*text)++)
-		number = number * 10 + (**text - '0');
-	return number;
-}
 
 static __attribute__((constructor(101))) void read_environment(void)
 {
@@ -40,11 +31,11 @@ static __attribute__((constructor(101))) void read_environment(void)
 		return;
 	text += strspn(text, " \t\"'");
 	/* What is no pid matches no recorder, and must not mean all of them. */
-	wanted_pid = parse_number(&text) ?: -1UL;
+	wanted_pid = perfctl_parse_number(&text) ?: -1UL;
 }
 
 /* By syscall() where libc's wrapper would be a cancellation point. */
-static int deliver(const struct request *request, const char *name)
+static int deliver(const struct request *request, const char *name, unsigned long uid)
 {
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), err = 0;
 	struct sockaddr_un addr = { .sun_family = AF_UNIX };
@@ -59,7 +50,7 @@ static int deliver(const struct request *request, const char *name)
 	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &peer_len))
 		err = errno == ECONNREFUSED ? -ESRCH : -errno;
 	/* Anyone can listen under any name. */
-	else if (peer.uid != geteuid())
+	else if (peer.uid != uid)
 		err = -ESRCH;
 	else if (syscall(SYS_sendto, fd, request->text, request->len, MSG_NOSIGNAL, NULL, 0) < 0)
 		err = -errno;
@@ -71,18 +62,20 @@ static void consider(struct request *request, const char *line)
 {
 	const char *name = strstr(line, NAME_START), *at;
 	unsigned long uid, pid;
-	int err;
+	int err = -EACCES;
 
 	if (!name || !strstr(line, LISTENER))
 		return;
 	at = name + strlen(NAME_START);
-	uid = parse_number(&at);
+	uid = perfctl_parse_number(&at);
 	at += *at == '/';
-	pid = parse_number(&at);
+	pid = perfctl_parse_number(&at);
 	if (wanted_pid && pid != wanted_pid)
 		return;
 
-	err = uid == geteuid() ? deliver(request, name + 2) : -EACCES;
+	name += strlen(" @");
+	if (uid == geteuid() || perfctl_is_open_to_caller(name, wanted_pid))
+		err = deliver(request, name, uid);
 	request->sent |= !err;
 	if (err && (request->err == -ESRCH || request->err == -EACCES))
 		request->err = err;

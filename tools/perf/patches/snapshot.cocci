@@ -44,6 +44,26 @@
 	...
   };
 
+// in builtin-record.c
+@filter@
+@@
+  struct option __record_options[] = { ...,
+	OPT_CALLBACK(0, "filter",
+-		     &record.evlist,
++		     &record.snapshot_opts,
+		     ...,
+-		     parse_filter
++		     snapshot_opts__parse_filter
+		     ),
+	...
+  };
+
+// in builtin-record.c
+@recorded@
+@@
++ rec->snapshot_opts.recorded = rec->evlist;
+  argc = parse_options(argc, argv, record_options, ...);
+
 // Before -z and --buildid-mmap turn build ids off for reasons of their own.
 // in builtin-record.c
 @create@
@@ -140,4 +160,5 @@
 @delete@
 @@
 + snapshot_recorder__delete(rec->snapshots);
++ snapshot_opts__exit(&rec->snapshot_opts);
   evlist__close_control(...);

@@ -6,20 +6,71 @@
 #include <linux/string.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/clock.h"
+#include "common/units.h"
 #include "snapshot/recorder.h"
 
-/* Returns the id, or 0 with an @error. */
-static u64 take(struct snapshot_recorder *recorder, const char *trigger, const char *label,
-		struct error_text *error)
-{
-	const char *reason;
-	struct snapshot *snap = recorder__take(recorder, trigger, label, &reason);
+/* Whatever --snapshot-min-interval says. */
+#define MIN_MEMBER_INTERVAL NSEC_PER_SEC
 
+/* Members have an interval of their own, so that they hold off no trigger. */
+static bool is_too_soon(struct snapshot_recorder *recorder, struct error_text *error)
+{
+	u64 interval = max_t(u64, recorder->triggers.min_interval, MIN_MEMBER_INTERVAL);
+	u64 now = clock__ns(recorder->clock);
+
+	if (now >= recorder->members_wait_until) {
+		recorder->members_wait_until = now + interval;
+		return false;
+	}
+	recorder->nr_members_too_soon++;
+	scnprintf(error->s, sizeof(error->s),
+		  "no snapshot taken: the group may take one every %s; try again in %s",
+		  units__duration(interval).s,
+		  units__duration(recorder->members_wait_until - now).s);
+	return true;
+}
+
+/* Returns the id, or 0 with an @error. */
+static u64 take_now(struct snapshot_recorder *recorder, const struct take *take,
+		    struct error_text *error)
+{
+	struct snapshot *snap;
+	const char *reason;
+
+	if (take->by_member && is_too_soon(recorder, error))
+		return 0;
+	snap = recorder__take(recorder, take, &reason);
 	if (snap)
 		return snap->id;
 	scnprintf(error->s, sizeof(error->s), "no snapshot taken: %s%s", reason,
-		  recorder->stopping ? "" : "; dump or drop some");
+		  recorder->stopping ? "" :
+		  take->by_member ? "; its owner has to dump or drop some" : "; dump or drop some");
 	return 0;
+}
+
+static void serve_take(struct snapshot_recorder *recorder, struct client *client,
+		       struct request *request)
+{
+	bool unanswered = request->verb == REQUEST__NOTIFY;
+	struct take take = {
+		.trigger = unanswered ? "perfctl" : "command", .by_member = client->is_member,
+	};
+	u64 id;
+
+	strlcpy(take.label, request->label, sizeof(take.label));
+	if (take.by_member)
+		scnprintf(take.cause, sizeof(take.cause), "uid %u pid %d", client->peer.uid,
+			  client->peer.pid);
+
+	/* A member gets no line into the recorder's log. */
+	if (unanswered && !take.by_member) {
+		recorder__take_unanswered(recorder, &take);
+		return;
+	}
+	id = take_now(recorder, &take, &request->error);
+	if (id)
+		client__say(client, ANSWER__OUTPUT, "%" PRIu64, id);
 }
 
 static bool all_queued(struct snapshot_queue *queue, const struct id_list *list,
@@ -97,16 +148,18 @@ void recorder__serve(struct server *server, struct client *client, struct reques
 {
 	struct snapshot_recorder *recorder = container_of(server, struct snapshot_recorder, server);
 	struct error_text *error = &request->error;
-	u64 id;
+
+	if (client->is_member && request->verb != REQUEST__TAKE &&
+	    request->verb != REQUEST__NOTIFY) {
+		server->nr_denied++;
+		strlcpy(error->s, "permission denied: members of the recorder's group may only take",
+			sizeof(error->s));
+	}
 
 	switch (*error->s ? REQUEST__UNKNOWN : request->verb) {
 	case REQUEST__TAKE:
-		id = take(recorder, "command", request->label, error);
-		if (id)
-			client__say(client, ANSWER__OUTPUT, "%" PRIu64, id);
-		break;
 	case REQUEST__NOTIFY:
-		recorder__take_unanswered(recorder, "perfctl", request->label);
+		serve_take(recorder, client, request);
 		break;
 	case REQUEST__DUMP:
 		client->dump.result = client_dump_result;
@@ -142,11 +195,11 @@ static struct snapshot_recorder *recorder_of(struct control_channel *channel)
 
 static void control_snapshot(void *channel, char *arg)
 {
-	char label[LABEL_MAX + 1];
-	const char *problem = label__parse(arg, label);
+	struct take take = { .trigger = "control" };
+	const char *problem = label__parse(arg, take.label);
 	struct error_text error;
 
-	if (!problem && !take(recorder_of(channel), "control", label, &error))
+	if (!problem && !take_now(recorder_of(channel), &take, &error))
 		problem = error.s;
 	control__reply(channel, problem);
 }

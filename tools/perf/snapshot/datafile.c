@@ -137,6 +137,30 @@ static void take_over(struct file_section *section, void *copy, size_t size)
 	*section = (struct file_section){ copy, size };
 }
 
+/*
+ * The header has no place for a comment, and stock perf shows no feature that it
+ * does not know. So the note is a last argument, which prints as a line of its own.
+ */
+static int add_note(struct file_section *cmdline, struct strbuf *copy, const char *note)
+{
+	u32 nr_args, size = PERF_ALIGN(strlen("\n# ") + strlen(note) + 1, sizeof(u64));
+	int err = 0;
+
+	if (cmdline->size < sizeof(nr_args))
+		return 0;
+	if (strbuf_add(copy, cmdline->data, cmdline->size) ||
+	    strbuf_add(copy, &size, sizeof(size)) || strbuf_addf(copy, "\n# %s", note))
+		return -ENOMEM;
+	while (!err && copy->len < cmdline->size + sizeof(size) + size)
+		err = strbuf_addch(copy, '\0');
+
+	memcpy(&nr_args, copy->buf, sizeof(nr_args));
+	nr_args++;
+	memcpy(copy->buf, &nr_args, sizeof(nr_args));
+	*cmdline = (struct file_section){ copy->buf, copy->len };
+	return err;
+}
+
 /* The records must have ended with a round. */
 int datafile__finish(struct datafile *out, const struct datafile_summary *summary)
 {
@@ -144,6 +168,7 @@ int datafile__finish(struct datafile *out, const struct datafile_summary *summar
 	struct file_section features[HEADER_LAST_FEATURE];
 	struct compressed_feature compressed = {};
 	struct clock_data_feature clock = {};
+	struct strbuf cmdline = STRBUF_INIT;
 	u64 sample_times[2];
 	int err;
 
@@ -167,8 +192,10 @@ int datafile__finish(struct datafile *out, const struct datafile_summary *summar
 	compressed.ratio = (out->unpacked_size + header.data.size / 2) / header.data.size;
 	compressed.max_unpacked = MAX_RECORD + 1;
 
-	err = write_features(out, &header, features);
+	err = add_note(&features[HEADER_CMDLINE], &cmdline, summary->note);
+	err = err ?: write_features(out, &header, features);
 	if (!err && pwrite(out->file.fd, &header, sizeof(header), 0) != sizeof(header))
 		err = -errno;
+	strbuf_release(&cmdline);
 	return err;
 }

@@ -25,6 +25,8 @@ struct datafile_summary {
 	u64			first_sample, last_sample;
 	/* One moment, by the time of day and by the samples' clock. */
 	u64			wall_time, clock_time;
+	/* A line for perf report --header to print. */
+	char			note[512];
 };
 
 /* All return 0 or a negative errno. Close the file whatever they return. */

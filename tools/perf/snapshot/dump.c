@@ -9,6 +9,7 @@
 #include <time.h>
 #include "snapshot/datafile.h"
 #include "snapshot/dump.h"
+#include "snapshot/gate.h"
 #include "snapshot/queue.h"
 #include "snapshot/replay.h"
 #include "snapshot/symbols.h"
@@ -54,6 +55,20 @@ static void progress(void *ctx, u64 bytes)
 
 	__atomic_store_n(&dump->result->percent, bytes * 100 / view__bytes(&dump->snap->view),
 			 __ATOMIC_RELAXED);
+	gate__pass(dump->setup->gate);
+}
+
+/* In the style of the header's other lines. */
+static void make_note(const struct snapshot *snap, char *note, size_t size)
+{
+	const struct take *take = &snap->take;
+
+	scnprintf(note, size,
+		  "snapshot : id = %" PRIu64 ", time = %" PRIu64 ".%06u, trigger = %s%s%s%s%s",
+		  snap->id, (u64)(snap->time / NSEC_PER_SEC),
+		  (unsigned int)(snap->time % NSEC_PER_SEC / NSEC_PER_USEC), take->trigger,
+		  *take->cause ? ", cause = " : "", take->cause,
+		  *take->label ? ", label = " : "", take->label);
 }
 
 /* The time is in the form that --switch-output uses. */
@@ -64,7 +79,7 @@ static void make_path(struct dump *dump, u64 wall_time)
 	struct tm tm;
 
 	strftime(date, sizeof(date), "%Y%m%d%H%M%S", localtime_r(&seconds, &tm));
-	label__to_file_name(dump->snap->label, label);
+	label__to_file_name(dump->snap->take.label, label);
 	scnprintf(dump->result->path, sizeof(dump->result->path), "%s%s.%s%02u.%" PRIu64 "%s%s",
 		  dump->setup->dir, dump->setup->base, date,
 		  (unsigned int)(wall_time / NSEC_PER_CENTISEC % 100), dump->snap->id,
@@ -93,13 +108,14 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
 	struct dump dump = {
 		.snap = snap, .setup = setup, .result = result,
 		.symbols = dump_symbols__new(setup),
-		.summary = { .wall_time = snap->wall_time, .clock_time = snap->view.end },
+		.summary = { .wall_time = snap->wall_time, .clock_time = snap->time },
 	};
 	int err;
 
 	if (!dump.symbols)
 		return -ENOMEM;
 
+	make_note(snap, dump.summary.note, sizeof(dump.summary.note));
 	err = datafile__open(&dump.out, setup->dir, setup->template, setup->comp_level);
 	err = err ?: dump_symbols__save(dump.symbols, &snap->view);
 	err = err ?: view__replay(&snap->view, setup->layout, &ops, &dump);

@@ -9,6 +9,7 @@
 
 struct evlist;
 struct file_template;
+struct gate;
 struct keeper;
 struct record_layout;
 struct snapshot;
@@ -24,6 +25,8 @@ struct dump_setup {
 	const struct record_layout	*layout;
 	struct evlist			*evlist;
 	struct keeper			*keeper;
+	/* A dump waits here between its steps. */
+	struct gate			*gate;
 	int				comp_level;
 	bool				cache_binaries;
 };

@@ -125,6 +125,7 @@ int history__grow(struct history *history)
 {
 	struct budget *budget = history->files->budget;
 	struct chunk *chunk;
+	struct view *view;
 
 	if (history->newest)
 		history__age(history, history->newest->last_time);
@@ -143,6 +144,13 @@ int history__grow(struct history *history)
 	list_add_tail(&chunk->node, &history->chunks);
 	history->newest = chunk;
 	history->oldest = history->oldest ?: chunk;
+
+	list_for_each_entry(view, &history->views, node) {
+		if (view->open) {
+			view->first = view->first ?: chunk;
+			view->last = chunk;
+		}
+	}
 	return 0;
 }
 
@@ -251,6 +259,15 @@ void history__hold(struct history *history, struct view *view, u64 now)
 		.lost_at_end	= history->unreported,
 	};
 	list_add_tail(&view->node, &history->views);
+}
+
+/* Brings an open view up to date. */
+void history__extend(struct history *history, struct view *view, u64 now)
+{
+	view->last_used = view->last ? view->last->used : 0;
+	view->end = now;
+	view->after = history->total;
+	view->lost_at_end = history->unreported;
 }
 
 void history__release(struct history *history, struct view *view)

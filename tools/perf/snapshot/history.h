@@ -62,6 +62,8 @@ struct view {
 	struct tally		after;
 	/* Records lost after its last one. */
 	u64			lost_at_end;
+	/* It takes in new records too. Only the recorder's thread may read it meanwhile. */
+	bool			open;
 };
 
 struct history {
@@ -104,6 +106,7 @@ bool history__cut(struct history *history);
 void history__prepare(struct history *history);
 
 void history__hold(struct history *history, struct view *view, u64 now);
+void history__extend(struct history *history, struct view *view, u64 now);
 void history__release(struct history *history, struct view *view);
 u64 history__window_bytes(const struct history *history);
 u64 history__shared_bytes(const struct history *history);

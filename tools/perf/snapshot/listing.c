@@ -72,11 +72,19 @@ static void finish(struct report *report)
 	strbuf_release(&report->object);
 }
 
-static void list_one(struct client *client, const struct snapshot *snap, const struct tally *tally,
-		     bool json)
+static const char *state_of(const struct snapshot *snap, const struct writer *writer)
 {
-	const char *state = snap->writing ? "writing" : snap->wanted ? "waiting" :
-			    snap->failed ? "failed" : "queued";
+	if (snap->view.open)
+		return "open";
+	if (snap->writing)
+		return writer->gate.closed ? "paused" : "writing";
+	return snap->wanted ? "waiting" : snap->failed ? "failed" : "queued";
+}
+
+static void list_one(struct client *client, const struct snapshot *snap, const struct tally *tally,
+		     const char *state, bool json)
+{
+	const struct take *take = &snap->take;
 	time_t seconds = (time_t)(snap->wall_time / NSEC_PER_SEC);
 	u64 span = snap->view.end - snap->view.start;
 	struct report report = REPORT(client, json);
@@ -86,16 +94,19 @@ static void list_one(struct client *client, const struct snapshot *snap, const s
 	if (!json) {
 		strftime(date, sizeof(date), "%Y-%m-%d %H:%M:%S", localtime_r(&seconds, &tm));
 		client__say(client, ANSWER__OUTPUT,
-			    "%4" PRIu64 "  %s  %-7s %7s %9" PRIu64 " %7" PRIu64 " %7s  %-7s  %s",
-			    snap->id, date, snap->trigger, units__duration(span).s, tally->samples,
+			    "%4" PRIu64 "  %s  %-8s %6s %9" PRIu64 " %7" PRIu64
+			    " %7s  %-7s  %s%s%s%s",
+			    snap->id, date, take->trigger, units__duration(span).s, tally->samples,
 			    tally->lost, units__size(tally->bytes).s, state,
-			    *snap->label ? snap->label : "-");
+			    *take->label ? take->label : "-",
+			    *take->cause ? " [" : "", take->cause, *take->cause ? "]" : "");
 		return;
 	}
 	put_number(&report, "id", NULL, snap->id, NULL);
-	put_text(&report, "label", NULL, snap->label);
+	put_text(&report, "label", NULL, take->label);
 	put_seconds(&report, "time", NULL, snap->wall_time);
-	put_text(&report, "trigger", NULL, snap->trigger);
+	put_text(&report, "trigger", NULL, take->trigger);
+	put_text(&report, "cause", NULL, take->cause);
 	put_seconds(&report, "span", NULL, span);
 	put_number(&report, "samples", NULL, tally->samples, NULL);
 	put_number(&report, "lost", NULL, tally->lost, NULL);
@@ -109,13 +120,13 @@ void recorder__list(struct snapshot_recorder *recorder, struct client *client, b
 	struct snapshot *snap;
 
 	if (!json)
-		client__say(client, ANSWER__OUTPUT, "%4s  %-19s  %-7s %7s %9s %7s %7s  %-7s  %s",
+		client__say(client, ANSWER__OUTPUT, "%4s  %-19s  %-8s %6s %9s %7s %7s  %-7s  %s",
 			    "ID", "TIME", "TRIGGER", "SPAN", "SAMPLES", "LOST", "SIZE", "STATE",
 			    "LABEL");
 	queue__for_each(&recorder->queue, snap) {
 		struct tally tally = view__tally(&snap->view, &recorder->history.layout);
 
-		list_one(client, snap, &tally, json);
+		list_one(client, snap, &tally, state_of(snap, &recorder->writer), json);
 	}
 }
 
@@ -133,6 +144,10 @@ static void visit_losses(const struct snapshot_recorder *recorder,
 	fn(ctx, "lost_tasks", "task updates lost at the cap", lost->task_updates);
 	fn(ctx, "lost_binaries", "binaries not saved", recorder->writer.nr_unsaved);
 	fn(ctx, "lost_replies", "control replies not delivered", recorder->control.nr_dropped);
+	fn(ctx, "suppressed", "triggers suppressed",
+	   triggers__nr_suppressed(&recorder->triggers));
+	fn(ctx, "too_soon", "takes by the group, too soon", recorder->nr_members_too_soon);
+	fn(ctx, "cut_short", "aftermaths cut short", recorder->queue.nr_cut_short);
 	fn(ctx, "refused", "takes refused", recorder->queue.nr_refused);
 	fn(ctx, "pushed_out", "snapshots pushed out", recorder->queue.nr_pushed_out);
 	fn(ctx, "dropped", "snapshots dropped on request", recorder->nr_dropped);
@@ -158,6 +173,7 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	scnprintf(text, sizeof(text), "%s%s", recorder->dump_setup.dir, recorder->dump_setup.base);
 	put_text(&report, "output", "output", text);
 	put_seconds(&report, "window", "window", history->window);
+	put_seconds(&report, "after", "aftermath", queue->aftermath);
 	put_seconds(&report, "span", "history now", now - history__start(history, now));
 
 	scnprintf(text, sizeof(text), "%s of %s", units__size(budget__used(budget)).s,
@@ -171,10 +187,18 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	put_number(&report, "tasks", "tasks followed",
 		   hashmap__size(&recorder->tasks.by_tid), NULL);
 
-	scnprintf(text, sizeof(text), "%u of %u", queue->length, queue->max_length);
+	scnprintf(text, sizeof(text), "%u of %u", queue->length - queue->nr_by_members,
+		  queue->max_length);
 	put_number(&report, "queued", "queued", queue->length, text);
+	put_number(&report, "queued_by_group",
+		   recorder->opts.group_set ? "  and by the group" : NULL, queue->nr_by_members,
+		   NULL);
 	put_number(&report, "queue_length", NULL, queue->max_length, NULL);
 	put_text(&report, "when_full", "when full", queue_full_names[queue->when_full]);
+	put_text(&report, "dump", "dump", recorder->opts.dump_when_idle ? "idle" : "manual");
+	put_number(&report, "triggers", "triggers armed", recorder->triggers.nr, NULL);
+	put_seconds(&report, "min_interval", "least time between their takes",
+		    recorder->triggers.min_interval);
 	put_number(&report, "taken", "taken", queue->nr_taken, NULL);
 	put_number(&report, "written", "written", recorder->writer.nr_written, NULL);
 	put_number(&report, "rescues", "rescues from starvation", recorder->guard.nr_rescues,

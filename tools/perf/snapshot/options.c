@@ -2,12 +2,10 @@
 /* perf record's --snapshot-* options, and what they cannot be combined with. */
 #include <errno.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/time64.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <time.h>
 #include "perf.h"
 #include "snapshot/options.h"
@@ -22,11 +20,10 @@
 
 #define DEFAULT_LENGTH	8
 #define MIN_WINDOW	NSEC_PER_MSEC
-#define MAX_WINDOW	(24ULL * 3600 * NSEC_PER_SEC)
 #define MIN_MEMORY	(1 << 20)
 #define SPACE		" \t\r\n"
 
-static int bad_value(const struct option *opt, const char *str, const char *expected)
+int snapshot_opts__bad_value(const struct option *opt, const char *str, const char *expected)
 {
 	pr_err("--%s takes %s, not '%s'\n", opt->long_name, expected, str);
 	return -1;
@@ -41,7 +38,7 @@ int snapshot_opts__parse_length(const struct option *opt, const char *str, int u
 	if (str) {
 		length = strtol(str, &end, 10);
 		if (end[strspn(end, SPACE)] || length < 1 || length > QUEUE_MAX_LENGTH)
-			return bad_value(opt, str, "a number from 1 to 1024");
+			return snapshot_opts__bad_value(opt, str, "a number from 1 to 1024");
 	}
 	opts->length = length;
 	return 0;
@@ -53,8 +50,9 @@ int snapshot_opts__parse_window(const struct option *opt, const char *str, int u
 
 	opts->window = 0;
 	if (!unset && (units__parse_duration(str, &opts->window) ||
-		       opts->window < MIN_WINDOW || opts->window > MAX_WINDOW))
-		return bad_value(opt, str, "1ms to 1440m, with the unit us, ms, s or m");
+		       opts->window < MIN_WINDOW || opts->window > VALUE_MAX_TIME))
+		return snapshot_opts__bad_value(opt, str,
+						"1ms to 1440m, with the unit us, ms, s or m");
 	return 0;
 }
 
@@ -64,26 +62,20 @@ int snapshot_opts__parse_memory(const struct option *opt, const char *str, int u
 
 	opts->memory = 0;
 	if (!unset && (units__parse_size(str, &opts->memory) || opts->memory < MIN_MEMORY))
-		return bad_value(opt, str, "1M or more, with the unit K, M or G");
+		return snapshot_opts__bad_value(opt, str, "1M or more, with the unit K, M or G");
 	return 0;
 }
 
 int snapshot_opts__parse_full(const struct option *opt, const char *str, int unset)
 {
 	struct snapshot_opts *opts = opt->value;
-	char word[32];
 
-	opts->when_full = QUEUE_FULL__DUMP;
+	opts->when_full = unset ? QUEUE_FULL__DUMP :
+			  value__parse_choice(str, queue_full_names, QUEUE_FULL__MAX);
 	opts->when_full_set = !unset;
-	if (unset)
-		return 0;
-
-	strlcpy(word, str, sizeof(word));
-	for (; opts->when_full < QUEUE_FULL__MAX; opts->when_full++) {
-		if (!strcasecmp(strim(word), queue_full_names[opts->when_full]))
-			return 0;
-	}
-	return bad_value(opt, str, "dump, drop-oldest or refuse");
+	if (opts->when_full < 0)
+		return snapshot_opts__bad_value(opt, str, "dump, drop-oldest or refuse");
+	return 0;
 }
 
 struct conflict {
@@ -159,9 +151,11 @@ int snapshot_opts__check(const struct snapshot_opts *opts, const struct snapshot
 	const char *workload = host->workload;
 
 	if (!opts->length) {
-		if (!opts->window && !opts->memory && !opts->when_full_set)
+		if (!opts->window && !opts->memory && !opts->when_full_set &&
+		    !opts->nr_pressures && !opts->nr_events && !opts->after &&
+		    !opts->min_interval_set && !opts->dump_when_idle && !opts->group_set)
 			return 0;
-		pr_err("--snapshot-window, --snapshot-memory and --snapshot-full need --snapshot-queue\n");
+		pr_err("The other --snapshot-* options need --snapshot-queue\n");
 		return -EINVAL;
 	}
 	if (workload && *workload && !workload[strspn(workload, "0123456789")]) {

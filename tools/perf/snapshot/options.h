@@ -5,11 +5,22 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include <subcmd/parse-options.h>
+#include <sys/types.h>
+#include "common/option-list.h"
+#include "snapshot/values.h"
 
 struct evlist;
 struct perf_data;
 struct record_opts;
 struct switch_in;
+
+/* Of each kind. */
+#define MAX_TRIGGERS 16
+
+struct event_opt {
+	char		*name;
+	struct evlist	*evlist;
+};
 
 /* Zero stands for an option that was not given. */
 struct snapshot_opts {
@@ -19,6 +30,17 @@ struct snapshot_opts {
 	/* An enum queue_full. */
 	int		when_full;
 	bool		when_full_set;
+
+	struct pressure_limit pressures[MAX_TRIGGERS];
+	struct event_opt events[MAX_TRIGGERS];
+	unsigned int	nr_pressures, nr_events;
+	u64		after, min_interval;
+	gid_t		group;
+	bool		min_interval_set, group_set, dump_when_idle;
+
+	/* The events of -e, and their number at the last --snapshot-on-event. */
+	struct evlist	*recorded;
+	int		nr_recorded;
 };
 
 /* What the queue needs from perf record's private state. */
@@ -38,19 +60,51 @@ int snapshot_opts__parse_length(const struct option *opt, const char *str, int u
 int snapshot_opts__parse_window(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_memory(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_full(const struct option *opt, const char *str, int unset);
+int snapshot_opts__parse_pressure(const struct option *opt, const char *str, int unset);
+int snapshot_opts__parse_event(const struct option *opt, const char *str, int unset);
+int snapshot_opts__parse_filter(const struct option *opt, const char *str, int unset);
+int snapshot_opts__parse_after(const struct option *opt, const char *str, int unset);
+int snapshot_opts__parse_min_interval(const struct option *opt, const char *str, int unset);
+int snapshot_opts__parse_dump(const struct option *opt, const char *str, int unset);
+int snapshot_opts__parse_group(const struct option *opt, const char *str, int unset);
 
-#define OPT_SNAPSHOT_QUEUE(opts)								\
+#define OPT_SNAPSHOT_QUEUE(opts) OPT_LIST(							\
 	OPT_CALLBACK_OPTARG(0, "snapshot-queue", opts, NULL, "n",				\
 			    "Record into memory and queue up to n snapshots (default: 8), "	\
 			    "see 'perf snapshot'", snapshot_opts__parse_length),		\
 	OPT_CALLBACK(0, "snapshot-window", opts, "time",					\
-		     "History in each snapshot (default: 10s)", snapshot_opts__parse_window),	\
+		     "History in each snapshot (default: 10s)",					\
+		     snapshot_opts__parse_window),						\
 	OPT_CALLBACK(0, "snapshot-memory", opts, "size",					\
 		     "Cap on history plus queue (default: 1/8 of RAM, at most 1G)",		\
 		     snapshot_opts__parse_memory),						\
 	OPT_CALLBACK(0, "snapshot-full", opts, "dump|drop-oldest|refuse",			\
 		     "What a full snapshot queue does (default: dump its oldest)",		\
-		     snapshot_opts__parse_full)
+		     snapshot_opts__parse_full),						\
+	OPT_CALLBACK(0, "snapshot-on-pressure", opts, "cpu|memory|io:percent",			\
+		     "Take a snapshot when tasks stall for that share of the time",		\
+		     snapshot_opts__parse_pressure),						\
+	OPT_CALLBACK(0, "snapshot-on-event", opts, "event",					\
+		     "Take a snapshot on this tracepoint; --filter may follow",			\
+		     snapshot_opts__parse_event),						\
+	OPT_CALLBACK(0, "snapshot-after", opts, "time",						\
+		     "Let each snapshot go on for this long after its take",			\
+		     snapshot_opts__parse_after),						\
+	OPT_CALLBACK(0, "snapshot-min-interval", opts, "time",					\
+		     "The least time between automatic takes (default: 1m)",			\
+		     snapshot_opts__parse_min_interval),					\
+	OPT_CALLBACK(0, "snapshot-dump", opts, "manual|idle",					\
+		     "Write snapshots on request (default), or once the CPUs are quiet",	\
+		     snapshot_opts__parse_dump),						\
+	OPT_CALLBACK(0, "snapshot-group", opts, "group",					\
+		     "Let this group's members take snapshots, and do nothing else",		\
+		     snapshot_opts__parse_group))
+
+u64 snapshot_opts__min_interval(const struct snapshot_opts *opts);
+void snapshot_opts__exit(struct snapshot_opts *opts);
+
+/* Says what the option takes, and returns -1. */
+int snapshot_opts__bad_value(const struct option *opt, const char *str, const char *expected);
 
 /* These print what is wrong. The second needs the events to be configured. */
 int snapshot_opts__check(const struct snapshot_opts *opts, const struct snapshot_host *host);

@@ -10,8 +10,9 @@
 
 /*
  * The recorder listens on the abstract socket SOCKET_PREFIX "UID/PID/RANDOM".
- * That leaves nothing stale behind and needs no writable folder, and nobody can
- * take the name first. Both ends check who the other is with SO_PEERCRED.
+ * With --snapshot-group, "/gGID" follows, which tells members that they may ask.
+ * Such a name leaves nothing stale and needs no writable folder, and nobody can
+ * take it first. Both ends check who the other is with SO_PEERCRED.
  *
  * A connection carries one request: a line with the verb and its arguments. Each
  * line of the answer starts with one of these, and is ready to print, so the two

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The snapshots in memory, and what gives way when there is no room. */
+#include <linux/kernel.h>
 #include <linux/time64.h>
 #include <stdlib.h>
 #include "snapshot/budget.h"
@@ -15,6 +16,9 @@
 /* How long a dump at low priority is given, before memory would run out. */
 #define DUMP_LEAD (3ULL * NSEC_PER_SEC)
 
+#define QUEUE_IS_FULL	"the queue is full"
+#define MEMORY_IS_FULL	"the queued snapshots fill --snapshot-memory"
+
 const char *const queue_full_names[QUEUE_FULL__MAX] = {
 	[QUEUE_FULL__DUMP]		= "dump",
 	[QUEUE_FULL__DROP_OLDEST]	= "drop-oldest",
@@ -26,6 +30,7 @@ void queue__init(struct snapshot_queue *queue, struct history *history, unsigned
 {
 	*queue = (struct snapshot_queue){
 		.history = history, .max_length = max_length, .when_full = when_full,
+		.deadline = NO_DEADLINE,
 	};
 	INIT_LIST_HEAD(&queue->snapshots);
 }
@@ -35,6 +40,7 @@ void queue__remove(struct snapshot_queue *queue, struct snapshot *snap)
 	history__release(queue->history, &snap->view);
 	list_del(&snap->node);
 	queue->length--;
+	queue->nr_by_members -= snap->take.by_member;
 	free(snap);
 }
 
@@ -50,15 +56,26 @@ struct snapshot *queue__find(struct snapshot_queue *queue, u64 id)
 }
 
 /* One that has been asked for is owed to its caller, and stays. */
-static struct snapshot *oldest_idle(struct snapshot_queue *queue)
+static struct snapshot *oldest_idle(struct snapshot_queue *queue, bool by_member)
 {
 	struct snapshot *snap;
 
 	queue__for_each(queue, snap) {
-		if (!snap->wanted && !snap->writing)
+		if (!snap->wanted && !snap->writing && snap->take.by_member == by_member)
 			return snap;
 	}
 	return NULL;
+}
+
+/* Places are kept apart, but memory is not: there the members' snapshots give way first. */
+static struct snapshot *first_to_go(struct snapshot_queue *queue)
+{
+	return oldest_idle(queue, true) ?: oldest_idle(queue, false);
+}
+
+static unsigned int own_length(const struct snapshot_queue *queue)
+{
+	return queue->length - queue->nr_by_members;
 }
 
 static void push_out(struct snapshot_queue *queue, struct snapshot *snap)
@@ -77,13 +94,23 @@ static bool has_room_beside_all(const struct snapshot_queue *queue, u64 more)
 	return budget->tables + held + more + SLACK <= budget->cap;
 }
 
+/* For the aftermath, and for that many whole windows after it. */
+static bool has_room_for_windows(const struct snapshot_queue *queue, unsigned int nr)
+{
+	return has_room_beside_all(queue, nr * history__window_bytes(queue->history) +
+					  history__bytes_in(queue->history, queue->aftermath));
+}
+
 static bool has_memory_for_take(struct snapshot_queue *queue)
 {
 	struct snapshot *snap;
 
 	/* Refusing is meant to keep the next window whole as well. */
-	if (queue->when_full == QUEUE_FULL__REFUSE)
-		return has_room_beside_all(queue, history__window_bytes(queue->history));
+	if (queue->when_full == QUEUE_FULL__REFUSE) {
+		while (!has_room_for_windows(queue, 1) && (snap = oldest_idle(queue, true)))
+			push_out(queue, snap);
+		return !queue->length || has_room_for_windows(queue, 1);
+	}
 	if (has_room_beside_all(queue, 0))
 		return true;
 
@@ -107,16 +134,17 @@ static const char *make_room(struct snapshot_queue *queue)
 		unsigned int idle = 0;
 
 		queue__for_each(queue, snap)
-			idle += !snap->wanted && !snap->writing;
-		while ((idle-- >= queue->max_length || !has_room_beside_all(queue, 0)) &&
-		       (snap = oldest_idle(queue)))
+			idle += !snap->wanted && !snap->writing && !snap->take.by_member;
+		while (idle-- >= queue->max_length)
+			push_out(queue, oldest_idle(queue, false));
+		while (!has_room_beside_all(queue, 0) && (snap = first_to_go(queue)))
 			push_out(queue, snap);
 	}
 
-	if (queue->length >= limit)
-		return "the queue is full";
+	if (own_length(queue) >= limit)
+		return QUEUE_IS_FULL;
 	if (queue->length && !has_memory_for_take(queue))
-		return "the queued snapshots fill --snapshot-memory";
+		return MEMORY_IS_FULL;
 	return NULL;
 }
 
@@ -128,24 +156,85 @@ struct snapshot *queue__add(struct snapshot_queue *queue, u64 now)
 	if (!snap)
 		return NULL;
 	history__hold(queue->history, &snap->view, now);
+	snap->time = now;
 	snap->id = ++queue->nr_taken;
 	list_add_tail(&snap->node, &queue->snapshots);
 	queue->length++;
 	return snap;
 }
 
-struct snapshot *queue__take(struct snapshot_queue *queue, u64 now, const char **refusal)
+static struct snapshot *add_unless(struct snapshot_queue *queue, u64 now, const char **refusal)
 {
-	struct snapshot *snap = NULL;
+	struct snapshot *snap = *refusal ? NULL : queue__add(queue, now);
 
-	*refusal = make_room(queue);
-	if (!*refusal)
-		snap = queue__add(queue, now);
 	if (!snap) {
 		*refusal = *refusal ?: "out of memory";
 		queue->nr_refused++;
+	} else if (queue->aftermath) {
+		snap->view.open = true;
+		queue->deadline = min(queue->deadline, now + queue->aftermath);
 	}
 	return snap;
+}
+
+struct snapshot *queue__take(struct snapshot_queue *queue, u64 now, const char **refusal)
+{
+	*refusal = make_room(queue);
+	return add_unless(queue, now, refusal);
+}
+
+/* Whatever the policy, nothing has to give way to it, and a later take still fits. */
+struct snapshot *queue__take_for_member(struct snapshot_queue *queue, u64 now,
+					const char **refusal)
+{
+	struct snapshot *snap;
+
+	*refusal = NULL;
+	if (queue->nr_by_members >= queue->max_length)
+		*refusal = QUEUE_IS_FULL;
+	else if (queue->length && !has_room_for_windows(queue, 2))
+		*refusal = MEMORY_IS_FULL;
+
+	snap = add_unless(queue, now, refusal);
+	if (snap) {
+		snap->take.by_member = true;
+		queue->nr_by_members++;
+	}
+	return snap;
+}
+
+/* Call whenever history has grown, and at the deadline. It is complete up to @now. */
+void queue__follow(struct snapshot_queue *queue, u64 now)
+{
+	struct snapshot *snap;
+
+	if (queue->deadline == NO_DEADLINE)
+		return;
+	queue->deadline = NO_DEADLINE;
+	queue__for_each(queue, snap) {
+		u64 end = snap->time + queue->aftermath;
+
+		if (!snap->view.open)
+			continue;
+		history__extend(queue->history, &snap->view, now);
+		snap->view.open = now < end;
+		if (snap->view.open)
+			queue->deadline = min(queue->deadline, end);
+	}
+}
+
+static void cut_short(struct snapshot_queue *queue, struct snapshot *snap)
+{
+	queue->nr_cut_short += snap->view.open;
+	snap->view.open = false;
+}
+
+void queue__end_aftermaths(struct snapshot_queue *queue)
+{
+	struct snapshot *snap;
+
+	queue__for_each(queue, snap)
+		cut_short(queue, snap);
 }
 
 /* Whether the window, as it moves away from the snapshots, will soon reach the cap. */
@@ -164,19 +253,34 @@ static bool memory_runs_out(const struct snapshot_queue *queue)
 	       !has_room_beside_all(queue, history__bytes_in(history, DUMP_LEAD));
 }
 
+/* Whether a dump that is under way should not be kept waiting. */
+bool queue__is_pressed(const struct snapshot_queue *queue)
+{
+	return own_length(queue) > queue->max_length || memory_runs_out(queue);
+}
+
 /* The snapshot that has to be written unasked, while there is still room to record in. */
 struct snapshot *queue__overflow(struct snapshot_queue *queue)
 {
-	if (queue->when_full == QUEUE_FULL__DUMP &&
-	    (queue->length > queue->max_length || memory_runs_out(queue)))
-		return oldest_idle(queue);
-	return NULL;
+	struct snapshot *snap;
+
+	if (queue->when_full != QUEUE_FULL__DUMP)
+		return NULL;
+	if (memory_runs_out(queue)) {
+		snap = first_to_go(queue);
+		/* Its aftermath goes on for as long as there is room for it. */
+		if (snap && !has_room_beside_all(queue, queue->history->files->budget->cap / 16))
+			cut_short(queue, snap);
+	} else {
+		snap = own_length(queue) > queue->max_length ? oldest_idle(queue, false) : NULL;
+	}
+	return snap && !snap->view.open ? snap : NULL;
 }
 
 /* Gives up something, as memory is at the cap. False if nothing is left to give up. */
 bool queue__reclaim(struct snapshot_queue *queue)
 {
-	struct snapshot *snap = oldest_idle(queue);
+	struct snapshot *snap = first_to_go(queue);
 
 	if (queue->when_full == QUEUE_FULL__DROP_OLDEST && snap && queue->history->nr_expired) {
 		push_out(queue, snap);

@@ -5,13 +5,13 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <malloc.h>
-#include <perf/evsel.h>
 #include <poll.h>
 #include <string.h>
+#include <unistd.h>
 #include <api/fd/array.h>
-#include <internal/xyarray.h>
 #include "common/clock.h"
 #include "snapshot/hooks.h"
+#include "snapshot/lost.h"
 #include "snapshot/messages.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"
@@ -35,25 +35,6 @@ static void look_up(struct feed *feed, u32 pid, u32 tid, u64 time)
 		feed->look_up = NULL;
 }
 
-/* Linux 6.0 and later count the records that did not fit. */
-static u64 read_lost(struct evlist *evlist)
-{
-	struct perf_counts_values count;
-	struct evsel *evsel;
-	u64 total = 0;
-
-	evlist__for_each_entry(evlist, evsel) {
-		int nr_cpus = (int)xyarray__max_x(evsel->core.fd);
-		int nr_threads = (int)xyarray__max_y(evsel->core.fd);
-
-		for (int i = 0; i < nr_cpus * nr_threads; i++) {
-			if (!perf_evsel__read(&evsel->core, i / nr_threads, i % nr_threads, &count))
-				total += count.lost;
-		}
-	}
-	return total;
-}
-
 /* Returns the time up to which history is now complete. */
 static u64 drain(struct snapshot_recorder *recorder, bool may_read_proc)
 {
@@ -67,44 +48,53 @@ static u64 drain(struct snapshot_recorder *recorder, bool may_read_proc)
 	hashmap__clear(&recorder->procfs.changes);
 	if (full) {
 		history__stalled(&recorder->history, min(full->time, now), now);
-		feed__lost_so_far(feed, read_lost(recorder->host.evlist), full->cpu, now);
+		feed__lost_so_far(feed, evlist__nr_lost(recorder->host.evlist), full->cpu, now);
 	}
+	queue__follow(&recorder->queue, now);
 	recorder->drain_due = false;
 	return now;
 }
 
-static struct snapshot *mark(struct snapshot *snap, const char *trigger, const char *label)
+static struct snapshot *mark(struct snapshot *snap, const struct take *take)
 {
 	if (snap) {
 		snap->wall_time = clock__ns(CLOCK_REALTIME);
-		snap->trigger = trigger;
-		strlcpy(snap->label, label, sizeof(snap->label));
+		snap->take = *take;
 	}
 	return snap;
 }
 
-/* Prints nothing, since stderr may be a file. @label has been through label__parse(). */
-struct snapshot *recorder__take(struct snapshot_recorder *recorder, const char *trigger,
-				const char *label, const char **refusal)
+/* Prints nothing, since stderr may be a file. */
+struct snapshot *recorder__take(struct snapshot_recorder *recorder, const struct take *take,
+				const char **refusal)
 {
+	struct snapshot_queue *queue = &recorder->queue;
+	u64 now;
+
 	if (recorder->stopping) {
-		recorder->queue.nr_refused++;
+		queue->nr_refused++;
 		*refusal = "the recorder is exiting";
 		return NULL;
 	}
-	return mark(queue__take(&recorder->queue, drain(recorder, false), refusal), trigger, label);
+	now = drain(recorder, false);
+	return mark(take->by_member ? queue__take_for_member(queue, now, refusal) :
+				      queue__take(queue, now, refusal), take);
 }
 
 /* Nobody waits for an answer. Say a refusal once, and count the rest. */
-void recorder__take_unanswered(struct snapshot_recorder *recorder, const char *trigger,
-			       const char *label)
+void recorder__take_unanswered(struct snapshot_recorder *recorder, const struct take *take)
 {
 	const char *refusal;
-	bool taken = recorder__take(recorder, trigger, label, &refusal);
+	bool taken = recorder__take(recorder, take, &refusal);
 
 	if (!taken && !recorder->refusal_shown)
 		message_error("no snapshot taken: %s", refusal);
 	recorder->refusal_shown = !taken;
+}
+
+static void on_trigger(struct triggers *triggers, const struct take *take)
+{
+	recorder__take_unanswered(container_of(triggers, struct snapshot_recorder, triggers), take);
 }
 
 static void on_signal(struct watch *watch, u32 events __maybe_unused)
@@ -116,7 +106,7 @@ static void on_signal(struct watch *watch, u32 events __maybe_unused)
 
 	snapshot_signals__collect(&takes, &dump);
 	while (takes--)
-		recorder__take_unanswered(recorder, "signal", "");
+		recorder__take_unanswered(recorder, &(struct take){ .trigger = "signal" });
 	if (dump && !recorder->stopping)
 		writer__want_all(&recorder->writer);
 }
@@ -169,6 +159,9 @@ int recorder__watch_all(struct snapshot_recorder *recorder)
 	const struct fdarray *fds = &evlist->core.pollfd;
 	int err;
 
+	recorder->triggers = (struct triggers){
+		.take = on_trigger, .clock = recorder->clock, .epoll_fd = recorder->epoll_fd,
+	};
 	recorder->signal_watch.ready = on_signal;
 	err = watch__add(recorder->epoll_fd, &recorder->signal_watch);
 	recorder->evlist_watches = calloc(fds->nr, sizeof(*recorder->evlist_watches));
@@ -208,6 +201,27 @@ static void trim_heap(struct snapshot_recorder *recorder)
 #endif
 }
 
+/* The load is read only while there is something to write. */
+static void watch_load(struct snapshot_recorder *recorder, u64 now)
+{
+	struct idle_meter *meter = &recorder->idle;
+	struct writer *writer = &recorder->writer;
+	struct cpu_times times;
+	char text[256] = "";
+
+	if (!recorder->queue.length) {
+		*meter = (struct idle_meter){};
+	} else if (idle_meter__is_due(meter, writer->snap && !writer->gate.closed, now)) {
+		times.own = clock__ns(CLOCK_PROCESS_CPUTIME_ID);
+		if (pread(recorder->stat_fd, text, sizeof(text) - 1, 0) > 0 &&
+		    cpu_times__parse(text, NSEC_PER_SEC / sysconf(_SC_CLK_TCK), &times))
+			idle_meter__add(meter, &times, now);
+	}
+	/* Tasks may starve on a few CPUs of many. */
+	idle_meter__busy_at(meter, recorder->triggers.starved_at);
+	writer->quiet = idle_meter__is_quiet(meter);
+}
+
 static void keep_house(struct snapshot_recorder *recorder)
 {
 	struct task_table *tasks = &recorder->tasks;
@@ -223,6 +237,8 @@ static void keep_house(struct snapshot_recorder *recorder)
 	history__age(&recorder->history, now);
 	history__prepare(&recorder->history);
 	trim_heap(recorder);
+	if (recorder->stat_fd >= 0)
+		watch_load(recorder, now);
 	keeper__submit(&recorder->keeper);
 }
 
@@ -256,12 +272,24 @@ static bool dispatch(struct snapshot_recorder *recorder, int timeout_ms)
 	return nr > 0;
 }
 
+static u64 time_until(u64 deadline, u64 now)
+{
+	return deadline > now ? deadline - now : 0;
+}
+
 static void wait_and_dispatch(struct snapshot_recorder *recorder)
 {
-	u64 now = clock__ns(CLOCK_MONOTONIC);
-	u64 wait = recorder->next_tick > now ? recorder->next_tick - now : 0;
+	const struct snapshot *writing = recorder->writer.gate.closed ? NULL : recorder->writer.snap;
+	u64 wait = time_until(recorder->next_tick, clock__ns(CLOCK_MONOTONIC));
+	u64 now = clock__ns(recorder->clock);
+	u64 deadline = triggers__advance(&recorder->triggers, writing, now);
+	u64 due = time_until(min(deadline, recorder->queue.deadline), now);
 
+	if (!recorder->stopping)
+		wait = min(wait, due);
 	dispatch(recorder, (int)DIV_ROUND_UP(wait, NSEC_PER_MSEC));
+
+	recorder->drain_due |= clock__ns(recorder->clock) >= recorder->queue.deadline;
 	if (clock__ns(CLOCK_MONOTONIC) >= recorder->next_tick) {
 		tick(recorder);
 	} else if (recorder->drain_due && !recorder->stopping) {
@@ -286,10 +314,13 @@ static void stop_recording(struct snapshot_recorder *recorder)
 	for (int i = 0; i < LAST_REQUESTS && dispatch(recorder, 0); i++)
 		;
 
+	triggers__disarm(&recorder->triggers);
 	evlist__disable(recorder->host.evlist);
 	now = drain(recorder, true);
+	queue__end_aftermaths(&recorder->queue);
 	if ((killed || !recorder->queue.nr_taken) && !snapshot_signals__exec_failed())
-		mark(queue__add(&recorder->queue, now), killed ? "killed" : "exit", "");
+		mark(queue__add(&recorder->queue, now),
+		     &(struct take){ .trigger = killed ? "killed" : "exit" });
 	recorder->stopping = true;
 }
 

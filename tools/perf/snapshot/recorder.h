@@ -9,6 +9,7 @@
 #include "snapshot/files.h"
 #include "snapshot/guard.h"
 #include "snapshot/history.h"
+#include "snapshot/idle.h"
 #include "snapshot/keeper.h"
 #include "snapshot/options.h"
 #include "snapshot/procfs.h"
@@ -18,6 +19,7 @@
 #include "snapshot/server.h"
 #include "snapshot/tasks.h"
 #include "snapshot/template.h"
+#include "snapshot/triggers.h"
 #include "snapshot/watch.h"
 #include "snapshot/writer.h"
 
@@ -54,7 +56,15 @@ struct snapshot_recorder {
 	struct evlist_watch	*evlist_watches;
 	struct control_channel	control;
 	struct server		server;
+	struct triggers		triggers;
 	struct starvation_guard	guard;
+
+	/* For --snapshot-dump=idle: /proc/stat, or else -1. */
+	int			stat_fd;
+	struct idle_meter	idle;
+	/* No member of --snapshot-group may take before this time. */
+	u64			members_wait_until;
+	u64			nr_members_too_soon;
 
 	/* Events that have not hung up. */
 	int			nr_live_events;
@@ -67,10 +77,9 @@ struct snapshot_recorder {
 };
 
 /* recorder.c */
-struct snapshot *recorder__take(struct snapshot_recorder *recorder, const char *trigger,
-				const char *label, const char **refusal);
-void recorder__take_unanswered(struct snapshot_recorder *recorder, const char *trigger,
-			       const char *label);
+struct snapshot *recorder__take(struct snapshot_recorder *recorder, const struct take *take,
+				const char **refusal);
+void recorder__take_unanswered(struct snapshot_recorder *recorder, const struct take *take);
 int recorder__watch_all(struct snapshot_recorder *recorder);
 
 /* commands.c */

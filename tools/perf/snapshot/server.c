@@ -14,6 +14,16 @@
 #define PATIENCE		(60ULL * NSEC_PER_SEC)
 #define PATIENCE_WHEN_FULL	(1ULL * NSEC_PER_SEC)
 
+/* Members must leave most places to the owner. */
+#define MEMBERS_SHARE		4
+
+/*
+ * Anyone can connect to an abstract socket, and only accepting tells who it is.
+ * Past this rate the listener rests, so that others cannot keep the recorder busy.
+ */
+#define TIME_PER_STRANGER	NSEC_PER_MSEC
+#define MAX_ALLOWANCE		256
+
 void client__say(struct client *client, enum answer_tag tag, const char *fmt, ...)
 {
 	char text[PATH_MAX + 2048];
@@ -45,8 +55,20 @@ void client__end(struct client *client)
 	client->ended = true;
 }
 
-static void set_paused(struct server *server, bool paused)
+static bool is_full(const struct server *server)
 {
+	return server->accept_failed || server->nr_clients >= server->max_clients;
+}
+
+static bool is_full_for_members(const struct server *server)
+{
+	return server->nr_members * MEMBERS_SHARE >= server->max_clients;
+}
+
+static void update_listener(struct server *server)
+{
+	bool paused = is_full(server) || !server->allowance;
+
 	if (server->paused != paused)
 		watch__change(server->epoll_fd, &server->listener, paused ? 0 : EPOLLIN);
 	server->paused = paused;
@@ -58,7 +80,9 @@ static void client__delete(struct client *client)
 	writer__forget(&client->dump);
 	list_del(&client->node);
 	client->server->nr_clients--;
-	set_paused(client->server, false);
+	client->server->nr_members -= client->is_member;
+	client->server->accept_failed = false;
+	update_listener(client->server);
 	close(client->watch.fd);
 	strbuf_release(&client->in);
 	strbuf_release(&client->out);
@@ -112,70 +136,111 @@ static void on_client(struct watch *watch, u32 events)
 		wait_for(client, !client->asked ? EPOLLIN : client->out.len ? EPOLLOUT : 0);
 }
 
-static bool is_allowed(int fd)
+static bool is_in_group(int fd, const struct ucred *peer, gid_t group)
 {
-	struct ucred peer;
-	socklen_t len = sizeof(peer);
+	bool found = peer->gid == group;
+	socklen_t len = 0;
+	gid_t *groups;
 
-	return !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &len) &&
-	       (peer.uid == 0 || peer.uid == geteuid());
+	if (found || group == SERVER_NO_GROUP)
+		return found;
+	/* The first call tells the size. */
+	getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, NULL, &len);
+	groups = len ? malloc(len) : NULL;
+	if (groups && !getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, groups, &len)) {
+		for (size_t i = 0; i < len / sizeof(*groups); i++)
+			found |= groups[i] == group;
+	}
+	free(groups);
+	return found;
 }
 
-static void on_connection(struct watch *watch, u32 events __maybe_unused)
+/* Returns NULL, or the answer that turns it away. */
+static const char *identify(struct server *server, struct client *client)
 {
-	static const char denial[] = "Epermission denied: only its owner and root may use it\n.\n";
-	struct server *server = container_of(watch, struct server, listener);
-	int fd = accept4(watch->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-	struct client *client;
+	socklen_t len = sizeof(client->peer);
+	bool known = !getsockopt(client->watch.fd, SOL_SOCKET, SO_PEERCRED, &client->peer, &len);
 
-	if (fd < 0) {
-		/* Out of descriptors, say. The next tick tries again. */
-		set_paused(server, errno != EAGAIN);
-		return;
+	if (known && (client->peer.uid == 0 || client->peer.uid == geteuid()))
+		return NULL;
+
+	server->allowance--;
+	client->is_member = known && is_in_group(client->watch.fd, &client->peer, server->group);
+	if (!client->is_member)
+		return "Epermission denied: only its owner and root may use it\n.\n";
+	if (is_full_for_members(server))
+		return "Ethe group has too many connections open; try again\n.\n";
+	return NULL;
+}
+
+static void admit(struct server *server, int fd)
+{
+	struct client *client = calloc(1, sizeof(*client));
+	const char *denial = "Eout of memory\n.\n";
+
+	if (client) {
+		client->watch = (struct watch){ .fd = fd, .ready = on_client };
+		denial = identify(server, client);
 	}
-	if (!is_allowed(fd)) {
+	if (denial) {
 		server->nr_denied++;
-		send(fd, denial, sizeof(denial) - 1, MSG_NOSIGNAL);
+		send(fd, denial, strlen(denial), MSG_NOSIGNAL);
 		close(fd);
-		return;
-	}
-	client = calloc(1, sizeof(*client));
-	if (!client) {
-		close(fd);
+		free(client);
 		return;
 	}
 
-	client->watch = (struct watch){ .fd = fd, .ready = on_client };
 	client->server = server;
 	client->active_at = clock__ns(CLOCK_MONOTONIC);
 	strbuf_init(&client->in, 0);
 	strbuf_init(&client->out, 0);
 	list_add_tail(&client->node, &server->clients);
-	set_paused(server, ++server->nr_clients >= SERVER_MAX_CLIENTS);
+	server->nr_clients++;
+	server->nr_members += client->is_member;
 	/* The request is usually there already. */
 	on_client(&client->watch, EPOLLIN);
+}
+
+static void on_connection(struct watch *watch, u32 events __maybe_unused)
+{
+	struct server *server = container_of(watch, struct server, listener);
+	int fd = accept4(watch->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+
+	/* Out of descriptors, say. The next tick tries again. */
+	server->accept_failed = fd < 0 && errno != EAGAIN;
+	if (fd >= 0)
+		admit(server, fd);
+	update_listener(server);
 }
 
 /* Not from a watch's callback, as it frees clients. */
 void server__tick(struct server *server, const char *progress)
 {
-	u64 patience = server->paused ? PATIENCE_WHEN_FULL : PATIENCE;
+	bool full = is_full(server), full_for_members = is_full_for_members(server);
 	u64 now = clock__ns(CLOCK_MONOTONIC);
 	struct client *client, *next;
 
 	list_for_each_entry_safe(client, next, &server->clients, node) {
+		bool in_the_way = full || (full_for_members && client->is_member);
+
 		if (!client->dump.ids) {
-			if (now - client->active_at > patience)
+			if (now - client->active_at > (in_the_way ? PATIENCE_WHEN_FULL : PATIENCE))
 				client__delete(client);
 		} else if (progress && !client->out.len) {
 			client__say(client, ANSWER__PROGRESS, "%s", progress);
 			client__send_soon(client);
 		}
 	}
-	set_paused(server, server->nr_clients >= SERVER_MAX_CLIENTS);
+
+	server->allowance += (now - server->last_tick) / TIME_PER_STRANGER;
+	server->allowance = min_t(u64, server->allowance, MAX_ALLOWANCE);
+	server->last_tick = now;
+	server->accept_failed = false;
+	update_listener(server);
 }
 
-int server__open(struct server *server, int epoll_fd, server_serve_fn serve)
+int server__open(struct server *server, int epoll_fd, unsigned int max_clients, gid_t group,
+		 server_serve_fn serve)
 {
 	u64 nonce = clock__ns(CLOCK_MONOTONIC);
 	struct sockaddr_un addr;
@@ -187,6 +252,9 @@ int server__open(struct server *server, int epoll_fd, server_serve_fn serve)
 	*server = (struct server){
 		.listener = { .fd = fd, .ready = on_connection },
 		.epoll_fd = epoll_fd,
+		.max_clients = max_clients,
+		.group = group,
+		.allowance = MAX_ALLOWANCE,
 		.serve = serve,
 	};
 	INIT_LIST_HEAD(&server->clients);
@@ -195,6 +263,8 @@ int server__open(struct server *server, int epoll_fd, server_serve_fn serve)
 	if (getrandom(&nonce, sizeof(nonce), GRND_NONBLOCK) < 0 && errno != EAGAIN)
 		return -errno;
 	snprintf(name, sizeof(name), SOCKET_PREFIX "%u/%d/%" PRIx64, geteuid(), getpid(), nonce);
+	if (group != SERVER_NO_GROUP)
+		snprintf(name + strlen(name), sizeof(name) - strlen(name), PERFCTL_GROUP "%u", group);
 	if (bind(fd, (struct sockaddr *)&addr, socket_address(&addr, name)) ||
 	    listen(fd, SOMAXCONN))
 		return -errno;

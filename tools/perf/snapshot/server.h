@@ -11,7 +11,8 @@
 #include "snapshot/writer.h"
 #include "util/strbuf.h"
 
-#define SERVER_MAX_CLIENTS 64
+#define SERVER_MAX_CLIENTS	64
+#define SERVER_NO_GROUP		((gid_t)-1)
 
 struct client {
 	struct watch		watch;
@@ -22,6 +23,9 @@ struct client {
 	/* When it last did its part. */
 	u64			active_at;
 	bool			asked, ended, watched;
+	struct ucred		peer;
+	/* Neither the owner nor root, but in the group. */
+	bool			is_member;
 	struct dump_request	dump;
 };
 
@@ -34,13 +38,17 @@ struct server {
 	struct watch		listener;
 	int			epoll_fd;
 	struct list_head	clients;
-	unsigned int		nr_clients;
-	bool			paused;
+	unsigned int		nr_clients, nr_members, max_clients;
+	gid_t			group;
+	/* How many more connections of other users it accepts before the next tick. */
+	u64			allowance, last_tick;
+	bool			accept_failed, paused;
 	server_serve_fn		serve;
 	u64			nr_denied;
 };
 
-int server__open(struct server *server, int epoll_fd, server_serve_fn serve);
+int server__open(struct server *server, int epoll_fd, unsigned int max_clients, gid_t group,
+		 server_serve_fn serve);
 void server__close(struct server *server);
 void server__tick(struct server *server, const char *progress);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts the recorder together, in step with perf record's own start-up. */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <malloc.h>
@@ -32,8 +33,9 @@
 #include "util/util.h"
 
 #define DEFAULT_WINDOW	(10ULL * NSEC_PER_SEC)
-/* Descriptors that binaries must leave to clients and to dumps. */
-#define SPARE_FDS	(SERVER_MAX_CLIENTS + 32)
+/* Descriptors that clients and binaries must leave to a dump and to the recorder's threads. */
+#define MIN_SPARE_FDS	12
+#define SPARE_FDS	32
 
 static int fail(int err, const char *what)
 {
@@ -112,6 +114,7 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	recorder->opts = *opts;
 	recorder->host = *host;
 	recorder->epoll_fd = -1;
+	recorder->stat_fd = -1;
 	recorder->budget.cap = opts->memory ?: plan__default_memory();
 	file_template__init(&recorder->template);
 
@@ -200,6 +203,7 @@ int snapshot_recorder__prepare(struct snapshot_recorder *recorder)
 		      recorder->opts.window ?: DEFAULT_WINDOW, clock__ns(recorder->clock));
 	queue__init(&recorder->queue, &recorder->history, recorder->opts.length,
 		    recorder->opts.when_full);
+	recorder->queue.aftermath = recorder->opts.after;
 	recorder->feed = (struct feed){ .queue = &recorder->queue, .tasks = &recorder->tasks };
 	control__init(&recorder->control, evlist, recorder->host.opts->ctl_fd,
 		      recorder->host.opts->ctl_fd_ack, recorder__control_commands);
@@ -243,20 +247,33 @@ static int add_rings(struct snapshot_recorder *recorder)
 	return err ?: relay__init(&recorder->relay, switch_in, &recorder->rings);
 }
 
-static unsigned long fds_for_binaries(int highest_in_use)
+/* Shares out the descriptors that are left: first to dumps, then to clients, then to binaries. */
+static int start_services(struct snapshot_recorder *recorder, int highest_fd)
 {
-	unsigned long needed = highest_in_use + SPARE_FDS;
-	struct rlimit files;
+	const struct snapshot_opts *opts = &recorder->opts;
+	struct rlimit files = {};
+	s64 left, clients;
+	int err;
 
-	if (getrlimit(RLIMIT_NOFILE, &files) || files.rlim_cur <= needed)
-		return 0;
-	return files.rlim_cur - needed;
+	getrlimit(RLIMIT_NOFILE, &files);
+	left = (s64)min_t(u64, files.rlim_cur, INT_MAX) - highest_fd - 1;
+	clients = min_t(s64, left - MIN_SPARE_FDS, SERVER_MAX_CLIENTS);
+	if (clients < 1) {
+		pr_err("--snapshot-queue would have too few descriptors left to write a snapshot; use 'ulimit -n %d' or more\n",
+		       highest_fd + 2 + MIN_SPARE_FDS);
+		return -EMFILE;
+	}
+	err = keeper__start(&recorder->keeper, max_t(s64, left - clients - SPARE_FDS, 0));
+	return fail(err, "start a thread") ?:
+	       fail(server__open(&recorder->server, recorder->epoll_fd, clients,
+				 opts->group_set ? opts->group : SERVER_NO_GROUP, recorder__serve),
+		    "open its socket");
 }
 
 static int check_fit(struct snapshot_recorder *recorder, const struct data_rate *rate)
 {
 	const struct budget *budget = &recorder->budget;
-	u64 window = recorder->history.window;
+	u64 after = recorder->opts.after, window = recorder->history.window + after;
 	u64 fits = plan__window_that_fits(budget, rate->total ?: 1);
 
 	if (recorder->feed.lost.task_updates || !fits) {
@@ -264,16 +281,17 @@ static int check_fit(struct snapshot_recorder *recorder, const struct data_rate 
 		       units__size(budget->cap).s);
 		return -ENOMEM;
 	}
-	if (recorder->opts.window && fits < window) {
-		pr_err("A window of %s does not fit in %s of memory: at about %s a second, %s would.\n"
+	if (recorder->opts.window ? fits < window : fits <= after) {
+		pr_err("A window of %s%s does not fit in %s of memory: at about %s a second, %s would.\n"
 		       "Use --snapshot-memory=%s, a shorter --snapshot-window, or a lower -F.\n",
-		       units__duration(window).s, units__size(budget->cap).s,
+		       units__duration(window).s, after ? ", with --snapshot-after," : "",
+		       units__size(budget->cap).s,
 		       units__size(rate->total).s, units__duration(fits).s,
 		       units__size(plan__memory_needed(budget, rate->total, window)).s);
 		return -ENOMEM;
 	}
 	/* The default window gives way. */
-	recorder->history.window = min(window, fits);
+	recorder->history.window = min(window, fits) - after;
 	return 0;
 }
 
@@ -290,6 +308,7 @@ static void announce(const struct snapshot_recorder *recorder, const struct data
 	else
 		scnprintf(fits, sizeof(fits), "%s of history, as long as the events' rate makes it",
 			  units__size(budget__window(budget)).s);
+	triggers__announce(&recorder->triggers);
 	message("Queue of %u snapshots of %s, pid %d; %s of memory fits %s",
 		recorder->queue.max_length, units__duration(recorder->history.window).s, getpid(),
 		units__size(budget->cap).s, fits);
@@ -304,6 +323,7 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 	setup->layout = &recorder->history.layout;
 	setup->evlist = recorder->host.evlist;
 	setup->keeper = &recorder->keeper;
+	setup->gate = &recorder->writer.gate;
 	setup->comp_level = (int)recorder->host.opts->comp_level;
 	setup->cache_binaries = !recorder->host.no_buildid_cache;
 
@@ -315,15 +335,16 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 	recorder->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	err = recorder->epoll_fd < 0 ? -errno : recorder__watch_all(recorder);
 	err = fail(err, "wait on its descriptors");
+	err = err ?: triggers__arm(&recorder->triggers, &recorder->opts, &recorder->host);
+	if (!err && recorder->opts.dump_when_idle) {
+		recorder->stat_fd = open("/proc/stat", O_RDONLY | O_CLOEXEC);
+		err = fail(recorder->stat_fd < 0 ? -errno : 0, "read the load from /proc/stat");
+	}
 	err = err ?: fail(file_template__render(&recorder->template, session), "make a header");
 	err = err ?: fail(writer__init(&recorder->writer, &recorder->queue, setup,
 				       recorder->host.max_files, recorder->epoll_fd),
 			  "set up dumps");
-	err = err ?: fail(keeper__start(&recorder->keeper,
-					fds_for_binaries(recorder->writer.finished.fd)),
-			  "start a thread");
-	return err ?: fail(server__open(&recorder->server, recorder->epoll_fd, recorder__serve),
-			   "open its socket");
+	return err ?: start_services(recorder, recorder->writer.finished.fd);
 }
 
 /* The events are open, and /proc has been scanned. The workload still waits. */
@@ -371,6 +392,9 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 	}
 	if (recorder->epoll_fd >= 0)
 		close(recorder->epoll_fd);
+	if (recorder->stat_fd >= 0)
+		close(recorder->stat_fd);
+	triggers__exit(&recorder->triggers);
 	rings__exit(&recorder->rings);
 	relay__exit(&recorder->relay);
 	file_template__exit(&recorder->template);

@@ -11,6 +11,7 @@
 #include "snapshot/cache.h"
 #include "snapshot/dump.h"
 #include "common/hash.h"
+#include "snapshot/gate.h"
 #include "snapshot/history.h"
 #include "snapshot/keeper.h"
 #include "snapshot/mappings.h"
@@ -122,6 +123,7 @@ static int find_hits(void *ctx, const union perf_event *event, const struct mapp
 	if (event->header.type != PERF_RECORD_SAMPLE)
 		return 0;
 
+	gate__pass(symbols->setup->gate);
 	perf_sample__init(&sample, /*all=*/true);
 	if (!evlist__parse_sample(symbols->setup->evlist, (union perf_event *)event, &sample)) {
 		symbols->kernel_hit |= sample.cpumode == PERF_RECORD_MISC_KERNEL;
@@ -204,6 +206,7 @@ static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u
 		return 0;
 	}
 
+	gate__pass(symbols->setup->gate);
 	fd = binary__reopen(path, &used->facts.version);
 	used->left_its_path = fd < 0;
 	if (fd >= 0)

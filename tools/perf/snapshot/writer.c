@@ -69,21 +69,48 @@ static void start(struct writer *writer, struct snapshot *snap)
 	}
 }
 
-/* Starts the next dump, if one is due and none is under way. */
+/* There is one dump at a time, so whoever waits for any waits for this one. */
+static bool is_urgent(const struct writer *writer)
+{
+	struct snapshot *snap;
+
+	queue__for_each(writer->queue, snap) {
+		if (snap->wanted)
+			return true;
+	}
+	return queue__is_pressed(writer->queue);
+}
+
+static struct snapshot *first_complete(struct snapshot_queue *queue, bool only_wanted)
+{
+	struct snapshot *snap;
+
+	queue__for_each(queue, snap) {
+		if (!snap->view.open && (snap->wanted || !only_wanted))
+			return snap;
+	}
+	return NULL;
+}
+
+/* Starts the next dump, if one is due. Pauses or resumes the one under way. */
 void writer__advance(struct writer *writer)
 {
 	struct snapshot *snap;
 
+	gate__set(&writer->gate,
+		  writer->snap && writer->can_wait && !writer->quiet && !is_urgent(writer));
 	if (writer->snap)
 		return;
-	queue__for_each(writer->queue, snap) {
-		if (snap->wanted) {
-			start(writer, snap);
-			return;
-		}
+
+	snap = first_complete(writer->queue, true);
+	writer->can_wait = false;
+	if (!snap && !writer->final && clock__ns(CLOCK_MONOTONIC) >= writer->retry_at) {
+		snap = queue__overflow(writer->queue);
+		writer->can_wait = !snap && writer->quiet;
 	}
-	snap = writer->final ? NULL : queue__overflow(writer->queue);
-	if (snap && clock__ns(CLOCK_MONOTONIC) >= writer->retry_at)
+	if (writer->can_wait)
+		snap = first_complete(writer->queue, false);
+	if (snap)
 		start(writer, snap);
 }
 
@@ -191,6 +218,7 @@ int writer__init(struct writer *writer, struct snapshot_queue *queue,
 		.setup = setup,
 	};
 	INIT_LIST_HEAD(&writer->requests);
+	gate__init(&writer->gate);
 	if (writer->finished.fd < 0)
 		return -errno;
 	if (max_files) {
@@ -263,7 +291,8 @@ bool writer__progress(const struct writer *writer, char *buf, size_t size)
 	unsigned int waiting = 0;
 	struct snapshot *snap;
 
-	if (!writer->snap || clock__ns(CLOCK_MONOTONIC) - writer->started < LONG_DUMP)
+	if (!writer->snap || writer->gate.closed ||
+	    clock__ns(CLOCK_MONOTONIC) - writer->started < LONG_DUMP)
 		return false;
 	queue__for_each(writer->queue, snap)
 		waiting += snap->wanted && !snap->writing;

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 #include "snapshot/dump.h"
+#include "snapshot/gate.h"
 #include "snapshot/watch.h"
 
 struct snapshot_queue;
@@ -32,9 +33,14 @@ struct writer {
 	struct list_head	requests;
 	/* The recorder is about to exit: write at normal priority, and only once. */
 	bool			final;
+	/* With --snapshot-dump=idle: the CPUs are quiet. */
+	bool			quiet;
 
 	/* The dump under way, if @snap is set. */
 	struct snapshot		*snap;
+	/* It was started only because they were. */
+	bool			can_wait;
+	struct gate		gate;
 	u64			started;
 	pid_t			tid;
 	struct dump_result	result;

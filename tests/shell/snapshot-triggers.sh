@@ -1,0 +1,314 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Takes that nobody asks for, the aftermath, and dumps at quiet times.
+# shellcheck source=tests/shell/snapshot-lib.bash
+. "$(dirname "$0")/snapshot-lib.bash"
+
+# The kernel's own trigger, but on a cgroup where only the test's hogs are.
+isolate_pressure() {
+	[ -e /proc/pressure/cpu ] || skip "pressure-stall information"
+	need_cgroup '' cpu.pressure
+	mount --bind "$CGROUP/cpu.pressure" /proc/pressure/cpu
+}
+
+# hogs SECONDS PREFIX...: four on each CPU
+hogs() {
+	local pids=()
+
+	for _ in $(seq $((4 * $(nproc)))); do
+		"${@:2}" "$BETA" spin "$1" >/dev/null &
+		pids+=($!)
+	done
+	wait "${pids[@]}"
+}
+
+test_pressure() {
+	isolate_pressure
+	# Stalls from before its start, and a brief one after, are no reason to take.
+	hogs 2 "${IN_CGROUP[@]}"
+	record -a --snapshot-on-pressure=' CPU:40% '
+	hogs 0.1 "${IN_CGROUP[@]}"
+	sleep 5
+	expect "$(status taken)" 0 "takes at rest"
+
+	hogs 7 "${IN_CGROUP[@]}"
+	expect "$(listed trigger)|$(listed cause)" "pressure|cpu:40" "triggers|causes"
+	between "$(status suppressed)" 1 8 "suppressed, at most one a window"
+	file=$(snapshot dump)
+	expect "${file##*.}" cpu-pressure "the file's label"
+	header "$file" >note
+	contains note '^id = 1, time = [0-9.]+, trigger = pressure, cause = cpu:40, label = cpu-pressure$'
+	between "$(samples "$file" spin_beta)" 200 1000000 "samples of the hogs"
+}
+
+test_pressure_on_the_whole_machine() {
+	need_root
+	[ -e /proc/pressure/cpu ] || skip "pressure-stall information"
+	record --snapshot-on-pressure={memory:100,cpu:50,io:100} -- sleep 60
+	hogs 5 env
+	expect "$(listed cause) $(status triggers)" "cpu:50 3" "causes and triggers"
+}
+
+test_pressure_unavailable() {
+	[ -e /proc/pressure/cpu ] || skip "pressure-stall information"
+	need_mounts
+	mount -t tmpfs none /proc/pressure
+	refused CONFIG_PSI "$PERF" record --snapshot-queue --snapshot-on-pressure=io:5 touch ran
+	[ ! -e ran ] || fail "the workload ran"
+}
+
+test_event_with_a_filter() {
+	need_tracepoints
+	record_shell --snapshot-on-event=sched:sched_process_exec --filter 'filename ~ "*/beta"'
+	# Not in the recording's target.
+	"$BETA" spin 0 >/dev/null
+	run "$ALPHA spin 0.3 >cpu"
+	expect "$(status taken)" 0 "takes before the event"
+	run "$BETA spin 0 >/dev/null"
+	eventually status_is taken 1
+	snapshot list >list
+	contains list ' event .* sched:sched_process_exec \[.* if filename ~ "\*/beta"\]$'
+	file=$(snapshot dump)
+	header "$file" >note
+	contains note 'trigger = event, cause = sched:sched_process_exec if filename ~ "\*/beta",'
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" "samples from before it"
+	expect "$("$STOCK" evlist -i "$file" | grep -c sched)" 0 "tracepoints in the file"
+}
+
+test_each_filter_goes_to_its_own_event() {
+	need_tracepoints
+	record_shell --snapshot-min-interval=0 \
+		--snapshot-on-event=sched:sched_process_exit --filter 'comm == "beta"' \
+		-e sched:sched_process_exec/period=1/ --filter 'filename ~ "*/true"' \
+		--snapshot-on-event=sched:sched_process_exec --filter 'filename ~ "*/alpha"'
+	run "/bin/true; $BETA spin 0 >/dev/null"
+	eventually status_is taken 1
+	run "$ALPHA spin 0 >/dev/null"
+	eventually listed_are label "sched:sched_process_exit sched:sched_process_exec"
+	expect "$(script "$(snapshot dump 2)" -F trace | grep -o 'filename=[^ ]*')" filename=/bin/true \
+		"recorded events"
+}
+
+test_event_on_other_targets() {
+	need_tracepoints
+	cp "$BETA" "beta$$"
+	for target in -a "-p $$"; do
+		# shellcheck disable=SC2086
+		record $target --snapshot-on-event=sched:sched_process_exec --filter "filename == ./beta$$"
+		eventually status_is taken 0
+		"./beta$$" spin 0 >/dev/null
+		eventually status_is taken 1
+		stop
+	done
+	expect "$(files | grep -c sched_process_exec)" 2 files
+}
+
+test_event_as_the_workload_ends() {
+	need_tracepoints
+	"$PERF" record --snapshot-queue --snapshot-on-event=sched:sched_process_exec true 2>recorder.log
+	expect "$(files | cut -d. -f4-)" 1.sched_sched_process_exec files
+}
+
+test_every_hit_takes_or_is_counted() {
+	need_tracepoints
+	record_shell --snapshot-on-event=sched:sched_process_fork
+	# The shell forks once too.
+	run "$ALPHA churn 3000"
+	eventually status_is suppressed 3000
+	expect "$(status taken) $(status min_interval)" "1 60" "takes, and the default interval"
+	stop
+	contains recorder.log "triggers suppressed: 3000"
+}
+
+test_min_interval() {
+	need_tracepoints
+	record_shell --snapshot-on-event=sched:sched_process_fork --snapshot-min-interval=500ms \
+		--snapshot-queue=100
+	run "for i in {1..100}; do sleep 0.03; done"
+	eventually status_is "taken + .suppressed" 100
+	between "$(status taken)" 4 99 takes
+	between "$(snapshot list -j | jq -s '[range(1; length) as $i | .[$i].time - .[$i - 1].time] | min')" \
+		0.4 10 "the least time between takes"
+	# Requests are not held to it.
+	snapshot take >/dev/null
+	snapshot take >/dev/null
+}
+
+probes() {
+	local status=0
+
+	"$STOCK" probe -q -x "$PWD/marks" "test$$:frame=late_frame ms" || skip uprobes
+	"$STOCK" probe -q -x "$PWD/marks" "test$$:late=%marks:late" || status=$?
+	(
+		[ $status = 0 ] || fail "no SDT event"
+		record_shell --snapshot-min-interval=0 --snapshot-on-event="test$$:frame" --filter 'ms > 50'
+		run ./marks 10 20
+		expect "$(status taken)" 0 "takes for quick frames"
+		run ./marks 10 70
+		eventually listed_are cause "test$$:frame if ms > 50"
+		stop
+		record_shell_again --snapshot-on-event="test$$:late"
+		run ./marks 1 2 3
+		eventually status_is suppressed 2
+		expect "$(listed cause)" "test$$:late" causes
+		stop
+	) &
+	wait $! || status=$?
+	eventually "$STOCK" probe -q -d "test$$:*"
+	return $status
+}
+
+record_shell_again() {
+	rm shell.in shell.done
+	record_shell "$@"
+}
+
+test_uprobe_and_sdt() {
+	need_tracepoints
+	[ -n "${MACHINE_WIDE:-}" ] || skip "MACHINE_WIDE=1, as it adds probes"
+	cp "$WORK/marks" .
+	probes
+}
+
+test_bad_triggers() {
+	local record=("$PERF" record --snapshot-queue)
+
+	for bad in on-pressure={cpu,disk:4,cpu:101} after=5 min-interval=-1s dump=later \
+		   group={no-such-group,4294967295} on-event={cpu-clock,no:such,}; do
+		refused "^--snapshot-${bad%%=*} takes .*, not '${bad#*=}'" \
+			"${record[@]}" "--snapshot-$bad" true
+	done
+	for alone in on-pressure=cpu:4 after=1s min-interval=0 dump=idle group=0; do
+		refused "need --snapshot-queue" "$PERF" record "--snapshot-$alone" true
+	done
+	refused "at most 16 times" "${record[@]}" --snapshot-on-pressure=cpu:{1..17} true
+	refused "with --snapshot-after, does not fit" \
+		"${record[@]}" --snapshot-memory=4M --snapshot-after=10m true
+	need_tracepoints
+	refused 'refuses the filter "nope > 1"' \
+		"${record[@]}" --snapshot-on-event=sched:sched_switch --filter 'nope > 1' true
+}
+
+test_aftermath() {
+	record_shell --snapshot-window=1s --snapshot-after=4s
+	sleep 1
+	run "$ALPHA spin 0.3 >before"
+	expect "$(snapshot take late)|$(listed state)" "1|open" "id|state"
+	snapshot dump >path &
+	# It leaves the window long before the snapshot is complete.
+	run "$BETA spin 0.5 >after"
+	wait $!
+	file=$(cat path)
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat before)" "samples before the take"
+	matches_cpu_time "$(samples "$file" spin_beta)" "$(cat after)" "samples after it"
+
+	time=$(header "$file" | grep -oP 'time = \K[0-9.]+')
+	script "$file" -F time,ip,sym | tr -d : >times
+	expect "$(awk -v take="$time" '/spin_/ { print $3, ($1 > take) }' times | uniq | paste -sd' ')" \
+		"spin_alpha 0 spin_beta 1" "the sides of the header's time"
+}
+
+test_aftermath_ends() {
+	record_shell --snapshot-window=500ms --snapshot-after=1s
+	sleep 0.5
+	snapshot take >/dev/null
+	eventually listed_are state queued
+	between "$(listed span)" 1.5 2 span
+	run "$BETA spin 0.2 >/dev/null"
+	expect "$(samples "$(snapshot dump)" spin_beta)" 0 "samples from later on"
+}
+
+test_exit_during_the_aftermath() {
+	record_shell --snapshot-after=2m
+	snapshot take >/dev/null
+	run "$BETA spin 0.3 >cpu"
+	stop
+	matches_cpu_time "$(samples "$(files)" spin_beta)" "$(cat cpu)" samples
+	contains recorder.log "aftermaths cut short: 1"
+}
+
+# A /proc/stat of a large machine, in which 'load PERCENT' sets how busy the CPUs are.
+mock_load() {
+	need_mounts
+	load 100
+	echo "cpu  0 0 0 0 0 0 0 0 0 0" >stat
+	mount --bind stat /proc/stat
+	/usr/bin/python3 -c 'if 1:
+		import os, time
+		busy, idle, stat = 0, 0, os.open("stat", os.O_WRONLY)
+		while not time.sleep(0.02):
+			percent = int(os.readlink("load"))
+			busy, idle = busy + percent, idle + 100 - percent
+			os.pwrite(stat, f"cpu  {busy} 0 0 {idle} 0 0 0 0 0 0\n".encode(), 0)' &
+}
+
+load() {
+	ln -s "$1" next-load
+	mv -T next-load load
+}
+
+test_idle_dump() {
+	local quiet_since
+
+	mock_load
+	record_shell --snapshot-dump=Idle
+	run "$ALPHA spin 0.3 >cpu"
+	load 50
+	snapshot take >/dev/null
+	snapshot take >/dev/null
+	sleep 7
+	expect "$(files)|$(listed state)" "|queued queued" "while busy"
+	load 10
+	quiet_since=$SECONDS
+	eventually status_is written 2
+	between $((SECONDS - quiet_since)) 4 30 "seconds of quiet"
+	matches_cpu_time "$(samples "$(files | head -n 1)" spin_alpha)" "$(cat cpu)" samples
+}
+
+# The first of its writes is held up until the machine is busy again.
+pause_a_dump() {
+	mock_load
+	LD_PRELOAD=$WORK/faults.so record_shell --snapshot-dump=idle "$@"
+	run "$ALPHA spin 0.3 >cpu"
+	touch stall
+	load 0
+	snapshot take >/dev/null
+	eventually test -d stalled
+	load 100
+	eventually listed_are state paused
+	rm stall
+	sleep 1
+	expect "$(files)|$(listed state)" "|paused" "while busy"
+}
+
+dump_is_whole() {
+	matches_cpu_time "$(samples "$(files | head -n 1)" spin_alpha)" "$(cat cpu)" samples
+}
+
+test_idle_dump_pauses_and_resumes() {
+	pause_a_dump
+	load 0
+	eventually status_is written 1
+	dump_is_whole
+}
+
+test_paused_dump_holds_up_no_request() {
+	pause_a_dump
+	timeout 30 "$PERF" snapshot --pid "$recorder" dump "$(snapshot take)" >/dev/null
+	dump_is_whole
+}
+
+test_paused_dump_gives_way_to_a_full_queue() {
+	pause_a_dump --snapshot-queue=1
+	snapshot take >/dev/null
+	eventually status_is written 1
+	dump_is_whole
+}
+
+test_paused_dump_is_finished_at_exit() {
+	pause_a_dump
+	stop
+	dump_is_whole
+}
+
+main "$@"

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Preloaded into a recorder, it brings about faults by files in the current folder.
+ *
+ *   clock-step   a symbolic link to the seconds that are added to the time of day
+ *   stall        while it exists, fdatasync() does not return; it makes 'stalled'
+ *   no-tmpfile   while it exists, O_TMPFILE is refused, as on FAT and NFS
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+	int (*real)(clockid_t clock, struct timespec *time) = dlsym(RTLD_NEXT, __func__);
+	char step[32] = "";
+	int saved = errno, result = real(clock, time);
+
+	if (result || clock != CLOCK_REALTIME)
+		return result;
+	if (readlink("clock-step", step, sizeof(step) - 1) > 0)
+		time->tv_sec += strtol(step, NULL, 10);
+	errno = saved;
+	return 0;
+}
+
+int fdatasync(int fd)
+{
+	while (!access("stall", F_OK)) {
+		mkdir("stalled", 0700);
+		usleep(10000);
+	}
+	return (int)syscall(SYS_fdatasync, fd);
+}
+
+int openat64(int dir, const char *path, int flags, ...)
+{
+	bool nameless = (flags & O_TMPFILE) == O_TMPFILE;
+	va_list args;
+	mode_t mode;
+
+	va_start(args, flags);
+	mode = nameless || flags & O_CREAT ? va_arg(args, mode_t) : 0;
+	va_end(args);
+	if (nameless && !access("no-tmpfile", F_OK)) {
+		errno = EOPNOTSUPP;
+		return -1;
+	}
+	return (int)syscall(SYS_openat, dir, path, flags | O_LARGEFILE, mode);
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --snapshot-on-pressure, --snapshot-on-event and --snapshot-min-interval. */
+#include <api/fd/array.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include "common/clock.h"
+#include "common/units.h"
+#include "snapshot/messages.h"
+#include "snapshot/pressure.h"
+#include "snapshot/triggers.h"
+#include "snapshot/tripwire.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+
+#define BY_PRESSURE	"pressure"
+#define IO_LABEL	"io-pressure"
+/* The kernel may report a stall two of its windows late. */
+#define ECHO		(4ULL * NSEC_PER_SEC)
+
+struct wire_watch {
+	struct watch	watch;
+	struct trigger	*trigger;
+};
+
+/* Either the pressure's descriptor is open, or the wire has an evlist. */
+struct trigger {
+	struct triggers		*triggers;
+	struct take		take;
+	struct pressure_trigger	pressure;
+	u64			nr_stalls;
+	struct tripwire		wire;
+	struct wire_watch	*watches;
+	int			nr_watches;
+};
+
+#define triggers__for_each(triggers, trigger) \
+	for (struct trigger *trigger = (triggers)->all; \
+	     trigger < (triggers)->all + (triggers)->nr; trigger++)
+
+static void set_muted(struct triggers *triggers, bool muted)
+{
+	triggers->muted = muted;
+	triggers__for_each(triggers, trigger) {
+		if (trigger->wire.evlist)
+			tripwire__mute(&trigger->wire, muted);
+	}
+}
+
+static void fire(struct trigger *trigger, u64 now)
+{
+	struct triggers *triggers = trigger->triggers;
+
+	if (now < triggers->open_at)
+		return;
+	triggers->open_at = now + triggers->min_interval;
+	triggers->nr_takes++;
+	if (triggers->min_interval)
+		set_muted(triggers, true);
+	triggers->take(triggers, &trigger->take);
+}
+
+static void on_pressure(struct watch *watch, u32 events)
+{
+	struct trigger *trigger = container_of(watch, struct trigger, pressure.watch);
+	enum pressure_resource resource = trigger->pressure.limit.resource;
+	struct triggers *triggers = trigger->triggers;
+	u64 now = clock__ns(triggers->clock);
+
+	if (events & EPOLLERR) {
+		watch__remove(triggers->epoll_fd, watch);
+		message_error("the kernel has removed the trigger %s", trigger->take.cause);
+		return;
+	}
+	if (!pressure_trigger__confirm(&trigger->pressure))
+		return;
+
+	trigger->nr_stalls++;
+	if (resource == PRESSURE__CPU)
+		triggers->starved_at = now;
+	if (resource != PRESSURE__IO || now >= triggers->echo_until)
+		fire(trigger, now);
+}
+
+static void on_wire(struct watch *watch, u32 events)
+{
+	struct trigger *trigger = container_of(watch, struct wire_watch, watch)->trigger;
+
+	if (events & (EPOLLHUP | EPOLLERR))
+		watch__remove(trigger->triggers->epoll_fd, watch);
+	if (tripwire__tripped(&trigger->wire))
+		fire(trigger, clock__ns(trigger->triggers->clock));
+}
+
+static int wait_on(struct trigger *trigger, struct watch *watch, u32 events)
+{
+	int err = watch__control(trigger->triggers->epoll_fd, EPOLL_CTL_ADD, watch, events);
+
+	if (err)
+		pr_err("Cannot wait for the trigger %s: %s\n", trigger->take.cause, strerror(-err));
+	return err;
+}
+
+static int arm_pressure(struct trigger *trigger, const struct pressure_limit *limit)
+{
+	const char *name = pressure_names[limit->resource];
+	struct take *take = &trigger->take;
+	int len = scnprintf(take->cause, sizeof(take->cause), "%s:%u", name, limit->share / 100);
+
+	if (limit->share % 100)
+		scnprintf(take->cause + len, sizeof(take->cause) - len, ".%02u",
+			  limit->share % 100);
+	scnprintf(take->label, sizeof(take->label), "%s-pressure", name);
+	take->trigger = BY_PRESSURE;
+
+	trigger->pressure.watch.ready = on_pressure;
+	return pressure_trigger__open(&trigger->pressure, limit) ?:
+	       wait_on(trigger, &trigger->pressure.watch, EPOLLPRI);
+}
+
+static int arm_event(struct trigger *trigger, const struct event_opt *event,
+		     const struct snapshot_host *host)
+{
+	const struct fdarray *fds = &event->evlist->core.pollfd;
+	const char *filter = evlist__last(event->evlist)->filter;
+	struct take *take = &trigger->take;
+	int err;
+
+	scnprintf(take->cause, sizeof(take->cause), "%s%s%s", event->name, filter ? " if " : "",
+		  filter ?: "");
+	text__tame(take->cause);
+	strlcpy(take->label, event->name, sizeof(take->label));
+	text__tame(take->label);
+	take->trigger = "event";
+
+	err = tripwire__open(&trigger->wire, event->evlist, host);
+	if (err)
+		return err;
+	trigger->watches = calloc(fds->nr, sizeof(*trigger->watches));
+	if (!trigger->watches)
+		return -ENOMEM;
+	for (int i = 0; i < fds->nr && !err; i++) {
+		struct wire_watch *entry = &trigger->watches[trigger->nr_watches++];
+
+		*entry = (struct wire_watch){ { fds->entries[i].fd, on_wire }, trigger };
+		err = wait_on(trigger, &entry->watch, EPOLLIN);
+	}
+	return err;
+}
+
+static struct trigger *add(struct triggers *triggers)
+{
+	struct trigger *trigger = &triggers->all[triggers->nr++];
+
+	trigger->triggers = triggers;
+	trigger->pressure.watch.fd = -1;
+	return trigger;
+}
+
+int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
+		  const struct snapshot_host *host)
+{
+	int err = 0;
+
+	triggers->min_interval = snapshot_opts__min_interval(opts);
+	if (!opts->nr_pressures && !opts->nr_events)
+		return 0;
+	triggers->all = calloc(opts->nr_pressures + opts->nr_events, sizeof(*triggers->all));
+	if (!triggers->all)
+		return -ENOMEM;
+
+	for (unsigned int i = 0; i < opts->nr_events && !err; i++)
+		err = arm_event(add(triggers), &opts->events[i], host);
+	for (unsigned int i = 0; i < opts->nr_pressures && !err; i++)
+		err = arm_pressure(add(triggers), &opts->pressures[i]);
+	return err;
+}
+
+void triggers__announce(const struct triggers *triggers)
+{
+	triggers__for_each(triggers, trigger) {
+		if (trigger->wire.evlist)
+			message("Takes on %s", trigger->take.cause);
+		else
+			message("Takes on pressure of %s%% within %s", trigger->take.cause,
+				units__duration((u64)trigger->pressure.window * NSEC_PER_USEC).s);
+	}
+}
+
+void triggers__disarm(struct triggers *triggers)
+{
+	triggers__for_each(triggers, trigger) {
+		watch__remove(triggers->epoll_fd, &trigger->pressure.watch);
+		for (int i = 0; i < trigger->nr_watches; i++)
+			watch__remove(triggers->epoll_fd, &trigger->watches[i].watch);
+		if (trigger->wire.evlist)
+			evlist__disable(trigger->wire.evlist);
+	}
+}
+
+void triggers__exit(struct triggers *triggers)
+{
+	triggers__for_each(triggers, trigger) {
+		pressure_trigger__close(&trigger->pressure);
+		free(trigger->watches);
+	}
+	free(triggers->all);
+}
+
+u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing, u64 now)
+{
+	/* On a slow disk, each such snapshot's dump would set off the next, for ever. */
+	if (writing && !strcmp(writing->take.trigger, BY_PRESSURE) &&
+	    !strcmp(writing->take.label, IO_LABEL))
+		triggers->echo_until = now + ECHO;
+
+	if (triggers->muted && now >= triggers->open_at)
+		set_muted(triggers, false);
+	return triggers->muted ? triggers->open_at : NO_DEADLINE;
+}
+
+u64 triggers__nr_suppressed(const struct triggers *triggers)
+{
+	u64 total = 0;
+
+	triggers__for_each(triggers, trigger)
+		total += trigger->wire.evlist ? tripwire__nr_hits(&trigger->wire) :
+						trigger->nr_stalls;
+	return total - triggers->nr_takes;
+}

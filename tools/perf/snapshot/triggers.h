@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_TRIGGERS_H
+#define __PERF_SNAPSHOT_TRIGGERS_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include <time.h>
+#include "snapshot/options.h"
+#include "snapshot/queue.h"
+
+struct trigger;
+
+/* What takes snapshots with nobody asking, and how often it may. */
+struct triggers {
+	/* The recorder sets these. */
+	void		(*take)(struct triggers *triggers, const struct take *take);
+	clockid_t	clock;
+	int		epoll_fd;
+
+	struct trigger	*all;
+	unsigned int	nr;
+	u64		min_interval, open_at;
+	bool		muted;
+	/* Until then, I/O pressure may be the echo of a snapshot of I/O pressure. */
+	u64		echo_until;
+	/* When CPU pressure was last over its limit. */
+	u64		starved_at;
+	u64		nr_takes;
+};
+
+/* Prints what goes wrong. Call triggers__exit() whatever it returns. */
+int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
+		  const struct snapshot_host *host);
+void triggers__announce(const struct triggers *triggers);
+void triggers__disarm(struct triggers *triggers);
+void triggers__exit(struct triggers *triggers);
+
+/* Call before each wait, with the snapshot being written, if any. Returns when to call again. */
+u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing, u64 now);
+u64 triggers__nr_suppressed(const struct triggers *triggers);
+
+#endif /* __PERF_SNAPSHOT_TRIGGERS_H */

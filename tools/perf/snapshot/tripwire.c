@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <internal/lib.h>
+#include <linux/kernel.h>
+#include <perf/mmap.h>
+#include <perf/threadmap.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include "snapshot/lost.h"
+#include "snapshot/options.h"
+#include "snapshot/tripwire.h"
+#include "util/debug.h"
+#include "util/mmap.h"
+#include "util/record.h"
+
+static void configure(struct evsel *evsel, const struct record_opts *opts, bool on_exec)
+{
+	struct perf_event_attr *attr = &evsel->core.attr;
+
+	/* Without the period, one that counts nanoseconds would give a sample for each. */
+	attr->sample_type = PERF_SAMPLE_PERIOD;
+	attr->sample_period = 1;
+	attr->wakeup_events = 1;
+	attr->read_format = PERF_FORMAT_LOST;
+	attr->inherit = !opts->no_inherit;
+	/* Until its filter is set. */
+	attr->disabled = 1;
+	attr->enable_on_exec = on_exec;
+	evsel->ignore_missing_thread = opts->ignore_missing_thread;
+}
+
+int tripwire__open(struct tripwire *wire, struct evlist *evlist, const struct snapshot_host *host)
+{
+	struct target *target = &host->opts->target;
+	bool on_exec = target__none(target);
+	struct evsel *evsel;
+	int err = evlist__create_maps(evlist, target) < 0 ? -ESRCH : 0;
+
+	if (!err && on_exec)
+		perf_thread_map__set_pid(evlist->core.threads, 0, host->evlist->workload.pid);
+	evlist__for_each_entry(evlist, evsel)
+		configure(evsel, host->opts, on_exec);
+
+	if (!err && (evlist__open(evlist) < 0 || evlist__mmap(evlist, 1) < 0))
+		err = -errno;
+	if (err) {
+		pr_err("--snapshot-on-event cannot open %s: %s\n",
+		       evsel__name(evlist__first(evlist)), strerror(-err));
+		return err;
+	}
+	if (evlist__apply_filters(evlist, &evsel, target)) {
+		pr_err("The kernel refuses the filter \"%s\" for %s; 'perf list --details' or the event's format file has its fields\n",
+		       evsel->filter, evsel__name(evsel));
+		return -EINVAL;
+	}
+	if (!on_exec)
+		evlist__enable(evlist);
+	wire->evlist = evlist;
+	return 0;
+}
+
+static void read_ring(struct tripwire *wire, struct perf_mmap *ring)
+{
+	/* One ringful, however fast they come. */
+	size_t left = page_size / sizeof(struct perf_event_header);
+	const union perf_event *event;
+
+	if (perf_mmap__read_init(ring) < 0)
+		return;
+	while (left-- && (event = perf_mmap__read_event(ring))) {
+		if (event->header.type == PERF_RECORD_SAMPLE)
+			wire->nr_samples++;
+		else if (event->header.type == PERF_RECORD_LOST)
+			wire->nr_lost += event->lost.lost;
+	}
+	perf_mmap__consume(ring);
+	perf_mmap__read_done(ring);
+}
+
+bool tripwire__tripped(struct tripwire *wire)
+{
+	u64 before = wire->nr_samples;
+
+	for (int i = 0; i < wire->evlist->core.nr_mmaps; i++)
+		read_ring(wire, &wire->evlist->mmap[i].core);
+	return wire->nr_samples != before;
+}
+
+/* The kernel counts what it cannot write to a paused ring as lost. */
+void tripwire__mute(struct tripwire *wire, bool muted)
+{
+	for (int i = 0; i < wire->evlist->core.nr_mmaps; i++) {
+		const struct perf_mmap *ring = &wire->evlist->mmap[i].core;
+
+		if (ring->base)
+			ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, (unsigned long)muted);
+	}
+}
+
+u64 tripwire__nr_hits(const struct tripwire *wire)
+{
+	/* A LOST record comes only with the next sample. */
+	u64 lost = evlist__nr_lost(wire->evlist);
+
+	return wire->nr_samples + max(lost, wire->nr_lost);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_TRIPWIRE_H
+#define __PERF_SNAPSHOT_TRIPWIRE_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+struct evlist;
+struct snapshot_host;
+
+/* The tracepoints of one --snapshot-on-event. Their samples only wake the recorder. */
+struct tripwire {
+	/* The options own it. Its poll array signals the hits. */
+	struct evlist	*evlist;
+	u64		nr_samples, nr_lost;
+};
+
+/* On the recording's own target. Prints what goes wrong. */
+int tripwire__open(struct tripwire *wire, struct evlist *evlist, const struct snapshot_host *host);
+/* Whether it has been hit since the last call, other than while it was muted. */
+bool tripwire__tripped(struct tripwire *wire);
+/* While it is muted, a hit wakes nobody, and is only counted. */
+void tripwire__mute(struct tripwire *wire, bool muted);
+u64 tripwire__nr_hits(const struct tripwire *wire);
+
+#endif /* __PERF_SNAPSHOT_TRIPWIRE_H */
