@@ -10,7 +10,7 @@ OUTSIDER=(setpriv --reuid 65534 --regid 65534 --groups 7)
 
 record_for_group() {
 	need_root
-	cp "$PERF" "$BATCHES" .
+	[ -e perf ] || cp "$PERF" "$BATCHES" .
 	PERF=$PWD/perf BATCHES=$PWD/batches
 	chmod 755 .
 	record_shell --snapshot-group=$GID "$@"
@@ -78,7 +78,8 @@ test_library_finds_only_roots_recorder() {
 	expect "$("${MEMBER[@]}" "$BATCHES" lib snapshot)" "" errors
 	eventually status_is taken 1
 	stop
-	need_nobody
+	chown 65534 .
+	AS=("${OUTSIDER[@]}")
 	record --snapshot-group=$GID -- sleep 60
 	expect "$(setpriv --reuid 1234 --regid $GID --clear-groups "$BATCHES" lib snapshot=secret)" \
 		EACCES "the result with another user's recorder"

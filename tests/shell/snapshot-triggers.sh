@@ -79,7 +79,7 @@ test_each_filter_goes_to_its_own_event() {
 	need_tracepoints
 	record_shell --snapshot-min-interval=0 \
 		--snapshot-on-event=sched:sched_process_exit --filter 'comm == "beta"' \
-		-e sched:sched_process_exec/period=1/ --filter 'filename ~ "*/true"' \
+		-e sched:sched_process_exec --filter 'filename ~ "*/true"' \
 		--snapshot-on-event=sched:sched_process_exec --filter 'filename ~ "*/alpha"'
 	run "/bin/true; $BETA spin 0 >/dev/null"
 	eventually status_is taken 1
@@ -94,8 +94,9 @@ test_event_on_other_targets() {
 	cp "$BETA" "beta$$"
 	for target in -a "-p $$"; do
 		# shellcheck disable=SC2086
-		record $target --snapshot-on-event=sched:sched_process_exec --filter "filename == ./beta$$"
-		eventually status_is taken 0
+		record $target --snapshot-on-event=sched:sched_process_exec \
+			--filter "filename == \"./beta$$\""
+		expect "$(status taken)" 0 "takes before the event"
 		"./beta$$" spin 0 >/dev/null
 		eventually status_is taken 1
 		stop
