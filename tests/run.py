@@ -2,7 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run our unit and shell tests, and upstream's suite against stock's results.
 
-usage: run.py BUILD_DIR [REGEX]
+usage: run.py [--dist] BUILD_DIR [REGEX]
+
+--dist runs the slow checks of what we ship instead.
 """
 import collections
 import functools
@@ -16,19 +18,19 @@ import time
 from pathlib import Path
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
-TIMEOUT = 300
+TIMEOUT, DIST_TIMEOUT = 300, 3600
 VERDICT = re.compile(r"^ *[\d.]+: (.*?) *: ((?:Ok|Skip|FAILED).*)$", re.M)
 # They add probes, drive ftrace or pin BPF objects.
 MACHINE_WIDE = re.compile(r"probe|ftrace|vfs_getname|SDT|--bpf-counters", re.I)
 
 
-def execute(command, **options):
+def execute(command, timeout=TIMEOUT, **options):
     """The exit status and output. Whatever the command leaves running is ended."""
     with tempfile.TemporaryFile() as output:
         child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
                                  start_new_session=True, **options)
         try:
-            status = child.wait(TIMEOUT)
+            status = child.wait(timeout)
         except subprocess.TimeoutExpired:
             status = None
         finally:
@@ -42,20 +44,23 @@ def execute(command, **options):
     return status, text + ("\ntimed out" if status is None else "")
 
 
-def run_ours(program, name):
-    status, output = execute([program, name])
+def run_ours(program, name, timeout):
+    status, output = execute([program, name], timeout)
     if status == 77:
         return SKIPPED, output.strip().splitlines()[-1]
     return (PASSED, "") if status == 0 else (FAILED, output)
 
 
-def our_tests(build):
-    programs = [build / "tests/unit", build / "tests/unit-sanitized"]
-    programs += [path for path in sorted(Path(__file__).with_name("shell").glob("*.sh"))
-                 if os.access(path, os.X_OK)]
+def scripts(folder):
+    return [path for path in sorted(Path(__file__).with_name(folder).glob("*.sh"))
+            if os.access(path, os.X_OK)]
+
+
+def our_tests(programs, timeout=TIMEOUT):
     for program in programs:
         for name in subprocess.check_output([program], text=True).split():
-            yield f"{program.stem}/{name}", functools.partial(run_ours, program.resolve(), name)
+            yield (f"{program.stem}/{name}",
+                   functools.partial(run_ours, program.resolve(), name, timeout))
 
 
 class Upstream:
@@ -112,11 +117,20 @@ def upstream_tests(build):
         yield f"upstream/{name}", functools.partial(run_upstream, ours, stock, name)
 
 
-def main(build, pattern=""):
+def usual_tests(build):
+    units = [build / "tests/unit", build / "tests/unit-sanitized"]
+    return [*our_tests(units + scripts("shell")), *upstream_tests(build)]
+
+
+def dist_tests(_build):
+    return our_tests(scripts("dist"), DIST_TIMEOUT)
+
+
+def main(tests, build, pattern=""):
     build = Path(build).resolve()
     os.environ["BUILD"] = str(build)
     counts = collections.Counter()
-    for name, run in [*our_tests(build), *upstream_tests(build)]:
+    for name, run in tests(build):
         if not re.search(pattern, name):
             continue
         start = time.monotonic()
@@ -131,4 +145,6 @@ def main(build, pattern=""):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    if sys.argv[1] == "--dist":
+        sys.exit(main(dist_tests, *sys.argv[2:]))
+    sys.exit(main(usual_tests, *sys.argv[1:]))

@@ -44,6 +44,14 @@ needs() {
 	test  zstd             command -v zstd
 	test  systemd          command -v systemd-analyze
 	test  git              command -v git
+	test  man-db           command -v man
+	test  binutils         command -v objdump
+	deb   debhelper        command -v dh
+	deb   build-essential  dpkg -s build-essential
+	deb   git              command -v git
+	series git             command -v git
+	dist  lintian          command -v lintian
+	dist  linux-perf       dpkg -s linux-perf
 	bench time             [ -x /usr/bin/time ]
 	lint  perl             perl -MTerm::ANSIColor -e1
 	lint  clang-tidy       command -v clang-tidy

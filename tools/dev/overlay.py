@@ -51,6 +51,13 @@ def read_rules(cocci: Path) -> list[Rule]:
     return rules
 
 
+def restyle(source: str, result: str) -> str:
+    """spatch puts an added 'if' on the line of the statement that it guards."""
+    return re.sub(r"^(\t+)(if \([^()\n]*\)) (\w.*;)$",
+                  lambda m: m[0] if m[0] in source else f"{m[1]}{m[2]}\n{m[1]}\t{m[3]}",
+                  result, flags=re.M)
+
+
 def spatch(source: str, rules: list[Rule]) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         target, script = Path(scratch, Path(rules[0].target).name), Path(scratch, "rules.cocci")
@@ -61,7 +68,7 @@ def spatch(source: str, rules: list[Rule]) -> str:
                              capture_output=True, text=True)
         if run.returncode:
             sys.exit(f"spatch failed on {rules[0].target}:\n{run.stdout}{run.stderr}")
-        result = target.read_text()
+        result = restyle(source, target.read_text())
     wrong = [f"rule {rule.name} applied {count} times in {rule.target}, not {rule.times}"
              for rule in rules if (count := rule.applied(source, result)) != rule.times]
     if wrong:

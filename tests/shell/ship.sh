@@ -1,0 +1,98 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make install, deb and series. tests/dist has the slow checks.
+# shellcheck source=tests/shell/ship-lib.sh
+. "$(dirname "$0")/ship-lib.sh"
+
+hide_checkout() {
+	copy_workloads
+	mount -t tmpfs none "$ROOT"
+}
+
+set_identity() {
+	git config --global user.name "perf-extras tests"
+	git config --global user.email tests@example.org
+	git config --global safe.directory "$ROOT"
+	maintainer="$(git -C "$ROOT" config user.name) <$(git -C "$ROOT" config user.email)>"
+}
+
+test_install() {
+	need_tracepoints
+	need_mounts
+	(umask 077 && build install DESTDIR="$PWD/a stage" PREFIX='~/prefix/')
+	[ ! -e prefix ] || fail "wrote outside DESTDIR"
+	mv "a stage$PWD/prefix" .
+	expect "$(find 'a stage' ! -type d)" "" "files outside the prefix"
+	expect "$(find prefix ! -perm -o=r)" "" "files that others cannot read"
+	expect "$("$PERF" --exec-path)" "$BUILD/libexec/perf-core" "the checkout's own perf"
+
+	hide_checkout
+	PERF=$PWD/prefix/bin/perf
+	export PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig
+	expect "$(find prefix -xtype l)" "" "broken links"
+	own_files_are_found "$PWD/prefix"
+	unit_starts prefix/lib/systemd/system/perf-daemon.service
+	jobs_run
+}
+
+test_bad_prefix() {
+	for prefix in "" "$PWD/a b" "$PWD/it's"; do
+		refused "PREFIX must be one path" make -C "$ROOT" install PREFIX="$prefix"
+	done
+	touch file
+	refused "Cannot write to $PWD/file/x" make -C "$ROOT" install PREFIX="$PWD/file/x"
+}
+
+test_package() {
+	need_tracepoints
+	need_mounts
+	command -v dpkg >/dev/null || skip dpkg
+	set_identity
+	build deb DIST="$PWD"
+	expect "$(dpkg-deb --field ./*.deb Maintainer)" "$maintainer" maintainer
+	dpkg-deb --extract ./*.deb root
+
+	# No other package can have these names.
+	expect "$(cd root && find . ! -type d ! -path '*perf-extras*' ! -name '*perfctl*')" "" "shared names"
+	expect "$(find root -xtype l; find root -path '*.wants*')" "" "broken links, or an enabled unit"
+	contains <(ls root/usr/share/doc/perf-extras/examples) '\.conf$'
+
+	# As if installed, but only in this test's mounts.
+	hide_checkout
+	mount -t overlay -o "ro,lowerdir=$PWD/root/usr:/usr" none /usr || skip overlayfs
+	PERF=/usr/bin/perf-extras
+	own_files_are_found /usr
+	unit_starts "$(find root -name perf-extras.service)"
+	jobs_run
+}
+
+test_series() {
+	set_identity
+	build series DIST="$PWD"
+	cp -r "$BUILD/upstream" linux
+	cd linux
+	git init -q
+	git add -f .
+	git commit -qm pristine
+	git am -q ../series/*.patch
+
+	# What it lacks of the tree that we build, or has otherwise.
+	diff -rq -x __pycache__ tools "$BUILD/linux/tools" >../differences || true
+	expect "$(grep -v '^Only in tools' ../differences)" "" "differences"
+	expect "$(git log -1 --format='%an <%ae>')" "$maintainer" author
+	git show --format= --name-only "$(git log -1 --format=%H -- tools/perf/wall)" >../files
+	for file in builtin-wall.c perf.c Documentation/{perf-wall.txt,guide-wall.md} tests/extras/wall.sh; do
+		contains ../files "^tools/perf/$file$"
+	done
+}
+
+test_file_of_no_patch() {
+	git init -q repo
+	mkdir -p repo/tools/{dev,perf/patches}
+	cp "$ROOT/tools/dev/series.txt" repo/tools/dev
+	touch repo/tools/perf/patches/unknown.cocci
+	refused "^tools/perf/patches/unknown.cocci belongs to no patch.*series.txt" \
+		"${PYTHON:-python3}" -B "$ROOT/tools/dev/series.py" repo pristine tree series
+}
+
+main "$@"
