@@ -78,6 +78,49 @@ test_other_kinds_of_file() {
 	done
 }
 
+test_time_starts_with_the_switches() {
+	need_tracepoints
+	"$STOCK" sched record -- sleep 0.1 2>recorder.log
+	ALL_TASKS=1 script perf.data --show-task-events -F tid,time,event >events
+	tid=$(awk '/PERF_RECORD_COMM: perf-exec/ { sub(".*/", ""); print; exit }' events)
+	life=$(awk -v tid="$tid" '$1 == tid && /COMM exec/ { start = $2 + 0 }
+		$1 == tid && /_EXIT/ { print ($2 - start) * 1e3 }' events)
+	by thread
+	between "$(total ".tid == $tid and .comm == \"sleep\"" lifetime_ms)" "$life - 1" "$life + 1" \
+		"from exec to exit"
+	between "$(jq -s 'map(.lifetime_ms) | max' rows)" 100 \
+		"$(awk '/ sched:/ && !start { start = $2 + 0 } END { print ($2 - start) * 1e3 + 1 }' events)" \
+		"the longest life"
+}
+
+test_exec_from_a_second_thread() {
+	need_tracepoints
+	wall_record -- "$WAITS" exec
+	by thread
+	between "$(total '.comm == "sleep"' sleep_ms)" 290 3000 "the sleep after the exec"
+	between "$(total '.tid != .pid' lifetime_ms)" 100 \
+		"$(total '.tid == .pid and .comm == "waits"' lifetime_ms) + 100" "the second thread's life"
+}
+
+test_summary_has_one_line_for_two_ways() {
+	need_tracepoints
+	wall_record -- "$WAITS" paths
+	"$PERF" wall report >out
+	expect "$(grep -c 'blocked in .* under sleep_short, woken by .interrupt' out)" 1 "lines"
+	by stack
+	expect "$(jq -s 'map(select(.state == "sleep" and (.stack | test("sleep_short"))) | .stack) |
+		unique | length' rows)" 2 stacks
+}
+
+test_own_sched_waking_and_rows() {
+	need_tracepoints
+	wall_record -e sched:sched_waking -- "$WAITS" sleeps
+	by waker
+	between "$(total '.waker_comm == "[interrupt]"' count)" 95 105 "sleeps that a timer ended"
+	by wait --rows 3
+	expect "$(jq -s 'map(select(.tid)) | length' rows)" 3 "the longest waits"
+}
+
 test_hotspot_file() {
 	need_tracepoints
 	need_schedstat

@@ -4,6 +4,8 @@
  *
  *   client COUNT  asks the thread "backend" so often; works 2 ms, and waits 4 ms for each reply
  *   sleeps        one sleep of 1 s in sleep_long(), and a hundred of 1 ms in sleep_short()
+ *   paths         sleeps 100 ms in sleep_short() by each of two ways
+ *   exec          a second thread execs "sleep 0.3" after 100 ms
  *   mixed COUNT   so often: works 2 ms, moves to another CPU and sleeps; prints its schedstat
  */
 #include <pthread.h>
@@ -78,6 +80,18 @@ static void sleep_short(void)
 		usleep(1000);
 }
 
+static void other_way(void)
+{
+	sleep_short();
+}
+
+static void *exec_sleep(void *arg)
+{
+	usleep(100000);
+	execlp("sleep", "sleep", "0.3", NULL);
+	return arg;
+}
+
 static int mixed(long count)
 {
 	cpu_set_t allowed, one;
@@ -107,6 +121,13 @@ int main(int argc, char **argv)
 		sleep_short();
 		return 0;
 	}
+	if (argc == 2 && !strcmp(argv[1], "paths")) {
+		sleep_short();
+		other_way();
+		return 0;
+	}
+	if (argc == 2 && !strcmp(argv[1], "exec"))
+		return pthread_create(&(pthread_t){}, NULL, exec_sleep, NULL) ?: pause();
 	if (argc != 3)
 		return 2;
 	return (strcmp(argv[1], "client") ? mixed : client)(strtol(argv[2], NULL, 10));

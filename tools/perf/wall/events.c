@@ -22,6 +22,9 @@
 #define STATE_UNINTERRUPTIBLE	0x02
 #define STATE_DEAD		0x30
 
+/* The name of perf's child, before it becomes the workload. */
+#define PERF_CHILD "perf-exec"
+
 #define reader_of(tool) container_of(tool, struct wall_reader, tool)
 
 static const char *const field_names[NR_WALL_FIELDS] = {
@@ -92,6 +95,14 @@ static int advance(struct wall_reader *reader, const struct perf_sample *sample,
 	if (timeline->since)
 		wall_reader__note_record(reader, sample->time, sample->cpu, second_ring);
 	return timeline->since != 0;
+}
+
+/* With -a, forks and exits are recorded well before switches are, and do not start the time. */
+static bool advance_to_task_record(struct wall_reader *reader, const struct perf_sample *sample)
+{
+	const struct wall_timeline *timeline = &reader->input->timeline;
+
+	return (timeline->since || !timeline->records_all) && advance(reader, sample, false) > 0;
 }
 
 static void set_comm(struct wall_reader *reader, struct wall_thread *thread, const char *comm)
@@ -199,10 +210,9 @@ static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sam
 	}
 }
 
-/* perf's child, before it becomes the workload. */
 static bool awaits_exec(const struct wall_thread *thread)
 {
-	return thread->now.state == WALL__UNSETTLED && !strcmp(thread->comm, "perf-exec");
+	return thread->now.state == WALL__UNSETTLED && !strcmp(thread->comm, PERF_CHILD);
 }
 
 static void on_wakeup(struct wall_reader *reader, struct perf_sample *sample)
@@ -288,10 +298,13 @@ static int on_comm(const struct perf_tool *tool, union perf_event *event,
 	struct wall_thread *thread = thread_of(reader, event->comm.pid, event->comm.tid);
 
 	if (thread && (event->header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
-	    advance(reader, sample, false) > 0) {
+	    advance_to_task_record(reader, sample)) {
 		/* A workload begins here, as does a thread that takes its leader's id. */
 		if (thread->now.state == WALL__EXITED)
 			end_siblings(timeline, event->comm.pid, sample->time, sample->cpu);
+		else if (!awaits_exec(thread) && !strcmp(thread->comm, PERF_CHILD))
+			wall_timeline__switch_out(timeline, thread, sample->time, sample->cpu,
+						  WALL__EXITED, NULL);
 		if (thread->now.state == WALL__EXITED || awaits_exec(thread))
 			thread = wall_timeline__begin(timeline, thread->tid, sample->time,
 						      WALL__RUNNING, NULL);
@@ -310,7 +323,7 @@ static int on_fork(const struct perf_tool *tool, union perf_event *event,
 	const struct perf_record_fork *fork = &event->fork;
 
 	if (!(event->header.misc & PERF_RECORD_MISC_FORK_EXEC) && (int)fork->tid > 0 &&
-	    advance(reader, sample, false) > 0) {
+	    advance_to_task_record(reader, sample)) {
 		struct wall_thread *parent = thread_of(reader, fork->ppid, fork->ptid);
 		struct wall_thread *child;
 
@@ -328,7 +341,7 @@ static int on_exit_record(const struct perf_tool *tool, union perf_event *event,
 	struct wall_reader *reader = reader_of(tool);
 	struct wall_thread *thread = thread_of(reader, event->fork.pid, event->fork.tid);
 
-	if (thread && advance(reader, sample, false) > 0) {
+	if (thread && advance_to_task_record(reader, sample)) {
 		thread->is_recorded = true;
 		wall_timeline__switch_out(&reader->input->timeline, thread, sample->time,
 					  sample->cpu, WALL__EXITED, NULL);

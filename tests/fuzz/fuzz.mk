@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0
+# A libFuzzer program for each parser. 'make fuzz' runs each for FUZZ_SECONDS.
+
+FUZZERS := $(patsubst tests/fuzz/%.c,$(T_OUT)/fuzz-%,$(wildcard tests/fuzz/*.c))
+FUZZ_SECONDS ?= 60
+
+$(T_OUT)/fuzz-control-line: tools/perf/control/line.c
+$(T_OUT)/fuzz-request: $(addprefix tools/perf/,snapshot/request.c common/label.c common/text.c)
+$(T_OUT)/fuzz-values: $(addprefix tools/perf/,snapshot/values.c common/units.c)
+$(T_OUT)/fuzz-batch-file: $(addprefix tools/perf/,batch/reader.c common/text.c)
+$(T_OUT)/fuzz-batch-memory: $(addprefix tools/perf/,batch/ring.c common/label.c common/text.c)
+
+$(FUZZERS): $(T_OUT)/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(wildcard tools/*/*/*.h)
+	@mkdir -p $(@D)
+	@echo "  CC      $@"
+	@clang $(UNIT_CFLAGS) -O1 -Wno-missing-field-initializers -fsanitize=fuzzer $(SANITIZE) \
+		$(filter %.c,$^) $(addprefix $(TREE)/tools/lib/,ctype.c string.c) \
+		-Wl,--gc-sections -lm -lz -o $@
+
+test-programs: $(FUZZERS)
+
+fuzz: deps-build-test overlay $(FUZZERS)
+	@for name in $$(tests/shell/fuzz.sh); do echo "  FUZZ    $$name"; \
+		BUILD=$(B) FUZZ_SECONDS=$(FUZZ_SECONDS) tests/shell/fuzz.sh $$name || exit; done
+
+.PHONY: fuzz

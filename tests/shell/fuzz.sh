@@ -1,0 +1,52 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Short runs of the programs in tests/fuzz, each from a few good inputs and a fixed seed.
+# shellcheck source=tests/shell/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+NO_RECORDING=1
+
+# fuzz NAME INPUT...: the inputs are formats for printf
+fuzz() {
+	local name=$1 limit=-runs=${RUNS:-200000} nr=0
+
+	shift
+	mkdir corpus
+	for input; do
+		# shellcheck disable=SC2059
+		printf "$input" >corpus/$((nr += 1))
+	done
+	[ -z "${FUZZ_SECONDS:-}" ] || limit=-max_total_time=$FUZZ_SECONDS
+	# With more random address bits than its runtime knows, ASan crashes at start.
+	setarch -R "$WORK/fuzz-$name" -seed=1 "$limit" -max_len=1024 -timeout=20 \
+		"-artifact_prefix=$WORK/fuzz-$name-" corpus 2>log || fail "$(tail -n 40 log)"
+	between "$(find corpus -type f | wc -l)" $((nr + 10)) 100000 "inputs that reach new code"
+}
+
+test_control_line() {
+	fuzz control-line 'enable\n' 'Batch  Begin rx\r\nbatch end 3\0stop'
+}
+
+test_socket_request() {
+	fuzz request 'take slow frame\n' 'notify \xc3\xa9\n' 'dump 1 2,3\n' 'drop 7\n' 'list -j\n' 'status\n'
+}
+
+test_durations_and_sizes() {
+	fuzz values 1.5s ' 10 MS' 64M 2GiB cpu:40 '"io : 0.5%%"'
+}
+
+test_batch_file() {
+	local columns='C\x10\0\0\0crc!\x01p\x01\x02cs\0\x80\x80\x80\x80\x80\x80\x80\xf0\x3f'
+	local rows='R\x12\0\0\0crc!\x5c\x05\x02rx\x2a\x09\x64\xac\x02\x07\x03\x21\x03\x01\0\x04\x64'
+
+	RUNS=2000 fuzz batch-file "$columns${rows}L\x0a\0\0\0crc!123456789\0E\0\0\0\0crc!"
+}
+
+test_batch_shared_memory() {
+	local word='\x01\0\0\0\0\0\0\0'
+
+	RUNS=50000 fuzz batch-memory \
+		"$word$word\x02\0\0\0\x07\0\0\0\0\0\x02\0\0\0\0\0$word$word$word$word$word$word${word}rx"
+}
+
+main "$@"
