@@ -127,7 +127,7 @@ int main(int argc, char **argv)
 		return 0;
 	}
 	if (argc == 2 && !strcmp(argv[1], "exec"))
-		return pthread_create(&(pthread_t){}, NULL, exec_sleep, NULL) ?: pause();
+		return pthread_create(&(pthread_t){ 0 }, NULL, exec_sleep, NULL) ?: pause();
 	if (argc != 3)
 		return 2;
 	return (strcmp(argv[1], "client") ? mixed : client)(strtol(argv[2], NULL, 10));
