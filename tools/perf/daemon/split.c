@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Quoting is a shell's, with no expansion. From perf's config syntax come comments
+ * after ';', the blanks \t and \n, and double quotes around the whole value.
+ */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include "split.h"
+
+#define BLANKS " \t\r\v\f"
+
+struct splitter {
+	const char	*in;
+	/* The quote that closes the whole value, if there is one. */
+	const char	*wrapped_to;
+	char		**word, *out;
+	bool		in_word;
+};
+
+static bool is_one_of(char c, const char *set)
+{
+	return c && strchr(set, c);
+}
+
+static bool ends_line(char c)
+{
+	return !c || c == '\n';
+}
+
+bool run_line__cuts_word(const char *at, bool in_word)
+{
+	return in_word && !ends_line(at[1]) && !is_one_of(at[1], BLANKS);
+}
+
+static void start_word(struct splitter *s)
+{
+	if (!s->in_word)
+		*s->word++ = s->out;
+	s->in_word = true;
+}
+
+static void put(struct splitter *s, char c)
+{
+	start_word(s);
+	*s->out++ = c;
+}
+
+static void end_word(struct splitter *s)
+{
+	if (s->in_word)
+		*s->out++ = '\0';
+	s->in_word = false;
+}
+
+/* Whether the backslash at @at, within @quote, has a meaning. */
+static bool is_escape(const struct splitter *s, const char *at, char quote)
+{
+	if (*at != '\\')
+		return false;
+	if (quote == '"')
+		return is_one_of(at[1], "\n\"\\$`");
+	return is_one_of(at[1], s->wrapped_to ? "\n\"\\" : "\n");
+}
+
+static const char *find_closing(const struct splitter *s, const char *opening)
+{
+	for (const char *at = opening + 1; !ends_line(*at) && at != s->wrapped_to; at++) {
+		if (*at == *opening)
+			return at;
+		at += is_escape(s, at, *opening);
+	}
+	return NULL;
+}
+
+static const char *read_quoted(struct splitter *s)
+{
+	const char *closing = find_closing(s, s->in);
+	char quote = *s->in;
+
+	if (!closing) {
+		if (quote == '"')
+			return "a double quote is not closed";
+		if (!s->in_word || !isalnum((unsigned char)s->in[-1]))
+			return "a single quote is not closed";
+		/* An apostrophe. */
+		put(s, *s->in++);
+		return NULL;
+	}
+
+	start_word(s);
+	for (s->in++; s->in < closing; s->in++) {
+		s->in += is_escape(s, s->in, quote);
+		if (*s->in != '\n')
+			put(s, *s->in);
+	}
+	s->in++;
+	return NULL;
+}
+
+static const char *read_escape(struct splitter *s)
+{
+	char c = *++s->in;
+
+	if (!c)
+		return NULL;
+	s->in++;
+	/* Blanks after the backslash cannot be seen, and the next line would be lost. */
+	if (is_one_of(c, BLANKS) && ends_line(s->in[strspn(s->in, BLANKS)]))
+		return "there are blanks after the backslash that ends the line";
+	if (c == 't' || c == 'n')
+		end_word(s);
+	else if (c != '\n')
+		put(s, c);
+	return NULL;
+}
+
+static const char *read_words(struct splitter *s)
+{
+	const char *problem = NULL;
+
+	while (!problem && !ends_line(*s->in) && s->in != s->wrapped_to) {
+		if (is_one_of(*s->in, "#;") && !s->wrapped_to)
+			return run_line__cuts_word(s->in, s->in_word) ? RUN_LINE_CUT_WORD : NULL;
+
+		if (is_one_of(*s->in, "'\"")) {
+			problem = read_quoted(s);
+		} else if (*s->in == '\\') {
+			problem = read_escape(s);
+		} else if (is_one_of(*s->in, BLANKS)) {
+			end_word(s);
+			s->in++;
+		} else {
+			put(s, *s->in++);
+		}
+	}
+	return problem;
+}
+
+static void unwrap(struct splitter *s)
+{
+	const char *closing = *s->in == '"' ? find_closing(s, s->in) : NULL;
+	const char *rest = closing ? closing + 1 + strspn(closing + 1, BLANKS) : NULL;
+
+	if (rest && (ends_line(*rest) || is_one_of(*rest, "#;"))) {
+		s->wrapped_to = closing;
+		s->in++;
+	}
+}
+
+/* No less than the value's length. */
+static size_t measure(const char *text)
+{
+	size_t len = 0;
+
+	while (text[len] && (text[len] != '\n' || (len && text[len - 1] == '\\')))
+		len++;
+	return len;
+}
+
+char **run_line__split(const char *text, const char **end, const char **problem)
+{
+	size_t len = measure(text), max_words = len / 2 + 2;
+	char **words = calloc(1, max_words * sizeof(*words) + len + 1);
+	struct splitter s = { .in = text + strspn(text, BLANKS), .word = words };
+
+	if (!words) {
+		*end = text + len;
+		*problem = "out of memory";
+		return NULL;
+	}
+	s.out = (char *)(words + max_words);
+	unwrap(&s);
+	*problem = read_words(&s);
+	*end = s.in + strcspn(s.in, "\n");
+	if (!*problem)
+		return words;
+	free(words);
+	return NULL;
+}
