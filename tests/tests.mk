@@ -39,7 +39,7 @@ UNIT_OURS   := $(UNIT_TESTS) tools/perf/control/line.c tools/lib/perfctl/link.c 
 	$(patsubst %,tools/perf/batch/%.c,reader ring statistics writer)
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
 		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/string.c lib/zalloc.c lib/perf/lib.c)
-UNIT_CFLAGS  = $(T_CFLAGS) -O2 -fno-strict-aliasing -ffunction-sections \
+UNIT_CFLAGS  = $(T_CFLAGS) -O2 -Wno-psabi -fno-strict-aliasing -ffunction-sections \
 	-fdata-sections -Itools/perf $(addprefix -isystem $(TREE)/tools/,perf perf/util/include \
 	perf/util perf/arch/$(SRCARCH)/include include arch/$(SRCARCH)/include/uapi include/uapi \
 	arch/$(SRCARCH)/include lib/perf/include lib)

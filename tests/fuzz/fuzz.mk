@@ -6,6 +6,7 @@ FUZZ_SECONDS ?= 60
 
 $(T_OUT)/fuzz-control-line: tools/perf/control/line.c
 $(T_OUT)/fuzz-request: $(addprefix tools/perf/,snapshot/request.c common/label.c common/text.c)
+$(T_OUT)/fuzz-run-line: tools/perf/daemon/split.c
 $(T_OUT)/fuzz-values: $(addprefix tools/perf/,snapshot/values.c common/units.c)
 $(T_OUT)/fuzz-batch-file: $(addprefix tools/perf/,batch/reader.c common/text.c)
 $(T_OUT)/fuzz-batch-memory: $(addprefix tools/perf/,batch/ring.c common/label.c common/text.c)
@@ -15,7 +16,7 @@ $(FUZZERS): $(T_OUT)/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(wildcard tools/*
 	@echo "  CC      $@"
 	@clang $(UNIT_CFLAGS) -O1 -Wno-missing-field-initializers -fsanitize=fuzzer $(SANITIZE) \
 		$(filter %.c,$^) $(addprefix $(TREE)/tools/lib/,ctype.c string.c) \
-		-Wl,--gc-sections -lm -lz -o $@
+		-Wl,--gc-sections,-z,start-stop-gc -lm -lz -o $@
 
 test-programs: $(FUZZERS)
 

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct pressure_limit limit;
 	u64 ns;
 
-	round_trip(text, units__parse_duration, units__duration, 1000);
+	round_trip(text, units__parse_duration, units__duration, NSEC_PER_MSEC);
 	round_trip(text, units__parse_size, units__size, 1024);
 	if (!value__parse_time(text, &ns))
 		CHECK(ns <= VALUE_MAX_TIME);

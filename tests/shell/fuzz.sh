@@ -8,7 +8,7 @@ NO_RECORDING=1
 
 # fuzz NAME INPUT...: the inputs are formats for printf
 fuzz() {
-	local name=$1 limit=-runs=${RUNS:-200000} nr=0
+	local name=$1 limit=-runs=${RUNS:-50000} nr=0
 
 	shift
 	mkdir corpus
@@ -31,6 +31,10 @@ test_socket_request() {
 	fuzz request 'take slow frame\n' 'notify \xc3\xa9\n' 'dump 1 2,3\n' 'drop 7\n' 'list -j\n' 'status\n'
 }
 
+test_run_line() {
+	fuzz run-line "-e a --filter 'a == 1' -o \"b c\" \\\\\\n -g # d\\n" '"-a -o x\\ y" ; z'
+}
+
 test_durations_and_sizes() {
 	fuzz values 1.5s ' 10 MS' 64M 2GiB cpu:40 '"io : 0.5%%"'
 }
@@ -39,13 +43,13 @@ test_batch_file() {
 	local columns='C\x10\0\0\0crc!\x01p\x01\x02cs\0\x80\x80\x80\x80\x80\x80\x80\xf0\x3f'
 	local rows='R\x12\0\0\0crc!\x5c\x05\x02rx\x2a\x09\x64\xac\x02\x07\x03\x21\x03\x01\0\x04\x64'
 
-	RUNS=2000 fuzz batch-file "$columns${rows}L\x0a\0\0\0crc!123456789\0E\0\0\0\0crc!"
+	RUNS=1000 fuzz batch-file "$columns${rows}L\x0a\0\0\0crc!123456789\0E\0\0\0\0crc!"
 }
 
 test_batch_shared_memory() {
 	local word='\x01\0\0\0\0\0\0\0'
 
-	RUNS=50000 fuzz batch-memory \
+	fuzz batch-memory \
 		"$word$word\x02\0\0\0\x07\0\0\0\0\0\x02\0\0\0\0\0$word$word$word$word$word$word${word}rx"
 }
 

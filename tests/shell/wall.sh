@@ -106,7 +106,7 @@ test_summary_has_one_line_for_two_ways() {
 	need_tracepoints
 	wall_record -- "$WAITS" paths
 	"$PERF" wall report >out
-	expect "$(grep -c 'blocked in .* under sleep_short, woken by .interrupt' out)" 1 "lines"
+	expect "$(grep -c '% blocked in .* under sleep_short, woken by .interrupt' out)" 1 "lines"
 	by stack
 	expect "$(jq -s 'map(select(.state == "sleep" and (.stack | test("sleep_short"))) | .stack) |
 		unique | length' rows)" 2 stacks
