@@ -122,7 +122,7 @@ own_files_are_found() {
 	expect "$(completes record --snapshot-w)" --snapshot-window "completed option"
 	expect "$(completes wall report --b)" --by "completed option of a subcommand"
 
-	"$PERF" record -q -e cpu-clock -- "$ALPHA" spin 0.1 >/dev/null
+	"$PERF" record -q -g -e cpu-clock -- "$ALPHA" spin 0.1 >/dev/null
 	report
 	contains out 'Tip: '
 	"$PERF" script report stackcollapse >stacks

@@ -46,6 +46,7 @@ needs() {
 	test  git              command -v git
 	test  man-db           command -v man
 	test  binutils         command -v objdump
+	test  libclang-rt-dev  echo "int LLVMFuzzerTestOneInput(){}" | clang -w -fsanitize=fuzzer,address -xc - -o /dev/null
 	deb   debhelper        command -v dh
 	deb   build-essential  dpkg -s build-essential
 	deb   git              command -v git
