@@ -13,8 +13,9 @@ fuzz() {
 	shift
 	mkdir corpus
 	for input; do
+		nr=$((nr + 1))
 		# shellcheck disable=SC2059
-		printf "$input" >corpus/$((nr += 1))
+		printf -- "$input" >corpus/$nr
 	done
 	[ -z "${FUZZ_SECONDS:-}" ] || limit=-max_total_time=$FUZZ_SECONDS
 	# With more random address bits than its runtime knows, ASan crashes at start.

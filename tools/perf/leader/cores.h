@@ -26,9 +26,9 @@ struct cores {
 };
 
 #define cores__for_each(cores, core) \
-	for (struct core *core = (cores)->all; (core) < (cores)->all + (cores)->nr; (core)++)
+	for (struct core *(core) = (cores)->all; (core) < (cores)->all + (cores)->nr; (core)++)
 #define core__for_each(core, group)				\
-	for (struct group *group = (core)->groups;		\
+	for (struct group *(group) = (core)->groups;		\
 	     (group) < (core)->groups + (core)->nr_groups; (group)++)
 
 /*

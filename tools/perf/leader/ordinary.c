@@ -35,7 +35,8 @@ int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, u64 interva
 			cell->cpu_map_idx = i;
 			if (track__init(&cell->track, 1, interval))
 				return -ENOMEM;
-			*cell->track.members = (struct track_member){ .cell = first + i, .on = true };
+			cell->track.members->cell = first + i;
+			cell->track.members->on = true;
 			cell->track.due = 0;
 		}
 		first += evsel__nr_cells(evsel);

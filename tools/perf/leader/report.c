@@ -56,7 +56,7 @@ static void load(struct leader_row *row, struct evlist *evlist)
 			const struct perf_counts_values *count = perf_counts(evsel->counts, i, 0);
 
 			row->cells[cell] = (struct stat_cell){ count->val, count->ena, count->run };
-			row->marks[cell] = count->lost < TICK__NR_MARKS ? count->lost : TICK__MISSED;
+			row->marks[cell] = count->lost < TICK__NR_MARKS ? count->lost : TICK__LOST;
 		}
 	}
 }
@@ -68,7 +68,7 @@ int leader_report__round(struct leader_report **report, struct evlist *evlist,
 	struct leader_output *output;
 
 	if (round->header.misc != LEADER_ROUND_VERSION) {
-		pr_err("the rows are of version %u, which needs a newer perf\n", round->header.misc);
+		pr_err("rows of version %u need a newer perf\n", round->header.misc);
 		return -EINVAL;
 	}
 	if (!has_layout(evlist, config) ||

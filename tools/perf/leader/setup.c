@@ -31,9 +31,17 @@ struct setup {
 	struct evsel		**members;
 };
 
-#define unit__for_each(setup, unit, evsel)			\
-	evlist__for_each_entry((setup)->evlist, evsel)		\
-		if (evsel__leader(evsel) == (unit)->leader && (evsel)->supported)
+/* Puts the unit's events into @members, from @nr on. Returns where they end. */
+static size_t add_members(struct setup *setup, const struct plan_unit *unit, size_t nr)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(setup->evlist, evsel) {
+		if (evsel__leader(evsel) == unit->leader && evsel->supported)
+			setup->members[nr++] = evsel;
+	}
+	return nr;
+}
 
 static int choose_cpu(struct setup *setup, struct perf_cpu cpu)
 {
@@ -45,14 +53,11 @@ static int choose_cpu(struct setup *setup, struct perf_cpu cpu)
 static int make_group(struct setup *setup, struct group *group, int number)
 {
 	const struct ticker *ticker = number == PLAN_PACER ? setup->pacer : &setup->tickers->rider;
-	struct evsel *evsel;
 	size_t nr = 0;
 
 	for (struct plan_unit *unit = setup->units; unit < setup->units + setup->nr_units; unit++) {
-		if (unit->group != number)
-			continue;
-		unit__for_each(setup, unit, evsel)
-			setup->members[nr++] = evsel;
+		if (unit->group == number)
+			nr = add_members(setup, unit, nr);
 	}
 	return group__init(group, ticker, setup->cpu, setup->members, nr);
 }
@@ -83,15 +88,14 @@ static bool may_be_sampled(struct evsel *evsel)
 static int consider(struct setup *setup, struct evsel *leader)
 {
 	struct plan_unit *unit = setup->units;
-	struct evsel *evsel;
 	int ret;
 
 	*unit = (struct plan_unit){ .leader = leader };
 	setup->nr_units = 1;
-	unit__for_each(setup, unit, evsel) {
-		if (!may_be_sampled(evsel))
+	for (size_t i = add_members(setup, unit, 0); i--;) {
+		if (!may_be_sampled(setup->members[i]))
 			return 0;
-		unit->needs_counters |= evsel__needs_counter(evsel);
+		unit->needs_counters |= evsel__needs_counter(setup->members[i]);
 	}
 	unit->group = PLAN_PACER + unit->needs_counters;
 	ret = choose_cpu(setup, perf_cpu_map__cpu(evsel__cpus(leader), 0));
@@ -163,8 +167,8 @@ static int open_all(struct setup *setup, struct cores *cores)
 	}
 	/* Their closed fds tell leader/ordinary.c which events are left to it. */
 	for (size_t i = 0; i < setup->nr_sampled; i++) {
-		unit__for_each(setup, &setup->sampled[i], evsel)
-			perf_evsel__close_fd(&evsel->core);
+		for (size_t j = add_members(setup, &setup->sampled[i], 0); j--;)
+			perf_evsel__close_fd(&setup->members[j]->core);
 	}
 	perf_cpu_map__for_each_cpu(cpu, idx, setup->evlist->core.all_cpus) {
 		cores->all[cores->nr++].cpu = cpu;
@@ -177,7 +181,7 @@ static const char *advice(int err)
 {
 	switch (err) {
 	case -EMFILE:
-		return "Each CPU needs a file for each leader, and up to two for each event: raise 'ulimit -n'.";
+		return "Each CPU needs up to two files for each event: raise 'ulimit -n'.";
 	case -ENODEV:
 		return "It has gone offline.";
 	case -EBUSY:

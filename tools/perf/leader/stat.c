@@ -86,7 +86,7 @@ static void put_row(struct leader_stat *stat, u64 time, bool may_leave_out)
 	for (struct stat_cell **cell = stat->durations; *cell; cell++)
 		**cell = (struct stat_cell){ row->time, row->time, row->time };
 
-	if (any || !stat->was_silent || !may_leave_out)
+	if (any || !may_leave_out)
 		leader_output__add(&stat->output);
 	stat->was_silent = !any;
 	stat->next_row++;
@@ -100,8 +100,8 @@ static void put_rows(struct leader_stat *stat, u64 now)
 		u64 time = row_time(stat, stat->next_row);
 
 		advance(stat, time);
-		put_row(stat, time,
-			stat->was_silent && clock__ns(CLOCK_MONOTONIC) > stat->busy_since + OVERLOAD);
+		put_row(stat, time, stat->was_silent &&
+			clock__ns(CLOCK_MONOTONIC) > stat->busy_since + OVERLOAD);
 	}
 	cores__for_each(&stat->cores, core) {
 		core__for_each(core, group)
@@ -122,7 +122,9 @@ static u64 stop_cores(struct leader_stat *stat)
 
 static void plan_pass(struct leader_stat *stat)
 {
-	stat->pass_at = row_due(stat, min(stat->next_row + stat->rows_per_pass - 1, stat->last_row));
+	u64 row = stat->next_row + stat->rows_per_pass - 1;
+
+	stat->pass_at = row_due(stat, min(row, stat->last_row));
 }
 
 static void begin(struct leader_stat *stat)

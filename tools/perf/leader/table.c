@@ -79,7 +79,7 @@ int table__init(struct table *table, struct evlist *evlist, struct target *targe
 	struct table_line *lines;
 	struct evsel *evsel;
 	struct perf_cpu cpu;
-	int idx, *aggr_idx;
+	int idx;
 
 	*table = (struct table){
 		.before		= calloc(nr_cells + 1, sizeof(*table->before)),
@@ -93,12 +93,12 @@ int table__init(struct table *table, struct evlist *evlist, struct target *targe
 	table->rows.config.row_end = end_line;
 
 	lines = table->lines;
-	aggr_idx = table->aggr_idx;
+	nr_cells = 0;
 	evlist__for_each_entry(evlist, evsel) {
 		evsel->priv = lines;
 		lines += nr_aggr;
 		perf_cpu_map__for_each_cpu(cpu, idx, evsel__cpus(evsel))
-			*aggr_idx++ = find_aggregate(&table->rows.config, cpu);
+			table->aggr_idx[nr_cells++] = find_aggregate(&table->rows.config, cpu);
 	}
 	return 0;
 }

@@ -21,7 +21,8 @@ int tick_tally__init(struct tick_tally *tally, struct evlist *evlist)
 	struct perf_cpu_map *all = evlist->core.all_cpus;
 	struct evsel *evsel;
 	struct perf_cpu cpu;
-	int idx, *next;
+	size_t cell = 0;
+	int idx;
 
 	*tally = (struct tick_tally){
 		.cpus		= calloc(evlist__nr_cells(evlist) + 1, sizeof(*tally->cpus)),
@@ -30,10 +31,9 @@ int tick_tally__init(struct tick_tally *tally, struct evlist *evlist)
 	};
 	if (!tally->cpus || !tally->marks)
 		return -ENOMEM;
-	next = tally->cpus;
 	evlist__for_each_entry(evlist, evsel) {
 		perf_cpu_map__for_each_cpu(cpu, idx, evsel__cpus(evsel))
-			*next++ = max(perf_cpu_map__idx(all, cpu), 0);
+			tally->cpus[cell++] = max(perf_cpu_map__idx(all, cpu), 0);
 	}
 	return 0;
 }
@@ -84,6 +84,6 @@ void tick_tally__print(const struct tick_tally *tally)
 		fprintf(stderr, " %" PRIu64 " %s%s", tally->nr[i], tick_mark__names[i],
 			i + 1 < TICK__NR_MARKS ? "," : "\n");
 	if (tally->nr_left_out)
-		fprintf(stderr, "# %" PRIu64 " rows with no tick are left out, as the output was too slow\n",
+		fprintf(stderr, "# the output was slow: %" PRIu64 " empty rows are left out\n",
 			tally->nr_left_out);
 }

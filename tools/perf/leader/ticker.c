@@ -119,8 +119,7 @@ static int parse(struct tickers *tickers, const char *text)
 	err = event && tickers->evlist ? parse_event(tickers->evlist, event) : -ENOMEM;
 	free(copy);
 	if (err || evlist__empty(tickers->evlist)) {
-		fprintf(stderr, "perf: there is no leader event '%s'; see 'perf list'. " HOW_TO_LEAD,
-			text);
+		fprintf(stderr, "perf: there is no leader event '%s'. " HOW_TO_LEAD, text);
 		return -EINVAL;
 	}
 	evlist__for_each_entry(tickers->evlist, evsel) {
@@ -128,7 +127,7 @@ static int parse(struct tickers *tickers, const char *text)
 
 		if (evsel != first && (!evsel->core.is_pmu_core || !first->core.is_pmu_core ||
 				       evsel->pmu == first->pmu)) {
-			fprintf(stderr, "perf: --leader-sampling takes one event, not '%s'\n", text);
+			fprintf(stderr, "--leader-sampling takes one event, not '%s'\n", text);
 			return -EINVAL;
 		}
 	}

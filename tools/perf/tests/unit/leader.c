@@ -5,16 +5,16 @@
 #include "ticks.h"
 #include "unit.h"
 
-#define NR_CPUS	256
+#define NR_RINGS	256
 #define NR_ROWS	600
 #define STEP	1000000ULL
 #define START	(7 * STEP + 123)
 
 struct machine {
-	struct sim_group	groups[NR_CPUS];
+	struct sim_group	groups[NR_RINGS];
 	int			nr;
-	struct stat_cell	cells[NR_CPUS * NR_EVENTS];
-	u8			marks[NR_CPUS * NR_EVENTS];
+	struct stat_cell	cells[NR_RINGS * NR_EVENTS];
+	u8			marks[NR_RINGS * NR_EVENTS];
 	struct leader_row	row;
 };
 
@@ -59,12 +59,12 @@ static void run_until(struct sim_group *sim, u64 time)
 static struct {
 	u64		value;
 	enum tick_mark	mark;
-} truth[NR_ROWS + 1][NR_CPUS];
+} truth[NR_ROWS + 1][NR_RINGS];
 
 static void simulate_tick(int cpu, int row, bool *throttled)
 {
 	/* Each CPU has a phase of its own, and an interrupt is late by up to 0.4 steps. */
-	u64 time = START + row * STEP + cpu * STEP / 2 / NR_CPUS - STEP / 4 +
+	u64 time = START + row * STEP + cpu * STEP / 2 / NR_RINGS - STEP / 4 +
 		   unit__random(STEP * 4 / 10);
 	struct sim_group *sim = &machine.groups[cpu];
 	enum tick_mark before = truth[row - 1][cpu].mark, mark = TICK__NO_MARK;
@@ -81,7 +81,8 @@ static void simulate_tick(int cpu, int row, bool *throttled)
 	} else {
 		/* Only where the ring has room to spare. */
 		if (cpu % 4 == 2 && !unit__random(40))
-			*throttled = sim_group__write(sim, PERF_RECORD_THROTTLE, body, sizeof(body));
+			*throttled = sim_group__write(sim, PERF_RECORD_THROTTLE, body,
+						      sizeof(body));
 		mark = sim_group__tick(sim, time) ? TICK__NO_MARK : TICK__LOST;
 	}
 	truth[row][cpu].mark = mark;
@@ -90,24 +91,24 @@ static void simulate_tick(int cpu, int row, bool *throttled)
 
 UNIT_TEST(leader_256_rings_with_wrap_skew_and_loss)
 {
-	static bool throttled[NR_CPUS];
+	static bool throttled[NR_RINGS];
 	int nr_marked[TICK__NR_MARKS] = {}, next_row = 1;
 
-	boot(NR_CPUS, STEP, 16384);
-	for (int cpu = 3; cpu < NR_CPUS; cpu += 4) {
+	boot(NR_RINGS, STEP, 16384);
+	for (int cpu = 3; cpu < NR_RINGS; cpu += 4) {
 		machine.groups[cpu].size = 1024;
 		machine.groups[cpu].track.size = 1024;
 	}
 
 	for (int row = 1; row <= NR_ROWS; row++) {
-		for (int cpu = 0; cpu < NR_CPUS; cpu++)
+		for (int cpu = 0; cpu < NR_RINGS; cpu++)
 			simulate_tick(cpu, row, &throttled[cpu]);
 		/* The reader comes at odd times, and too seldom for the small rings. */
 		if (row - next_row < 60 && row < NR_ROWS && unit__random(12))
 			continue;
 		for (; next_row <= row; next_row++) {
 			make_row(START + next_row * STEP);
-			for (size_t cpu = 0; cpu < NR_CPUS; cpu++) {
+			for (size_t cpu = 0; cpu < NR_RINGS; cpu++) {
 				size_t cell = cpu * NR_EVENTS + 2;
 
 				CHECK_EQ(machine.marks[cell], truth[next_row][cpu].mark);
@@ -121,7 +122,7 @@ UNIT_TEST(leader_256_rings_with_wrap_skew_and_loss)
 		CHECK(nr_marked[mark] > 1000);
 
 	/* The last row has all that is left. */
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < NR_RINGS; cpu++) {
 		struct sim_group *sim = &machine.groups[cpu];
 		union sim_tick read = sim_group__read(sim, START + (NR_ROWS + 1) * STEP);
 
@@ -138,22 +139,23 @@ UNIT_TEST(leader_256_rings_with_wrap_skew_and_loss)
 
 UNIT_TEST(leader_any_phase_fills_the_rows)
 {
-	int nr_missed[NR_CPUS] = {};
+	int nr_missed[NR_RINGS] = {};
 
-	boot(NR_CPUS, STEP, 4096);
+	boot(NR_RINGS, STEP, 4096);
 	for (int row = 1; row <= NR_ROWS; row++) {
-		for (int cpu = 0; cpu < NR_CPUS; cpu++) {
-			u64 time = START + row * STEP + cpu * STEP / NR_CPUS + unit__random(STEP / 5);
+		for (int cpu = 0; cpu < NR_RINGS; cpu++) {
+			u64 time = START + row * STEP + cpu * STEP / NR_RINGS +
+				   unit__random(STEP / 5);
 
 			run_until(&machine.groups[cpu], time);
 			sim_group__tick(&machine.groups[cpu], time);
 		}
 		make_row(START + row * STEP);
-		for (size_t cpu = 0; cpu < NR_CPUS; cpu++)
+		for (size_t cpu = 0; cpu < NR_RINGS; cpu++)
 			nr_missed[cpu] += machine.marks[cpu * NR_EVENTS] != TICK__NO_MARK;
 	}
 	/* One, where a CPU's ticks change over to the rows after them. */
-	for (int cpu = 0; cpu < NR_CPUS; cpu++)
+	for (int cpu = 0; cpu < NR_RINGS; cpu++)
 		CHECK(nr_missed[cpu] <= 1);
 	halt();
 }
@@ -187,7 +189,8 @@ static void take_turns(u64 interval, double *estimate, int *nr_uncounted)
 			++*nr_uncounted;
 		else
 			*estimate += (double)(cell->val - before.val) *
-				     (double)(cell->ena - before.ena) / (double)(cell->run - before.run);
+				     (double)(cell->ena - before.ena) /
+				     (double)(cell->run - before.run);
 		before = *cell;
 	}
 	CHECK_EQ(cell->val, 400 * STEP);
