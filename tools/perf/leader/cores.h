@@ -25,11 +25,10 @@ struct cores {
 	u64		ring_time, throttle_time;
 };
 
-#define cores__for_each(cores, core) \
-	for (struct core *(core) = (cores)->all; (core) < (cores)->all + (cores)->nr; (core)++)
-#define core__for_each(core, group)				\
-	for (struct group *(group) = (core)->groups;		\
-	     (group) < (core)->groups + (core)->nr_groups; (group)++)
+#define cores__for_each(cores, pos) \
+	for (struct core *(pos) = (cores)->all; (pos) < (cores)->all + (cores)->nr; (pos)++)
+#define core__for_each(of, pos) \
+	for (struct group *(pos) = (of)->groups; (pos) < (of)->groups + (of)->nr_groups; (pos)++)
 
 /*
  * Takes over all the events that can be sampled, from perf stat, which has them open
