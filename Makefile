@@ -20,13 +20,12 @@ PERF_OPTIONS := NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBABELT
 # util/jitdump.c lacks an include, which shows with a glibc before 2.38.
 PERF_OPTIONS += CFLAGS_jitdump.o=-includelinux/string.h
 FEATURES     := libelf libdw-dwarf-unwind libtraceevent zstd libslang libpython bpf_skeletons
-MAN_PAGES    := perf-record.1 perf-snapshot.1 perf-stat.1 perf-batch.1 perf-wall.1
 
 MAKEFLAGS += --no-print-directory
 # Upstream's build must not see our variables.
 UPSTREAM_MAKE := env -u MAKEFLAGS -u MAKELEVEL make --no-print-directory -j$(shell nproc)
 # What it prints even when there is nothing to do.
-QUIETER := sed -uE '/^$$|^\.\.\. |^Auto-detecting|INSTALL .*_headers|^ln -sf|Skipped check-headers/d'
+QUIETER := sed -uE '/^$$|^\.\.\. |^Auto-detecting|INSTALL .*_headers|^ln -sf|Skipped check-headers|^make: .*(Nothing to be done|up to date)/d'
 SHELL   := bash
 .SHELLFLAGS := -o pipefail -c
 .NOTPARALLEL:
@@ -35,7 +34,7 @@ SHELL   := bash
 define build-perf
 	@mkdir -p $2/obj $2/bin $2/libexec/perf-core
 	@$(UPSTREAM_MAKE) -C $1/tools/perf -f Makefile.perf O=$2/obj prefix=$2 $(PERF_OPTIONS) $3 2>&1 | $(QUIETER)
-	@for feature in $(FEATURES); do $2/obj/perf check -q feature $$feature || { \
+	@for feature in $(FEATURES); do $(EMULATOR) $2/obj/perf check -q feature $$feature || { \
 		echo "perf was built without $$feature: see $2/obj/feature/*.make.output" >&2; \
 		exit 1; }; done
 	@ln -f $2/obj/perf $2/bin/perf
@@ -45,7 +44,8 @@ endef
 
 all: overlay perfctl
 	$(call build-perf,$(TREE),$(B))
-	@$(PYTHON) tools/dev/compile_commands.py $(TREE)/tools/perf $(B)/obj >compile_commands.json
+	@$(if $(EMULATOR),,$(PYTHON) tools/dev/compile_commands.py $(TREE)/tools/perf $(B)/obj \
+		>compile_commands.json)
 
 perfctl:
 	@$(DEPS) check build
@@ -71,10 +71,10 @@ man: overlay
 	@mkdir -p $(B)/obj/man $(B)/share/man/man{1,3}
 	@PATH=$$(dirname "$$(command -v $(PYTHON))"):$$PATH $(UPSTREAM_MAKE) \
 		-C $(TREE)/tools/perf/Documentation OUTPUT=$(B)/obj/man/ \
-		$(addprefix $(B)/obj/man/,$(MAN_PAGES) libperfctl.xml)
+		man1 $(B)/obj/man/libperfctl.xml 2>&1 | $(QUIETER)
 	@xmlto -o $(B)/share/man/man3 --skip-validation --stringparam man.output.quietly=1 \
 		-m $(TREE)/tools/perf/Documentation/manpage-normal.xsl man $(B)/obj/man/libperfctl.xml
-	@cp $(addprefix $(B)/obj/man/,$(MAN_PAGES)) $(B)/share/man/man1
+	@cp $(B)/obj/man/*.1 $(B)/share/man/man1
 
 include tests/tests.mk
 include $(wildcard tools/dev/*.mk tests/*/*.mk)
@@ -82,7 +82,7 @@ include $(wildcard tools/dev/*.mk tests/*/*.mk)
 deps-%:
 	@$(DEPS) install $(subst -, ,$*)
 
-deps: deps-build-man-test-bench-lint
+deps: deps-build-man-test-bench-lint-deb-dist
 
 demo: deps-build all $(T_OUT)/starve
 	@tools/dev/demo.sh $(B)

@@ -2,9 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Run our unit and shell tests, and upstream's suite against stock's results.
 
-usage: run.py [--dist] BUILD_DIR [REGEX]
+usage: run.py [--dist|--vm] BUILD_DIR [REGEX]
 
---dist runs the slow checks of what we ship instead.
+--dist and --vm run the slow tests in the folder of that name instead.
 """
 import collections
 import functools
@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
-TIMEOUT, DIST_TIMEOUT = 300, 3600
+TIMEOUT, SLOW_TIMEOUT = 300, 3600
 VERDICT = re.compile(r"^ *[\d.]+: (.*?) *: ((?:Ok|Skip|FAILED).*)$", re.M)
 # They add probes, drive ftrace or pin BPF objects.
 MACHINE_WIDE = re.compile(r"probe|ftrace|vfs_getname|SDT|--bpf-counters", re.I)
@@ -122,8 +122,8 @@ def usual_tests(build):
     return [*our_tests(units + scripts("shell")), *upstream_tests(build)]
 
 
-def dist_tests(_build):
-    return our_tests(scripts("dist"), DIST_TIMEOUT)
+def slow_tests(folder, _build):
+    return our_tests(scripts(folder), SLOW_TIMEOUT)
 
 
 def main(tests, build, pattern=""):
@@ -145,6 +145,6 @@ def main(tests, build, pattern=""):
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "--dist":
-        sys.exit(main(dist_tests, *sys.argv[2:]))
+    if sys.argv[1] in ("--dist", "--vm"):
+        sys.exit(main(functools.partial(slow_tests, sys.argv[1][2:]), *sys.argv[2:]))
     sys.exit(main(usual_tests, *sys.argv[1:]))

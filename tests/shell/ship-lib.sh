@@ -18,7 +18,7 @@ copy_workloads() {
 }
 
 job_snapshot() {
-	record_shell
+	record_shell -g
 	run "$ALPHA spin 0.3 >cpu-time"
 	capture
 	stop

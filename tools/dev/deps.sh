@@ -53,6 +53,15 @@ needs() {
 	series git             command -v git
 	dist  lintian          command -v lintian
 	dist  linux-perf       dpkg -s linux-perf
+	arm64 gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
+	arm64 libc6-dev-arm64-cross [ -e /usr/aarch64-linux-gnu/lib/libc.a ]
+	arm64 qemu-user        command -v qemu-aarch64
+	arm   gcc-arm-linux-gnueabihf command -v arm-linux-gnueabihf-gcc
+	arm   libc6-dev-armhf-cross [ -e /usr/arm-linux-gnueabihf/lib/libc.a ]
+	arm   qemu-user        command -v qemu-arm
+	vm    qemu-system-arm  command -v qemu-system-aarch64
+	vm    cpio             command -v cpio
+	vm    jq               command -v jq
 	bench time             [ -x /usr/bin/time ]
 	lint  perl             perl -MTerm::ANSIColor -e1
 	lint  clang-tidy       command -v clang-tidy

@@ -5,8 +5,6 @@ PREFIX ?= /usr/local
 DIST   := $(B)/dist
 STAGE  := $(B)/stage
 
-MAN_PAGES = perf.1 $(notdir $(patsubst %.txt,%.1,$(wildcard $(TREE)/tools/perf/Documentation/perf-*.txt)))
-
 # Not every shell expands the tilde in PREFIX=~/.local.
 from-user = $(patsubst ~/%,$(HOME)/%,$(patsubst ~,$(HOME),$1))
 prefix   := $(abspath $(call from-user,$(PREFIX)))
