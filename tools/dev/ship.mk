@@ -15,6 +15,10 @@ $(error PREFIX must be one path of letters, digits and ._+~@-, which is all that
 endif
 endif
 
+ifneq ($(and $(EMULATOR),$(filter deb test-dist,$(MAKECMDGOALS))),)
+$(error the package is for the machine that builds it; for a device, use 'make install DESTDIR=')
+endif
+
 # perf has its paths compiled in. Only the few objects that hold them are built again.
 # $(call stage,upstream's targets and paths)
 define stage
