@@ -193,6 +193,9 @@ test_rows_of_a_long_interval_after_a_late_enable() {
 	start -C 0 -I 400 -D -1 --control fifo:ctl,ack -e cpu-clock
 	sleep 0.15
 	asks 'enable\n' ack
+	sleep 0.1
+	asks 'disable\n' ack
+	asks 'enable\n' ack
 	eventually has_rows 7
 	asks 'stop\n' ack
 	wait "$stat"
@@ -307,6 +310,50 @@ test_a_cpu_goes_and_comes_back() {
 	wait "$stat" || true
 	expect "$(sum 3 getsid)" $((first + second)) calls
 	expect "$(total offline)" "$(marked offline)" "ticks while offline"
+}
+
+test_a_cpu_comes_back_at_the_end() {
+	need_mounts
+	need_calls
+	cpu=/sys/devices/system/cpu/cpu$LAST_CPU
+	lead -a -A -I 300 --leader-sampling=emulation-faults "${CALLS[@]}" -e faults:D -- sh -c \
+		"taskset -c $LAST_CPU $BURSTS 1; mount -t tmpfs none $cpu; sleep 1; umount $cpu"
+	expect "$(sum 3 getsid)" "$(cat calls)" calls
+	grep "CPU$LAST_CPU.*faults" rows | tail -n 1 | grep -q '1 offline' || fail "$(cat rows)"
+}
+
+test_the_counted_rows_end_with_a_read() {
+	need_root
+	lead -C 0 -I 500 --leader-sampling=cpu-clock/period=300000000/ -e cpu-clock --interval-count 1
+	between "$(sum 2)" 490 5000 ms
+}
+
+test_a_missing_cpu_adds_nothing_to_a_rate() {
+	need_root
+	lead -a -I 10 --leader-sampling=cpu-clock:u -e cpu-clock -- taskset -c 0 "$BURSTS" 1 300000 1
+	awk -F, -v n="$(nproc)" '$2 !~ /</ { missed = match($8, /[0-9]+/) ? substr($8, RSTART) + 0 : 0
+		if ($7 > n - missed + 0.1) { print; exit 1 } }' rows || fail "CPUs utilized"
+	contains rows 'CPUs utilized'
+}
+
+test_breakpoints() {
+	need_root
+	set -- -a -I 10 --interval-count 2 -e mem:0x1000,mem:0x2000,mem:0x3000
+	"$STOCK" stat "$@" 2>&1 | grep -q ' 0 *mem:0x3000' || skip "three hardware breakpoints"
+	lead "$@"
+	expect "$(grep -c mem: rows)" 6 lines
+}
+
+test_a_second_signal_ends_a_stalled_perf() {
+	need_root
+	mkfifo pipe
+	exec 5<>pipe
+	"$PERF" stat -a -A -I 0.1 --leader-sampling -o pipe &
+	eventually grep -q pipe /proc/$!/wchan
+	kill -TERM $!
+	sleep 1.2
+	kill -TERM $!
+	eventually test ! -e /proc/$!/fd/1
 }
 
 test_few_files() {

@@ -10,6 +10,12 @@ test_duration_time() {
 	expect "$("$STOCK" stat -x, report 2>&1 | cut -d, -f1)" "$(cut -d, -f1 rows)" "ns in the report"
 }
 
+test_duration_time_on_some_cpus() {
+	need_root
+	"$PERF" stat -x, record -C "$(($(nproc) - 1))" -e duration_time -- sleep 0.1 2>rows
+	expect "$("$STOCK" stat -x, report 2>&1 | cut -d, -f1)" "$(cut -d, -f1 rows)" "ns in the report"
+}
+
 test_tracepoint() {
 	need_tracepoints
 	"$PERF" stat record --quiet -e sched:sched_process_fork -- sh -c 'true & true & true & wait'

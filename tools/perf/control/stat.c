@@ -179,8 +179,17 @@ static void on_sigchld(int signo __maybe_unused)
 	child_changed = true;
 }
 
+/* A later one kills, in case the output is stalled. timeout(1) sends two at once. */
 static void on_stop_signal(int signo)
 {
+	static u64 first;
+	u64 now = clock__ns(CLOCK_MONOTONIC);
+
+	first = first ?: now;
+	if (now - first > NSEC_PER_SEC) {
+		signal(signo, SIG_DFL);
+		raise(signo);
+	}
 	*stop_flag = true;
 	stop_signal = signo;
 }

@@ -15,6 +15,9 @@ static inline int evsel__store_tool_ids(struct evsel *evsel, struct evlist *evli
 	/* The kernel's count up from 1. */
 	u64 id = ~((u64)evsel->core.idx << 32);
 
+	/* The reader takes these for its CPUs, and would refuse the counts of any other. */
+	perf_cpu_map__put(evsel->core.own_cpus);
+	evsel->core.own_cpus = perf_cpu_map__get(evsel->core.cpus);
 	if (perf_evsel__alloc_id(&evsel->core, nr_cpus, nr_threads))
 		return -ENOMEM;
 	for (int cpu = 0; cpu < nr_cpus; cpu++) {

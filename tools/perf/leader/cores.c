@@ -15,7 +15,7 @@
 #define MAX_SILENCE ((u64)100 * NSEC_PER_MSEC)
 
 /* To ask the event would wake a sleeping CPU. */
-static ino_t generation(const struct core *core)
+ino_t core__generation(const struct core *core)
 {
 	char path[PATH_MAX];
 	struct stat st;
@@ -60,10 +60,8 @@ static void start(struct core *core)
 		wanted |= !group__follows_evsels(group);
 	if (!wanted || !is_open(core))
 		return;
-	core->generation = core->generation ?: generation(core);
 	core__for_each(core, group)
 		group__start(group);
-	core->heard = core->groups->track.last->time;
 }
 
 void cores__start(struct cores *cores)
@@ -94,10 +92,10 @@ static void settle(struct core *core)
 	}
 }
 
-void cores__settle(struct cores *cores, bool only_silent)
+void cores__settle(struct cores *cores, u64 time)
 {
 	cores__for_each(cores, core) {
-		if (core->nr_groups && !(only_silent && core->groups->track.fresh))
+		if (core->nr_groups && !track__is_on_time(&core->groups->track, time))
 			settle(core);
 	}
 }
@@ -105,6 +103,7 @@ void cores__settle(struct cores *cores, bool only_silent)
 static void go_offline(struct core *core)
 {
 	pr_warning("perf stat: CPU %d has gone offline\n", core->cpu.cpu);
+	core->has_been_offline = true;
 	stop(core);
 	settle(core);
 	core__for_each(core, group) {
@@ -141,16 +140,16 @@ void cores__look(struct cores *cores, u64 now)
 
 		core__for_each(core, group)
 			heard |= track__look(&group->track);
-		if (heard)
+		if (heard) {
 			core->heard = now;
-		if (heard || !core->nr_groups)
 			continue;
+		}
 
-		current = generation(core);
-		if (is_open(core) && core->generation && current != core->generation)
+		current = core__generation(core);
+		if (core->generation && current != core->generation)
 			go_offline(core);
 		core->generation = current;
-		if (!is_open(core) && current)
+		if (core->nr_groups && !is_open(core) && current)
 			come_back(cores, core);
 	}
 }
@@ -167,6 +166,7 @@ bool cores__find_strays(struct cores *cores, u64 now, u64 tolerance)
 		if (pacer->ticker->is_steady && pacer->track.off_grid != UINT64_MAX)
 			pacer->astray = pacer->track.off_grid > tolerance;
 		pacer->track.off_grid = UINT64_MAX;
+		core->heard = max(core->heard, pacer->track.last->time);
 		if (pacer->ticker->is_steady &&
 		    now > core->heard + max(2 * pacer->track.step, MAX_SILENCE)) {
 			pacer->track.throttled = true;

@@ -13,6 +13,7 @@ struct core {
 	int		nr_groups;
 	/* Of its folder in sysfs, which is made anew when it comes online. 0 when offline. */
 	ino_t		generation;
+	bool		has_been_offline;
 	/* When its leader was last known to be at work. */
 	u64		heard;
 };
@@ -38,12 +39,13 @@ int cores__open(struct cores *cores, struct evlist *evlist, const struct tickers
 void cores__exit(struct cores *cores);
 int cores__map(struct cores *cores, const struct tickers *tickers);
 
+ino_t core__generation(const struct core *core);
 bool cores__follow_evsels(const struct cores *cores);
 /* Starts the groups of the CPUs that have an enabled event. */
 void cores__start(struct cores *cores);
 void cores__stop(struct cores *cores);
-/* Gives the row at hand what the stopped groups have counted. */
-void cores__settle(struct cores *cores, bool only_silent);
+/* Gives the row at hand what the stopped groups have counted, unless they ticked at @time. */
+void cores__settle(struct cores *cores, u64 time);
 /* Looks at the rings, and whether a silent CPU has gone or is back. */
 void cores__look(struct cores *cores, u64 now);
 /* True if a leader waits for cores__restart(). */

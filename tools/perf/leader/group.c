@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <internal/lib.h>
+#include <internal/xyarray.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,11 +14,25 @@
 #include "util/evsel.h"
 #include "util/pmu.h"
 
+bool evsel__is_open(struct evsel *evsel)
+{
+	const int *fd = evsel->core.fd ? xyarray__entry(evsel->core.fd, 0, 0) : NULL;
+
+	return evsel->supported && fd && *fd >= 0;
+}
+
 bool evsel__needs_counter(struct evsel *evsel)
 {
 	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
 
 	return pmu && pmu->is_core;
+}
+
+static void close_fd(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
 }
 
 static u64 read_value(int fd)
@@ -131,6 +147,7 @@ int group__open(struct group *group)
 {
 	int err = open_members(group, !group->track.pacer);
 
+	memset(group->reading, 0, tick__size(group->track.nr));
 	group->is_new = true;
 	if (err)
 		group__close(group);
@@ -141,29 +158,33 @@ int group__open(struct group *group)
  * The kernel accepts a group that needs a counter which the NMI watchdog holds, and
  * then never runs it. A pinned one is run at once, or fails and reads as empty.
  */
-int group__try(struct group *group, const struct ticker *beside)
+int group__try(struct group *group, const struct perf_event_attr **pinned, size_t nr)
 {
-	size_t size = tick__size(group->track.nr + 1);
-	int beside_fd = -1, ret;
-	void *reading;
+	size_t size = tick__size(group->track.nr + nr), nr_open = 0;
+	int *fds = calloc(nr + 1, sizeof(*fds)), ret = -ENOMEM;
+	void *reading = malloc(size);
 
 	group->pinned = true;
-	ret = open_members(group, false);
-	if (!ret && beside) {
-		beside_fd = open_counter(beside->attr, NULL, group->cpu, group->fd);
-		ret = min(beside_fd, 0);
+	if (fds && reading)
+		ret = open_members(group, false);
+	for (; !ret && nr_open < nr; nr_open++) {
+		struct perf_event_attr attr = *pinned[nr_open];
+
+		attr.pinned = 0;
+		fds[nr_open] = open_counter(attr, NULL, group->cpu, group->fd);
+		ret = min(fds[nr_open], 0);
 	}
 	if (!ret) {
-		reading = malloc(size);
 		ioctl(group->fd, PERF_EVENT_IOC_ENABLE, 0);
-		ret = reading ? read(group->fd, reading, size) > 0 : -ENOMEM;
-		free(reading);
+		ret = read(group->fd, reading, size) > 0;
 	} else if (group->fd >= 0 && ret != -EMFILE && ret != -ENFILE && ret != -ENOMEM) {
 		ret = 0;
 	}
 	group__close(group);
-	if (beside_fd >= 0)
-		close(beside_fd);
+	while (nr_open)
+		close_fd(&fds[--nr_open]);
+	free(fds);
+	free(reading);
 	return ret;
 }
 
@@ -182,13 +203,6 @@ void group__unmap(struct group *group)
 	if (group->track.page)
 		munmap(group->track.page, page_size + group->track.size);
 	track__set_ring(&group->track, NULL, NULL, 0);
-}
-
-static void close_fd(int *fd)
-{
-	if (*fd >= 0)
-		close(*fd);
-	*fd = -1;
 }
 
 void group__close(struct group *group)
@@ -229,6 +243,13 @@ static void set_enabled(int fd, bool on)
 		ioctl(fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
+static void begin_period(struct group *group)
+{
+	u64 period = group->ticker->attr.sample_period;
+
+	ioctl(group->fd, PERF_EVENT_IOC_PERIOD, &period);
+}
+
 void group__start(struct group *group)
 {
 	for (size_t i = 0; i < group->track.nr; i++) {
@@ -238,6 +259,8 @@ void group__start(struct group *group)
 		set_enabled(group->members[i].fd, on);
 		set_enabled(group->members[i].twin_fd, on);
 	}
+	if (!group->is_new)
+		begin_period(group);
 	set_enabled(group->fd, true);
 	track__resume(&group->track, clock__ns(CLOCK_MONOTONIC), group->is_new);
 	group->running = true;
@@ -270,9 +293,7 @@ void group__stop(struct group *group)
 
 void group__restart(struct group *group)
 {
-	u64 period = group->ticker->attr.sample_period;
-
-	ioctl(group->fd, PERF_EVENT_IOC_PERIOD, &period);
+	begin_period(group);
 	/* This point of the grid would otherwise get no tick. */
 	if (group->astray && !group->track.throttled && read_tick(group))
 		track__queue(&group->track, group->reading);

@@ -32,6 +32,8 @@ struct group {
 	bool			astray;
 };
 
+/* perf stat has it open, so no group has taken it over. */
+bool evsel__is_open(struct evsel *evsel);
 bool evsel__needs_counter(struct evsel *evsel);
 
 /* These return 0 or a negative errno. */
@@ -39,8 +41,8 @@ int group__init(struct group *group, const struct ticker *ticker, struct perf_cp
 		struct evsel **evsels, size_t nr);
 int group__open(struct group *group);
 int group__map(struct group *group, size_t size);
-/* Also 1, if it gets on the PMU with @beside, an optional leader that holds a counter. */
-int group__try(struct group *group, const struct ticker *beside);
+/* Also 1, if it gets on the PMU beside the @nr events that will be pinned there. */
+int group__try(struct group *group, const struct perf_event_attr **pinned, size_t nr);
 
 void group__unmap(struct group *group);
 void group__close(struct group *group);

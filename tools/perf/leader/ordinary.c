@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <internal/xyarray.h>
 #include <stdlib.h>
 #include "common/clock.h"
 #include "leader/ordinary.h"
@@ -9,15 +8,31 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/pmu.h"
+
+#define TICK_WORDS (sizeof(struct tick) / sizeof(u64) + 1)
 
 static bool is_ordinary(struct evsel *evsel)
 {
-	const int *fd = evsel->core.fd ? xyarray__entry(evsel->core.fd, 0, 0) : NULL;
-
-	return evsel->supported && ((fd && *fd >= 0) || evsel__is_retire_lat(evsel));
+	return evsel__is_open(evsel) || (evsel->supported && evsel__is_retire_lat(evsel));
 }
 
-int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, u64 interval)
+/* The kernel moves an uncore event to another CPU. */
+static const struct core *find_core(const struct cores *cores, struct evsel *evsel, int idx)
+{
+	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
+
+	if (evsel__is_tool(evsel) || (pmu && pmu->is_uncore))
+		return NULL;
+	cores__for_each(cores, core) {
+		if (core->cpu.cpu == perf_cpu_map__cpu(evsel__cpus(evsel), idx).cpu)
+			return core;
+	}
+	return NULL;
+}
+
+int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, const struct cores *cores,
+		   u64 interval)
 {
 	const char *named = "";
 	struct evsel *evsel;
@@ -33,6 +48,7 @@ int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, u64 interva
 
 			cell->evsel = evsel;
 			cell->cpu_map_idx = i;
+			cell->core = find_core(cores, evsel, i);
 			if (track__init(&cell->track, 1, interval))
 				return -ENOMEM;
 			cell->track.members->cell = first + i;
@@ -58,27 +74,41 @@ void ordinary__exit(struct ordinary *ordinary)
 	free(ordinary->cells);
 }
 
-void ordinary__read(struct ordinary *ordinary, bool is_last)
+static bool read_cell(struct ordinary_cell *cell, struct tick *tick)
 {
-	u64 words[sizeof(struct tick) / sizeof(u64) + 1], now = clock__ns(CLOCK_MONOTONIC);
-	struct tick *tick = (struct tick *)words;
+	struct evsel *evsel = cell->evsel;
+	const struct perf_counts_values *count = perf_counts(evsel->counts, cell->cpu_map_idx, 0);
+
+	/* A member's counts come with its leader's. */
+	if (cell->is_dead || ((evsel__is_group_leader(evsel) || evsel__is_tool(evsel)) &&
+			      evsel__read_counter(evsel, cell->cpu_map_idx, 0)))
+		return false;
+	cell->is_dead = cell->core && cell->core->has_been_offline;
+	tick->ena = count->ena;
+	tick->run = count->run;
+	tick->values[0] = count->val;
+	return true;
+}
+
+void ordinary__read(struct ordinary *ordinary)
+{
+	u64 words[TICK_WORDS] = { clock__ns(CLOCK_MONOTONIC) };
+
+	for (size_t i = 0; i < ordinary->nr; i++) {
+		if (read_cell(&ordinary->cells[i], (void *)words))
+			track__queue(&ordinary->cells[i].track, (void *)words);
+	}
+}
+
+void ordinary__settle(struct ordinary *ordinary, u64 time)
+{
+	u64 words[TICK_WORDS] = { clock__ns(CLOCK_MONOTONIC) };
 
 	for (size_t i = 0; i < ordinary->nr; i++) {
 		struct ordinary_cell *cell = &ordinary->cells[i];
-		struct evsel *evsel = cell->evsel;
-		const struct perf_counts_values *count;
 
-		/* A member's counts come with its leader's. */
-		if ((evsel__is_group_leader(evsel) || evsel__is_tool(evsel)) &&
-		    evsel__read_counter(evsel, cell->cpu_map_idx, 0))
-			continue;
-		count = perf_counts(evsel->counts, cell->cpu_map_idx, 0);
-		*tick = (struct tick){ .time = now, .ena = count->ena, .run = count->run };
-		tick->values[0] = count->val;
-		if (is_last)
-			track__settle(&cell->track, tick);
-		else
-			track__queue(&cell->track, tick);
+		if (!track__is_on_time(&cell->track, time) && read_cell(cell, (void *)words))
+			track__settle(&cell->track, (void *)words);
 	}
 }
 
@@ -89,7 +119,8 @@ bool ordinary__fill(struct ordinary *ordinary, u64 time, struct leader_row *row)
 	for (size_t i = 0; i < ordinary->nr; i++) {
 		struct track *track = &ordinary->cells[i].track;
 
-		track__advance(track, time);
+		if (ordinary->cells[i].is_dead)
+			track->gap = TICK__OFFLINE;
 		any |= track__fill(track, time, row);
 		/* A level may fall. */
 		if (ordinary->cells[i].evsel->snapshot)

@@ -3,7 +3,7 @@
 #ifndef __PERF_LEADER_ORDINARY_H
 #define __PERF_LEADER_ORDINARY_H
 
-#include "leader/track.h"
+#include "leader/cores.h"
 
 struct evlist;
 
@@ -11,6 +11,9 @@ struct ordinary_cell {
 	struct track	track;
 	struct evsel	*evsel;
 	int		cpu_map_idx;
+	/* Its CPU, unless the event outlives that. */
+	const struct core *core;
+	bool		is_dead;
 };
 
 struct ordinary {
@@ -19,10 +22,13 @@ struct ordinary {
 };
 
 /* Takes the events that perf stat still has open, and names them. */
-int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, u64 interval);
+int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, const struct cores *cores,
+		   u64 interval);
 void ordinary__exit(struct ordinary *ordinary);
-/* If @is_last, the counts go to the row at hand, and otherwise to the one for this time. */
-void ordinary__read(struct ordinary *ordinary, bool is_last);
+/* Reads them for the row of this time. */
+void ordinary__read(struct ordinary *ordinary);
+/* Reads them for the row at hand, unless they were read at @time. */
+void ordinary__settle(struct ordinary *ordinary, u64 time);
 /* Fills in the row at @time. True if any cell was read for it. */
 bool ordinary__fill(struct ordinary *ordinary, u64 time, struct leader_row *row);
 

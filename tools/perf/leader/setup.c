@@ -29,6 +29,9 @@ struct setup {
 	struct plan_unit	*units;
 	size_t			nr_units;
 	struct evsel		**members;
+	/* Events that are read the ordinary way need its counters too. */
+	bool			pmu_is_shared;
+	const struct perf_event_attr **pinned;
 };
 
 /* Puts the unit's events into @members, from @nr on. Returns where they end. */
@@ -62,26 +65,46 @@ static int make_group(struct setup *setup, struct group *group, int number)
 	return group__init(group, ticker, setup->cpu, setup->members, nr);
 }
 
+/* Of perf stat's own events, which are closed when a group takes them over. */
+static bool takes_counter(struct evsel *evsel, struct perf_cpu cpu)
+{
+	return evsel__is_open(evsel) && evsel__needs_counter(evsel) &&
+	       perf_cpu_map__has(evsel__cpus(evsel), cpu);
+}
+
 static int fits(void *ctx, int number)
 {
 	struct setup *setup = ctx;
-	bool beside = number != PLAN_PACER && setup->pacer->needs_counter;
+	struct evsel *evsel;
 	struct group group;
+	size_t nr = 0;
 	int ret;
 
-	ret = make_group(setup, &group, number) ?: group__try(&group, beside ? setup->pacer : NULL);
+	/* The pacer must never have to take turns. */
+	if (number == PLAN_PACER && setup->pmu_is_shared)
+		return 0;
+	if (number != PLAN_PACER && setup->pacer->needs_counter)
+		setup->pinned[nr++] = &setup->pacer->attr;
+	evlist__for_each_entry(setup->evlist, evsel) {
+		if (evsel__leader(evsel)->core.attr.pinned && takes_counter(evsel, setup->cpu))
+			setup->pinned[nr++] = &evsel->core.attr;
+	}
+	ret = make_group(setup, &group, number) ?: group__try(&group, setup->pinned, nr);
 	group__exit(&group);
 	return ret;
 }
 
-/* A cgroup is checked for the leader alone, and the others are not counts of one CPU. */
+/*
+ * A cgroup is checked for the leader alone. A breakpoint's twin would take one of the
+ * few debug registers. The others are not counts of one CPU.
+ */
 static bool may_be_sampled(struct evsel *evsel)
 {
 	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
 
 	return !evsel__is_tool(evsel) && !evsel__is_retire_lat(evsel) && !evsel->cgrp &&
 	       !evsel->snapshot && !evsel->per_pkg && !(pmu && pmu->is_uncore) &&
-	       evsel__nr_cpus(evsel) && perf_cpu_map__cpu(evsel__cpus(evsel), 0).cpu >= 0;
+	       evsel->core.attr.type != PERF_TYPE_BREAKPOINT && evsel__nr_cpus(evsel);
 }
 
 /* The kernel knows best which events accept a leader. */
@@ -120,8 +143,12 @@ static size_t find_cell(struct evlist *evlist, const struct evsel *wanted, struc
 
 static int open_core(struct setup *setup, struct core *core)
 {
+	struct evsel *evsel;
 	int nr, err;
 
+	setup->pmu_is_shared = false;
+	evlist__for_each_entry(setup->evlist, evsel)
+		setup->pmu_is_shared |= takes_counter(evsel, core->cpu);
 	setup->nr_units = 0;
 	for (size_t i = 0; i < setup->nr_sampled; i++) {
 		if (perf_cpu_map__has(evsel__cpus(setup->sampled[i].leader), core->cpu))
@@ -147,7 +174,8 @@ static int open_core(struct setup *setup, struct core *core)
 			group->track.members[j].cell = find_cell(setup->evlist, setup->members[j],
 								 core->cpu);
 		group->track.pacer = i == PLAN_PACER ? NULL : &core->groups->track;
-		group->pinned = i == PLAN_PACER && nr > 1 && setup->pacer->needs_counter;
+		group->pinned = i == PLAN_PACER && setup->pacer->needs_counter &&
+				(nr > 1 || setup->pmu_is_shared);
 		err = group__open(group);
 		if (err)
 			return err;
@@ -165,14 +193,16 @@ static int open_all(struct setup *setup, struct cores *cores)
 		if (!err && evsel__is_group_leader(evsel) && evsel->supported)
 			err = consider(setup, evsel);
 	}
-	/* Their closed fds tell leader/ordinary.c which events are left to it. */
 	for (size_t i = 0; i < setup->nr_sampled; i++) {
 		for (size_t j = add_members(setup, &setup->sampled[i], 0); j--;)
 			perf_evsel__close_fd(&setup->members[j]->core);
 	}
 	perf_cpu_map__for_each_cpu(cpu, idx, setup->evlist->core.all_cpus) {
-		cores->all[cores->nr++].cpu = cpu;
-		err = err ?: open_core(setup, &cores->all[idx]);
+		struct core *core = &cores->all[cores->nr++];
+
+		core->cpu = cpu;
+		core->generation = core__generation(core);
+		err = err ?: open_core(setup, core);
 	}
 	return err;
 }
@@ -204,13 +234,14 @@ int cores__open(struct cores *cores, struct evlist *evlist, const struct tickers
 		.sampled	= calloc(nr, sizeof(*setup.sampled)),
 		.units		= calloc(nr, sizeof(*setup.units)),
 		.members	= calloc(nr, sizeof(void *)),
+		.pinned		= calloc(nr, sizeof(void *)),
 	};
 	int err = -ENOMEM;
 
 	*cores = (struct cores){
 		.all = calloc(perf_cpu_map__nr(evlist->core.all_cpus), sizeof(*cores->all)),
 	};
-	if (setup.sampled && setup.units && setup.members && cores->all)
+	if (setup.sampled && setup.units && setup.members && setup.pinned && cores->all)
 		err = open_all(&setup, cores);
 	if (err && setup.pacer)
 		fprintf(stderr, "perf: cannot open a group led by %s on CPU %d: %s. %s\n",
@@ -218,6 +249,7 @@ int cores__open(struct cores *cores, struct evlist *evlist, const struct tickers
 	free(setup.sampled);
 	free(setup.units);
 	free(setup.members);
+	free(setup.pinned);
 	return err;
 }
 

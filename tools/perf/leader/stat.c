@@ -70,6 +70,8 @@ static void advance(struct leader_stat *stat, u64 time)
 		core__for_each(core, group)
 			track__advance(&group->track, time);
 	}
+	for (size_t i = 0; i < stat->ordinary.nr; i++)
+		track__advance(&stat->ordinary.cells[i].track, time);
 }
 
 /* Behind a slow reader, rows that say nothing would keep perf from ever catching up. */
@@ -95,6 +97,10 @@ static void put_row(struct leader_stat *stat, u64 time, bool may_leave_out)
 /* All that are due at @now, but for the last of --interval-count. */
 static void put_rows(struct leader_stat *stat, u64 now)
 {
+	cores__for_each(&stat->cores, core) {
+		core__for_each(core, group)
+			track__look(&group->track);
+	}
 	while (stat->next_row < stat->last_row && row_due(stat, stat->next_row) <= now &&
 	       !stat->output.err) {
 		u64 time = row_time(stat, stat->next_row);
@@ -114,8 +120,8 @@ static u64 stop_cores(struct leader_stat *stat)
 {
 	u64 now = clock__ns(CLOCK_MONOTONIC);
 
-	cores__stop(&stat->cores);
 	cores__look(&stat->cores, now);
+	cores__stop(&stat->cores);
 	put_rows(stat, now + track__grace(stat->interval) - tolerance(stat));
 	return now;
 }
@@ -183,7 +189,7 @@ static void follow_toggle(void *arg)
 		return;
 	if (stat->start) {
 		stop_cores(stat);
-		cores__settle(&stat->cores, false);
+		cores__settle(&stat->cores, UINT64_MAX);
 	}
 	begin(stat);
 	start_cores(stat);
@@ -209,21 +215,21 @@ static void leave_totals(struct leader_stat *stat)
 static void finish(struct stat_control *control)
 {
 	struct leader_stat *stat = control->priv;
-	bool is_counted_out;
-	u64 now;
+	u64 now, end = UINT64_MAX;
 
 	if (stat->finished)
 		return;
 	stat->finished = true;
 	begin(stat);
 	now = stop_cores(stat);
-	is_counted_out = stat->next_row == stat->last_row && now >= row_time(stat, stat->last_row);
-	if (is_counted_out) {
+	/* With --interval-count, the run has ended on the grid, some time ago. */
+	if (stat->next_row == stat->last_row && now >= row_time(stat, stat->last_row)) {
 		now = row_time(stat, stat->last_row);
+		end = now;
 		advance(stat, now);
 	}
-	cores__settle(&stat->cores, is_counted_out);
-	ordinary__read(&stat->ordinary, !is_counted_out);
+	cores__settle(&stat->cores, end);
+	ordinary__settle(&stat->ordinary, end);
 	put_row(stat, now, false);
 	leave_totals(stat);
 	leader_output__flush(&stat->output);
@@ -238,14 +244,14 @@ static u64 wake(struct stat_control *control, u64 now)
 		stat->restart_at = restart(stat, now);
 	begin(stat);
 	if (now >= stat->read_at) {
-		ordinary__read(&stat->ordinary, false);
+		ordinary__read(&stat->ordinary);
 		stat->read_at = next_point(stat, now);
 	}
-	/* The counts that perf has read wait in short queues. */
-	if (now >= stat->pass_at || stat->ordinary.nr) {
+	if (now >= stat->pass_at)
 		cores__look(&stat->cores, now);
+	/* The counts that perf has read wait in short queues. */
+	if (now >= stat->pass_at || stat->ordinary.nr)
 		put_rows(stat, now);
-	}
 	if (now >= stat->pass_at) {
 		leader_output__flush(&stat->output);
 		if (stat->output.err ||
@@ -285,7 +291,7 @@ static int open_output(struct leader_stat *stat)
 
 	stat->durations = calloc(evlist->core.nr_entries + 1, sizeof(void *));
 	if (!stat->durations || leader_output__init(output, evlist) ||
-	    ordinary__init(&stat->ordinary, evlist, stat->interval))
+	    ordinary__init(&stat->ordinary, evlist, &stat->cores, stat->interval))
 		return -ENOMEM;
 	if (data && row_store__init(&output->store, evlist, data, setting->bytes_written))
 		return -ENOMEM;

@@ -139,14 +139,15 @@ static void aggregate(struct table *table, struct evsel *evsel, const struct lea
 		stats->aggr[idx].counts.val += count.val;
 		stats->aggr[idx].counts.ena += count.ena;
 		stats->aggr[idx].counts.run += count.run;
+		lines[idx].nr_counted += count.ena > 0;
 		lines[idx].marks[row->marks[i]]++;
 	}
 	for (int i = 0; i < stats->nr_aggr; i++) {
 		/* These are not enabled for the time that passes. */
-		if (evsel->cgrp || evsel__is_tool(evsel) || !stats->aggr[i].nr)
+		if (evsel->cgrp || evsel__is_tool(evsel) || !lines[i].nr_counted)
 			lines[i].duration = row->time - table->time;
 		else
-			lines[i].duration = stats->aggr[i].counts.ena / stats->aggr[i].nr;
+			lines[i].duration = stats->aggr[i].counts.ena / lines[i].nr_counted;
 	}
 }
 

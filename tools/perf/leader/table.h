@@ -8,8 +8,9 @@
 
 /* What is printed for one event and one aggregate of CPUs. */
 struct table_line {
-	/* The mean time that its CPUs' counts cover. */
+	/* The mean time that the counts cover, of the CPUs that have any. */
 	u64		duration;
+	unsigned int	nr_counted;
 	/* How many of its CPUs have each mark. */
 	unsigned int	marks[TICK__NR_MARKS];
 };

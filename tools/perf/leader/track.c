@@ -260,6 +260,11 @@ bool track__fill(struct track *track, u64 time, struct leader_row *row)
 	return shown;
 }
 
+bool track__is_on_time(const struct track *track, u64 time)
+{
+	return track->fresh && track->last->time + track__grace(track->step) / 3 >= time;
+}
+
 void track__settle(struct track *track, const struct tick *tick)
 {
 	track__look(track);

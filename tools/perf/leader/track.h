@@ -76,6 +76,8 @@ void track__advance(struct track *track, u64 time);
 /* Fills in that row, after the pacer has. True if there was a tick. */
 bool track__fill(struct track *track, u64 time, struct leader_row *row);
 
+/* Whether the row at @time has a tick from about then. */
+bool track__is_on_time(const struct track *track, u64 time);
 /* For a stopped group: takes all of its ticks, then @tick, for the row at hand. */
 void track__settle(struct track *track, const struct tick *tick);
 /* Ticks are to come from @now on, for the members that are on, and from zero if @is_new. */
