@@ -13,7 +13,7 @@ record_for_group() {
 	[ -e perf ] || cp "$PERF" "$BATCHES" .
 	PERF=$PWD/perf BATCHES=$PWD/batches
 	chmod 755 .
-	record_shell --snapshot-group=$GID "$@"
+	record_shell_again --snapshot-group=$GID "$@"
 }
 
 as_member() {
@@ -107,8 +107,18 @@ test_members_push_nothing_out() {
 		contains answer "queue is full"
 		expect "$(listed id)|$(files)" "1 2|" "queued|on disk with $policy"
 		stop
-		rm perf.data.* shell.in shell.done
+		rm perf.data.*
 	done
+}
+
+test_members_rotate_only_their_own_files() {
+	record_for_group --switch-max-files=1 --snapshot-min-interval=0
+	capture
+	for _ in 2 3; do
+		eventually member_takes
+		snapshot dump >/dev/null
+	done
+	expect "$(files | cut -d. -f4 | paste -sd' ')" "1 3" files
 }
 
 test_members_hold_off_no_trigger() {

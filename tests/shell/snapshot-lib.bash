@@ -37,6 +37,12 @@ need_cgroup() {
 # shellcheck disable=SC2016,SC2034
 IN_CGROUP=(sh -c 'echo $$ >"$CGROUP/cgroup.procs" && exec "$@"' -)
 
+# For a second recorder in one test.
+record_shell_again() {
+	rm -f shell.in shell.done
+	record_shell "$@"
+}
+
 # header FILE: what stock perf prints about the take
 header() {
 	"$STOCK" report -f --header-only -i "$1" | sed -n 's/^# snapshot : \(.*[^ ]\) *$/\1/p'

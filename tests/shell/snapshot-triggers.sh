@@ -135,40 +135,32 @@ test_min_interval() {
 	snapshot take >/dev/null
 }
 
-probes() {
-	local status=0
-
-	"$STOCK" probe -q -x "$PWD/marks" "test$$:frame=late_frame ms" || skip uprobes
-	"$STOCK" probe -q -x "$PWD/marks" "test$$:late=%marks:late" || status=$?
-	(
-		[ $status = 0 ] || fail "no SDT event"
-		record_shell --snapshot-min-interval=0 --snapshot-on-event="test$$:frame" --filter 'ms > 50'
-		run ./marks 10 20
-		expect "$(status taken)" 0 "takes for quick frames"
-		run ./marks 10 70
-		eventually listed_are cause "test$$:frame if ms > 50"
-		stop
-		record_shell_again --snapshot-on-event="test$$:late"
-		run ./marks 1 2 3
-		eventually status_is suppressed 2
-		expect "$(listed cause)" "test$$:late" causes
-		stop
-	) &
-	wait $! || status=$?
-	eventually "$STOCK" probe -q -d "test$$:*"
-	return $status
-}
-
-record_shell_again() {
-	rm shell.in shell.done
-	record_shell "$@"
+take_on_probes() {
+	record_shell --snapshot-min-interval=0 --snapshot-on-event="test$$:frame" --filter 'ms > 50'
+	run ./marks 10 20
+	expect "$(status taken)" 0 "takes for quick frames"
+	run ./marks 10 70
+	eventually listed_are cause "test$$:frame if ms > 50"
+	stop
+	"$PERF" record --snapshot-queue --snapshot-on-event=sdt_marks:late -o sdt ./marks 1 2 3 \
+		2>recorder.log
+	header sdt.* >note
+	contains note "cause = sdt_marks:late"
+	contains recorder.log "triggers suppressed: 2"
 }
 
 test_uprobe_and_sdt() {
+	local status=0
+
 	need_tracepoints
 	[ -n "${MACHINE_WIDE:-}" ] || skip "MACHINE_WIDE=1, as it adds probes"
 	cp "$WORK/marks" .
-	probes
+	"$STOCK" probe -q -x "$PWD/marks" "test$$:frame=late_frame ms" || skip uprobes
+	# In the background, so that the probes are removed whatever happens.
+	{ "$STOCK" probe -q -x "$PWD/marks" %sdt_marks:late; take_on_probes; } &
+	wait $! || status=$?
+	"$STOCK" probe -q -d "test$$:frame" -d sdt_marks:late
+	return $status
 }
 
 test_bad_triggers() {

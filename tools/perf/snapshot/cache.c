@@ -21,6 +21,7 @@
 #include <internal/lib.h>
 #include "snapshot/binary.h"
 #include "snapshot/cache.h"
+#include "snapshot/claims.h"
 #include "snapshot/staged.h"
 #include "util/dso.h"
 #include "util/symbol.h"
@@ -102,7 +103,7 @@ static int add_entry(const char *name, const struct build_id *build_id,
 	char id[SBUILD_ID_SIZE], path[PATH_MAX + 16];
 	struct stat st;
 	bool linked;
-	int err = 0;
+	int err;
 
 	build_id__sprintf(build_id, id);
 	linked = build_id_cache__linkname(id, path, sizeof(path)) && realpath(path, dir);
@@ -114,6 +115,10 @@ static int add_entry(const char *name, const struct build_id *build_id,
 		snprintf(dir, PATH_MAX, "%s", new_dir);
 		free(new_dir);
 	}
+
+	err = source->claims ? cache_claims__add(source->claims, dir) : 0;
+	if (err)
+		return err;
 
 	snprintf(path, sizeof(path), "%s/%s", dir, base);
 	if (stat(path, &st) || (!is_kallsyms && !has_build_id(path, build_id)))
@@ -166,7 +171,7 @@ int cache__add_binary(const char *path, const struct binary_facts *facts,
 {
 	const struct file_version *version = &facts->version;
 	char dir[PATH_MAX], elf[PATH_MAX + 16], copy[2 * PATH_MAX];
-	int err = 0;
+	int err;
 
 	if (facts->build_id.size)
 		err = add_entry(path, &facts->build_id, source, dir);
@@ -174,6 +179,8 @@ int cache__add_binary(const char *path, const struct binary_facts *facts,
 			  buildid_dir, path, version->ino, version->size,
 			  version->mtime) >= (int)sizeof(dir))
 		err = -ENAMETOOLONG;
+	else
+		err = cache_claims__add(source->claims, dir);
 	if (err || !copy_path)
 		return err;
 

@@ -7,6 +7,7 @@
 
 struct binary_facts;
 struct build_id;
+struct cache_claims;
 struct file_version;
 
 /* What to put into perf's build-id cache. */
@@ -18,6 +19,8 @@ struct cache_source {
 	u64				reserve;
 	/* So the files beside its path belong to this version. */
 	bool				at_its_path;
+	/* NULL for the kernel's entries, which stay. */
+	struct cache_claims		*claims;
 };
 
 int cache__scratch_copy(int fd);

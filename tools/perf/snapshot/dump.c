@@ -6,12 +6,15 @@
 #include <linux/time64.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 #include "snapshot/datafile.h"
 #include "snapshot/dump.h"
 #include "snapshot/gate.h"
 #include "snapshot/queue.h"
 #include "snapshot/replay.h"
+#include "snapshot/rotation.h"
 #include "snapshot/symbols.h"
 
 #define NSEC_PER_CENTISEC (10ULL * NSEC_PER_MSEC)
@@ -22,6 +25,7 @@ struct dump {
 	const struct dump_setup	*setup;
 	struct dump_result	*result;
 	struct dump_symbols	*symbols;
+	struct rotation		rotation;
 	struct datafile		out;
 	struct datafile_summary	summary;
 };
@@ -89,12 +93,17 @@ static void make_path(struct dump *dump, u64 wall_time)
 /* Another recorder, or a clock that starts anew at each boot, may have used the name. */
 static int commit(struct dump *dump)
 {
+	const char *name = dump->result->path + strlen(dump->setup->dir);
 	int err = -EEXIST;
 
 	for (int i = 0; err == -EEXIST && i < NAME_ATTEMPTS; i++) {
+		struct stat other;
+
 		make_path(dump, dump->snap->wall_time + i * NSEC_PER_CENTISEC);
-		err = staged_file__commit(&dump->out.file,
-					  dump->result->path + strlen(dump->setup->dir));
+		/* Someone else's file must not get into the rotation. */
+		if (lstat(dump->result->path, &other))
+			err = rotation__add(&dump->rotation, name) ?:
+			      staged_file__commit(&dump->out.file, name);
 	}
 	return err;
 }
@@ -107,14 +116,17 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
 	};
 	struct dump dump = {
 		.snap = snap, .setup = setup, .result = result,
-		.symbols = dump_symbols__new(setup),
 		.summary = { .wall_time = snap->wall_time, .clock_time = snap->time },
 	};
 	int err;
 
+	rotation__init(&dump.rotation, setup, snap->take.by_member);
+	dump.symbols = dump_symbols__new(setup, &dump.rotation.claims);
 	if (!dump.symbols)
 		return -ENOMEM;
 
+	/* A cleaner of old files may have removed it while it was empty. */
+	mkdir(setup->dir, 0700);
 	make_note(snap, dump.summary.note, sizeof(dump.summary.note));
 	err = datafile__open(&dump.out, setup->dir, setup->template, setup->comp_level);
 	err = err ?: dump_symbols__save(dump.symbols, &snap->view);
@@ -124,9 +136,11 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
 	err = err ?: datafile__finish(&dump.out, &dump.summary);
 	err = err ?: commit(&dump);
 
+	result->nr_rotated = err ? 0 : rotation__trim(&dump.rotation);
 	result->nr_unsaved = dump.symbols->nr_unsaved;
 	memcpy(result->why_unsaved, dump.symbols->why_unsaved, sizeof(result->why_unsaved));
 	datafile__close(&dump.out);
 	dump_symbols__delete(dump.symbols);
+	rotation__exit(&dump.rotation);
 	return err;
 }

@@ -27,7 +27,7 @@ struct dump_setup {
 	struct keeper			*keeper;
 	/* A dump waits here between its steps. */
 	struct gate			*gate;
-	int				comp_level;
+	int				comp_level, max_files;
 	bool				cache_binaries;
 };
 
@@ -35,7 +35,7 @@ struct dump_result {
 	/* May be read, atomically, while the dump runs. */
 	unsigned int	percent;
 	char		path[PATH_MAX];
-	unsigned int	nr_unsaved;
+	unsigned int	nr_unsaved, nr_rotated;
 	char		why_unsaved[256];
 };
 

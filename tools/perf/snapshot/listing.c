@@ -144,6 +144,7 @@ static void visit_losses(const struct snapshot_recorder *recorder,
 	fn(ctx, "lost_tasks", "task updates lost at the cap", lost->task_updates);
 	fn(ctx, "lost_binaries", "binaries not saved", recorder->writer.nr_unsaved);
 	fn(ctx, "lost_replies", "control replies not delivered", recorder->control.nr_dropped);
+	fn(ctx, "lost_messages", "messages not printed", messages__nr_lost());
 	fn(ctx, "suppressed", "triggers suppressed",
 	   triggers__nr_suppressed(&recorder->triggers));
 	fn(ctx, "too_soon", "takes by the group, too soon", recorder->nr_members_too_soon);

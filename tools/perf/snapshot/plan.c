@@ -22,6 +22,8 @@
 #define CHUNK_OVERHEAD		1024
 
 #define MAX_DEFAULT_MEMORY	(1ULL << 30)
+/* For the recorder's code, and a dump's buffers and unwritten pages. */
+#define UNCAPPED_MEMORY		(16ULL << 20)
 #define MAX_RING		(8U << 20)
 /* When real-time tasks hog a CPU, the kernel gives the others a turn once a second. */
 #define RING_SECONDS		2
@@ -87,11 +89,20 @@ struct data_rate plan__rate(struct evlist *evlist, struct record_opts *opts)
 	return rate;
 }
 
-u64 plan__default_memory(void)
+/*
+ * The cap, for @asked or else by default. Being killed at a cgroup's limit would
+ * lose the whole queue, so it keeps well within the @room that is left there.
+ */
+u64 plan__memory(u64 asked, u64 room)
 {
 	u64 ram = (u64)sysconf(_SC_PHYS_PAGES) * page_size;
+	u64 most = room > UNCAPPED_MEMORY ? (room - UNCAPPED_MEMORY) / 4 * 3 : 0;
 
-	return min_t(u64, (ram / 8 & ~0xfffffULL), MAX_DEFAULT_MEMORY);
+	if (asked)
+		return asked <= most ? asked : most & ~0xfffffULL;
+	most = min(most, room / 4);
+	most = min(most, ram / 8);
+	return min_t(u64, (most & ~0xfffffULL), MAX_DEFAULT_MEMORY);
 }
 
 /* Unless -m was given. Returns the memory that the rings take beyond perf's default. */

@@ -18,7 +18,7 @@ struct data_rate {
 };
 
 struct data_rate plan__rate(struct evlist *evlist, struct record_opts *opts);
-u64 plan__default_memory(void);
+u64 plan__memory(u64 asked, u64 room);
 u64 plan__grow_rings(struct record_opts *opts, int nr_rings, const struct data_rate *rate,
 		     u64 memory);
 u64 plan__tick(u64 ring_size, const struct data_rate *rate);

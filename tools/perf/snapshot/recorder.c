@@ -328,9 +328,12 @@ static void stop_recording(struct snapshot_recorder *recorder)
 int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile int *done)
 {
 	starvation_guard__start(&recorder->guard);
+	messages__limit(recorder->host.max_files);
 	while (!*done && !recorder->stop_asked)
 		wait_and_dispatch(recorder);
 
+	/* What is lost at the end is told nowhere else. */
+	messages__limit(false);
 	stop_recording(recorder);
 	writer__finish(&recorder->writer);
 	writer__advance(&recorder->writer);

@@ -15,9 +15,11 @@
 #include "common/clock.h"
 #include "common/hash.h"
 #include "snapshot/hooks.h"
+#include "snapshot/memcg.h"
 #include "snapshot/messages.h"
 #include "snapshot/plan.h"
 #include "snapshot/recorder.h"
+#include "snapshot/rotation.h"
 #include "snapshot/signals.h"
 #include "snapshot/staged.h"
 #include "common/units.h"
@@ -86,6 +88,36 @@ static int set_output(struct dump_setup *setup, const char *output)
 	return setup->dir && setup->base ? 0 : -ENOMEM;
 }
 
+static int check_rotation(const struct dump_setup *setup, bool by_member)
+{
+	struct rotation rotation;
+	int err;
+
+	rotation__init(&rotation, setup, by_member);
+	err = rotation__check(&rotation);
+	if (err)
+		pr_err("--switch-max-files cannot use %s%s, which must be a file of this user's: %s\n",
+		       setup->dir, rotation.list, strerror(-err));
+	rotation__exit(&rotation);
+	return err;
+}
+
+static int set_cap(struct budget *budget, u64 asked)
+{
+	u64 room = memcg__room();
+
+	budget->cap = plan__memory(asked, room);
+	if (!budget->cap) {
+		pr_err("The memory cgroup has only %s left, too little for --snapshot-queue; raise its limit\n",
+		       units__size(room).s);
+		return -ENOMEM;
+	}
+	if (budget->cap < asked)
+		message_error("--snapshot-memory lowered to %s, as the memory cgroup has only %s left",
+			      units__size(budget->cap).s, units__size(room).s);
+	return 0;
+}
+
 /* Without HOME it is relative, and perf cannot make folders in it. */
 static void anchor_build_id_cache(void)
 {
@@ -115,10 +147,14 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	recorder->host = *host;
 	recorder->epoll_fd = -1;
 	recorder->stat_fd = -1;
-	recorder->budget.cap = opts->memory ?: plan__default_memory();
+	recorder->dump_setup.max_files = host->max_files;
 	file_template__init(&recorder->template);
 
-	err = set_output(&recorder->dump_setup, host->data->path ?: "perf.data");
+	err = set_cap(&recorder->budget, opts->memory);
+	err = err ?: set_output(&recorder->dump_setup, host->data->path ?: "perf.data");
+	err = err ?: check_rotation(&recorder->dump_setup, false);
+	if (!err && opts->group_set)
+		err = check_rotation(&recorder->dump_setup, true);
 	if (err)
 		return err;
 	/* perf record's session needs a file. An earlier perf.data stays as it is. */
@@ -342,8 +378,7 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 	}
 	err = err ?: fail(file_template__render(&recorder->template, session), "make a header");
 	err = err ?: fail(writer__init(&recorder->writer, &recorder->queue, setup,
-				       recorder->host.max_files, recorder->epoll_fd),
-			  "set up dumps");
+				       recorder->epoll_fd), "set up dumps");
 	return err ?: start_services(recorder, recorder->writer.finished.fd);
 }
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <internal/lib.h>
@@ -10,6 +13,7 @@
 
 #define COPY_SIZE	(64UL * 1024)
 #define FLUSH_SIZE	(4UL << 20)
+#define HIDDEN		".perf-snapshot-"
 
 struct fd_path fd__path(int fd)
 {
@@ -19,11 +23,36 @@ struct fd_path fd__path(int fd)
 	return path;
 }
 
+/* Those of killed recorders. A live one is locked before it has any contents. */
+static void remove_abandoned(const char *path)
+{
+	DIR *dir = opendir(path);
+	const struct dirent *entry;
+	struct stat st;
+
+	if (!dir)
+		return;
+	while ((entry = readdir(dir))) {
+		int fd;
+
+		if (strncmp(entry->d_name, HIDDEN, strlen(HIDDEN)) != 0)
+			continue;
+		fd = openat(dirfd(dir), entry->d_name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+		if (fd < 0)
+			continue;
+		if (!fstat(fd, &st) && st.st_size && !flock(fd, LOCK_EX | LOCK_NB))
+			unlinkat(dirfd(dir), entry->d_name, 0);
+		close(fd);
+	}
+	closedir(dir);
+}
+
 static int open_hidden(struct staged_file *file, const char *dir)
 {
 	char *path;
 
-	if (asprintf(&path, "%s/.perf-snapshot-XXXXXX", dir) < 0)
+	remove_abandoned(dir);
+	if (asprintf(&path, "%s/" HIDDEN "XXXXXX", dir) < 0)
 		return -ENOMEM;
 	file->fd = mkostemp(path, O_CLOEXEC);
 	if (file->fd < 0) {
@@ -32,6 +61,7 @@ static int open_hidden(struct staged_file *file, const char *dir)
 		free(path);
 		return err;
 	}
+	flock(file->fd, LOCK_EX | LOCK_NB);
 	file->temp_path = path;
 	return 0;
 }

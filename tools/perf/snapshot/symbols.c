@@ -38,13 +38,14 @@ struct used_binary {
 	char			*copy_path;
 };
 
-struct dump_symbols *dump_symbols__new(const struct dump_setup *setup)
+struct dump_symbols *dump_symbols__new(const struct dump_setup *setup, struct cache_claims *claims)
 {
 	struct dump_symbols *symbols = calloc(1, sizeof(*symbols));
 
 	if (!symbols)
 		return NULL;
 	symbols->setup = setup;
+	symbols->claims = claims;
 	idmap__init(&symbols->binaries);
 	strbuf_init(&symbols->build_ids, 0);
 	clock_gettime(CLOCK_MONOTONIC, &symbols->deadline);
@@ -185,6 +186,7 @@ static int cache_binary(struct dump_symbols *symbols, struct used_binary *used, 
 		.version = &version,
 		.reserve = reserve,
 		.at_its_path = !used->left_its_path,
+		.claims = symbols->claims,
 	};
 	int err = cache__add_binary(used->binary->path, &used->facts, &source,
 				    by_path ? &used->copy_path : NULL);

@@ -8,6 +8,7 @@
 #include "util/hashmap.h"
 #include "util/strbuf.h"
 
+struct cache_claims;
 struct dump_setup;
 struct mapping;
 struct perf_record_mmap2;
@@ -18,6 +19,7 @@ struct view;
 /* Sees to it that one dump's addresses resolve to the code that was sampled. */
 struct dump_symbols {
 	const struct dump_setup	*setup;
+	struct cache_claims	*claims;
 	/* struct used_binary by struct binary. */
 	struct hashmap		binaries;
 	struct timespec		deadline;
@@ -35,7 +37,7 @@ struct dump_symbols {
 	char			why_unsaved[256];
 };
 
-struct dump_symbols *dump_symbols__new(const struct dump_setup *setup);
+struct dump_symbols *dump_symbols__new(const struct dump_setup *setup, struct cache_claims *claims);
 void dump_symbols__delete(struct dump_symbols *symbols);
 int dump_symbols__save(struct dump_symbols *symbols, const struct view *view);
 void dump_symbols__describe(struct dump_symbols *symbols, const struct mapping *map,

@@ -21,17 +21,11 @@
 #define MAX_BACKOFF	(60ULL * NSEC_PER_SEC)
 #define LONG_DUMP	(200ULL * NSEC_PER_MSEC)
 
-static char **oldest_path(struct writer *writer)
-{
-	return writer->max_files ? &writer->paths[writer->nr_written % writer->max_files] : NULL;
-}
-
 /* A new thread for each dump, since only root can undo a lowered priority. */
 static void *dump_thread(void *arg)
 {
 	struct writer *writer = arg;
 	pid_t tid = gettid();
-	char **oldest = oldest_path(writer);
 	int finished_fd = writer->finished.fd;
 
 	prctl(PR_SET_NAME, "perf-dump");
@@ -40,7 +34,6 @@ static void *dump_thread(void *arg)
 	__atomic_store_n(&writer->tid, tid, __ATOMIC_RELAXED);
 
 	writer->err = snapshot__dump(writer->snap, writer->setup, &writer->result);
-	writer->rotated = !writer->err && oldest && *oldest && !unlink(*oldest);
 
 	__atomic_store_n(&writer->tid, 0, __ATOMIC_RELEASE);
 	eventfd_write(finished_fd, 1);
@@ -61,7 +54,6 @@ static void start(struct writer *writer, struct snapshot *snap)
 	err = spawn_thread(&thread, dump_thread, writer);
 	if (err) {
 		writer->err = err;
-		writer->rotated = false;
 		eventfd_write(writer->finished.fd, 1);
 	} else {
 		/* Joining could mean waiting for a starved thread. */
@@ -149,15 +141,11 @@ static void notify(struct writer *writer, u64 id, const char *path, const char *
 static void succeeded(struct writer *writer, struct snapshot *snap)
 {
 	const struct dump_result *result = &writer->result;
-	char **oldest = oldest_path(writer), warning[512];
+	char warning[512];
 	u64 id = snap->id;
 
-	if (oldest) {
-		free(*oldest);
-		*oldest = strdup(result->path);
-	}
 	writer->nr_written++;
-	writer->nr_rotated += writer->rotated;
+	writer->nr_rotated += result->nr_rotated;
 	writer->nr_unsaved += result->nr_unsaved;
 	writer->backoff = 0;
 	writer->retry_at = 0;
@@ -183,7 +171,10 @@ static void failed(struct writer *writer, struct snapshot *snap)
 		  writer->setup->dir, str_error_r(-writer->err, buf, sizeof(buf)),
 		  writer->final ? "it is lost, as the recorder is exiting" :
 				  "it stays queued, so mend that and dump again");
-	message_error("%s", writer->last_error);
+	/* The retries may go on for months. */
+	if (snap->wanted || !snap->failed || writer->err != writer->last_err)
+		message_error("%s", writer->last_error);
+	writer->last_err = writer->err;
 
 	snap->writing = false;
 	snap->wanted = false;
@@ -210,7 +201,7 @@ static void on_finished(struct watch *watch, u32 events __maybe_unused)
 }
 
 int writer__init(struct writer *writer, struct snapshot_queue *queue,
-		 const struct dump_setup *setup, int max_files, int epoll_fd)
+		 const struct dump_setup *setup, int epoll_fd)
 {
 	*writer = (struct writer){
 		.finished = { .fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), .ready = on_finished },
@@ -221,24 +212,14 @@ int writer__init(struct writer *writer, struct snapshot_queue *queue,
 	gate__init(&writer->gate);
 	if (writer->finished.fd < 0)
 		return -errno;
-	if (max_files) {
-		writer->paths = calloc(max_files, sizeof(char *));
-		if (!writer->paths)
-			return -ENOMEM;
-		writer->max_files = max_files;
-	}
 	return watch__add(epoll_fd, &writer->finished);
 }
 
 /* No dump may be under way. */
 void writer__exit(struct writer *writer)
 {
-	if (!writer->queue)
-		return;
-	for (int i = 0; i < writer->max_files; i++)
-		free(writer->paths[i]);
-	free(writer->paths);
-	close(writer->finished.fd);
+	if (writer->queue)
+		close(writer->finished.fd);
 }
 
 void writer__want_all(struct writer *writer)

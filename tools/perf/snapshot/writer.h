@@ -45,21 +45,17 @@ struct writer {
 	pid_t			tid;
 	struct dump_result	result;
 	int			err;
-	bool			rotated;
 
 	/* After a failure, nothing is written unasked before this time. */
 	u64			retry_at, backoff;
-
-	/* For --switch-max-files: the last @max_files paths written. */
-	char			**paths;
-	int			max_files;
+	int			last_err;
 
 	u64			nr_written, nr_errors, nr_rotated, nr_unsaved;
 	char			last_error[512];
 };
 
 int writer__init(struct writer *writer, struct snapshot_queue *queue,
-		 const struct dump_setup *setup, int max_files, int epoll_fd);
+		 const struct dump_setup *setup, int epoll_fd);
 void writer__exit(struct writer *writer);
 
 int writer__request(struct writer *writer, struct dump_request *request, const u64 *ids,

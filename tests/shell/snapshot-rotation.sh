@@ -1,0 +1,128 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# With --switch-max-files, a recorder that is left alone does not fill the disk.
+# shellcheck source=tests/shell/snapshot-lib.bash
+. "$(dirname "$0")/snapshot-lib.bash"
+
+labels() {
+	files | sort -t. -k5 | cut -d. -f5- | paste -sd' '
+}
+
+dump_as() {
+	snapshot dump "$(snapshot take "$1")"
+}
+
+test_across_restarts() {
+	record_shell
+	dump_as a-unlimited >/dev/null
+	stop
+	for label in b c d; do
+		record_shell_again --switch-max-files=3
+		dump_as ${label}1 >/dev/null
+		file=$(dump_as ${label}2)
+		[ $label != b ] || cp "$file" "$file.mine"
+		stop_with KILL
+	done
+	expect "$(labels)" "a-unlimited b2.mine c2 d1 d2" files
+
+	record_shell_again --switch-max-files=1
+	dump_as e >/dev/null
+	expect "$(labels) $(status rotated)" "a-unlimited b2.mine e 3" "files, and those rotated"
+}
+
+test_someone_elses_list() {
+	need_root
+	touch perf.data.precious
+	printf 'perf.data.precious\0' >.perf.data.kept
+	chown 65534 .perf.data.kept
+	refused "perf.data.kept, which must be a file of this user's" \
+		"$PERF" record --snapshot-queue --switch-max-files=1 true
+	expect "$(files)" perf.data.precious files
+}
+
+# version NAME PROGRAM: runs a copy with a build id of its own, and dumps it as NAME
+version() {
+	mkdir -p "bin/$1"
+	/usr/bin/python3 - "$2" "$1" <<-'EOF'
+	import hashlib, re, sys
+	new_id = hashlib.sha1(sys.argv[2].encode()).digest()
+	code = re.sub(rb"(?s)(?<=\x03\0\0\0GNU\0).{20}", lambda _: new_id, open(sys.argv[1], "rb").read())
+	open(f"bin/{sys.argv[2]}/app", "wb").write(code)
+	EOF
+	chmod +x "bin/$1/app"
+	run "sleep 0.6; bin/$1/app spin 0.3 >/dev/null"
+	file=$(dump_as "$1")
+}
+
+cached() {
+	find ".debug$PWD/bin" -mindepth 1 -maxdepth 1 -printf '%f\n' | sort | paste -sd' '
+}
+
+has_symbols() {
+	between "$(samples "$1" spin_alpha)" 5 400 "samples with symbols in $1"
+}
+
+test_cache_goes_with_the_files() {
+	for names in "a b" "c d"; do
+		record_shell_again --switch-max-files=2 --snapshot-window=600ms
+		version "${names% *}" "$ALPHA"
+		version "${names#* }" "$WORK/alpha-no-id"
+		stop
+	done
+	rm -r bin
+	expect "$(cached)" "c d" "binaries in the cache"
+	expect "$(find .debug -xtype l)" "" "links that lead nowhere"
+	has_symbols perf.data.*.c
+	has_symbols perf.data.*.d
+}
+
+test_cache_keeps_what_others_need() {
+	record_shell --switch-max-files=1 --snapshot-window=600ms
+	version by-stock "$ALPHA"
+	"$STOCK" record -q -o stock bin/by-stock/app spin 0.1 >/dev/null
+	version by-queue "$ALPHA"
+	"$PERF" record -q --snapshot-queue -F 1000 -o queue bin/by-queue/app spin 0.1 >/dev/null
+	version by-rotating "$ALPHA"
+	"$PERF" record -q --snapshot-queue -F 1000 -o rotating --switch-max-files=1 \
+		bin/by-rotating/app spin 0.1 >/dev/null
+	version by-none "$ALPHA"
+	version last "$ALPHA"
+	version last "$ALPHA"
+	expect "$(cached)" "by-queue by-rotating by-stock last" "binaries in the cache"
+	rm -r bin
+	for file in stock queue.* rotating.* perf.data.*; do
+		has_symbols "$file"
+	done
+
+	"$PERF" record -q --snapshot-queue -o rotating --switch-max-files=1 true
+	expect "$(cached)" "by-queue by-stock last" "binaries once that has rotated too"
+}
+
+test_retries_are_logged_once() {
+	mkdir -p top/out
+	record_shell -o top/out/perf.data --snapshot-queue=1
+	rm -r top
+	snapshot take >/dev/null
+	snapshot take >/dev/null
+	eventually status_at_least write_errors 3
+	expect "$(grep -c 'cannot write' recorder.log)" 1 messages
+}
+
+test_log_is_bounded() {
+	local long
+
+	# Each message has the path.
+	long=$(printf '%0200d/' {1..9})
+	mkdir -p "$long"
+	record_shell -N -o "${long}perf.data" --switch-max-files=1
+	clients 'for _ in range(700): ask(b"take\n"), ask(b"dump\n")'
+	between "$(stat -c %s recorder.log)" $((1 << 20)) $((1030 << 10)) "the log's size"
+	expect "$(($(grep -c Dump recorder.log) + $(status lost_messages)))" 700 "printed and counted"
+	contains recorder.log "this log is full"
+
+	: >recorder.log
+	capture
+	grep -aq 'Dump.*701' recorder.log || fail "no message after the log was truncated"
+}
+
+main "$@"

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_MEMCG_H
+#define __PERF_SNAPSHOT_MEMCG_H
+
+#include <linux/types.h>
+
+/*
+ * The bytes that this process can still allocate before its memory cgroup, or one
+ * above it, is at its limit with nothing to reclaim. Huge if there is no limit.
+ */
+u64 memcg__room(void);
+
+#endif /* __PERF_SNAPSHOT_MEMCG_H */
