@@ -13,7 +13,7 @@ import tempfile
 
 import harness
 
-FEATURES = ("snapshot", "batch", "latency", "switch_in", "wall")
+FEATURES = ("snapshot", "unattended", "batch", "latency", "switch_in", "wall", "leader")
 
 
 def main(pattern=""):

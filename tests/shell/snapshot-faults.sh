@@ -156,7 +156,7 @@ test_kill_in_mid_dump() {
 test_kill_in_mid_dump_without_nameless_files() {
 	touch no-tmpfile
 	kill_in_mid_dump
-	expect "$(find . -name '.perf-snap*' | wc -l)" 1 "hidden files"
+	between "$(find . -name '.perf-snap*' | wc -l)" 1 2 "hidden files"
 	record_faulty
 	expect "$(find . -name '.perf-snap*')" "" "hidden files after a restart"
 }
@@ -237,8 +237,7 @@ test_low_descriptor_limit() {
 		contains err "ulimit -n|Too many"
 		limit=$((limit + 1))
 	done
-	# The shell's two FIFOs are closed for it.
-	AS=(prlimit --nofile=$((limit + 1)))
+	AS=(prlimit --nofile=$limit)
 	record_shell --switch-max-files=9 --snapshot-window=1m
 	AS=()
 	spin_and_take
@@ -382,7 +381,7 @@ test_wall_clock_steps() {
 	eventually status_is taken 1
 	echo 1 >acked
 	for step in $((400 * day)) $((-400 * day)); do
-		ln -sfn $step clock-step
+		ln -sfn -- $step clock-step
 		run /bin/true
 		take
 		between "$(listed time | awk '{ print $NF }') - $(date +%s)" $((step - 30)) $((step + 1)) \

@@ -111,8 +111,11 @@ test_retries_are_logged_once() {
 test_log_is_bounded() {
 	local long
 
+	need_mounts
+	mkdir disk
+	mount -t tmpfs none disk
 	# Each message has the path.
-	long=$(printf '%0200d/' {1..9})
+	long=disk/$(printf '%0200d/' {1..9})
 	mkdir -p "$long"
 	record_shell -N -o "${long}perf.data" --switch-max-files=1
 	clients 'for _ in range(700): ask(b"take\n"), ask(b"dump\n")'

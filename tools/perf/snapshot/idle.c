@@ -45,7 +45,8 @@ void idle_meter__add(struct idle_meter *meter, const struct cpu_times *times, u6
 	s64 busy = (s64)(times->busy - meter->last.busy), own = (s64)(times->own - meter->last.own);
 	s64 idle = (s64)(times->idle - meter->last.idle);
 
-	if (!meter->last_at || idle <= 0 || busy - own >= (busy + idle) / 100 * IDLE_PERCENT)
+	if (!meter->last_at || busy + idle <= 0 ||
+	    busy - own >= (busy + idle) / 100 * IDLE_PERCENT)
 		meter->busy_at = now;
 	meter->last = *times;
 	meter->last_at = now;

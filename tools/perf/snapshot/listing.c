@@ -198,6 +198,9 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	put_text(&report, "when_full", "when full", queue_full_names[queue->when_full]);
 	put_text(&report, "dump", "dump", recorder->opts.dump_when_idle ? "idle" : "manual");
 	put_number(&report, "triggers", "triggers armed", recorder->triggers.nr, NULL);
+	put_seconds(&report, "pressure_window",
+		    recorder->triggers.pressure_window ? "pressure window" : NULL,
+		    recorder->triggers.pressure_window);
 	put_seconds(&report, "min_interval", "least time between their takes",
 		    recorder->triggers.min_interval);
 	put_number(&report, "taken", "taken", queue->nr_taken, NULL);

@@ -109,6 +109,7 @@ static int arm_pressure(struct trigger *trigger, const struct pressure_limit *li
 	const char *name = pressure_names[limit->resource];
 	struct take *take = &trigger->take;
 	int len = scnprintf(take->cause, sizeof(take->cause), "%s:%u", name, limit->share / 100);
+	int err;
 
 	if (limit->share % 100)
 		scnprintf(take->cause + len, sizeof(take->cause) - len, ".%02u",
@@ -117,8 +118,9 @@ static int arm_pressure(struct trigger *trigger, const struct pressure_limit *li
 	take->trigger = BY_PRESSURE;
 
 	trigger->pressure.watch.ready = on_pressure;
-	return pressure_trigger__open(&trigger->pressure, limit) ?:
-	       wait_on(trigger, &trigger->pressure.watch, EPOLLPRI);
+	err = pressure_trigger__open(&trigger->pressure, limit);
+	trigger->triggers->pressure_window = (u64)trigger->pressure.window * NSEC_PER_USEC;
+	return err ?: wait_on(trigger, &trigger->pressure.watch, EPOLLPRI);
 }
 
 static int arm_event(struct trigger *trigger, const struct event_opt *event,
@@ -186,7 +188,7 @@ void triggers__announce(const struct triggers *triggers)
 			message("Takes on %s", trigger->take.cause);
 		else
 			message("Takes on pressure of %s%% within %s", trigger->take.cause,
-				units__duration((u64)trigger->pressure.window * NSEC_PER_USEC).s);
+				units__duration(triggers->pressure_window).s);
 	}
 }
 

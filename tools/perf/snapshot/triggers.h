@@ -26,6 +26,8 @@ struct triggers {
 	/* When CPU pressure was last over its limit. */
 	u64		starved_at;
 	u64		nr_takes;
+	/* Of the kernel's pressure triggers, if there are any. */
+	u64		pressure_window;
 };
 
 /* Prints what goes wrong. Call triggers__exit() whatever it returns. */
