@@ -139,6 +139,15 @@ test_saved_pipe() {
 	between "$(total '.waker_comm == "backend"' count)" 45 51 "waits that the backend ended"
 }
 
+test_snapshot_of_a_stall() {
+	need_tracepoints
+	sleep 60 &
+	eventually grep -q nanosleep /proc/$!/wchan
+	record --wakeups -g -p $!
+	capture
+	refused 'no thread ran' "$PERF" wall report -i "$file"
+}
+
 test_snapshot() {
 	need_tracepoints
 	record_shell --wakeups --call-graph dwarf

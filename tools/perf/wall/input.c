@@ -84,6 +84,10 @@ static int process(struct wall_reader *reader)
 		pr_err("cannot read all of %s\n", reader->input->selection->path);
 		return err;
 	}
+	if (!reader->knows_events) {
+		pr_err("no thread ran while %s was recorded\n", reader->input->selection->path);
+		return -EINVAL;
+	}
 	/* A thread that perf attached to may never have run. */
 	if (!reader->has_switch_ins && !reader->has_switch_records) {
 		pr_err("%s does not say when its threads got a CPU. Record with 'perf wall record',\n"
