@@ -38,21 +38,19 @@ static inline uint64_t native_cycles(void)
 #define HAVE_USER_READ 1
 
 #define READ_REGISTER(name) ({ uint64_t v; __asm__ volatile("mrs %0, " name : "=r"(v)); v; })
-#define COUNTER_IS(n) (index == (n)) ? READ_REGISTER("pmevcntr" #n "_el0") :
+#define READ_IF(n) do { if (index == (n)) *value = READ_REGISTER("pmevcntr" #n "_el0"); } while (0)
 
 /* Each counter has its own instruction. The cycle counter comes last. */
 static inline bool native_counter(uint32_t index, uint64_t *value)
 {
-	if (index > 31)
-		return false;
-	*value = COUNTER_IS(0) COUNTER_IS(1) COUNTER_IS(2) COUNTER_IS(3) COUNTER_IS(4)
-		 COUNTER_IS(5) COUNTER_IS(6) COUNTER_IS(7) COUNTER_IS(8) COUNTER_IS(9)
-		 COUNTER_IS(10) COUNTER_IS(11) COUNTER_IS(12) COUNTER_IS(13) COUNTER_IS(14)
-		 COUNTER_IS(15) COUNTER_IS(16) COUNTER_IS(17) COUNTER_IS(18) COUNTER_IS(19)
-		 COUNTER_IS(20) COUNTER_IS(21) COUNTER_IS(22) COUNTER_IS(23) COUNTER_IS(24)
-		 COUNTER_IS(25) COUNTER_IS(26) COUNTER_IS(27) COUNTER_IS(28) COUNTER_IS(29)
-		 COUNTER_IS(30) READ_REGISTER("pmccntr_el0");
-	return true;
+	READ_IF(0); READ_IF(1); READ_IF(2); READ_IF(3); READ_IF(4); READ_IF(5); READ_IF(6);
+	READ_IF(7); READ_IF(8); READ_IF(9); READ_IF(10); READ_IF(11); READ_IF(12); READ_IF(13);
+	READ_IF(14); READ_IF(15); READ_IF(16); READ_IF(17); READ_IF(18); READ_IF(19); READ_IF(20);
+	READ_IF(21); READ_IF(22); READ_IF(23); READ_IF(24); READ_IF(25); READ_IF(26); READ_IF(27);
+	READ_IF(28); READ_IF(29); READ_IF(30);
+	if (index == 31)
+		*value = READ_REGISTER("pmccntr_el0");
+	return index <= 31;
 }
 
 static inline uint64_t native_cycles(void)
@@ -95,7 +93,7 @@ user_read(const volatile struct perf_event_mmap_page *page, struct user_cpu cpu,
 	uint32_t version;
 
 	do {
-		uint64_t raw, age;
+		uint64_t raw = 0, age;
 		uint32_t index, unused_bits;
 
 		version = page->lock;

@@ -5,6 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include <subcmd/parse-options.h>
+#include "common/option-list.h"
 
 #define BATCH_DEFAULT_FILE "perf.batch"
 
@@ -22,14 +23,14 @@ struct batch_opts {
 
 int batch_opts__parse_buffer(const struct option *option, const char *text, int unset);
 
-#define OPT_BATCH(opts)									\
+#define OPT_BATCH(opts) OPT_LIST(								\
 	OPT_BOOLEAN(0, "batch", &(opts)->enabled,					\
 		    "print the counts of each batch, as marked over --control or by libperfctl"), \
 	OPT_CALLBACK(0, "batch-buffer", &(opts)->buffer, "size",			\
 		     "memory in which libperfctl's batches wait for perf (default: 16M)", \
 		     batch_opts__parse_buffer),						\
 	OPT_BOOLEAN_FLAG(0, "to-batch-file", &(opts)->to_file, "used by perf batch record", \
-			 PARSE_OPT_HIDDEN)
+			 PARSE_OPT_HIDDEN))
 
 /* These print what is wrong. */
 int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *config,

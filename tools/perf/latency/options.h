@@ -5,6 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include <subcmd/parse-options.h>
+#include "common/option-list.h"
 
 /* The first of each is for when the user does not say. */
 enum latency_source {
@@ -47,7 +48,7 @@ int latency_opts__parse_ranges(const struct option *option, const char *text, in
 			    "record for latency (default: samples with -a, else switches)", \
 			    latency_opts__parse_record)
 
-#define OPT_LATENCY_REPORT(opts)							\
+#define OPT_LATENCY_REPORT(opts) OPT_LIST(						\
 	OPT_BOOLEAN(0, "latency", &(opts)->latency,					\
 		    "weigh samples by wall time: each by its period over its parallelism"), \
 	OPT_CALLBACK(0, "latency-scope", opts, "process|cgroup|all",			\
@@ -57,7 +58,7 @@ int latency_opts__parse_ranges(const struct option *option, const char *text, in
 		     "which records tell who was running", latency_opts__parse_from),	\
 	OPT_CALLBACK(0, "parallelism", opts, "list",					\
 		     "only the samples with such a parallelism, as in 1,64-128",	\
-		     latency_opts__parse_ranges)
+		     latency_opts__parse_ranges))
 
 bool latency_opts__admit(const struct latency_opts *opts, u32 parallelism);
 

@@ -58,7 +58,7 @@
 @switch_in_create@
 statement S;
 @@
-+ err = switch_in__new(&rec->switch_in, &rec->switch_in_opts, &rec->opts, rec->evlist, rec->snapshots != NULL);
++ err = switch_in__new(&rec->switch_in, &rec->switch_in_opts, &rec->opts, rec->evlist);
 + if (err)
 +	goto out;
   if (rec->opts.target.tid && !rec->opts.no_inherit_set) S

@@ -15,7 +15,7 @@ union perf_event;
  * first leaves *@switch_in NULL, and the others then do nothing.
  */
 int switch_in__new(struct switch_in **switch_in, const struct switch_in_opts *asked,
-		   struct record_opts *opts, struct evlist *evlist, bool in_memory);
+		   struct record_opts *opts, struct evlist *evlist);
 /* The events are open, and not yet mapped or enabled. */
 int switch_in__open(struct switch_in *switch_in);
 void switch_in__delete(struct switch_in *switch_in);

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <subcmd/parse-options.h>
+#include "common/option-list.h"
 
 struct evlist;
 struct evsel;
@@ -20,15 +21,17 @@ enum switch_in_mode {
 struct switch_in_opts {
 	enum switch_in_mode	mode;
 	bool			wakeups;
+	/* The snapshot queue takes the records. */
+	bool			in_memory;
 };
 
 int switch_in__parse_mode(const struct option *option, const char *text, int unset);
 
-#define OPT_SWITCH_IN(opts)									\
+#define OPT_SWITCH_IN(opts) OPT_LIST(								\
 	OPT_CALLBACK_OPTARG(0, "switch-in", &(opts)->mode, NULL, "bpf|perf",			\
 			    "record sched:sched_switch to the target too",			\
 			    switch_in__parse_mode),						\
-	OPT_BOOLEAN(0, "wakeups", &(opts)->wakeups, "like --switch-in, with the target's wake-ups")
+	OPT_BOOLEAN(0, "wakeups", &(opts)->wakeups, "like --switch-in, with the target's wake-ups"))
 
 #define SWITCH_EVENT	"sched:sched_switch"
 #define WAKEUP_EVENT	"sched:sched_waking"

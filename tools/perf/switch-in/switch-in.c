@@ -30,8 +30,9 @@ static int add_for_cpus(struct record_opts *opts, struct evlist *evlist, bool in
 }
 
 int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked,
-		   struct record_opts *opts, struct evlist *evlist, bool in_memory)
+		   struct record_opts *opts, struct evlist *evlist)
 {
+	bool in_memory = asked->in_memory;
 	struct switch_in *switch_in;
 	struct stat namespace;
 	struct evsel *outs;
