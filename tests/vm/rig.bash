@@ -78,3 +78,8 @@ test_unit() {
 	END
 	between "$(wc -l <passed)" 10 1000 "unit tests"
 }
+
+# near GOT WANT PERCENT WHAT
+near() {
+	between "$1" "$2 * (1 - $3 / 100)" "$2 * (1 + $3 / 100)" "$4"
+}

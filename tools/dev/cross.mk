@@ -15,11 +15,13 @@ SYSROOT_LIB := $(SYSROOT)/usr/lib/$(TRIPLET)
 FOREIGN     := tools/dev/foreign.sh $(DEBIAN_$(ARCH)) $(B)/apt
 # libc comes with the cross compiler.
 SYSROOT_PACKAGES := libelf-dev libdw-dev libtraceevent-dev libzstd-dev zlib1g-dev liblzma-dev \
-		    libbz2-dev libcap-dev
+		    libbz2-dev libcap-dev libtracefs-dev
 
-# A device has no Python, and the libraries of the TUI and of C++ names would double the size.
+# A device has no Python, and the libraries of the TUI and of C++ names are large.
+# dlfilters are shared objects. The same flags link the host's bpftool, which passes over the sysroot.
 PERF_OPTIONS += ARCH=$(ARCH) CROSS_COMPILE=$(TRIPLET)- NO_LIBPYTHON=1 NO_SLANG=1 NO_LIBNUMA=1 \
-		NO_DEMANGLE=1 LDFLAGS="-static -L$(SYSROOT_LIB)" \
+		NO_DEMANGLE=1 DLFILTERS= \
+		LDFLAGS="-static -L$(SYSROOT_LIB) -Wl,--no-warn-search-mismatch" \
 		EXTRA_CFLAGS="-isystem $(SYSROOT)/usr/include -isystem $(SYSROOT)/usr/include/$(TRIPLET)"
 UPSTREAM_MAKE := PKG_CONFIG_LIBDIR=$(SYSROOT_LIB)/pkgconfig PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 		 $(UPSTREAM_MAKE)

@@ -1,0 +1,204 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# arm64 with 32 CPUs and a PMU, on any kernel. A cycle is a nanosecond there, even when idle.
+# shellcheck disable=SC2016 # programs for awk
+GUEST_ARCH=arm64
+# shellcheck source=tests/vm/rig.bash
+. "$(dirname "${BASH_SOURCE[0]}")/rig.bash"
+
+test_snapshot_on_cycles() {
+	local one two
+
+	guest <<-'END'
+	perf record -a -g -N -e cycles -c 2000000 --snapshot-queue --snapshot-window=500ms 2>record.err &
+	until grep -q 'Queue of' record.err; do kill -0 $!; sleep 0.1; done
+	taskset -c 31 alpha spin 0.2 >alpha.ms
+	perf snapshot take one >one.id
+	sleep 0.6
+	taskset -c 17 beta spin 0.1 >beta.ms
+	perf snapshot take two >two.id
+	ls >before-dump
+	perf snapshot dump >dumped
+	kill $!
+	wait $! || true
+	END
+	! grep perf.data before-dump || fail "written before the dump"
+	{ read -r one; read -r two; } <dumped
+	"$STOCK" evlist -f -i "${one##*/}" >events
+	contains events cycles
+	guest_script "${one##*/}" -G -F comm,cpu,ip,sym >one
+	guest_script "${two##*/}" -G -F comm,cpu,ip,sym >two
+	near "$(grep -c 'alpha .*\[031\]' one) * 2" "$(cat alpha.ms)" 10 "alpha's samples, in ms"
+	near "$(grep -c 'beta .*\[017\]' two) * 2" "$(cat beta.ms)" 10 "beta's samples, in ms"
+	contains one spin_alpha
+	contains two spin_beta
+	expect "$(grep -c beta one) $(grep -c alpha two)" "0 0" "samples from outside the windows"
+	expect "$(grep -oE '\[[0-9]{3}\]' two | sort -u | wc -l)" 32 "CPUs with samples"
+}
+
+# instructions FILE LABEL: the median, as other CPUs' instructions leak into a few batches
+instructions() {
+	jq -s --arg name "$2" '[.[] | select(.label == $name and (.event | test("^instructions")))
+		| ."counter-value" | tonumber] | sort | .[length / 2 | floor]' "$1"
+}
+
+test_batches_on_instructions() {
+	local access short
+
+	guest <<-'END'
+	for access in 0 1; do
+		echo $access >/proc/sys/kernel/perf_user_access
+		perf stat --batch -j -o rows.$access -e instructions:u,cycles:u -- \
+			loop 100 1000 51000 >io.$access
+	done
+	perf batch record -o perf.batch -e instructions:u -- loop 100 1000 51000 >/dev/null
+	perf batch report -j -i perf.batch >report
+	END
+	for access in 0 1; do
+		grep '^{' rows.$access >rows
+		expect "$(pick rows .batch | tr ' ' '\n' | sort -u | wc -l)" 200 batches
+		short=$(instructions rows 1000)
+		between "$short" 2000 2600 "1,000 turns, perf_user_access=$access"
+		expect $(($(instructions rows 51000) - short)) 100000 "50,000 turns more"
+	done
+	between "$(awk '/^syscr/ { print $2 }' io.0)" 400 1000 "read() calls without user access"
+	between "$(awk '/^syscr/ { print $2 }' io.1)" 0 20 "read() calls with user access"
+	"$PERF" batch report -j -i perf.batch >here
+	contains here instructions
+	diff <(jq -c . report) <(jq -c . here) >&2 || fail "the host's report differs from the guest's"
+}
+
+# sum FILE EVENT [CPU]: of the rows of perf stat -A -x,
+sum() {
+	awk -F, -v event="$2" -v cpu="${3:-}" '$1 + 0 && $5 == event && (!cpu || $2 == cpu) { s += $3 }
+		END { printf "%.0f\n", s }' "$1"
+}
+
+# The time of the last row, in nanoseconds and so in cycles.
+elapsed() {
+	awk -F, '$1 + 0 { last = $1 } END { printf "%.0f\n", last * 1e9 }' "$1"
+}
+
+CALLS=syscalls:sys_enter_getsid
+
+# adds_up FILE: to the calls in FILE.calls, and on each CPU to the cycles that have passed
+adds_up() {
+	local cpu
+
+	expect "$(sum "$1" $CALLS)" "$(awk '{ s += $1 } END { print s }' "$1.calls")" "calls in $1"
+	for cpu in CPU{0..31}; do
+		[ "$cpu" = "${OFFLINE:-}" ] ||
+			near "$(sum "$1" cycles "$cpu")" "$(elapsed "$1")" 3 "$cpu's cycles in $1"
+	done
+}
+
+test_leader_totals() {
+	guest <<-END
+	perf stat -a -A -x, -I 10 --leader-sampling -e cycles,instructions,$CALLS -o clock -- \
+		taskset -c 30 ticker 300 >clock.calls
+	perf stat -a -A -x, -I 10 --leader-sampling=cycles -e cycles,instructions,$CALLS -o cycles -- \
+		taskset -c 30 ticker 300 >cycles.calls
+	perf stat record -a -A -x, -I 10 --leader-sampling -e cycles,$CALLS -- \
+		taskset -c 30 ticker 100 >recorded.calls 2>record.err
+	END
+	local file
+
+	for file in clock cycles; do
+		adds_up $file
+		# All but the first and last rows have one interval's cycles.
+		between "$(awk -F, '$5 == "cycles" { n++; good += $3 > 8.5e6 && $3 < 11.5e6 && $7 == 100 }
+			END { print good / n }' $file)" 0.88 1 "share of whole rows in $file"
+	done
+	"$PERF" stat -x, report -A 2>recorded
+	adds_up recorded
+	"$STOCK" stat report 2>by-stock
+	contains by-stock " $(cat recorded.calls) +$CALLS"
+}
+
+test_leader_with_more_events_than_counters() {
+	local events event cpu
+
+	events=$(printf 'armv8_pmuv3/cpu_cycles,name=c%d/,' {1..12})
+	guest <<-END
+	pmu=\$(basename /sys/bus/event_source/devices/armv8*)
+	perf stat -a -A -x, -I 50 --leader-sampling --summary -e ${events//armv8_pmuv3/\$pmu}$CALLS \
+		-o rows -- taskset -c 30 ticker 600 >rows.calls
+	END
+	expect "$(sum rows $CALLS)" "$(cat rows.calls)" calls
+	for cpu in CPU0 CPU7 CPU30; do
+		for event in c{1..12}; do
+			near "$(sum rows "$event" $cpu)" "$(elapsed rows)" 10 "scaled $event on $cpu"
+			near "$(grep "summary,$cpu,.*,$event," rows | cut -d, -f3)" "$(elapsed rows)" 3 \
+				"summary of $event on $cpu"
+		done
+		# Seven counters, and two groups that take turns.
+		between "$(awk -F, -v cpu=$cpu '$1 + 0 && $2 == cpu && $5 ~ /^c[0-9]/ { s += $7; n++ }
+			END { print s / n }' rows)" 40 "700 / 12" "mean running percentage on $cpu"
+	done
+}
+
+test_leader_with_a_cpu_offline() {
+	local file
+
+	guest <<-END
+	cat >job <<'JOB'
+	taskset -c 5 ticker 100
+	echo 0 >/sys/devices/system/cpu/cpu5/online
+	taskset -c 6 ticker 100
+	sleep 0.4
+	echo 1 >/sys/devices/system/cpu/cpu5/online
+	sleep 0.4
+	taskset -c 5 ticker 100
+	JOB
+	for leader in cpu-clock cycles; do
+		perf stat -a -A -x, -I 20 --leader-sampling=\$leader -e cycles,$CALLS -o \$leader -- \
+			sh -e job >\$leader.calls 2>\$leader.err
+	done
+	END
+	for file in cpu-clock cycles; do
+		OFFLINE=CPU5 adds_up $file
+		between "$(grep -c 'CPU5,.*,cycles,.*offline' $file) * 20" 440 800 "ms marked offline"
+		expect "$(grep '^ *[0-9].*offline' $file | grep -vc CPU5,)" 0 "marks on other CPUs"
+		near "$(sum $file cycles CPU5) + $(grep -c 'CPU5,.*,cycles,.*offline' $file) * 20e6" \
+			"$(elapsed $file)" 6 "CPU5's cycles and time offline in $file"
+		cat $file $file.err >said
+		contains said '^# of.* offline'
+	done
+}
+
+test_latency_system_wide() {
+	local method
+
+	guest <<-'END'
+	for method in samples idle switches; do
+		perf record -a -N -e cycles -c 1000000 --latency=$method -o $method.data -- \
+			phases 24 3 30 60 >$method.truth
+		perf report -i $method.data --stdio --comms phases,worker --percentage relative \
+			-F latency,comm >$method.report
+	done
+	END
+	for method in samples idle switches; do
+		report -i $method.data "$SYMFS" --comms phases,worker --percentage relative -F latency,comm
+		between "$(awk '$2 == "phases" { print $1 }' rows) - $(cat $method.truth)" -3 3 \
+			"error in the serial share by $method"
+		rows_are "$(awk 'NF && !/^#/ { gsub("%", ""); $1 = $1; print }' $method.report |
+			    paste -sd'|')" "the host's report against the guest's"
+		# By CPU time, the serial phase is all but hidden.
+		"$STOCK" report -f -i $method.data "$SYMFS" --stdio --comms phases,worker \
+			--percentage relative -s comm >by-cpu 2>err
+		between "$(awk '$2 == "phases" { print $1 + 0 }' by-cpu)" 1 4 "serial share of CPU time"
+	done
+}
+
+test_switch_in_with_bpf() {
+	guest <<-'END'
+	alpha naps 100000 &
+	perf record -N -k mono --switch-in=bpf -e sched:sched_switch -- switches 2 4 40 >truth
+	perf wall record -N -o wall.data -- alpha naps 50
+	kill $!
+	END
+	switches_agree perf.data truth 8
+	"$PERF" wall report -i wall.data -j --by thread >threads
+	between "$(pick threads 'select(.comm == "alpha") | .blocked_ms')" 1 1000 "blocked time"
+}
