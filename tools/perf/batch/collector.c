@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <linux/kernel.h>
+#include <linux/time_types.h>
 #include <linux/zalloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,7 +87,8 @@ static void *collect(void *arg)
 {
 	struct batch_collector *collector = arg;
 	struct batch_ring *ring = &collector->offer->ring;
-	const struct timespec period = timespec__from_ns(PERIOD);
+	/* SYS_futex takes this, even where a 32-bit libc has a 64-bit time_t. */
+	const struct __kernel_old_timespec period = { .tv_nsec = PERIOD };
 
 	for (;;) {
 		u32 rung = __atomic_load_n(&ring->shared->bell, __ATOMIC_SEQ_CST);
