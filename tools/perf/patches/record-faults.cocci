@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+//
+// perf record refuses options that cannot work together, and each file of
+// --switch-output has its own name and can be read.
+
+// in builtin-record.c
+@faults_include@
+@@
+  #include "builtin.h"
++ #include "fixes/record.h"
+
+// Before the output is opened, which moves an earlier recording aside.
+// in builtin-record.c
+@faults_refuse@
+@@
++ err = record__check_overwrite(rec->evlist, &rec->opts, record__threads_enabled(rec));
++ if (!err && rec->switch_output.enabled)
++	err = record__check_switch_output(&rec->data);
++ if (err)
++	goto out;
+  err = record__init_thread_masks(rec);
+
+// in builtin-record.c
+@faults_unique_name@
+@@
+- fetch_current_timestamp(timestamp, sizeof(timestamp))
++ record__fresh_timestamp(data, timestamp, sizeof(timestamp))
+
+// A reader needs the start of the compressed stream. The next write opens a new one.
+// in builtin-record.c
+@faults_new_stream@
+@@
+  rec->session->header.data_size = 0;
++ zstd_fini(&rec->session->zstd_data);
+
+// What did not fit into the last record would go to the next file, or nowhere.
+// in util/zstd.c
+@faults_unflushed@
+@@
+  void *record;
++ bool unflushed = false;
+
+// in util/zstd.c
+@faults_flush@
+@@
+- ZSTD_flushStream(data->cstream, &output);
++ unflushed = ZSTD_flushStream(data->cstream, &output) && dst_size - output.pos > size;
+
+// in util/zstd.c
+@faults_flush_all@
+@@
+  while (input.pos < input.size
++	|| unflushed
+	) {
+	record = dst;
+	...
+  }
