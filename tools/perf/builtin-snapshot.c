@@ -5,6 +5,9 @@
 #include <strings.h>
 #include <subcmd/parse-options.h>
 #include "builtin.h"
+#ifdef HAVE_DAEMON_SESSIONS
+#include "daemon/hooks.h"
+#endif
 #include "snapshot/client.h"
 #include "snapshot/hooks.h"
 
@@ -43,11 +46,17 @@ int cmd_snapshot(int argc, const char **argv)
 {
 	static const char *const subcommands[] = { "take", "list", "dump", "drop", "status", NULL };
 	const char *json_argument = "-j";
+#ifdef HAVE_DAEMON_SESSIONS
+	struct daemon_choice daemon = {};
+#endif
 	const struct verb *verb;
 	bool json = false;
 	int pid = 0;
 	const struct option options[] = {
 		OPT_INTEGER('p', "pid", &pid, "the recorder to ask (default: the only one)"),
+#ifdef HAVE_DAEMON_SESSIONS
+		OPT_DAEMON_CHOICE(&daemon),
+#endif
 		OPT_BOOLEAN('j', "json", &json, "print list and status as JSON Lines"),
 		OPT_END()
 	};
@@ -63,9 +72,13 @@ int cmd_snapshot(int argc, const char **argv)
 	if (argc > 1 && !verb->takes_arguments)
 		usage_with_options_msg(snapshot_usage, options, "%s takes no arguments",
 				       verb->name);
-	if (json && verb->prints_table)
-		return snapshot_client__ask(pid, verb->name, 1, &json_argument);
-	if (json)
+	if (json && !verb->prints_table)
 		usage_with_options_msg(snapshot_usage, options, "-j goes with list and status");
+#ifdef HAVE_DAEMON_SESSIONS
+	if (!daemon__choose_recorder(&daemon, &pid))
+		return 1;
+#endif
+	if (json)
+		return snapshot_client__ask(pid, verb->name, 1, &json_argument);
 	return snapshot_client__ask(pid, verb->name, argc - 1, argv + 1);
 }

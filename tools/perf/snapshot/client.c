@@ -55,7 +55,8 @@ static void consider(struct search *search, const char *name, bool own)
 
 	if (search->pid && pid != search->pid)
 		return;
-	if (own ? uid != geteuid() : uid == geteuid()) {
+	if (own ? uid != geteuid() :
+	    uid == geteuid() || (geteuid() && !perfctl_is_open_to_caller(name, search->pid))) {
 		search->saw_others = true;
 		return;
 	}
@@ -97,9 +98,9 @@ static int find_recorder(int pid)
 
 	/* One's own first: what other users start must not divert root's takes. */
 	scan(&search, true);
-	if (!search.nr && !search.err && search.saw_others && !geteuid()) {
+	if (!search.nr && !search.err && search.saw_others) {
 		scan(&search, false);
-		search.saw_others = false;
+		search.saw_others &= geteuid() != 0;
 	}
 
 	if (search.nr > 1) {
@@ -112,7 +113,7 @@ static int find_recorder(int pid)
 	} else if (search.err) {
 		complain("cannot reach the recorder: %s", strerror(-search.err));
 	} else if (search.saw_others) {
-		complain("permission denied: only the recorder's owner and root may use it");
+		complain("permission denied: only the recorder's owner and root may use it, and its --snapshot-group may take");
 	} else if (pid) {
 		complain("process %d is not a running 'perf record --snapshot-queue'", pid);
 	} else {
@@ -191,4 +192,52 @@ int snapshot_client__ask(int pid, const char *verb, int argc, const char **argv)
 	}
 	strbuf_release(&request);
 	return status;
+}
+
+static u64 json_number(const char *object, const char *key)
+{
+	char quoted[32];
+	const char *at;
+
+	snprintf(quoted, sizeof(quoted), "\"%s\":", key);
+	at = strstr(object, quoted);
+	return at ? strtoull(at + strlen(quoted), NULL, 10) : 0;
+}
+
+int snapshot_client__summary(int pid, struct queue_summary *summary)
+{
+	static const char request[] = "status -j\n";
+	struct search search = { .pid = pid, .fd = -1, .pids = STRBUF_INIT };
+	struct timeval patience = { .tv_sec = 2 };
+	size_t capacity = 0;
+	char *line = NULL;
+	int err = -ETIMEDOUT;
+	FILE *answer;
+
+	scan(&search, true);
+	strbuf_release(&search.pids);
+	if (!search.nr)
+		return search.err ?: -ESRCH;
+	answer = fdopen(search.fd, "r");
+	if (!answer) {
+		close(search.fd);
+		return -ENOMEM;
+	}
+
+	setsockopt(search.fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+	send(search.fd, request, strlen(request), MSG_NOSIGNAL);
+	if (getline(&line, &capacity, answer) > 0 && *line == ANSWER__OUTPUT) {
+		*summary = (struct queue_summary){
+			.queued = json_number(line, "queued"),
+			.length = json_number(line, "queue_length"),
+			.taken = json_number(line, "taken"),
+			.written = json_number(line, "written"),
+			.refused = json_number(line, "refused"),
+			.write_errors = json_number(line, "write_errors"),
+		};
+		err = 0;
+	}
+	free(line);
+	fclose(answer);
+	return err;
 }

@@ -1,0 +1,161 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The snapshot queue under perf daemon; the examples, the unit and the guide.
+# shellcheck source=tests/shell/daemon-lib.sh
+. "$(dirname "$0")/daemon-lib.sh"
+
+need_pressure() {
+	need_root
+	grep -qs some /proc/pressure/cpu || skip /proc/pressure
+}
+
+test_signal_session_and_listing() {
+	local file
+
+	start '[session-a]' "run = $QUEUE=2 --snapshot-full=refuse $ALPHA spin 100" \
+		'[session-b]' "run = $QUEUE sleep 100" '[session-c]' "run = $PLAIN sleep 100"
+	sleep 0.5
+	expect "$(daemon signal --session a)" "signal 12 sent to session 'a [$(pid_of a)]'" signal
+	expect "$(session a take 'by name')" 2 id
+	refused 'refused the take' daemon signal --session a
+	expect "$(session a list -j | jq -r .trigger | paste -sd' ')" 'signal command' triggers
+	expect "$(session b status -j | jq .pid)" "$(pid_of b)" "b's pid"
+
+	expect "$(daemon | grep -c queue:)" 2 queues
+	shows '^  queue:   2 of 2 queued, 2 taken, 0 written, 1 refused' || fail "$(cat listing)"
+	expect "$(daemon -x'|' | cut -d'|' -f2,9- | paste -sd' ')" \
+		'daemon a|running|2|2 b|running|0|8 c' 'with -x'
+
+	session a drop 1
+	file=$(session a dump)
+	expect "$(dirname "$file")" "$PWD/base/session-a" folder
+	between "$(samples "$file" spin_alpha)" 10 100000 samples
+
+	refused "session 'd' not found" session d list
+	refused 'is not a running .perf record --snapshot-queue' session c list
+	refused 'not both' session a list --pid 1
+	refused 'need --session' "$PERF" snapshot list --config conf
+}
+
+test_reload_and_stop_write_first() {
+	local pid
+
+	start '[session-a]' "run = $QUEUE sleep 100" '[session-b]' "run = $QUEUE sleep 100" \
+		'[session-c]' "run = $QUEUE sleep 100"
+	daemon signal
+	daemon signal
+	pid=$(pid_of a)
+	config '[session-a]' "run = $QUEUE=3 sleep 100" '[session-c]' "run = $QUEUE sleep 100"
+	eventually has_replaced a "$pid"
+	expect "$(dumps a | wc -l)" 2 'files of the changed session'
+	eventually grep -q "session 'b' stopped" base/output
+	expect "$(dumps b | wc -l)" 2 'files of the removed session'
+	expect "$(dumps c | wc -l)" 0 'files of the unchanged session'
+	daemon stop
+	expect "$(dumps c | wc -l)" 2 'files after the stop'
+	script "$(dumps c | tail -n 1)" >/dev/null
+}
+
+test_stop_tells_of_lost_snapshots() {
+	mkdir out
+	start '[session-a]' "run = $QUEUE -o $PWD/out/perf.data sleep 100"
+	daemon signal
+	rmdir out
+	refused "session 'a': .*snapshots lost" daemon stop
+}
+
+test_replaced_binary() {
+	cp "$ALPHA" app
+	start '[session-a]' "run = $QUEUE $PWD/app spin 100"
+	sleep 1
+	daemon signal
+	cp "$BETA" new && mv new app
+	daemon stop
+	"$STOCK" --buildid-dir base/session-a/.debug script -i "$(dumps a)" -F ip,sym >symbols
+	contains symbols spin_alpha
+}
+
+test_event_trigger_and_group() {
+	need_tracepoints
+	cp "$PERF" perf
+	chmod 755 .
+	umask 022
+	start '[session-a]' "run = $QUEUE --snapshot-group=65534 --snapshot-min-interval=1s \\" \
+		"  --snapshot-on-event=sched:sched_process_exec --filter 'filename == \"/bin/true\"' \\" \
+		"  sh -c '/bin/true; exec sleep 100'"
+	eventually shows '1 taken'
+	expect "$(session a list -j | jq -r .trigger)" event trigger
+	local member=(setpriv --reuid 65534 --regid 65534 --clear-groups
+		./perf snapshot --config conf --session a)
+
+	expect "$("${member[@]}" take)" 2 "a member's take"
+	refused . "${member[@]}" list
+}
+
+# run_example NAME FILES
+run_example() {
+	local round
+
+	need_pressure
+	ALL_TASKS=1 LOSSY=1
+	mkdir base
+	sed "s|/var/lib/perf-daemon|$PWD/base|" "$ROOT/Documentation/examples/$1.conf" >conf
+	for round in 1 2; do
+		start
+		expect "$(cat start.err)" '' warnings
+		"$ALPHA" spin 1 >/dev/null
+		for _ in $(seq $(($2 / 2 + 2))); do
+			session flight take "round$round" >/dev/null
+		done
+		daemon stop
+	done
+	expect "$(dumps flight | wc -l)" "$2" 'files after two runs'
+	between "$(samples "$(dumps flight | grep round2 | tail -n 1)" spin_alpha)" 1 1000 samples
+}
+
+test_small_device_example() {
+	run_example small-device 8
+	expect "$(find base -path '*/.debug/*' -type f)" '' 'cached binaries'
+	between "$(du -sk base | cut -f1)" 1 $((8 * 8192)) 'KiB on disk'
+}
+
+test_server_example() {
+	run_example server 32
+}
+
+test_systemd_unit() {
+	command -v systemd-analyze >/dev/null || skip systemd-analyze
+	need_pressure
+	mkdir base
+	sed "s|/var/lib/perf-daemon|$PWD/base|" "$ROOT/Documentation/examples/small-device.conf" >conf
+	sed "s|@PERF@|$PERF|; s|@CONFIG@|$PWD/conf|" "$ROOT/tools/dev/perf-daemon.service.in" >a.service
+	systemd-analyze verify --man=no ./a.service >verdict 2>&1 || fail "$(cat verdict)"
+	! grep a.service verdict || fail 'systemd has remarks'
+
+	# Its commands, as systemd would run them.
+	sh -c "exec $(sed -n 's/^ExecStart=//p' a.service)" >log &
+	eventually eval 'is_up flight 2>/dev/null'
+	MAINPID=$! sh -c "$(sed -n 's/^ExecReload=//p' a.service)"
+	eventually grep -q 'config reloaded' log
+	sh -c "$(sed -n 's/^ExecStop=-//p' a.service)"
+	wait $!
+	[ -n "$(dumps flight)" ] || fail 'nothing was written'
+}
+
+test_guide() {
+	need_pressure
+	trap end_daemon EXIT
+	ln -s "$ROOT/Documentation" .
+	mkdir bin
+	ln -s "$PERF" bin/perf
+	blocks "$ROOT/Documentation/guide-unattended.md" sh |
+		sed "s|/etc/perf-daemon.conf|conf|; s|/var/lib/perf-daemon|$PWD/base|
+		     /^cp /a sed -i 's|/var/lib/perf-daemon|$PWD/base|' conf" >guide
+	! grep -wE 'take|signal' guide || fail 'the guide takes by hand'
+	PATH=$PWD/bin:$PATH bash -e guide >out 2>err || fail "$(cat out err)"
+	contains out '^# snapshot.*trigger = pressure'
+	# Whatever else runs on this machine has a share too.
+	between "$(awk '$2 == "sha256sum" { print $1 + 0 }' out)" 10 100 "the hog's share"
+}
+
+main "$@"

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include "common/text.h"
+#include "daemon/folder.h"
+
+/* More than perf record's usage. */
+#define TAIL_SIZE 32768
+
+struct folder_path folder__path(const char *folder, const char *name)
+{
+	struct folder_path path;
+
+	scnprintf(path.s, sizeof(path.s), "%s/%s", folder, name);
+	return path;
+}
+
+int folder__new_log(const char *folder)
+{
+	struct folder_path log = folder__path(folder, "output");
+	struct stat st;
+	int fd;
+
+	/* A link, such as to /dev/null, is the user's choice. */
+	if (!lstat(log.s, &st) && S_ISREG(st.st_mode) && st.st_size)
+		rename(log.s, folder__path(folder, "output.old").s);
+	fd = open(log.s, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC | O_NOCTTY, 0644);
+	return fd < 0 ? -errno : fd;
+}
+
+void folder__last_words(const char *folder, char *buf, size_t size)
+{
+	int fd = open(folder__path(folder, "output").s, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char tail[TAIL_SIZE] = "", *rest = tail, *line;
+	off_t end = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+
+	*buf = '\0';
+	if (end > 0 && pread(fd, tail, sizeof(tail) - 1, max_t(off_t, 0, end - TAIL_SIZE + 1)) < 0)
+		rest = NULL;
+	if (fd >= 0)
+		close(fd);
+
+	/* The usage and the count of snapshots come after the cause. */
+	while ((line = strsep(&rest, "\n")) && !strstr(line, "Usage: perf")) {
+		line = strim(line);
+		if (*line && !strstarts(line, "[ perf record: Took ") &&
+		    !strstarts(line, "Run 'perf list'"))
+			strlcpy(buf, line, size);
+	}
+	text__tame(buf);
+}
+
+int folder__open_fifo(const char *folder, const char *name)
+{
+	int fd = open(folder__path(folder, name).s, O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+void folder__drain_fifo(int fd)
+{
+	char stale[PIPE_BUF];
+
+	while (read(fd, stale, sizeof(stale)) == sizeof(stale))
+		;
+}
+
+/* A script may hold the old one open, with a command in it for the recorder before. */
+int folder__make_fifo(const char *folder, const char *name)
+{
+	struct folder_path path = folder__path(folder, name);
+	struct stat st;
+	int fd;
+
+	if (!lstat(path.s, &st) && !S_ISFIFO(st.st_mode))
+		unlink(path.s);
+	if (mkfifo(path.s, 0600) && errno != EEXIST)
+		return -errno;
+	fd = folder__open_fifo(folder, name);
+	if (fd < 0)
+		return fd;
+	folder__drain_fifo(fd);
+	close(fd);
+	return 0;
+}
+
+int folder__recorder(const char *folder)
+{
+	/* Sees only a write lock, which those who may merely read cannot take. */
+	struct flock lock = { .l_type = F_RDLCK };
+	int fd = open(folder__path(folder, "lock").s,
+		      O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+	int err = fd < 0 || fcntl(fd, F_GETLK, &lock) ? -errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return err ?: lock.l_type == F_UNLCK ? 0 : max(lock.l_pid, 0);
+}
+
+/* A new file, private until it is locked, so that no reader's lock can be in the way. */
+int folder__claim(const char *folder)
+{
+	struct folder_path path = folder__path(folder, "lock");
+	int fd;
+
+	unlink(path.s);
+	fd = open(path.s, O_WRONLY | O_CREAT | O_EXCL, 0600);
+	return fd < 0 || lockf(fd, F_TLOCK, 0) || fchmod(fd, 0644) ? -errno : 0;
+}

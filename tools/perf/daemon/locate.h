@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From --config and --base, or their defaults, to paths. NULL comes after a message. */
+#ifndef __PERF_DAEMON_LOCATE_H
+#define __PERF_DAEMON_LOCATE_H
+
+struct daemon_config;
+
+const char *daemon__config_path(const char *given);
+/* These are for free(), and absolute. */
+char *daemon__absolute(const char *path);
+char *daemon__base_of(const struct daemon_config *config, const char *path, const char *given);
+char *daemon__find_base(const char *given_config, const char *given_base);
+
+#endif /* __PERF_DAEMON_LOCATE_H */

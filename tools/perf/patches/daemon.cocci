@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0
+//
+// daemon/ takes the place of builtin-daemon.c, whose loop waits for one client or
+// session at a time. patches/daemon/Build takes that file out of the build.
+
+// in perf.c
+@daemon_include@
+@@
+  #include "builtin.h"
++ #include "daemon/hooks.h"
+
+// in perf.c
+@daemon_command@
+@@
+- cmd_daemon
++ daemon__command
