@@ -68,6 +68,13 @@ test_overlay() {
 		"what is left"
 }
 
+test_added_condition_has_its_own_line() {
+	fake_trees
+	printf '// in main.c\n@hook@\n@@\n+ if (ours)\n  once();\n' >repo/tools/perf/patches/a.cocci
+	overlay
+	expect "$(grep -A1 ours tree/tools/perf/main.c)" $'\tif (ours)\n\t\tonce();' "the hook"
+}
+
 test_overlay_failures() {
 	fake_trees
 	rule never

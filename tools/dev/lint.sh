@@ -29,7 +29,7 @@ tidy() {
 }
 
 mapfile -t c_files < <(ours '*.c' '*.h')
-mapfile -t scripts < <(ours '*.sh' run)
+mapfile -t scripts < <(ours '*.sh' '*.bash' run)
 mapfile -t modules < <(ours '*.py')
 
 # The types ignored advise what only the kernel has, or rule out what perf's interfaces need.

@@ -40,8 +40,8 @@ completion() {
 # unit NAME CONFIG
 unit() {
 	mkdir -p lib/systemd/system
-	sed "s|@PERF@|$prefix/bin/$name|g; s|@CONFIG@|$2|g" "$repo/tools/dev/perf-daemon.service.in" \
-		>"lib/systemd/system/$1.service"
+	sed "s|@PERF@|$prefix/bin/$name|g; s|@CONFIG@|$2|g; s|man:perf|man:$name|g" \
+		"$repo/tools/dev/perf-daemon.service.in" >"lib/systemd/system/$1.service"
 }
 
 rename_command() {
