@@ -34,11 +34,6 @@ is_whole() {
 		"samples in snapshot $1"
 }
 
-record_faulty() {
-	LD_PRELOAD=$WORK/faults.so ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 \
-		record_shell_again "$@"
-}
-
 spin_and_take() {
 	run "$ALPHA spin 0.3 >cpu"
 	take
@@ -131,6 +126,22 @@ test_stalled_write() {
 	is_whole 4
 }
 
+test_stalled_log() {
+	record_faulty --snapshot-window=1m
+	touch stall-log
+	take
+	timeout 60 "$PERF" snapshot --pid "$recorder" dump >/dev/null
+	eventually test -d stalled
+	spin_and_take
+	timeout 60 "$PERF" snapshot --pid "$recorder" dump >/dev/null
+	accounted_for
+	expect "$(grep -c Dump recorder.log)" 0 "messages meanwhile"
+	rm stall-log
+	stop
+	expect "$(grep -c Dump recorder.log)" 2 "messages at the end"
+	is_whole 2
+}
+
 kill_in_mid_dump() {
 	record_faulty --switch-max-files=2 -N
 	spin_and_take
@@ -177,6 +188,7 @@ outgrow_the_cgroup() {
 	record --call-graph dwarf,32768 --snapshot-queue=100 "$@" -- "$ALPHA" spin 60
 	AS=()
 	between "$(status memory_cap)" $((8 << 20)) $((48 << 20)) "the cap"
+	# A window soon has over 40% of the cap.
 	until status_at_least "taken * .memory_cap * 0.4 | floor" $((200 << 20)); do
 		sleep 0.4
 		take
@@ -198,7 +210,7 @@ print("full", flush=True)
 time.sleep(200)' >neighbour &
 	eventually grep -q full neighbour
 	outgrow_the_cgroup -z --snapshot-memory=1G
-	contains recorder.log "lowered to .*M, as the memory cgroup has only"
+	contains recorder.log "lowered to .*M, as its cgroup has only"
 	kill %1 || fail "the neighbour was killed"
 }
 
@@ -237,7 +249,7 @@ test_low_descriptor_limit() {
 		contains err "ulimit -n|Too many"
 		limit=$((limit + 1))
 	done
-	AS=(prlimit --nofile=$limit)
+	AS=(prlimit "--nofile=$limit")
 	record_shell --switch-max-files=9 --snapshot-window=1m
 	AS=()
 	spin_and_take

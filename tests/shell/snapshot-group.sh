@@ -91,7 +91,7 @@ test_member_may_do_nothing_else() {
 	as_member clients 'for verb in b"list", b"list -j", b"status", b"dump", b"drop 1", b"drop 9", b"stop":
 		print(ask(verb + b"\n"), end="")' | sort -u >answers
 	expect "$(paste -sd'|' answers)" \
-		".|Epermission denied: members of the recorder's group may only take" answers
+		".|Epermission denied: the recorder's group may only take" answers
 	as_outsider clients 'print(ask(b"take\n"))' >answer
 	contains answer "^Epermission denied"
 	expect "$(listed id)|$(files)|$(status denied)" "1||8" "queued|on disk|denied"

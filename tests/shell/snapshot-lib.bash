@@ -43,6 +43,12 @@ record_shell_again() {
 	record_shell "$@"
 }
 
+# With tests/workloads/faults.c.
+record_faulty() {
+	LD_PRELOAD=$WORK/faults.so ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 \
+		record_shell_again "$@"
+}
+
 # header FILE: what stock perf prints about the take
 header() {
 	"$STOCK" report -f --header-only -i "$1" | sed -n 's/^# snapshot : \(.*[^ ]\) *$/\1/p'

@@ -66,8 +66,8 @@ test_event_with_a_filter() {
 	expect "$(status taken)" 0 "takes before the event"
 	run "$BETA spin 0 >/dev/null"
 	eventually status_is taken 1
-	snapshot list >list
-	contains list ' event .* sched:sched_process_exec \[.* if filename ~ "\*/beta"\]$'
+	snapshot list >table
+	contains table ' event .* sched:sched_process_exec \[.* if filename ~ "\*/beta"\]$'
 	file=$(snapshot dump)
 	header "$file" >note
 	contains note 'trigger = event, cause = sched:sched_process_exec if filename ~ "\*/beta",'
@@ -108,6 +108,13 @@ test_event_as_the_workload_ends() {
 	need_tracepoints
 	"$PERF" record --snapshot-queue --snapshot-on-event=sched:sched_process_exec true 2>recorder.log
 	expect "$(files | cut -d. -f4-)" 1.sched_sched_process_exec files
+}
+
+test_no_incident_no_file() {
+	need_tracepoints
+	"$PERF" record --snapshot-queue --snapshot-on-event=sched:sched_process_fork true 2>recorder.log
+	expect "$(files)" "" files
+	contains recorder.log "Took 0"
 }
 
 test_every_hit_takes_or_is_counted() {
@@ -196,8 +203,8 @@ test_aftermath() {
 	matches_cpu_time "$(samples "$file" spin_beta)" "$(cat after)" "samples after it"
 
 	time=$(header "$file" | grep -oP 'time = \K[0-9.]+')
-	script "$file" -F time,ip,sym | tr -d : >times
-	expect "$(awk -v take="$time" '/spin_/ { print $3, ($1 > take) }' times | uniq | paste -sd' ')" \
+	script "$file" -F time,ip,sym | tr -d : >stamps
+	expect "$(awk -v take="$time" '/spin_/ { print $3, ($1 > take) }' stamps | uniq | paste -sd' ')" \
 		"spin_alpha 0 spin_beta 1" "the sides of the header's time"
 }
 
@@ -261,7 +268,7 @@ test_idle_dump() {
 # The first of its writes is held up until the machine is busy again.
 pause_a_dump() {
 	mock_load
-	LD_PRELOAD=$WORK/faults.so record_shell --snapshot-dump=idle "$@"
+	record_faulty --snapshot-dump=idle "$@"
 	run "$ALPHA spin 0.3 >cpu"
 	touch stall
 	load 0

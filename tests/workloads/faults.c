@@ -4,6 +4,7 @@
  *
  *   clock-step   a symbolic link to the seconds that are added to the time of day
  *   stall        while it exists, fdatasync() does not return; it makes 'stalled'
+ *   stall-log    likewise for write() to stderr
  *   no-tmpfile   while it exists, O_TMPFILE is refused, as on FAT and NFS
  */
 #include <dlfcn.h>
@@ -20,7 +21,7 @@
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
-	int (*real)(clockid_t clock, struct timespec *time) = dlsym(RTLD_NEXT, __func__);
+	__typeof__(clock_gettime) *real = dlsym(RTLD_NEXT, __func__);
 	char step[32] = "";
 	int saved = errno, result = real(clock, time);
 
@@ -32,13 +33,28 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 	return 0;
 }
 
-int fdatasync(int fd)
+static void stall_while(const char *path)
 {
-	while (!access("stall", F_OK)) {
+	int saved = errno;
+
+	while (!access(path, F_OK)) {
 		mkdir("stalled", 0700);
 		usleep(10000);
 	}
+	errno = saved;
+}
+
+int fdatasync(int fd)
+{
+	stall_while("stall");
 	return (int)syscall(SYS_fdatasync, fd);
+}
+
+ssize_t write(int fd, const void *data, size_t size)
+{
+	if (fd == STDERR_FILENO)
+		stall_while("stall-log");
+	return syscall(SYS_write, fd, data, size);
 }
 
 int openat64(int dir, const char *path, int flags, ...)

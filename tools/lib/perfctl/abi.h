@@ -142,11 +142,11 @@ static inline unsigned long perfctl_parse_number(const char **text)
  */
 static inline bool perfctl_is_open_to_caller(const char *name, bool chosen)
 {
-	const char *at = strstr(name, PERFCTL_GROUP);
+	const char *at = strstr(name, PERFCTL_GROUP), *roots = PERFCTL_SOCKET "0/";
 	gid_t groups[64], group;
 	int nr;
 
-	if (!at || (!chosen && strncmp(name, PERFCTL_SOCKET "0/", strlen(PERFCTL_SOCKET "0/")) != 0))
+	if (!at || (!chosen && strncmp(name, roots, strlen(roots)) != 0))
 		return false;
 	at += strlen(PERFCTL_GROUP);
 	group = perfctl_parse_number(&at);

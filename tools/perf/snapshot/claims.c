@@ -31,7 +31,8 @@ int cache_claims__add(struct cache_claims *claims, const char *dir)
 	if (rotates && access(dir, F_OK) && mkdir_p(path, 0755) && errno != EEXIST)
 		return -errno;
 
-	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir, rotates ? claims->holder : FOR_GOOD);
+	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir,
+		  rotates ? claims->holder : FOR_GOOD);
 	fd = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
 	if (fd < 0)
 		return errno == ENOENT ? 0 : -errno;

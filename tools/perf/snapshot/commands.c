@@ -152,7 +152,7 @@ void recorder__serve(struct server *server, struct client *client, struct reques
 	if (client->is_member && request->verb != REQUEST__TAKE &&
 	    request->verb != REQUEST__NOTIFY) {
 		server->nr_denied++;
-		strlcpy(error->s, "permission denied: members of the recorder's group may only take",
+		strlcpy(error->s, "permission denied: the recorder's group may only take",
 			sizeof(error->s));
 	}
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <poll.h>
+#include <linux/kernel.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "snapshot/logger.h"
 #include "snapshot/messages.h"
 #include "util/debug.h"
 
@@ -35,36 +36,30 @@ static bool log_is_full(void)
 	return logged;
 }
 
-/* A pipe that nobody reads, or a terminal on hold, must not stop the recording. */
-static bool can_print(void)
-{
-	struct pollfd out = { .fd = STDERR_FILENO, .events = POLLOUT };
-
-	return poll(&out, 1, 0) != 0;
-}
-
 void message_progress(const char *text)
 {
-	if ((!text && !progress_shown) || !isatty(STDERR_FILENO) || !can_print())
-		return;
-	fprintf(stderr, "\r%s\033[K", text ?: "");
-	progress_shown = text;
+	char line[256];
+
+	if ((text || progress_shown) && isatty(STDERR_FILENO) &&
+	    logger__write(line, scnprintf(line, sizeof(line), "\r%.200s\033[K", text ?: "")))
+		progress_shown = text;
 }
 
 static void __printf(1, 0) print(const char *fmt, va_list args)
 {
 	bool full = log_is_full();
-	char text[2048];
-	int len = 0;
+	char text[2048], line[sizeof(text) + 32];
+	bool printed;
+	int len;
 
 	message_progress(NULL);
 	vsnprintf(text, sizeof(text), fmt, args);
-	if (can_print() && !(full && limit_shown))
-		len = fprintf(stderr, "[ perf record: %s ]\n",
-			      full ? "this log is full; truncate it to get more messages" : text);
+	len = scnprintf(line, sizeof(line), "[ perf record: %s ]\n",
+			full ? "this log is full; truncate it to get more messages" : text);
+	printed = !(full && limit_shown) && logger__write(line, len);
 	limit_shown = full;
-	logged += len > 0 ? len : 0;
-	nr_lost += full || len <= 0;
+	logged += printed ? len : 0;
+	nr_lost += full || !printed;
 }
 
 void message(const char *fmt, ...)

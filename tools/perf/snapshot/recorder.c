@@ -11,6 +11,7 @@
 #include <api/fd/array.h>
 #include "common/clock.h"
 #include "snapshot/hooks.h"
+#include "snapshot/logger.h"
 #include "snapshot/lost.h"
 #include "snapshot/messages.h"
 #include "snapshot/recorder.h"
@@ -279,7 +280,8 @@ static u64 time_until(u64 deadline, u64 now)
 
 static void wait_and_dispatch(struct snapshot_recorder *recorder)
 {
-	const struct snapshot *writing = recorder->writer.gate.closed ? NULL : recorder->writer.snap;
+	const struct writer *writer = &recorder->writer;
+	const struct snapshot *writing = writer->gate.closed ? NULL : writer->snap;
 	u64 wait = time_until(recorder->next_tick, clock__ns(CLOCK_MONOTONIC));
 	u64 now = clock__ns(recorder->clock);
 	u64 deadline = triggers__advance(&recorder->triggers, writing, now);
@@ -318,7 +320,9 @@ static void stop_recording(struct snapshot_recorder *recorder)
 	evlist__disable(recorder->host.evlist);
 	now = drain(recorder, true);
 	queue__end_aftermaths(&recorder->queue);
-	if ((killed || !recorder->queue.nr_taken) && !snapshot_signals__exec_failed())
+	/* With triggers, no take means no incident; a file would only rotate one away. */
+	if ((killed || (!recorder->queue.nr_taken && !recorder->triggers.nr)) &&
+	    !snapshot_signals__exec_failed())
 		mark(queue__add(&recorder->queue, now),
 		     &(struct take){ .trigger = killed ? "killed" : "exit" });
 	recorder->stopping = true;
@@ -328,6 +332,7 @@ static void stop_recording(struct snapshot_recorder *recorder)
 int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile int *done)
 {
 	starvation_guard__start(&recorder->guard);
+	logger__start();
 	messages__limit(recorder->host.max_files);
 	while (!*done && !recorder->stop_asked)
 		wait_and_dispatch(recorder);
@@ -343,6 +348,7 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 	starvation_guard__stop(&recorder->guard);
 	server__close(&recorder->server);
 	control__flush(&recorder->control);
+	logger__stop();
 	if (!snapshot_signals__exec_failed())
 		recorder__summarize(recorder);
 	return recorder->queue.length ? -1 : 0;

@@ -21,8 +21,7 @@
 #include "snapshot/staged.h"
 
 #define for_each_string(string, sb) \
-	for (const char *string = (sb)->buf; string < (sb)->buf + (sb)->len; \
-	     string += strlen(string) + 1)
+	for ((string) = (sb)->buf; (string) < (sb)->buf + (sb)->len; (string) += strlen(string) + 1)
 
 /* The list while it is locked, and the file that will take its place. */
 struct update {
@@ -121,6 +120,8 @@ int rotation__check(const struct rotation *rotation)
 
 static bool is_claimed(const struct rotation *rotation, const char *entry)
 {
+	const char *claimed;
+
 	for_each_string(claimed, &rotation->claims.entries) {
 		if (!strcmp(claimed, entry))
 			return true;
@@ -130,6 +131,7 @@ static bool is_claimed(const struct rotation *rotation, const char *entry)
 
 int rotation__add(const struct rotation *rotation, const char *name)
 {
+	const char *string, *entry;
 	struct update update;
 	int err;
 
@@ -159,7 +161,8 @@ unsigned int rotation__trim(const struct rotation *rotation)
 	int excess = -rotation->setup->max_files, err;
 	unsigned int nr_removed = 0;
 	struct update update;
-	bool keep;
+	const char *string;
+	bool keep = false;
 
 	if (!excess)
 		return 0;
@@ -168,7 +171,6 @@ unsigned int rotation__trim(const struct rotation *rotation)
 		excess += is_file(rotation, string);
 
 	if (!err && excess > 0) {
-		keep = false;
 		for_each_string(string, &update.old) {
 			keep |= is_file(rotation, string) && excess-- <= 0;
 			if (keep)

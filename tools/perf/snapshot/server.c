@@ -264,7 +264,8 @@ int server__open(struct server *server, int epoll_fd, unsigned int max_clients, 
 		return -errno;
 	snprintf(name, sizeof(name), SOCKET_PREFIX "%u/%d/%" PRIx64, geteuid(), getpid(), nonce);
 	if (group != SERVER_NO_GROUP)
-		snprintf(name + strlen(name), sizeof(name) - strlen(name), PERFCTL_GROUP "%u", group);
+		snprintf(name + strlen(name), sizeof(name) - strlen(name),
+			 PERFCTL_GROUP "%u", group);
 	if (bind(fd, (struct sockaddr *)&addr, socket_address(&addr, name)) ||
 	    listen(fd, SOMAXCONN))
 		return -errno;

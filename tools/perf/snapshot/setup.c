@@ -36,7 +36,7 @@
 
 #define DEFAULT_WINDOW	(10ULL * NSEC_PER_SEC)
 /* Descriptors that clients and binaries must leave to a dump and to the recorder's threads. */
-#define MIN_SPARE_FDS	12
+#define MIN_SPARE_FDS	15
 #define SPARE_FDS	32
 
 static int fail(int err, const char *what)
@@ -113,7 +113,7 @@ static int set_cap(struct budget *budget, u64 asked)
 		return -ENOMEM;
 	}
 	if (budget->cap < asked)
-		message_error("--snapshot-memory lowered to %s, as the memory cgroup has only %s left",
+		message_error("--snapshot-memory lowered to %s, as its cgroup has only %s left",
 			      units__size(budget->cap).s, units__size(room).s);
 	return 0;
 }

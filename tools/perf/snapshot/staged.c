@@ -37,7 +37,8 @@ static void remove_abandoned(const char *path)
 
 		if (strncmp(entry->d_name, HIDDEN, strlen(HIDDEN)) != 0)
 			continue;
-		fd = openat(dirfd(dir), entry->d_name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+		fd = openat(dirfd(dir), entry->d_name,
+			    O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 		if (fd < 0)
 			continue;
 		if (!fstat(fd, &st) && st.st_size && !flock(fd, LOCK_EX | LOCK_NB))

@@ -38,11 +38,12 @@ struct trigger {
 };
 
 #define triggers__for_each(triggers, trigger) \
-	for (struct trigger *trigger = (triggers)->all; \
-	     trigger < (triggers)->all + (triggers)->nr; trigger++)
+	for ((trigger) = (triggers)->all; (trigger) < (triggers)->all + (triggers)->nr; (trigger)++)
 
 static void set_muted(struct triggers *triggers, bool muted)
 {
+	struct trigger *trigger;
+
 	triggers->muted = muted;
 	triggers__for_each(triggers, trigger) {
 		if (trigger->wire.evlist)
@@ -183,6 +184,8 @@ int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
 
 void triggers__announce(const struct triggers *triggers)
 {
+	struct trigger *trigger;
+
 	triggers__for_each(triggers, trigger) {
 		if (trigger->wire.evlist)
 			message("Takes on %s", trigger->take.cause);
@@ -194,6 +197,8 @@ void triggers__announce(const struct triggers *triggers)
 
 void triggers__disarm(struct triggers *triggers)
 {
+	struct trigger *trigger;
+
 	triggers__for_each(triggers, trigger) {
 		watch__remove(triggers->epoll_fd, &trigger->pressure.watch);
 		for (int i = 0; i < trigger->nr_watches; i++)
@@ -205,6 +210,8 @@ void triggers__disarm(struct triggers *triggers)
 
 void triggers__exit(struct triggers *triggers)
 {
+	struct trigger *trigger;
+
 	triggers__for_each(triggers, trigger) {
 		pressure_trigger__close(&trigger->pressure);
 		free(trigger->watches);
@@ -226,6 +233,7 @@ u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing,
 
 u64 triggers__nr_suppressed(const struct triggers *triggers)
 {
+	struct trigger *trigger;
 	u64 total = 0;
 
 	triggers__for_each(triggers, trigger)

@@ -26,7 +26,7 @@ UNIT_TEST(requests_as_sent)
 
 UNIT_TEST(bad_requests_name_the_cause)
 {
-	static char big[REQUEST_MAX + 1];
+	static char big[REQUEST_MAX + 1] = "dump";
 
 	CHECK(PARSE("takeover\n") && strstr(request.error.s, "does not know"));
 	CHECK(PARSE("dump\0 7\n") && strstr(request.error.s, "does not know"));
@@ -34,7 +34,6 @@ UNIT_TEST(bad_requests_name_the_cause)
 	CHECK(PARSE("drop 1 -2\033\n") && strstr(request.error.s, "'-2?'"));
 	CHECK(PARSE("drop 18446744073709551617\n") && strstr(request.error.s, "no snapshot"));
 
-	strcpy(big, "dump");
 	for (size_t i = strlen(big); i < REQUEST_MAX; i++)
 		big[i] = " 1"[i % 2];
 	big[REQUEST_MAX] = '\n';
