@@ -310,6 +310,7 @@ test_a_cpu_goes_and_comes_back() {
 	wait "$stat" || true
 	expect "$(sum 3 getsid)" $((first + second)) calls
 	expect "$(total offline)" "$(marked offline)" "ticks while offline"
+	! grep "CPU$LAST_CPU,<not counted>.*,$" rows || fail "a row with no count and no mark"
 }
 
 test_a_cpu_comes_back_at_the_end() {

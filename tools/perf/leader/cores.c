@@ -108,8 +108,7 @@ static void go_offline(struct core *core)
 	settle(core);
 	core__for_each(core, group) {
 		group__close(group);
-		group->track.due = 0;
-		group->track.gap = TICK__OFFLINE;
+		group->track.undue = TICK__OFFLINE;
 	}
 }
 
@@ -120,37 +119,56 @@ static void come_back(struct cores *cores, struct core *core)
 
 	core__for_each(core, group)
 		err = err ?: group__open(group) ?: group__map(group, cores->ring_size);
-	core__for_each(core, group) {
-		if (err)
+	if (err) {
+		core__for_each(core, group)
 			group__close(group);
-		else
-			group->track.due = UINT64_MAX;
-	}
-	if (err)
 		return;
+	}
 	pr_warning("perf stat: CPU %d is counted again\n", core->cpu.cpu);
 	start(core);
+}
+
+/* Once for each look. Its rings must be empty. */
+static void check_online(struct core *core)
+{
+	ino_t current;
+
+	if (core->is_checked)
+		return;
+	core->is_checked = true;
+	current = core__generation(core);
+	if (core->generation && current != core->generation)
+		go_offline(core);
+	core->generation = current;
 }
 
 void cores__look(struct cores *cores, u64 now)
 {
 	cores__for_each(cores, core) {
 		bool heard = false;
-		ino_t current;
 
+		core->is_checked = false;
 		core__for_each(core, group)
 			heard |= track__look(&group->track);
 		if (heard) {
 			core->heard = now;
 			continue;
 		}
-
-		current = core__generation(core);
-		if (core->generation && current != core->generation)
-			go_offline(core);
-		core->generation = current;
-		if (core->nr_groups && !is_open(core) && current)
+		check_online(core);
+		if (core->nr_groups && !is_open(core) && core->generation)
 			come_back(cores, core);
+	}
+}
+
+void cores__advance(struct cores *cores, u64 time)
+{
+	cores__for_each(cores, core) {
+		const struct group *pacer = core->groups;
+
+		core__for_each(core, group)
+			track__advance(&group->track, time);
+		if (pacer && !pacer->track.fresh && pacer->track.tail == pacer->track.head)
+			check_online(core);
 	}
 }
 

@@ -13,7 +13,7 @@ struct core {
 	int		nr_groups;
 	/* Of its folder in sysfs, which is made anew when it comes online. 0 when offline. */
 	ino_t		generation;
-	bool		has_been_offline;
+	bool		has_been_offline, is_checked;
 	/* When its leader was last known to be at work. */
 	u64		heard;
 };
@@ -48,6 +48,8 @@ void cores__stop(struct cores *cores);
 void cores__settle(struct cores *cores, u64 time);
 /* Looks at the rings, and whether a silent CPU has gone or is back. */
 void cores__look(struct cores *cores, u64 now);
+/* Takes the ticks of the row at @time. */
+void cores__advance(struct cores *cores, u64 time);
 /* True if a leader waits for cores__restart(). */
 bool cores__find_strays(struct cores *cores, u64 now, u64 tolerance);
 /* Those that only are off the grid are restarted until @deadline. */

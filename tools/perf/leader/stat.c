@@ -66,10 +66,7 @@ static u64 tolerance(const struct leader_stat *stat)
 
 static void advance(struct leader_stat *stat, u64 time)
 {
-	cores__for_each(&stat->cores, core) {
-		core__for_each(core, group)
-			track__advance(&group->track, time);
-	}
+	cores__advance(&stat->cores, time);
 	for (size_t i = 0; i < stat->ordinary.nr; i++)
 		track__advance(&stat->ordinary.cells[i].track, time);
 }
@@ -173,10 +170,11 @@ static void start_cores(struct leader_stat *stat)
 {
 	cores__start(&stat->cores);
 	cores__for_each(&stat->cores, core) {
-		struct track *track = &core->groups->track;
+		struct group *pacer = core->groups;
 
-		if (core->nr_groups && core->groups->running)
-			track->off_grid = (track->last->time - stat->start) % stat->interval;
+		if (pacer && pacer->running)
+			pacer->track.off_grid = (pacer->track.last->time - stat->start) %
+						stat->interval;
 	}
 	plan_restart(stat);
 }

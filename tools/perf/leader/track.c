@@ -181,6 +181,7 @@ static void take(struct track *track)
 	track->next = track->last;
 	track->last = tick;
 	track->fresh = true;
+	track->undue = TICK__NO_MARK;
 	track->gap = track->next_gap;
 	track->next_gap = TICK__MISSED;
 	track->in_doubt = track->gap == TICK__THROTTLED;
@@ -235,13 +236,13 @@ static void fill_rider(const struct track *track, struct leader_row *row)
 
 bool track__fill(struct track *track, u64 time, struct leader_row *row)
 {
-	enum tick_mark mark = time < track->due ? TICK__NO_MARK : track->gap;
+	enum tick_mark mark = time < track->due ? track->undue : track->gap;
 	const struct track *pacer = track->pacer;
 	bool shown = track->fresh;
 
 	if (pacer && !pacer->shown) {
 		shown = false;
-		mark = time < pacer->due ? TICK__NO_MARK : pacer->gap;
+		mark = time < pacer->due ? pacer->undue : pacer->gap;
 	} else if (pacer && mark <= TICK__MISSED) {
 		shown = true;
 	}

@@ -44,8 +44,9 @@ struct track {
 	struct track_member		*members;
 
 	struct tick			*last, *next;
-	/* A row from this time on must have a tick. */
+	/* A row from this time on must have a tick. One before it that has none gets @undue. */
 	u64				due;
+	enum tick_mark			undue;
 	/* Why none has come since the last one, and the same for after the next. */
 	enum tick_mark			gap, next_gap;
 	/* @fresh: the row at hand has a tick. @shown: the row before had one. */
