@@ -119,6 +119,7 @@ own_files_are_found() {
 
 	expect "$(completes sna)" snapshot "completed command"
 	expect "$(completes snapshot d)" "drop dump" "completed subcommands"
+	expect "$(completes daemon st)" "start stop" "completed subcommands of the daemon"
 	expect "$(completes record --snapshot-w)" --snapshot-window "completed option"
 	expect "$(completes wall report --b)" --by "completed option of a subcommand"
 

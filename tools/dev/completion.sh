@@ -6,7 +6,7 @@ __perf_subcommand()
 {
 	local verbs verb
 
-	[[ $cword -gt 1 && ${words[1]} == @(snapshot|batch|wall) ]] || return 1
+	[[ $cword -gt 1 && ${words[1]} == @(snapshot|batch|wall|daemon) ]] || return 1
 	verbs=$("$cmd" "${words[1]}" --list-cmds)
 	for verb in $verbs ""; do
 		[[ " ${words[*]:2:cword-2} " != *" $verb "* ]] || break

@@ -35,7 +35,7 @@ mapfile -t modules < <(ours '*.py')
 # The types ignored advise what only the kernel has, or rule out what perf's interfaces need.
 check checkpatch "$pristine/scripts/checkpatch.pl" --no-tree --quiet --terse --no-summary --show-types \
 	--strict --ignore STRLCPY,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO \
-	--ignore VOLATILE,COMPLEX_MACRO,MACRO_ARG_REUSE,CAMELCASE,ARCH_DEFINES \
+	--ignore VOLATILE,MACRO_ARG_REUSE,CAMELCASE,ARCH_DEFINES \
 	--file "${c_files[@]}"
 check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option \
 	< <(ours '*.c' | grep -v 'tests/\|^tools/lib/\|\.bpf\.c$')
