@@ -65,12 +65,16 @@ overlay: upstream
 sanitized: overlay
 	$(call build-perf,$(TREE),$(B)/sanitized,EXTRA_CFLAGS="-fsanitize=address -fsanitize=undefined" DEBUG=1)
 
+# With OUTPUT=, upstream's Makefile does not see what a page includes.
+EXTENDED_PAGES := $(basename $(notdir $(wildcard tools/perf/patches/*/Documentation/*.txt)))
+
 # Debian's asciidoc runs whichever python3 comes first.
 man: overlay
 	@$(DEPS) check man
 	@mkdir -p $(B)/obj/man $(B)/share/man/man{1,3}
 	@PATH=$$(dirname "$$(command -v $(PYTHON))"):$$PATH $(UPSTREAM_MAKE) \
 		-C $(TREE)/tools/perf/Documentation OUTPUT=$(B)/obj/man/ \
+		--eval '$(sort $(EXTENDED_PAGES:%=$(B)/obj/man/%.xml)): $(abspath $(wildcard Documentation/*.txt))' \
 		man1 $(B)/obj/man/libperfctl.xml 2>&1 | $(QUIETER)
 	@xmlto -o $(B)/share/man/man3 --skip-validation --stringparam man.output.quietly=1 \
 		-m $(TREE)/tools/perf/Documentation/manpage-normal.xsl man $(B)/obj/man/libperfctl.xml
