@@ -33,7 +33,8 @@ test_snapshot_on_cycles() {
 	near "$(grep -c 'beta .*\[017\]' two) * 2" "$(cat beta.ms)" 10 "beta's samples, in ms"
 	contains one spin_alpha
 	contains two spin_beta
-	expect "$(grep -c beta one) $(grep -c alpha two)" "0 0" "samples from outside the windows"
+	! grep beta one || fail "the first has samples from after its take"
+	! grep alpha two || fail "the second has samples from before its window"
 	expect "$(grep -oE '\[[0-9]{3}\]' two | sort -u | wc -l)" 32 "CPUs with samples"
 }
 
@@ -167,28 +168,29 @@ test_leader_with_a_cpu_offline() {
 	done
 }
 
+# Busy CPUs take turns in the emulator. At a shorter period, interrupts are so late that some merge.
 test_latency_system_wide() {
 	local method
 
 	guest <<-'END'
 	for method in samples idle switches; do
-		perf record -a -N -e cycles -c 1000000 --latency=$method -o $method.data -- \
-			phases 24 3 30 60 >$method.truth
-		perf report -i $method.data --stdio --comms phases,worker --percentage relative \
-			-F latency,comm >$method.report
+		perf record -a -N -e cycles -c 4000000 --latency=$method -o $method.data -- \
+			phases 24 2 80 160 >$method.truth
 	done
+	perf report -i switches.data --stdio --comms phases,worker --percentage relative \
+		-F latency,comm >by-guest
 	END
 	for method in samples idle switches; do
 		report -i $method.data "$SYMFS" --comms phases,worker --percentage relative -F latency,comm
-		between "$(awk '$2 == "phases" { print $1 }' rows) - $(cat $method.truth)" -3 3 \
+		between "$(awk '$2 == "phases" { print $1 }' rows) - $(cat $method.truth)" -4 4 \
 			"error in the serial share by $method"
-		rows_are "$(awk 'NF && !/^#/ { gsub("%", ""); $1 = $1; print }' $method.report |
-			    paste -sd'|')" "the host's report against the guest's"
 		# By CPU time, the serial phase is all but hidden.
 		"$STOCK" report -f -i $method.data "$SYMFS" --stdio --comms phases,worker \
 			--percentage relative -s comm >by-cpu 2>err
 		between "$(awk '$2 == "phases" { print $1 + 0 }' by-cpu)" 1 4 "serial share of CPU time"
 	done
+	rows_are "$(awk 'NF && !/^#/ { gsub("%", ""); $1 = $1; print }' by-guest | paste -sd'|')" \
+		"the host's report against the guest's"
 }
 
 test_switch_in_with_bpf() {

@@ -21,7 +21,7 @@ SYSROOT_PACKAGES := libelf-dev libdw-dev libtraceevent-dev libzstd-dev zlib1g-de
 # dlfilters are shared objects. The same flags link the host's bpftool, which passes over the sysroot.
 PERF_OPTIONS += ARCH=$(ARCH) CROSS_COMPILE=$(TRIPLET)- NO_LIBPYTHON=1 NO_SLANG=1 NO_LIBNUMA=1 \
 		NO_DEMANGLE=1 DLFILTERS= \
-		LDFLAGS="-static -L$(SYSROOT_LIB) -Wl,--no-warn-search-mismatch" \
+		LDFLAGS="-static -L$(SYSROOT_LIB) -Wl,-z,noexecstack,--no-warn-search-mismatch" \
 		EXTRA_CFLAGS="-isystem $(SYSROOT)/usr/include -isystem $(SYSROOT)/usr/include/$(TRIPLET)"
 UPSTREAM_MAKE := PKG_CONFIG_LIBDIR=$(SYSROOT_LIB)/pkgconfig PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
 		 $(UPSTREAM_MAKE)

@@ -82,6 +82,12 @@ static bool is_counted(struct evsel *evsel)
 	return evsel->supported && !evsel__is_tool(evsel);
 }
 
+/* Asking for the type also loads the term, which perf_pmu__format_bits() does not. */
+static bool has_rdpmc_term(struct perf_pmu *pmu)
+{
+	return perf_pmu__format_type(pmu, "rdpmc") == PERF_PMU_FORMAT_VALUE_CONFIG1;
+}
+
 static void add_event(struct plan *plan, struct evsel *evsel, size_t cell, bool leads)
 {
 	struct batch_ring *ring = plan->ring;
@@ -109,7 +115,7 @@ static void add_event(struct plan *plan, struct evsel *evsel, size_t cell, bool 
 	attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			   PERF_FORMAT_TOTAL_TIME_RUNNING;
 	/* On arm64, each event has to ask for access from user space. */
-	if (pmu && pmu->is_core && perf_pmu__has_format(pmu, "rdpmc"))
+	if (pmu && pmu->is_core && has_rdpmc_term(pmu))
 		attr.config1 |= perf_pmu__format_bits(pmu, "rdpmc");
 	BUILD_BUG_ON(sizeof(attr) > sizeof(event->attr));
 	memcpy(event->attr, &attr, sizeof(attr));
