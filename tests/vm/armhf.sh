@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# 32-bit ARM with 256 MB, no PMU and no BTF.
+# 32-bit ARM with one CPU, 256 MB, no PMU and no BTF.
 GUEST_ARCH=arm KERNEL=6.12
 # shellcheck source=tests/vm/rig.bash
 . "$(dirname "$0")/rig.bash"
@@ -15,10 +15,9 @@ test_small_device_config() {
 	output=/var/lib/perf-daemon/session-flight/output
 	until_true() { for try in $(seq 100); do "$@" && return; sleep 0.5; done; cat $output; false; }
 	until_true grep -qs 'Queue of' $output
-	taskset -c 0 alpha spin 1.5 >ms.1 &
-	taskset -c 0 alpha spin 1.5 >ms.2 &
-	taskset -c 1 alpha spin 1.5 >ms.3 &
-	taskset -c 1 alpha spin 1.5 >ms.4
+	for hog in 1 2 3 4; do
+		alpha spin 1.5 >ms.$hog &
+	done
 	wait
 	until_true sh -c 'ls /var/lib/perf-daemon/session-flight/perf.data.*'
 	perf snapshot status -j $session >status
@@ -57,7 +56,7 @@ test_other_features() {
 	perf batch record -e task-clock,syscalls:sys_enter_getsid -- loop 20 100000
 	perf batch report -j >report
 	perf stat -a -x, -I 5 --leader-sampling -e syscalls:sys_enter_getsid -o rows -- ticker 200 >calls
-	perf record -a -N -F 2000 --latency -- phases 2 3 30 60 >truth
+	perf record -a -N -F 2000 --latency -- phases 1 3 30 60 >truth
 	perf report --stdio --comms phases,worker --percentage relative -F latency,comm >latency
 	perf wall record -N -o wall.data -- ticker 100
 	perf wall report -i wall.data -j --by thread >threads

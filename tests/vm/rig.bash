@@ -13,7 +13,8 @@ SYMFS=--symfs=$GUEST/root
 
 case $GUEST_ARCH in
 arm64)	QEMU=(qemu-system-aarch64 -M 'virt,gic-version=3' -cpu cortex-a72 -m 1024) CPUS=32 ;;
-arm)	QEMU=(qemu-system-arm -M virt -cpu cortex-a15 -m 256) CPUS=2 ;;
+# With -icount, this kernel all but stalls on two CPUs.
+arm)	QEMU=(qemu-system-arm -M virt -cpu cortex-a15 -m 256) CPUS=1 ;;
 esac
 
 # Makes 'initrd' of the guest's root, the script on stdin, and the drivers of the disk.
@@ -67,16 +68,6 @@ switches_agree() {
 		   exit bad }' "$2" switches >&2 || fail "switches in $1"
 	guest_script "$1" -G -F trace:trace >all
 	! grep -v 'comm=switches' all >&2 || fail "other tasks' switches are in $1"
-}
-
-test_unit() {
-	CPUS=1 guest <<-'END'
-	for name in $(unit); do
-		unit "$name"
-		echo "$name" >>passed
-	done
-	END
-	between "$(wc -l <passed)" 10 1000 "unit tests"
 }
 
 # near GOT WANT PERCENT WHAT

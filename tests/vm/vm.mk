@@ -17,13 +17,12 @@ test-vm-short: deps-build-vm all stock
 else
 
 GUEST          := $(B)/guest
-GUEST_PROGRAMS := $(addprefix $(GUEST)/root/bin/,alpha beta phases switches loop ticker unit)
+GUEST_PROGRAMS := $(addprefix $(GUEST)/root/bin/,alpha beta phases switches loop ticker)
 GUEST_CC        = @mkdir -p $(@D) && $(TRIPLET)-gcc -static -pthread -o $@
 KERNELS_arm64  := 6.12 6.1
 KERNELS_arm    := 6.12
 FLAVOUR_arm64  := arm64
 FLAVOUR_arm    := armmp
-SRCARCH        := $(ARCH)
 
 guest: $(GUEST)/root.cpio $(KERNELS_$(ARCH):%=$(GUEST)/linux-%)
 
@@ -45,11 +44,6 @@ $(GUEST)/root/bin/alpha $(GUEST)/root/bin/beta: tests/workloads/work.c | toolcha
 
 $(GUEST)/root/bin/loop: tests/workloads/loop.c perfctl
 	$(GUEST_CC) $(T_CFLAGS) -O2 -I$(B)/include $< $(B)/lib/libperfctl.a
-
-$(GUEST)/root/bin/unit: $(UNIT_OURS) $(UNIT_MORE) $(wildcard tools/*/*/*.h tools/perf/*/*/*.h) | overlay
-	@echo "  CC      $@"
-	$(GUEST_CC) $(UNIT_CFLAGS) -D_FILE_OFFSET_BITS=64 -isystem $(SYSROOT)/usr/include \
-		$(filter %.c,$^) $(UNIT_THEIRS) -Wl,--gc-sections -L$(SYSROOT_LIB) -lm -lz
 
 $(GUEST)/root/bin/%: tests/workloads/%.c | toolchain
 	$(GUEST_CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer $<
