@@ -117,6 +117,13 @@ test_errors_name_the_line() {
 	refused 'base not defined' "$PERF" daemon start --config baseless
 }
 
+test_pasted_no_break_spaces() {
+	config '[session-a]' "  run = $PLAIN \\" "  -o 'a_b' sleep 100 # comment"
+	sed -i "s/ /\xc2\xa0/g; s/a_b/a\xc2\xa0b/" conf
+	start
+	expect "$(words_of "$(pid_of a)")" "${PLAIN// /|}|-o|a"$'\xc2\xa0''b|sleep|100' words
+}
+
 test_letter_case() {
 	start '[session-Web]' "RUN = $QUEUE sleep 100" '[sesion-db]' "run = $IDLE"
 	expect "$(daemon ping --session Web)" 'OK   web' ping

@@ -88,7 +88,7 @@ static void list_session(const struct supervisor *daemon, const struct session *
 		print_state(daemon, session, out);
 		fputc('\n', out);
 	}
-	if (session->nr_failures > (session->state == SESSION__FAILED))
+	if (session->nr_failures > 1 || (session->nr_failures && session->state != SESSION__FAILED))
 		fprintf(out, "  failures: %u, the last: %s\n", session->nr_failures,
 			session->failure);
 	if (!err)

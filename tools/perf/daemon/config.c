@@ -18,7 +18,6 @@
 #define FILE_MAX	(1 << 20)
 #define SESSIONS_MAX	1024
 #define NAME_LIMIT	99
-#define BLANKS		" \t\v\f"
 #define BOM		"\xef\xbb\xbf"
 #define SESSION_PREFIX	"session-"
 
@@ -66,7 +65,7 @@ static void reject_line(struct parser *p, const char *problem)
 	for (char *tab = text; (tab = strchr(tab, '\t'));)
 		*tab = ' ';
 	set_error(p->config, "%s, line %d: %s: %s", p->path, p->line_nr, problem,
-		  text + strspn(text, BLANKS));
+		  text + run_line__blanks(text));
 	skip_line(p);
 }
 
@@ -91,9 +90,9 @@ static size_t name_length(const char *text, bool dots)
 /* [name] or [name "subsection"]. No subsection is ours, so a dot stands for it. */
 static const char *read_section(struct parser *p)
 {
-	const char *name = p->at + 1 + strspn(p->at + 1, BLANKS);
+	const char *name = p->at + 1 + run_line__blanks(p->at + 1);
 	size_t len = name_length(name, true);
-	const char *at = name + len + strspn(name + len, BLANKS);
+	const char *at = name + len + run_line__blanks(name + len);
 	bool subsection = *at == '"';
 
 	if (subsection) {
@@ -120,7 +119,8 @@ static const char *read_value(struct parser *p, FILE *out)
 	for (; *p->at && *p->at != '\n'; move_to(p, p->at + 1)) {
 		char c = *p->at;
 
-		if (!quoted && strchr(BLANKS, c)) {
+		if (!quoted && run_line__blanks(p->at)) {
+			p->at += run_line__blanks(p->at) - 1;
 			blank = true;
 			continue;
 		}
@@ -226,7 +226,7 @@ static const char *read_session_key(struct parser *p, const char *name, const ch
 static const char *read_setting(struct parser *p)
 {
 	size_t len = name_length(p->at, false);
-	const char *equals = p->at + len + strspn(p->at + len, BLANKS);
+	const char *equals = p->at + len + run_line__blanks(p->at + len);
 	bool in_daemon = !strcmp(p->section, "daemon");
 	char key[64];
 
@@ -277,8 +277,10 @@ static void parse(struct parser *p)
 	while (*p->at) {
 		const char *problem = NULL;
 
-		if (strchr(BLANKS "\n", *p->at))
+		if (*p->at == '\n')
 			move_to(p, p->at + 1);
+		else if (run_line__blanks(p->at))
+			p->at += run_line__blanks(p->at);
 		else if (strchr("#;", *p->at))
 			skip_line(p);
 		else

@@ -11,8 +11,8 @@
 
 #define SILENCE_SECONDS	5
 
-#define for_each_client(server, client) \
-	for ((client) = (server)->clients; (client) < (server)->clients + DAEMON_CLIENTS; (client)++)
+#define for_each_client(server, c) \
+	for ((c) = (server)->clients; (c) < (server)->clients + DAEMON_CLIENTS; (c)++)
 
 bool daemon_server__open(struct daemon_server *server, const char *base)
 {

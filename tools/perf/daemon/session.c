@@ -95,8 +95,8 @@ static void __noreturn become_recorder(const struct session *session, const char
 				       int daemon_pid)
 {
 	int null = open("/dev/null", O_RDONLY | O_CLOEXEC), err;
-	const char *head[] = { perf, "record", "--control=fifo:control,ack" };
-	char *environment[] = { NULL }, **argv;
+	const char *const head[] = { perf, "record", "--control=fifo:control,ack" };
+	char *no_variables = NULL, **argv;
 	size_t nr_words = 0;
 	sigset_t none;
 
@@ -123,7 +123,7 @@ static void __noreturn become_recorder(const struct session *session, const char
 	if (!err && argv && !chdir(session->folder)) {
 		memcpy(argv, head, sizeof(head));
 		memcpy(argv + ARRAY_SIZE(head), session->words, nr_words * sizeof(*argv));
-		execve(perf, argv, environment);
+		execve(perf, argv, &no_variables);
 	}
 	dprintf(log, "cannot run %s: %s\n", perf, strerror(err ? -err : errno));
 	_exit(CANNOT_START);
@@ -149,7 +149,7 @@ static int spawn(const struct session *session, const char *perf)
 	return pid;
 }
 
-static void start(struct session *session, const char *perf, u64 now)
+static void launch(struct session *session, const char *perf, u64 now)
 {
 	int holder = folder__recorder(session->folder);
 
@@ -202,7 +202,7 @@ void session__stop(struct session *session, u64 now)
 	kill(session->pid, SIGCONT);
 }
 
-static void stopped(struct session *session)
+static void finish_stop(struct session *session)
 {
 	if (!session->stop.failed)
 		pr_info("session '%s' stopped\n", session->name);
@@ -238,7 +238,7 @@ void session__ended(struct session *session, int status, u64 now)
 		if (!stopped_well && !session->stop.failed)
 			note_exit(session, status);
 		session->stop.failed |= !stopped_well;
-		stopped(session);
+		finish_stop(session);
 	} else if (status) {
 		note_exit(session, status);
 		back_off(session, now);
@@ -254,7 +254,7 @@ static void press_on(struct session *session, u64 now)
 	int unread = 0;
 
 	if (session->is_orphan && folder__recorder(session->folder) != session->pid) {
-		stopped(session);
+		finish_stop(session);
 		return;
 	}
 	if (session->stop.control_fd >= 0 && now - session->stop.asked > GRACE) {
@@ -281,7 +281,7 @@ u64 session__advance(struct session *session, const char *perf, u64 now)
 		if (!perf || !session->words)
 			return NEVER;
 		if (now >= session->due)
-			start(session, perf, now);
+			launch(session, perf, now);
 	}
 
 	if (session->state == SESSION__FAILED)

@@ -8,7 +8,7 @@
 #include <string.h>
 #include "split.h"
 
-#define BLANKS " \t\r\v\f"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 struct splitter {
 	const char	*in;
@@ -28,9 +28,18 @@ static bool ends_line(char c)
 	return !c || c == '\n';
 }
 
+size_t run_line__blanks(const char *text)
+{
+	for (size_t len = 0;; len += strlen(NO_BREAK_SPACE)) {
+		len += strspn(text + len, " \t\r\v\f");
+		if (strncmp(text + len, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+			return len;
+	}
+}
+
 bool run_line__cuts_word(const char *at, bool in_word)
 {
-	return in_word && !ends_line(at[1]) && !is_one_of(at[1], BLANKS);
+	return in_word && !ends_line(at[1]) && !run_line__blanks(at + 1);
 }
 
 static void start_word(struct splitter *s)
@@ -104,10 +113,10 @@ static const char *read_escape(struct splitter *s)
 
 	if (!c)
 		return NULL;
-	s->in++;
 	/* Blanks after the backslash cannot be seen, and the next line would be lost. */
-	if (is_one_of(c, BLANKS) && ends_line(s->in[strspn(s->in, BLANKS)]))
+	if (c != '\n' && ends_line(s->in[run_line__blanks(s->in)]))
 		return "there are blanks after the backslash that ends the line";
+	s->in++;
 	if (c == 't' || c == 'n')
 		end_word(s);
 	else if (c != '\n')
@@ -127,9 +136,9 @@ static const char *read_words(struct splitter *s)
 			problem = read_quoted(s);
 		} else if (*s->in == '\\') {
 			problem = read_escape(s);
-		} else if (is_one_of(*s->in, BLANKS)) {
+		} else if (run_line__blanks(s->in)) {
 			end_word(s);
-			s->in++;
+			s->in += run_line__blanks(s->in);
 		} else {
 			put(s, *s->in++);
 		}
@@ -140,7 +149,7 @@ static const char *read_words(struct splitter *s)
 static void unwrap(struct splitter *s)
 {
 	const char *closing = *s->in == '"' ? find_closing(s, s->in) : NULL;
-	const char *rest = closing ? closing + 1 + strspn(closing + 1, BLANKS) : NULL;
+	const char *rest = closing ? closing + 1 + run_line__blanks(closing + 1) : NULL;
 
 	if (rest && (ends_line(*rest) || is_one_of(*rest, "#;"))) {
 		s->wrapped_to = closing;
@@ -162,7 +171,7 @@ char **run_line__split(const char *text, const char **end, const char **problem)
 {
 	size_t len = measure(text), max_words = len / 2 + 2;
 	char **words = calloc(1, max_words * sizeof(*words) + len + 1);
-	struct splitter s = { .in = text + strspn(text, BLANKS), .word = words };
+	struct splitter s = { .in = text + run_line__blanks(text), .word = words };
 
 	if (!words) {
 		*end = text + len;

@@ -4,6 +4,7 @@
 #define __PERF_DAEMON_SPLIT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /*
  * The value starts at @text, and ends at the first newline that is not escaped, or
@@ -11,6 +12,9 @@
  * *@end is then at that newline or NUL. Otherwise returns NULL with a *@problem.
  */
 char **run_line__split(const char *text, const char **end, const char **problem);
+
+/* The bytes of blanks at @text. Text pasted from a web page has no-break spaces. */
+size_t run_line__blanks(const char *text);
 
 /* Whether the '#' or ';' at @at is between two characters of a word, as in run#1.data. */
 bool run_line__cuts_word(const char *at, bool in_word);

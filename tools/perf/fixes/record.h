@@ -43,9 +43,10 @@ static inline int record__check_switch_output(const struct perf_data *data)
 {
 	struct stat st;
 
-	if (data->path ? strcmp(data->path, "-") &&
-			 (stat(data->path, &st) || S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)) :
-			 fstat(STDOUT_FILENO, &st) || !S_ISFIFO(st.st_mode))
+	if (!data->path && (fstat(STDOUT_FILENO, &st) || !S_ISFIFO(st.st_mode)))
+		return 0;
+	if (data->path && strcmp(data->path, "-") &&
+	    (stat(data->path, &st) || S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
 		return 0;
 	pr_err("--switch-output cannot write to a pipe or a device. Name a file with -o.\n");
 	return -EINVAL;

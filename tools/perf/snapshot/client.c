@@ -113,7 +113,8 @@ static int find_recorder(int pid)
 	} else if (search.err) {
 		complain("cannot reach the recorder: %s", strerror(-search.err));
 	} else if (search.saw_others) {
-		complain("permission denied: only the recorder's owner and root may use it, and its --snapshot-group may take");
+		complain("permission denied: only the recorder's owner and root may use it, %s",
+			 "and its --snapshot-group may take");
 	} else if (pid) {
 		complain("process %d is not a running 'perf record --snapshot-queue'", pid);
 	} else {
