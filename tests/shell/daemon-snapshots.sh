@@ -60,7 +60,7 @@ test_stop_tells_of_lost_snapshots() {
 	mkdir out
 	start '[session-a]' "run = $QUEUE -o $PWD/out/perf.data sleep 100"
 	daemon signal
-	rmdir out
+	rm -r out && touch out
 	refused "session 'a': .*snapshots lost" daemon stop
 }
 

@@ -81,8 +81,9 @@ static size_t name_length(const char *text, bool dots)
 {
 	size_t len = 0;
 
-	while (isalnum(text[len]) || text[len] == '-' || text[len] == '_' ||
-	       (dots && text[len] == '.'))
+	/* To this isalnum(), which knows Latin-1, a no-break space starts with a letter. */
+	while ((isalnum(text[len]) && !run_line__blanks(text + len)) || text[len] == '-' ||
+	       text[len] == '_' || (dots && text[len] == '.'))
 		len++;
 	return len;
 }
