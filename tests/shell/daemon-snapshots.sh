@@ -137,6 +137,7 @@ test_systemd_unit() {
 	eventually eval 'is_up flight 2>/dev/null'
 	MAINPID=$! sh -c "$(sed -n 's/^ExecReload=//p' a.service)"
 	eventually grep -q 'config reloaded' log
+	daemon signal
 	sh -c "$(sed -n 's/^ExecStop=-//p' a.service)"
 	wait $!
 	[ -n "$(dumps flight)" ] || fail 'nothing was written'
