@@ -30,6 +30,30 @@ test_filter_and_quoted_path() {
 	expect "$(grep -o 'filename=[^ ]*' events)" filename=/bin/true 'what passed the filter'
 }
 
+test_its_folder_is_replaced() {
+	mkdir one two base
+	ln -s one/conf conf
+	config '[session-a]' "run = $IDLE"
+	sed 's/session-a/session-b/' conf >two/conf
+	trap end_daemon EXIT
+	"$PERF" daemon start --config one/conf
+	mv one old && mv two one
+	eventually is_up b
+	config '[session-c]' "run = $IDLE"
+	eventually is_up c
+}
+
+test_another_user_s_folder_in_an_open_base() {
+	need_root
+	mkdir -m 1777 base
+	install -d -o 65534 base/session-a
+	echo precious >victim
+	ln -s "$PWD/victim" base/session-a/output
+	start '[session-a]' "run = $IDLE"
+	contains start.err "another user's"
+	expect "$(cat victim)" precious "the link's target"
+}
+
 # The words that stock perf gives its recorders are the truth.
 test_as_stock_reads_it() {
 	local ours=$PERF name
@@ -48,6 +72,8 @@ test_as_stock_reads_it() {
 			[Session-A] Run=IDLE   many	 blanks ; don't
 			[session-b]
 			run = "IDLE all#quoted \"inner\"" # comment
+			[session-e]
+			run = "IDLE first" then more
 			[session-c]
 			run = overridden
 			note = not a key

@@ -64,6 +64,59 @@ test_stop_tells_of_lost_snapshots() {
 	refused "session 'a': .*snapshots lost" daemon stop
 }
 
+test_a_loss_is_told_on_a_full_disk() {
+	need_mounts
+	mkdir disk
+	mount -t tmpfs -o size=1m none disk
+	ln -s disk base
+	head -c 2M /dev/zero >disk/filler 2>/dev/null || true
+	start '[session-a]' "run = $QUEUE sleep 100"
+	expect "$(session a take)" 1 id
+	refused "session 'a': .* is lost" daemon stop
+}
+
+test_a_crash_tells_of_the_queue() {
+	start '[session-a]' "run = $QUEUE sleep 100"
+	daemon signal
+	expect "$(stat -c %a base/session-a/output)" 600 "the log's mode"
+	kill -9 "$(pid_of a)"
+	eventually shows 'signal 9; what it had not written is lost'
+}
+
+test_a_loss_outlives_a_killed_daemon() {
+	mkdir out
+	start '[session-a]' "run = $QUEUE -o $PWD/out/perf.data sleep 100"
+	daemon signal
+	rm -r out && touch out
+	pid=$(pid_of a)
+	kill -9 "$(pid_of daemon)"
+	eventually is_gone "$pid"
+	start
+	contains base/output "session 'a' had ended with: .*snapshots lost"
+}
+
+test_a_removed_folder_is_made_again() {
+	start '[session-a]' "run = $QUEUE sleep 100"
+	daemon signal
+	pid=$(pid_of a)
+	rm -r base/session-a
+	eventually has_replaced a "$pid"
+	expect "$(dumps a | wc -l)" 1 files
+	expect "$(session a take)" 1 id
+}
+
+test_no_answer_is_no_success() {
+	start '[session-a]' "run = $QUEUE sleep 100"
+	pid=$(pid_of a)
+	kill -STOP "$pid"
+	refused 'no answer' daemon signal
+	refused 'still waiting' timeout 7 "$PERF" snapshot --pid "$pid" status
+	kill -CONT "$pid"
+	config
+	eventually is_gone "$pid"
+	! daemon ping || fail "a ping with no session"
+}
+
 test_replaced_binary() {
 	cp "$ALPHA" app
 	start '[session-a]' "run = $QUEUE $PWD/app spin 100"
@@ -80,6 +133,8 @@ test_event_trigger_and_group() {
 	cp "$PERF" perf
 	chmod 755 .
 	umask 022
+	config
+	umask 027
 	start '[session-a]' "run = $QUEUE --snapshot-group=65534 --snapshot-min-interval=1s \\" \
 		"  --snapshot-on-event=sched:sched_process_exec --filter 'filename == \"/bin/true\"' \\" \
 		"  sh -c '/bin/true; exec sleep 100'"

@@ -174,6 +174,8 @@ static const char *reach(const struct session *session, int sig)
 		/* The second ping wakes a recorder that got the signal just before it slept. */
 		if (kill(session->pid, sig))
 			problem = "has just ended";
+		else if (!answered && session->has_queue)
+			problem = "no answer; it has the signal, and may yet take";
 		else if (answered && await_ack(session, control, ack) && has_queue &&
 			 !snapshot_client__summary(session->pid, &after) &&
 			 after.refused > before.refused)
@@ -224,7 +226,7 @@ static void visit_named(const struct supervisor *daemon, char *name, int sig, FI
 		visit(daemon, session, sig, out);
 		found = true;
 	}
-	if (!found && !all)
+	if (!found)
 		fprintf(out, sig ? DAEMON_FAILED "session '%s' (not found)\n" :
 				   DAEMON_NO_PING "%s (not found)\n", name);
 }

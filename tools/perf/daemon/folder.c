@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,7 +22,27 @@ struct folder_path folder__path(const char *folder, const char *name)
 	return path;
 }
 
-int folder__new_log(const char *folder)
+int folder__make(const char *folder, bool is_shared)
+{
+	struct stat own = {}, base = {};
+	char *parent;
+	int err;
+
+	if (!mkdir(folder, 0755))
+		return is_shared && chmod(folder, 0755) ? -errno : 0;
+	if (errno != EEXIST)
+		return -errno;
+
+	/* Whoever has put it there could have links in it, for us to write through. */
+	parent = strndup(folder, strrchr(folder, '/') - folder + 1);
+	err = !parent || lstat(folder, &own) || stat(parent, &base) ? -errno : 0;
+	free(parent);
+	if (!err && own.st_uid && own.st_uid != geteuid() && (base.st_mode & (S_IWGRP | S_IWOTH)))
+		return FOLDER_IS_FOREIGN;
+	return err;
+}
+
+int folder__new_log(const char *folder, mode_t mode)
 {
 	struct folder_path log = folder__path(folder, "output");
 	struct stat st;
@@ -30,7 +51,7 @@ int folder__new_log(const char *folder)
 	/* A link, such as to /dev/null, is the user's choice. */
 	if (!lstat(log.s, &st) && S_ISREG(st.st_mode) && st.st_size)
 		rename(log.s, folder__path(folder, "output.old").s);
-	fd = open(log.s, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC | O_NOCTTY, 0644);
+	fd = open(log.s, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC | O_NOCTTY, mode);
 	return fd < 0 ? -errno : fd;
 }
 

@@ -3,8 +3,10 @@
 #ifndef __PERF_DAEMON_FOLDER_H
 #define __PERF_DAEMON_FOLDER_H
 
+#include <errno.h>
 #include <limits.h>
-#include <stddef.h>
+#include <stdbool.h>
+#include <sys/types.h>
 
 /* Takes the base and the name. */
 #define SESSION_FOLDER	"%s/session-%s"
@@ -15,8 +17,12 @@ struct folder_path {
 
 struct folder_path folder__path(const char *folder, const char *name);
 
+#define FOLDER_IS_FOREIGN (-ENOTUNIQ)
+
+/* Unless it is there. If @is_shared, others may look into it whatever the umask is. */
+int folder__make(const char *folder, bool is_shared);
 /* Returns a new 'output'. The one before becomes 'output.old'. */
-int folder__new_log(const char *folder);
+int folder__new_log(const char *folder, mode_t mode);
 /* What the log gives as the cause of a failure, or "". */
 void folder__last_words(const char *folder, char *buf, size_t size);
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/time64.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -11,6 +12,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <syslog.h>
 #include <unistd.h>
 #include "common/text.h"
 #include "daemon/folder.h"
@@ -70,6 +72,15 @@ void session__print_run(const struct session *session, FILE *out)
 	}
 }
 
+static bool has_option(const struct session *session, const char *name)
+{
+	for (char **word = session->words; *word; word++) {
+		if (strstarts(*word, name))
+			return true;
+	}
+	return false;
+}
+
 static void __printf(2, 3) note_failure(struct session *session, const char *fmt, ...)
 {
 	va_list args;
@@ -79,6 +90,11 @@ static void __printf(2, 3) note_failure(struct session *session, const char *fmt
 	va_end(args);
 	session->nr_failures++;
 	pr_err("session '%s' failed: %s\n", session->name, session->failure);
+	/* A full disk may be the cause. */
+	if (fflush(debug_file()) || ferror(debug_file()))
+		syslog(LOG_DAEMON | LOG_ERR, "session '%s' failed: %s", session->name,
+		       session->failure);
+	clearerr(debug_file());
 }
 
 static void back_off(struct session *session, u64 now)
@@ -133,11 +149,11 @@ static int spawn(const struct session *session, const char *perf)
 {
 	int daemon_pid = getpid(), log, pid, err;
 
-	if (mkdir(session->folder, 0755) && errno != EEXIST)
-		return -errno;
-	err = folder__make_fifo(session->folder, "control") ?:
+	err = folder__make(session->folder, has_option(session, "--snapshot-group")) ?:
+	      folder__make_fifo(session->folder, "control") ?:
 	      folder__make_fifo(session->folder, "ack");
-	log = err ?: folder__new_log(session->folder);
+	/* A queue's messages have users' labels and binaries' names. */
+	log = err ?: folder__new_log(session->folder, session->has_queue ? 0600 : 0644);
 	if (log < 0)
 		return log;
 
@@ -149,6 +165,16 @@ static int spawn(const struct session *session, const char *perf)
 	return pid;
 }
 
+/* The log is about to be replaced, and a daemon that was killed has not read it. */
+static void repeat_loss(const struct session *session)
+{
+	char words[256];
+
+	folder__last_words(session->folder, words, sizeof(words));
+	if (strstr(words, "snapshots lost"))
+		pr_err("session '%s' had ended with: %s\n", session->name, words);
+}
+
 static void launch(struct session *session, const char *perf, u64 now)
 {
 	int holder = folder__recorder(session->folder);
@@ -156,9 +182,14 @@ static void launch(struct session *session, const char *perf, u64 now)
 	session->started = now;
 	session->stop.failed = false;
 	session->is_orphan = holder > 0;
+	session->has_queue = has_option(session, "--snapshot-queue");
+	if (!session->is_orphan && session->state == SESSION__NEW)
+		repeat_loss(session);
 	session->pid = session->is_orphan ? holder : spawn(session, perf);
 	if (session->pid < 0) {
 		note_failure(session, "cannot start in %s: %s", session->folder,
+			     session->pid == FOLDER_IS_FOREIGN ?
+			     "it is another user's, in a base that others may write to" :
 			     strerror(-session->pid));
 		back_off(session, now);
 		return;
@@ -214,14 +245,20 @@ static void finish_stop(struct session *session)
 
 static void note_exit(struct session *session, int status)
 {
+	const char *loss = session->has_queue ? "; what it had not written is lost" : "";
 	char words[256];
 
 	if (WIFSIGNALED(status)) {
-		note_failure(session, "killed by signal %d", WTERMSIG(status));
+		note_failure(session, "killed by signal %d%s", WTERMSIG(status),
+			     WTERMSIG(status) == SIGTERM ? "" : loss);
 		return;
 	}
 	folder__last_words(session->folder, words, sizeof(words));
-	note_failure(session, "exit status %d%s%s", WEXITSTATUS(status), *words ? ": " : "", words);
+	/* On a full disk, its own word of the loss is missing. */
+	if (session->state != SESSION__STOPPING || strstr(words, "lost"))
+		loss = "";
+	note_failure(session, "exit status %d%s%s%s", WEXITSTATUS(status), *words ? ": " : "",
+		     words, loss);
 }
 
 void session__ended(struct session *session, int status, u64 now)
@@ -275,6 +312,11 @@ static void press_on(struct session *session, u64 now)
 
 u64 session__advance(struct session *session, const char *perf, u64 now)
 {
+	if (session->state == SESSION__RUNNING && now - session->started > GRACE &&
+	    folder__recorder(session->folder) == -ENOENT) {
+		pr_err("session '%s' has lost its folder, and is restarted\n", session->name);
+		session__stop(session, now);
+	}
 	if (session->state == SESSION__STOPPING)
 		press_on(session, now);
 	if (session->state == SESSION__NEW || session->state == SESSION__FAILED) {

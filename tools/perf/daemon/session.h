@@ -28,6 +28,7 @@ struct session {
 	int			pid;
 	/* The recorder is that of a daemon that was killed, and no child of ours. */
 	bool			is_orphan;
+	bool			has_queue;
 	/* Times are CLOCK_MONOTONIC. */
 	u64			started, due, backoff;
 	unsigned int		nr_failures;

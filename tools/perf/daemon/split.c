@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Quoting is a shell's, with no expansion. From perf's config syntax come comments
- * after ';', the blanks \t and \n, and double quotes around the whole value.
+ * after ';', the blanks \t and \n, and double quotes around the whole value
+ * or its first options.
  */
 #include <ctype.h>
 #include <stdlib.h>
@@ -151,7 +152,7 @@ static void unwrap(struct splitter *s)
 	const char *closing = *s->in == '"' ? find_closing(s, s->in) : NULL;
 	const char *rest = closing ? closing + 1 + run_line__blanks(closing + 1) : NULL;
 
-	if (rest && (ends_line(*rest) || is_one_of(*rest, "#;"))) {
+	if (rest && (s->in[1] == '-' || ends_line(*rest) || is_one_of(*rest, "#;"))) {
 		s->wrapped_to = closing;
 		s->in++;
 	}
@@ -181,6 +182,11 @@ char **run_line__split(const char *text, const char **end, const char **problem)
 	s.out = (char *)(words + max_words);
 	unwrap(&s);
 	*problem = read_words(&s);
+	if (!*problem && s.in == s.wrapped_to) {
+		s.in++;
+		s.wrapped_to = NULL;
+		*problem = read_words(&s);
+	}
 	*end = s.in + strcspn(s.in, "\n");
 	if (!*problem)
 		return words;

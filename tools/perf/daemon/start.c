@@ -71,7 +71,7 @@ static int lock_base(const char *base)
 
 int supervisor__open_log(struct supervisor *daemon)
 {
-	int fd = folder__new_log(daemon->base);
+	int fd = folder__new_log(daemon->base, 0644);
 
 	if (fd < 0)
 		return fd;

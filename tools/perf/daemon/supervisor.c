@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The daemon's loop. It sleeps for good while all sessions run. */
+/* The daemon's loop. */
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <signal.h>
@@ -12,7 +12,9 @@
 #include "daemon/supervisor.h"
 #include "util/debug.h"
 
-#define LOG_MAX (1 << 20)
+#define LOG_MAX		(1 << 20)
+/* No event tells that a session's folder has gone. */
+#define LONGEST_SLEEP	(60ULL * NSEC_PER_SEC)
 
 static struct session *take_session(struct list_head *sessions, const char *name)
 {
@@ -157,18 +159,20 @@ void supervisor__run(struct supervisor *daemon)
 		};
 		u64 now = clock__ns(CLOCK_MONOTONIC), due = advance(daemon, now);
 		u64 client_due = daemon_server__want(&daemon->server, fds + 2);
+		u64 wait = daemon->watch.has_no_folder ? NSEC_PER_SEC : LONGEST_SLEEP;
 
 		if (daemon->stopping && list_empty(&daemon->sessions))
 			return;
 		bound_log(daemon);
 		due = max(min(due, client_due), now);
-		poll(fds, 2 + daemon->server.nr_polled,
-		     due == NEVER ? -1 : (int)DIV_ROUND_UP(due - now, NSEC_PER_MSEC));
+		wait = min(due - now, wait);
+		poll(fds, 2 + daemon->server.nr_polled, (int)DIV_ROUND_UP(wait, NSEC_PER_MSEC));
 
 		now = clock__ns(CLOCK_MONOTONIC);
 		if (fds[0].revents)
 			handle_signals(daemon, now);
-		if (fds[1].revents && config_watch__read(&daemon->watch))
+		if ((fds[1].revents || daemon->watch.has_no_folder) &&
+		    config_watch__read(&daemon->watch))
 			reload(daemon, now);
 		/* So that an answer tells of the sessions as they are now. */
 		if (!daemon->stopping)

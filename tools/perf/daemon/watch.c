@@ -22,7 +22,7 @@ static int watch_folder(const struct config_watch *watch, const char *path)
 	char folder[PATH_MAX];
 
 	scnprintf(folder, sizeof(folder), "%.*s", (int)(last_part(path) - path), path);
-	return inotify_add_watch(watch->fd, folder, SAVED | IN_CREATE);
+	return inotify_add_watch(watch->fd, folder, SAVED | IN_CREATE | IN_MOVE_SELF);
 }
 
 /* True if the path now leads to another file. */
@@ -52,6 +52,21 @@ int config_watch__init(struct config_watch *watch, const char *path)
 	return 0;
 }
 
+/* True if another folder has taken the place of the config's. */
+static bool follow_folder(struct config_watch *watch)
+{
+	int wd = watch_folder(watch, watch->path);
+
+	watch->has_no_folder = wd < 0;
+	if (wd < 0 || wd == watch->path_wd)
+		return false;
+	if (watch->path_wd != watch->target_wd)
+		inotify_rm_watch(watch->fd, watch->path_wd);
+	watch->path_wd = wd;
+	*watch->target = '\0';
+	return true;
+}
+
 static bool is_saving(const struct inotify_event *event, int wd, const char *path)
 {
 	return event->wd == wd && (event->mask & SAVED) && !strcmp(event->name, last_part(path));
@@ -71,5 +86,6 @@ bool config_watch__read(struct config_watch *watch)
 			 is_saving(event, watch->target_wd, watch->target);
 		at += (ssize_t)(sizeof(*event) + event->len);
 	}
+	saved |= follow_folder(watch);
 	return follow_links(watch) || saved;
 }

@@ -13,6 +13,8 @@ struct config_watch {
 	/* Where its links lead. */
 	char		target[PATH_MAX];
 	int		path_wd, target_wd;
+	/* No event will tell when it is back. */
+	bool		has_no_folder;
 };
 
 /* Returns 0 or a negative errno. */

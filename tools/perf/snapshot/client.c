@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf snapshot's end of the socket. */
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,8 @@
 #include "snapshot/protocol.h"
 #include "util/debug.h"
 #include "util/strbuf.h"
+
+#define PATIENCE_MS 5000
 
 #define complain(fmt, ...) fprintf(stderr, "perf snapshot: " fmt "\n", ##__VA_ARGS__)
 
@@ -188,6 +191,9 @@ int snapshot_client__ask(int pid, const char *verb, int argc, const char **argv)
 	if (answer) {
 		/* If this fails, the answer or its absence tells why. */
 		send(fd, request.buf, request.len, MSG_NOSIGNAL);
+		if (strcmp(verb, "dump") &&
+		    !poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, PATIENCE_MS))
+			complain("still waiting for the recorder, which is stopped or starved");
 		status = print_answer(answer);
 		fclose(answer);
 	}
