@@ -105,7 +105,7 @@ test_as_stock_reads_it() {
 	done
 	diff seen.stock seen.ours || fail 'differs from stock'
 	contains seen.ours 'continued\|sched:\*\|x;y\|a\|b\|'
-	contains start.err "line 11: .session-c. has no key 'note'"
+	contains start.err "line 13: .session-c. has no key 'note'"
 }
 
 # bad PATTERN LINE...

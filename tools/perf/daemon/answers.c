@@ -227,8 +227,8 @@ static void visit_named(const struct supervisor *daemon, char *name, int sig, FI
 		found = true;
 	}
 	if (!found)
-		fprintf(out, sig ? DAEMON_FAILED "session '%s' (not found)\n" :
-				   DAEMON_NO_PING "%s (not found)\n", name);
+		fprintf(out, sig ? DAEMON_FAILED "session '%s' (%s)\n" : DAEMON_NO_PING "%s (%s)\n",
+			name, all ? "the config has none" : "not found");
 }
 
 void supervisor__answer(const struct supervisor *daemon, struct daemon_request *request, FILE *out)

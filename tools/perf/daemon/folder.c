@@ -37,7 +37,7 @@ int folder__make(const char *folder, bool is_shared)
 	parent = strndup(folder, strrchr(folder, '/') - folder + 1);
 	err = !parent || lstat(folder, &own) || stat(parent, &base) ? -errno : 0;
 	free(parent);
-	if (!err && own.st_uid && own.st_uid != geteuid() && (base.st_mode & (S_IWGRP | S_IWOTH)))
+	if (!err && own.st_uid && own.st_uid != geteuid() && (base.st_mode & 0022))
 		return FOLDER_IS_FOREIGN;
 	return err;
 }
