@@ -161,7 +161,7 @@ test_leader_with_a_cpu_offline() {
 		OFFLINE=CPU5 adds_up $file
 		between "$(grep -c 'CPU5,.*,cycles,.*offline' $file) * 20" 440 800 "ms marked offline"
 		! grep 'CPU5,<not counted>.*,$' $file || fail "rows with no count and no mark"
-		expect "$(grep '^ *[0-9].*offline' $file | grep -vc CPU5,)" 0 "marks on other CPUs"
+		! grep '^ *[0-9].*offline' $file | grep -v CPU5, || fail "marks on other CPUs"
 		near "$(sum $file cycles CPU5) + $(grep -c 'CPU5,.*,cycles,.*offline' $file) * 20e6" \
 			"$(elapsed $file)" 6 "CPU5's cycles and time offline in $file"
 		cat $file $file.err >said

@@ -9,7 +9,6 @@ test_small_device_config() {
 	local file
 
 	guest <<-'END'
-	session="--session flight --config /small-device.conf"
 	mkdir -p /var/lib/perf-daemon
 	perf daemon start --config /small-device.conf
 	output=/var/lib/perf-daemon/session-flight/output
@@ -20,7 +19,6 @@ test_small_device_config() {
 	done
 	wait
 	until_true sh -c 'ls /var/lib/perf-daemon/session-flight/perf.data.*'
-	perf snapshot status -j $session >status
 	grep VmHWM "/proc/$(pgrep -f 'snapshot-[q]ueue')/status" >memory
 	perf daemon stop --config /small-device.conf
 	cp /var/lib/perf-daemon/session-flight/perf.data.* $output .
