@@ -169,21 +169,20 @@ test_leader_with_a_cpu_offline() {
 	done
 }
 
-# Busy CPUs take turns in the emulator. At a shorter period, interrupts are so late that some merge.
 test_latency_system_wide() {
 	local method
 
 	guest <<-'END'
 	for method in samples idle switches; do
-		perf record -a -N -e cycles -c 4000000 --latency=$method -o $method.data -- \
-			phases 24 2 80 160 >$method.truth
+		perf record -a -N -e cycles -c 1000000 --latency=$method -o $method.data -- \
+			phases 24 3 30 60 >$method.truth
 	done
 	perf report -i switches.data --stdio --comms phases,worker --percentage relative \
 		-F latency,comm >by-guest
 	END
 	for method in samples idle switches; do
 		report -i $method.data "$SYMFS" --comms phases,worker --percentage relative -F latency,comm
-		between "$(awk '$2 == "phases" { print $1 }' rows) - $(cat $method.truth)" -4 4 \
+		between "$(awk '$2 == "phases" { print $1 }' rows) - $(cat $method.truth)" -3 3 \
 			"error in the serial share by $method"
 		# By CPU time, the serial phase is all but hidden.
 		"$STOCK" report -f -i $method.data "$SYMFS" --stdio --comms phases,worker \

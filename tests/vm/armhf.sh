@@ -19,7 +19,7 @@ test_small_device_config() {
 	done
 	wait
 	until_true sh -c 'ls /var/lib/perf-daemon/session-flight/perf.data.*'
-	grep VmHWM "/proc/$(pgrep -f 'snapshot-[q]ueue')/status" >memory
+	grep VmHWM "/proc/$(ps | awk '/snapshot-[q]ueue/ { print $1 }')/status" >memory
 	perf daemon stop --config /small-device.conf
 	cp /var/lib/perf-daemon/session-flight/perf.data.* $output .
 	END

@@ -46,7 +46,7 @@ guest() {
 	rm disk initrd
 	[ -z "${KEEP:-}" ] || cp -a . "$KEEP"
 	[ -e guest.status ] || fail "the guest did not finish: $(tail -n 30 console.log)"
-	[ "$(cat guest.status)" = 0 ] || fail "in the guest: $(tail -n 30 guest.log ./*.err 2>&1)"
+	[ "$(cat guest.status)" = 0 ] || fail "in the guest: $(tail -n 30 guest.log; find . -name '*.err' -exec cat {} +)"
 	! grep -E -A20 'WARNING: CPU|BUG:|Oops' console.log >&2 || fail "the guest's kernel complains"
 }
 

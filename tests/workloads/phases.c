@@ -9,6 +9,15 @@
 #include <stdlib.h>
 #include <time.h>
 
+#ifdef __aarch64__
+/* QEMU's CPUs take turns. Without short ones, their interrupts are so late that samples merge. */
+#define SPIN_TURNS	1000
+#define end_turn()	__asm__("yield")
+#else
+#define SPIN_TURNS	20000
+#define end_turn()
+#endif
+
 static pthread_barrier_t barrier;
 static double parallel_ms;
 static int rounds;
@@ -24,8 +33,9 @@ static double now_ms(void)
 static inline __attribute__((always_inline)) void spin(double ms)
 {
 	for (double end = now_ms() + ms; now_ms() < end;) {
-		for (volatile int i = 0; i < 20000; i++)
+		for (volatile int i = 0; i < SPIN_TURNS; i++)
 			;
+		end_turn();
 	}
 }
 
