@@ -182,12 +182,12 @@ test_latency_system_wide() {
 	END
 	for method in samples idle switches; do
 		report -i $method.data "$SYMFS" --comms phases,worker --percentage relative -F latency,comm
-		between "$(awk '$2 == "phases" { print $1 }' rows) - $(cat $method.truth)" -3 3 \
+		between "$(awk '$2 == "phases" { print $1; exit }' rows) - $(cat $method.truth)" -3 3 \
 			"error in the serial share by $method"
 		# By CPU time, the serial phase is all but hidden.
 		"$STOCK" report -f -i $method.data "$SYMFS" --stdio --comms phases,worker \
 			--percentage relative -s comm >by-cpu 2>err
-		between "$(awk '$2 == "phases" { print $1 + 0 }' by-cpu)" 1 4 "serial share of CPU time"
+		between "$(awk '$2 == "phases" { print $1 + 0; exit }' by-cpu)" 1 4 "serial share of CPU time"
 	done
 	rows_are "$(awk 'NF && !/^#/ { gsub("%", ""); $1 = $1; print }' by-guest | paste -sd'|')" \
 		"the host's report against the guest's"
