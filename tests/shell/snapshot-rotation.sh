@@ -98,6 +98,23 @@ test_cache_keeps_what_others_need() {
 	expect "$(cached)" "by-queue by-stock last" "binaries once that has rotated too"
 }
 
+test_cache_leaves_room_on_the_disk() {
+	need_mounts
+	mkdir disk
+	mount -t tmpfs -o size=16M none disk
+	# It would just fit.
+	{ cat "$ALPHA"; head -c 15500K /dev/zero; } >app
+	chmod +x app
+	HOME=$PWD/disk record_shell -o disk/perf.data --switch-max-files=32 -e cpu-clock:u
+	run "./app spin 0.3 >/dev/null"
+	snapshot take >/dev/null
+	has_symbols "$(snapshot dump 2>dump.err)"
+	contains dump.err "may lack symbols.*No space left"
+	between "$(status lost_binaries)" 1 9 "binaries not saved"
+	between "$(df --output=pcent disk | tr -dc 0-9)" 0 95 "percent of the disk in use"
+	expect "$(stat -c %a disk/.debug)" 700 "the cache's mode"
+}
+
 test_retries_are_logged_once() {
 	mkdir -p top/out
 	record_shell -o top/out/perf.data --snapshot-queue=1

@@ -117,6 +117,60 @@ test_no_incident_no_file() {
 	contains recorder.log "Took 0"
 }
 
+test_no_take_while_recording_is_off() {
+	need_tracepoints
+	open_control
+	record_shell -D -1 --control fifo:ctl,ack --snapshot-on-event=sched:sched_process_exec \
+		--snapshot-min-interval=0 5>&- 6>&-
+	for taken in 0 1; do
+		run /bin/true
+		expect "$(status taken)" $taken "takes while it is off"
+		asks 'enable\n' ack
+		run /bin/true
+		eventually status_is taken $((taken + 1))
+		asks 'disable\n' ack
+	done
+}
+
+test_no_take_during_the_delay() {
+	need_tracepoints
+	"$PERF" record -D 500 -F 1000 --snapshot-queue --snapshot-on-event=sched:sched_process_exec \
+		--filter 'filename ~ "*/beta"' -- sh -c \
+		"$BETA spin 0; sleep 2; $ALPHA spin 0.3 >cpu; $BETA spin 0" >/dev/null 2>recorder.log
+	matches_cpu_time "$(samples "$(files)" spin_alpha)" "$(cat cpu)" samples
+}
+
+test_refusal_starts_no_interval() {
+	need_tracepoints
+	record_shell --snapshot-queue=1 --snapshot-full=refuse \
+		--snapshot-on-event=sched:sched_process_exec --filter 'filename == "/bin/true"'
+	snapshot take >/dev/null
+	run /bin/true
+	eventually status_is refused 1
+	snapshot drop 1
+	run "sleep 1; /bin/true"
+	eventually listed_are trigger event
+}
+
+# takes_after_a_dump OPTION...: with a trigger on the renaming of the dump's own thread
+takes_after_a_dump() {
+	record -a -N --snapshot-on-event=task:task_rename --filter "oldcomm == \"perf$$\"" "$@"
+	capture
+	sleep 0.5
+	status taken >taken
+	stop
+}
+
+test_exclude_perf() {
+	need_tracepoints
+	ln -s "$PERF" "perf$$"
+	PERF=$PWD/perf$$
+	takes_after_a_dump
+	expect "$(cat taken)" 2 takes
+	takes_after_a_dump --exclude-perf
+	expect "$(cat taken)" 1 "takes with --exclude-perf"
+}
+
 test_every_hit_takes_or_is_counted() {
 	need_tracepoints
 	record_shell --snapshot-on-event=sched:sched_process_fork

@@ -49,12 +49,26 @@
 @@
   struct option __record_options[] = { ...,
 	OPT_CALLBACK(0, "filter",
--		     &record.evlist,
-+		     &record.snapshot_opts,
+-		     &record.evlist, "filter",
++		     &record.snapshot_opts, "filter",
 		     ...,
 -		     parse_filter
 +		     snapshot_opts__parse_filter
 		     ),
+	...
+  };
+
+// in builtin-record.c
+@exclude_perf@
+@@
+  struct option __record_options[] = { ...,
+	OPT_CALLBACK_NOOPT(0, "exclude-perf",
+-			   &record.evlist, NULL,
++			   &record.snapshot_opts, NULL,
+			   ...,
+-			   exclude_perf
++			   snapshot_opts__parse_exclude_perf
+			   ),
 	...
   };
 
@@ -130,17 +144,14 @@
 // in builtin-record.c
 @run@
 @@
-  __cmd_record(...)
-  {
-	... when any
-+	if (rec->snapshots) {
-+		err = snapshot_recorder__run(rec->snapshots, &done);
-+		if (!workload_exec_errno)
-+			goto out_child;
-+	}
-	for (;;) { ... }
-	... when any
-  }
+  err = write_finished_init(rec, false);
+  if (err < 0)
+	goto out_child;
++ if (rec->snapshots) {
++	err = snapshot_recorder__run(rec->snapshots, &done);
++	if (!workload_exec_errno)
++		goto out_child;
++ }
 
 // in builtin-record.c
 @own_rings@

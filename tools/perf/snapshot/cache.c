@@ -30,13 +30,38 @@
 
 #define Elf_Header ElfW(Ehdr)
 
+/* What copies leave free on their disk: this share of it, or this much if that is less. */
+#define FREE_PERCENT	5
+#define FREE_ENOUGH	(1ULL << 30)
+
+static int check_space(const struct staged_file *file, u64 needed)
+{
+	struct statvfs fs;
+	u64 floor;
+
+	if (fstatvfs(file->fd, &fs) || !fs.f_blocks)
+		return 0;
+	floor = min_t(u64, ((u64)fs.f_blocks * fs.f_frsize / 100 * FREE_PERCENT), FREE_ENOUGH);
+	return (u64)fs.f_bavail * fs.f_frsize < needed + floor ? -ENOSPC : 0;
+}
+
+/* Also checks afterwards, as the size of a file in /proc is not known before. */
+static int copy_if_room(struct staged_file *file, int from, u64 reserve)
+{
+	struct stat st;
+	int err = fstat(from, &st) ? -errno : check_space(file, st.st_size + reserve);
+
+	err = err ?: staged_file__copy(file, from);
+	return err ?: check_space(file, reserve);
+}
+
 static int make_dirs(const char *dir)
 {
 	char path[PATH_MAX];
 
 	if (snprintf(path, sizeof(path), "%s", dir) >= (int)sizeof(path))
 		return -ENAMETOOLONG;
-	return mkdir_p(path, 0755) && errno != EEXIST ? -errno : 0;
+	return mkdir_p(path, CACHE_MODE) && errno != EEXIST ? -errno : 0;
 }
 
 /* A copy without a name, which goes away with the descriptor returned. */
@@ -46,24 +71,13 @@ int cache__scratch_copy(int fd)
 	int ret;
 
 	make_dirs(buildid_dir);
-	ret = staged_file__open(&file, buildid_dir) ?: staged_file__copy(&file, fd);
+	ret = staged_file__open(&file, buildid_dir) ?: copy_if_room(&file, fd, 0);
 	if (!ret) {
 		ret = file.fd;
 		file.fd = -1;
 	}
 	staged_file__close(&file);
 	return ret;
-}
-
-static int check_space(const struct staged_file *file, const struct cache_source *source)
-{
-	u64 size = source->version ? source->version->size : 0;
-	struct statvfs fs;
-
-	if (!fstatvfs(file->fd, &fs) && fs.f_blocks &&
-	    (u64)fs.f_bavail * fs.f_frsize < size + source->reserve)
-		return -ENOSPC;
-	return 0;
 }
 
 static int store(const char *dir, const char *name, const struct cache_source *source)
@@ -73,8 +87,7 @@ static int store(const char *dir, const char *name, const struct cache_source *s
 
 	if (err)
 		return err;
-	err = staged_file__open(&file, dir) ?: check_space(&file, source);
-	err = err ?: staged_file__copy(&file, source->fd);
+	err = staged_file__open(&file, dir) ?: copy_if_room(&file, source->fd, source->reserve);
 	if (!err && source->version && !file_version__matches(source->fd, source->version))
 		err = -ESTALE;
 	if (!err) {

@@ -28,7 +28,7 @@ int cache_claims__add(struct cache_claims *claims, const char *dir)
 	int fd;
 
 	scnprintf(path, sizeof(path), "%s/" HOLDERS, dir);
-	if (rotates && access(dir, F_OK) && mkdir_p(path, 0755) && errno != EEXIST)
+	if (rotates && access(dir, F_OK) && mkdir_p(path, CACHE_MODE) && errno != EEXIST)
 		return -errno;
 
 	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir,

@@ -4,6 +4,9 @@
 
 #include "util/strbuf.h"
 
+/* Of the cache's folders, whose names tell which binaries have run. */
+#define CACHE_MODE 0700
+
 /* The entries of the build-id cache that a dump uses, and that may go with its file. */
 struct cache_claims {
 	/* Stands for a set of rotating files. Empty if the file stays for good. */

@@ -14,19 +14,21 @@
 #define MIN_MEMBER_INTERVAL NSEC_PER_SEC
 
 /* Members have an interval of their own, so that they hold off no trigger. */
+static u64 member_interval(const struct snapshot_recorder *recorder)
+{
+	return max_t(u64, recorder->triggers.min_interval, MIN_MEMBER_INTERVAL);
+}
+
 static bool is_too_soon(struct snapshot_recorder *recorder, struct error_text *error)
 {
-	u64 interval = max_t(u64, recorder->triggers.min_interval, MIN_MEMBER_INTERVAL);
 	u64 now = clock__ns(recorder->clock);
 
-	if (now >= recorder->members_wait_until) {
-		recorder->members_wait_until = now + interval;
+	if (now >= recorder->members_wait_until)
 		return false;
-	}
 	recorder->nr_members_too_soon++;
 	scnprintf(error->s, sizeof(error->s),
 		  "no snapshot taken: the group may take one every %s; try again in %s",
-		  units__duration(interval).s,
+		  units__duration(member_interval(recorder)).s,
 		  units__duration(recorder->members_wait_until - now).s);
 	return true;
 }
@@ -41,6 +43,8 @@ static u64 take_now(struct snapshot_recorder *recorder, const struct take *take,
 	if (take->by_member && is_too_soon(recorder, error))
 		return 0;
 	snap = recorder__take(recorder, take, &reason);
+	if (snap && take->by_member)
+		recorder->members_wait_until = snap->time + member_interval(recorder);
 	if (snap)
 		return snap->id;
 	scnprintf(error->s, sizeof(error->s), "no snapshot taken: %s%s", reason,
@@ -259,6 +263,8 @@ static void control_enable(void *channel, char *arg)
 	if (recorder->was_disabled)
 		task_table__doubt(&recorder->tasks);
 	recorder->was_disabled &= !!*arg;
+	/* Before the ack, or an event right after it would be missed. */
+	triggers__set_enabled(&recorder->triggers, true);
 	control__enable(channel, arg);
 }
 

@@ -20,6 +20,7 @@ struct switch_in;
 struct event_opt {
 	char		*name;
 	struct evlist	*evlist;
+	bool		exclude_perf;
 };
 
 /* Zero stands for an option that was not given. */
@@ -63,6 +64,7 @@ int snapshot_opts__parse_full(const struct option *opt, const char *str, int uns
 int snapshot_opts__parse_pressure(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_event(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_filter(const struct option *opt, const char *str, int unset);
+int snapshot_opts__parse_exclude_perf(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_after(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_min_interval(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_dump(const struct option *opt, const char *str, int unset);

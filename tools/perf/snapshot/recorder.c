@@ -83,7 +83,7 @@ struct snapshot *recorder__take(struct snapshot_recorder *recorder, const struct
 }
 
 /* Nobody waits for an answer. Say a refusal once, and count the rest. */
-void recorder__take_unanswered(struct snapshot_recorder *recorder, const struct take *take)
+bool recorder__take_unanswered(struct snapshot_recorder *recorder, const struct take *take)
 {
 	const char *refusal;
 	bool taken = recorder__take(recorder, take, &refusal);
@@ -91,11 +91,13 @@ void recorder__take_unanswered(struct snapshot_recorder *recorder, const struct 
 	if (!taken && !recorder->refusal_shown)
 		message_error("no snapshot taken: %s", refusal);
 	recorder->refusal_shown = !taken;
+	return taken;
 }
 
-static void on_trigger(struct triggers *triggers, const struct take *take)
+static bool on_trigger(struct triggers *triggers, const struct take *take)
 {
-	recorder__take_unanswered(container_of(triggers, struct snapshot_recorder, triggers), take);
+	return recorder__take_unanswered(container_of(triggers, struct snapshot_recorder, triggers),
+					 take);
 }
 
 static void on_signal(struct watch *watch, u32 events __maybe_unused)

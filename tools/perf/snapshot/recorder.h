@@ -79,7 +79,7 @@ struct snapshot_recorder {
 /* recorder.c */
 struct snapshot *recorder__take(struct snapshot_recorder *recorder, const struct take *take,
 				const char **refusal);
-void recorder__take_unanswered(struct snapshot_recorder *recorder, const struct take *take);
+bool recorder__take_unanswered(struct snapshot_recorder *recorder, const struct take *take);
 int recorder__watch_all(struct snapshot_recorder *recorder);
 
 /* commands.c */

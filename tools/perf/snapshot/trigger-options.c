@@ -88,16 +88,33 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 	return 0;
 }
 
-/* --filter is for the event before it, be that of -e or of --snapshot-on-event. */
+/* --filter and --exclude-perf are for the event before them. NULL if that is of -e. */
+static struct event_opt *last_event(struct snapshot_opts *opts)
+{
+	if (!opts->nr_events ||
+	    (opts->recorded && opts->recorded->core.nr_entries != opts->nr_recorded))
+		return NULL;
+	return &opts->events[opts->nr_events - 1];
+}
+
 int snapshot_opts__parse_filter(const struct option *opt, const char *str, int unset)
 {
 	struct snapshot_opts *opts = opt->value;
-	struct option for_evlist = { .value = &opts->recorded };
+	struct event_opt *event = last_event(opts);
+	struct option for_evlist = { .value = event ? &event->evlist : &opts->recorded };
 
-	if (opts->nr_events &&
-	    (!opts->recorded || opts->recorded->core.nr_entries == opts->nr_recorded))
-		for_evlist.value = &opts->events[opts->nr_events - 1].evlist;
 	return parse_filter(&for_evlist, str, unset);
+}
+
+int snapshot_opts__parse_exclude_perf(const struct option *opt, const char *str, int unset)
+{
+	struct snapshot_opts *opts = opt->value;
+	struct event_opt *event = last_event(opts);
+	struct option for_evlist = { .value = event ? &event->evlist : &opts->recorded };
+
+	if (event)
+		event->exclude_perf = true;
+	return exclude_perf(&for_evlist, str, unset);
 }
 
 int snapshot_opts__parse_after(const struct option *opt, const char *str, int unset)

@@ -15,11 +15,13 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/record.h"
 
 #define BY_PRESSURE	"pressure"
 #define IO_LABEL	"io-pressure"
 /* The kernel may report a stall two of its windows late. */
 #define ECHO		(4ULL * NSEC_PER_SEC)
+#define AFTER_REFUSAL	(200ULL * NSEC_PER_MSEC)
 
 struct wire_watch {
 	struct watch	watch;
@@ -54,14 +56,15 @@ static void set_muted(struct triggers *triggers, bool muted)
 static void fire(struct trigger *trigger, u64 now)
 {
 	struct triggers *triggers = trigger->triggers;
+	bool taken;
 
-	if (now < triggers->open_at)
+	if (now < triggers->open_at || !triggers->recorded->enabled)
 		return;
-	triggers->open_at = now + triggers->min_interval;
 	triggers->nr_takes++;
-	if (triggers->min_interval)
+	taken = triggers->take(triggers, &trigger->take);
+	triggers->open_at = now + (taken ? triggers->min_interval : AFTER_REFUSAL);
+	if (triggers->open_at > now)
 		set_muted(triggers, true);
-	triggers->take(triggers, &trigger->take);
 }
 
 static void on_pressure(struct watch *watch, u32 events)
@@ -76,7 +79,7 @@ static void on_pressure(struct watch *watch, u32 events)
 		message_error("the kernel has removed the trigger %s", trigger->take.cause);
 		return;
 	}
-	if (!pressure_trigger__confirm(&trigger->pressure))
+	if (!pressure_trigger__confirm(&trigger->pressure) || !triggers->recorded->enabled)
 		return;
 
 	trigger->nr_stalls++;
@@ -139,7 +142,7 @@ static int arm_event(struct trigger *trigger, const struct event_opt *event,
 	text__tame(take->label);
 	take->trigger = "event";
 
-	err = tripwire__open(&trigger->wire, event->evlist, host);
+	err = tripwire__open(&trigger->wire, event, host);
 	if (err)
 		return err;
 	trigger->watches = calloc(fds->nr, sizeof(*trigger->watches));
@@ -168,6 +171,10 @@ int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
 {
 	int err = 0;
 
+	triggers->recorded = host->evlist;
+	triggers->enabled = !host->opts->target.initial_delay;
+	/* perf takes no note of it when an exec enables them. */
+	host->evlist->enabled = triggers->enabled;
 	triggers->min_interval = snapshot_opts__min_interval(opts);
 	if (!opts->nr_pressures && !opts->nr_events)
 		return 0;
@@ -195,6 +202,21 @@ void triggers__announce(const struct triggers *triggers)
 	}
 }
 
+void triggers__set_enabled(struct triggers *triggers, bool enabled)
+{
+	struct trigger *trigger;
+
+	if (triggers->enabled == enabled)
+		return;
+	triggers->enabled = enabled;
+	triggers__for_each(triggers, trigger) {
+		if (trigger->wire.evlist && enabled)
+			evlist__enable(trigger->wire.evlist);
+		else if (trigger->wire.evlist)
+			evlist__disable(trigger->wire.evlist);
+	}
+}
+
 void triggers__disarm(struct triggers *triggers)
 {
 	struct trigger *trigger;
@@ -203,9 +225,8 @@ void triggers__disarm(struct triggers *triggers)
 		watch__remove(triggers->epoll_fd, &trigger->pressure.watch);
 		for (int i = 0; i < trigger->nr_watches; i++)
 			watch__remove(triggers->epoll_fd, &trigger->watches[i].watch);
-		if (trigger->wire.evlist)
-			evlist__disable(trigger->wire.evlist);
 	}
+	triggers__set_enabled(triggers, false);
 }
 
 void triggers__exit(struct triggers *triggers)
@@ -226,6 +247,7 @@ u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing,
 	    !strcmp(writing->take.label, IO_LABEL))
 		triggers->echo_until = now + ECHO;
 
+	triggers__set_enabled(triggers, triggers->recorded->enabled);
 	if (triggers->muted && now >= triggers->open_at)
 		set_muted(triggers, false);
 	return triggers->muted ? triggers->open_at : NO_DEADLINE;

@@ -12,15 +12,17 @@ struct trigger;
 
 /* What takes snapshots with nobody asking, and how often it may. */
 struct triggers {
-	/* The recorder sets these. */
-	void		(*take)(struct triggers *triggers, const struct take *take);
+	/* The recorder sets these. The first returns false for a refusal. */
+	bool		(*take)(struct triggers *triggers, const struct take *take);
 	clockid_t	clock;
 	int		epoll_fd;
 
 	struct trigger	*all;
 	unsigned int	nr;
+	/* The triggers are on only while these events are. */
+	struct evlist	*recorded;
 	u64		min_interval, open_at;
-	bool		muted;
+	bool		enabled, muted;
 	/* Until then, I/O pressure may be the echo of a snapshot of I/O pressure. */
 	u64		echo_until;
 	/* When CPU pressure was last over its limit. */
@@ -34,6 +36,8 @@ struct triggers {
 int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
 		  const struct snapshot_host *host);
 void triggers__announce(const struct triggers *triggers);
+/* Ahead of triggers__advance(), which follows the recording. */
+void triggers__set_enabled(struct triggers *triggers, bool enabled);
 void triggers__disarm(struct triggers *triggers);
 void triggers__exit(struct triggers *triggers);
 

@@ -6,6 +6,7 @@
 #include <perf/threadmap.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 #include "snapshot/lost.h"
 #include "snapshot/options.h"
 #include "snapshot/tripwire.h"
@@ -18,7 +19,7 @@ static void configure(struct evsel *evsel, const struct record_opts *opts, bool 
 	struct perf_event_attr *attr = &evsel->core.attr;
 
 	/* Without the period, one that counts nanoseconds would give a sample for each. */
-	attr->sample_type = PERF_SAMPLE_PERIOD;
+	attr->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD;
 	attr->sample_period = 1;
 	attr->wakeup_events = 1;
 	attr->read_format = PERF_FORMAT_LOST;
@@ -29,8 +30,10 @@ static void configure(struct evsel *evsel, const struct record_opts *opts, bool 
 	evsel->ignore_missing_thread = opts->ignore_missing_thread;
 }
 
-int tripwire__open(struct tripwire *wire, struct evlist *evlist, const struct snapshot_host *host)
+int tripwire__open(struct tripwire *wire, const struct event_opt *event,
+		   const struct snapshot_host *host)
 {
+	struct evlist *evlist = event->evlist;
 	struct target *target = &host->opts->target;
 	bool on_exec = target__none(target);
 	struct evsel *evsel;
@@ -39,7 +42,7 @@ int tripwire__open(struct tripwire *wire, struct evlist *evlist, const struct sn
 	if (!err && on_exec)
 		perf_thread_map__set_pid(evlist->core.threads, 0, host->evlist->workload.pid);
 	evlist__for_each_entry(evlist, evsel)
-		configure(evsel, host->opts, on_exec);
+		configure(evsel, host->opts, on_exec && !target->initial_delay);
 
 	if (!err && (evlist__open(evlist) < 0 || evlist__mmap(evlist, 1) < 0))
 		err = -errno;
@@ -53,10 +56,18 @@ int tripwire__open(struct tripwire *wire, struct evlist *evlist, const struct sn
 		       evsel->filter, evsel__name(evsel));
 		return -EINVAL;
 	}
-	if (!on_exec)
+	if (!on_exec && !target->initial_delay)
 		evlist__enable(evlist);
+	wire->own_pid = event->exclude_perf ? getpid() : 0;
 	wire->evlist = evlist;
 	return 0;
+}
+
+static bool is_own(const struct tripwire *wire, const union perf_event *sample)
+{
+	const u32 *pid = (const void *)sample->sample.array;
+
+	return wire->own_pid && *pid == wire->own_pid;
 }
 
 static void read_ring(struct tripwire *wire, struct perf_mmap *ring)
@@ -69,7 +80,7 @@ static void read_ring(struct tripwire *wire, struct perf_mmap *ring)
 		return;
 	while (left-- && (event = perf_mmap__read_event(ring))) {
 		if (event->header.type == PERF_RECORD_SAMPLE)
-			wire->nr_samples++;
+			wire->nr_samples += !is_own(wire, event);
 		else if (event->header.type == PERF_RECORD_LOST)
 			wire->nr_lost += event->lost.lost;
 	}

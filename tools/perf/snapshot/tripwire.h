@@ -5,6 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
+struct event_opt;
 struct evlist;
 struct snapshot_host;
 
@@ -12,11 +13,14 @@ struct snapshot_host;
 struct tripwire {
 	/* The options own it. Its poll array signals the hits. */
 	struct evlist	*evlist;
+	/* For --exclude-perf, whose filter knows only the main thread. Else 0. */
+	u32		own_pid;
 	u64		nr_samples, nr_lost;
 };
 
-/* On the recording's own target. Prints what goes wrong. */
-int tripwire__open(struct tripwire *wire, struct evlist *evlist, const struct snapshot_host *host);
+/* On the recording's own target, and off under -D. Prints what goes wrong. */
+int tripwire__open(struct tripwire *wire, const struct event_opt *event,
+		   const struct snapshot_host *host);
 /* Whether it has been hit since the last call, other than while it was muted. */
 bool tripwire__tripped(struct tripwire *wire);
 /* While it is muted, a hit wakes nobody, and is only counted. */
