@@ -157,7 +157,7 @@ takes_after_a_dump() {
 	record -a -N --snapshot-on-event=task:task_rename --filter "oldcomm == \"perf$$\"" "$@"
 	capture
 	sleep 0.5
-	status taken >taken
+	status taken >count
 	stop
 }
 
@@ -166,9 +166,9 @@ test_exclude_perf() {
 	ln -s "$PERF" "perf$$"
 	PERF=$PWD/perf$$
 	takes_after_a_dump
-	expect "$(cat taken)" 2 takes
+	expect "$(cat count)" 2 takes
 	takes_after_a_dump --exclude-perf
-	expect "$(cat taken)" 1 "takes with --exclude-perf"
+	expect "$(cat count)" 1 "takes with --exclude-perf"
 }
 
 test_every_hit_takes_or_is_counted() {
