@@ -25,9 +25,7 @@
 // in builtin-record.c
 @control_record_start@
 @@
-+ err = 0;
-+ if (rec->snapshots == NULL)
-+	err = record_control__start(&control, rec->evlist, &thread->pollfd);
++ err = record_control__start(&control, rec->evlist, &thread->pollfd);
 + if (err < 0)
 +	goto out_child;
   err = event_enable_timer__start(...);
