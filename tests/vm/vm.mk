@@ -6,8 +6,8 @@ ifeq ($(TRIPLET),)
 RUN_VM = @$(PYTHON) tests/run.py --vm $(B)
 
 test-vm: deps-build-vm all stock
-	@$(MAKE) ARCH=arm64 guest stock
-	@$(MAKE) ARCH=arm guest stock
+	@$(MAKE) ARCH=arm64 guest size
+	@$(MAKE) ARCH=arm guest size
 	$(RUN_VM) $(if $(T),"$(T)")
 
 test-vm-short: deps-build-vm all stock
