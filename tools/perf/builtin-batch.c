@@ -11,9 +11,9 @@
 #include "batch/statistics.h"
 #include "builtin.h"
 #include "common/option-list.h"
+#include "common/text.h"
 
 #define MAX_SLOWEST	1000
-#define BLANK		" \t\r\n"
 
 static const char * const batch_usage[] = {
 	"perf batch record [-o <file>] [<perf stat options>] [-- <command>]",
@@ -91,7 +91,7 @@ static bool parse_threshold(const char *text, double *fraction)
 	char *end;
 
 	*fraction = strtod(text, &end) / 100;
-	return end != text && !end[strspn(end, BLANK "%")] && isfinite(*fraction) && *fraction >= 0;
+	return end != text && !end[strspn(end, BLANKS "%")] && isfinite(*fraction) && *fraction >= 0;
 }
 
 static bool parse_statistic(const char *text, unsigned int *statistic)

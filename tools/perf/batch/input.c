@@ -3,8 +3,7 @@
 #include <string.h>
 #include <strings.h>
 #include "batch/input.h"
-
-#define BLANK " \t\r\n"
+#include "common/text.h"
 
 bool batch_input__open(struct batch_input *input, const char *path)
 {
@@ -40,12 +39,12 @@ void batch_input__close(struct batch_input *input)
 /* Takes the next name off *@list. As in perf's -e, a comma between slashes is part of it. */
 static const char *next_name(const char **list, size_t *len)
 {
-	const char *name = *list + strspn(*list, BLANK ","), *end = name;
+	const char *name = *list + strspn(*list, BLANKS ","), *end = name;
 
 	for (bool in_terms = false; *end && (*end != ',' || in_terms); end++)
 		in_terms ^= *end == '/';
 	*list = end;
-	while (end > name && strchr(BLANK, end[-1]))
+	while (end > name && strchr(BLANKS, end[-1]))
 		end--;
 	*len = end - name;
 	return *len ? name : NULL;

@@ -5,6 +5,9 @@
 
 #include <stddef.h>
 
+/* What people leave around a value. */
+#define BLANKS " \t\r\n"
+
 struct strbuf;
 
 /* The length of the printable UTF-8 character at @text, or 0. The locale is no guide. */

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include "common/text.h"
 #include "common/units.h"
 
-#define SPACE " \t\r\n"
 #define LIMIT (1ULL << 62)
 
 struct unit {
@@ -38,7 +38,7 @@ static int parse(const char *text, const struct unit *unit, u64 *value)
 	const char *start;
 	size_t len;
 
-	text += strspn(text, SPACE);
+	text += strspn(text, BLANKS);
 	for (start = text; isdigit(*text); text++)
 		number = number * 10 + (*text - '0');
 	if (*text == '.' && isdigit(text[1])) {
@@ -50,9 +50,9 @@ static int parse(const char *text, const struct unit *unit, u64 *value)
 	if (text == start)
 		return -EINVAL;
 
-	text += strspn(text, SPACE);
-	len = strcspn(text, SPACE);
-	if (text[len + strspn(text + len, SPACE)])
+	text += strspn(text, BLANKS);
+	len = strcspn(text, BLANKS);
+	if (text[len + strspn(text + len, BLANKS)])
 		return -EINVAL;
 
 	for (; unit->name; unit++) {

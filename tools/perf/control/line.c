@@ -2,18 +2,17 @@
 #include <linux/stringify.h>
 #include <string.h>
 #include <strings.h>
+#include "common/text.h"
 #include "control/line.h"
-
-#define BLANK " \t\r"
 
 static char *trimmed(struct control_reader *reader)
 {
 	size_t len = reader->len;
 
-	while (len && strchr(BLANK, reader->line[len - 1]))
+	while (len && strchr(BLANKS, reader->line[len - 1]))
 		len--;
 	reader->line[len] = '\0';
-	return reader->line + strspn(reader->line, BLANK);
+	return reader->line + strspn(reader->line, BLANKS);
 }
 
 /*
@@ -23,7 +22,7 @@ static char *trimmed(struct control_reader *reader)
 static char *match(const char *name, char *line, bool *unfinished)
 {
 	for (;;) {
-		size_t len = strcspn(name, " "), got = strcspn(line, BLANK);
+		size_t len = strcspn(name, " "), got = strcspn(line, BLANKS);
 
 		if (got > len || strncasecmp(name, line, got))
 			return NULL;
@@ -31,7 +30,7 @@ static char *match(const char *name, char *line, bool *unfinished)
 			*unfinished |= !line[got];
 			return NULL;
 		}
-		line += got + strspn(line + got, BLANK);
+		line += got + strspn(line + got, BLANKS);
 		if (!name[len])
 			return line;
 		name += len + 1;
@@ -88,7 +87,7 @@ void control_reader__pause(struct control_reader *reader)
 
 	reader->line[reader->len] = '\0';
 	for (const struct control_command *cmd = reader->commands; cmd->name; cmd++)
-		match(cmd->name, reader->line + strspn(reader->line, BLANK), &unfinished);
+		match(cmd->name, reader->line + strspn(reader->line, BLANKS), &unfinished);
 	if (!unfinished && !reader->too_long)
 		control_reader__end_line(reader);
 }

@@ -6,9 +6,8 @@
 #include <string.h>
 #include <strings.h>
 #include "common/label.h"
+#include "common/text.h"
 #include "latency/options.h"
-
-#define BLANK " \t\r\n"
 
 const char * const latency_source_names[] = { "", "switches", "samples", "idle" };
 const char * const latency_scope_names[] = { "", "process", "cgroup", "all" };
@@ -61,12 +60,12 @@ static bool take_number(const char **text, u32 *number)
 	unsigned long long value;
 	char *end;
 
-	*text += strspn(*text, BLANK);
+	*text += strspn(*text, BLANKS);
 	value = strtoull(*text, &end, 10);
 	if (!isdigit(**text) || value > UINT32_MAX)
 		return false;
 	*number = value;
-	*text = end + strspn(end, BLANK);
+	*text = end + strspn(end, BLANKS);
 	return true;
 }
 

@@ -30,12 +30,6 @@ static bool is_open(const struct core *core)
 	return core->nr_groups && core->groups->fd >= 0;
 }
 
-/* Other leaders are back with the kernel's next tick, as their CPU is busy. */
-static bool is_stuck(const struct group *group)
-{
-	return group->ticker->is_steady && group->track.throttled;
-}
-
 static bool is_running(const struct core *core)
 {
 	return core->nr_groups && core->groups->running;
@@ -191,7 +185,7 @@ bool cores__find_strays(struct cores *cores, u64 now, u64 tolerance)
 			core->heard = now;
 		}
 		core__for_each(core, group)
-			found |= group->astray || is_stuck(group);
+			found |= group->astray || group->track.throttled;
 	}
 	return found;
 }
@@ -200,7 +194,7 @@ void cores__restart(struct cores *cores, u64 deadline)
 {
 	cores__for_each(cores, core) {
 		core__for_each(core, group) {
-			if (is_stuck(group) ||
+			if (group->track.throttled ||
 			    (group->astray && clock__ns(CLOCK_MONOTONIC) <= deadline))
 				group__restart(group);
 		}

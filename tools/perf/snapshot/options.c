@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include "common/text.h"
 #include "perf.h"
 #include "snapshot/options.h"
 #include "snapshot/queue.h"
@@ -21,7 +22,6 @@
 #define DEFAULT_LENGTH	8
 #define MIN_WINDOW	NSEC_PER_MSEC
 #define MIN_MEMORY	(1 << 20)
-#define SPACE		" \t\r\n"
 
 int snapshot_opts__bad_value(const struct option *opt, const char *str, const char *expected)
 {
@@ -37,7 +37,7 @@ int snapshot_opts__parse_length(const struct option *opt, const char *str, int u
 
 	if (str) {
 		length = strtol(str, &end, 10);
-		if (end[strspn(end, SPACE)] || length < 1 || length > QUEUE_MAX_LENGTH)
+		if (end[strspn(end, BLANKS)] || length < 1 || length > QUEUE_MAX_LENGTH)
 			return snapshot_opts__bad_value(opt, str, "a number from 1 to 1024");
 	}
 	opts->length = length;

@@ -9,7 +9,6 @@
 #include "snapshot/protocol.h"
 #include "snapshot/request.h"
 
-#define BLANKS		" \t\r"
 #define SEPARATORS	BLANKS ","
 #define MAX_DIGITS	19
 

@@ -4,10 +4,10 @@
 #include <linux/ctype.h>
 #include <string.h>
 #include <strings.h>
+#include "common/text.h"
 #include "common/units.h"
 #include "snapshot/values.h"
 
-#define SPACE		" \t\r\n"
 #define WORD_MAX	64
 
 const char *const pressure_names[PRESSURE__MAX] = {
@@ -20,8 +20,8 @@ int value__trim(const char *text, char *word, size_t size)
 {
 	size_t len;
 
-	text += strspn(text, SPACE);
-	for (len = strlen(text); len && strchr(SPACE, text[len - 1]);)
+	text += strspn(text, BLANKS);
+	for (len = strlen(text); len && strchr(BLANKS, text[len - 1]);)
 		len--;
 	if (len >= 2 && strchr("\"'", *text) && text[len - 1] == *text) {
 		text++;
@@ -64,14 +64,14 @@ static unsigned int parse_percent(const char *text)
 {
 	unsigned int share = 0;
 
-	for (text += strspn(text, SPACE); isdigit(*text) && share <= 10000; text++)
+	for (text += strspn(text, BLANKS); isdigit(*text) && share <= 10000; text++)
 		share = share * 10 + (*text - '0') * 100;
 	if (*text == '.' && isdigit(text[1])) {
 		text++;
 		for (unsigned int scale = 10; scale && isdigit(*text); scale /= 10)
 			share += (*text++ - '0') * scale;
 	}
-	text += strspn(text, SPACE);
+	text += strspn(text, BLANKS);
 	text += *text == '%';
 	return *text || share > 10000 ? 0 : share;
 }
