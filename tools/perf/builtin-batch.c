@@ -91,7 +91,8 @@ static bool parse_threshold(const char *text, double *fraction)
 	char *end;
 
 	*fraction = strtod(text, &end) / 100;
-	return end != text && !end[strspn(end, BLANKS "%")] && isfinite(*fraction) && *fraction >= 0;
+	return end != text && !end[strspn(end, BLANKS "%")] && isfinite(*fraction) &&
+	       *fraction >= 0;
 }
 
 static bool parse_statistic(const char *text, unsigned int *statistic)

@@ -151,6 +151,8 @@ static void read_ring(struct track *track)
 	memcpy(track->next, start, to_end);
 	memcpy((char *)track->next + to_end, track->data, size - to_end);
 	track->tail += size;
+	/* The next tick's time is about to be read. No CPU follows hundreds of rings by itself. */
+	__builtin_prefetch(ring_at(track, track->tail + sizeof(struct perf_event_header) + size));
 }
 
 static void read_queue(struct track *track)
