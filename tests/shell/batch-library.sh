@@ -242,7 +242,7 @@ test_linking() {
 	expect "$(nm -g --defined-only "$library.a" | awk 'NF == 3 && $3 !~ /^perfctl_/')" "" "other names"
 	# All that perfctl_snapshot() can call. Only its constructor uses the environment.
 	expect "$(nm -u "$BUILD/obj/perfctl/snapshot.o" | awk '{ print $2 }' | grep -vE \
-		'^(_.*|mem(cpy|set)|str(nlen|str|spn)|syscall|socket|getsockopt|geteuid|secure_getenv)$')" \
+		'^(_.*|mem(cpy|set)|str(n(len|cmp)|str|spn)|syscall|socket|get(sockopt|e[ug]id|groups)|secure_getenv)$')" \
 		"" "calls that may not be safe in a signal handler"
 }
 

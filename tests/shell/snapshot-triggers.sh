@@ -258,7 +258,7 @@ test_aftermath() {
 
 	time=$(header "$file" | grep -oP 'time = \K[0-9.]+')
 	script "$file" -F time,ip,sym | tr -d : >stamps
-	expect "$(awk -v take="$time" '/spin_/ { print $3, ($1 > take) }' stamps | uniq | paste -sd' ')" \
+	expect "$(awk -v take="$time" '/ spin_/ { print $3, ($1 > take) }' stamps | uniq | paste -sd' ')" \
 		"spin_alpha 0 spin_beta 1" "the sides of the header's time"
 }
 
