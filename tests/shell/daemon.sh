@@ -132,17 +132,19 @@ test_killed_daemon() {
 }
 
 test_daemon_killed_while_stopping() {
-	local pid
+	local pid recorder
 
 	start '[session-a]' \
 		"run = $QUEUE sh -c 'trap \"touch ending\" TERM; while [ ! -e go ]; do sleep 0.1; done'"
 	pid=$(pid_of daemon)
+	recorder=$(pid_of a)
 	refused 'went away' daemon stop &
 	eventually test -e base/session-a/ending
 	shows 'state: +stopping' || fail "$(cat listing)"
 	kill -9 "$pid"
 	touch base/session-a/go
 	wait $!
+	eventually is_gone "$recorder"
 }
 
 test_stopped_orphan() {

@@ -53,9 +53,10 @@ job_latency() {
 }
 
 job_switch_in() {
-	"$PERF" record -q --switch-in -- "$ALPHA" naps 50 >switches
+	"$PERF" record -q --switch-in -- sh -c "echo \$\$ >pid; exec $ALPHA naps 50" >switches
 	script perf.data >switches.txt
-	between "$(grep -c next_comm=alpha switches.txt)" 50 "$(cat switches) + 5" switch-ins
+	between "$(grep -c "next_comm=alpha next_pid=$(cat pid) " switches.txt)" 50 \
+		"$(cat switches) + 5" switch-ins
 
 	"$PERF" wall record -q -- ./waits client 20 >/dev/null
 	"$PERF" wall report -j >threads.json
