@@ -130,16 +130,23 @@ def main(tests, build, pattern=""):
     build = Path(build).resolve()
     os.environ["BUILD"] = str(build)
     counts = collections.Counter()
+    failures = []
     for name, run in tests(build):
         if not re.search(pattern, name):
             continue
         start = time.monotonic()
         verdict, detail = run()
         counts[verdict] += 1
+        if verdict == FAILED:
+            failures.append((name, detail))
         print(f"{verdict:7} {time.monotonic() - start:5.1f}s  {name}", end="")
         print(f"\n{detail}" if verdict == FAILED else f": {detail}" if detail else "", flush=True)
     if not counts:
         sys.exit(f"no test's name matches '{pattern}'")
+    # Again, for whoever sees only the end of a long log.
+    for name, detail in failures:
+        reason = detail[max(detail.find("FAILED"), 0):].strip().partition("\n")[0]
+        print(f"{name}: {reason[:200]}")
     print(f"{counts[PASSED]} passed, {counts[FAILED]} failed, {counts[SKIPPED]} skipped")
     return bool(counts[FAILED])
 

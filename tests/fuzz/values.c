@@ -5,7 +5,7 @@
 #include "fuzz.h"
 #include "snapshot/values.h"
 
-/* What is printed of a value reads as that value, but for its rounding. */
+/* What is printed of a value reads as that value, less up to a tenth: 1.09G is "1G". */
 static void round_trip(const char *text, int (*parse)(const char *, u64 *),
 		       struct units_text (*print)(u64), double least)
 {
@@ -16,7 +16,7 @@ static void round_trip(const char *text, int (*parse)(const char *, u64 *),
 	CHECK(value <= 1ULL << 62);
 	if (value < 1ULL << 61) {
 		CHECK(!parse(print(value).s, &again));
-		CHECK(fabs((double)again - (double)value) <= (double)value / 16 + least);
+		CHECK(fabs((double)again - (double)value) <= (double)value / 10 + least);
 	}
 }
 

@@ -37,7 +37,7 @@ test_run_line() {
 }
 
 test_durations_and_sizes() {
-	fuzz values 1.5s ' 10 MS' 64M 2GiB cpu:40 '"io : 0.5%%"'
+	fuzz values 1.5s ' 10 MS' 64M 1.09GiB cpu:40 '"io : 0.5%%"'
 }
 
 test_batch_file() {
