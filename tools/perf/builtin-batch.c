@@ -97,10 +97,10 @@ static bool parse_threshold(const char *text, double *fraction)
 
 static bool parse_statistic(const char *text, unsigned int *statistic)
 {
-	char word[LABEL_MAX + 1], *end;
+	char word[WORD_SIZE], *end;
 	unsigned long rank;
 
-	if (label__parse(text, word))
+	if (text__word(text, word, sizeof(word)))
 		return false;
 	*statistic = strcasecmp(word, "median") ? STATISTIC_MEAN : 50;
 	if (*statistic || !strcasecmp(word, "mean"))

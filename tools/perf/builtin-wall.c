@@ -5,10 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
-#include "common/label.h"
 #include "common/option-list.h"
+#include "common/text.h"
 #include "util/debug.h"
 #include "util/symbol_conf.h"
 #include "wall/hooks.h"
@@ -46,20 +45,6 @@ static int parse_comms(const struct option *option __maybe_unused, const char *t
 	return err && !unset ? -1 : 0;
 }
 
-/* Its place in @choices, or -1. */
-static int choose(const char *text, const char *const *choices)
-{
-	char word[LABEL_MAX + 1];
-
-	if (label__parse(text, word))
-		return -1;
-	for (int i = 0; choices[i]; i++) {
-		if (!strcasecmp(word, choices[i]))
-			return i;
-	}
-	return -1;
-}
-
 static const char *check_selection(int nr_words, const struct wall_selection *selection)
 {
 	struct stat file;
@@ -75,7 +60,7 @@ static const char *check_selection(int nr_words, const struct wall_selection *se
 static int report(int argc, const char **argv)
 {
 	static const char *const views[] = {
-		"summary", "thread", "stack", "waker", "preemptor", "wait", NULL
+		"summary", "thread", "stack", "waker", "preemptor", "wait",
 	};
 	const char * const usage[] = { wall_usage[1], NULL };
 	struct wall_selection selection = { .path = "perf.data" };
@@ -93,7 +78,7 @@ static int report(int argc, const char **argv)
 	int view, err;
 
 	argc = parse_options(argc, argv, options, usage, 0);
-	view = choose(by, views);
+	view = text__choice(by, views, ARRAY_SIZE(views));
 	problem = view < 0 ? "--by takes thread, stack, waker, preemptor or wait" :
 			     check_selection(argc, &selection);
 	if (problem)
@@ -112,7 +97,7 @@ static int report(int argc, const char **argv)
 
 static int export(int argc, const char **argv)
 {
-	static const char *const formats[] = { "folded", "trace-json", NULL };
+	static const char *const formats[] = { "folded", "trace-json" };
 	const char * const usage[] = { wall_usage[2], NULL };
 	struct wall_selection selection = { .path = "perf.data" };
 	const char *name = formats[0], *problem;
@@ -125,7 +110,7 @@ static int export(int argc, const char **argv)
 	int format, err;
 
 	argc = parse_options(argc, argv, options, usage, 0);
-	format = choose(name, formats);
+	format = text__choice(name, formats, ARRAY_SIZE(formats));
 	problem = format < 0 ? "--format takes folded or trace-json" :
 			       check_selection(argc, &selection);
 	if (problem)
@@ -152,7 +137,7 @@ int cmd_wall(int argc, const char **argv)
 					(const char **)wall_usage, PARSE_OPT_STOP_AT_NON_OPTION);
 	if (!argc)
 		usage_with_options(wall_usage, options);
-	chosen = choose(argv[0], subcommands);
+	chosen = text__choice(argv[0], subcommands, ARRAY_SIZE(run));
 	if (chosen < 0)
 		usage_with_options_msg(wall_usage, options, "unknown command '%s'", argv[0]);
 	return run[chosen](argc, argv);

@@ -1,27 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <linux/kernel.h>
-#include <linux/time64.h>
-#include <stdio.h>
 #include "batch/fields.h"
 #include "common/text.h"
+#include "common/units.h"
 #include "util/strbuf.h"
-
-struct seconds_text seconds__text(u64 ns)
-{
-	struct seconds_text text;
-
-	snprintf(text.s, sizeof(text.s), "%" PRIu64 ".%09u", (u64)(ns / NSEC_PER_SEC),
-		 (unsigned int)(ns % NSEC_PER_SEC));
-	return text;
-}
 
 void batch__add_json(struct strbuf *out, const struct batch *batch)
 {
 	strbuf_addf(out, "\"batch\" : %" PRIu64 ", \"label\" : ", batch->number);
 	text__add_json(out, batch->label);
 	strbuf_addf(out, ", \"items\" : %" PRIu64 ", \"start\" : %s, \"duration\" : %s, ",
-		    batch->items, seconds__text(batch->start).s, seconds__text(batch->duration).s);
+		    batch->items, units__seconds(batch->start).s,
+		    units__seconds(batch->duration).s);
 	if (batch->tid)
 		strbuf_addf(out, "\"tid\" : %u, ", batch->tid);
 	if (batch->kind == BATCH__INCOMPLETE)
@@ -34,7 +25,7 @@ void batch__add_csv(struct strbuf *out, const struct batch *batch, const char *s
 	text__add_csv(out, batch->label, sep);
 	/* A precision of 0 prints nothing for a tid of 0. */
 	strbuf_addf(out, "%s%" PRIu64 "%s%s%s%s%s%.0u%s%s%s", sep, batch->items, sep,
-		    seconds__text(batch->start).s, sep, seconds__text(batch->duration).s, sep,
+		    units__seconds(batch->start).s, sep, units__seconds(batch->duration).s, sep,
 		    batch->tid, sep, batch->kind == BATCH__INCOMPLETE ? "incomplete" : "", sep);
 }
 

@@ -13,11 +13,4 @@ void batch__add_csv(struct strbuf *out, const struct batch *batch, const char *s
 /* The names of the CSV fields, or with @first, that and empty ones. No separator follows. */
 void batch__add_csv_names(struct strbuf *out, const char *first, const char *sep);
 
-/* Exact, and with a point in every locale. */
-struct seconds_text {
-	char	s[24];
-};
-
-struct seconds_text seconds__text(u64 ns);
-
 #endif /* __PERF_BATCH_FIELDS_H */

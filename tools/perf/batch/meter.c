@@ -103,11 +103,6 @@ void batch_meter__exit(struct batch_meter *meter)
 	free(meter->words);
 }
 
-static bool is_counted(const struct evsel *evsel)
-{
-	return evsel->supported && !evsel__is_tool(evsel);
-}
-
 static bool read_words(struct batch_meter *meter, int fd)
 {
 	for (int i = 0; i < MAX_TRIES; i++) {
@@ -127,7 +122,7 @@ static void store_group(struct batch_meter *meter, struct metered_event *leader,
 	const u64 *words = meter->words, *value = words + 3, *end = value + 2 * words[0];
 
 	for (struct metered_event *event = leader; event->evsel && value < end; event++) {
-		if (event->read_with != leader->evsel || !is_counted(event->evsel))
+		if (event->read_with != leader->evsel || !evsel__has_counter(event->evsel))
 			continue;
 		meter->after[event->first_cell + offset] =
 			(struct stat_cell){ *value, words[1], words[2] };
@@ -184,7 +179,7 @@ void batch_meter__read(struct batch_meter *meter)
 
 	meter->time = clock__ns(CLOCK_MONOTONIC);
 	for (event = meter->events; event->evsel; event++) {
-		if (!is_counted(event->evsel) || event->read_with != event->evsel)
+		if (!evsel__has_counter(event->evsel) || event->read_with != event->evsel)
 			continue;
 		for (size_t offset = 0; offset < event->nr_cells; offset++)
 			read_cell(meter, event, offset);

@@ -77,11 +77,6 @@ void batch_offer__publish(struct batch_offer *offer, bool published)
 	setenv(PERFCTL_ENV_BATCH, address, 1);
 }
 
-static bool is_counted(struct evsel *evsel)
-{
-	return evsel->supported && !evsel__is_tool(evsel);
-}
-
 /* Asking for the type also loads the term, which perf_pmu__format_bits() does not. */
 static bool has_rdpmc_term(struct perf_pmu *pmu)
 {
@@ -152,7 +147,7 @@ static void add_events(struct plan *plan, struct evlist *evlist, enum pick pick)
 	evlist__for_each_entry(evlist, evsel) {
 		enum pick kind = has_plain_software_group(evsel) ? PICK__SOFTWARE : PICK__OTHERS;
 
-		if (is_counted(evsel) && (pick == PICK__ALL || pick == kind)) {
+		if (evsel__has_counter(evsel) && (pick == PICK__ALL || pick == kind)) {
 			bool apart = last && evsel__leader(evsel) != evsel__leader(last);
 
 			add_event(plan, evsel, cell, !last || (pick == PICK__OTHERS && apart));
@@ -192,7 +187,7 @@ static const char *find_refusal(struct evlist *evlist, struct target *target)
 	if (!target__none(target))
 		return "libperfctl counts the calling thread, so leave out -a, -C, -p and -t";
 	evlist__for_each_entry(evlist, evsel) {
-		nr += is_counted(evsel);
+		nr += evsel__has_counter(evsel);
 		if (evsel->filter && strlen(evsel->filter) >= PERFCTL_FILTER_SIZE)
 			return "libperfctl takes a --filter of at most 1023 bytes";
 	}

@@ -7,6 +7,7 @@
 #include "batch/fields.h"
 #include "batch/sink.h"
 #include "common/text.h"
+#include "common/units.h"
 #include "stat-row/rows.h"
 #include "util/debug.h"
 #include "util/strbuf.h"
@@ -33,7 +34,7 @@ static void add_plain_prefix(struct strbuf *out, const struct batch *batch)
 		snprintf(items, sizeof(items), "%" PRIu64, batch->items);
 	strbuf_addf(out, "%8" PRIu64 " %s%*s %10s %15s %12s %7.0u ", batch->number, batch->label,
 		    max(LABEL_WIDTH - text__width(batch->label), 0), "", items,
-		    seconds__text(batch->start).s, seconds__text(batch->duration).s, batch->tid);
+		    units__seconds(batch->start).s, units__seconds(batch->duration).s, batch->tid);
 }
 
 static void add_to_total(struct printer *printer, const struct batch *batch,
@@ -99,7 +100,7 @@ static int finish(struct batch_sink *sink)
 			printer->nr_batches == 1 ? "" : "es");
 	}
 	stat_rows__load(&printer->rows, printer->total, printer->total_duration);
-	stat_rows__print_total(&printer->rows, printer->prefix.buf);
+	stat_rows__print_total(&printer->rows, printer->prefix.buf, "all batches");
 	return stat_rows__flush(&printer->rows);
 }
 

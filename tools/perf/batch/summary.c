@@ -9,6 +9,7 @@
 #include "batch/report.h"
 #include "batch/statistics.h"
 #include "common/line-writer.h"
+#include "common/units.h"
 
 static const struct {
 	const char	*name;
@@ -139,7 +140,7 @@ static void print_slowest(const struct summary *summary, const struct batch_grou
 		const struct batch *batch = &group->slowest[i]->batch;
 
 		printf("  %9" PRIu64 " %14s %7.0u %7" PRIu64, batch->number,
-		       seconds__text(batch->start).s, batch->tid, batch->items);
+		       units__seconds(batch->start).s, batch->tid, batch->items);
 		print_counts(summary, group->slowest[i]);
 	}
 }

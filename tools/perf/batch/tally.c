@@ -3,16 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "batch/tally.h"
-
-static size_t label_hash(long key, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)key);
-}
-
-static bool label_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
+#include "common/hash.h"
 
 static struct batch_group *group__new(const struct batch_tally *tally, const char *label)
 {
@@ -48,10 +39,7 @@ static void group__delete(const struct batch_tally *tally, struct batch_group *g
 
 struct batch_group *batch_tally__find(const struct batch_tally *tally, const char *label)
 {
-	void *group = NULL;
-
-	hashmap__find(&tally->by_label, label, &group);
-	return group;
+	return idmap__find(&tally->by_label, (long)label);
 }
 
 static struct batch_group *group_for(struct batch_tally *tally, const char *label)
@@ -161,7 +149,7 @@ bool batch_tally__load(struct batch_tally *tally, struct batch_reader *reader)
 	u64 most = 1;
 
 	tally->nr_columns = reader->nr_columns;
-	hashmap__init(&tally->by_label, label_hash, label_equal, NULL);
+	textmap__init(&tally->by_label);
 	while (batch_reader__next(reader)) {
 		if (!add(tally, reader))
 			return false;

@@ -6,6 +6,8 @@
 #include <linux/types.h>
 #include <time.h>
 
+#define NEVER ((u64)-1)
+
 static inline u64 timespec__ns(const struct timespec *time)
 {
 	return (u64)time->tv_sec * NSEC_PER_SEC + time->tv_nsec;

@@ -4,6 +4,7 @@
 
 #include <linux/compiler.h>
 #include <stdlib.h>
+#include <string.h>
 #include "util/hashmap.h"
 
 static inline size_t idmap__hash(long key, void *ctx __maybe_unused)
@@ -20,6 +21,22 @@ static inline bool idmap__equal(long a, long b, void *ctx __maybe_unused)
 static inline void idmap__init(struct hashmap *map)
 {
 	hashmap__init(map, idmap__hash, idmap__equal, NULL);
+}
+
+static inline size_t textmap__hash(long key, void *ctx __maybe_unused)
+{
+	return str_hash((const char *)key);
+}
+
+static inline bool textmap__equal(long a, long b, void *ctx __maybe_unused)
+{
+	return !strcmp((const char *)a, (const char *)b);
+}
+
+/* One keyed by a string. The two below serve both. */
+static inline void textmap__init(struct hashmap *map)
+{
+	hashmap__init(map, textmap__hash, textmap__equal, NULL);
 }
 
 static inline void *idmap__find(const struct hashmap *map, long key)

@@ -2,30 +2,13 @@
 /* A label is checked once, on its way in, and is then safe in JSON and on terminals. */
 #include <linux/ctype.h>
 #include <linux/stringify.h>
-#include <stdbool.h>
 #include <string.h>
 #include "common/label.h"
 #include "common/text.h"
 
-static bool is_quoted(const char *text, size_t len)
-{
-	return len >= 2 && (*text == '"' || *text == '\'') &&
-	       memchr(text + 1, *text, len - 1) == text + len - 1;
-}
-
 const char *label__parse(const char *text, char *label)
 {
-	size_t len = strlen(text);
-
-	/* Not isspace(): perf's takes a byte of some UTF-8 characters for a space. */
-	while (len && strchr(" \t\r\n", text[len - 1]))
-		len--;
-	for (; len && strchr(" \t\r\n", *text); len--)
-		text++;
-	if (is_quoted(text, len)) {
-		text++;
-		len -= 2;
-	}
+	size_t len = text__unwrap(&text);
 
 	if (len > LABEL_MAX)
 		return "a label has at most " __stringify(LABEL_MAX) " bytes";

@@ -1,8 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <stdbool.h>
 #include <string.h>
+#include <strings.h>
 #include "common/text.h"
 #include "util/strbuf.h"
+
+size_t text__unwrap(const char **text)
+{
+	/* Not isspace(): perf's takes a byte of some UTF-8 characters for a space. */
+	const char *start = *text + strspn(*text, BLANKS);
+	size_t len = strlen(start);
+	bool quoted;
+
+	while (len && strchr(BLANKS, start[len - 1]))
+		len--;
+	quoted = len >= 2 && strchr("\"'", *start) && strchr(start + 1, *start) == start + len - 1;
+	*text = start + quoted;
+	return quoted ? len - 2 : len;
+}
+
+int text__word(const char *text, char *word, size_t size)
+{
+	size_t len = text__unwrap(&text);
+
+	if (!len || len >= size)
+		return -EINVAL;
+	*(char *)mempcpy(word, text, len) = '\0';
+	return 0;
+}
+
+int text__choice(const char *text, const char *const *names, int nr_names)
+{
+	char word[WORD_SIZE];
+
+	if (text__word(text, word, sizeof(word)))
+		return -EINVAL;
+	for (int i = 0; i < nr_names; i++) {
+		if (!strcasecmp(word, names[i]))
+			return i;
+	}
+	return -EINVAL;
+}
 
 size_t text__printable_length(const char *text)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Other people's text on its way to a terminal, JSON or CSV. */
+/* Other people's text, as it comes in, and on its way to a terminal, JSON or CSV. */
 #ifndef __PERF_COMMON_TEXT_H
 #define __PERF_COMMON_TEXT_H
 
@@ -8,7 +8,16 @@
 /* What people leave around a value. */
 #define BLANKS " \t\r\n"
 
+#define WORD_SIZE 64
+
 struct strbuf;
+
+/* Moves *@text past blanks, and quotes around all of it. Returns the length without them. */
+size_t text__unwrap(const char **text);
+/* Copies that much. -EINVAL if it is empty, or does not fit. */
+int text__word(const char *text, char *word, size_t size);
+/* The index of that word in @names, in any letter case, or -EINVAL. */
+int text__choice(const char *text, const char *const *names, int nr_names);
 
 /* The length of the printable UTF-8 character at @text, or 0. The locale is no guide. */
 size_t text__printable_length(const char *text);

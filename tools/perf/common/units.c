@@ -35,11 +35,11 @@ static const struct unit sizes[] = {
 static int parse(const char *text, const struct unit *unit, u64 *value)
 {
 	double number = 0, scale = 1;
-	const char *start;
-	size_t len;
+	char word[WORD_SIZE];
 
-	text += strspn(text, BLANKS);
-	for (start = text; isdigit(*text); text++)
+	if (text__word(text, word, sizeof(word)))
+		return -EINVAL;
+	for (text = word; isdigit(*text); text++)
 		number = number * 10 + (*text - '0');
 	if (*text == '.' && isdigit(text[1])) {
 		for (text++; isdigit(*text); text++) {
@@ -47,16 +47,12 @@ static int parse(const char *text, const struct unit *unit, u64 *value)
 			number += (*text - '0') * scale;
 		}
 	}
-	if (text == start)
+	if (text == word)
 		return -EINVAL;
 
 	text += strspn(text, BLANKS);
-	len = strcspn(text, BLANKS);
-	if (text[len + strspn(text + len, BLANKS)])
-		return -EINVAL;
-
 	for (; unit->name; unit++) {
-		if (strlen(unit->name) != len || strncasecmp(unit->name, text, len))
+		if (strcasecmp(unit->name, text))
 			continue;
 		number = number * (double)unit->factor + 0.5;
 		if (number > (double)LIMIT)
@@ -107,4 +103,16 @@ struct units_text units__size(u64 bytes)
 	if (bytes >= 1 << 20)
 		return format(bytes, 1 << 20, "M");
 	return format(bytes, 1 << 10, "K");
+}
+
+struct units_text units__decimal(u64 value, int decimals)
+{
+	struct units_text text;
+	u64 one = 1;
+
+	for (int i = 0; i < decimals; i++)
+		one *= 10;
+	snprintf(text.s, sizeof(text.s), "%" PRIu64 ".%0*" PRIu64, value / one, decimals,
+		 value % one);
+	return text;
 }

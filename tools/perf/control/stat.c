@@ -136,7 +136,7 @@ static bool goes_on(struct stat_control *control, u64 now, u64 *deadline)
 static int loop(struct stat_control *control, const struct stat_run *run)
 {
 	u64 period = (u64)(run->config->interval ?: run->config->timeout) * NSEC_PER_MSEC;
-	u64 now = clock__ns(CLOCK_MONOTONIC), deadline = period ? now + period : UINT64_MAX;
+	u64 now = clock__ns(CLOCK_MONOTONIC), deadline = period ? now + period : NEVER;
 	u64 next_check = now;
 	int status = 0;
 
@@ -162,7 +162,7 @@ static int loop(struct stat_control *control, const struct stat_run *run)
 
 		/* Go on serving: a workload that ends in good order may need its acks. */
 		control->timed_out = true;
-		deadline = UINT64_MAX;
+		deadline = NEVER;
 		if (!run->forks)
 			break;
 		if (run->config->timeout)

@@ -5,9 +5,8 @@
 
 #include <linux/list.h>
 #include <stdio.h>
+#include "common/clock.h"
 #include "daemon/activity.h"
-
-#define NEVER (~0ULL)
 
 enum session_state {
 	/* Is to be started at @due: at once, or after a failure. */

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include "common/label.h"
 #include "common/text.h"
 #include "latency/options.h"
 
@@ -16,12 +14,10 @@ const char * const latency_scope_names[] = { "", "process", "cgroup", "all" };
 static int choose(const struct option *option, const char *text, const char * const *names,
 		  int last)
 {
-	char word[LABEL_MAX + 1];
+	int index = text__choice(text, names, last + 1);
 
-	for (int i = 1; i <= last && !label__parse(text, word); i++) {
-		if (!strcasecmp(word, names[i]))
-			return i;
-	}
+	if (index > 0)
+		return index;
 	fprintf(stderr, "--%s takes %s, not '%s'\n", option->long_name, option->argh, text);
 	return 0;
 }

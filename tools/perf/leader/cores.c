@@ -81,7 +81,7 @@ void cores__stop(struct cores *cores)
 static void settle(struct core *core)
 {
 	core__for_each(core, group) {
-		if (is_open(core) && group->track.due != UINT64_MAX)
+		if (is_open(core) && group->track.due != NEVER)
 			track__settle(&group->track, group->reading);
 	}
 }
@@ -175,9 +175,9 @@ bool cores__find_strays(struct cores *cores, u64 now, u64 tolerance)
 
 		if (!is_running(core))
 			continue;
-		if (pacer->ticker->is_steady && pacer->track.off_grid != UINT64_MAX)
+		if (pacer->ticker->is_steady && pacer->track.off_grid != NEVER)
 			pacer->astray = pacer->track.off_grid > tolerance;
-		pacer->track.off_grid = UINT64_MAX;
+		pacer->track.off_grid = NEVER;
 		core->heard = max(core->heard, pacer->track.last->time);
 		if (pacer->ticker->is_steady &&
 		    now > core->heard + max(2 * pacer->track.step, MAX_SILENCE)) {

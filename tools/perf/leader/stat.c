@@ -37,7 +37,7 @@ struct leader_stat {
 	/* Row N is for the time @start + N * @interval. */
 	u64			start, interval, next_row, last_row;
 	u64			rows_per_pass;
-	/* What perf wakes for, or UINT64_MAX. */
+	/* What perf wakes for, or NEVER. */
 	u64			pass_at, read_at, restart_at;
 	u64			busy_since;
 	bool			was_silent, finished;
@@ -136,7 +136,7 @@ static void begin(struct leader_stat *stat)
 		return;
 	stat->start = clock__ns(CLOCK_MONOTONIC);
 	stat->busy_since = stat->start;
-	stat->read_at = stat->ordinary.nr ? row_time(stat, 1) : UINT64_MAX;
+	stat->read_at = stat->ordinary.nr ? row_time(stat, 1) : NEVER;
 	plan_pass(stat);
 }
 
@@ -145,7 +145,7 @@ static u64 restart(struct leader_stat *stat, u64 now)
 {
 	u64 point = next_point(stat, now);
 
-	if (point - now > SPIN && stat->restart_at == UINT64_MAX)
+	if (point - now > SPIN && stat->restart_at == NEVER)
 		return point - SPIN;
 	/* The sleep has ended too late. */
 	if (point - now > SPIN)
@@ -153,7 +153,7 @@ static u64 restart(struct leader_stat *stat, u64 now)
 	while (clock__ns(CLOCK_MONOTONIC) < point)
 		;
 	cores__restart(&stat->cores, point + tolerance(stat) / 2);
-	return UINT64_MAX;
+	return NEVER;
 }
 
 static void plan_restart(struct leader_stat *stat)
@@ -161,7 +161,7 @@ static void plan_restart(struct leader_stat *stat)
 	u64 now = clock__ns(CLOCK_MONOTONIC);
 
 	if (cores__find_strays(&stat->cores, now, tolerance(stat)) &&
-	    stat->restart_at == UINT64_MAX)
+	    stat->restart_at == NEVER)
 		stat->restart_at = restart(stat, now);
 }
 
@@ -187,7 +187,7 @@ static void follow_toggle(void *arg)
 		return;
 	if (stat->start) {
 		stop_cores(stat);
-		cores__settle(&stat->cores, UINT64_MAX);
+		cores__settle(&stat->cores, NEVER);
 	}
 	begin(stat);
 	start_cores(stat);
@@ -213,7 +213,7 @@ static void leave_totals(struct leader_stat *stat)
 static void finish(struct stat_control *control)
 {
 	struct leader_stat *stat = control->priv;
-	u64 now, end = UINT64_MAX;
+	u64 now, end = NEVER;
 
 	if (stat->finished)
 		return;
@@ -340,7 +340,7 @@ int leader_stat__new(struct leader_stat **result, const struct leader_opts *opts
 	if (!stat)
 		return -1;
 	*stat = (struct leader_stat){
-		.setting = *setting, .interval = opts->interval, .restart_at = UINT64_MAX,
+		.setting = *setting, .interval = opts->interval, .restart_at = NEVER,
 		.next_row = 1, .last_row = times > 0 ? (u64)times : UINT64_MAX,
 	};
 	if (tickers__init(&stat->tickers, opts->event, opts->interval) ||

@@ -5,10 +5,11 @@
 #include <linux/time64.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/clock.h"
+#include "common/ring.h"
 #include "leader/track.h"
 
 #define QUEUE_SIZE	8
-#define NEVER		UINT64_MAX
 /* Bounds the wait for a late tick, and with it the delay of the output. */
 #define MAX_STEP	((u64)20 * NSEC_PER_MSEC)
 
@@ -87,10 +88,9 @@ void track__queue(struct track *track, const struct tick *tick)
 	memcpy(queued(track, track->nr_queued - 1), tick, tick__size(track->nr));
 }
 
-/* Records are padded to eight bytes, so no aligned word of one wraps. */
 static const void *ring_at(const struct track *track, u64 position)
 {
-	return track->data + (position & (track->size - 1));
+	return ring_data__at(track->data, track->size, position);
 }
 
 static void lose(struct track *track)
@@ -141,15 +141,10 @@ static u64 peek_ring(struct track *track)
 
 static void read_ring(struct track *track)
 {
-	size_t size = tick__size(track->nr), to_end;
-	const char *start;
+	size_t size = tick__size(track->nr);
 
 	track->tail += sizeof(struct perf_event_header);
-	start = ring_at(track, track->tail);
-	to_end = track->data + track->size - start;
-	to_end = min(size, to_end);
-	memcpy(track->next, start, to_end);
-	memcpy((char *)track->next + to_end, track->data, size - to_end);
+	ring_data__copy(track->data, track->size, track->tail, track->next, size);
 	track->tail += size;
 	/* The next tick's time is about to be read. No CPU follows hundreds of rings by itself. */
 	__builtin_prefetch(ring_at(track, track->tail + sizeof(struct perf_event_header) + size));

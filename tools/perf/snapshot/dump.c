@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include "common/units.h"
 #include "snapshot/datafile.h"
 #include "snapshot/dump.h"
 #include "snapshot/gate.h"
@@ -67,10 +68,8 @@ static void make_note(const struct snapshot *snap, char *note, size_t size)
 {
 	const struct take *take = &snap->take;
 
-	scnprintf(note, size,
-		  "snapshot : id = %" PRIu64 ", time = %" PRIu64 ".%06u, trigger = %s%s%s%s%s",
-		  snap->id, (u64)(snap->time / NSEC_PER_SEC),
-		  (unsigned int)(snap->time % NSEC_PER_SEC / NSEC_PER_USEC), take->trigger,
+	scnprintf(note, size, "snapshot : id = %" PRIu64 ", time = %s, trigger = %s%s%s%s%s",
+		  snap->id, units__decimal(snap->time / NSEC_PER_USEC, 6).s, take->trigger,
 		  *take->cause ? ", cause = " : "", take->cause,
 		  *take->label ? ", label = " : "", take->label);
 }

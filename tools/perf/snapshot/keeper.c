@@ -20,8 +20,6 @@
 #include "snapshot/keeper.h"
 #include "common/spawn.h"
 
-#define NEVER ((u64)-1)
-
 /* The lease signal's handler has no other way to reach them. */
 static sem_t work;
 static int lease_broken;

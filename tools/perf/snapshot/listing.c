@@ -55,14 +55,9 @@ static void put_size(struct report *report, const char *key, const char *title, 
 	put_number(report, key, title, bytes, units__size(bytes).s);
 }
 
-/* Not with %f, whose decimal point follows the locale. */
 static void put_seconds(struct report *report, const char *key, const char *title, u64 ns)
 {
-	char number[32];
-
-	snprintf(number, sizeof(number), "%" PRIu64 ".%06u", (u64)(ns / NSEC_PER_SEC),
-		 (unsigned int)(ns % NSEC_PER_SEC / NSEC_PER_USEC));
-	put(report, key, number, title, units__duration(ns).s);
+	put(report, key, units__decimal(ns / NSEC_PER_USEC, 6).s, title, units__duration(ns).s);
 }
 
 static void finish(struct report *report)

@@ -71,7 +71,7 @@ int snapshot_opts__parse_full(const struct option *opt, const char *str, int uns
 	struct snapshot_opts *opts = opt->value;
 
 	opts->when_full = unset ? QUEUE_FULL__DUMP :
-			  value__parse_choice(str, queue_full_names, QUEUE_FULL__MAX);
+			  text__choice(str, queue_full_names, QUEUE_FULL__MAX);
 	opts->when_full_set = !unset;
 	if (opts->when_full < 0)
 		return snapshot_opts__bad_value(opt, str, "dump, drop-oldest or refuse");

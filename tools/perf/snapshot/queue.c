@@ -30,7 +30,7 @@ void queue__init(struct snapshot_queue *queue, struct history *history, unsigned
 {
 	*queue = (struct snapshot_queue){
 		.history = history, .max_length = max_length, .when_full = when_full,
-		.deadline = NO_DEADLINE,
+		.deadline = NEVER,
 	};
 	INIT_LIST_HEAD(&queue->snapshots);
 }
@@ -208,9 +208,9 @@ void queue__follow(struct snapshot_queue *queue, u64 now)
 {
 	struct snapshot *snap;
 
-	if (queue->deadline == NO_DEADLINE)
+	if (queue->deadline == NEVER)
 		return;
-	queue->deadline = NO_DEADLINE;
+	queue->deadline = NEVER;
 	queue__for_each(queue, snap) {
 		u64 end = snap->time + queue->aftermath;
 

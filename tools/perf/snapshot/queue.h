@@ -5,11 +5,11 @@
 #include <linux/list.h>
 #include <linux/types.h>
 #include <stdbool.h>
+#include "common/clock.h"
 #include "snapshot/history.h"
 #include "common/label.h"
 
 #define QUEUE_MAX_LENGTH	1024
-#define NO_DEADLINE		((u64)-1)
 
 enum queue_full {
 	QUEUE_FULL__DUMP,

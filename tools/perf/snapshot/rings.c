@@ -3,7 +3,7 @@
 #include <linux/kernel.h>
 #include <linux/ring_buffer.h>
 #include <stdlib.h>
-#include <string.h>
+#include "common/ring.h"
 #include "snapshot/rings.h"
 
 #define MAX_RECORD (1UL << 16)
@@ -32,10 +32,9 @@ void rings__add(struct rings *rings, void *page, void *data, size_t size, int cp
 	};
 }
 
-/* Records are padded to eight bytes, so no aligned word of one wraps. */
 static const void *ring__at(const struct ring *ring, u64 position)
 {
-	return ring->data + (position & (ring->size - 1));
+	return ring_data__at(ring->data, ring->size, position);
 }
 
 /* Whether the next record is there, and no later than @until. */
@@ -56,15 +55,11 @@ static bool ring__peek(struct ring *ring, const struct record_layout *layout, u6
 
 static const union perf_event *ring__read(struct ring *ring, void *whole)
 {
-	const union perf_event *event = ring__at(ring, ring->tail);
-	size_t size = event->header.size, to_end = ring->data + ring->size - (const char *)event;
+	const union perf_event *event;
 
-	ring->tail += size;
-	if (size <= to_end)
-		return event;
-	memcpy(whole, event, to_end);
-	memcpy(whole + to_end, ring->data, size - to_end);
-	return whole;
+	event = ring_data__record(ring->data, ring->size, ring->tail, whole);
+	ring->tail += event->header.size;
+	return event;
 }
 
 static void sift_down(struct ring **heap, int nr, int at)

@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/text.h"
 #include "snapshot/options.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -79,7 +80,7 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 	*event = (struct event_opt){ .name = strdup(str), .evlist = evlist__new() };
 	if (!event->name || !event->evlist)
 		return -1;
-	if (value__trim(str, event->name, strlen(str) + 1) || !parse_tracepoints(event)) {
+	if (text__word(str, event->name, strlen(str) + 1) || !parse_tracepoints(event)) {
 		snapshot_opts__bad_value(opt, str, "a tracepoint from 'perf list tracepoint'");
 		pr_err("Add a uprobe or an SDT event with 'perf probe' first. A filter goes in a --filter that follows.\n");
 		return -1;
@@ -145,7 +146,7 @@ int snapshot_opts__parse_dump(const struct option *opt, const char *str, int uns
 {
 	static const char *const names[] = { "manual", "idle" };
 	struct snapshot_opts *opts = opt->value;
-	int choice = unset ? 0 : value__parse_choice(str, names, ARRAY_SIZE(names));
+	int choice = unset ? 0 : text__choice(str, names, ARRAY_SIZE(names));
 
 	opts->dump_when_idle = choice > 0;
 	return choice < 0 ? snapshot_opts__bad_value(opt, str, "manual or idle") : 0;
@@ -161,7 +162,7 @@ int snapshot_opts__parse_group(const struct option *opt, const char *str, int un
 	opts->group_set = !unset;
 	if (unset)
 		return 0;
-	if (!value__trim(str, name, sizeof(name))) {
+	if (!text__word(str, name, sizeof(name))) {
 		group = getgrnam(name);
 		gid = group ? group->gr_gid : strtoull(name, NULL, 10);
 		opts->group = (gid_t)gid;

@@ -250,7 +250,7 @@ u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing,
 	triggers__set_enabled(triggers, triggers->recorded->enabled);
 	if (triggers->muted && now >= triggers->open_at)
 		set_muted(triggers, false);
-	return triggers->muted ? triggers->open_at : NO_DEADLINE;
+	return triggers->muted ? triggers->open_at : NEVER;
 }
 
 u64 triggers__nr_suppressed(const struct triggers *triggers)

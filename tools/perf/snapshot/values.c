@@ -3,12 +3,9 @@
 #include <errno.h>
 #include <linux/ctype.h>
 #include <string.h>
-#include <strings.h>
 #include "common/text.h"
 #include "common/units.h"
 #include "snapshot/values.h"
-
-#define WORD_MAX	64
 
 const char *const pressure_names[PRESSURE__MAX] = {
 	[PRESSURE__CPU]		= "cpu",
@@ -16,43 +13,12 @@ const char *const pressure_names[PRESSURE__MAX] = {
 	[PRESSURE__IO]		= "io",
 };
 
-int value__trim(const char *text, char *word, size_t size)
-{
-	size_t len;
-
-	text += strspn(text, BLANKS);
-	for (len = strlen(text); len && strchr(BLANKS, text[len - 1]);)
-		len--;
-	if (len >= 2 && strchr("\"'", *text) && text[len - 1] == *text) {
-		text++;
-		len -= 2;
-	}
-	if (!len || len >= size)
-		return -EINVAL;
-	memcpy(word, text, len);
-	word[len] = '\0';
-	return 0;
-}
-
-int value__parse_choice(const char *text, const char *const *names, int nr_names)
-{
-	char word[WORD_MAX];
-
-	if (value__trim(text, word, sizeof(word)))
-		return -EINVAL;
-	for (int i = 0; i < nr_names; i++) {
-		if (!strcasecmp(word, names[i]))
-			return i;
-	}
-	return -EINVAL;
-}
-
 int value__parse_time(const char *text, u64 *ns)
 {
-	char word[WORD_MAX];
+	char word[WORD_SIZE];
 
 	*ns = 0;
-	if (value__trim(text, word, sizeof(word)))
+	if (text__word(text, word, sizeof(word)))
 		return -EINVAL;
 	if (!strcmp(word, "0"))
 		return 0;
@@ -78,14 +44,14 @@ static unsigned int parse_percent(const char *text)
 
 int value__parse_pressure(const char *text, struct pressure_limit *limit)
 {
-	char word[WORD_MAX], *colon;
+	char word[WORD_SIZE], *colon;
 	int resource;
 
-	colon = value__trim(text, word, sizeof(word)) ? NULL : strchr(word, ':');
+	colon = text__word(text, word, sizeof(word)) ? NULL : strchr(word, ':');
 	if (!colon)
 		return -EINVAL;
 	*colon = '\0';
-	resource = value__parse_choice(word, pressure_names, PRESSURE__MAX);
+	resource = text__choice(word, pressure_names, PRESSURE__MAX);
 	if (resource < 0)
 		return resource;
 	*limit = (struct pressure_limit){ resource, parse_percent(colon + 1) };

@@ -4,7 +4,6 @@
 
 #include <linux/time64.h>
 #include <linux/types.h>
-#include <stddef.h>
 
 #define VALUE_MAX_TIME (24ULL * 3600 * NSEC_PER_SEC)
 
@@ -23,15 +22,11 @@ struct pressure_limit {
 	unsigned int		share;
 };
 
-/* All ignore letter case, and blanks and quotes around @text. They fail with -EINVAL. */
+/* Both ignore letter case, and blanks and quotes around @text. They fail with -EINVAL. */
 
 /* RESOURCE:PERCENT */
 int value__parse_pressure(const char *text, struct pressure_limit *limit);
 /* From 0, which needs no unit, to VALUE_MAX_TIME. */
 int value__parse_time(const char *text, u64 *ns);
-/* Returns the index of @text in @names. */
-int value__parse_choice(const char *text, const char *const *names, int nr_names);
-/* Copies @text without them, if that is not empty and fits. */
-int value__trim(const char *text, char *word, size_t size);
 
 #endif /* __PERF_SNAPSHOT_VALUES_H */

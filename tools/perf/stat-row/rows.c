@@ -12,6 +12,11 @@
 #include "util/evsel.h"
 #include "util/strbuf.h"
 
+bool evsel__has_counter(const struct evsel *evsel)
+{
+	return evsel->supported && !evsel__is_tool(evsel);
+}
+
 size_t evsel__nr_cells(struct evsel *evsel)
 {
 	return (size_t)evsel__nr_cpus(evsel) * perf_thread_map__nr(evsel->core.threads);
@@ -125,8 +130,7 @@ void stat_rows__print_interval(struct stat_rows *rows, struct timespec time)
 	locale_t plain = for_programs ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
 	locale_t old = uselocale(plain);
 
-	evlist__print_counters(rows->evlist, &rows->config, rows->target, &time, 1,
-			       (const char *[]){ "all batches" });
+	evlist__print_counters(rows->evlist, &rows->config, rows->target, &time, 1, &rows->title);
 	uselocale(old);
 	if (plain)
 		freelocale(plain);
@@ -138,8 +142,9 @@ void stat_rows__print(struct stat_rows *rows, const char *prefix)
 	stat_rows__print_interval(rows, (struct timespec){});
 }
 
-void stat_rows__print_total(struct stat_rows *rows, const char *prefix)
+void stat_rows__print_total(struct stat_rows *rows, const char *prefix, const char *title)
 {
+	rows->title = title;
 	rows->config.interval = 0;
 	stat_rows__print(rows, prefix);
 }

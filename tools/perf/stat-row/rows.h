@@ -18,8 +18,12 @@ struct stat_rows {
 	char			*text;
 	size_t			len;
 	FILE			*output;
+	/* In place of the command, over a total. */
+	const char		*title;
 };
 
+/* It is open in the kernel. */
+bool evsel__has_counter(const struct evsel *evsel);
 size_t evsel__nr_cells(struct evsel *evsel);
 size_t evlist__nr_cells(struct evlist *evlist);
 
@@ -33,7 +37,7 @@ void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 
 /* These print what was loaded, with @prefix or @time at the start of each line. */
 void stat_rows__print(struct stat_rows *rows, const char *prefix);
 void stat_rows__print_interval(struct stat_rows *rows, struct timespec time);
-void stat_rows__print_total(struct stat_rows *rows, const char *prefix);
+void stat_rows__print_total(struct stat_rows *rows, const char *prefix, const char *title);
 /* Writes what was printed. Returns 0 or a negative errno. */
 int stat_rows__flush(struct stat_rows *rows);
 

@@ -7,6 +7,7 @@
 #include <linux/ring_buffer.h>
 #include <string.h>
 #include "common/clock.h"
+#include "common/ring.h"
 #include "switch-in/members.h"
 #include "switch-in/state.h"
 #include "util/branch.h"
@@ -141,15 +142,9 @@ const union record *switch_in__record_at(const struct switch_in *switch_in, int 
 					 union record *whole)
 {
 	const struct perf_event_mmap_page *page = switch_in->tap.cpus[ring].ring.base;
-	const char *data = (const char *)page + page->data_offset;
-	size_t at = position & (switch_in->tap.ring_size - 1);
-	size_t to_end = switch_in->tap.ring_size - at;
-	const union record *record = (const void *)(data + at);
 
-	if (record->header.size <= to_end)
-		return record;
-	memcpy(mempcpy(whole, record, to_end), data, record->header.size - to_end);
-	return whole;
+	return ring_data__record((const char *)page + page->data_offset, switch_in->tap.ring_size,
+				 position, whole);
 }
 
 static void drain_ring(struct switch_in *switch_in, int ring, switch_in_fn *take, void *ctx)

@@ -4,8 +4,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdio.h>
-#include <strings.h>
-#include "common/label.h"
+#include "common/text.h"
 #include "common/tracepoint.h"
 #include "switch-in/options.h"
 #include "util/callchain.h"
@@ -26,14 +25,16 @@
 
 int switch_in__parse_mode(const struct option *option, const char *text, int unset)
 {
+	static const char *const names[] = { "bpf", "perf" };
 	enum switch_in_mode *mode = option->value;
-	char word[LABEL_MAX + 1];
+	int choice;
 
 	*mode = unset ? SWITCH_IN__OFF : SWITCH_IN__ANY;
 	if (unset || !text)
 		return 0;
-	if (!label__parse(text, word) && (!strcasecmp(word, "bpf") || !strcasecmp(word, "perf"))) {
-		*mode = strcasecmp(word, "bpf") ? SWITCH_IN__PERF : SWITCH_IN__BPF;
+	choice = text__choice(text, names, ARRAY_SIZE(names));
+	if (choice >= 0) {
+		*mode = choice ? SWITCH_IN__PERF : SWITCH_IN__BPF;
 		return 0;
 	}
 	fprintf(stderr, "--switch-in takes bpf or perf, not '%s'\n", text);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report, as JSON Lines. */
 #include <linux/kernel.h>
-#include <linux/time64.h>
 #include <stdio.h>
 #include "common/line-writer.h"
+#include "common/units.h"
 #include "wall/output.h"
 
 static void add_count(struct line_writer *line, const char *name, long long count)
@@ -14,18 +14,9 @@ static void add_count(struct line_writer *line, const char *name, long long coun
 	line_writer__number(line, name, text);
 }
 
-static void add_time(struct line_writer *line, const char *name, u64 ns, u64 unit)
-{
-	char text[32];
-
-	snprintf(text, sizeof(text), "%llu.%0*llu", (unsigned long long)(ns / unit),
-		 unit == NSEC_PER_SEC ? 9 : 6, (unsigned long long)(ns % unit));
-	line_writer__number(line, name, text);
-}
-
 static void add_ms(struct line_writer *line, const char *name, u64 ns)
 {
-	add_time(line, name, ns, NSEC_PER_MSEC);
+	line_writer__number(line, name, units__decimal(ns, 6).s);
 }
 
 static void add_text(struct line_writer *line, const char *name, const char *text)
@@ -95,7 +86,7 @@ static void print_waits(struct line_writer *line, const struct wall_tally *tally
 
 		add_thread(line, span->thread);
 		line_writer__text(line, "state", wall_state__name(span->state));
-		add_time(line, "start", span->start, NSEC_PER_SEC);
+		line_writer__number(line, "start", units__seconds(span->start).s);
 		add_ms(line, "ms", span->end - span->start);
 		add_other(line, true, span->waker);
 		add_text(line, "stack", span->stack ? span->stack->frames : NULL);

@@ -46,20 +46,10 @@ void wall__add(struct hashmap *map, const void *key, void *value)
 	need_memory(!hashmap__set(map, key, value, NULL, NULL));
 }
 
-static size_t hash_text(long key, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)key);
-}
-
-static bool equal_text(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
 void wall_names__init(struct wall_names *names)
 {
-	hashmap__init(&names->texts, hash_text, equal_text, NULL);
-	hashmap__init(&names->stacks, hash_text, equal_text, NULL);
+	textmap__init(&names->texts);
+	textmap__init(&names->stacks);
 	need_memory(!strbuf_init(&names->scratch, TEXT_MAX));
 }
 

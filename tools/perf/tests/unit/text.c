@@ -35,6 +35,7 @@ UNIT_TEST(sizes)
 	CHECK_EQ(parsed(units__parse_size, "64M"), 64 << 20);
 	CHECK_EQ(parsed(units__parse_size, "64 mb"), 64 << 20);
 	CHECK_EQ(parsed(units__parse_size, ".5GiB"), 512 << 20);
+	CHECK_EQ(parsed(units__parse_size, " '64M' "), 64 << 20);
 	CHECK_EQ(parsed(units__parse_size, "6G"), 6LL << 30);
 	CHECK_EQ(parsed(units__parse_size, "64"), -EINVAL);
 	CHECK_STR(units__size(1536).s, "1.5K");

@@ -50,7 +50,7 @@ UNIT_TEST(aftermath_outlasts_the_window)
 	second = rig__take(&rig);
 	follow(&rig, 30 * SEC, 4, false);
 
-	CHECK_EQ(rig.queue.deadline, NO_DEADLINE);
+	CHECK_EQ(rig.queue.deadline, NEVER);
 	CHECK_EQ(nr_samples(&rig, first), (1 + 2 + 5) * 4000);
 	queue__remove(&rig.queue, first);
 	CHECK_EQ(nr_samples(&rig, empty), (3 + 2 + 2) * 4000);
