@@ -103,7 +103,7 @@ test_cache_leaves_room_on_the_disk() {
 	mkdir disk
 	mount -t tmpfs -o size=16M none disk
 	# It would just fit.
-	{ cat "$ALPHA"; head -c 15500K /dev/zero; } >app
+	{ cat "$ALPHA"; head -c 15900K /dev/zero; } >app
 	chmod +x app
 	HOME=$PWD/disk record_shell -o disk/perf.data --switch-max-files=32 -e cpu-clock:u
 	run "./app spin 0.3 >/dev/null"

@@ -129,6 +129,7 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
 	make_note(snap, dump.summary.note, sizeof(dump.summary.note));
 	err = datafile__open(&dump.out, setup->dir, setup->template, setup->comp_level);
 	err = err ?: dump_symbols__save(dump.symbols, &snap->view);
+	gate__pass(setup->gate);
 	err = err ?: view__replay(&snap->view, setup->layout, &ops, &dump);
 	dump.summary.build_ids.data = dump.symbols->build_ids.buf;
 	dump.summary.build_ids.size = dump.symbols->build_ids.len;

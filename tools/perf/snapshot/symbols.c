@@ -242,6 +242,7 @@ int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 		err = err ?: save_binary(symbols, entry->pvalue, reserve);
 
 	if (!err && symbols->kernel_hit && template->kernel_id.size) {
+		gate__pass(setup->gate);
 		if (setup->cache_binaries && !symbol_conf.kptr_restrict)
 			count_unsaved(symbols, DSO__NAME_KALLSYMS,
 				      cache__add_kernel(&template->kernel_id, reserve));
