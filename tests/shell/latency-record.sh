@@ -47,7 +47,7 @@ test_workload() {
 
 test_unprivileged() {
 	need_nobody
-	take --latency -- "$ALPHA" naps 20
+	take --latency -- "$ALPHA" spin 0.1
 	report --latency
 	contains out "method: switches"
 }

@@ -98,6 +98,22 @@ test_cache_keeps_what_others_need() {
 	expect "$(cached)" "by-queue by-stock last" "binaries once that has rotated too"
 }
 
+# The test plays a second recorder, which removes an entry just as the first wants it.
+test_cache_entry_removed_meanwhile() {
+	record_shell --switch-max-files=1 --snapshot-window=1m
+	version one "$ALPHA"
+	exec 9<.debug
+	flock 9
+	snapshot dump "$(snapshot take)" >path 9<&- &
+	eventually grep -qE -- "-> FLOCK .* $recorder " /proc/locks
+	rm -r ".debug$PWD/bin"
+	find .debug -xtype l -delete
+	exec 9<&-
+	wait $!
+	rm -r bin
+	has_symbols "$(cat path)"
+}
+
 test_cache_leaves_room_on_the_disk() {
 	need_mounts
 	mkdir disk

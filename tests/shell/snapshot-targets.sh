@@ -180,7 +180,8 @@ test_stall_longer_than_the_window() {
 	export LOSSY=1
 	record_shell -m 4 --snapshot-window=500ms
 	suspend_recorder
-	run "$ALPHA spin 1.5 >cpu"
+	# On one CPU, so that one ring fills.
+	run "taskset -c 0 $ALPHA spin 1.5 >cpu"
 	kill -USR2 "$recorder"
 	kill -CONT "$recorder"
 	eventually status_is queued 1

@@ -132,6 +132,8 @@ static int add_entry(const char *name, const struct build_id *build_id,
 	err = source->claims ? cache_claims__add(source->claims, dir) : 0;
 	if (err)
 		return err;
+	/* Its last holder may have removed it before the claim. */
+	linked = linked && !access(path, F_OK);
 
 	snprintf(path, sizeof(path), "%s/%s", dir, base);
 	if (stat(path, &st) || (!is_kallsyms && !has_build_id(path, build_id)))

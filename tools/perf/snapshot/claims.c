@@ -11,6 +11,7 @@
 #include <linux/string.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 #include "snapshot/claims.h"
 #include "util/build-id.h"
@@ -21,7 +22,17 @@
 /* perf record and perf buildid-cache leave this in each entry that they use. We do not. */
 #define SDT_CACHE	"probes"
 
-int cache_claims__add(struct cache_claims *claims, const char *dir)
+/* Or one recorder could remove an entry that another has just found. Close it to unlock. */
+static int lock_cache(void)
+{
+	int fd = open(buildid_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0)
+		flock(fd, LOCK_EX);
+	return fd;
+}
+
+static int add(struct cache_claims *claims, const char *dir)
 {
 	char path[PATH_MAX + 64], real[PATH_MAX];
 	bool rotates = *claims->holder;
@@ -43,6 +54,15 @@ int cache_claims__add(struct cache_claims *claims, const char *dir)
 	return realpath(dir, real) ? strbuf_add(&claims->entries, real, strlen(real) + 1) : -errno;
 }
 
+int cache_claims__add(struct cache_claims *claims, const char *dir)
+{
+	int lock = lock_cache(), err = add(claims, dir);
+
+	if (lock >= 0)
+		close(lock);
+	return err;
+}
+
 /* An entry lies under its binary's path, which may be a new one each time. */
 static void remove_empty_parents(const char *dir)
 {
@@ -58,7 +78,7 @@ static void remove_empty_parents(const char *dir)
 	}
 }
 
-void cache_claims__release(const struct cache_claims *claims, const char *dir)
+static void release(const struct cache_claims *claims, const char *dir)
 {
 	char path[PATH_MAX + 64];
 
@@ -77,4 +97,13 @@ void cache_claims__release(const struct cache_claims *claims, const char *dir)
 	if (build_id_cache__linkname(strrchr(dir, '/') + 1, path, sizeof(path)) &&
 	    access(path, F_OK))
 		unlink(path);
+}
+
+void cache_claims__release(const struct cache_claims *claims, const char *dir)
+{
+	int lock = lock_cache();
+
+	release(claims, dir);
+	if (lock >= 0)
+		close(lock);
 }

@@ -14,9 +14,9 @@ void priority__lower(pid_t tid)
 {
 	struct sched_param param = {};
 
+	syscall(SYS_ioprio_set, IOPRIO_THREAD, tid, IOPRIO_IDLE);
 	sched_setscheduler(tid, SCHED_BATCH, &param);
 	setpriority(PRIO_PROCESS, tid, 19);
-	syscall(SYS_ioprio_set, IOPRIO_THREAD, tid, IOPRIO_IDLE);
 }
 
 void priority__restore(pid_t tid)

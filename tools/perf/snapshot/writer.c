@@ -28,10 +28,11 @@ static void *dump_thread(void *arg)
 	pid_t tid = gettid();
 	int finished_fd = writer->finished.fd;
 
-	prctl(PR_SET_NAME, "perf-dump");
-	if (!__atomic_load_n(&writer->final, __ATOMIC_RELAXED))
+	/* First: once it is lowered, it may not run again until writer__finish() raises it. */
+	__atomic_store_n(&writer->tid, tid, __ATOMIC_SEQ_CST);
+	if (!__atomic_load_n(&writer->final, __ATOMIC_SEQ_CST))
 		priority__lower(tid);
-	__atomic_store_n(&writer->tid, tid, __ATOMIC_RELAXED);
+	prctl(PR_SET_NAME, "perf-dump");
 
 	writer->err = snapshot__dump(writer->snap, writer->setup, &writer->result);
 
@@ -258,9 +259,10 @@ int writer__request(struct writer *writer, struct dump_request *request, const u
 /* Whoever stops the recorder is waiting, and may not wait for long. */
 void writer__finish(struct writer *writer)
 {
-	pid_t tid = __atomic_load_n(&writer->tid, __ATOMIC_RELAXED);
+	pid_t tid;
 
-	__atomic_store_n(&writer->final, true, __ATOMIC_RELAXED);
+	__atomic_store_n(&writer->final, true, __ATOMIC_SEQ_CST);
+	tid = __atomic_load_n(&writer->tid, __ATOMIC_SEQ_CST);
 	if (tid)
 		priority__restore(tid);
 	writer__want_all(writer);
