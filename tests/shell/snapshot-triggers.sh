@@ -4,11 +4,11 @@
 # shellcheck source=tests/shell/snapshot-lib.bash
 . "$(dirname "$0")/snapshot-lib.bash"
 
-# The kernel's own trigger, but on a cgroup where only the test's hogs are.
+# isolate_pressure RESOURCE: the kernel's own trigger, but on a cgroup with only the test's tasks
 isolate_pressure() {
 	[ -e /proc/pressure/cpu ] || skip "pressure-stall information"
-	need_cgroup '' cpu.pressure
-	mount --bind "$CGROUP/cpu.pressure" /proc/pressure/cpu
+	need_cgroup '' "$1.pressure"
+	mount --bind "$CGROUP/$1.pressure" "/proc/pressure/$1"
 }
 
 # hogs SECONDS PREFIX...: four on each CPU
@@ -23,7 +23,7 @@ hogs() {
 }
 
 test_pressure() {
-	isolate_pressure
+	isolate_pressure cpu
 	# Stalls from before its start, and a brief one after, are no reason to take.
 	hogs 2 "${IN_CGROUP[@]}"
 	record -a --snapshot-on-pressure=' CPU:40% '
@@ -39,6 +39,17 @@ test_pressure() {
 	header "$file" >note
 	contains note '^id = 1, time = [0-9.]+, trigger = pressure, cause = cpu:40, label = cpu-pressure$'
 	between "$(samples "$file" spin_beta)" 200 1000000 "samples of the hogs"
+}
+
+test_io_pressure() {
+	isolate_pressure io
+	record --snapshot-on-pressure=io:5 -- sleep 60
+	expect "$(status taken)" 0 "takes at rest"
+	timeout 5 "${IN_CGROUP[@]}" sh -c \
+		'while dd if=/dev/zero of=blocks bs=4K count=256 oflag=direct status=none; do :; done' || true
+	[ "$(grep -m1 -oP 'total=\K\d+' "$CGROUP/io.pressure")" -gt 1000000 ] ||
+		skip "a disk that makes its writer wait"
+	eventually listed_are label io-pressure
 }
 
 test_pressure_on_the_whole_machine() {
