@@ -67,11 +67,13 @@ def both(stock, ours, unit=""):
 def compare(is_busy):
     stock, stock_missing = each_second(STOCK, 1), missing(1)
     ours, ours_missing = each_second(OURS, 1, LEAD), missing(1)
-    recording = each_second(OURS, 1, "record", "--quiet", LEAD)
+    # So little that one slow write would decide it.
+    recording = statistics.median(each_second(OURS, 1, "record", "--quiet", LEAD)[0]
+                                  for _ in range(3))
     show("CPU a second: stock, ours", both(stock[0], ours[0], " ms"))
     target("ours to stock's (at most 0.2)", ours[0] / stock[0], 0.2, f"{ours[0] / stock[0]:.3f}")
-    target("only recording (at most 0.04)", recording[0] / stock[0], 0.04,
-           f"{recording[0] / stock[0]:.3f}")
+    target("only recording (at most 0.04)", recording / stock[0], 0.04,
+           f"{recording / stock[0]:.3f}")
     target("migrations a second: stock, ours (at most 10)", ours[1], 10, both(stock[1], ours[1]))
     target("wake-ups a second: stock, ours (at most 20)", ours[2], 20, both(stock[2], ours[2]))
     if is_busy:
