@@ -51,7 +51,7 @@ UNIT_TEST(exited_processes_go_with_their_history)
 			rig__tick(&rig);
 		if (pid < 10000 && budget__used(&rig.budget) > early)
 			early = budget__used(&rig.budget);
-		CHECK(budget__used(&rig.budget) <= early + 2 * CHUNK_SIZE);
+		CHECK(budget__used(&rig.budget) <= early + CHUNK_SIZE);
 	}
 	rig__run(&rig, 2 * SEC, 0);
 	CHECK_EQ(rig.budget.tables, 0);
