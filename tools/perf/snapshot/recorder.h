@@ -10,7 +10,7 @@
 #include "snapshot/guard.h"
 #include "snapshot/history.h"
 #include "snapshot/idle.h"
-#include "snapshot/keeper.h"
+#include "snapshot/binaries/keeper.h"
 #include "snapshot/options.h"
 #include "snapshot/procfs.h"
 #include "snapshot/queue.h"

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
-#include "snapshot/claims.h"
+#include "snapshot/binaries/claims.h"
 
 struct dump_setup;
 

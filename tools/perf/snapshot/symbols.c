@@ -8,12 +8,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include <internal/lib.h>
-#include "snapshot/cache.h"
+#include "snapshot/binaries/cache.h"
 #include "snapshot/dump.h"
 #include "common/hash.h"
 #include "snapshot/gate.h"
 #include "snapshot/history.h"
-#include "snapshot/keeper.h"
+#include "snapshot/binaries/keeper.h"
 #include "snapshot/mappings.h"
 #include "snapshot/replay.h"
 #include "snapshot/symbols.h"

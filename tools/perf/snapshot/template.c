@@ -3,7 +3,7 @@
 #include <linux/bitops.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include "snapshot/cache.h"
+#include "snapshot/binaries/cache.h"
 #include "snapshot/template.h"
 #include "util/session.h"
 #include "util/symbol.h"

@@ -9,7 +9,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 #include "common/clock.h"
-#include "snapshot/keeper.h"
+#include "snapshot/binaries/keeper.h"
 #include "snapshot/messages.h"
 #include "snapshot/priority.h"
 #include "snapshot/queue.h"

@@ -5,7 +5,7 @@
 #include <linux/list.h>
 #include <pthread.h>
 #include <stdbool.h>
-#include "snapshot/binary.h"
+#include "snapshot/binaries/binary.h"
 #include "snapshot/files.h"
 
 /* Keeps the contents of mapped binaries within reach until a dump needs them. */

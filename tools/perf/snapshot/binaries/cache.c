@@ -19,9 +19,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 #include <internal/lib.h>
-#include "snapshot/binary.h"
-#include "snapshot/cache.h"
-#include "snapshot/claims.h"
+#include "snapshot/binaries/binary.h"
+#include "snapshot/binaries/cache.h"
+#include "snapshot/binaries/claims.h"
 #include "snapshot/staged.h"
 #include "util/dso.h"
 #include "util/symbol.h"

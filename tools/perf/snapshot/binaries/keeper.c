@@ -15,9 +15,9 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
-#include "snapshot/cache.h"
+#include "snapshot/binaries/cache.h"
 #include "common/clock.h"
-#include "snapshot/keeper.h"
+#include "snapshot/binaries/keeper.h"
 #include "common/spawn.h"
 
 /* The lease signal's handler has no other way to reach them. */

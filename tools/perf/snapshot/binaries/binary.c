@@ -11,7 +11,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include "snapshot/binary.h"
+#include "snapshot/binaries/binary.h"
 #include "common/clock.h"
 #include "snapshot/staged.h"
 #include "util/symbol.h"

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
-#include "snapshot/claims.h"
+#include "snapshot/binaries/claims.h"
 #include "util/build-id.h"
 #include "util/util.h"
 
