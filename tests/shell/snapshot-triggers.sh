@@ -207,6 +207,17 @@ test_min_interval() {
 	snapshot take >/dev/null
 }
 
+test_each_trigger_has_its_own_interval() {
+	need_tracepoints
+	record_shell --snapshot-on-event=sched:sched_process_exec --filter 'filename ~ "*/alpha"' \
+		--snapshot-on-event=sched:sched_process_exit --filter 'comm == "beta"'
+	run "$ALPHA spin 0 >/dev/null"
+	eventually status_is taken 1
+	run "for i in 1 2 3; do $BETA spin 0; $ALPHA spin 0; done >/dev/null"
+	eventually status_is "taken + .suppressed" 7
+	expect "$(listed label)" "sched:sched_process_exec sched:sched_process_exit" labels
+}
+
 take_on_probes() {
 	record_shell --snapshot-min-interval=0 --snapshot-on-event="test$$:frame" --filter 'ms > 50'
 	run ./marks 10 20

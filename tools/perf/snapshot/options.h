@@ -93,7 +93,7 @@ int snapshot_opts__parse_group(const struct option *opt, const char *str, int un
 		     "Let each snapshot go on for this long after its take",			\
 		     snapshot_opts__parse_after),						\
 	OPT_CALLBACK(0, "snapshot-min-interval", opts, "time",					\
-		     "The least time between automatic takes (default: 1m)",			\
+		     "The least time between takes by one trigger (default: 1m)",		\
 		     snapshot_opts__parse_min_interval),					\
 	OPT_CALLBACK(0, "snapshot-dump", opts, "manual|idle",					\
 		     "Write snapshots on request (default), or once the CPUs are quiet",	\

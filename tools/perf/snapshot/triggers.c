@@ -34,6 +34,8 @@ struct trigger {
 	struct take		take;
 	struct pressure_trigger	pressure;
 	u64			nr_stalls;
+	/* It takes nothing before this time. 0 once that has passed. */
+	u64			quiet_until;
 	struct tripwire		wire;
 	struct wire_watch	*watches;
 	int			nr_watches;
@@ -42,29 +44,24 @@ struct trigger {
 #define triggers__for_each(triggers, trigger) \
 	for ((trigger) = (triggers)->all; (trigger) < (triggers)->all + (triggers)->nr; (trigger)++)
 
-static void set_muted(struct triggers *triggers, bool muted)
+static void set_quiet_until(struct trigger *trigger, u64 time)
 {
-	struct trigger *trigger;
-
-	triggers->muted = muted;
-	triggers__for_each(triggers, trigger) {
-		if (trigger->wire.evlist)
-			tripwire__mute(&trigger->wire, muted);
-	}
+	trigger->quiet_until = time;
+	if (trigger->wire.evlist)
+		tripwire__mute(&trigger->wire, time);
 }
 
 static void fire(struct trigger *trigger, u64 now)
 {
 	struct triggers *triggers = trigger->triggers;
-	bool taken;
+	u64 wait;
 
-	if (now < triggers->open_at || !triggers->recorded->enabled)
+	if (now < trigger->quiet_until || !triggers->recorded->enabled)
 		return;
 	triggers->nr_takes++;
-	taken = triggers->take(triggers, &trigger->take);
-	triggers->open_at = now + (taken ? triggers->min_interval : AFTER_REFUSAL);
-	if (triggers->open_at > now)
-		set_muted(triggers, true);
+	wait = triggers->take(triggers, &trigger->take) ? triggers->min_interval : AFTER_REFUSAL;
+	if (wait)
+		set_quiet_until(trigger, now + wait);
 }
 
 static void on_pressure(struct watch *watch, u32 events)
@@ -242,15 +239,22 @@ void triggers__exit(struct triggers *triggers)
 
 u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing, u64 now)
 {
+	struct trigger *trigger;
+	u64 due = NEVER;
+
 	/* On a slow disk, each such snapshot's dump would set off the next, for ever. */
 	if (writing && !strcmp(writing->take.trigger, BY_PRESSURE) &&
 	    !strcmp(writing->take.label, IO_LABEL))
 		triggers->echo_until = now + ECHO;
 
 	triggers__set_enabled(triggers, triggers->recorded->enabled);
-	if (triggers->muted && now >= triggers->open_at)
-		set_muted(triggers, false);
-	return triggers->muted ? triggers->open_at : NEVER;
+	triggers__for_each(triggers, trigger) {
+		if (trigger->quiet_until > now)
+			due = min(due, trigger->quiet_until);
+		else if (trigger->quiet_until)
+			set_quiet_until(trigger, 0);
+	}
+	return due;
 }
 
 u64 triggers__nr_suppressed(const struct triggers *triggers)

@@ -10,7 +10,7 @@
 
 struct trigger;
 
-/* What takes snapshots with nobody asking, and how often it may. */
+/* What takes snapshots with nobody asking, and how often each may. */
 struct triggers {
 	/* The recorder sets these. The first returns false for a refusal. */
 	bool		(*take)(struct triggers *triggers, const struct take *take);
@@ -21,8 +21,8 @@ struct triggers {
 	unsigned int	nr;
 	/* The triggers are on only while these events are. */
 	struct evlist	*recorded;
-	u64		min_interval, open_at;
-	bool		enabled, muted;
+	u64		min_interval;
+	bool		enabled;
 	/* Until then, I/O pressure may be the echo of a snapshot of I/O pressure. */
 	u64		echo_until;
 	/* When CPU pressure was last over its limit. */
