@@ -113,6 +113,31 @@ test_finished_session_stays_so() {
 	! is_up once || fail 'it answers'
 }
 
+test_session_whose_target_ends() {
+	sleep 60 &
+	start '[session-on]' "run = $IDLE" '[session-pid]' "run = $QUEUE -p $!"
+	session pid take >/dev/null
+	kill -9 $!
+	eventually shows 'state: +finished: the target has ended'
+	expect "$(dumps pid | wc -l)" 2 files
+	! daemon ping >answers || fail 'the health check passes'
+	contains answers 'pid .finished: the target has ended'
+}
+
+# Only the recorder's exit status can tell, when it is not the daemon that stops it.
+test_signalled_recorder_tells_what_it_lost() {
+	mkdir out
+	start '[session-lost]' "run = $QUEUE -o $PWD/out/perf.data sleep 60" \
+		'[session-kept]' "run = $QUEUE sleep 60"
+	daemon signal >/dev/null
+	rmdir out && touch out
+	kill -TERM "$(pid_of lost)"
+	pkill -KILL -P "$(pid_of kept)"
+	eventually grep -q "'lost' failed: exit status 199: .*snapshots lost" base/output
+	eventually grep -q "'kept' failed: killed by signal 9$" base/output
+	expect "$(dumps kept | wc -l)" 2 "files of the session whose workload was killed"
+}
+
 # The workload takes its time to go, and so does its recorder.
 test_killed_daemon() {
 	local old new

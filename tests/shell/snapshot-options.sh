@@ -99,4 +99,13 @@ test_demo() {
 		"compress_logs rebuild_index" "the top functions"
 }
 
+test_refusal_of_an_event_names_the_cause() {
+	need_tracepoints
+	refused "cannot stamp sched:sched_switch with that --clockid.*use monotonic" \
+		"$PERF" record --snapshot-queue -k boottime -e sched:sched_switch true
+	# The kernel refuses a breakpoint that is not aligned.
+	refused "Invalid" "$PERF" record --snapshot-queue -e mem:0x1001/8:w true
+	! grep clockid refused.err || fail "the clock is blamed"
+}
+
 main "$@"

@@ -146,6 +146,20 @@ test_signals_write_the_queue() {
 	done
 }
 
+test_exit_status_tells_of_a_lost_queue() {
+	local statuses=()
+
+	for spoil in true 'rmdir out && touch out'; do
+		rm -rf out && mkdir out
+		record -o out/perf.data -p $$
+		snapshot take >/dev/null
+		eval "$spoil"
+		kill -TERM "$recorder"
+		wait "$recorder" || statuses+=($?)
+	done
+	expect "${statuses[*]}" "143 199" "the statuses with the queue written and lost"
+}
+
 test_exit_adds_the_window_if_nothing_was_taken() {
 	local status=0
 
@@ -171,6 +185,16 @@ test_a_killed_workload_adds_the_window() {
 	echo 'kill -TERM $$' >&7
 	wait "$recorder" || true
 	expect "$(files | wc -l)" 2 files
+	matches_cpu_time "$(samples "$(files | tail -n 1)" spin_alpha)" "$(cat cpu)" samples
+}
+
+# As when a wrapper script passes on the status of a program that crashed.
+test_a_failed_workload_adds_the_window() {
+	record_shell
+	snapshot take >/dev/null
+	run "$ALPHA spin 0.3 >cpu"
+	echo 'exit 139' >&7
+	wait "$recorder" || true
 	matches_cpu_time "$(samples "$(files | tail -n 1)" spin_alpha)" "$(cat cpu)" samples
 }
 

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What can be recorded into the queue, and that the samples are all there.
-# shellcheck source=tests/shell/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/shell/snapshot-lib.bash
+. "$(dirname "$0")/snapshot-lib.bash"
 
 test_workload() {
 	record_shell -g
@@ -62,6 +62,53 @@ test_target_ends_before_the_workload() {
 	sleep 1 &
 	record -p $! -- sleep 60
 	eventually grep -q "Took 1 and wrote 1" recorder.log
+}
+
+# Starts a shell that runs what 'run' gives it, and sets $target.
+start_target() {
+	mkfifo shell.in shell.done
+	exec 7<>shell.in 8<>shell.done
+	bash shell.in 7>&- 8>&- &
+	target=$!
+	run true
+}
+
+test_killed_target_adds_the_window() {
+	start_target
+	record -p "$target"
+	snapshot take >/dev/null
+	run "$ALPHA spin 0.3 >cpu"
+	kill -9 "$target"
+	wait "$recorder"
+	file=$(files | tail -n 1)
+	header "$file" >note
+	contains note '^id = 2, .*trigger = ended'
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" samples
+}
+
+# The recorder goes on, so the window would move past the end of the first.
+test_one_of_two_targets_ends() {
+	start_target
+	sleep 60 &
+	record -p "$target,$!"
+	# Its events stay open in a child that outlives it.
+	run "$ALPHA spin 0.3 >cpu; sleep 5 & true"
+	kill -9 "$target"
+	eventually listed_are cause "pid $target"
+	expect "$(status targets_ended)" 1 "targets that ended"
+	contains recorder.log "pid $target has ended"
+	matches_cpu_time "$(samples "$(snapshot dump)" spin_alpha)" "$(cat cpu)" samples
+}
+
+test_pmu_that_cannot_exclude_guests() {
+	touch no-exclude
+	record_faulty -e cpu-clock
+	run "$ALPHA spin 0.3 >cpu"
+	capture
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" samples
+	"$STOCK" evlist -v -i "$file" >attrs
+	contains attrs 'use_clockid: 1'
+	! grep exclude_guest attrs || fail "the event was not refused"
 }
 
 test_threads_outliving_their_leader() {

@@ -6,10 +6,12 @@
  *   stall        while it exists, fdatasync() does not return; it makes 'stalled'
  *   stall-log    likewise for write() to stderr
  *   no-tmpfile   while it exists, O_TMPFILE is refused, as on FAT and NFS
+ *   no-exclude   while it exists, cpu-clock refuses exclude_guest, as IBS does
  */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -71,6 +73,29 @@ int openat64(int dir, const char *path, int flags, ...)
 		return -1;
 	}
 	return (int)syscall(SYS_openat, dir, path, flags | O_LARGEFILE, mode);
+}
+
+static bool is_refused(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CPU_CLOCK &&
+	       attr->exclude_guest && attr->sample_period && !access("no-exclude", F_OK);
+}
+
+long syscall(long number, ...)
+{
+	__typeof__(syscall) *real = dlsym(RTLD_NEXT, __func__);
+	void *arg[6];
+	va_list args;
+
+	va_start(args, number);
+	for (int i = 0; i < 6; i++)
+		arg[i] = va_arg(args, void *);
+	va_end(args);
+	if (number == SYS_perf_event_open && is_refused(arg[0])) {
+		errno = EINVAL;
+		return -1;
+	}
+	return real(number, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

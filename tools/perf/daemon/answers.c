@@ -12,6 +12,7 @@
 #include "daemon/folder.h"
 #include "daemon/supervisor.h"
 #include "snapshot/client.h"
+#include "snapshot/exit.h"
 
 #define PING_PATIENCE	(2ULL * NSEC_PER_SEC)
 #define START_PATIENCE	(10ULL * NSEC_PER_SEC)
@@ -38,6 +39,8 @@ static void print_state(const struct supervisor *daemon, const struct session *s
 	u64 now = clock__ns(CLOCK_MONOTONIC);
 
 	fputs(state_name(daemon, session), out);
+	if (session->state == SESSION__FINISHED && session->lost_target)
+		fputs(": " SNAPSHOT_TARGET_ENDED, out);
 	if (session->state == SESSION__FAILED)
 		fprintf(out, ": %s; next start in %" PRIu64 " s", session->failure,
 			(u64)DIV_ROUND_UP(max(session->due, now) - now, NSEC_PER_SEC));
@@ -207,6 +210,11 @@ static void visit(const struct supervisor *daemon, const struct session *session
 	}
 }
 
+static bool ran_to_its_end(const struct session *session)
+{
+	return session->state == SESSION__FINISHED && !session->lost_target;
+}
+
 static void visit_named(const struct supervisor *daemon, char *name, int sig, FILE *out)
 {
 	bool all, any_unfinished = false, found = false;
@@ -215,12 +223,12 @@ static void visit_named(const struct supervisor *daemon, char *name, int sig, FI
 	name[DAEMON_NAME_SIZE - 1] = '\0';
 	all = !strcasecmp(name, DAEMON_EVERY_SESSION);
 	list_for_each_entry(session, &daemon->sessions, node)
-		any_unfinished |= session->words && session->state != SESSION__FINISHED;
+		any_unfinished |= session->words && !ran_to_its_end(session);
 
 	list_for_each_entry(session, &daemon->sessions, node) {
 		/* A session that ran to its end is no fault while others go on. */
 		if (!session->words ||
-		    (all ? session->state == SESSION__FINISHED && any_unfinished :
+		    (all ? ran_to_its_end(session) && any_unfinished :
 			   strncasecmp(name, session->name, DAEMON_NAME_SIZE - 1) != 0))
 			continue;
 		visit(daemon, session, sig, out);

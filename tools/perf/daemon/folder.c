@@ -55,11 +55,12 @@ int folder__new_log(const char *folder, mode_t mode)
 	return fd < 0 ? -errno : fd;
 }
 
-void folder__last_words(const char *folder, char *buf, size_t size)
+bool folder__last_words(const char *folder, char *buf, size_t size)
 {
 	int fd = open(folder__path(folder, "output").s, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	char tail[TAIL_SIZE] = "", *rest = tail, *line;
 	off_t end = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+	bool has_count = false;
 
 	*buf = '\0';
 	if (end > 0 && pread(fd, tail, sizeof(tail) - 1, max_t(off_t, 0, end - TAIL_SIZE + 1)) < 0)
@@ -70,11 +71,13 @@ void folder__last_words(const char *folder, char *buf, size_t size)
 	/* The usage and the count of snapshots come after the cause. */
 	while ((line = strsep(&rest, "\n")) && !strstr(line, "Usage: perf")) {
 		line = strim(line);
-		if (*line && !strstarts(line, "[ perf record: Took ") &&
-		    !strstarts(line, "Run 'perf list'"))
+		if (strstarts(line, "[ perf record: Took "))
+			has_count = true;
+		else if (*line && !strstarts(line, "Run 'perf list'"))
 			strlcpy(buf, line, size);
 	}
 	text__tame(buf);
+	return has_count;
 }
 
 int folder__open_fifo(const char *folder, const char *name)

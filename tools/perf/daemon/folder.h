@@ -24,7 +24,8 @@ int folder__make(const char *folder, bool is_shared);
 /* Returns a new 'output'. The one before becomes 'output.old'. */
 int folder__new_log(const char *folder, mode_t mode);
 /* What the log gives as the cause of a failure, or "". */
-void folder__last_words(const char *folder, char *buf, size_t size);
+/* True if a queue has printed its count of snapshots, as it does once it has written them. */
+bool folder__last_words(const char *folder, char *buf, size_t size);
 
 /* Opens 'control' or 'ack' for both directions, so that no open waits for the other end. */
 int folder__open_fifo(const char *folder, const char *name);

@@ -17,6 +17,7 @@
 #include "common/text.h"
 #include "daemon/folder.h"
 #include "daemon/session.h"
+#include "snapshot/exit.h"
 #include "util/debug.h"
 
 #define MIN_BACKOFF	(2ULL * NSEC_PER_SEC)
@@ -214,7 +215,7 @@ static void close_control(struct session *session)
 	session->stop.control_fd = -1;
 }
 
-/* By the control FIFO: after a SIGTERM, perf record's exit would not tell of a failed write. */
+/* By the control FIFO: with no queue, an exit by SIGTERM would not tell of a failed write. */
 void session__stop(struct session *session, u64 now)
 {
 	static const char command[] = "\nstop\n";
@@ -247,18 +248,28 @@ static void note_exit(struct session *session, int status)
 {
 	const char *loss = session->has_queue ? "; what it had not written is lost" : "";
 	char words[256];
+	bool has_written = folder__last_words(session->folder, words, sizeof(words));
 
+	/* Having written its queue, it dies of the signal that stopped it or its workload. */
 	if (WIFSIGNALED(status)) {
 		note_failure(session, "killed by signal %d%s", WTERMSIG(status),
-			     WTERMSIG(status) == SIGTERM ? "" : loss);
+			     has_written || WTERMSIG(status) == SIGTERM ? "" : loss);
 		return;
 	}
-	folder__last_words(session->folder, words, sizeof(words));
 	/* On a full disk, its own word of the loss is missing. */
-	if (session->state != SESSION__STOPPING || strstr(words, "lost"))
+	if ((WEXITSTATUS(status) != SNAPSHOT_EXIT_LOST && session->state != SESSION__STOPPING) ||
+	    strstr(words, "snapshots lost"))
 		loss = "";
 	note_failure(session, "exit status %d%s%s%s", WEXITSTATUS(status), *words ? ": " : "",
 		     words, loss);
+}
+
+static bool target_has_ended(const struct session *session)
+{
+	char words[256];
+
+	folder__last_words(session->folder, words, sizeof(words));
+	return strstr(words, SNAPSHOT_TARGET_ENDED);
 }
 
 void session__ended(struct session *session, int status, u64 now)
@@ -271,16 +282,20 @@ void session__ended(struct session *session, int status, u64 now)
 	if (WIFSIGNALED(status) && WTERMSIG(status) != SIGTERM)
 		kill(-session->pid, SIGTERM);
 
+	/* It is not started again: the pid may by then be another process's. */
+	session->lost_target = stopped_well && target_has_ended(session);
+
 	if (session->state == SESSION__STOPPING) {
 		if (!stopped_well && !session->stop.failed)
 			note_exit(session, status);
 		session->stop.failed |= !stopped_well;
 		finish_stop(session);
-	} else if (status) {
+	} else if (status && !session->lost_target) {
 		note_exit(session, status);
 		back_off(session, now);
 	} else {
-		pr_info("session '%s' finished\n", session->name);
+		pr_info("session '%s' finished%s\n", session->name,
+			session->lost_target ? ": " SNAPSHOT_TARGET_ENDED : "");
 		session->state = SESSION__FINISHED;
 		session->pid = 0;
 	}

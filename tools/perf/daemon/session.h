@@ -28,6 +28,8 @@ struct session {
 	/* The recorder is that of a daemon that was killed, and no child of ours. */
 	bool			is_orphan;
 	bool			has_queue;
+	/* It has finished because the tasks that it was to watch have exited. */
+	bool			lost_target;
 	/* Times are CLOCK_MONOTONIC. */
 	u64			started, due, backoff;
 	unsigned int		nr_failures;

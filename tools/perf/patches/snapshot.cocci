@@ -107,6 +107,12 @@
 + if (err)
 +	goto out_free_threads;
 
+// in builtin-record.c
+@open@
+@@
+- evsel__open(pos, pos->core.cpus, pos->core.threads)
++ snapshot_recorder__open_event(rec->snapshots, pos)
+
 // The thread's list of BPF programs only ever grows.
 // in builtin-record.c
 @no_side_band@
@@ -166,6 +172,13 @@
 + if (rec->snapshots)
 +	goto out_delete_session;
   record__read_lost_samples(rec);
+
+// in builtin-record.c
+@exit_status@
+@@
++ if (snapshot_recorder__lost_snapshots())
++	return;
+  signal(signr, SIG_DFL);
 
 // in builtin-record.c
 @delete@

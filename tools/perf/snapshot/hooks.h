@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include "snapshot/options.h"
 
+struct evsel;
 struct perf_session;
 struct snapshot_recorder;
 
@@ -21,6 +22,11 @@ int snapshot_recorder__prepare(struct snapshot_recorder *recorder);
 int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_session *session);
 int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile int *done);
 void snapshot_recorder__delete(struct snapshot_recorder *recorder);
+
+/* Is evsel__open(), also without a recorder. */
+int snapshot_recorder__open_event(const struct snapshot_recorder *recorder, struct evsel *evsel);
+/* If so, perf record must exit with its status, and not die of the signal that stopped it. */
+bool snapshot_recorder__lost_snapshots(void);
 
 /* Takes the records that perf record makes up, in place of its output file. */
 int snapshot_recorder__synthesized(struct snapshot_recorder *recorder, const void *record);

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 #include "common/clock.h"
+#include "snapshot/exit.h"
 #include "snapshot/messages.h"
 #include "common/text.h"
 #include "snapshot/recorder.h"
@@ -182,6 +183,8 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	put_size(&report, "memory_tables", "  for tasks, maps and larger rings", budget->tables);
 	put_number(&report, "tasks", "tasks followed",
 		   hashmap__size(&recorder->tasks.by_tid), NULL);
+	put_number(&report, "targets_ended", recorder->targets.nr ? "targets that ended" : NULL,
+		   recorder->targets.nr_ended, NULL);
 
 	scnprintf(text, sizeof(text), "%u of %u", queue->length - queue->nr_by_members,
 		  queue->max_length);
@@ -196,7 +199,7 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	put_seconds(&report, "pressure_window",
 		    recorder->triggers.pressure_window ? "pressure window" : NULL,
 		    recorder->triggers.pressure_window);
-	put_seconds(&report, "min_interval", "least time between their takes",
+	put_seconds(&report, "min_interval", "least time between takes of each",
 		    recorder->triggers.min_interval);
 	put_number(&report, "taken", "taken", queue->nr_taken, NULL);
 	put_number(&report, "written", "written", recorder->writer.nr_written, NULL);
@@ -220,6 +223,8 @@ static void tell_loss(void *ctx __maybe_unused, const char *key __maybe_unused, 
 void recorder__summarize(struct snapshot_recorder *recorder)
 {
 	visit_losses(recorder, tell_loss, NULL);
+	if (recorder__target_has_ended(recorder))
+		message_error(SNAPSHOT_TARGET_ENDED);
 	if (recorder->queue.length)
 		message_error("snapshots lost, as they could not be written: %u",
 			      recorder->queue.length);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <api/fd/array.h>
 #include "common/clock.h"
+#include "snapshot/exit.h"
 #include "snapshot/hooks.h"
 #include "snapshot/logger.h"
 #include "snapshot/lost.h"
@@ -26,6 +27,9 @@
 #define TRIM_SIZE		(1 << 20)
 #define SWEEP_SOON		(2ULL * NSEC_PER_SEC)
 #define SWEEP_ANYWAY		(60ULL * NSEC_PER_SEC)
+
+/* For an atexit() handler, which runs when the recorder has been freed. */
+static bool lost_snapshots;
 
 static void look_up(struct feed *feed, u32 pid, u32 tid, u64 time)
 {
@@ -128,6 +132,12 @@ static bool follows_task(const struct fdarray *fds, long index)
 	return !(fds->priv[index].flags & fdarray_flag__nonfilterable);
 }
 
+/* A workload's end is told by SIGCHLD instead, when it is known how it ended. */
+bool recorder__target_has_ended(const struct snapshot_recorder *recorder)
+{
+	return !recorder->nr_live_events && target__has_task(&recorder->host.opts->target);
+}
+
 static void on_event(struct watch *watch, u32 events)
 {
 	struct evlist_watch *entry = container_of(watch, struct evlist_watch, watch);
@@ -137,10 +147,30 @@ static void on_event(struct watch *watch, u32 events)
 	if (!(events & (EPOLLHUP | EPOLLERR)))
 		return;
 	watch__remove(recorder->epoll_fd, watch);
-	/* A workload's end is told by SIGCHLD, when it is known how it ended. */
-	if (follows_task(&recorder->host.evlist->core.pollfd, entry - recorder->evlist_watches) &&
-	    !--recorder->nr_live_events && !target__none(&recorder->host.opts->target))
-		recorder->stop_asked = true;
+	recorder->nr_live_events -= follows_task(&recorder->host.evlist->core.pollfd,
+						 entry - recorder->evlist_watches);
+	recorder->stop_asked |= recorder__target_has_ended(recorder);
+}
+
+/* The take is left to the next tick, so that tasks that end together get one snapshot. */
+static void on_target_ended(struct targets *targets, pid_t pid)
+{
+	struct snapshot_recorder *recorder = container_of(targets, struct snapshot_recorder,
+							  targets);
+	u64 soon = clock__ns(CLOCK_MONOTONIC) + recorder->history.window / 10;
+
+	recorder->ended_pid = recorder->ended_pid ?: pid;
+	recorder->next_tick = min(recorder->next_tick, soon);
+}
+
+static void take_for_ended_target(struct snapshot_recorder *recorder)
+{
+	struct take take = { .trigger = "ended" };
+
+	scnprintf(take.cause, sizeof(take.cause), "pid %d", recorder->ended_pid);
+	message_error("%s has ended; the rest of the target is still recorded", take.cause);
+	recorder->ended_pid = 0;
+	recorder__take_unanswered(recorder, &take);
 }
 
 /* perf record's own descriptors: the one that its signals wake, -D's, and --switch-in's. */
@@ -165,6 +195,9 @@ int recorder__watch_all(struct snapshot_recorder *recorder)
 	recorder->triggers = (struct triggers){
 		.take = on_trigger, .clock = recorder->clock, .epoll_fd = recorder->epoll_fd,
 	};
+	recorder->targets = (struct targets){
+		.ended = on_target_ended, .epoll_fd = recorder->epoll_fd,
+	};
 	recorder->signal_watch.ready = on_signal;
 	err = watch__add(recorder->epoll_fd, &recorder->signal_watch);
 	recorder->evlist_watches = calloc(fds->nr, sizeof(*recorder->evlist_watches));
@@ -187,7 +220,7 @@ int recorder__watch_all(struct snapshot_recorder *recorder)
 		recorder->nr_live_events += follows_task(fds, i);
 		err = watch__add(recorder->epoll_fd, watch);
 	}
-	return err;
+	return err ?: targets__watch(&recorder->targets, &recorder->host.opts->target);
 }
 
 /* After a fork storm, malloc would keep what the cap no longer counts. */
@@ -230,6 +263,8 @@ static void keep_house(struct snapshot_recorder *recorder)
 	struct task_table *tasks = &recorder->tasks;
 	u64 now;
 
+	if (recorder->ended_pid && !recorder->stop_asked)
+		take_for_ended_target(recorder);
 	recorder->lookups_left = LOOKUPS_PER_TICK;
 	now = drain(recorder, true);
 	if (now - recorder->last_sweep > (tasks->needs_sweep ? SWEEP_SOON : SWEEP_ANYWAY)) {
@@ -304,10 +339,24 @@ static void wait_and_dispatch(struct snapshot_recorder *recorder)
 	starvation_guard__relax(&recorder->guard);
 }
 
+/* Why the last window is to be written, or NULL if it is not. */
+static const char *last_trigger(const struct snapshot_recorder *recorder)
+{
+	const char *fate = snapshot_signals__workload_fate();
+
+	if (snapshot_signals__exec_failed())
+		return NULL;
+	/* Only its parent can learn whether it crashed. */
+	if (recorder->ended_pid || recorder__target_has_ended(recorder))
+		return "ended";
+	/* With triggers, no take means no incident; a file would only rotate one away. */
+	return fate ?: recorder->queue.nr_taken || recorder->triggers.nr ? NULL : "exit";
+}
+
 static void stop_recording(struct snapshot_recorder *recorder)
 {
 	const struct fdarray *fds = &recorder->host.evlist->core.pollfd;
-	bool killed = snapshot_signals__workload_killed();
+	struct take last = {};
 	u64 now;
 
 	for (int i = 0; i < fds->nr; i++) {
@@ -322,11 +371,9 @@ static void stop_recording(struct snapshot_recorder *recorder)
 	evlist__disable(recorder->host.evlist);
 	now = drain(recorder, true);
 	queue__end_aftermaths(&recorder->queue);
-	/* With triggers, no take means no incident; a file would only rotate one away. */
-	if ((killed || (!recorder->queue.nr_taken && !recorder->triggers.nr)) &&
-	    !snapshot_signals__exec_failed())
-		mark(queue__add(&recorder->queue, now),
-		     &(struct take){ .trigger = killed ? "killed" : "exit" });
+	last.trigger = last_trigger(recorder);
+	if (last.trigger)
+		mark(queue__add(&recorder->queue, now), &last);
 	recorder->stopping = true;
 }
 
@@ -353,5 +400,12 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 	logger__stop();
 	if (!snapshot_signals__exec_failed())
 		recorder__summarize(recorder);
-	return recorder->queue.length ? -1 : 0;
+	lost_snapshots = recorder->queue.length;
+	/* perf exits with the low byte. */
+	return lost_snapshots ? SNAPSHOT_EXIT_LOST - 256 : 0;
+}
+
+bool snapshot_recorder__lost_snapshots(void)
+{
+	return lost_snapshots;
 }

@@ -17,6 +17,7 @@
 #include "snapshot/relay.h"
 #include "snapshot/rings.h"
 #include "snapshot/server.h"
+#include "snapshot/targets.h"
 #include "snapshot/tasks.h"
 #include "snapshot/template.h"
 #include "snapshot/triggers.h"
@@ -57,6 +58,7 @@ struct snapshot_recorder {
 	struct control_channel	control;
 	struct server		server;
 	struct triggers		triggers;
+	struct targets		targets;
 	struct starvation_guard	guard;
 
 	/* For --snapshot-dump=idle: /proc/stat, or else -1. */
@@ -68,6 +70,8 @@ struct snapshot_recorder {
 
 	/* Events that have not hung up. */
 	int			nr_live_events;
+	/* A task of -p or -t whose end is in no snapshot yet, or 0. */
+	pid_t			ended_pid;
 	bool			prepared, drain_due, stop_asked, stopping;
 	u64			tick, next_tick, last_sweep;
 	u64			tables_peak;
@@ -80,6 +84,7 @@ struct snapshot_recorder {
 struct snapshot *recorder__take(struct snapshot_recorder *recorder, const struct take *take,
 				const char **refusal);
 bool recorder__take_unanswered(struct snapshot_recorder *recorder, const struct take *take);
+bool recorder__target_has_ended(const struct snapshot_recorder *recorder);
 int recorder__watch_all(struct snapshot_recorder *recorder);
 
 /* commands.c */

@@ -430,6 +430,7 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 	if (recorder->stat_fd >= 0)
 		close(recorder->stat_fd);
 	triggers__exit(&recorder->triggers);
+	targets__exit(&recorder->targets);
 	rings__exit(&recorder->rings);
 	relay__exit(&recorder->relay);
 	file_template__exit(&recorder->template);

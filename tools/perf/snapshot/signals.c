@@ -100,11 +100,15 @@ bool snapshot_signals__exec_failed(void)
 }
 
 /* A signal that came to us as well, as Ctrl-C does, is a request to stop and no incident. */
-bool snapshot_signals__workload_killed(void)
+const char *snapshot_signals__workload_fate(void)
 {
 	siginfo_t info = {};
 
 	if (workload_pid <= 0 || waitid(P_PID, workload_pid, &info, WEXITED | WNOHANG | WNOWAIT))
-		return false;
-	return info.si_pid && info.si_code != CLD_EXITED && info.si_status != stop_signal;
+		return NULL;
+	if (!info.si_pid)
+		return NULL;
+	if (info.si_code == CLD_EXITED)
+		return info.si_status && !stop_signal ? "failed" : NULL;
+	return info.si_status != stop_signal ? "killed" : NULL;
 }

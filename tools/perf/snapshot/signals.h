@@ -10,6 +10,7 @@ int snapshot_signals__catch(void);
 void snapshot_signals__chain(pid_t workload);
 void snapshot_signals__collect(unsigned int *takes, bool *dump);
 bool snapshot_signals__exec_failed(void);
-bool snapshot_signals__workload_killed(void);
+/* "killed" or "failed", if the workload has ended so and was not asked to. Else NULL. */
+const char *snapshot_signals__workload_fate(void);
 
 #endif /* __PERF_SNAPSHOT_SIGNALS_H */

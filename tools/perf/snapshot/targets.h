@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Tells the main thread when a process of -p, or a thread of -t, has exited. The events
+ * do not: they hang up only when the children that inherited them have exited too.
+ */
+#ifndef __PERF_SNAPSHOT_TARGETS_H
+#define __PERF_SNAPSHOT_TARGETS_H
+
+#include <sys/types.h>
+
+struct target;
+struct target_watch;
+
+struct targets {
+	/* The recorder sets these. */
+	void			(*ended)(struct targets *targets, pid_t pid);
+	int			epoll_fd;
+
+	struct target_watch	*all;
+	int			nr, nr_ended;
+};
+
+/* Watches nothing before Linux 5.3, and no thread before 6.9. Returns 0 or a negative errno. */
+int targets__watch(struct targets *targets, const struct target *target);
+void targets__exit(struct targets *targets);
+
+#endif /* __PERF_SNAPSHOT_TARGETS_H */
