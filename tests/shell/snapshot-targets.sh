@@ -151,6 +151,37 @@ test_switch_events() {
 	between "$(grep -c 'alpha .*SWITCH OUT' events)" 100 "$(cat switches) + 3" switches
 }
 
+test_rings_of_wakeups_count_towards_the_cap() {
+	local range mapped=0
+
+	need_tracepoints
+	record --wakeups -m 1 -- sleep 60
+	while read -r range; do
+		mapped=$((mapped + 16#${range#*-} - 16#${range%-*}))
+	done < <(awk '/perf_event/ { print $1 }' "/proc/$recorder/maps")
+	between "$(status memory_tables)" $mapped "$mapped * 1.1 + 2^20" "memory charged"
+	refused "too little: the rings" "$PERF" record --snapshot-queue --wakeups --snapshot-memory=1M true
+}
+
+# More than fit between --switch-in's rings and the recorder's at once.
+test_take_has_a_backlog_of_switch_ins() {
+	need_tracepoints
+	"$PERF" record --snapshot-queue --switch-in -m 256 -- \
+		sh -c "until [ -e go ]; do sleep 0.05; done; taskset -c 0 $ALPHA naps 1000 >switches; sleep 60" \
+		2>recorder.log &
+	recorder=$!
+	eventually grep -q 'Queue of' recorder.log
+	suspend_recorder
+	touch go
+	eventually test -s switches
+	kill -USR2 "$recorder"
+	kill -CONT "$recorder"
+	eventually status_is queued 1
+	script "$(snapshot dump)" -G -F trace:trace >events
+	# The kernel's count includes the switches before the exec.
+	between "$(grep -c next_comm=alpha events)" "$(cat switches) * 0.95" "$(cat switches) + 3" switch-ins
+}
+
 test_compressed() {
 	local count
 

@@ -38,6 +38,65 @@ test_snapshot_on_cycles() {
 	expect "$(grep -oE '\[[0-9]{3}\]' two | sort -u | wc -l)" 32 "CPUs with samples"
 }
 
+# on_cpu FILE COMM CPU: milliseconds, by samples of 2 ms each
+on_cpu() {
+	guest_script "$1" -G -F comm,cpu,ip,sym | grep -c "$2 .*\[00$3\].* spin_$2" | awk '{ print 2 * $1 }'
+}
+
+# CPU 2 goes and comes back, and CPU 3 is offline at the start. One recorder has the whole
+# machine, and one a shell's children.
+test_snapshot_through_hotplug() {
+	local name
+
+	CPUS=4 guest <<-END
+	cpus=/sys/devices/system/cpu
+	echo 0 >\$cpus/cpu3/online
+	mkfifo job done
+	sh -c 'while read -r line; do eval "\$line"; echo >done; done' <>job &
+	shell=\$!
+	run() { echo "\$*" >job; cat done; }
+	start() {
+		name=\$1; shift
+		perf record -N -e cycles -c 2000000 -o \$name --snapshot-queue "\$@" \
+			--snapshot-on-event=$CALLS 2>\$name.err &
+		echo \$! >\$name.pid
+		until grep -q 'Queue of' \$name.err; do kill -0 \$!; sleep 0.05; done
+	}
+	ask() { name=\$1; shift; perf snapshot -p \$(cat \$name.pid) "\$@"; }
+	start all -a -e page-faults
+	start tasks -p \$shell --sample-cpu -e page-faults
+	echo 0 >\$cpus/cpu2/online
+	sleep 0.3
+	ask all status -j >offline.json
+	echo 1 >\$cpus/cpu2/online
+	echo 1 >\$cpus/cpu3/online
+	sleep 0.05
+	run 'taskset -c 2 alpha spin 0.1 >alpha.ms; taskset -c 3 beta spin 0.1 >beta.ms'
+	run 'taskset -c 3 ticker 5 >calls; taskset -c 2 ticker 5 >>calls'
+	for name in all tasks; do
+		ask \$name status -j >\$name.json
+		mv \$(ask \$name dump 1) \$name.data
+	done
+	# With no swap, hibernation gives up once it has had all CPUs but one offline.
+	echo disk >/sys/power/state || true
+	sleep 0.5
+	taskset -c 1 alpha spin 0.1 >woken.ms
+	ask all status -j >woken.json
+	mv \$(ask all dump \$(ask all take)) woken.data
+	END
+	for name in all tasks; do
+		near "$(on_cpu $name.data alpha 2)" "$(cat alpha.ms)" 15 "$name: ms on the CPU that came back"
+		near "$(on_cpu $name.data beta 3)" "$(cat beta.ms)" 15 "$name: ms on the CPU that came late"
+		expect "$(pick $name.json '.taken + .suppressed')" "$(paste -sd+ calls | bc)" "$name: hits"
+	done
+	expect "$(pick offline.json .unrecorded)" "CPU 2 (offline)" "while it is offline"
+	contains all.err 'not recording CPU 2 .offline.'
+	expect "$(pick all.json '.gaps, .unrecorded')|$(pick tasks.json .gaps)" "2 |1" gaps
+	between "$(pick all.json .gap_time)" 0.3 1 "seconds offline"
+	near "$(on_cpu woken.data alpha 1)" "$(cat woken.ms)" 15 "ms after a suspend"
+	expect "$(pick woken.json .gaps)" 5 "gaps after a suspend"
+}
+
 # instructions FILE LABEL: the median, as other CPUs' instructions leak into a few batches
 instructions() {
 	jq -s --arg name "$2" '[.[] | select(.label == $name and (.event | test("^instructions")))

@@ -133,6 +133,7 @@ static void visit_losses(const struct snapshot_recorder *recorder,
 	const struct feed_losses *lost = &recorder->feed.lost;
 
 	fn(ctx, "lost_ring", "records lost to full rings", lost->in_rings);
+	fn(ctx, "gaps", "times a CPU or cgroup dropped out", recorder->coverage.nr_gaps);
 	fn(ctx, "lost_hardware", "samples lost by the hardware", lost->in_hardware);
 	fn(ctx, "throttles", "throttlings by the kernel", lost->throttles);
 	fn(ctx, "lost_memory", "records lost at the memory cap", lost->at_cap);
@@ -208,6 +209,10 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	put_number(&report, "denied", "other users turned away", recorder->server.nr_denied, NULL);
 
 	visit_losses(recorder, put_loss, &report);
+	put_seconds(&report, "gap_time", "time with a CPU or cgroup out",
+		    recorder->coverage.gap_time);
+	put_text(&report, "unrecorded", *recorder->coverage.unrecorded ? "not recording" : NULL,
+		 recorder->coverage.unrecorded);
 	put_text(&report, "last_error", *recorder->writer.last_error ? "last error" : NULL,
 		 recorder->writer.last_error);
 	finish(&report);

@@ -54,6 +54,8 @@ struct snapshot_host {
 	const char		*workload;
 	int			max_files;
 	bool			no_buildid_cache;
+	/* Whether the user gave -m. The recorder sets it. */
+	bool			has_ring_size;
 	bool			switch_output, max_size, off_cpu;
 };
 

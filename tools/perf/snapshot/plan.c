@@ -25,6 +25,8 @@
 /* For the recorder's code, and a dump's buffers and unwritten pages. */
 #define UNCAPPED_MEMORY		(16ULL << 20)
 #define MAX_RING		(8U << 20)
+/* Rings may grow into an eighth of the cap. */
+#define RINGS_SHARE		8
 /* When real-time tasks hog a CPU, the kernel gives the others a turn once a second. */
 #define RING_SECONDS		2
 #define MIN_TICK		(20ULL * NSEC_PER_MSEC)
@@ -105,15 +107,16 @@ u64 plan__memory(u64 asked, u64 room)
 	return min_t(u64, (most & ~0xfffffULL), MAX_DEFAULT_MEMORY);
 }
 
-/* Unless -m was given. Returns the memory that the rings take beyond perf's default. */
-u64 plan__grow_rings(struct record_opts *opts, int nr_rings, const struct data_rate *rate,
-		     u64 memory)
+/* Unless they have been given a size. */
+void plan__grow_rings(struct record_opts *opts, int nr_rings, const struct data_rate *rate,
+		      u64 memory)
 {
-	u64 usual = evlist__mmap_size(UINT_MAX) - page_size, size = usual, spare = memory / 8;
+	u64 usual = evlist__mmap_size(UINT_MAX) - page_size, size = usual;
+	u64 spare = memory / RINGS_SHARE;
 	struct rlimit lockable;
 
 	if (opts->mmap_pages != UINT_MAX || !usual)
-		return 0;
+		return;
 	if (geteuid() && !getrlimit(RLIMIT_MEMLOCK, &lockable))
 		spare = min_t(u64, spare, lockable.rlim_cur);
 
@@ -121,7 +124,22 @@ u64 plan__grow_rings(struct record_opts *opts, int nr_rings, const struct data_r
 	       2 * size * nr_rings <= spare)
 		size *= 2;
 	opts->mmap_pages = size / page_size;
-	return (size - usual) * nr_rings;
+}
+
+/* The memory that the evlist's rings take beyond perf's default. */
+u64 plan__ring_growth(const struct evlist *evlist)
+{
+	u64 usual = evlist__mmap_size(UINT_MAX), size = evlist->core.mmap_len;
+
+	return size > usual ? (size - usual) * evlist->core.nr_mmaps : 0;
+}
+
+/* --switch-in's rings have their size whatever the cap. The default leaves history its share. */
+u64 plan__default_with_rings(u64 cap, u64 rings, u64 room)
+{
+	u64 share = cap / RINGS_SHARE;
+
+	return rings > share ? max(cap, plan__memory(cap + rings - share, room)) : cap;
 }
 
 /*

@@ -19,8 +19,10 @@ struct data_rate {
 
 struct data_rate plan__rate(struct evlist *evlist, struct record_opts *opts);
 u64 plan__memory(u64 asked, u64 room);
-u64 plan__grow_rings(struct record_opts *opts, int nr_rings, const struct data_rate *rate,
-		     u64 memory);
+void plan__grow_rings(struct record_opts *opts, int nr_rings, const struct data_rate *rate,
+		      u64 memory);
+u64 plan__ring_growth(const struct evlist *evlist);
+u64 plan__default_with_rings(u64 cap, u64 rings, u64 room);
 u64 plan__tick(u64 ring_size, const struct data_rate *rate);
 u64 plan__window_that_fits(const struct budget *budget, u64 rate);
 u64 plan__memory_needed(const struct budget *budget, u64 rate, u64 window);

@@ -9,11 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 #include <api/fd/array.h>
+#include <internal/mmap.h>
 #include "common/clock.h"
 #include "snapshot/exit.h"
 #include "snapshot/hooks.h"
 #include "snapshot/logger.h"
-#include "snapshot/lost.h"
 #include "snapshot/messages.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"
@@ -40,6 +40,22 @@ static void look_up(struct feed *feed, u32 pid, u32 tid, u64 time)
 		feed->look_up = NULL;
 }
 
+/* Returns a ring that has overflowed, if any may have. */
+static const struct ring *read_rings(struct snapshot_recorder *recorder, u64 now, bool is_take)
+{
+	const struct ring *full = NULL;
+	u64 until;
+
+	do {
+		const struct ring *found;
+
+		until = min(relay__fill(&recorder->relay, is_take), now);
+		found = rings__drain(&recorder->rings, until, feed__record, &recorder->feed);
+		full = full ?: found;
+	} while (until < now);
+	return full;
+}
+
 /* Returns the time up to which history is now complete. */
 static u64 drain(struct snapshot_recorder *recorder, bool may_read_proc)
 {
@@ -48,12 +64,11 @@ static u64 drain(struct snapshot_recorder *recorder, bool may_read_proc)
 	const struct ring *full;
 
 	feed->look_up = may_read_proc && recorder->lookups_left ? look_up : NULL;
-	relay__fill(&recorder->relay, !may_read_proc);
-	full = rings__drain(&recorder->rings, now, feed__record, feed);
+	full = read_rings(recorder, now, !may_read_proc);
 	hashmap__clear(&recorder->procfs.changes);
 	if (full) {
 		history__stalled(&recorder->history, min(full->time, now), now);
-		feed__lost_so_far(feed, evlist__nr_lost(recorder->host.evlist), full->cpu, now);
+		feed__lost_so_far(feed, reopener__nr_lost(&recorder->reopener), full->cpu, now);
 	}
 	queue__follow(&recorder->queue, now);
 	recorder->drain_due = false;
@@ -223,6 +238,49 @@ int recorder__watch_all(struct snapshot_recorder *recorder)
 	return err ?: targets__watch(&recorder->targets, &recorder->host.opts->target);
 }
 
+static void on_late_ring(struct reopener *reopener, struct perf_mmap *ring)
+{
+	struct snapshot_recorder *recorder = container_of(reopener, struct snapshot_recorder,
+							  reopener);
+
+	recorder__add_ring(recorder, ring);
+	recorder->budget.tables += (u64)ring->mask + 1;
+}
+
+static void on_late_records(struct reopener *reopener)
+{
+	container_of(reopener, struct snapshot_recorder, reopener)->drain_due = true;
+}
+
+static void drain_before_reopening(struct coverage *coverage)
+{
+	drain(container_of(coverage, struct snapshot_recorder, coverage), true);
+}
+
+static void on_missed_tasks(struct coverage *coverage)
+{
+	task_table__doubt(&container_of(coverage, struct snapshot_recorder, coverage)->tasks);
+}
+
+/* Once the triggers are armed. */
+int recorder__watch_coverage(struct snapshot_recorder *recorder)
+{
+	struct coverage *coverage = &recorder->coverage;
+
+	recorder->reopener = (struct reopener){
+		.mapped = on_late_ring, .readable = on_late_records,
+		.epoll_fd = recorder->epoll_fd, .file_ids = &recorder->rings.file_ids,
+	};
+	coverage->drain = drain_before_reopening;
+	coverage->missed_tasks = on_missed_tasks;
+	coverage->relay = &recorder->relay;
+	coverage->reopeners[0] = &recorder->reopener;
+	coverage->nr_reopeners = 1 + triggers__reopeners(&recorder->triggers,
+							 coverage->reopeners + 1);
+	return reopener__init(&recorder->reopener, recorder->host.evlist) ?:
+	       coverage__start(coverage, recorder->epoll_fd);
+}
+
 /* After a fork storm, malloc would keep what the cap no longer counts. */
 static void trim_heap(struct snapshot_recorder *recorder)
 {
@@ -265,6 +323,7 @@ static void keep_house(struct snapshot_recorder *recorder)
 
 	if (recorder->ended_pid && !recorder->stop_asked)
 		take_for_ended_target(recorder);
+	coverage__tick(&recorder->coverage);
 	recorder->lookups_left = LOOKUPS_PER_TICK;
 	now = drain(recorder, true);
 	if (now - recorder->last_sweep > (tasks->needs_sweep ? SWEEP_SOON : SWEEP_ANYWAY)) {
@@ -367,6 +426,7 @@ static void stop_recording(struct snapshot_recorder *recorder)
 	for (int i = 0; i < LAST_REQUESTS && dispatch(recorder, 0); i++)
 		;
 
+	recorder->coverage.is_stopped = true;
 	triggers__disarm(&recorder->triggers);
 	evlist__disable(recorder->host.evlist);
 	now = drain(recorder, true);
@@ -383,6 +443,7 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 	starvation_guard__start(&recorder->guard);
 	logger__start();
 	messages__limit(recorder->host.max_files);
+	coverage__look(&recorder->coverage);
 	while (!*done && !recorder->stop_asked)
 		wait_and_dispatch(recorder);
 

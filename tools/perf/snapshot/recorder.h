@@ -15,6 +15,8 @@
 #include "snapshot/procfs.h"
 #include "snapshot/queue.h"
 #include "snapshot/relay.h"
+#include "snapshot/resume/coverage.h"
+#include "snapshot/resume/reopen.h"
 #include "snapshot/rings.h"
 #include "snapshot/server.h"
 #include "snapshot/targets.h"
@@ -37,6 +39,8 @@ struct snapshot_recorder {
 	clockid_t		clock;
 
 	/* The way of a record, from the kernel to a file. */
+	struct reopener		reopener;
+	struct coverage		coverage;
 	struct rings		rings;
 	struct relay		relay;
 	struct feed		feed;
@@ -86,6 +90,10 @@ struct snapshot *recorder__take(struct snapshot_recorder *recorder, const struct
 bool recorder__take_unanswered(struct snapshot_recorder *recorder, const struct take *take);
 bool recorder__target_has_ended(const struct snapshot_recorder *recorder);
 int recorder__watch_all(struct snapshot_recorder *recorder);
+int recorder__watch_coverage(struct snapshot_recorder *recorder);
+
+/* setup.c */
+void recorder__add_ring(struct snapshot_recorder *recorder, const struct perf_mmap *map);
 
 /* commands.c */
 extern const struct control_command recorder__control_commands[];

@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 #include <linux/ring_buffer.h>
 #include <stdlib.h>
+#include "common/hash.h"
 #include "common/ring.h"
 #include "snapshot/rings.h"
 
@@ -11,6 +12,7 @@
 int rings__init(struct rings *rings, int max_nr, u64 sample_type)
 {
 	layout__init(&rings->layout, sample_type);
+	idmap__init(&rings->file_ids);
 	rings->nr = 0;
 	rings->all = calloc(max_nr, sizeof(*rings->all));
 	rings->heap = calloc(max_nr, sizeof(void *));
@@ -23,13 +25,15 @@ void rings__exit(struct rings *rings)
 	free(rings->all);
 	free(rings->heap);
 	free(rings->whole);
+	hashmap__clear(&rings->file_ids);
 }
 
-void rings__add(struct rings *rings, void *page, void *data, size_t size, int cpu)
+struct ring *rings__add(struct rings *rings, void *page, void *data, size_t size, int cpu)
 {
-	rings->all[rings->nr++] = (struct ring){
+	rings->all[rings->nr] = (struct ring){
 		.page = page, .data = data, .size = size, .cpu = cpu,
 	};
+	return &rings->all[rings->nr++];
 }
 
 static const void *ring__at(const struct ring *ring, u64 position)
@@ -53,13 +57,45 @@ static bool ring__peek(struct ring *ring, const struct record_layout *layout, u6
 	return ring->time <= until;
 }
 
-static const union perf_event *ring__read(struct ring *ring, void *whole)
+/* Where a record says which event it is from; 0 if it does not. */
+static size_t id_offset(const struct record_layout *layout, const union perf_event *event)
+{
+	bool is_sample = event->header.type == PERF_RECORD_SAMPLE;
+	const void *after_origin = layout__origin(layout, event) + 1;
+
+	if (layout->sample_type & PERF_SAMPLE_IDENTIFIER)
+		return is_sample ? sizeof(event->header) : event->header.size - sizeof(u64);
+	if (!(layout->sample_type & PERF_SAMPLE_ID))
+		return 0;
+	return after_origin - (const void *)event +
+	       (is_sample && layout->sample_type & PERF_SAMPLE_ADDR ? sizeof(u64) : 0);
+}
+
+static const union perf_event *with_file_id(struct rings *rings, const union perf_event *event)
+{
+	size_t offset = id_offset(&rings->layout, event);
+	const u64 *id = (const void *)event + offset;
+	const u64 *file_id = offset ? idmap__find(&rings->file_ids, (long)*id) : NULL;
+	union perf_event *copy = rings->whole;
+
+	if (!file_id)
+		return event;
+	/* The kernel's ring is read-only. */
+	memmove(copy, event, event->header.size);
+	*(u64 *)(rings->whole + offset) = *file_id;
+	if (copy->header.type == PERF_RECORD_THROTTLE ||
+	    copy->header.type == PERF_RECORD_UNTHROTTLE)
+		copy->throttle.id = *file_id;
+	return copy;
+}
+
+static const union perf_event *rings__read(struct rings *rings, struct ring *ring)
 {
 	const union perf_event *event;
 
-	event = ring_data__record(ring->data, ring->size, ring->tail, whole);
+	event = ring_data__record(ring->data, ring->size, ring->tail, rings->whole);
 	ring->tail += event->header.size;
-	return event;
+	return rings->file_ids.sz ? with_file_id(rings, event) : event;
 }
 
 static void sift_down(struct ring **heap, int nr, int at)
@@ -92,7 +128,7 @@ const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn 
 	for (struct ring *ring = rings->all; ring < rings->all + rings->nr; ring++) {
 		ring->head = ring_buffer_read_head(ring->page);
 		ring->ahead = ring->tail;
-		ring->was_full = ring->head != ring->tail &&
+		ring->was_full = !ring->never_drops && ring->head != ring->tail &&
 				 ring->head - ring->tail + min_t(u64, MAX_RECORD, ring->size / 2) >
 				 ring->size;
 		if (ring__peek(ring, &rings->layout, until))
@@ -104,7 +140,7 @@ const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn 
 	while (nr) {
 		struct ring *ring = heap[0];
 
-		fn(ctx, ring__read(ring, rings->whole));
+		fn(ctx, rings__read(rings, ring));
 		ring_buffer_write_tail(ring->page, ring->tail);
 		if (!ring__peek(ring, &rings->layout, until)) {
 			if (ring->was_full && (!full || ring->time < full->time))

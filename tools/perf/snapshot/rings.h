@@ -5,6 +5,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include "snapshot/layout.h"
+#include "util/hashmap.h"
 
 struct ring {
 	struct perf_event_mmap_page *page;
@@ -18,6 +19,8 @@ struct ring {
 	u64			time;
 	/* So full at the last drain that the kernel may have dropped records. */
 	bool			was_full;
+	/* Its writer waits for room. */
+	bool			never_drops;
 };
 
 /* The kernel's ring buffers, read as one stream in time order. */
@@ -26,15 +29,17 @@ struct rings {
 	struct ring		*all;
 	int			nr;
 	struct ring		**heap;
-	/* For a record that wraps around its ring's end. */
+	/* For a record that wraps around its ring's end, or gets another id. */
 	void			*whole;
+	/* From the id of a reopened event to a pointer to the id that its records are to have. */
+	struct hashmap		file_ids;
 };
 
 typedef void (*rings_record_fn)(void *ctx, const union perf_event *event);
 
 int rings__init(struct rings *rings, int max_nr, u64 sample_type);
 void rings__exit(struct rings *rings);
-void rings__add(struct rings *rings, void *page, void *data, size_t size, int cpu);
+struct ring *rings__add(struct rings *rings, void *page, void *data, size_t size, int cpu);
 const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn fn, void *ctx);
 void rings__look_ahead(struct rings *rings, void (*fn)(void *ctx, u32 tid, bool exec), void *ctx);
 

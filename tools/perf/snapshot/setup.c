@@ -24,6 +24,7 @@
 #include "snapshot/staged.h"
 #include "common/units.h"
 #include "util/clockid.h"
+#include "util/cpumap.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -145,6 +146,7 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	*result = recorder;
 	recorder->opts = *opts;
 	recorder->host = *host;
+	recorder->host.has_ring_size = host->opts->mmap_pages != UINT_MAX;
 	recorder->epoll_fd = -1;
 	recorder->stat_fd = -1;
 	recorder->dump_setup.max_files = host->max_files;
@@ -206,8 +208,7 @@ static void size_rings(struct snapshot_recorder *recorder)
 	int nr_rings = perf_cpu_map__has_any_cpu_or_is_empty(evlist->all_cpus) ?
 		       perf_thread_map__nr(evlist->threads) : perf_cpu_map__nr(evlist->all_cpus);
 
-	recorder->budget.tables += plan__grow_rings(recorder->host.opts, nr_rings, &rate,
-						    recorder->budget.cap);
+	plan__grow_rings(recorder->host.opts, nr_rings, &rate, recorder->budget.cap);
 }
 
 /* The events are configured but not open. The workload is forked, and waits. */
@@ -246,7 +247,7 @@ int snapshot_recorder__prepare(struct snapshot_recorder *recorder)
 	recorder->prepared = true;
 
 	size_rings(recorder);
-	return 0;
+	return fail(coverage__init(&recorder->coverage), "watch the CPUs");
 }
 
 int snapshot_recorder__synthesized(struct snapshot_recorder *recorder, const void *record)
@@ -265,22 +266,43 @@ int snapshot_recorder__synthesized(struct snapshot_recorder *recorder, const voi
 	return strbuf_add(&recorder->template.preamble, event, event->header.size);
 }
 
+void recorder__add_ring(struct snapshot_recorder *recorder, const struct perf_mmap *map)
+{
+	rings__add(&recorder->rings, map->base, map->base + page_size, (size_t)map->mask + 1,
+		   max(map->cpu.cpu, 0));
+}
+
 static int add_rings(struct snapshot_recorder *recorder)
 {
 	struct evlist *evlist = recorder->host.evlist;
 	struct switch_in *switch_in = *recorder->host.switch_in;
-	int err = rings__init(&recorder->rings,
-			      evlist->core.nr_mmaps + switch_in__nr_rings(switch_in),
-			      recorder->history.layout.sample_type);
+	/* With room for the CPUs that are offline now. */
+	int most = evlist->core.nr_mmaps + switch_in__nr_rings(switch_in) +
+		   cpu__max_present_cpu().cpu;
+	int err = rings__init(&recorder->rings, most, recorder->history.layout.sample_type);
 
 	for (int i = 0; i < evlist->core.nr_mmaps && !err; i++) {
-		const struct perf_mmap *map = &evlist->mmap[i].core;
-
-		if (map->base)
-			rings__add(&recorder->rings, map->base, map->base + page_size,
-				   (size_t)map->mask + 1, max(map->cpu.cpu, 0));
+		if (evlist->mmap[i].core.base)
+			recorder__add_ring(recorder, &evlist->mmap[i].core);
 	}
 	return err ?: relay__init(&recorder->relay, switch_in, &recorder->rings);
+}
+
+static int charge_rings(struct snapshot_recorder *recorder)
+{
+	struct budget *budget = &recorder->budget;
+	u64 rings = relay__memory(&recorder->relay);
+
+	if (!recorder->host.has_ring_size)
+		rings += plan__ring_growth(recorder->host.evlist);
+	budget->tables += rings;
+	if (!recorder->opts.memory)
+		budget->cap = plan__default_with_rings(budget->cap, rings, memcg__room());
+	if (rings < budget->cap / 4 * 3)
+		return 0;
+	pr_err("--snapshot-memory=%s is too little: the rings of --switch-in and --wakeups take %s\n",
+	       units__size(budget->cap).s, units__size(rings).s);
+	return -ENOMEM;
 }
 
 /* Shares out the descriptors that are left: first to dumps, then to clients, then to binaries. */
@@ -372,6 +394,7 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 	err = recorder->epoll_fd < 0 ? -errno : recorder__watch_all(recorder);
 	err = fail(err, "wait on its descriptors");
 	err = err ?: triggers__arm(&recorder->triggers, &recorder->opts, &recorder->host);
+	err = err ?: fail(recorder__watch_coverage(recorder), "watch its CPUs and cgroups");
 	if (!err && recorder->opts.dump_when_idle) {
 		recorder->stat_fd = open("/proc/stat", O_RDONLY | O_CLOEXEC);
 		err = fail(recorder->stat_fd < 0 ? -errno : 0, "read the load from /proc/stat");
@@ -393,8 +416,8 @@ int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_ses
 
 	/* Anew, as opening may have put cpu-clock in place of cycles. */
 	rate = plan__rate(recorder->host.evlist, recorder->host.opts);
-	err = check_fit(recorder, &rate) ?: fail(add_rings(recorder), "read the rings");
-	err = err ?: connect_parts(recorder, session);
+	err = fail(add_rings(recorder), "read the rings") ?: charge_rings(recorder);
+	err = err ?: check_fit(recorder, &rate) ?: connect_parts(recorder, session);
 	if (err)
 		return err;
 
@@ -424,6 +447,7 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 		task_table__clear(&recorder->tasks);
 		mapped_files__exit(&recorder->files);
 		keeper__exit(&recorder->keeper);
+		coverage__exit(&recorder->coverage);
 	}
 	if (recorder->epoll_fd >= 0)
 		close(recorder->epoll_fd);
@@ -431,6 +455,7 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 		close(recorder->stat_fd);
 	triggers__exit(&recorder->triggers);
 	targets__exit(&recorder->targets);
+	reopener__exit(&recorder->reopener);
 	rings__exit(&recorder->rings);
 	relay__exit(&recorder->relay);
 	file_template__exit(&recorder->template);

@@ -86,14 +86,21 @@ static void on_pressure(struct watch *watch, u32 events)
 		fire(trigger, now);
 }
 
+static void on_hits(struct reopener *reopener)
+{
+	struct trigger *trigger = container_of(reopener, struct trigger, wire.reopener);
+
+	if (tripwire__tripped(&trigger->wire))
+		fire(trigger, clock__ns(trigger->triggers->clock));
+}
+
 static void on_wire(struct watch *watch, u32 events)
 {
 	struct trigger *trigger = container_of(watch, struct wire_watch, watch)->trigger;
 
 	if (events & (EPOLLHUP | EPOLLERR))
 		watch__remove(trigger->triggers->epoll_fd, watch);
-	if (tripwire__tripped(&trigger->wire))
-		fire(trigger, clock__ns(trigger->triggers->clock));
+	on_hits(&trigger->wire.reopener);
 }
 
 static int wait_on(struct trigger *trigger, struct watch *watch, u32 events)
@@ -139,6 +146,8 @@ static int arm_event(struct trigger *trigger, const struct event_opt *event,
 	text__tame(take->label);
 	take->trigger = "event";
 
+	trigger->wire.reopener.readable = on_hits;
+	trigger->wire.reopener.epoll_fd = trigger->triggers->epoll_fd;
 	err = tripwire__open(&trigger->wire, event, host);
 	if (err)
 		return err;
@@ -184,6 +193,18 @@ int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
 	for (unsigned int i = 0; i < opts->nr_pressures && !err; i++)
 		err = arm_pressure(add(triggers), &opts->pressures[i]);
 	return err;
+}
+
+int triggers__reopeners(struct triggers *triggers, struct reopener **reopeners)
+{
+	struct trigger *trigger;
+	int nr = 0;
+
+	triggers__for_each(triggers, trigger) {
+		if (trigger->wire.evlist)
+			reopeners[nr++] = &trigger->wire.reopener;
+	}
+	return nr;
 }
 
 void triggers__announce(const struct triggers *triggers)
@@ -232,6 +253,7 @@ void triggers__exit(struct triggers *triggers)
 
 	triggers__for_each(triggers, trigger) {
 		pressure_trigger__close(&trigger->pressure);
+		tripwire__close(&trigger->wire);
 		free(trigger->watches);
 	}
 	free(triggers->all);

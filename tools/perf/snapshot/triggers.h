@@ -8,6 +8,7 @@
 #include "snapshot/options.h"
 #include "snapshot/queue.h"
 
+struct reopener;
 struct trigger;
 
 /* What takes snapshots with nobody asking, and how often each may. */
@@ -35,6 +36,8 @@ struct triggers {
 /* Prints what goes wrong. Call triggers__exit() whatever it returns. */
 int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
 		  const struct snapshot_host *host);
+/* Adds that of each event to @reopeners, and returns how many. */
+int triggers__reopeners(struct triggers *triggers, struct reopener **reopeners);
 void triggers__announce(const struct triggers *triggers);
 /* Ahead of triggers__advance(), which follows the recording. */
 void triggers__set_enabled(struct triggers *triggers, bool enabled);

@@ -7,10 +7,11 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-#include "snapshot/lost.h"
 #include "snapshot/options.h"
 #include "snapshot/tripwire.h"
 #include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/mmap.h"
 #include "util/record.h"
 
@@ -30,6 +31,17 @@ static void configure(struct evsel *evsel, const struct record_opts *opts, bool 
 	evsel->ignore_missing_thread = opts->ignore_missing_thread;
 }
 
+static void pause_ring(const struct perf_mmap *ring, bool paused)
+{
+	if (ring && ring->base)
+		ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, (unsigned long)paused);
+}
+
+static void on_late_ring(struct reopener *reopener, struct perf_mmap *ring)
+{
+	pause_ring(ring, container_of(reopener, struct tripwire, reopener)->is_muted);
+}
+
 int tripwire__open(struct tripwire *wire, const struct event_opt *event,
 		   const struct snapshot_host *host)
 {
@@ -46,6 +58,8 @@ int tripwire__open(struct tripwire *wire, const struct event_opt *event,
 
 	if (!err && (evlist__open(evlist) < 0 || evlist__mmap(evlist, 1) < 0))
 		err = -errno;
+	wire->reopener.mapped = on_late_ring;
+	err = err ?: reopener__init(&wire->reopener, evlist);
 	if (err) {
 		pr_err("--snapshot-on-event cannot open %s: %s\n",
 		       evsel__name(evlist__first(evlist)), strerror(-err));
@@ -63,6 +77,25 @@ int tripwire__open(struct tripwire *wire, const struct event_opt *event,
 	return 0;
 }
 
+void tripwire__close(struct tripwire *wire)
+{
+	reopener__exit(&wire->reopener);
+}
+
+/* The evlist's rings, and then by CPU those that came later, of which most are NULL. */
+static struct perf_mmap *ring_at(const struct tripwire *wire, int index)
+{
+	int nr_first = wire->evlist->core.nr_mmaps;
+
+	return index < nr_first ? &wire->evlist->mmap[index].core :
+				  reopener__late_ring(&wire->reopener, index - nr_first);
+}
+
+static int nr_rings(const struct tripwire *wire)
+{
+	return wire->evlist->core.nr_mmaps + wire->reopener.nr_cpus;
+}
+
 static bool is_own(const struct tripwire *wire, const union perf_event *sample)
 {
 	const u32 *pid = (const void *)sample->sample.array;
@@ -76,7 +109,7 @@ static void read_ring(struct tripwire *wire, struct perf_mmap *ring)
 	size_t left = page_size / sizeof(struct perf_event_header);
 	const union perf_event *event;
 
-	if (perf_mmap__read_init(ring) < 0)
+	if (!ring || perf_mmap__read_init(ring) < 0)
 		return;
 	while (left-- && (event = perf_mmap__read_event(ring))) {
 		if (event->header.type == PERF_RECORD_SAMPLE)
@@ -92,26 +125,23 @@ bool tripwire__tripped(struct tripwire *wire)
 {
 	u64 before = wire->nr_samples;
 
-	for (int i = 0; i < wire->evlist->core.nr_mmaps; i++)
-		read_ring(wire, &wire->evlist->mmap[i].core);
+	for (int i = 0; i < nr_rings(wire); i++)
+		read_ring(wire, ring_at(wire, i));
 	return wire->nr_samples != before;
 }
 
 /* The kernel counts what it cannot write to a paused ring as lost. */
 void tripwire__mute(struct tripwire *wire, bool muted)
 {
-	for (int i = 0; i < wire->evlist->core.nr_mmaps; i++) {
-		const struct perf_mmap *ring = &wire->evlist->mmap[i].core;
-
-		if (ring->base)
-			ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, (unsigned long)muted);
-	}
+	wire->is_muted = muted;
+	for (int i = 0; i < nr_rings(wire); i++)
+		pause_ring(ring_at(wire, i), muted);
 }
 
 u64 tripwire__nr_hits(const struct tripwire *wire)
 {
 	/* A LOST record comes only with the next sample. */
-	u64 lost = evlist__nr_lost(wire->evlist);
+	u64 lost = reopener__nr_lost(&wire->reopener);
 
 	return wire->nr_samples + max(lost, wire->nr_lost);
 }

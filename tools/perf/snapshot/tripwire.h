@@ -4,6 +4,7 @@
 
 #include <linux/types.h>
 #include <stdbool.h>
+#include "snapshot/resume/reopen.h"
 
 struct event_opt;
 struct evlist;
@@ -16,11 +17,15 @@ struct tripwire {
 	/* For --exclude-perf, whose filter knows only the main thread. Else 0. */
 	u32		own_pid;
 	u64		nr_samples, nr_lost;
+	bool		is_muted;
+	/* Set its readable() and epoll_fd before the wire is opened. */
+	struct reopener	reopener;
 };
 
 /* On the recording's own target, and off under -D. Prints what goes wrong. */
 int tripwire__open(struct tripwire *wire, const struct event_opt *event,
 		   const struct snapshot_host *host);
+void tripwire__close(struct tripwire *wire);
 /* Whether it has been hit since the last call, other than while it was muted. */
 bool tripwire__tripped(struct tripwire *wire);
 /* While it is muted, a hit wakes nobody, and is only counted. */

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <api/fs/fs.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include "snapshot/resume/cgroups.h"
+#include "util/cgroup.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+
+static bool is_followed(const struct cgroup_watch *cgroups, const struct cgroup *cgroup)
+{
+	const struct followed_cgroup *followed;
+
+	cgroup_watch__for_each(cgroups, followed) {
+		if (followed->cgroup == cgroup)
+			return true;
+	}
+	return false;
+}
+
+static int follow(struct cgroup_watch *cgroups, struct cgroup *cgroup)
+{
+	struct followed_cgroup *followed = &cgroups->all[cgroups->nr];
+	char mount[PATH_MAX];
+	struct stat st;
+
+	if (cgroupfs_find_mountpoint(mount, sizeof(mount), "perf_event") || fstat(cgroup->fd, &st))
+		return -ENOENT;
+	if (asprintf(&followed->path, "%s/%s", mount, cgroup->name) < 0)
+		return -ENOMEM;
+	cgroups->nr++;
+	cgroups->mount_len = strlen(mount);
+	followed->cgroup = cgroup;
+	followed->inode = st.st_ino;
+	/* One for each slash. */
+	followed->watches = calloc(strlen(cgroup->name) + 1, sizeof(*followed->watches));
+	return followed->watches ? 0 : -ENOMEM;
+}
+
+static void on_inotify(struct watch *watch, u32 events __maybe_unused)
+{
+	struct cgroup_watch *cgroups = container_of(watch, struct cgroup_watch, inotify);
+	char ignored[4096];
+
+	if (read(watch->fd, ignored, sizeof(ignored)) > 0)
+		cgroups->notify(cgroups);
+}
+
+int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, int epoll_fd)
+{
+	struct evsel *evsel;
+	int err = 0;
+
+	cgroups->all = calloc(evlist->core.nr_entries, sizeof(*cgroups->all));
+	if (!cgroups->all)
+		return -ENOMEM;
+	evlist__for_each_entry(evlist, evsel) {
+		if (!err && evsel->cgrp && !is_followed(cgroups, evsel->cgrp))
+			err = follow(cgroups, evsel->cgrp);
+	}
+	if (err || !cgroups->nr)
+		return err;
+	cgroups->inotify = (struct watch){ inotify_init1(IN_NONBLOCK | IN_CLOEXEC), on_inotify };
+	return cgroups->inotify.fd < 0 ? 0 : watch__add(epoll_fd, &cgroups->inotify);
+}
+
+void cgroup_watch__exit(struct cgroup_watch *cgroups)
+{
+	struct followed_cgroup *followed;
+
+	cgroup_watch__for_each(cgroups, followed) {
+		free(followed->watches);
+		free(followed->path);
+	}
+	free(cgroups->all);
+	if (cgroups->inotify.ready && cgroups->inotify.fd >= 0)
+		close(cgroups->inotify.fd);
+}
+
+void cgroup_watch__tick(struct cgroup_watch *cgroups)
+{
+	if (!cgroups->needs_polling)
+		return;
+	cgroups->needs_polling = false;
+	cgroups->notify(cgroups);
+}
+
+static void watch_folder(struct cgroup_watch *cgroups, const char *path, int *watch)
+{
+	int old = *watch;
+
+	*watch = inotify_add_watch(cgroups->inotify.fd, path, IN_CREATE | IN_DELETE | IN_MOVE);
+	if (*watch < 0 && errno != ENOENT)
+		cgroups->needs_polling = true;
+	/* The watch of a removed cgroup would keep its inode in memory. */
+	if (old > 0 && old != *watch)
+		inotify_rm_watch(cgroups->inotify.fd, old);
+}
+
+/* From the top, so that a folder that is made meanwhile is either found or announced. */
+static void watch_ancestors(struct cgroup_watch *cgroups, struct followed_cgroup *followed)
+{
+	int *watch = followed->watches;
+
+	for (char *slash = followed->path + cgroups->mount_len; slash;
+	     slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		watch_folder(cgroups, followed->path, watch++);
+		*slash = '/';
+	}
+}
+
+bool cgroup_watch__refresh(struct cgroup_watch *cgroups, struct followed_cgroup *followed)
+{
+	struct stat st = {};
+	bool is_new;
+	int fd;
+
+	watch_ancestors(cgroups, followed);
+	fd = open(followed->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	followed->err = fd < 0 || fstat(fd, &st) ? -errno : 0;
+	if (followed->err && followed->err != -ENOENT)
+		cgroups->needs_polling = true;
+
+	/* The old cgroup is still open, so its inode number is not in use again. */
+	is_new = !followed->err && st.st_ino != followed->inode;
+	if (is_new) {
+		followed->inode = st.st_ino;
+		dup3(fd, followed->cgroup->fd, O_CLOEXEC);
+	}
+	if (fd >= 0)
+		close(fd);
+	return is_new;
+}

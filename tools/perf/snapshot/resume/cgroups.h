@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Follows the paths of -G, for the main thread. An event belongs to the cgroup that had
+ * the path when it was opened, and a service gets a new cgroup at each restart.
+ */
+#ifndef __PERF_SNAPSHOT_CGROUPS_H
+#define __PERF_SNAPSHOT_CGROUPS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+#include "snapshot/watch.h"
+
+struct cgroup;
+struct evlist;
+
+struct followed_cgroup {
+	/* The evlist owns it. Its descriptor is of the latest cgroup that had the path. */
+	struct cgroup	*cgroup;
+	ino_t		inode;
+	/* 0, or why the path cannot be opened. */
+	int		err;
+	/* inotify's watches of the folders above it, from the top. They may be remade too. */
+	int		*watches;
+	char		*path;
+};
+
+struct cgroup_watch {
+	/* Called when some path may have changed. Set it before cgroup_watch__start(). */
+	void			(*notify)(struct cgroup_watch *cgroups);
+	struct watch		inotify;
+	struct followed_cgroup	*all;
+	int			nr;
+	/* Of the mount point, with which each path starts. */
+	size_t			mount_len;
+	/* inotify is used up, or a path could not be opened. */
+	bool			needs_polling;
+};
+
+#define cgroup_watch__for_each(cgroups, pos) \
+	for ((pos) = (cgroups)->all; (pos) < (cgroups)->all + (cgroups)->nr; (pos)++)
+
+/* Returns 0 or a negative errno. */
+int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, int epoll_fd);
+void cgroup_watch__exit(struct cgroup_watch *cgroups);
+
+void cgroup_watch__tick(struct cgroup_watch *cgroups);
+/* True if the path has a new cgroup, to which the descriptor now refers. */
+bool cgroup_watch__refresh(struct cgroup_watch *cgroups, struct followed_cgroup *followed);
+
+#endif /* __PERF_SNAPSHOT_CGROUPS_H */

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Notices CPUs that go offline or come online, for the main thread.
+ *
+ * The kernel announces hotplug with a uevent. It announces nothing when a suspend takes
+ * all CPUs but one offline, so one CPU is also checked at each tick, in turn.
+ */
+#ifndef __PERF_SNAPSHOT_CPUS_H
+#define __PERF_SNAPSHOT_CPUS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+#include "snapshot/watch.h"
+
+struct cpu_watch {
+	/* Called when some CPU may have changed. Set it before cpu_watch__start(). */
+	void		(*notify)(struct cpu_watch *cpus);
+	struct watch	uevents;
+	int		sysfs_fd;
+	/* Of each possible CPU, when it was last refreshed; 0 for one that was offline. */
+	ino_t		*generations;
+	int		nr, next;
+};
+
+/* Call it before the events are opened, so that no change goes unseen. Returns 0 or -ENOMEM. */
+int cpu_watch__init(struct cpu_watch *cpus);
+void cpu_watch__start(struct cpu_watch *cpus, int epoll_fd);
+void cpu_watch__exit(struct cpu_watch *cpus);
+
+void cpu_watch__tick(struct cpu_watch *cpus);
+/* True if the CPU has gone, has come, or both, since the last call. */
+bool cpu_watch__refresh(struct cpu_watch *cpus, int cpu);
+
+static inline bool cpu_watch__is_there(const struct cpu_watch *cpus, int cpu)
+{
+	return cpus->generations[cpu];
+}
+
+#endif /* __PERF_SNAPSHOT_CPUS_H */

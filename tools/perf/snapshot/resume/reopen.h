@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Opens an evlist's events again on one CPU, for the main thread.
+ *
+ * A new event takes over the ring buffer and the descriptor number of the one that it
+ * replaces, so the evlist goes on working as it is. A *late* CPU, which was offline at
+ * the start, is not in the evlist. Its events and its ring buffer are kept here.
+ */
+#ifndef __PERF_SNAPSHOT_REOPEN_H
+#define __PERF_SNAPSHOT_REOPEN_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+struct cgroup;
+struct cpu_events;
+struct evlist;
+struct hashmap;
+struct perf_mmap;
+
+struct reopener {
+	/* The owner sets these. A late CPU's ring has been mapped; one has records to read. */
+	void			(*mapped)(struct reopener *reopener, struct perf_mmap *ring);
+	void			(*readable)(struct reopener *reopener);
+	int			epoll_fd;
+	/* If set, it gets the id of each new event, with a pointer to the id that files have. */
+	struct hashmap		*file_ids;
+
+	struct evlist		*evlist;
+	/* By CPU number. */
+	struct cpu_events	**cpus;
+	int			nr_cpus;
+	/* Records that the replaced events had lost. */
+	u64			nr_lost;
+	/* The evlist's callback, which ours has displaced. */
+	void			(*toggled)(void *arg);
+	void			*toggled_arg;
+};
+
+/* The events are open and mapped, and not yet enabled. Returns 0 or -ENOMEM. */
+int reopener__init(struct reopener *reopener, struct evlist *evlist);
+void reopener__exit(struct reopener *reopener);
+
+/* False if there is nothing to do when the CPU comes online: per-task events outlast it. */
+bool reopener__depends_on(const struct reopener *reopener, int cpu);
+/* Marks the CPU's events as dead: those of @cgroup, or if that is NULL all that are bound to it. */
+void reopener__invalidate(struct reopener *reopener, int cpu, const struct cgroup *cgroup);
+/*
+ * Replaces the dead events of a CPU that is online, whose ring must have been read since
+ * the last call. Returns 0 or a negative errno; another call then goes on where this failed.
+ */
+int reopener__reopen(struct reopener *reopener, int cpu);
+
+/* The ring buffer of a late CPU, or NULL. */
+struct perf_mmap *reopener__late_ring(const struct reopener *reopener, int cpu);
+/* Is evlist__nr_lost(), with the replaced and the late events. */
+u64 reopener__nr_lost(const struct reopener *reopener);
+
+#endif /* __PERF_SNAPSHOT_REOPEN_H */
