@@ -79,7 +79,7 @@ test_snapshot_through_hotplug() {
 	done
 	# With no swap, hibernation gives up once it has had all CPUs but one offline.
 	echo disk >/sys/power/state || true
-	sleep 0.5
+	sleep 2.5
 	taskset -c 1 alpha spin 0.1 >woken.ms
 	ask all status -j >woken.json
 	mv \$(ask all dump \$(ask all take)) woken.data

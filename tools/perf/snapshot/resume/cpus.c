@@ -5,12 +5,16 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#include "common/clock.h"
 #include "common/hotplug.h"
 #include "snapshot/resume/cpus.h"
 #include "util/cpumap.h"
 
 #define KERNEL_UEVENTS		1
 #define UEVENTS_AT_ONCE		64
+#define CHECK_INTERVAL		NSEC_PER_SEC
+/* Less is only the time between reading two clocks. */
+#define SHORTEST_SUSPEND	NSEC_PER_MSEC
 
 int cpu_watch__init(struct cpu_watch *cpus)
 {
@@ -64,13 +68,31 @@ void cpu_watch__start(struct cpu_watch *cpus, int epoll_fd)
 		watch__add(epoll_fd, &cpus->uevents);
 }
 
-void cpu_watch__tick(struct cpu_watch *cpus)
+static bool has_been_suspended(struct cpu_watch *cpus, u64 now)
+{
+	u64 before = cpus->time_suspended;
+
+	cpus->time_suspended = clock__ns(CLOCK_BOOTTIME) - now;
+	return cpus->time_suspended > before + SHORTEST_SUSPEND;
+}
+
+static bool next_has_changed(struct cpu_watch *cpus, u64 now)
 {
 	int cpu = cpus->next;
 
+	if (now < cpus->next_check)
+		return false;
+	cpus->next_check = now + CHECK_INTERVAL;
 	/* The possible CPUs may be many more. */
 	cpus->next = (cpu + 1) % min(cpus->nr, cpu__max_present_cpu().cpu);
-	if (hotplug__generation(cpus->sysfs_fd, cpu) != cpus->generations[cpu])
+	return hotplug__generation(cpus->sysfs_fd, cpu) != cpus->generations[cpu];
+}
+
+void cpu_watch__tick(struct cpu_watch *cpus)
+{
+	u64 now = clock__ns(CLOCK_MONOTONIC);
+
+	if (has_been_suspended(cpus, now) || next_has_changed(cpus, now))
 		cpus->notify(cpus);
 }
 

@@ -3,7 +3,8 @@
  * Notices CPUs that go offline or come online, for the main thread.
  *
  * The kernel announces hotplug with a uevent. It announces nothing when a suspend takes
- * all CPUs but one offline, so one CPU is also checked at each tick, in turn.
+ * all CPUs but one offline. The clocks tell of that; for a suspend that was aborted, one
+ * CPU is also checked every second, in turn.
  */
 #ifndef __PERF_SNAPSHOT_CPUS_H
 #define __PERF_SNAPSHOT_CPUS_H
@@ -20,6 +21,8 @@ struct cpu_watch {
 	/* Of each possible CPU, when it was last refreshed; 0 for one that was offline. */
 	ino_t		*generations;
 	int		nr, next;
+	/* By CLOCK_MONOTONIC; and how far CLOCK_BOOTTIME was ahead of that at the last tick. */
+	u64		next_check, time_suspended;
 };
 
 /* Call it before the events are opened, so that no change goes unseen. Returns 0 or -ENOMEM. */
