@@ -33,14 +33,15 @@ $(T_OUT)/batch-cost: tests/workloads/batch-cost.c $(B)/lib/libperfctl.a
 UNIT_TESTS  := $(wildcard tools/perf/tests/unit/*.c)
 UNIT_OURS   := $(UNIT_TESTS) tools/perf/control/line.c tools/lib/perfctl/link.c \
 	$(patsubst %,tools/perf/common/%.c,label text units) \
-	$(patsubst %,tools/perf/snapshot/%.c,feed files history ksyms layout mappings queue replay \
-					     rings tasks) \
+	$(patsubst %,tools/perf/snapshot/%.c,feed files history hits ksyms layout mappings queue \
+					     replay rings tasks) \
 	$(patsubst %,tools/perf/leader/%.c,plan track) \
 	$(patsubst %,tools/perf/batch/%.c,reader ring statistics writer)
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
-		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/string.c lib/zalloc.c lib/perf/lib.c)
+		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/rbtree.c lib/string.c lib/zalloc.c \
+		lib/perf/lib.c)
 UNIT_CFLAGS  = $(T_CFLAGS) -O2 -Wno-psabi -fno-strict-aliasing -ffunction-sections \
-	-fdata-sections -Itools/perf $(addprefix -isystem $(TREE)/tools/,perf perf/util/include \
+	-fdata-sections -Wno-unused-parameter -Itools/perf $(addprefix -isystem $(TREE)/tools/,perf perf/util/include \
 	perf/util perf/arch/$(SRCARCH)/include include arch/$(SRCARCH)/include/uapi include/uapi \
 	arch/$(SRCARCH)/include lib/perf/include lib)
 SRCARCH      = $(shell uname -m | sed 's/x86_64\|i.86/x86/;s/aarch64/arm64/;s/armv.*/arm/')

@@ -128,6 +128,36 @@ test_replaced_binary() {
 	contains symbols spin_alpha
 }
 
+# finds_the_cache FILE: perf report and perf archive do, with no option
+finds_the_cache() {
+	report -i "$1" --sort sym
+	contains rows spin_alpha
+	PERF_EXEC_PATH=$BUILD/libexec/perf-core PATH=$(dirname "$PERF"):$PATH "$PERF" archive "$1" >/dev/null
+	mkdir unpacked
+	tar xf "$1.tar.bz2" -C unpacked
+	"$STOCK" --buildid-dir unpacked script -i "$1" -F ip,sym >symbols
+	contains symbols spin_alpha
+	rm -r unpacked
+}
+
+test_readers_find_the_sessions_cache() {
+	mkdir far
+	cp "$ALPHA" app
+	start '[session-a]' "run = $QUEUE -o $PWD/far/perf.data $PWD/app spin 100"
+	sleep 1
+	daemon signal
+	rm app
+	daemon stop
+	finds_the_cache far/perf.data.*.1
+
+	# As when a session's folder is copied from a device.
+	mv base/session-a moved
+	mv far/perf.data.*.1 moved/snapshot
+	finds_the_cache moved/snapshot
+	rm -r moved/.debug
+	refused "no cache has the binaries" "$PERF" archive moved/snapshot
+}
+
 test_event_trigger_and_group() {
 	need_tracepoints
 	cp "$PERF" perf

@@ -248,7 +248,7 @@ clean_up() {
 	fi
 	[ $status = 0 ] || [ $status = 77 ] || tail -n 60 recorder.log 2>/dev/null || true
 	cd /
-	[ -z "${OWN_MOUNTS:-}" ] || umount -ql "$HOME/disk" || true
+	[ -z "${OWN_MOUNTS:-}" ] || umount -ql "$HOME/view" "$HOME/disk" 2>/dev/null || true
 	rm -rf "$HOME"
 	exit $status
 }

@@ -71,6 +71,22 @@ test_full_disk() {
 	bad_disk fill_the_disk "rm disk/ballast" "No space left"
 }
 
+# A disk of 4M, and snapshots of some 100K each.
+test_dumps_leave_the_disk_a_reserve() {
+	need_mounts
+	mkdir disk
+	mount -t tmpfs -o size=4M none disk
+	record_shell -o disk/perf.data --snapshot-window=1m -g
+	run "$ALPHA spin 1 >cpu"
+	take
+	while snapshot dump >/dev/null 2>dump.err; do
+		take
+	done
+	contains dump.err "No space left.*reserve of 5%.*stays queued"
+	between "$(df -k --output=avail disk | tail -n 1)" "4096 * 0.05" "4096 * 0.1" "KiB left"
+	accounted_for
+}
+
 test_read_only_disk() {
 	bad_disk "mount -o remount,ro disk" "mount -o remount,rw disk" "Read-only file system"
 }

@@ -49,6 +49,12 @@ record_faulty() {
 		record_shell_again "$@"
 }
 
+# has_its_own FUNCTION OTHER CPU_FILE: $file has that many samples of one, and none of the other
+has_its_own() {
+	matches_cpu_time "$(samples "$file" "$1")" "$(cat "$3")" "samples of $1"
+	expect "$(samples "$file" "$2")" 0 "samples of $2"
+}
+
 # header FILE: what stock perf prints about the take
 header() {
 	"$STOCK" report -f --header-only -i "$1" | sed -n 's/^# snapshot : \(.*[^ ]\) *$/\1/p'

@@ -35,6 +35,89 @@ test_overwritten_in_place() {
 	change_before_dump "$ALPHA" "cp $BETA app; cmp $BETA app"
 }
 
+# The symbols alone must not pass for the binary, nor keep a later recording from caching it.
+test_only_the_symbols_are_left() {
+	change_before_dump "$ALPHA" "rm app"
+	"$STOCK" annotate -i "$file" --stdio -s spin_alpha >annotated 2>&1 || true
+	expect "$(grep -cE '^ +[0-9.]+ +: +[0-9a-f]+:' annotated)" 0 "instructions shown"
+	cp "$ALPHA" app
+	"$STOCK" record -q -o plain ./app spin 0.1 >/dev/null
+	cmp app ".debug$PWD"/app/*/elf
+}
+
+test_deleted_while_it_runs_is_cached_whole() {
+	need_root
+	cp "$ALPHA" app
+	record_shell
+	run "./app spin 20 >/dev/null & sleep 0.7; rm app"
+	capture
+	cmp "$ALPHA" ".debug$PWD"/app/*/elf
+}
+
+# Its symbols are larger than the cap.
+test_large_symbols_under_a_small_cap() {
+	head -c 9M /dev/urandom >ballast
+	objcopy --add-section .gnu_debug_ballast=ballast "$ALPHA" large
+	change_before_dump large "cp $BETA app" --snapshot-memory=8M
+	between "$(status memory)" 0 $((4 << 20)) memory
+}
+
+# tar sets the time back, and the recorder hears of both runs at once.
+test_overwritten_with_an_older_time() {
+	cp "$ALPHA" app
+	cp "$BETA" new
+	touch -d yesterday app new
+	record_shell
+	suspend_recorder
+	run "./app spin 0.3 >/dev/null; cp -p new app; ./app spin 1 >cpu & sleep 0.1"
+	kill -CONT "$recorder"
+	run wait
+	capture 2>/dev/null
+	matches_cpu_time "$(samples "$file" spin_beta)" "$(cat cpu)" "samples of the second"
+	between "$(samples "$file" 'app \(deleted')" 20 400 "samples of the first"
+	expect "$(samples "$file" spin_alpha) $(status lost_binaries)" "0 1" "wrong and unsaved"
+}
+
+# Two programs take turns at one inode, each for a few milliseconds.
+test_overwritten_again_and_again() {
+	record_shell --snapshot-window=1m
+	run "for i in {1..100}; do for v in alpha beta; do" \
+	    "cp $WORK/\$v app; ./app spin 0.00\$((i % 9 + 1)) >/dev/null & echo \$! spin_\$v; wait;" \
+	    "done; done >truth"
+	capture 2>/dev/null
+	script "$file" -F pid,ip,sym,dso >seen
+	between "$(grep -c '/app' seen)" 100 9000 samples
+	expect "$(awk 'NR == FNR { is[$1] = $2; next } $3 ~ /^spin_/ && $3 != is[$1]' truth seen)" "" \
+		"samples with the other's name"
+}
+
+library_replaced_before_its_first_sample() {
+	cp "$WORK/maps" .
+	cp "$WORK/libalpha.so" lib.so
+	mkfifo -m 666 go
+	record_shell
+	run "./maps library ./lib.so 0.5 <go >cpu 2>said & :"
+	exec 9>go
+	eventually grep -qs loaded said
+	sleep 0.7
+	cp "$WORK/libbeta.so" new
+	mv new lib.so
+	exec 9>&-
+	run wait
+	capture
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" "samples of the library"
+	expect "$(samples "$file" spin_beta)" 0 "samples with the newcomer's"
+}
+
+test_library_replaced_before_its_first_sample() {
+	library_replaced_before_its_first_sample
+}
+
+test_library_replaced_before_its_first_sample_unprivileged() {
+	need_nobody
+	library_replaced_before_its_first_sample
+}
+
 test_overwritten_without_build_ids() {
 	change_before_dump "$ALPHA-no-id" "cp $BETA-no-id app"
 }
@@ -208,6 +291,24 @@ test_in_another_mount_namespace() {
 	cp "$BETA" disk/app
 	capture
 	only_its_own
+}
+
+test_short_lived_in_another_mount_namespace() {
+	need_mounts
+	mkdir disk
+	record_shell
+	cat >container <<-EOF
+	mount -t tmpfs none disk
+	cp $ALPHA disk/app
+	sleep 1.1
+	for i in {1..30}; do disk/app spin 0.01; done | awk '{ ms += \$1 } END { print ms }'
+	sleep 0.7
+	EOF
+	cp "$BETA" disk/app
+	run "unshare -m bash container >cpu"
+	capture
+	between "$(samples "$file" spin_alpha)" "$(cat cpu) / 2" "$(cat cpu) * 1.25" samples
+	expect "$(samples "$file" 'spin_beta|app \(deleted')" 0 "samples without their own symbol"
 }
 
 test_memory_stays_off_the_disk() {

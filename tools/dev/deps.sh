@@ -46,6 +46,10 @@ needs() {
 	test  git              command -v git
 	test  man-db           command -v man
 	test  binutils         command -v objdump
+	test  redis-tools      command -v redis-check-rdb
+	test  bindfs           command -v bindfs
+	test  btrfs-progs      PATH=$PATH:/usr/sbin command -v mkfs.btrfs
+	test  bzip2            command -v bzip2
 	test  libclang-rt-dev  echo "int LLVMFuzzerTestOneInput(){}" | clang -w -fsanitize=fuzzer,address -xc - -o /dev/null
 	deb   debhelper        command -v dh
 	deb   build-essential  dpkg -s build-essential

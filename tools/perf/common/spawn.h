@@ -18,4 +18,15 @@ static inline int spawn_thread(pthread_t *thread, void *(*fn)(void *), void *arg
 	return -err;
 }
 
+/* For a lock that a starved thread may hold while an urgent one wants it. */
+static inline void mutex__init_inheriting(pthread_mutex_t *lock)
+{
+	pthread_mutexattr_t attr;
+
+	pthread_mutexattr_init(&attr);
+	pthread_mutexattr_setprotocol(&attr, PTHREAD_PRIO_INHERIT);
+	pthread_mutex_init(lock, &attr);
+	pthread_mutexattr_destroy(&attr);
+}
+
 #endif /* __PERF_COMMON_SPAWN_H */

@@ -41,6 +41,7 @@ int datafile__open(struct datafile *out, const char *dir, const struct file_temp
 	zstd_init(&out->zstd, comp_level);
 
 	err = staged_file__open(&out->file, dir);
+	out->file.spares_reserve = true;
 	if (!out->block || (comp_level && !out->packed))
 		return -ENOMEM;
 	err = err ?: staged_file__write(&out->file, template->image.buf,
@@ -146,7 +147,7 @@ static int add_note(struct file_section *cmdline, struct strbuf *copy, const cha
 	u32 nr_args, size = PERF_ALIGN(strlen("\n# ") + strlen(note) + 1, sizeof(u64));
 	int err = 0;
 
-	if (cmdline->size < sizeof(nr_args))
+	if (cmdline->size < sizeof(nr_args) || !*note)
 		return 0;
 	if (strbuf_add(copy, cmdline->data, cmdline->size) ||
 	    strbuf_add(copy, &size, sizeof(size)) || strbuf_addf(copy, "\n# %s", note))
@@ -168,7 +169,7 @@ int datafile__finish(struct datafile *out, const struct datafile_summary *summar
 	struct file_section features[HEADER_LAST_FEATURE];
 	struct compressed_feature compressed = {};
 	struct clock_data_feature clock = {};
-	struct strbuf cmdline = STRBUF_INIT;
+	struct strbuf with_cache = STRBUF_INIT, cmdline = STRBUF_INIT;
 	u64 sample_times[2];
 	int err;
 
@@ -192,10 +193,12 @@ int datafile__finish(struct datafile *out, const struct datafile_summary *summar
 	compressed.ratio = (out->unpacked_size + header.data.size / 2) / header.data.size;
 	compressed.max_unpacked = MAX_RECORD + 1;
 
-	err = add_note(&features[HEADER_CMDLINE], &cmdline, summary->note);
+	err = add_note(&features[HEADER_CMDLINE], &with_cache, summary->cache_note);
+	err = err ?: add_note(&features[HEADER_CMDLINE], &cmdline, summary->note);
 	err = err ?: write_features(out, &header, features);
 	if (!err && pwrite(out->file.fd, &header, sizeof(header), 0) != sizeof(header))
 		err = -errno;
+	strbuf_release(&with_cache);
 	strbuf_release(&cmdline);
 	return err;
 }

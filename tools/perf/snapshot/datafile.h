@@ -2,6 +2,7 @@
 #ifndef __PERF_SNAPSHOT_DATAFILE_H
 #define __PERF_SNAPSHOT_DATAFILE_H
 
+#include <limits.h>
 #include <linux/types.h>
 #include "snapshot/staged.h"
 #include "snapshot/template.h"
@@ -27,6 +28,7 @@ struct datafile_summary {
 	u64			wall_time, clock_time;
 	/* A line for perf report --header to print. */
 	char			note[512];
+	char			cache_note[PATH_MAX + 32];
 };
 
 /* All return 0 or a negative errno. Close the file whatever they return. */

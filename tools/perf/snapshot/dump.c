@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 #include "common/units.h"
+#include "snapshot/cache-hint.h"
 #include "snapshot/datafile.h"
 #include "snapshot/dump.h"
 #include "snapshot/gate.h"
@@ -17,6 +18,7 @@
 #include "snapshot/replay.h"
 #include "snapshot/rotation.h"
 #include "snapshot/symbols.h"
+#include "util/util.h"
 
 #define NSEC_PER_CENTISEC (10ULL * NSEC_PER_MSEC)
 #define NAME_ATTEMPTS 1000
@@ -31,8 +33,7 @@ struct dump {
 	struct datafile_summary	summary;
 };
 
-static int write_record(void *ctx, const union perf_event *event,
-			const struct mapping *maps __maybe_unused)
+static int write_record(void *ctx, const union perf_event *event)
 {
 	struct dump *dump = ctx;
 	struct datafile_summary *summary = &dump->summary;
@@ -47,11 +48,11 @@ static int write_record(void *ctx, const union perf_event *event,
 	return datafile__write(&dump->out, event);
 }
 
-static void describe(void *ctx, const struct mapping *map, struct perf_record_mmap2 *record)
+static bool describe(void *ctx, const struct map_note *note, struct perf_record_mmap2 *record)
 {
 	struct dump *dump = ctx;
 
-	dump_symbols__describe(dump->symbols, map, record);
+	return dump_symbols__describe(dump->symbols, note, record);
 }
 
 static void progress(void *ctx, u64 bytes)
@@ -68,7 +69,7 @@ static void make_note(const struct snapshot *snap, char *note, size_t size)
 {
 	const struct take *take = &snap->take;
 
-	scnprintf(note, size, "snapshot : id = %" PRIu64 ", time = %s, trigger = %s%s%s%s%s",
+	scnprintf(note, size, SNAPSHOT_NOTE "id = %" PRIu64 ", time = %s, trigger = %s%s%s%s%s",
 		  snap->id, units__decimal(snap->time / NSEC_PER_USEC, 6).s, take->trigger,
 		  *take->cause ? ", cause = " : "", take->cause,
 		  *take->label ? ", label = " : "", take->label);
@@ -127,6 +128,9 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
 	/* A cleaner of old files may have removed it while it was empty. */
 	mkdir(setup->dir, 0700);
 	make_note(snap, dump.summary.note, sizeof(dump.summary.note));
+	if (setup->cache_binaries)
+		scnprintf(dump.summary.cache_note, sizeof(dump.summary.cache_note),
+			  SNAPSHOT_CACHE_NOTE "%s", buildid_dir);
 	err = datafile__open(&dump.out, setup->dir, setup->template, setup->comp_level);
 	err = err ?: dump_symbols__save(dump.symbols, &snap->view);
 	gate__pass(setup->gate);

@@ -17,7 +17,7 @@ struct feed_losses {
 	u64	throttles;
 	/* Records that we found no room for. */
 	u64	at_cap;
-	/* Times that tasks or their maps were forgotten for lack of memory. */
+	/* What was given up for lack of memory: names, maps, and records about tasks. */
 	u64	task_updates;
 };
 

@@ -2,9 +2,7 @@
 /* One object for each mapped file, however many processes map it. */
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <perf/event.h>
 #include <string.h>
-#include <sys/mman.h>
 #include "snapshot/budget.h"
 #include "snapshot/files.h"
 #include "common/hash.h"
@@ -13,15 +11,14 @@ static size_t file__hash(long key, void *ctx __maybe_unused)
 {
 	const struct mapped_file *file = (const void *)key;
 
-	return file->ino ?: str_hash(file->name);
+	return file->id.ino ?: str_hash(file->name);
 }
 
 static bool file__equal(long key_a, long key_b, void *ctx __maybe_unused)
 {
 	const struct mapped_file *a = (const void *)key_a, *b = (const void *)key_b;
 
-	return a->ino == b->ino && a->ino_generation == b->ino_generation &&
-	       a->maj == b->maj && a->min == b->min && !strcmp(a->name, b->name);
+	return !memcmp(&a->id, &b->id, sizeof(a->id)) && !strcmp(a->name, b->name);
 }
 
 static size_t file__size(const char *name)
@@ -32,9 +29,10 @@ static size_t file__size(const char *name)
 void mapped_files__init(struct mapped_files *files, struct budget *budget,
 			struct file_holder *holder)
 {
+	*files = (struct mapped_files){ .budget = budget, .holder = holder };
 	hashmap__init(&files->current, file__hash, file__equal, NULL);
-	files->budget = budget;
-	files->holder = holder;
+	INIT_LIST_HEAD(&files->crowded);
+	holder->budget = budget;
 }
 
 void mapped_files__exit(struct mapped_files *files)
@@ -42,52 +40,53 @@ void mapped_files__exit(struct mapped_files *files)
 	hashmap__clear(&files->current);
 }
 
-static struct mapped_file *file__new(struct budget *budget, const struct perf_record_mmap2 *map)
+static struct mapped_file *add_file(struct mapped_files *files, const struct mapped_file *key)
 {
-	struct mapped_file *file = budget__zalloc(budget, file__size(map->filename));
+	size_t size = file__size(key->name);
+	struct mapped_file *file = budget__zalloc(files->budget, size);
 
 	if (!file)
 		return NULL;
-	file->maj = map->maj;
-	file->min = map->min;
-	file->ino = map->ino;
-	file->ino_generation = map->ino_generation;
-	memcpy(file->name, map->filename, strlen(map->filename) + 1);
+	file->id = key->id;
+	file->name = memcpy(file + 1, key->name, size - sizeof(*file));
+	if (hashmap__add(&files->current, file, file)) {
+		budget__free(files->budget, file, size);
+		return NULL;
+	}
 	return file;
 }
 
+/* A runtime maps this file as code, only so that perf inject --jit hears of it. */
+bool mapped_file__is_jit_dump(const struct mapped_file *file)
+{
+	const char *base = strrchr(file->name, '/');
+
+	return base && strstarts(base, "/jit-") && strstr(base, ".dump");
+}
+
 /* A memfd is a process's memory, which a dump has no business putting on disk. */
-static bool is_binary(const struct perf_record_mmap2 *map)
+static bool is_on_disk(const struct mapped_file *file)
 {
 	static const char *const memory[] = { "/memfd:", "/SYSV", "/dev/zero", "/anon_hugepage" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(memory); i++) {
-		if (strstarts(map->filename, memory[i]))
+		if (strstarts(file->name, memory[i]))
 			return false;
 	}
-	return (map->prot & PROT_EXEC) && map->ino && map->filename[0] == '/';
+	return file->id.ino && file->name[0] == '/';
 }
 
-struct mapped_file *mapped_files__get(struct mapped_files *files,
-				      const struct perf_record_mmap2 *map, u64 time)
+/* NULL at the memory cap. */
+struct mapped_file *mapped_files__get(struct mapped_files *files, const struct file_id *id,
+				      const char *name, bool as_code)
 {
-	struct mapped_file *file = file__new(files->budget, map), *known;
-	struct file_holder *holder = files->holder;
+	struct mapped_file key = { .id = *id, .name = name };
+	struct mapped_file *file = idmap__find(&files->current, (long)&key) ?: add_file(files, &key);
 
 	if (!file)
 		return NULL;
-
-	known = idmap__find(&files->current, (long)file);
-	if (known && (!known->binary || holder->share(holder, known->binary, map, time))) {
-		budget__free(files->budget, file, file__size(file->name));
-		file = known;
-	} else if (hashmap__set(&files->current, file, file, NULL, NULL)) {
-		budget__free(files->budget, file, file__size(file->name));
-		return NULL;
-	}
-
-	if (!file->binary && is_binary(map))
-		__atomic_store_n(&file->binary, holder->hold(holder, map, time), __ATOMIC_RELEASE);
+	if (as_code && !file->is_binary)
+		file->is_binary = is_on_disk(file) && !mapped_file__is_jit_dump(file);
 	file->refs++;
 	return file;
 }
@@ -96,11 +95,6 @@ void mapped_files__put(struct mapped_files *files, struct mapped_file *file)
 {
 	if (--file->refs)
 		return;
-
-	/* Newer contents may have taken its place. */
-	if (idmap__find(&files->current, (long)file) == file)
-		hashmap__delete(&files->current, file, NULL, NULL);
-	if (file->binary)
-		files->holder->release(files->holder, file->binary);
+	hashmap__delete(&files->current, file, NULL, NULL);
 	budget__free(files->budget, file, file__size(file->name));
 }

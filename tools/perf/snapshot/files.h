@@ -2,50 +2,65 @@
 #ifndef __PERF_SNAPSHOT_FILES_H
 #define __PERF_SNAPSHOT_FILES_H
 
+#include <linux/list.h>
 #include <linux/types.h>
 #include <stdbool.h>
 #include "util/hashmap.h"
 
 struct binary;
 struct budget;
-struct perf_record_mmap2;
+struct mapping;
+struct process;
 
-/* What a mapping maps, shared by all mappings of the same contents. */
+/* A file as the kernel's records know it. Its contents may change meanwhile. */
+struct file_id {
+	u32	maj, min;
+	u64	ino, ino_generation;
+};
+
 struct mapped_file {
 	unsigned int	refs;
-	u32		maj, min;
-	u64		ino, ino_generation;
-	/* Set once it is mapped as code; the dump thread may be reading it. */
-	struct binary	*binary;
-	char		name[];
+	/* It has been mapped as code, and is not just a process's memory. */
+	bool		is_binary;
+	struct file_id	id;
+	/* The holder's: its latest look at the file, and until when @id fits no other file. */
+	struct binary	*latest;
+	u64		unique_until;
+	const char	*name;
 };
 
-/* Someone who keeps hold of the contents of executable files. */
+/* Someone who finds out what mappings of binaries contain, and keeps their symbols. */
 struct file_holder {
-	struct binary *(*hold)(struct file_holder *holder, const struct perf_record_mmap2 *map,
-			       u64 time);
-	/* False if the file has been rewritten, so that @map maps other contents. */
-	bool (*share)(struct file_holder *holder, struct binary *binary,
-		      const struct perf_record_mmap2 *map, u64 time);
-	void (*release)(struct file_holder *holder, struct binary *binary);
+	/* Sees to it that @map has a binary, if memory allows. */
+	void	(*bind)(struct file_holder *holder, struct mapping *map,
+			const struct process *process, u64 time);
+	/* For a binary that has lost its last reference. */
+	void	(*release)(struct file_holder *holder, struct binary *binary);
+	/* To bind a mapping as soon as it is made, rather than when it is first sampled. */
+	bool	eager;
+	/* Set by mapped_files__init(). */
+	struct budget *budget;
 };
 
+/* What all address spaces share. */
 struct mapped_files {
 	struct hashmap		current;
 	struct budget		*budget;
 	struct file_holder	*holder;
+
+	unsigned long		last_mapping_id;
+	/* The address spaces that have extra mappings, and how many those are in all. */
+	struct list_head	crowded;
+	unsigned long		nr_extras;
 };
 
 void mapped_files__init(struct mapped_files *files, struct budget *budget,
 			struct file_holder *holder);
 void mapped_files__exit(struct mapped_files *files);
-struct mapped_file *mapped_files__get(struct mapped_files *files,
-				      const struct perf_record_mmap2 *map, u64 time);
+struct mapped_file *mapped_files__get(struct mapped_files *files, const struct file_id *id,
+				      const char *name, bool as_code);
 void mapped_files__put(struct mapped_files *files, struct mapped_file *file);
 
-static inline struct binary *mapped_file__binary(const struct mapped_file *file)
-{
-	return __atomic_load_n(&file->binary, __ATOMIC_ACQUIRE);
-}
+bool mapped_file__is_jit_dump(const struct mapped_file *file);
 
 #endif /* __PERF_SNAPSHOT_FILES_H */

@@ -8,7 +8,6 @@
 #include "snapshot/files.h"
 #include "snapshot/history.h"
 #include "snapshot/ksyms.h"
-#include "snapshot/mappings.h"
 
 void history__init(struct history *history, struct mapped_files *files, u64 sample_type,
 		   u64 window, u64 now)
@@ -36,8 +35,8 @@ static void chunk__free(struct chunk *chunk, struct budget *budget)
 
 static void recycle(struct history *history, struct chunk *chunk)
 {
-	for (struct task_note *note = chunk->last_note; note; note = note->previous)
-		mappings__put(note->maps, history->files);
+	for (struct map_note *note = chunk->last_note; note; note = note->previous)
+		mapping__exit(&note->map, history->files);
 	ksyms__put(chunk->ksyms, history->files->budget);
 	list_del(&chunk->node);
 
@@ -188,7 +187,7 @@ static void *store(struct history *history, const void *record, size_t size)
 	return copy;
 }
 
-/* For this and history__note(), the caller has checked history__fits(). */
+/* For this and the notes, the caller has checked history__fits(). */
 void history__append(struct history *history, const union perf_event *event, u64 time)
 {
 	struct chunk *chunk = history->newest;
@@ -199,20 +198,35 @@ void history__append(struct history *history, const union perf_event *event, u64
 
 void history__note(struct history *history, struct task *task)
 {
-	struct chunk *chunk = history->newest;
 	struct task_note note = {
-		.header		= { .type = RECORD_TASK_NOTE, .size = sizeof(note) },
-		.pid		= task->pid,
-		.tid		= task->tid,
-		.since		= max(task->since, task->process->since),
-		.maps		= mappings__get(task->process->maps),
-		.previous	= chunk->last_note,
+		.header	= { .type = RECORD_TASK_NOTE, .size = sizeof(note) },
+		.pid	= task->pid,
+		.tid	= task->tid,
+		.since	= task->since,
 	};
 
 	memcpy(note.comm, task->comm, sizeof(note.comm));
+	store(history, &note, sizeof(note));
+	task->noted_in = history->newest->seq;
+	task->unmentioned = false;
+}
+
+struct map_note *history__note_map(struct history *history, u32 pid, const struct mapping *map,
+				   u32 to_lead, u64 time)
+{
+	struct chunk *chunk = history->newest;
+	struct map_note note = {
+		.header		= { .type = RECORD_MAP_NOTE, .size = sizeof(note) },
+		.pid		= pid,
+		.to_lead	= to_lead,
+		.first_hit	= time,
+		.last_hit	= time,
+		.previous	= chunk->last_note,
+	};
+
+	mapping__copy(&note.map, map);
 	chunk->last_note = store(history, &note, sizeof(note));
-	task->noted_in = chunk->seq;
-	task->noted_version = task->process->version;
+	return chunk->last_note;
 }
 
 /*
@@ -326,7 +340,7 @@ struct tally view__tally(const struct view *view, const struct record_layout *la
 	const union perf_event *event;
 
 	while ((event = view_cursor__next(&cursor))) {
-		if (event->header.type != RECORD_TASK_NOTE &&
+		if (event->header.type < RECORD_TASK_NOTE &&
 		    layout__origin(layout, event)->time >= view->start)
 			break;
 		tally__add(&before, event);

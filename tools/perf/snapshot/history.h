@@ -7,6 +7,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include "snapshot/layout.h"
+#include "snapshot/mappings.h"
 #include "snapshot/tasks.h"
 
 struct ksyms;
@@ -17,27 +18,49 @@ struct ksyms;
 /* With one, a steady window would map and unmap a chunk for each that it fills. */
 #define MAX_SPARES 2
 
-#define RECORD_TASK_NOTE 0x10000
-
 /*
- * A record of ours, which says what a task was. It comes before the task's first
- * sample in each chunk, and again after any change, so that a chunk needs no
- * other. It alone keeps an exited process's maps in memory.
+ * Records of ours, which say what a task was and what it had mapped. Each comes before
+ * the first sample in a chunk that needs it, and again after any change, so that a
+ * chunk needs no other.
  */
+#define RECORD_TASK_NOTE	0x10000
+#define RECORD_MAP_NOTE		0x10001
+
 struct task_note {
 	struct perf_event_header header;
 	u32			pid, tid;
 	u64			since;
 	char			comm[TASK_NAME_LEN];
-	struct mapping		*maps;
-	struct task_note	*previous;
 } __aligned(8);
+
+struct map_note {
+	struct perf_event_header header;
+	u32			pid;
+	/* If not 0, it is here only for the sake of the note that comes so many later. */
+	u32			to_lead;
+	/* Of the samples in this chunk that need it. */
+	u64			first_hit, last_hit;
+	struct mapping		map;
+	struct map_note		*previous;
+} __aligned(8);
+
+/* The one thing in history that changes, also while a dump reads it. */
+static inline void map_note__hit(struct map_note *note, u64 time)
+{
+	if (time > note->last_hit)
+		__atomic_store_n(&note->last_hit, time, __ATOMIC_RELAXED);
+}
+
+static inline u64 map_note__last_hit(const struct map_note *note)
+{
+	return __atomic_load_n(&note[note->to_lead].last_hit, __ATOMIC_RELAXED);
+}
 
 struct tally {
 	u64	bytes, samples, lost;
 };
 
-/* Records of all CPUs, in time order. What has been appended never changes. */
+/* Records of all CPUs, in time order. */
 struct chunk {
 	struct list_head	node;
 	u64			seq;
@@ -47,7 +70,7 @@ struct chunk {
 	u64			last_time;
 	/* Of all that came before. */
 	struct tally		before;
-	struct task_note	*last_note;
+	struct map_note		*last_note;
 	/* As they were before its first record. */
 	struct ksyms		*ksyms;
 	char			data[] __aligned(8);
@@ -98,6 +121,8 @@ void history__exit(struct history *history);
 int history__grow(struct history *history);
 void history__append(struct history *history, const union perf_event *event, u64 time);
 void history__note(struct history *history, struct task *task);
+struct map_note *history__note_map(struct history *history, u32 pid, const struct mapping *map,
+				   u32 to_lead, u64 time);
 
 void history__stalled(struct history *history, u64 start, u64 end);
 u64 history__start(const struct history *history, u64 now);
@@ -120,8 +145,13 @@ static inline bool history__fits(const struct history *history, size_t size)
 
 static inline bool history__knows(const struct history *history, const struct task *task)
 {
-	return task->noted_in == history->newest->seq &&
-	       task->noted_version == task->process->version;
+	return task->noted_in == history->newest->seq;
+}
+
+/* Its first chunk may have notes that only earlier samples needed. */
+static inline bool view__needs(const struct view *view, const struct map_note *note)
+{
+	return map_note__last_hit(note) >= view->start;
 }
 
 struct view_cursor {

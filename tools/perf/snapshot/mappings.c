@@ -1,165 +1,435 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * What each process has mapped, as a tree of spans that do not overlap. Used by the
+ * recorder's thread alone.
+ *
+ * The kernel reports no unmapping, so a JIT's tree would grow for ever. Two things
+ * bound a crowded one: anonymous neighbours merge, which no reader can tell, and the
+ * extras of all spaces share an allowance, beyond which the largest space forgets.
+ */
 #include <errno.h>
+#include <linux/kernel.h>
 #include <perf/event.h>
-#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include "snapshot/binaries/binary.h"
 #include "snapshot/budget.h"
 #include "snapshot/files.h"
 #include "snapshot/mappings.h"
 
-#define PRUNE_SLACK 64
+/* Takes a forgotten mapping's place, so that a reader does not go by an older one. */
+#define FORGOTTEN	"[unknown]"
+#define ANONYMOUS	"//anon"
 
-void mappings__put(struct mapping *list, struct mapped_files *files)
+/* The extras' share of the memory cap, and their most. The latter bounds a copy's time. */
+#define EXTRAS_SHARE	16
+#define EXTRAS_MAX	65536
+#define SPAN_COST	(sizeof(struct span) + BUDGET_OVERHEAD)
+
+void mapping__copy(struct mapping *to, const struct mapping *from)
 {
-	while (list && !--list->refs) {
-		struct mapping *older = list->older;
+	*to = *from;
+	to->file->refs++;
+	if (to->binary)
+		to->binary->refs++;
+}
 
-		mapped_files__put(files, list->file);
-		budget__free(files->budget, list, sizeof(*list));
-		list = older;
+void mapping__exit(struct mapping *map, struct mapped_files *files)
+{
+	if (map->binary && !--map->binary->refs)
+		files->holder->release(files->holder, map->binary);
+	mapped_files__put(files, map->file);
+}
+
+bool mapping__is_forgotten(const struct mapping *map)
+{
+	return !map->file->id.ino && !strcmp(map->file->name, FORGOTTEN);
+}
+
+/* The first span that ends above @addr. */
+static struct span *span_from(const struct address_space *space, u64 addr)
+{
+	struct span *found = NULL;
+
+	for (struct rb_node *node = space->spans.rb_node; node;) {
+		struct span *span = rb_entry(node, struct span, node);
+
+		if (addr >= span->map.end) {
+			node = node->rb_right;
+			continue;
+		}
+		found = span;
+		if (addr >= span->map.start)
+			break;
+		node = node->rb_left;
 	}
+	return found;
 }
 
-const struct mapping *mappings__find(const struct mapping *list, u64 addr)
+struct span *space__find(const struct address_space *space, u64 addr)
 {
-	while (list && addr - list->start >= list->len)
-		list = list->older;
-	return list;
+	struct span *span = space ? span_from(space, addr) : NULL;
+
+	return span && span->map.start <= addr ? span : NULL;
 }
 
-static int push(struct mapping **list, struct mapped_files *files, const struct mapping *from)
+/* Also gives the addresses around @addr that have the same result. */
+struct span *space__find_or_gap(const struct address_space *space, u64 addr, u64 *start, u64 *end)
 {
-	struct mapping *older = *list, *new = budget__zalloc(files->budget, sizeof(*new));
+	struct span *span = span_from(space, addr), *below;
 
-	if (!new)
+	if (span && span->map.start <= addr) {
+		*start = span->map.start;
+		*end = span->map.end;
+		return span;
+	}
+	below = span ? span__prev(span) : rb_entry_safe(rb_last(&space->spans), struct span, node);
+	*start = below ? below->map.end : 0;
+	*end = span ? span->map.start : (u64)-1;
+	return NULL;
+}
+
+static bool starts_lower(struct rb_node *a, const struct rb_node *b)
+{
+	return rb_entry(a, struct span, node)->map.start < rb_entry(b, struct span, node)->map.start;
+}
+
+static void make_extra(struct address_space *space, struct mapped_files *files, struct span *span)
+{
+	list_add_tail(&span->extra, &space->extras);
+	files->nr_extras++;
+	if (!space->nr_extras++)
+		list_add_tail(&space->crowded, &files->crowded);
+}
+
+/* Leaves it neither fixed nor extra, as the forgotten ones are. */
+static void unrank(struct address_space *space, struct mapped_files *files, struct span *span)
+{
+	if (list_empty(&span->extra)) {
+		space->nr_fixed -= !mapping__is_forgotten(&span->map);
+		return;
+	}
+	list_del_init(&span->extra);
+	files->nr_extras--;
+	if (!--space->nr_extras)
+		list_del(&space->crowded);
+}
+
+static struct span *span__new(struct mapped_files *files, const struct mapping *map)
+{
+	struct span *span = budget__zalloc(files->budget, sizeof(*span));
+
+	if (span) {
+		mapping__copy(&span->map, map);
+		INIT_LIST_HEAD(&span->extra);
+	}
+	return span;
+}
+
+static void span__delete(struct span *span, struct mapped_files *files)
+{
+	mapping__exit(&span->map, files);
+	budget__free(files->budget, span, sizeof(*span));
+}
+
+/* Its addresses must be free. */
+static void link_span(struct address_space *space, struct mapped_files *files, struct span *span,
+		      bool is_extra)
+{
+	rb_add(&span->node, &space->spans, starts_lower);
+	space->nr_spans++;
+	if (mapping__is_forgotten(&span->map))
+		return;
+	if (is_extra)
+		make_extra(space, files, span);
+	else
+		space->nr_fixed++;
+}
+
+static void remove_span(struct address_space *space, struct mapped_files *files, struct span *span)
+{
+	unrank(space, files, span);
+	rb_erase(&span->node, &space->spans);
+	space->nr_spans--;
+	span__delete(span, files);
+}
+
+struct address_space *space__get(struct address_space *space)
+{
+	if (space)
+		space->refs++;
+	return space;
+}
+
+void space__put(struct address_space *space, struct mapped_files *files, const void *user)
+{
+	if (!space)
+		return;
+	if (space->owner == user)
+		space->owner = NULL;
+	if (--space->refs)
+		return;
+	while (space->spans.rb_node)
+		remove_span(space, files, rb_entry(space->spans.rb_node, struct span, node));
+	budget__free(files->budget, space, sizeof(*space));
+}
+
+static void filter_code(struct address_space *space, const struct mapping *map)
+{
+	u64 first = map->start >> SPACE_FILTER_SHIFT, last = (map->end - 1) >> SPACE_FILTER_SHIFT;
+
+	if (!(map->prot & PROT_EXEC)) {
+		space->has_data = true;
+		return;
+	}
+	space->is_wide |= map->end > 1ULL << 32;
+	for (u64 i = first; i <= last && i < first + SPACE_FILTER_BITS; i++)
+		__set_bit(i % SPACE_FILTER_BITS, space->code_filter);
+}
+
+/* A reader knows these by their addresses alone. */
+static bool can_merge(const struct mapping *a, const struct mapping *b)
+{
+	return a->file == b->file && a->prot == b->prot && !a->file->id.ino &&
+	       (!strcmp(a->file->name, ANONYMOUS) || mapping__is_forgotten(a));
+}
+
+static void renew(struct span *span, struct mapped_files *files, u64 time)
+{
+	span->map.id = ++files->last_mapping_id;
+	span->map.time = time;
+	span->noted_in = 0;
+}
+
+/* Makes @span take in its like on either side, and the gaps between. */
+static void merge(struct address_space *space, struct mapped_files *files, struct span *span)
+{
+	struct span *below = span__prev(span), *above = span__next(span);
+
+	if (below && can_merge(&span->map, &below->map)) {
+		span->map.start = below->map.start;
+		span->map.pgoff = below->map.pgoff;
+		span->map.time = max(span->map.time, below->map.time);
+		remove_span(space, files, below);
+	}
+	if (above && can_merge(&span->map, &above->map)) {
+		span->map.end = above->map.end;
+		span->map.time = max(span->map.time, above->map.time);
+		remove_span(space, files, above);
+	}
+	filter_code(space, &span->map);
+}
+
+static void forget(struct address_space *space, struct mapped_files *files, struct span *span,
+		   struct mapped_file *nothing, u64 time)
+{
+	unrank(space, files, span);
+	mapping__exit(&span->map, files);
+	nothing->refs++;
+	span->map.file = nothing;
+	span->map.binary = NULL;
+	span->map.prot = PROT_READ | PROT_EXEC;
+	renew(span, files, time);
+	merge(space, files, span);
+}
+
+static struct address_space *most_crowded(struct mapped_files *files)
+{
+	struct address_space *space, *most = list_first_entry(&files->crowded, typeof(*most), crowded);
+
+	list_for_each_entry(space, &files->crowded, crowded)
+		most = space->nr_extras > most->nr_extras ? space : most;
+	return most;
+}
+
+static void keep_allowance(struct mapped_files *files, u64 time)
+{
+	u64 allowed = min_t(u64, files->budget->cap / EXTRAS_SHARE / SPAN_COST, EXTRAS_MAX);
+	struct mapped_file *nothing;
+
+	if (files->nr_extras <= allowed)
+		return;
+	nothing = mapped_files__get(files, &(struct file_id){}, FORGOTTEN, false);
+	if (!nothing)
+		return;
+	while (files->nr_extras > allowed) {
+		struct address_space *space = most_crowded(files);
+
+		for (unsigned int nr = space->nr_extras / 8 + 1; nr; nr--)
+			forget(space, files, list_first_entry(&space->extras, struct span, extra),
+			       nothing, time);
+	}
+	mapped_files__put(files, nothing);
+}
+
+static int copy_span(struct address_space *to, struct mapped_files *files, const struct span *from)
+{
+	struct span *span = span__new(files, &from->map);
+
+	if (!span)
 		return -ENOMEM;
-	*new = *from;
-	new->file->refs++;
-	new->refs = 1;
-	new->older = older;
-	new->count = older ? older->count + 1 : 1;
-	new->prune_at = older ? older->prune_at : PRUNE_SLACK;
-	*list = new;
+	span->noted_in = from->noted_in;
+	span->note = from->note;
+	link_span(to, files, span, !list_empty(&from->extra));
 	return 0;
 }
 
-static int compare_edges(const void *a, const void *b)
+static int copy_spans(struct address_space *to, struct mapped_files *files,
+		      const struct address_space *from)
 {
-	u64 left = *(const u64 *)a, right = *(const u64 *)b;
+	const struct span *span = span_from(from, 0);
+	int err = 0;
 
-	return (left > right) - (left < right);
-}
-
-/* The addresses between neighbouring edges of mappings, and which of them are taken. */
-struct coverage {
-	u64	*edges;
-	size_t	nr;
-	/* Leads to the first span from this one on that is still free. */
-	size_t	*next_free;
-};
-
-static size_t coverage__index(const struct coverage *cover, u64 addr)
-{
-	u64 *edge = bsearch(&addr, cover->edges, cover->nr, sizeof(addr), compare_edges);
-
-	return edge - cover->edges;
-}
-
-/* Returns whether any of the addresses were still free. */
-static bool coverage__take(struct coverage *cover, const struct mapping *map)
-{
-	size_t i = coverage__index(cover, map->start);
-	size_t end = coverage__index(cover, map->start + map->len);
-	bool visible = false;
-
-	while (i < end) {
-		size_t next = cover->next_free[i];
-
-		if (next == i) {
-			visible = true;
-			next++;
-		}
-		cover->next_free[i] = next > end ? next : end;
-		i = next;
-	}
-	return visible;
-}
-
-static void coverage__fill(struct coverage *cover, const struct mapping *list)
-{
-	size_t nr = 0;
-
-	for (; list; list = list->older) {
-		cover->edges[nr++] = list->start;
-		cover->edges[nr++] = list->start + list->len;
-	}
-	qsort(cover->edges, nr, sizeof(u64), compare_edges);
-	for (size_t i = 0; i < nr; i++) {
-		if (cover->nr && cover->edges[cover->nr - 1] == cover->edges[i])
-			continue;
-		cover->next_free[cover->nr] = cover->nr;
-		cover->edges[cover->nr++] = cover->edges[i];
-	}
-}
-
-/*
- * The kernel reports no unmapping, so a JIT's list would grow for ever. Make a
- * new one without the mappings that newer ones hide.
- */
-static void prune(struct mapping **list, struct mapped_files *files)
-{
-	size_t count = (*list)->count, nr = 0;
-	const struct mapping **visible = calloc(count, sizeof(void *));
-	struct coverage cover = {
-		.edges = calloc(2 * count, sizeof(u64)),
-		.next_free = calloc(2 * count, sizeof(size_t)),
-	};
-	struct mapping *pruned = NULL;
-
-	if (!visible || !cover.edges || !cover.next_free)
-		goto out;
-
-	coverage__fill(&cover, *list);
-	for (const struct mapping *map = *list; map; map = map->older) {
-		if (coverage__take(&cover, map))
-			visible[nr++] = map;
-	}
-	while (nr && !push(&pruned, files, visible[nr - 1]))
-		nr--;
-	if (nr || !pruned) {
-		mappings__put(pruned, files);
-	} else {
-		mappings__put(*list, files);
-		*list = pruned;
-	}
-out:
-	(*list)->prune_at = 2 * (*list)->count + PRUNE_SLACK;
-	free(visible);
-	free(cover.edges);
-	free(cover.next_free);
-}
-
-/* Replaces the caller's reference in @list with one to the longer list. */
-int mappings__add(struct mapping **list, struct mapped_files *files,
-		  const struct perf_record_mmap2 *map, u64 time)
-{
-	struct mapping new = {
-		.file	= mapped_files__get(files, map, time),
-		.start	= map->start,
-		.len	= map->len,
-		.pgoff	= map->pgoff,
-		.time	= time,
-		.prot	= map->prot,
-		.flags	= map->flags,
-		/* We ask for no build ids; some kernels leak the flag from other recorders. */
-		.misc	= map->header.misc & ~PERF_RECORD_MISC_MMAP_BUILD_ID,
-	};
-	int err;
-
-	if (!new.file)
-		return -ENOMEM;
-	err = push(list, files, &new);
-	mapped_files__put(files, new.file);
-	if (!err && (*list)->count >= (*list)->prune_at)
-		prune(list, files);
+	for (; span && !err; span = span__next(span))
+		err = list_empty(&span->extra) ? copy_span(to, files, span) : 0;
+	list_for_each_entry(span, &from->extras, extra)
+		err = err ?: copy_span(to, files, span);
 	return err;
+}
+
+size_t space__copy_size(const struct address_space *space)
+{
+	return space && space->refs > 1 ? sizeof(*space) + space->nr_spans * SPAN_COST : 0;
+}
+
+static int make_private(struct address_space **shared, struct mapped_files *files, const void *user)
+{
+	struct address_space *old = *shared, *new;
+
+	if (old && old->refs == 1)
+		return 0;
+	new = budget__zalloc(files->budget, sizeof(*new));
+	if (!new)
+		return -ENOMEM;
+	new->refs = 1;
+	INIT_LIST_HEAD(&new->extras);
+	if (old && copy_spans(new, files, old)) {
+		space__put(new, files, user);
+		return -ENOMEM;
+	}
+	if (old) {
+		new->owner = old->owner == user ? user : NULL;
+		new->program = old->program;
+		new->jit_dump = old->jit_dump;
+		new->has_data = old->has_data;
+		new->is_wide = old->is_wide;
+		memcpy(new->code_filter, old->code_filter, sizeof(new->code_filter));
+	}
+	space__put(old, files, user);
+	*shared = new;
+	return 0;
+}
+
+/* Makes @user the owner, whose samples may mark the spans. */
+int space__claim(struct address_space **space, struct mapped_files *files, const void *user,
+		 u64 time)
+{
+	if (make_private(space, files, user))
+		return -ENOMEM;
+	for (struct span *span = span_from(*space, 0); span; span = span__next(span))
+		span->noted_in = 0;
+	(*space)->owner = user;
+	keep_allowance(files, time);
+	return 0;
+}
+
+static bool is_crowded(const struct address_space *space)
+{
+	return space->nr_extras || space->nr_fixed >= SPACE_FIXED_SPANS;
+}
+
+static void cut_front(struct mapping *map, u64 start)
+{
+	map->pgoff += start - map->start;
+	map->start = start;
+}
+
+static int split(struct address_space *space, struct mapped_files *files, struct span *span,
+		 u64 start, u64 end)
+{
+	struct span *rest = span__new(files, &span->map);
+
+	if (!rest)
+		return -ENOMEM;
+	span->map.end = start;
+	cut_front(&rest->map, end);
+	renew(rest, files, rest->map.time);
+	link_span(space, files, rest, is_crowded(space));
+	return 0;
+}
+
+static int clear_range(struct address_space *space, struct mapped_files *files, u64 start, u64 end)
+{
+	struct span *span = span_from(space, start), *next;
+
+	if (span && span->map.start < start && span->map.end > end)
+		return split(space, files, span, start, end);
+
+	for (; span && span->map.start < end; span = next) {
+		next = span__next(span);
+		if (span->map.start < start)
+			span->map.end = start;
+		else if (span->map.end > end)
+			cut_front(&span->map, end);
+		else
+			remove_span(space, files, span);
+	}
+	return 0;
+}
+
+static struct span *insert(struct address_space *space, struct mapped_files *files,
+			   const struct mapping *map)
+{
+	bool is_first_jit_dump = !space->jit_dump && mapped_file__is_jit_dump(map->file);
+	struct span *span = span__new(files, map);
+	bool crowded;
+
+	if (!span)
+		return NULL;
+	if (clear_range(space, files, map->start, map->end)) {
+		span__delete(span, files);
+		return NULL;
+	}
+	crowded = is_crowded(space);
+	renew(span, files, map->time);
+	link_span(space, files, span, crowded && !is_first_jit_dump);
+	filter_code(space, map);
+	if (crowded)
+		merge(space, files, span);
+
+	if (mapped_file__is_jit_dump(map->file))
+		space->jit_dump = map->start;
+	else if (!space->program && map->file->is_binary)
+		space->program = map->start;
+	return span;
+}
+
+/* Returns the span that now has the record's addresses. */
+struct span *space__add(struct address_space **space, struct mapped_files *files, const void *user,
+			const struct perf_record_mmap2 *record, u64 time)
+{
+	struct file_id id = { record->maj, record->min, record->ino, record->ino_generation };
+	struct mapping map = {
+		.file	= mapped_files__get(files, &id, record->filename, record->prot & PROT_EXEC),
+		.start	= record->start,
+		.end	= record->start + record->len,
+		.pgoff	= record->pgoff,
+		.time	= time,
+		.prot	= record->prot,
+		.flags	= record->flags,
+		/* We ask for no build ids; some kernels leak the flag from other recorders. */
+		.misc	= record->header.misc & ~PERF_RECORD_MISC_MMAP_BUILD_ID,
+	};
+	struct span *span;
+
+	if (!map.file)
+		return NULL;
+	keep_allowance(files, time);
+
+	/* As when a JIT makes its code writable and executable in turns. */
+	span = space__find(*space, map.start);
+	if (!span || span->map.end < map.end || !can_merge(&span->map, &map))
+		span = make_private(space, files, user) ? NULL : insert(*space, files, &map);
+	mapped_files__put(files, map.file);
+	return span;
 }

@@ -26,21 +26,50 @@ struct lookup {
 	const struct task	*task;
 	u64			time;
 	struct perf_record_comm	comm;
-	struct mapping		*maps;
+	struct address_space	*maps;
 	int			err;
 };
 
-/* /proc has no inode generation, and may have another name: keep the file that is held. */
-static void recognize(struct perf_record_mmap2 *map, const struct mapping *known_maps)
+/*
+ * /proc has no inode generation, and may have another name: keep those that are known.
+ * Returns the known mapping if its file has left its path.
+ */
+static const struct mapping *recognize(struct perf_record_mmap2 *record,
+				       const struct address_space *known_maps)
 {
-	const struct mapping *known = mappings__find(known_maps, map->start);
-	const struct mapped_file *file = known ? known->file : NULL;
+	const struct span *known = space__find(known_maps, record->start);
+	const struct mapped_file *file = known ? known->map.file : NULL;
+	bool left_its_path;
 
-	if (!file || !map->ino || file->ino != map->ino || file->maj != map->maj ||
-	    file->min != map->min)
-		return;
-	map->ino_generation = file->ino_generation;
-	strlcpy(map->filename, file->name, sizeof(map->filename));
+	if (!file || !record->ino || file->id.ino != record->ino || file->id.maj != record->maj ||
+	    file->id.min != record->min)
+		return NULL;
+	left_its_path = strcmp(record->filename, file->name) != 0;
+	record->ino_generation = file->id.ino_generation;
+	strlcpy(record->filename, file->name, sizeof(record->filename));
+	return left_its_path ? &known->map : NULL;
+}
+
+static int add_mapping(struct lookup *lookup, struct perf_record_mmap2 *record)
+{
+	const struct process *process = lookup->task->process;
+	const struct mapping *known = recognize(record, process->maps);
+	struct mapped_files *files = lookup->tasks->files;
+	struct mapping moved = {};
+	struct span *span;
+
+	if (known)
+		mapping__copy(&moved, known);
+	span = space__add(&lookup->maps, files, process, record, lookup->time);
+	if (span) {
+		/* A new look might not find the file any more. */
+		span->map.binary = moved.binary;
+		moved.binary = NULL;
+		task_table__bind_early(lookup->tasks, process, span, lookup->time);
+	}
+	if (known)
+		mapping__exit(&moved, files);
+	return span ? 0 : -ENOMEM;
 }
 
 static int found(const struct perf_tool *tool, union perf_event *event,
@@ -48,13 +77,10 @@ static int found(const struct perf_tool *tool, union perf_event *event,
 {
 	struct lookup *lookup = container_of(tool, struct lookup, tool);
 
-	if (event->header.type == PERF_RECORD_COMM) {
+	if (event->header.type == PERF_RECORD_COMM)
 		lookup->comm = event->comm;
-		return 0;
-	}
-	recognize(&event->mmap2, lookup->task->process->maps);
-	lookup->err = mappings__add(&lookup->maps, lookup->tasks->files, &event->mmap2,
-				    lookup->time);
+	else
+		lookup->err = add_mapping(lookup, &event->mmap2);
 	return lookup->err;
 }
 
@@ -82,8 +108,10 @@ static void apply(struct procfs *procfs, struct lookup *lookup, struct task *tas
 		return;
 	if (lookup->comm.pid == task->pid && !changes_of(procfs, task->tid))
 		task_table__set_comm(lookup->tasks, task, lookup->comm.comm, lookup->time);
-	if (lookup->maps && !lookup->err)
-		task_table__set_maps(lookup->tasks, task->process, lookup->maps, lookup->time);
+	if (lookup->maps && !lookup->err) {
+		space__put(task->process->maps, lookup->tasks->files, task->process);
+		task->process->maps = space__get(lookup->maps);
+	}
 }
 
 /* If /proc has nothing of use, what the table has stands. Either way it is not tried again. */
@@ -113,7 +141,7 @@ void procfs__look_up(struct procfs *procfs, struct feed *feed, u32 pid, u32 tid,
 
 	task->epoch = epoch;
 	task->process->epoch = epoch;
-	mappings__put(lookup.maps, feed->tasks->files);
+	space__put(lookup.maps, feed->tasks->files, task->process);
 	free(event);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Turns a view of history into the records of a perf.data file: task notes
+ * Turns a view of history into the records of a perf.data file: notes
  * become the COMM and MMAP2 records that a reader does not have yet.
  */
 #include <errno.h>
@@ -12,19 +12,38 @@
 #include "common/hash.h"
 #include "snapshot/history.h"
 #include "snapshot/ksyms.h"
-#include "snapshot/mappings.h"
 #include "snapshot/replay.h"
 #include "util/event.h"
 #include "util/sample.h"
 #include "util/synthetic-events.h"
 
+/* A process's map notes so far, in order. */
+struct map_log {
+	const struct map_note	**notes;
+	size_t			nr, room;
+	/* Differs for each process that has had the id. */
+	unsigned long		life;
+	/* Of the last one told. A reader sorts by time, and must keep their order. */
+	u64			time;
+};
+
+/* Which of them a reader has been told of. */
+struct told_maps {
+	unsigned long		life;
+	size_t			nr;
+	/* By mapping's id: whether what it was told is final. */
+	struct hashmap		settled;
+};
+
 /* What is true of a thread, and what the file's reader has been told of it. */
 struct told {
 	const struct task_note	*note;
 	char			comm[TASK_NAME_LEN];
-	const struct mapping	*maps;
 	/* A reader unties a process's threads from its maps when the leader exits. */
 	bool			exited;
+	/* The leader's is used. */
+	struct map_log		log;
+	struct told_maps	maps;
 };
 
 struct replay {
@@ -36,6 +55,7 @@ struct replay {
 	union perf_event	*event;
 	/* A reader takes records from before the end of the last round but one for disorder. */
 	u64			earliest, round_end;
+	unsigned long		last_life;
 };
 
 static struct told *told__findnew(struct replay *replay, u32 tid)
@@ -49,18 +69,37 @@ static struct told *told__findnew(struct replay *replay, u32 tid)
 		free(told);
 		return NULL;
 	}
+	if (told) {
+		idmap__init(&told->maps.settled);
+		told->log.life = ++replay->last_life;
+	}
 	return told;
 }
 
+static void forget_all(struct replay *replay)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry((&replay->threads), entry, bucket) {
+		struct told *told = entry->pvalue;
+
+		free(told->log.notes);
+		hashmap__clear(&told->maps.settled);
+	}
+	idmap__free(&replay->threads);
+}
+
 /* Completes and sends the record that ends with the string @text. */
-static int send_made_up(struct replay *replay, char *text, const struct task_note *note, u64 time)
+static int send_made_up(struct replay *replay, char *text, const struct task_note *note,
+			u64 since, u64 time)
 {
 	size_t len = strlen(text), padded = PERF_ALIGN(len + 1, sizeof(u64));
 	struct perf_sample sample = {
 		.pid = note->pid,
 		.tid = note->tid,
 		/* Early, since an interrupt can put a ring's samples slightly out of order. */
-		.time = min(time, max(note->since, replay->earliest)),
+		.time = min(time, max(since, replay->earliest)),
 	};
 	union perf_event *event = replay->event;
 
@@ -68,7 +107,7 @@ static int send_made_up(struct replay *replay, char *text, const struct task_not
 	event->header.size = text + padded - (char *)event + replay->layout->id_size;
 	perf_event__synthesize_id_sample((void *)text + padded, replay->layout->sample_type,
 					 &sample);
-	return replay->ops->record(replay->ctx, event, NULL);
+	return replay->ops->record(replay->ctx, event);
 }
 
 static int tell_comm(struct replay *replay, struct told *told, u64 time)
@@ -83,53 +122,96 @@ static int tell_comm(struct replay *replay, struct told *told, u64 time)
 	};
 	memcpy(comm->comm, note->comm, TASK_NAME_LEN);
 	memcpy(told->comm, note->comm, TASK_NAME_LEN);
-	return send_made_up(replay, comm->comm, note, time);
+	return send_made_up(replay, comm->comm, note, note->since, time);
 }
 
-static int tell_map(struct replay *replay, const struct task_note *note,
-		    const struct mapping *map, u64 time)
+static void fill_mmap2(struct perf_record_mmap2 *record, const struct task_note *task,
+		       const struct mapping *map)
 {
-	struct perf_record_mmap2 *record = &replay->event->mmap2;
-
 	record->header.type = PERF_RECORD_MMAP2;
 	record->header.misc = map->misc;
-	record->pid = note->pid;
-	record->tid = note->tid;
+	record->pid = task->pid;
+	record->tid = task->tid;
 	record->start = map->start;
-	record->len = map->len;
+	record->len = map->end - map->start;
 	record->pgoff = map->pgoff;
 	record->prot = map->prot;
 	record->flags = map->flags;
-	record->maj = map->file->maj;
-	record->min = map->file->min;
-	record->ino = map->file->ino;
-	record->ino_generation = map->file->ino_generation;
+	record->maj = map->file->id.maj;
+	record->min = map->file->id.min;
+	record->ino = map->file->id.ino;
+	record->ino_generation = map->file->id.ino_generation;
 	snprintf(record->filename, sizeof(record->filename), "%s", map->file->name);
-
-	replay->ops->describe(replay->ctx, map, record);
-	return send_made_up(replay, record->filename, note, time);
 }
 
-/* Those in front of the list last told, or else all; oldest first, as newer ones win. */
-static int tell_maps(struct replay *replay, const struct task_note *note, struct told *owner,
-		     u64 time)
+static int tell_map(struct replay *replay, const struct task_note *task,
+		    struct map_log *log, struct told_maps *told, u64 time)
 {
-	const struct mapping **news;
-	size_t nr = 0;
+	const struct map_note *note = log->notes[told->nr++];
+	struct perf_record_mmap2 *record = &replay->event->mmap2;
+	long settled = false;
+	bool again = hashmap__find(&told->settled, note->map.id, &settled);
+
+	if (settled)
+		return 0;
+	fill_mmap2(record, task, &note->map);
+	settled = replay->ops->describe(replay->ctx, note, record);
+	/* What is told again must not reach back to the earlier samples. */
+	log->time = max(log->time, again ? note->first_hit : note->map.time);
+	log->time = max(log->time, task->since);
+	return hashmap__set(&told->settled, note->map.id, settled, NULL, NULL) ?:
+	       send_made_up(replay, record->filename, task, log->time, time);
+}
+
+static int tell_maps(struct replay *replay, const struct task_note *task,
+		     struct map_log *log, struct told_maps *told, u64 time)
+{
 	int err = 0;
 
-	if (!note->maps || note->maps == owner->maps)
-		return 0;
-	news = calloc(note->maps->count, sizeof(void *));
-	if (!news)
-		return -ENOMEM;
-	for (const struct mapping *map = note->maps; map && map != owner->maps; map = map->older)
-		news[nr++] = map;
-	while (nr && !err)
-		err = tell_map(replay, note, news[--nr], time);
-	free(news);
-	owner->maps = note->maps;
+	if (told->life != log->life) {
+		told->life = log->life;
+		told->nr = 0;
+		hashmap__clear(&told->settled);
+	}
+	while (told->nr < log->nr && !err)
+		err = tell_map(replay, task, log, told, time);
 	return err;
+}
+
+static int log_map(struct replay *replay, const struct map_note *note)
+{
+	struct told *leader = told__findnew(replay, note->pid);
+	struct map_log *log = leader ? &leader->log : NULL;
+
+	if (!log)
+		return -ENOMEM;
+	if (log->nr == log->room) {
+		const struct map_note **notes = reallocarray(log->notes, 2 * log->room + 4,
+							     sizeof(void *));
+
+		if (!notes)
+			return -ENOMEM;
+		log->notes = notes;
+		log->room = 2 * log->room + 4;
+	}
+	log->notes[log->nr++] = note;
+	return 0;
+}
+
+static int take_note(struct replay *replay, const struct view *view, const union perf_event *event)
+{
+	const struct task_note *note = (const void *)event;
+	struct told *told;
+
+	if (event->header.type == RECORD_MAP_NOTE)
+		return view__needs(view, (const void *)event) ?
+		       log_map(replay, (const void *)event) : 0;
+
+	told = told__findnew(replay, note->tid);
+	if (!told)
+		return -ENOMEM;
+	told->note = note;
+	return 0;
 }
 
 static int replay_sample(struct replay *replay, const union perf_event *event,
@@ -140,27 +222,31 @@ static int replay_sample(struct replay *replay, const union perf_event *event,
 	int err;
 
 	if (!note || note->pid != from->pid)
-		return replay->ops->record(replay->ctx, event, NULL);
+		return replay->ops->record(replay->ctx, event);
 
 	leader = told__findnew(replay, from->pid);
 	if (!leader)
 		return -ENOMEM;
 	err = tell_comm(replay, leader, from->time) ?: tell_comm(replay, told, from->time);
-	if (!err && replay->ops->describe)
-		err = tell_maps(replay, note, leader->exited ? told : leader, from->time);
-	return err ?: replay->ops->record(replay->ctx, event, note->maps);
+	err = err ?: tell_maps(replay, note, &leader->log,
+			       leader->exited ? &told->maps : &leader->maps, from->time);
+	return err ?: replay->ops->record(replay->ctx, event);
 }
 
 /* Follows what the kernel's own FORK, EXIT and COMM records do to a reader. */
 static int follow_task(struct replay *replay, const union perf_event *event, bool in_file)
 {
 	u32 type = event->header.type;
-	struct told *told, *parent, *leader;
+	struct told *told, *parent;
 
 	told = told__findnew(replay, type == PERF_RECORD_COMM ? event->comm.tid : event->fork.tid);
 	if (!told)
 		return -ENOMEM;
 	told->note = NULL;
+	if (type == PERF_RECORD_FORK) {
+		told->log.nr = 0;
+		told->log.life = ++replay->last_life;
+	}
 	if (!in_file)
 		return 0;
 
@@ -170,15 +256,12 @@ static int follow_task(struct replay *replay, const union perf_event *event, boo
 		return 0;
 	}
 
-	*told = (struct told){ .exited = type == PERF_RECORD_EXIT };
-	if (type == PERF_RECORD_FORK) {
-		parent = idmap__find(&replay->threads, event->fork.ptid);
-		leader = idmap__find(&replay->threads, event->fork.ppid);
-		if (parent && parent != told)
-			memcpy(told->comm, parent->comm, TASK_NAME_LEN);
-		if (event->fork.pid == event->fork.tid && leader && !leader->exited)
-			told->maps = leader->maps;
-	}
+	told->exited = type == PERF_RECORD_EXIT;
+	told->maps.life = 0;
+	memset(told->comm, 0, TASK_NAME_LEN);
+	parent = told->exited ? NULL : idmap__find(&replay->threads, event->fork.ptid);
+	if (parent && parent != told)
+		memcpy(told->comm, parent->comm, TASK_NAME_LEN);
 	return 0;
 }
 
@@ -206,7 +289,7 @@ static int replay_record(struct replay *replay, const union perf_event *event, b
 	default:
 		break;
 	}
-	return err || !in_window ? err : replay->ops->record(replay->ctx, event, NULL);
+	return err || !in_window ? err : replay->ops->record(replay->ctx, event);
 }
 
 static int replay_ksyms(struct replay *replay, const struct ksyms *set)
@@ -216,7 +299,7 @@ static int replay_ksyms(struct replay *replay, const struct ksyms *set)
 	for (size_t at = 0; set && at < set->size && !err;) {
 		const union perf_event *event = (const void *)set->records + at;
 
-		err = replay->ops->record(replay->ctx, event, NULL);
+		err = replay->ops->record(replay->ctx, event);
 		at += event->header.size;
 	}
 	return err;
@@ -230,7 +313,7 @@ static int finish_round(struct replay *replay, u64 time)
 	replay->event->header = (struct perf_event_header){
 		.type = PERF_RECORD_FINISHED_ROUND, .size = sizeof(struct perf_event_header),
 	};
-	return replay->ops->record(replay->ctx, replay->event, NULL);
+	return replay->ops->record(replay->ctx, replay->event);
 }
 
 static int replay_all(struct replay *replay, const struct view *view)
@@ -252,13 +335,8 @@ static int replay_all(struct replay *replay, const struct view *view)
 				replay->ops->progress(replay->ctx, view_cursor__bytes(&cursor));
 		}
 
-		if (event->header.type == RECORD_TASK_NOTE) {
-			const struct task_note *note = (const void *)event;
-			struct told *told = told__findnew(replay, note->tid);
-
-			if (!told)
-				return -ENOMEM;
-			told->note = note;
+		if (event->header.type >= RECORD_TASK_NOTE) {
+			err = take_note(replay, view, event);
 		} else {
 			latest = max(latest, layout__origin(replay->layout, event)->time);
 			err = replay_record(replay, event, latest >= view->start);
@@ -266,12 +344,11 @@ static int replay_all(struct replay *replay, const struct view *view)
 	}
 	if (!err && view->lost_at_end) {
 		event = layout__make_lost(replay->layout, &lost, view->lost_at_end, 0, view->end);
-		err = replay->ops->record(replay->ctx, event, NULL);
+		err = replay->ops->record(replay->ctx, event);
 	}
 	return err ?: finish_round(replay, latest);
 }
 
-/* Without ops->describe, no MMAP2 records are made. */
 int view__replay(const struct view *view, const struct record_layout *layout,
 		 const struct replay_ops *ops, void *ctx)
 {
@@ -283,7 +360,7 @@ int view__replay(const struct view *view, const struct record_layout *layout,
 
 	idmap__init(&replay.threads);
 	err = replay.event ? replay_all(&replay, view) : -ENOMEM;
-	idmap__free(&replay.threads);
+	forget_all(&replay);
 	free(replay.event);
 	return err;
 }

@@ -3,18 +3,22 @@
 #define __PERF_SNAPSHOT_REPLAY_H
 
 #include <linux/types.h>
+#include <stdbool.h>
 
-struct mapping;
+struct map_note;
 struct perf_record_mmap2;
 struct record_layout;
 struct view;
 union perf_event;
 
 struct replay_ops {
-	/* A sample comes with its task's address space, if known. An error ends the replay. */
-	int	(*record)(void *ctx, const union perf_event *event, const struct mapping *maps);
-	/* May give the MMAP2 record of @map another file name, and a build id. */
-	void	(*describe)(void *ctx, const struct mapping *map, struct perf_record_mmap2 *record);
+	/* An error ends the replay. */
+	int	(*record)(void *ctx, const union perf_event *event);
+	/*
+	 * May give the MMAP2 record of @note another file name, and a build id. Returns
+	 * false if a later note of the same mapping may do better.
+	 */
+	bool	(*describe)(void *ctx, const struct map_note *note, struct perf_record_mmap2 *record);
 	/* Bytes of view__bytes() done. */
 	void	(*progress)(void *ctx, u64 bytes);
 };

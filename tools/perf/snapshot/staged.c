@@ -2,17 +2,20 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/kernel.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #include <internal/lib.h>
 #include "snapshot/staged.h"
 
 #define COPY_SIZE	(64UL * 1024)
 #define FLUSH_SIZE	(4UL << 20)
+#define RESERVE_INODES_MAX 10000
 #define HIDDEN		".perf-snapshot-"
 
 struct fd_path fd__path(int fd)
@@ -21,6 +24,22 @@ struct fd_path fd__path(int fd)
 
 	snprintf(path.s, sizeof(path.s), "/proc/self/fd/%d", fd);
 	return path;
+}
+
+int fd__copy_range(int from, int to, u64 offset, u64 size)
+{
+	char buf[COPY_SIZE];
+
+	for (u64 end = offset + size; offset < end;) {
+		ssize_t done = pread(from, buf, min_t(u64, end - offset, sizeof(buf)), (off_t)offset);
+
+		if (done > 0)
+			done = pwrite(to, buf, done, (off_t)offset);
+		if (done <= 0)
+			return done ? -errno : -ENODATA;
+		offset += done;
+	}
+	return 0;
 }
 
 /* Those of killed recorders. A live one is locked before it has any contents. */
@@ -94,8 +113,26 @@ static int flush(struct staged_file *file)
 	return 0;
 }
 
+static bool leaves_reserve(u64 left, u64 needed, u64 total, u64 enough)
+{
+	return !total || left >= needed + min_t(u64, (total / 100 * DISK_RESERVE_PERCENT), enough);
+}
+
+int staged_file__check_room(const struct staged_file *file, u64 size)
+{
+	struct statvfs fs;
+
+	if (fstatvfs(file->fd, &fs))
+		return 0;
+	return leaves_reserve((u64)fs.f_bavail * fs.f_frsize, size, (u64)fs.f_blocks * fs.f_frsize,
+			      DISK_RESERVE_MAX) &&
+	       leaves_reserve(fs.f_favail, 0, fs.f_files, RESERVE_INODES_MAX) ? 0 : -ENOSPC;
+}
+
 int staged_file__write(struct staged_file *file, const void *data, size_t size)
 {
+	if (file->spares_reserve && staged_file__check_room(file, size))
+		return -ENOSPC;
 	if (writen(file->fd, data, size) < 0)
 		return -errno;
 	file->size += size;
@@ -115,6 +152,19 @@ int staged_file__copy(struct staged_file *file, int from)
 		err = size < 0 ? -errno : staged_file__write(file, buf, size);
 	}
 	free(buf);
+	return err;
+}
+
+int staged_file__copy_sparse(struct staged_file *file, int from)
+{
+	off_t data, hole = 0, size = lseek(from, 0, SEEK_END);
+	int err = size < 0 || ftruncate(file->fd, size) ? -errno : 0;
+
+	while (!err && (data = lseek(from, hole, SEEK_DATA)) >= 0) {
+		hole = lseek(from, data, SEEK_HOLE);
+		err = hole < 0 ? -errno : fd__copy_range(from, file->fd, data, hole - data);
+	}
+	file->size = size;
 	return err;
 }
 

@@ -1,55 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Puts the binaries that a snapshot's samples need into the build-id cache, and names
+ * them in its MMAP2 records. Runs on the dump's thread.
+ */
 #include <errno.h>
-#include <linux/hash.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/time64.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
-#include <internal/lib.h>
-#include "snapshot/binaries/cache.h"
-#include "snapshot/dump.h"
 #include "common/hash.h"
+#include "snapshot/binaries/binary.h"
+#include "snapshot/binaries/cache.h"
+#include "snapshot/binaries/reader.h"
+#include "snapshot/dump.h"
 #include "snapshot/gate.h"
 #include "snapshot/history.h"
-#include "snapshot/binaries/keeper.h"
-#include "snapshot/mappings.h"
-#include "snapshot/replay.h"
 #include "snapshot/symbols.h"
 #include "snapshot/template.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/event.h"
 #include "util/evlist.h"
-#include "util/sample.h"
+#include "util/evsel.h"
 #include "util/symbol_conf.h"
 #include "util/vdso.h"
 
-#define KEEPER_PATIENCE_S 10
+#define LOOK_PATIENCE (5ULL * NSEC_PER_SEC)
 
+/* One version of the file at one path. Many looks may have found it. */
 struct used_binary {
-	const struct binary	*binary;
-	struct binary_facts	facts;
-	/* Some samples are from before the contents that we have. */
-	bool			hit_too_early;
-	bool			left_its_path;
+	const char			*path;
+	/* As in binary_facts, or why there are none. */
+	int				err;
+	/* The latest of those looks, unless @err is set. */
+	const struct binary		*binary;
+	bool				needed, counted, left_its_path;
 	/* The file names the cached copy, if its own path could mislead a reader. */
-	char			*copy_path;
+	char				*copy_path;
 };
+
+static size_t used__hash(long key, void *ctx __maybe_unused)
+{
+	const struct used_binary *used = (const void *)key;
+
+	return str_hash(used->path);
+}
+
+static bool used__equal(long key_a, long key_b, void *ctx __maybe_unused)
+{
+	const struct used_binary *a = (const void *)key_a, *b = (const void *)key_b;
+
+	if (a->err != b->err || strcmp(a->path, b->path) != 0)
+		return false;
+	return a->err || !memcmp(&a->binary->facts.version, &b->binary->facts.version,
+				 sizeof(struct file_version));
+}
 
 struct dump_symbols *dump_symbols__new(const struct dump_setup *setup, struct cache_claims *claims)
 {
 	struct dump_symbols *symbols = calloc(1, sizeof(*symbols));
+	struct evsel *evsel;
 
 	if (!symbols)
 		return NULL;
 	symbols->setup = setup;
 	symbols->claims = claims;
-	idmap__init(&symbols->binaries);
+	idmap__init(&symbols->by_binary);
+	hashmap__init(&symbols->distinct, used__hash, used__equal, NULL);
 	strbuf_init(&symbols->build_ids, 0);
-	clock_gettime(CLOCK_MONOTONIC, &symbols->deadline);
-	symbols->deadline.tv_sec += KEEPER_PATIENCE_S;
+	evlist__for_each_entry(setup->evlist, evsel)
+		symbols->user_stacks |= !!(evsel->core.attr.sample_type & PERF_SAMPLE_STACK_USER);
 	return symbols;
 }
 
@@ -58,89 +80,99 @@ void dump_symbols__delete(struct dump_symbols *symbols)
 	struct hashmap_entry *entry;
 	size_t bucket;
 
-	hashmap__for_each_entry((&symbols->binaries), entry, bucket)
+	hashmap__for_each_entry((&symbols->distinct), entry, bucket)
 		free(((struct used_binary *)entry->pvalue)->copy_path);
-	idmap__free(&symbols->binaries);
+	idmap__free(&symbols->distinct);
+	hashmap__clear(&symbols->by_binary);
 	strbuf_release(&symbols->build_ids);
 	free(symbols);
 }
 
-static struct used_binary *use_binary(struct dump_symbols *symbols, const struct mapping *map)
+static struct used_binary *findnew_distinct(struct dump_symbols *symbols,
+					    const struct used_binary *key)
 {
-	const struct binary *binary = mapped_file__binary(map->file);
-	struct used_binary *used = idmap__find(&symbols->binaries, (long)binary);
+	struct used_binary *used = idmap__find(&symbols->distinct, (long)key);
 
-	if (used || !binary)
+	if (used) {
+		if (!key->err && (key->binary->facts.image || !used->binary->facts.image))
+			used->binary = key->binary;
 		return used;
-	used = calloc(1, sizeof(*used));
-	if (!used || hashmap__add(&symbols->binaries, binary, used)) {
+	}
+	used = memdup(key, sizeof(*key));
+	if (used && hashmap__add(&symbols->distinct, used, used)) {
 		free(used);
 		return NULL;
 	}
-	used->binary = binary;
-	used->facts = keeper__facts(symbols->setup->keeper, binary, &symbols->deadline);
 	return used;
 }
 
-static void hit_mapping(struct dump_symbols *symbols, const struct mapping *map)
+/* NULL for want of memory. */
+static struct used_binary *use_binary(struct dump_symbols *symbols, const struct mapping *map)
 {
-	struct used_binary *used = use_binary(symbols, map);
+	struct used_binary key = { .path = map->file->name, .err = -ENOMEM };
+	struct binary *binary = map->binary;
+	struct used_binary *used;
 
+	if (!binary)
+		return findnew_distinct(symbols, &key);
+	used = idmap__find(&symbols->by_binary, (long)binary);
 	if (used)
-		used->hit_too_early |= map->time < used->facts.valid_from;
-	else if (is_vdso_map(map->file->name))
-		symbols->vdso_hit = true;
+		return used;
+
+	key.path = binary->place.path;
+	key.err = fs_workers__wait(&binary->job, LOOK_PATIENCE) ? binary->facts.err : -ETIMEDOUT;
+	key.binary = binary;
+	used = findnew_distinct(symbols, &key);
+	return used && !hashmap__add(&symbols->by_binary, binary, used) ? used : NULL;
 }
 
-/* The page of no address, which stands for all of them. */
-#define ANY_PAGE ((u64)-1)
-
-static bool seen_before(struct dump_symbols *symbols, const struct mapping *maps, u64 page)
+/* A file's other segments go by its code. */
+static const struct map_note *subject_of(const struct map_note *note)
 {
-	u32 slot = hash_64(page + (unsigned long)maps, 32) % SYMBOLS_SEEN;
-	bool seen = symbols->seen[slot].maps == maps && symbols->seen[slot].page == page;
-
-	symbols->seen[slot].maps = maps;
-	symbols->seen[slot].page = page;
-	return seen;
+	return note[note->to_lead].map.file == note->map.file ? &note[note->to_lead] : note;
 }
 
-static void hit_address(struct dump_symbols *symbols, const struct mapping *maps, u64 addr)
+static bool is_binary(const struct map_note *note)
 {
-	const struct mapping *map;
-
-	if (!maps || seen_before(symbols, maps, addr / page_size))
-		return;
-	map = mappings__find(maps, addr);
-	if (map)
-		hit_mapping(symbols, map);
+	return note->map.binary || (note->map.prot & PROT_EXEC && note->map.file->is_binary);
 }
 
-static int find_hits(void *ctx, const union perf_event *event, const struct mapping *maps)
+/* 0 if @used has the contents that the note's samples ran. */
+static int mismatch(const struct used_binary *used, const struct map_note *note)
 {
-	struct dump_symbols *symbols = ctx;
-	struct perf_sample sample;
+	const struct binary *binary = note->map.binary;
 
-	if (event->header.type != PERF_RECORD_SAMPLE)
+	if (used->err && used->err != -ENOEXEC)
+		return used->err;
+	if (binary->facts.proven && binary->place.mapping_id == note->map.id)
 		return 0;
+	return binary_facts__hold_for(&binary->facts, note->map.time, note->first_hit,
+				      map_note__last_hit(note)) ? 0 : -ESTALE;
+}
 
-	gate__pass(symbols->setup->gate);
-	perf_sample__init(&sample, /*all=*/true);
-	if (!evlist__parse_sample(symbols->setup->evlist, (union perf_event *)event, &sample)) {
-		symbols->kernel_hit |= sample.cpumode == PERF_RECORD_MISC_KERNEL;
-		hit_address(symbols, maps, sample.ip);
-		for (u64 i = 0; sample.callchain && i < sample.callchain->nr; i++)
-			hit_address(symbols, maps, sample.callchain->ips[i]);
+static int find_needs(struct dump_symbols *symbols, const struct view *view)
+{
+	struct view_cursor cursor = VIEW_CURSOR(view);
+	const union perf_event *event;
 
-		/* Only unwinding would tell what a copied stack, or a branch stack, leads to. */
-		symbols->user_stacks |= sample.user_stack.size != 0;
-		if ((sample.user_stack.size || sample.branch_stack) &&
-		    !seen_before(symbols, maps, ANY_PAGE)) {
-			for (const struct mapping *map = maps; map; map = map->older)
-				hit_mapping(symbols, map);
-		}
+	while ((event = view_cursor__next(&cursor))) {
+		const struct map_note *note = (const void *)event;
+		struct used_binary *used;
+
+		gate__pass(symbols->setup->gate);
+		if (event->header.type == PERF_RECORD_SAMPLE)
+			symbols->kernel_hit |= (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
+					       PERF_RECORD_MISC_KERNEL;
+		if (event->header.type != RECORD_MAP_NOTE || !view__needs(view, note))
+			continue;
+		symbols->vdso_hit |= is_vdso_map(note->map.file->name);
+		if (!is_binary(note) || subject_of(note) != note)
+			continue;
+		used = use_binary(symbols, &note->map);
+		if (!used)
+			return -ENOMEM;
+		used->needed |= !used->err && !mismatch(used, note);
 	}
-	perf_sample__exit(&sample);
 	return 0;
 }
 
@@ -150,8 +182,16 @@ static void count_unsaved(struct dump_symbols *symbols, const char *name, int er
 
 	if (err && !symbols->nr_unsaved++)
 		scnprintf(symbols->why_unsaved, sizeof(symbols->why_unsaved), "%.160s: %s", name,
-			  err == -ESTALE ? "changed or deleted before it could be held" :
-					   str_error_r(-err, buf, sizeof(buf)));
+			  err == -ESTALE ? "changed or deleted before its symbols could be read" :
+			  err == -ETIMEDOUT ? "its file system does not answer" :
+					      str_error_r(-err, buf, sizeof(buf)));
+}
+
+static void count_once(struct dump_symbols *symbols, struct used_binary *used, int err)
+{
+	if (!used->counted)
+		count_unsaved(symbols, used->path, err);
+	used->counted |= !!err;
 }
 
 static int list_build_id(struct dump_symbols *symbols, const char *name,
@@ -176,70 +216,52 @@ static int list_build_id(struct dump_symbols *symbols, const char *name,
 	return 0;
 }
 
-static int cache_binary(struct dump_symbols *symbols, struct used_binary *used, u64 reserve)
-{
-	/* libdw unwinds with whatever file has the name, build id or not. */
-	bool by_path = !used->facts.build_id.size || (used->left_its_path && symbols->user_stacks);
-	struct file_version version;
-	struct cache_source source = {
-		.fd = keeper__open(symbols->setup->keeper, used->binary, &version),
-		.version = &version,
-		.reserve = reserve,
-		.at_its_path = !used->left_its_path,
-		.claims = symbols->claims,
-	};
-	int err = cache__add_binary(used->binary->path, &used->facts, &source,
-				    by_path ? &used->copy_path : NULL);
-
-	if (source.fd >= 0)
-		close(source.fd);
-	return err == -ENOENT && source.fd < 0 ? -ESTALE : err;
-}
-
 static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u64 reserve)
 {
-	const char *path = used->binary->path;
-	int fd, err = 0;
-
-	if (used->facts.state != BINARY__KNOWN) {
-		if (used->facts.state != BINARY__OPAQUE)
-			count_unsaved(symbols, path,
-				      used->facts.state == BINARY__GONE ? -ESTALE : -ETIMEDOUT);
-		return 0;
-	}
+	const struct binary_facts *facts = &used->binary->facts;
+	struct cached_binary entry = {
+		.path = used->path, .facts = facts, .reserve = reserve, .claims = symbols->claims,
+	};
+	struct binary_reader *reader = NULL;
+	int err = -ESTALE;
 
 	gate__pass(symbols->setup->gate);
-	fd = binary__reopen(path, &used->facts.version);
-	used->left_its_path = fd < 0;
-	if (fd >= 0)
-		close(fd);
+	/* A worker that waits for a stopped server would keep its mount busy. */
+	if (!facts->remote || !facts->image)
+		err = binary_reader__open(&reader, used->binary, &entry.at_its_path);
+	used->left_its_path = !entry.at_its_path;
 
 	if (symbols->setup->cache_binaries) {
-		err = cache_binary(symbols, used, reserve);
-		/* Overwritten as we copied it: by now the keeper has a copy of its own. */
-		if (err == -ESTALE)
-			err = cache_binary(symbols, used, reserve);
+		/* libdw unwinds with whatever file has the name, build id or not. */
+		bool by_path = !facts->build_id.size || (used->left_its_path && symbols->user_stacks);
+
+		entry.reader = err ? NULL : reader;
+		entry.why_no_reader = err;
+		err = cache__add_binary(&entry, by_path ? &used->copy_path : NULL);
 	} else if (used->left_its_path) {
-		err = -ESTALE;
+		err = err ?: -ESTALE;
 	}
-	count_unsaved(symbols, path, used->hit_too_early ? -ESTALE : err);
-	return list_build_id(symbols, used->copy_path ?: path, &used->facts.build_id,
+	binary_reader__close(reader);
+	count_once(symbols, used, err);
+	return list_build_id(symbols, used->copy_path ?: used->path, &facts->build_id,
 			     PERF_RECORD_MISC_USER);
 }
 
-/* Puts the binaries that @view's samples hit into the build-id cache. */
 int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 {
-	static const struct replay_ops ops = { .record = find_hits };
 	const struct dump_setup *setup = symbols->setup;
 	const struct file_template *template = setup->template;
-	int err = view__replay(view, setup->layout, &ops, symbols);
 	u64 reserve = view__bytes(view) + template->image.len;
+	int err = find_needs(symbols, view);
 	struct hashmap_entry *entry;
 	size_t bucket;
 
-	hashmap__for_each_entry((&symbols->binaries), entry, bucket)
-		err = err ?: save_binary(symbols, entry->pvalue, reserve);
+	hashmap__for_each_entry((&symbols->distinct), entry, bucket) {
+		struct used_binary *used = entry->pvalue;
+
+		if (!err && used->needed)
+			err = save_binary(symbols, used, reserve);
+	}
 
 	if (!err && symbols->kernel_hit && template->kernel_id.size) {
 		gate__pass(setup->gate);
@@ -259,30 +281,50 @@ int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 	return err;
 }
 
-/* Better no symbols than another binary's: what cannot be told apart is called deleted. */
-void dump_symbols__describe(struct dump_symbols *symbols, const struct mapping *map,
-			    struct perf_record_mmap2 *record)
+static void add_build_id(struct perf_record_mmap2 *record, const struct build_id *build_id)
 {
-	const struct used_binary *used = use_binary(symbols, map);
-	const struct build_id *build_id;
-	bool lost;
-
-	if (!used || used->facts.state == BINARY__OPAQUE)
-		return;
-
-	build_id = &used->facts.build_id;
-	lost = used->facts.state != BINARY__KNOWN || map->time < used->facts.valid_from ||
-	       (used->left_its_path && !build_id->size && !used->copy_path);
-	scnprintf(record->filename, sizeof(record->filename), "%s%s",
-		  !lost && used->copy_path ? used->copy_path : used->binary->path,
-		  lost ? DELETED_SUFFIX : "");
-	if (lost || !build_id->size)
-		return;
-
 	record->header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 	record->__reserved_1 = 0;
 	record->__reserved_2 = 0;
 	memset(record->build_id, 0, sizeof(record->build_id));
 	memcpy(record->build_id, build_id->data, build_id->size);
 	record->build_id_size = build_id->size;
+}
+
+/* 0 if a reader will find the contents that the note's samples ran, or else none. */
+static int check_contents(const struct used_binary *used, const struct map_note *note)
+{
+	int err = mismatch(used, note);
+
+	if (err || used->err || used->binary->facts.build_id.size || used->copy_path)
+		return err;
+	return used->left_its_path || !used->needed ? -ESTALE : 0;
+}
+
+/* Better no symbols than another binary's: what cannot be told apart is called deleted. */
+bool dump_symbols__describe(struct dump_symbols *symbols, const struct map_note *note,
+			    struct perf_record_mmap2 *record)
+{
+	struct used_binary *used;
+	int err;
+
+	note = subject_of(note);
+	if (!is_binary(note))
+		return true;
+	used = use_binary(symbols, &note->map);
+	err = used ? check_contents(used, note) : -ENOMEM;
+	if (err) {
+		if (used)
+			count_once(symbols, used, err);
+		scnprintf(record->filename, sizeof(record->filename), "%s" DELETED_SUFFIX,
+			  used ? used->path : note->map.file->name);
+		return false;
+	}
+	if (used->err)
+		return true;
+
+	strlcpy(record->filename, used->copy_path ?: used->path, sizeof(record->filename));
+	if (used->binary->facts.build_id.size)
+		add_build_id(record, &used->binary->facts.build_id);
+	return true;
 }

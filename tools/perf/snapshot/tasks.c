@@ -4,6 +4,7 @@
 #include <linux/time64.h>
 #include <perf/event.h>
 #include <string.h>
+#include <sys/mman.h>
 #include "snapshot/budget.h"
 #include "snapshot/files.h"
 #include "common/hash.h"
@@ -12,6 +13,11 @@
 
 /* A task is still sampled after its EXIT record, while the kernel takes it apart. */
 #define LINGER_NS (NSEC_PER_SEC / 4)
+
+#define NEW_PROCESS_NS NSEC_PER_SEC
+
+/* One process's threads may have this part of the memory cap. The rest are looked up again. */
+#define THREADS_SHARE 16
 
 void task_table__init(struct task_table *table, struct mapped_files *files)
 {
@@ -26,7 +32,7 @@ static void process__put(struct process *process, struct mapped_files *files)
 {
 	if (--process->refs)
 		return;
-	mappings__put(process->maps, files);
+	space__put(process->maps, files, process);
 	budget__free(files->budget, process, sizeof(*process));
 }
 
@@ -34,6 +40,7 @@ static void remove_task(struct task_table *table, struct task *task)
 {
 	hashmap__delete(&table->by_tid, task->tid, NULL, NULL);
 	list_del(&task->exited);
+	list_del(&task->sibling);
 	process__put(task->process, table->files);
 	budget__free(table->files->budget, task, sizeof(*task));
 }
@@ -54,13 +61,32 @@ struct task *task_table__find(struct task_table *table, u32 tid)
 	return idmap__find(&table->by_tid, tid);
 }
 
+static struct process *process__new(struct budget *budget, u32 pid)
+{
+	struct process *process = budget__zalloc(budget, sizeof(*process));
+
+	if (process) {
+		process->pid = pid;
+		INIT_LIST_HEAD(&process->threads);
+	}
+	return process;
+}
+
+static void make_room_for_thread(struct task_table *table, struct process *process)
+{
+	u64 used = process->refs * (u64)(sizeof(struct task) + BUDGET_OVERHEAD);
+
+	if (used > table->files->budget->cap / THREADS_SHARE && !list_empty(&process->threads))
+		remove_task(table, list_first_entry(&process->threads, struct task, sibling));
+}
+
 /* Takes the place of any task with that id. Without @process, it starts one. */
 static struct task *add_task(struct task_table *table, u32 pid, u32 tid, struct process *process)
 {
 	struct budget *budget = table->files->budget;
 	struct task *task, *old;
 
-	process = process ?: budget__zalloc(budget, sizeof(*process));
+	process = process ?: process__new(budget, pid);
 	if (!process)
 		return NULL;
 	process->refs++;
@@ -68,6 +94,7 @@ static struct task *add_task(struct task_table *table, u32 pid, u32 tid, struct 
 	old = task_table__find(table, tid);
 	if (old)
 		remove_task(table, old);
+	make_room_for_thread(table, process);
 
 	task = budget__zalloc(budget, sizeof(*task));
 	if (!task || hashmap__add(&table->by_tid, tid, task)) {
@@ -80,6 +107,9 @@ static struct task *add_task(struct task_table *table, u32 pid, u32 tid, struct 
 	task->tid = tid;
 	task->process = process;
 	INIT_LIST_HEAD(&task->exited);
+	INIT_LIST_HEAD(&task->sibling);
+	if (tid != pid)
+		list_add_tail(&task->sibling, &process->threads);
 	return task;
 }
 
@@ -105,10 +135,30 @@ static void task__changed(struct task *task, u64 time)
 	task->noted_in = 0;
 }
 
-static void process__changed(struct process *process, u64 time)
+static void process__inherit(struct process *child, const struct process *parent, u64 time)
 {
-	process->since = time;
-	process->version++;
+	child->maps = space__get(parent->maps);
+	child->epoch = parent->epoch;
+	child->born = time;
+	child->elder = time - parent->born < NEW_PROCESS_NS ? parent->elder : parent->pid;
+}
+
+static int add_child(struct task_table *table, struct task *parent,
+		     const struct perf_record_fork *fork, u64 time)
+{
+	bool is_thread = fork->pid != fork->tid;
+	/* The child may push its parent out of the table. */
+	struct task from = *parent, *task;
+
+	task = add_task(table, fork->pid, fork->tid, is_thread ? from.process : NULL);
+	if (!task)
+		return -ENOMEM;
+	task__changed(task, time);
+	memcpy(task->comm, from.comm, sizeof(task->comm));
+	task->epoch = from.epoch;
+	if (!is_thread)
+		process__inherit(task->process, from.process, time);
+	return 0;
 }
 
 static int apply_fork(struct task_table *table, const struct perf_record_fork *fork, u64 time)
@@ -129,22 +179,14 @@ static int apply_fork(struct task_table *table, const struct perf_record_fork *f
 	parent = task_table__find(table, fork->ptid);
 	if (parent && (parent->pid != fork->ppid || parent->tid == fork->tid))
 		parent = NULL;
-	if (is_thread && !parent)
-		task = task_table__findnew(table, fork->pid, fork->tid);
-	else
-		task = add_task(table, fork->pid, fork->tid, is_thread ? parent->process : NULL);
+	if (parent)
+		return add_child(table, parent, fork, time);
+
+	task = is_thread ? task_table__findnew(table, fork->pid, fork->tid) :
+			   add_task(table, fork->pid, fork->tid, NULL);
 	if (!task)
 		return -ENOMEM;
-
 	task__changed(task, time);
-	if (!parent)
-		return 0;
-	memcpy(task->comm, parent->comm, sizeof(task->comm));
-	task->epoch = parent->epoch;
-	if (!is_thread) {
-		task->process->maps = mappings__get(parent->process->maps);
-		task->process->epoch = parent->process->epoch;
-	}
 	return 0;
 }
 
@@ -156,37 +198,59 @@ void task_table__set_comm(struct task_table *table, struct task *task, const cha
 	task__changed(task, time);
 }
 
+static struct task *apply_exec(struct task_table *table, u32 pid, u32 tid)
+{
+	struct task *task = task_table__find(table, tid);
+	struct process before = task ? *task->process : (struct process){};
+	bool unmentioned = task && task->unmentioned;
+
+	/* A thread that execs takes the leader's id, and its own gets no EXIT. */
+	table->needs_sweep |= before.refs > 1;
+
+	task = add_task(table, pid, tid, NULL);
+	if (!task)
+		return NULL;
+	task->unmentioned = unmentioned;
+	task->process->epoch = table->epoch;
+	task->process->elder = before.elder;
+	task->process->born = before.born;
+	return task;
+}
+
 static int apply_comm(struct task_table *table, const struct perf_record_comm *comm, u64 time)
 {
-	struct task *task;
+	struct task *task = comm->header.misc & PERF_RECORD_MISC_COMM_EXEC ?
+			    apply_exec(table, comm->pid, comm->tid) :
+			    task_table__findnew(table, comm->pid, comm->tid);
 
-	if (comm->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
-		/* A thread that execs takes the leader's id, and its own gets no EXIT. */
-		task = task_table__find(table, comm->tid);
-		if (task && task->process->refs > 1)
-			table->needs_sweep = true;
-
-		task = add_task(table, comm->pid, comm->tid, NULL);
-		if (task)
-			task->process->epoch = table->epoch;
-	} else {
-		task = task_table__findnew(table, comm->pid, comm->tid);
-	}
 	if (!task)
 		return -ENOMEM;
-
 	task_table__set_comm(table, task, comm->comm, time);
 	return 0;
+}
+
+/* For a new mapping. Only the fixed ones, so that no process makes endless work. */
+void task_table__bind_early(struct task_table *table, const struct process *process,
+			    struct span *span, u64 time)
+{
+	struct file_holder *holder = table->files->holder;
+
+	if (holder->eager && span->map.file->is_binary && span->map.prot & PROT_EXEC &&
+	    list_empty(&span->extra))
+		holder->bind(holder, &span->map, process, time);
 }
 
 static int apply_mmap(struct task_table *table, const struct perf_record_mmap2 *map, u64 time)
 {
 	struct task *task = task_table__findnew(table, map->pid, map->tid);
+	struct span *span;
 
-	if (!task)
+	span = task ? space__add(&task->process->maps, table->files, task->process, map, time) :
+		      NULL;
+	if (!span)
 		return -ENOMEM;
-	process__changed(task->process, time);
-	return mappings__add(&task->process->maps, table->files, map, time);
+	task_table__bind_early(table, task->process, span, time);
+	return 0;
 }
 
 static void mark_exited(struct task_table *table, struct task *task, u64 time)
@@ -223,15 +287,6 @@ int task_table__apply(struct task_table *table, const union perf_event *event, u
 	if (err)
 		task_table__doubt(table);
 	return err;
-}
-
-void task_table__set_maps(struct task_table *table, struct process *process,
-			  struct mapping *maps, u64 time)
-{
-	mappings__get(maps);
-	mappings__put(process->maps, table->files);
-	process->maps = maps;
-	process__changed(process, time);
 }
 
 /* Records were missed: any task may since have changed, or gone. */

@@ -13,6 +13,7 @@
 #include "snapshot/messages.h"
 #include "snapshot/priority.h"
 #include "snapshot/queue.h"
+#include "snapshot/staged.h"
 #include "common/spawn.h"
 #include "snapshot/writer.h"
 #include "util/debug.h"
@@ -28,7 +29,7 @@ static void *dump_thread(void *arg)
 	pid_t tid = gettid();
 	int finished_fd = writer->finished.fd;
 
-	/* First: once it is lowered, it may not run again until writer__finish() raises it. */
+	/* First: once it is lowered, it may not run again until it is hurried. */
 	__atomic_store_n(&writer->tid, tid, __ATOMIC_SEQ_CST);
 	if (!__atomic_load_n(&writer->final, __ATOMIC_SEQ_CST))
 		priority__lower(tid);
@@ -85,6 +86,15 @@ static struct snapshot *first_complete(struct snapshot_queue *queue, bool only_w
 	return NULL;
 }
 
+/* Again and again: the thread may have seen no need to hurry, and lower itself only now. */
+static void hurry(struct writer *writer)
+{
+	pid_t tid = __atomic_load_n(&writer->tid, __ATOMIC_SEQ_CST);
+
+	if (tid)
+		priority__restore(tid);
+}
+
 /* Starts the next dump, if one is due. Pauses or resumes the one under way. */
 void writer__advance(struct writer *writer)
 {
@@ -92,6 +102,8 @@ void writer__advance(struct writer *writer)
 
 	gate__set(&writer->gate,
 		  writer->snap && writer->can_wait && !writer->quiet && !is_urgent(writer));
+	if (writer->final)
+		hurry(writer);
 	if (writer->snap)
 		return;
 
@@ -168,8 +180,9 @@ static void failed(struct writer *writer, struct snapshot *snap)
 	char buf[STRERR_BUFSIZE];
 
 	scnprintf(writer->last_error, sizeof(writer->last_error),
-		  "cannot write snapshot %" PRIu64 " to %.256s: %s; %s", snap->id,
+		  "cannot write snapshot %" PRIu64 " to %.256s: %s%s; %s", snap->id,
 		  writer->setup->dir, str_error_r(-writer->err, buf, sizeof(buf)),
+		  writer->err == -ENOSPC ? ", as dumps leave a reserve of " DISK_RESERVE_TEXT : "",
 		  writer->final ? "it is lost, as the recorder is exiting" :
 				  "it stays queued, so mend that and dump again");
 	/* The retries may go on for months. */
@@ -259,12 +272,7 @@ int writer__request(struct writer *writer, struct dump_request *request, const u
 /* Whoever stops the recorder is waiting, and may not wait for long. */
 void writer__finish(struct writer *writer)
 {
-	pid_t tid;
-
 	__atomic_store_n(&writer->final, true, __ATOMIC_SEQ_CST);
-	tid = __atomic_load_n(&writer->tid, __ATOMIC_SEQ_CST);
-	if (tid)
-		priority__restore(tid);
 	writer__want_all(writer);
 }
 

@@ -5,65 +5,75 @@
 #include <linux/list.h>
 #include <linux/types.h>
 #include <stdbool.h>
-#include <time.h>
+#include "snapshot/binaries/workers.h"
+#include "snapshot/files.h"
 #include "util/build-id.h"
 
 #define DELETED_SUFFIX " (deleted)"
 
-enum binary_state {
-	BINARY__PENDING,
-	BINARY__KNOWN,
-	/* Deleted or replaced before we got to it. */
-	BINARY__GONE,
-	/* Unreadable, or no ELF file: there is nothing to add to the kernel's record. */
-	BINARY__OPAQUE,
-};
+struct image;
 
+/* Changes whenever a file's contents do. */
 struct file_version {
-	u64	dev, ino, size, mtime;
+	u64	dev, ino, size, mtime, ctime;
 };
 
-/* What was found out about a binary. */
+/* How to find a mapped file. Times are by the recorder's clock. */
+struct binary_place {
+	const char	*path;
+	struct file_id	id;
+	/* It is known that no other file has this id. */
+	bool		unique;
+
+	/* One of its mappings, and when the contents were first needed for that. */
+	u32		pid, elder;
+	unsigned long	mapping_id;
+	u64		start, end;
+	u64		mapped, needed;
+};
+
+/* What a look at the file found. */
 struct binary_facts {
-	enum binary_state	state;
+	/* -ESTALE if it was deleted or replaced by then, and -ENOEXEC if it is no ELF file. */
+	int			err;
 	struct build_id		build_id;
 	struct file_version	version;
-	/* Mappings from before this time were of earlier contents. */
-	u64			valid_from;
+	/* Its symbols, if there was room for them. */
+	struct image		*image;
+
+	/* When it last changed. Its time stamps may be early by @margin. */
+	u64			changed, margin;
+	/* The place's own mapping has these contents, whatever the time stamps say. */
+	bool			proven;
+	/* On overlayfs, a write makes a copy, which older mappings do not see. */
+	bool			copies_on_write;
+	/* Its id was found to fit no other file. */
+	bool			unique;
+	/* Its file system has a server, which may stop answering. */
+	bool			remote;
 };
 
-/* One version of a file that was mapped as code. */
+/* One look at a mapped file, for the mappings that refer to it. */
 struct binary {
-	/* How to find it. Fixed once it is handed to the keeper's thread. */
-	u64			ino, ino_generation;
-	u32			pid;
-	u64			start, end;
-	u64			first_mapped;
-
 	/* The recorder's thread only. */
-	bool			submitted;
-	u64			checked_at;
-	struct list_head	released;
-
+	unsigned int		refs;
+	struct mapped_file	*file;
 	struct list_head	node;
+	u64			submitted_at;
 
-	/* Written by the keeper's thread, under its lock. */
+	/* Fixed once it is submitted. */
+	struct binary_place	place;
+	struct fs_job		job;
+	/* Fixed, and for any thread to read, once the job is done. */
 	struct binary_facts	facts;
-	/* Open on the file, or on a copy of it, or -1. */
-	int			fd;
-	struct file_version	fd_version;
-	bool			leased;
-	/* Mappings from this time on are another binary's. */
-	u64			retired_at;
-
-	char			path[];
 };
 
-int binary__open(const struct binary *binary, clockid_t clock, u64 *valid_from);
-void binary__identify(int fd, struct binary_facts *facts);
-int binary__open_path(const char *path, struct file_version *version);
-int binary__reopen(const char *path, const struct file_version *version);
-int file_version__read(int fd, struct file_version *version);
-bool file_version__matches(int fd, const struct file_version *version);
+/* Whether a mapping had the contents that were found, between these two of its samples. */
+static inline bool binary_facts__hold_for(const struct binary_facts *facts, u64 mapped,
+					  u64 first_hit, u64 last_hit)
+{
+	return facts->changed <= (facts->copies_on_write ? mapped : first_hit) &&
+	       facts->changed + facts->margin <= last_hit;
+}
 
 #endif /* __PERF_SNAPSHOT_BINARY_H */

@@ -1,27 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Fills perf's build-id cache. Left to itself, build_id_cache__add() goes by
- * path, where the binary may no longer be, and makes hard links, which a later
- * write in place spoils. So put a copy where it looks first.
+ * Fills perf's build-id cache, on the dump's thread. build_id_cache__add() would not do:
+ * it goes by path, where the binary may no longer be and a file system may hang, and it
+ * makes hard links, which a later write in place spoils.
+ *
+ * Of a binary that is gone, an entry has only the symbols, where perf looks for
+ * separate debug information. That leaves its own place free for a later recording.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <limits.h>
 #include <link.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 #include <internal/lib.h>
-#include "snapshot/binaries/binary.h"
 #include "snapshot/binaries/cache.h"
 #include "snapshot/binaries/claims.h"
+#include "snapshot/binaries/elf.h"
+#include "snapshot/binaries/image.h"
+#include "snapshot/binaries/locate.h"
+#include "snapshot/binaries/reader.h"
 #include "snapshot/staged.h"
 #include "util/dso.h"
 #include "util/symbol.h"
@@ -30,30 +37,19 @@
 
 #define Elf_Header ElfW(Ehdr)
 
-/* What copies leave free on their disk: this share of it, or this much if that is less. */
-#define FREE_PERCENT	5
-#define FREE_ENOUGH	(1ULL << 30)
+/* An entry's files: the binary, and its symbols alone. */
+#define WHOLE	"elf"
+#define SYMBOLS	"debug"
 
-static int check_space(const struct staged_file *file, u64 needed)
-{
-	struct statvfs fs;
-	u64 floor;
-
-	if (fstatvfs(file->fd, &fs) || !fs.f_blocks)
-		return 0;
-	floor = min_t(u64, ((u64)fs.f_blocks * fs.f_frsize / 100 * FREE_PERCENT), FREE_ENOUGH);
-	return (u64)fs.f_bavail * fs.f_frsize < needed + floor ? -ENOSPC : 0;
-}
-
-/* Also checks afterwards, as the size of a file in /proc is not known before. */
-static int copy_if_room(struct staged_file *file, int from, u64 reserve)
-{
-	struct stat st;
-	int err = fstat(from, &st) ? -errno : check_space(file, st.st_size + reserve);
-
-	err = err ?: staged_file__copy(file, from);
-	return err ?: check_space(file, reserve);
-}
+/* One of the first three. */
+struct source {
+	struct binary_reader		*reader;
+	const struct image		*image;
+	int				fd;
+	/* If set, the copy counts only if @fd still matches it afterwards. */
+	const struct file_version	*version;
+	u64				size, reserve;
+};
 
 static int make_dirs(const char *dir)
 {
@@ -64,14 +60,15 @@ static int make_dirs(const char *dir)
 	return mkdir_p(path, CACHE_MODE) && errno != EEXIST ? -errno : 0;
 }
 
-/* A copy without a name, which goes away with the descriptor returned. */
-int cache__scratch_copy(int fd)
+/* A file without a name, for that many bytes. Returns its descriptor or a negative errno. */
+int cache__open_scratch(u64 size)
 {
 	struct staged_file file;
 	int ret;
 
 	make_dirs(buildid_dir);
-	ret = staged_file__open(&file, buildid_dir) ?: copy_if_room(&file, fd, 0);
+	/* As much again, for the dump's copy of it. */
+	ret = staged_file__open(&file, buildid_dir) ?: staged_file__check_room(&file, 2 * size);
 	if (!ret) {
 		ret = file.fd;
 		file.fd = -1;
@@ -80,16 +77,32 @@ int cache__scratch_copy(int fd)
 	return ret;
 }
 
-static int store(const char *dir, const char *name, const struct cache_source *source)
+static int copy(struct staged_file *file, const struct source *source)
+{
+	int err;
+
+	if (source->reader)
+		return binary_reader__copy(source->reader, file);
+	if (source->image)
+		return staged_file__copy_sparse(file, source->image->fd);
+	err = staged_file__copy(file, source->fd);
+	if (!err && source->version && !file_version__matches(source->fd, source->version))
+		err = -ESTALE;
+	return err;
+}
+
+static int store(const char *dir, const char *name, const struct source *source)
 {
 	struct staged_file file;
-	int err = source->fd < 0 ? source->fd : make_dirs(dir);
+	int err = make_dirs(dir);
 
 	if (err)
 		return err;
-	err = staged_file__open(&file, dir) ?: copy_if_room(&file, source->fd, source->reserve);
-	if (!err && source->version && !file_version__matches(source->fd, source->version))
-		err = -ESTALE;
+	err = staged_file__open(&file, dir);
+	file.spares_reserve = true;
+	err = err ?: staged_file__check_room(&file, source->size + source->reserve);
+	/* Afterwards too, as the size of a file in /proc is not known before. */
+	err = err ?: copy(&file, source) ?: staged_file__check_room(&file, source->reserve);
 	if (!err) {
 		unlinkat(file.dir_fd, name, 0);
 		err = staged_file__commit(&file, name);
@@ -99,135 +112,209 @@ static int store(const char *dir, const char *name, const struct cache_source *s
 	return err == -EEXIST ? 0 : err;
 }
 
-static bool has_build_id(const char *path, const struct build_id *build_id)
+/* Returns its number of links, or 0 if it is missing or has another build id than one given. */
+static nlink_t find_file(const char *dir, const char *name, const struct build_id *build_id)
 {
-	struct build_id found;
+	char path[PATH_MAX + NAME_MAX + 2];
+	struct stat st;
+	bool right;
+	int fd;
 
-	return filename__read_build_id(path, &found) > 0 && found.size == build_id->size &&
-	       !memcmp(found.data, build_id->data, found.size);
+	snprintf(path, sizeof(path), "%s/%s", dir, name);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return 0;
+	right = !fstat(fd, &st) && (!build_id || !build_id->size || elf__has_build_id(fd, build_id));
+	close(fd);
+	return right ? st.st_nlink : 0;
 }
 
-/* Sets @dir, of PATH_MAX bytes, to the entry's folder. @name is a path, or a DSO__NAME_*. */
-static int add_entry(const char *name, const struct build_id *build_id,
-		     const struct cache_source *source, char *dir)
+/* The folder of a build id, and the link that leads to it. */
+struct entry {
+	char	id[SBUILD_ID_SIZE], dir[PATH_MAX], link[PATH_MAX];
+};
+
+/* @name is a path, or a DSO__NAME_*. */
+static int entry__find(struct entry *entry, const char *name, const struct build_id *build_id)
 {
-	bool is_kallsyms = !strcmp(name, DSO__NAME_KALLSYMS), is_vdso = is_vdso_map(name);
-	const char *base = is_kallsyms ? "kallsyms" : is_vdso ? "vdso" : "elf";
-	char id[SBUILD_ID_SIZE], path[PATH_MAX + 16];
-	struct stat st;
-	bool linked;
+	build_id__sprintf(build_id, entry->id);
+	if (!build_id_cache__linkname(entry->id, entry->link, sizeof(entry->link)))
+		return -ENAMETOOLONG;
+	if (realpath(entry->link, entry->dir))
+		return 0;
+	return snprintf(entry->dir, sizeof(entry->dir), "%s/%s/%s", buildid_dir,
+			name + (*name == '/'), entry->id) < (int)sizeof(entry->dir) ? 0 : -ENAMETOOLONG;
+}
+
+static int entry__link(const struct entry *entry, const char *name)
+{
+	char target[PATH_MAX + SBUILD_ID_SIZE + 8], parent[PATH_MAX];
 	int err;
 
-	build_id__sprintf(build_id, id);
-	linked = build_id_cache__linkname(id, path, sizeof(path)) && realpath(path, dir);
-	if (!linked) {
-		char *new_dir = build_id_cache__cachedir(id, name, NULL, is_kallsyms, is_vdso);
+	if (!access(entry->link, F_OK))
+		return 0;
+	/* It may lead nowhere. */
+	unlink(entry->link);
+	snprintf(target, sizeof(target), "../../%s/%s", name + (*name == '/'), entry->id);
+	strlcpy(parent, entry->link, sizeof(parent));
+	err = make_dirs(dirname(parent));
+	return err ?: symlink(target, entry->link) && errno != EEXIST ? -errno : 0;
+}
 
-		if (!new_dir)
-			return -ENOMEM;
-		snprintf(dir, PATH_MAX, "%s", new_dir);
-		free(new_dir);
+/* False if there is no such file. */
+static bool store_from(const char *from, const char *dir, const char *name, u64 reserve)
+{
+	struct file_version version;
+	struct source source = {
+		.fd = locate__path(from, &version), .version = &version, .reserve = reserve,
+	};
+
+	if (source.fd < 0)
+		return false;
+	source.size = version.size;
+	store(dir, name, &source);
+	close(source.fd);
+	return true;
+}
+
+/* As perf record does, so that it outlives its package and gets into perf archive. */
+static void entry__add_debug_package(const struct entry *entry, u64 reserve)
+{
+	char from[PATH_MAX], to[PATH_MAX + 8];
+
+	snprintf(from, sizeof(from), "/usr/lib/debug/.build-id/%.2s/%s.debug", entry->id,
+		 entry->id + 2);
+	snprintf(to, sizeof(to), "%s/" SYMBOLS, entry->dir);
+	if (access(to, F_OK) && linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW))
+		store_from(from, entry->dir, SYMBOLS, reserve);
+}
+
+/* Sets @stored to the file in @dir that serves, or NULL. It may be set in spite of an error. */
+static int store_binary(const char *dir, const struct cached_binary *binary, const char **stored)
+{
+	const struct binary_facts *facts = binary->facts;
+	struct source source = {
+		.reader = binary->reader, .size = facts->version.size, .reserve = binary->reserve,
+	};
+	nlink_t links = find_file(dir, WHOLE, &facts->build_id);
+	int err = 0;
+
+	/* Another perf's hard link does for now, if this fails. */
+	if (links != 1)
+		err = binary->reader ? store(dir, WHOLE, &source) : binary->why_no_reader;
+	*stored = links || !err ? WHOLE : NULL;
+	if (*stored || !facts->image)
+		return *stored ? 0 : err;
+
+	source = (struct source){
+		.image = facts->image, .size = facts->image->size, .reserve = binary->reserve,
+	};
+	if (!find_file(dir, SYMBOLS, &facts->build_id)) {
+		int symbols_err = store(dir, SYMBOLS, &source);
+
+		if (symbols_err)
+			return symbols_err;
 	}
-
-	err = source->claims ? cache_claims__add(source->claims, dir) : 0;
-	if (err)
-		return err;
-	/* Its last holder may have removed it before the claim. */
-	linked = linked && !access(path, F_OK);
-
-	snprintf(path, sizeof(path), "%s/%s", dir, base);
-	if (stat(path, &st) || (!is_kallsyms && !has_build_id(path, build_id)))
-		err = store(dir, base, source);
-	else if (st.st_nlink > 1)
-		/* Another perf's hard link, which does for now if this fails. */
-		store(dir, base, source);
-	if (!err && !linked &&
-	    build_id_cache__add(id, name, NULL, NULL, is_kallsyms, is_vdso, NULL, NULL))
-		err = -(errno ?: EIO);
-	return err;
+	*stored = SYMBOLS;
+	/* That the whole one is gone is what its symbols were kept for. */
+	return err == -ESTALE || err == -ETIMEDOUT ? 0 : err;
 }
 
 /* Without a build id, separate debug information is found by name, beside the binary. */
-static void add_debuglink(const char *path, const char *elf, const char *dir, u64 reserve)
+static void add_debuglink(const char *path, const char *dir, u64 reserve)
 {
 	static const char *const places[][2] = {
 		{ "", "" }, { "", "/.debug" }, { "/usr/lib/debug", "" },
 	};
 	char name[NAME_MAX + 1] = "", from[2 * PATH_MAX];
-	struct file_version version;
 
-	if (filename__read_debuglink(elf, name, sizeof(name) - 1) || strchr(name, '/') ||
-	    !strcmp(name, strrchr(path, '/') + 1))
-		return;
-	snprintf(from, sizeof(from), "%s/%s", dir, name);
-	if (!access(from, R_OK))
+	snprintf(from, sizeof(from), "%s%s", dir, strrchr(path, '/'));
+	if (filename__read_debuglink(from, name, sizeof(name) - 1) || strchr(name, '/') ||
+	    find_file(dir, name, NULL))
 		return;
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		struct cache_source source = { .version = &version, .reserve = reserve };
-
 		snprintf(from, sizeof(from), "%s%.*s%s/%s", places[i][0],
 			 (int)(strrchr(path, '/') - path), path, places[i][1], name);
-		source.fd = binary__open_path(from, &version);
-		if (source.fd >= 0) {
-			store(dir, name, &source);
-			close(source.fd);
+		if (store_from(from, dir, name, reserve))
 			return;
-		}
 	}
+}
+
+/* Makes a link to the file @stored in @entry_dir, with the binary's own base name. */
+static int name_copy(const char *entry_dir, const char *stored, const struct cached_binary *binary,
+		     char **copy_path)
+{
+	char dir[PATH_MAX], copy[2 * PATH_MAX], target[16];
+	int err;
+
+	snprintf(copy, sizeof(copy), "%s/bin", entry_dir);
+	err = make_dirs(copy);
+	if (err || !realpath(copy, dir))
+		return err ?: -errno;
+
+	snprintf(copy, sizeof(copy), "%s%s", dir, strrchr(binary->path, '/'));
+	snprintf(target, sizeof(target), "../%s", stored);
+	if (symlink(target, copy) && errno != EEXIST)
+		return -errno;
+	if (binary->at_its_path && !binary->facts->build_id.size)
+		add_debuglink(binary->path, dir, binary->reserve);
+	*copy_path = strdup(copy);
+	return *copy_path ? 0 : -ENOMEM;
+}
+
+static int find_without_id(struct entry *entry, const struct cached_binary *binary)
+{
+	const struct file_version *version = &binary->facts->version;
+
+	return snprintf(entry->dir, sizeof(entry->dir),
+			"%s%s/no-id-%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-%" PRIx64, buildid_dir,
+			binary->path, version->dev, version->ino, version->size,
+			version->ctime) < (int)sizeof(entry->dir) ? 0 : -ENAMETOOLONG;
 }
 
 /*
  * If @copy_path is not NULL, it gets the absolute path of a copy that has the
  * binary's own base name. A binary without a build id is found only that way.
  */
-int cache__add_binary(const char *path, const struct binary_facts *facts,
-		      const struct cache_source *source, char **copy_path)
+int cache__add_binary(const struct cached_binary *binary, char **copy_path)
 {
-	const struct file_version *version = &facts->version;
-	char dir[PATH_MAX], elf[PATH_MAX + 16], copy[2 * PATH_MAX];
-	int err;
+	const struct build_id *build_id = &binary->facts->build_id;
+	const char *stored = NULL;
+	struct entry entry;
+	int err, left_out;
 
-	if (facts->build_id.size)
-		err = add_entry(path, &facts->build_id, source, dir);
-	else if (snprintf(dir, sizeof(dir), "%s%s/no-id-%" PRIx64 "-%" PRIx64 "-%" PRIx64,
-			  buildid_dir, path, version->ino, version->size,
-			  version->mtime) >= (int)sizeof(dir))
-		err = -ENAMETOOLONG;
-	else
-		err = cache_claims__add(source->claims, dir);
-	if (err || !copy_path)
-		return err;
+	err = build_id->size ? entry__find(&entry, binary->path, build_id) :
+			       find_without_id(&entry, binary);
+	err = err ?: cache_claims__add(binary->claims, entry.dir);
+	left_out = err ?: store_binary(entry.dir, binary, &stored);
+	if (!stored)
+		return left_out;
 
-	snprintf(elf, sizeof(elf), "%s/elf", dir);
-	snprintf(copy, sizeof(copy), "%s/bin", dir);
-	if (access(elf, R_OK))
-		err = store(dir, "elf", source);
-	err = err ?: make_dirs(copy);
-	if (err)
-		return err;
-	if (!realpath(copy, dir))
-		return -errno;
-
-	if (source->at_its_path && !facts->build_id.size)
-		add_debuglink(path, elf, dir, source->reserve);
-
-	snprintf(copy, sizeof(copy), "%s%s", dir, strrchr(path, '/'));
-	if (symlink("../elf", copy) && errno != EEXIST)
-		return -errno;
-	*copy_path = strdup(copy);
-	return *copy_path ? 0 : -ENOMEM;
+	if (build_id->size && !strcmp(stored, WHOLE))
+		entry__add_debug_package(&entry, binary->reserve);
+	if (build_id->size)
+		err = entry__link(&entry, binary->path);
+	if (!err && copy_path)
+		err = name_copy(entry.dir, stored, binary, copy_path);
+	return err ?: left_out;
 }
 
+/* The kernel's entries stay, so nobody claims them. */
 static int add_and_close(const char *name, const struct build_id *build_id, int fd, u64 reserve)
 {
-	struct cache_source source = { .fd = fd < 0 ? -errno : fd, .reserve = reserve };
-	char dir[PATH_MAX];
-	int err = add_entry(name, build_id, &source, dir);
+	struct source source = { .fd = fd, .reserve = reserve };
+	const char *base = is_vdso_map(name) ? "vdso" : "kallsyms";
+	struct entry entry;
+	int err;
 
-	if (fd >= 0)
-		close(fd);
-	return err;
+	if (fd < 0)
+		return -errno;
+	err = entry__find(&entry, name, build_id);
+	if (!err && !find_file(entry.dir, base, is_vdso_map(name) ? build_id : NULL))
+		err = store(entry.dir, base, &source);
+	close(fd);
+	return err ?: entry__link(&entry, name);
 }
 
 int cache__add_kernel(const struct build_id *build_id, u64 reserve)

@@ -6,26 +6,26 @@
 #include <stdbool.h>
 
 struct binary_facts;
+struct binary_reader;
 struct build_id;
 struct cache_claims;
-struct file_version;
 
-/* What to put into perf's build-id cache. */
-struct cache_source {
-	int				fd;
-	/* If set, the copy counts only if @fd still matches it afterwards. */
-	const struct file_version	*version;
-	/* Bytes to leave free on the disk, for the snapshot itself. */
-	u64				reserve;
+/* A binary to put into perf's build-id cache. */
+struct cached_binary {
+	const char			*path;
+	const struct binary_facts	*facts;
+	/* For the whole of it. Without one, the symbols in @facts must do. */
+	struct binary_reader		*reader;
+	int				why_no_reader;
 	/* So the files beside its path belong to this version. */
 	bool				at_its_path;
-	/* NULL for the kernel's entries, which stay. */
+	/* Bytes to leave free on the disk, for the snapshot itself. */
+	u64				reserve;
 	struct cache_claims		*claims;
 };
 
-int cache__scratch_copy(int fd);
-int cache__add_binary(const char *path, const struct binary_facts *facts,
-		      const struct cache_source *source, char **copy_path);
+int cache__open_scratch(u64 size);
+int cache__add_binary(const struct cached_binary *binary, char **copy_path);
 int cache__add_kernel(const struct build_id *build_id, u64 reserve);
 int cache__add_vdso(const struct build_id *build_id, u64 reserve);
 int vdso__read_build_id(struct build_id *build_id);

@@ -1,266 +1,260 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An open descriptor outlives a delete or a rename, and a read lease warns of a
- * write in place in time to make a copy. So nothing is written to disk for a
- * binary that nobody touches. Opening files may block, hence the thread.
+ * Decides, on the recorder's thread, which mappings need a look at their file. A worker
+ * then opens it, takes its build id and symbols, and closes it at once. Nothing is held
+ * open or leased, so nobody who writes, deletes or unmounts can notice.
  */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
-#include <perf/event.h>
-#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
-#include "snapshot/binaries/cache.h"
 #include "common/clock.h"
+#include "snapshot/binaries/elf.h"
+#include "snapshot/binaries/image.h"
 #include "snapshot/binaries/keeper.h"
-#include "common/spawn.h"
+#include "snapshot/binaries/locate.h"
+#include "snapshot/budget.h"
+#include "snapshot/mappings.h"
+#include "snapshot/tasks.h"
 
-/* The lease signal's handler has no other way to reach them. */
-static sem_t work;
-static int lease_broken;
+/* The symbols' part of the memory cap. */
+#define SYMBOLS_SHARE	8
+/* How long it is trusted that no other file has a file's id. */
+#define UNIQUE_FOR	(10ULL * NSEC_PER_SEC)
 
-static void on_lease_break(int sig __maybe_unused)
+/* A job that hangs outlives the keeper, so it brings what it needs. */
+struct look {
+	struct binary	binary;
+	clockid_t	clock;
+	bool		keep_symbols;
+	char		path[];
+};
+
+static size_t look__size(const char *name)
 {
-	int saved = errno;
-
-	__atomic_store_n(&lease_broken, 1, __ATOMIC_RELAXED);
-	sem_post(&work);
-	errno = saved;
+	return sizeof(struct look) + strlen(name) + 1;
 }
 
-static void remember_mapping(struct binary *binary, const struct perf_record_mmap2 *map)
+static int read_contents(int fd, bool keep_symbols, struct binary_facts *facts)
 {
-	binary->pid = map->pid;
-	binary->start = map->start;
-	binary->end = map->start + map->len;
+	Elf *elf = elf__open(fd);
+
+	if (elf) {
+		elf__build_id(elf, &facts->build_id);
+		facts->image = keep_symbols ? image__get(elf, fd, facts) : NULL;
+		elf_end(elf);
+	}
+	/* Only now is it known that the time stamps were of these contents. */
+	if (!file_version__matches(fd, &facts->version))
+		return -ESTALE;
+	return elf ? 0 : -ENOEXEC;
 }
 
-static struct binary *hold(struct file_holder *holder, const struct perf_record_mmap2 *map,
-			   u64 time)
+static int look_once(struct look *look)
 {
-	struct keeper *keeper = container_of(holder, struct keeper, holder);
-	size_t len = strlen(map->filename), suffix = strlen(DELETED_SUFFIX);
-	struct binary *binary = calloc(1, sizeof(*binary) + len + 1);
+	struct binary_facts *facts = &look->binary.facts;
+	int err, fd;
 
-	if (!binary)
+	image__put(facts->image);
+	memset(facts, 0, sizeof(*facts));
+	fd = locate__mapped(&look->binary.place, look->clock, facts);
+	if (fd < 0)
+		return fd;
+	err = read_contents(fd, look->keep_symbols, facts);
+	close(fd);
+	return err;
+}
+
+static void look__run(struct fs_job *job)
+{
+	struct look *look = container_of(job, struct look, binary.job);
+	int err = look_once(look);
+
+	/* It changed as it was read, perhaps only by losing its name. */
+	if (err == -ESTALE && look->binary.facts.version.ino)
+		err = look_once(look);
+	look->binary.facts.err = err;
+}
+
+static void look__destroy(struct fs_job *job)
+{
+	struct look *look = container_of(job, struct look, binary.job);
+
+	image__put(look->binary.facts.image);
+	free(look);
+}
+
+static struct binary *binary__new(struct keeper *keeper, struct mapped_file *file)
+{
+	struct look *look = budget__zalloc(keeper->holder.budget, look__size(file->name));
+	size_t len = strlen(file->name), suffix = strlen(DELETED_SUFFIX);
+
+	if (!look)
 		return NULL;
-	if (len > suffix && !strcmp(map->filename + len - suffix, DELETED_SUFFIX))
+	if (len > suffix && !strcmp(file->name + len - suffix, DELETED_SUFFIX))
 		len -= suffix;
-	memcpy(binary->path, map->filename, len);
-	binary->ino = map->ino;
-	binary->ino_generation = map->ino_generation;
-	binary->first_mapped = time;
-	binary->fd = -1;
-	binary->retired_at = NEVER;
-	remember_mapping(binary, map);
-	list_add_tail(&binary->node, &keeper->new_binaries);
-	return binary;
+	look->clock = keeper->clock;
+	look->keep_symbols = keeper->keep_symbols;
+	look->binary = (struct binary){
+		.file = file,
+		.place = { .path = memcpy(look->path, file->name, len), .id = file->id },
+		.job = { .run = look__run, .destroy = look__destroy },
+	};
+	list_add_tail(&look->binary.node, &keeper->new_binaries);
+	file->latest = &look->binary;
+	return &look->binary;
 }
 
-static bool share(struct file_holder *holder, struct binary *binary,
-		  const struct perf_record_mmap2 *map, u64 time)
+static bool has_failed(const struct binary *binary)
 {
-	struct keeper *keeper = container_of(holder, struct keeper, holder);
-	bool same, unwatched;
+	return fs_job__is_done(&binary->job) && binary->facts.err && binary->facts.err != -ENOEXEC;
+}
 
-	/* The latest process to map it is the likeliest to be there still. */
-	if (!binary->submitted) {
-		remember_mapping(binary, map);
-		return true;
-	}
-
-	pthread_mutex_lock(&keeper->lock);
-	same = time < binary->retired_at;
-	unwatched = binary->fd >= 0 && !binary->leased;
-	pthread_mutex_unlock(&keeper->lock);
-
-	/* Without a lease the descriptor stays as it is until its release. */
-	if (same && unwatched && time >= binary->checked_at) {
-		binary->checked_at = clock__ns(keeper->clock);
-		same = file_version__matches(binary->fd, &binary->fd_version);
-	}
-	return same;
+static void learn_from(const struct binary *binary)
+{
+	if (binary && fs_job__is_done(&binary->job) && binary->facts.unique)
+		binary->file->unique_until = binary->submitted_at + UNIQUE_FOR;
 }
 
 static void release(struct file_holder *holder, struct binary *binary)
 {
 	struct keeper *keeper = container_of(holder, struct keeper, holder);
 
-	if (binary->submitted) {
-		list_add_tail(&binary->released, &keeper->new_releases);
+	if (binary->file->latest == binary) {
+		learn_from(binary);
+		binary->file->latest = NULL;
+	}
+	budget__release(holder->budget, look__size(binary->file->name));
+	if (binary->submitted_at) {
+		list_add_tail(&binary->node, &keeper->releases);
 	} else {
 		list_del(&binary->node);
-		free(binary);
+		look__destroy(&binary->job);
 	}
 }
 
-static void look_at(struct keeper *keeper, struct binary *binary)
+/* Only file systems without a block device of their own give one id to several files. */
+static bool is_unique(const struct mapped_file *file, u64 time)
 {
-	struct binary_facts facts = {};
-	int fd = binary__open(binary, keeper->clock, &facts.valid_from);
-	bool keep = fd >= 0 && keeper->hold_open && keeper->nr_open < keeper->max_open;
-	/* Only the file's owner and root get one. It must come before the reading. */
-	bool leased = keep && !fcntl(fd, F_SETLEASE, F_RDLCK);
-
-	if (fd >= 0)
-		binary__identify(fd, &facts);
-	else if (fd == -ENOENT || fd == -ESTALE || fd == -ENOTDIR)
-		facts.state = BINARY__GONE;
-	else
-		facts.state = BINARY__OPAQUE;
-
-	keep = keep && facts.state == BINARY__KNOWN;
-	if (fd >= 0 && !keep)
-		close(fd);
-	keeper->nr_open += keep;
-
-	pthread_mutex_lock(&keeper->lock);
-	binary->facts = facts;
-	binary->fd = keep ? fd : -1;
-	binary->fd_version = facts.version;
-	binary->leased = keep && leased;
-	/* With nothing to watch it by, the next mapping needs a look of its own. */
-	if (!keep && facts.state != BINARY__OPAQUE)
-		binary->retired_at = 0;
-	pthread_cond_broadcast(&keeper->looked);
-	pthread_mutex_unlock(&keeper->lock);
+	learn_from(file->latest);
+	return file->id.maj || time < file->unique_until;
 }
 
-/* Someone is waiting in open() to write to it. */
-static void rescue(struct keeper *keeper, struct binary *binary)
+/* A look serves all mappings that were made before it. */
+static bool serves(const struct binary *binary, const struct mapping *map)
 {
-	int original = binary->fd, copy = cache__scratch_copy(original);
-	struct file_version version = {};
-
-	if (copy >= 0)
-		file_version__read(copy, &version);
-	else
-		keeper->nr_open--;
-
-	pthread_mutex_lock(&keeper->lock);
-	binary->fd = copy >= 0 ? copy : -1;
-	binary->fd_version = version;
-	binary->leased = false;
-	binary->retired_at = clock__ns(keeper->clock);
-	pthread_mutex_unlock(&keeper->lock);
-
-	fcntl(original, F_SETLEASE, F_UNLCK);
-	close(original);
+	return binary && (!binary->submitted_at ||
+			  (map->time <= binary->submitted_at && !has_failed(binary)));
 }
 
-static void rescue_all(struct keeper *keeper)
+/* The latest process to need it is the likeliest to be there still. */
+static void aim(struct binary_place *place, const struct mapping *map,
+		const struct process *process, u64 time)
 {
-	struct binary *binary;
+	place->pid = process->pid;
+	place->elder = process->elder;
+	place->mapping_id = map->id;
+	place->start = map->start;
+	place->end = map->end;
+	place->mapped = map->time;
+	place->needed = time;
+}
 
-	if (!__atomic_exchange_n(&lease_broken, 0, __ATOMIC_RELAXED))
+static void bind_mapping(struct file_holder *holder, struct mapping *map,
+			 const struct process *process, u64 time)
+{
+	struct keeper *keeper = container_of(holder, struct keeper, holder);
+	struct binary *old = map->binary, *binary = map->file->latest;
+	bool unique;
+
+	if (old && !has_failed(old))
 		return;
-	list_for_each_entry(binary, &keeper->binaries, node) {
-		if (binary->leased && fcntl(binary->fd, F_GETLEASE) != F_RDLCK)
-			rescue(keeper, binary);
+	unique = is_unique(map->file, time);
+	if (!unique || !serves(binary, map))
+		binary = binary__new(keeper, map->file);
+	if (!binary)
+		return;
+	if (!binary->submitted_at) {
+		binary->place.unique = unique;
+		aim(&binary->place, map, process, time);
 	}
+	binary->refs++;
+	map->binary = binary;
+	if (old && !--old->refs)
+		release(holder, old);
 }
 
-static void free_released(struct keeper *keeper, struct list_head *releases)
+/* Only root may. Anyone else must get to a library before it loses its name. */
+static bool can_open_mappings(void)
 {
-	struct binary *binary, *next;
+	DIR *dir = opendir("/proc/self/map_files");
+	const struct dirent *entry = NULL;
+	bool can;
 
-	list_for_each_entry_safe(binary, next, releases, released) {
-		if (binary->fd >= 0) {
-			close(binary->fd);
-			keeper->nr_open--;
-		}
-		list_del(&binary->node);
-		free(binary);
-	}
+	while (dir && (entry = readdir(dir)) && entry->d_name[0] == '.')
+		;
+	can = entry && !faccessat(dirfd(dir), entry->d_name, F_OK, AT_EACCESS);
+	if (dir)
+		closedir(dir);
+	return can;
 }
 
-static void *keeper__thread(void *arg)
+void keeper__init(struct keeper *keeper, clockid_t clock, bool keep_symbols)
 {
-	struct keeper *keeper = arg;
-	bool stop = false;
-
-	prctl(PR_SET_NAME, "perf-keeper");
-	while (!stop) {
-		struct binary *binary, *next;
-		LIST_HEAD(pending);
-		LIST_HEAD(releases);
-
-		sem_wait(&work);
-		pthread_mutex_lock(&keeper->lock);
-		list_splice_init(&keeper->pending, &pending);
-		list_splice_init(&keeper->releases, &releases);
-		stop = keeper->stop;
-		pthread_mutex_unlock(&keeper->lock);
-
-		list_for_each_entry_safe(binary, next, &pending, node) {
-			list_move_tail(&binary->node, &keeper->binaries);
-			if (!stop)
-				look_at(keeper, binary);
-		}
-		free_released(keeper, &releases);
-		rescue_all(keeper);
-	}
-	return NULL;
-}
-
-void keeper__init(struct keeper *keeper, clockid_t clock, bool hold_open)
-{
-	pthread_mutexattr_t lock_attr;
-	pthread_condattr_t cond_attr;
-
 	*keeper = (struct keeper){
-		.holder = { .hold = hold, .share = share, .release = release },
+		.holder = {
+			.bind = bind_mapping, .release = release,
+			.eager = keep_symbols && !can_open_mappings(),
+		},
 		.clock = clock,
-		.hold_open = hold_open,
+		.keep_symbols = keep_symbols,
+		.unwind = true,
 	};
 	INIT_LIST_HEAD(&keeper->new_binaries);
-	INIT_LIST_HEAD(&keeper->new_releases);
-	INIT_LIST_HEAD(&keeper->pending);
 	INIT_LIST_HEAD(&keeper->releases);
-	INIT_LIST_HEAD(&keeper->binaries);
-
-	/* The recorder's thread must not wait behind a starved dump thread. */
-	pthread_mutexattr_init(&lock_attr);
-	pthread_mutexattr_setprotocol(&lock_attr, PTHREAD_PRIO_INHERIT);
-	pthread_mutex_init(&keeper->lock, &lock_attr);
-	pthread_condattr_init(&cond_attr);
-	pthread_condattr_setclock(&cond_attr, CLOCK_MONOTONIC);
-	pthread_cond_init(&keeper->looked, &cond_attr);
 }
 
 int keeper__start(struct keeper *keeper, unsigned long max_open)
 {
-	struct sigaction action = { .sa_handler = on_lease_break, .sa_flags = SA_RESTART };
 	int err;
 
-	keeper->max_open = max_open;
-	sem_init(&work, 0, 0);
-	sigaction(SIGIO, &action, NULL);
-	err = spawn_thread(&keeper->thread, keeper__thread, keeper);
+	images__init(max_open, keeper->unwind);
+	err = fs_workers__start();
 	keeper->running = !err;
 	return err;
 }
 
-/* Hands over, in one go, what the records since the last call brought. */
+/* What does not fit at once is charged when history has made room. */
+static void charge_symbols(struct keeper *keeper)
+{
+	struct budget *budget = keeper->holder.budget;
+	u64 room, used;
+
+	budget->tables -= keeper->charged;
+	room = budget->cap - min(budget->cap, budget__used(budget));
+	used = images__allow(min(room, budget->cap / SYMBOLS_SHARE));
+	keeper->charged = min(room, used);
+	budget->tables += keeper->charged;
+}
+
+/* Hands over, in one go, what the records since the last call brought. Not for a take. */
 void keeper__submit(struct keeper *keeper)
 {
-	struct binary *binary;
+	struct binary *binary, *next;
 
-	if (list_empty(&keeper->new_binaries) && list_empty(&keeper->new_releases))
-		return;
-	list_for_each_entry(binary, &keeper->new_binaries, node)
-		binary->submitted = true;
-
-	pthread_mutex_lock(&keeper->lock);
-	list_splice_tail_init(&keeper->new_binaries, &keeper->pending);
-	list_splice_tail_init(&keeper->new_releases, &keeper->releases);
-	pthread_mutex_unlock(&keeper->lock);
-	sem_post(&work);
+	charge_symbols(keeper);
+	list_for_each_entry_safe(binary, next, &keeper->new_binaries, node) {
+		list_del(&binary->node);
+		binary->submitted_at = clock__ns(keeper->clock);
+		fs_workers__add(&binary->job, binary_place__dev(&binary->place));
+	}
+	list_for_each_entry_safe(binary, next, &keeper->releases, node) {
+		list_del(&binary->node);
+		fs_workers__drop(&binary->job);
+	}
 }
 
 /* Every binary must have been released. */
@@ -269,38 +263,5 @@ void keeper__exit(struct keeper *keeper)
 	if (!keeper->running)
 		return;
 	keeper__submit(keeper);
-	pthread_mutex_lock(&keeper->lock);
-	keeper->stop = true;
-	pthread_mutex_unlock(&keeper->lock);
-	sem_post(&work);
-	pthread_join(keeper->thread, NULL);
-}
-
-/* Still BINARY__PENDING at @deadline if a file system hangs. */
-struct binary_facts keeper__facts(struct keeper *keeper, const struct binary *binary,
-				  const struct timespec *deadline)
-{
-	struct binary_facts facts;
-
-	pthread_mutex_lock(&keeper->lock);
-	while (binary->facts.state == BINARY__PENDING &&
-	       !pthread_cond_timedwait(&keeper->looked, &keeper->lock, deadline))
-		;
-	facts = binary->facts;
-	pthread_mutex_unlock(&keeper->lock);
-	return facts;
-}
-
-/* A descriptor on a known binary. It has the right contents while it matches @version. */
-int keeper__open(struct keeper *keeper, const struct binary *binary,
-		 struct file_version *version)
-{
-	int fd = -1;
-
-	pthread_mutex_lock(&keeper->lock);
-	if (binary->fd >= 0)
-		fd = fcntl(binary->fd, F_DUPFD_CLOEXEC, 0);
-	*version = fd >= 0 ? binary->fd_version : binary->facts.version;
-	pthread_mutex_unlock(&keeper->lock);
-	return fd >= 0 ? fd : binary__reopen(binary->path, version);
+	fs_workers__stop();
 }

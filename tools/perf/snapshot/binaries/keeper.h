@@ -3,44 +3,29 @@
 #define __PERF_SNAPSHOT_KEEPER_H
 
 #include <linux/list.h>
-#include <pthread.h>
 #include <stdbool.h>
-#include "snapshot/binaries/binary.h"
+#include <time.h>
 #include "snapshot/files.h"
 
-/* Keeps the contents of mapped binaries within reach until a dump needs them. */
+/* Has each sampled binary looked at, and its symbols kept until a dump needs them. */
 struct keeper {
 	struct file_holder	holder;
 	clockid_t		clock;
 	/* Build ids are read either way. */
-	bool			hold_open;
+	bool			keep_symbols;
+	/* Samples have stacks to unwind. Set it before keeper__start(). */
+	bool			unwind;
 
-	/* The recorder's thread only: not handed over yet. */
-	struct list_head	new_binaries, new_releases;
-
-	/* Never held across I/O. */
-	pthread_mutex_t		lock;
-	pthread_cond_t		looked;
-	struct list_head	pending, releases;
-	bool			stop;
-
-	/* The keeper's thread only. */
-	struct list_head	binaries;
-	unsigned long		nr_open, max_open;
-
-	pthread_t		thread;
+	/* Not handed to the workers yet. */
+	struct list_head	new_binaries, releases;
+	/* The symbols' part of the budget. */
+	u64			charged;
 	bool			running;
 };
 
-void keeper__init(struct keeper *keeper, clockid_t clock, bool hold_open);
+void keeper__init(struct keeper *keeper, clockid_t clock, bool keep_symbols);
 int keeper__start(struct keeper *keeper, unsigned long max_open);
 void keeper__submit(struct keeper *keeper);
 void keeper__exit(struct keeper *keeper);
-
-/* For the dump thread. */
-struct binary_facts keeper__facts(struct keeper *keeper, const struct binary *binary,
-				  const struct timespec *deadline);
-int keeper__open(struct keeper *keeper, const struct binary *binary,
-		 struct file_version *version);
 
 #endif /* __PERF_SNAPSHOT_KEEPER_H */

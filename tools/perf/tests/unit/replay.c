@@ -192,8 +192,7 @@ static void flush(struct reader *reader, u64 until)
 	memmove(reader->pending, reader->pending + nr, reader->nr_pending * sizeof(struct queued));
 }
 
-static int on_record(void *ctx, const union perf_event *event,
-		     const struct mapping *maps __maybe_unused)
+static int on_record(void *ctx, const union perf_event *event)
 {
 	struct reader *reader = ctx;
 	struct queued *queued = &reader->pending[reader->nr_pending];
@@ -213,9 +212,10 @@ static int on_record(void *ctx, const union perf_event *event,
 	return 0;
 }
 
-static void as_it_is(void *ctx __maybe_unused, const struct mapping *map __maybe_unused,
+static bool as_it_is(void *ctx __maybe_unused, const struct map_note *note __maybe_unused,
 		     struct perf_record_mmap2 *record __maybe_unused)
 {
+	return true;
 }
 
 /* Returns the reader's kernel symbols, as the bits of their addresses. */
@@ -266,6 +266,63 @@ UNIT_TEST(every_sample_resolves_as_it_was)
 		read_snapshot(&rig, queue__find(&rig.queue, take + 1), expected[take]);
 	for (int tid = 0; tid < TIDS; tid++)
 		set_thread(&threads[tid], 0, 0, NULL);
+	rig__exit(&rig);
+}
+
+#define WIDE_PAGES 20000
+
+/* One process's reader, which follows the file's order. */
+struct wide_reader {
+	u32	file_at[WIDE_PAGES];
+	u64	nr_maps, nr_samples, nr_unknown;
+};
+
+#define ANONYMOUS 1
+
+static int read_wide(void *ctx, const union perf_event *event)
+{
+	const struct rig_sample *sample = (const void *)event;
+	const struct perf_record_mmap2 *map = &event->mmap2;
+	struct wide_reader *reader = ctx;
+
+	if (event->header.type == PERF_RECORD_MMAP2) {
+		for (u64 i = 0; i < map->len; i++)
+			reader->file_at[map->start + i] = map->filename[1] == '/' ? ANONYMOUS : map->ino;
+		reader->nr_maps++;
+	} else if (event->header.type == PERF_RECORD_SAMPLE) {
+		CHECK(!reader->file_at[sample->ip] || reader->file_at[sample->ip] == ~sample->truth);
+		reader->nr_unknown += !reader->file_at[sample->ip];
+		reader->nr_samples++;
+	}
+	return 0;
+}
+
+/* Far more mappings than the cap has room for, some anonymous and many over older ones. */
+UNIT_TEST(a_crowded_process_gets_no_wrong_mapping)
+{
+	static const struct replay_ops ops = { .record = read_wide, .describe = as_it_is };
+	static struct wide_reader reader;
+	static u32 truth[WIDE_PAGES];
+	struct rig rig;
+
+	rig__init(&rig, 8 << 20, SEC, 8, QUEUE_FULL__DUMP);
+	rig__comm(&rig, 1, 1, 1, true);
+	for (u32 i = 0; i < 200000; i++) {
+		u32 len = 1 + unit__random(4), start = unit__random(WIDE_PAGES - len);
+		u32 file = unit__random(3) ? 2 + i : ANONYMOUS, ip = unit__random(WIDE_PAGES);
+
+		rig__mmap(&rig, 1, 1, start, len, file == ANONYMOUS ? 0 : file);
+		while (len--)
+			truth[start + len] = file;
+		/* Inverted, or it would look like an address. */
+		if (i % 40 == 0 && truth[ip])
+			rig__sample(&rig, 1, 1, ip, ~(u64)truth[ip]);
+	}
+	CHECK_EQ(view__replay(&rig__take(&rig)->view, &rig.history.layout, &ops, &reader), 0);
+	CHECK_EQ(reader.nr_samples, rig.history.total.samples);
+	CHECK(reader.nr_unknown && reader.nr_unknown < reader.nr_samples);
+	CHECK_EQ(reader.nr_unknown, rig.feed.lost.task_updates);
+	CHECK(reader.nr_maps <= reader.nr_samples + 1000);
 	rig__exit(&rig);
 }
 

@@ -2,33 +2,33 @@
 #include <linux/kernel.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include "snapshot/binaries/binary.h"
 #include "tests/unit/rig.h"
 #include "tests/unit/unit.h"
 
-static struct binary *hold(struct file_holder *holder,
-			   const struct perf_record_mmap2 *map __maybe_unused,
-			   u64 time __maybe_unused)
+static void bind_mapping(struct file_holder *holder, struct mapping *map,
+			 const struct process *process __maybe_unused, u64 time __maybe_unused)
 {
+	if (map->binary)
+		return;
+	map->binary = calloc(1, sizeof(*map->binary));
+	if (!map->binary)
+		abort();
+	map->binary->refs = 1;
 	container_of(holder, struct rig, holder)->nr_binaries++;
-	return (struct binary *)holder;
 }
 
-static bool share(struct file_holder *holder __maybe_unused, struct binary *binary __maybe_unused,
-		  const struct perf_record_mmap2 *map __maybe_unused, u64 time __maybe_unused)
-{
-	return true;
-}
-
-static void release(struct file_holder *holder, struct binary *binary __maybe_unused)
+static void release(struct file_holder *holder, struct binary *binary)
 {
 	container_of(holder, struct rig, holder)->nr_binaries--;
+	free(binary);
 }
 
 void rig__init(struct rig *rig, u64 memory, u64 window, unsigned int length, enum queue_full full)
 {
 	*rig = (struct rig){
 		.budget.cap = memory,
-		.holder = { hold, share, release },
+		.holder = { .bind = bind_mapping, .release = release },
 		.feed = { .queue = &rig->queue, .tasks = &rig->tasks },
 		.now = 1000 * SEC,
 	};
@@ -49,6 +49,7 @@ void rig__exit(struct rig *rig)
 	mapped_files__exit(&rig->files);
 	CHECK_EQ(budget__used(&rig->budget), 0);
 	CHECK_EQ(rig->nr_binaries, 0);
+	CHECK_EQ(rig->files.nr_extras, 0);
 }
 
 void rig__tick(struct rig *rig)
@@ -142,7 +143,10 @@ void rig__mmap(struct rig *rig, u32 pid, u32 tid, u64 start, u64 len, u64 ino)
 	event->mmap2.len = len;
 	event->mmap2.ino = ino;
 	event->mmap2.prot = PROT_EXEC;
-	snprintf(event->mmap2.filename, 16, "/lib/%u", (u32)ino);
+	if (ino)
+		snprintf(event->mmap2.filename, 16, "/lib/%u", (u32)ino);
+	else
+		snprintf(event->mmap2.filename, 16, "//anon");
 	finish(rig, event, offsetof(struct perf_record_mmap2, filename) + 16, pid, tid);
 }
 

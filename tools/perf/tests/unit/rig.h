@@ -45,6 +45,7 @@ void rig__sample(struct rig *rig, u32 pid, u32 tid, u64 ip, u64 truth);
 void rig__run(struct rig *rig, u64 duration, int per_ms);
 void rig__task(struct rig *rig, u32 type, u32 pid, u32 tid, u32 ppid, u32 ptid);
 void rig__comm(struct rig *rig, u32 pid, u32 tid, u32 name, bool exec);
+/* With @ino 0, it is anonymous. */
 void rig__mmap(struct rig *rig, u32 pid, u32 tid, u64 start, u64 len, u64 ino);
 void rig__ksymbol(struct rig *rig, u64 addr, bool gone);
 void rig__lost(struct rig *rig, u64 count);

@@ -15,16 +15,17 @@ UNIT_TEST(remapping_stays_bounded_and_right)
 	for (u64 ino = 1; ino <= 20000; ino++) {
 		u32 len = 1 + unit__random(12), start = unit__random(PAGES - len + 1);
 		u32 probe = unit__random(PAGES);
-		const struct mapping *maps, *found;
+		const struct address_space *maps;
+		const struct span *found;
 
 		rig__mmap(&rig, 1, 1, start, len, ino);
 		while (len--)
 			truth[start + len] = ino;
 
 		maps = task_table__find(&rig.tasks, 1)->process->maps;
-		found = mappings__find(maps, probe);
-		CHECK_EQ(found ? found->file->ino : 0, truth[probe]);
-		CHECK(maps->count <= 2 * PAGES + 64);
+		found = space__find(maps, probe);
+		CHECK_EQ(found ? found->map.file->id.ino : 0, truth[probe]);
+		CHECK(maps->nr_spans <= PAGES);
 	}
 	rig__exit(&rig);
 }
@@ -90,5 +91,98 @@ UNIT_TEST(too_many_tasks_do_not_stop_the_recording)
 	}
 	CHECK(rig.feed.lost.task_updates);
 	CHECK_EQ(rig.history.total.samples, 49999);
+	rig__exit(&rig);
+}
+
+#define SMALL_CAP	(8 << 20)
+#define BYSTANDER	1
+#define CULPRIT		2
+
+/* For five seconds the culprit does its worst, and both are sampled each millisecond. */
+static void crowd_out(struct rig *rig, void (*harm)(struct rig *rig, u32 round))
+{
+	const struct span *library;
+
+	rig__init(rig, SMALL_CAP, 5 * SEC, 8, QUEUE_FULL__DUMP);
+	for (u32 pid = BYSTANDER; pid <= CULPRIT; pid++) {
+		rig__comm(rig, pid, pid, pid, true);
+		rig__mmap(rig, pid, pid, 0, 16, pid);
+	}
+	for (u32 round = 0; round < 300000; round++) {
+		harm(rig, round);
+		CHECK(rig->budget.tables < SMALL_CAP / 4);
+		if (round % 60)
+			continue;
+		rig__sample(rig, BYSTANDER, BYSTANDER, 0, 0);
+		rig__sample(rig, CULPRIT, CULPRIT, 16 + 2 * round, 0);
+		rig->now += MS;
+		rig__tick(rig);
+	}
+	CHECK_EQ(rig->history.cut_bytes, 0);
+	for (u32 pid = BYSTANDER; pid <= CULPRIT; pid++) {
+		library = space__find(task_table__find(&rig->tasks, pid)->process->maps, 0);
+		CHECK(library && library->map.file->id.ino == pid);
+	}
+}
+
+static void map_anonymous(struct rig *rig, u32 round)
+{
+	rig__mmap(rig, CULPRIT, CULPRIT, 16 + 2 * round, 1, 0);
+}
+
+static void map_files(struct rig *rig, u32 round)
+{
+	rig__mmap(rig, CULPRIT, CULPRIT, 16 + 2 * round, 1, 100 + round);
+}
+
+static void add_threads(struct rig *rig, u32 round)
+{
+	rig__task(rig, PERF_RECORD_FORK, CULPRIT, 100 + round, CULPRIT, CULPRIT);
+}
+
+static void churn_threads(struct rig *rig, u32 round)
+{
+	add_threads(rig, round);
+	rig__comm(rig, CULPRIT, 100 + round, round, false);
+	rig__task(rig, PERF_RECORD_EXIT, CULPRIT, 100 + round, 1, 1);
+}
+
+UNIT_TEST(a_jit_crowds_out_nobody_and_loses_nothing)
+{
+	struct rig rig;
+
+	crowd_out(&rig, map_anonymous);
+	CHECK_EQ(rig.feed.lost.task_updates, 0);
+	for (u32 round = 0; round < 300000; round += 1000) {
+		struct span *span = space__find(task_table__find(&rig.tasks, CULPRIT)->process->maps,
+						16 + 2 * round);
+
+		CHECK(span && !strcmp(span->map.file->name, "//anon"));
+	}
+	rig__exit(&rig);
+}
+
+UNIT_TEST(mapped_files_crowd_out_nobody)
+{
+	struct rig rig;
+
+	crowd_out(&rig, map_files);
+	CHECK_EQ(rig.feed.lost.task_updates, 0);
+	/* One that it has had to forget: that is counted, and /proc is asked. */
+	rig__sample(&rig, CULPRIT, CULPRIT, 16 + 2 * 1001, 0);
+	CHECK_EQ(rig.feed.lost.task_updates, 1);
+	CHECK_EQ(task_table__find(&rig.tasks, CULPRIT)->process->epoch, 0);
+	rig__exit(&rig);
+}
+
+UNIT_TEST(threads_crowd_out_nobody)
+{
+	struct rig rig;
+
+	crowd_out(&rig, add_threads);
+	CHECK(rig.feed.lost.task_updates);
+	rig__exit(&rig);
+	crowd_out(&rig, churn_threads);
+	CHECK(rig.feed.lost.task_updates);
 	rig__exit(&rig);
 }

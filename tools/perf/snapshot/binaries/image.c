@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Holds the symbols of sampled binaries until a dump needs them, once for each build.
+ * They are in memory, under the cap. One that is too large for that goes to a nameless
+ * file in the build-id cache. Any thread may call.
+ */
+#include <errno.h>
+#include <linux/kernel.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include "common/spawn.h"
+#include "snapshot/binaries/cache.h"
+#include "snapshot/binaries/elf.h"
+#include "snapshot/binaries/image.h"
+#include "snapshot/binaries/locate.h"
+
+#define DISK_ALLOWED (1ULL << 30)
+
+struct room {
+	u64	used, allowed;
+};
+
+/* Static, as a worker that hangs outlives the recorder. */
+static struct {
+	/* Never held across I/O. */
+	pthread_mutex_t		lock;
+	struct list_head	all;
+	struct room		memory, disk;
+	unsigned long		nr_open, max_open;
+	bool			unwind;
+} images;
+
+void images__init(unsigned long max_open, bool unwind)
+{
+	mutex__init_inheriting(&images.lock);
+	INIT_LIST_HEAD(&images.all);
+	images.disk.allowed = DISK_ALLOWED;
+	images.max_open = max_open;
+	images.unwind = unwind;
+}
+
+u64 images__allow(u64 memory)
+{
+	__atomic_store_n(&images.memory.allowed, memory, __ATOMIC_RELAXED);
+	return __atomic_load_n(&images.memory.used, __ATOMIC_RELAXED);
+}
+
+/* At most half of what is left, so that no binary shuts out the others. */
+static bool room__take(struct room *room, u64 size)
+{
+	if (room->used + 2 * size > __atomic_load_n(&room->allowed, __ATOMIC_RELAXED))
+		return false;
+	__atomic_add_fetch(&room->used, size, __ATOMIC_RELAXED);
+	return true;
+}
+
+static bool take_room(struct image *image)
+{
+	bool taken;
+
+	pthread_mutex_lock(&images.lock);
+	taken = images.nr_open < images.max_open;
+	image->on_disk = taken && !room__take(&images.memory, image->size);
+	if (image->on_disk)
+		taken = room__take(&images.disk, image->size);
+	images.nr_open += taken;
+	pthread_mutex_unlock(&images.lock);
+	return taken;
+}
+
+static void close_file(struct fs_job *job)
+{
+	struct image *image = container_of(job, struct image, closing);
+
+	if (image->fd >= 0)
+		close(image->fd);
+}
+
+static void give_back(struct fs_job *job)
+{
+	struct image *image = container_of(job, struct image, closing);
+	struct room *room = image->on_disk ? &images.disk : &images.memory;
+
+	pthread_mutex_lock(&images.lock);
+	__atomic_sub_fetch(&room->used, image->size, __ATOMIC_RELAXED);
+	images.nr_open--;
+	pthread_mutex_unlock(&images.lock);
+	free(image);
+}
+
+void image__put(struct image *image)
+{
+	bool last;
+
+	if (!image)
+		return;
+	pthread_mutex_lock(&images.lock);
+	last = !--image->refs;
+	if (last)
+		list_del(&image->node);
+	pthread_mutex_unlock(&images.lock);
+	if (!last)
+		return;
+	image->closing = (struct fs_job){ .run = close_file, .destroy = give_back, .detached = true };
+	fs_workers__add(&image->closing, 0);
+}
+
+/* A stripped binary has the build id of the whole one. */
+static bool is_of(const struct image *image, const struct binary_facts *facts)
+{
+	if (!facts->build_id.size)
+		return !memcmp(&image->version, &facts->version, sizeof(image->version));
+	return image->version.size == facts->version.size &&
+	       !memcmp(image->build_id.data, facts->build_id.data, BUILD_ID_SIZE);
+}
+
+static struct image *find(const struct binary_facts *facts)
+{
+	struct image *image, *found = NULL;
+
+	pthread_mutex_lock(&images.lock);
+	list_for_each_entry(image, &images.all, node) {
+		if (is_of(image, facts)) {
+			found = image;
+			found->refs++;
+			break;
+		}
+	}
+	pthread_mutex_unlock(&images.lock);
+	return found;
+}
+
+static int fill(struct image *image, Elf *elf, int from)
+{
+	int err;
+
+	image->fd = image->on_disk ? cache__open_scratch(image->size) :
+				     memfd_create("symbols", MFD_CLOEXEC);
+	/* libelf holds the offsets of all sections against the file's size. */
+	if (image->fd < 0 || ftruncate(image->fd, (off_t)image->version.size))
+		return -ENOSPC;
+	err = elf__extract(elf, from, image->fd, images.unwind);
+	return err ?: file_version__matches(from, &image->version) ? 0 : -ESTALE;
+}
+
+struct image *image__get(Elf *elf, int fd, const struct binary_facts *facts)
+{
+	struct image *image = find(facts);
+
+	if (image)
+		return image;
+	image = calloc(1, sizeof(*image));
+	if (!image)
+		return NULL;
+	image->refs = 1;
+	image->build_id = facts->build_id;
+	image->version = facts->version;
+	image->size = elf__extract_size(elf, images.unwind);
+	INIT_LIST_HEAD(&image->node);
+	if (!take_room(image)) {
+		free(image);
+		return NULL;
+	}
+	if (fill(image, elf, fd)) {
+		image__put(image);
+		return NULL;
+	}
+	pthread_mutex_lock(&images.lock);
+	list_add(&image->node, &images.all);
+	pthread_mutex_unlock(&images.lock);
+	return image;
+}

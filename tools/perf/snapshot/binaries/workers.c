@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Runs jobs on file systems that may hang. Each file system has its own queue, and
+ * threads only while it has jobs, so one that hangs holds up no other.
+ *
+ * One thread starts all the others. So they get its normal priority, whoever adds a
+ * job, and a file that they have open is soon closed again.
+ */
+#include <linux/kernel.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include "common/clock.h"
+#include "common/spawn.h"
+#include "snapshot/binaries/workers.h"
+
+/* A queue gets another thread when it has not moved for this long. */
+#define STALL_NS		(50ULL * NSEC_PER_MSEC)
+#define MAX_QUEUE_THREADS	4
+#define MAX_THREADS		1024
+
+struct fs_queue {
+	struct list_head	node, jobs;
+	u64			dev;
+	unsigned int		nr_threads;
+	/* When a job or a thread last started, and since when no job has finished. */
+	u64			moved, silent_since;
+};
+
+/* Static, as a thread that hangs outlives the recorder. */
+static struct {
+	/* Never held across I/O. */
+	pthread_mutex_t		lock;
+	struct list_head	queues;
+	/* For want of memory for another. */
+	struct fs_queue		spare;
+	unsigned int		nr_threads;
+	sem_t			work, finished;
+	pthread_t		starter;
+	bool			stop;
+} workers;
+
+static struct fs_job *next_job(struct fs_queue *queue)
+{
+	struct fs_job *job = list_first_entry_or_null(&queue->jobs, struct fs_job, node);
+
+	if (!job || workers.stop)
+		return NULL;
+	list_del(&job->node);
+	job->started = clock__ns(CLOCK_MONOTONIC);
+	queue->moved = job->started;
+	return job;
+}
+
+static void free_if_idle(struct fs_queue *queue)
+{
+	if (queue->nr_threads || !list_empty(&queue->jobs) || queue == &workers.spare)
+		return;
+	list_del(&queue->node);
+	free(queue);
+}
+
+static void finish(struct fs_job *job)
+{
+	job->queue->silent_since = clock__ns(CLOCK_MONOTONIC);
+	job->queue = NULL;
+	__atomic_store_n(&job->done, true, __ATOMIC_RELEASE);
+	if (job->awaited)
+		sem_post(&workers.finished);
+	if (job->detached) {
+		pthread_mutex_unlock(&workers.lock);
+		job->destroy(job);
+		pthread_mutex_lock(&workers.lock);
+	}
+}
+
+static void *worker_thread(void *arg)
+{
+	struct fs_queue *queue = arg;
+	struct fs_job *job;
+
+	pthread_mutex_lock(&workers.lock);
+	while ((job = next_job(queue))) {
+		pthread_mutex_unlock(&workers.lock);
+		job->run(job);
+		pthread_mutex_lock(&workers.lock);
+		finish(job);
+	}
+	queue->nr_threads--;
+	workers.nr_threads--;
+	free_if_idle(queue);
+	pthread_mutex_unlock(&workers.lock);
+	return NULL;
+}
+
+/* Sets @soon if some queue may need a thread later. */
+static struct fs_queue *needs_thread(u64 now, bool *soon)
+{
+	struct fs_queue *queue;
+
+	*soon = false;
+	list_for_each_entry(queue, &workers.queues, node) {
+		if (list_empty(&queue->jobs) || queue->nr_threads >= MAX_QUEUE_THREADS)
+			continue;
+		*soon = true;
+		if (now - queue->moved >= STALL_NS && workers.nr_threads < MAX_THREADS)
+			return queue;
+	}
+	return NULL;
+}
+
+static void add_thread(struct fs_queue *queue, u64 now)
+{
+	pthread_t thread;
+	int err;
+
+	queue->moved = now;
+	queue->nr_threads++;
+	workers.nr_threads++;
+	pthread_mutex_unlock(&workers.lock);
+	err = spawn_thread(&thread, worker_thread, queue);
+	if (!err)
+		pthread_detach(thread);
+	pthread_mutex_lock(&workers.lock);
+	if (!err)
+		return;
+	queue->nr_threads--;
+	workers.nr_threads--;
+	free_if_idle(queue);
+}
+
+static void wait_until(sem_t *sem, u64 deadline)
+{
+	struct timespec time = timespec__from_ns(deadline);
+
+	if (deadline == NEVER)
+		sem_wait(sem);
+	else
+		sem_clockwait(sem, CLOCK_MONOTONIC, &time);
+}
+
+static void *starter_thread(void *arg)
+{
+	prctl(PR_SET_NAME, "perf-binaries");
+	pthread_mutex_lock(&workers.lock);
+	while (!workers.stop) {
+		u64 now = clock__ns(CLOCK_MONOTONIC);
+		bool soon;
+		struct fs_queue *queue = needs_thread(now, &soon);
+
+		if (queue) {
+			add_thread(queue, now);
+			continue;
+		}
+		pthread_mutex_unlock(&workers.lock);
+		wait_until(&workers.work, soon ? now + STALL_NS : NEVER);
+		pthread_mutex_lock(&workers.lock);
+	}
+	pthread_mutex_unlock(&workers.lock);
+	return arg;
+}
+
+static struct fs_queue *queue__init(struct fs_queue *queue, u64 dev)
+{
+	queue->dev = dev;
+	INIT_LIST_HEAD(&queue->jobs);
+	list_add(&queue->node, &workers.queues);
+	return queue;
+}
+
+int fs_workers__start(void)
+{
+	mutex__init_inheriting(&workers.lock);
+	INIT_LIST_HEAD(&workers.queues);
+	queue__init(&workers.spare, 0);
+	sem_init(&workers.work, 0, 0);
+	sem_init(&workers.finished, 0, 0);
+	return spawn_thread(&workers.starter, starter_thread, NULL);
+}
+
+void fs_workers__stop(void)
+{
+	pthread_mutex_lock(&workers.lock);
+	workers.stop = true;
+	pthread_mutex_unlock(&workers.lock);
+	sem_post(&workers.work);
+	pthread_join(workers.starter, NULL);
+}
+
+static struct fs_queue *queue_of(u64 dev)
+{
+	struct fs_queue *queue;
+
+	list_for_each_entry(queue, &workers.queues, node) {
+		if (queue->dev == dev)
+			return queue;
+	}
+	queue = calloc(1, sizeof(*queue));
+	return queue ? queue__init(queue, dev) : &workers.spare;
+}
+
+void fs_workers__add(struct fs_job *job, u64 dev)
+{
+	struct fs_queue *queue;
+	bool first;
+
+	pthread_mutex_lock(&workers.lock);
+	queue = queue_of(dev);
+	first = list_empty(&queue->jobs);
+	if (first && !queue->nr_threads) {
+		queue->moved = 0;
+		queue->silent_since = clock__ns(CLOCK_MONOTONIC);
+	}
+	job->done = false;
+	job->started = 0;
+	job->queue = queue;
+	list_add_tail(&job->node, &queue->jobs);
+	pthread_mutex_unlock(&workers.lock);
+	if (first)
+		sem_post(&workers.work);
+}
+
+bool fs_workers__wait(struct fs_job *job, u64 patience_ns)
+{
+	bool done;
+
+	pthread_mutex_lock(&workers.lock);
+	while (job->queue) {
+		u64 deadline = (job->started ?: job->queue->silent_since) + patience_ns;
+
+		if (clock__ns(CLOCK_MONOTONIC) >= deadline)
+			break;
+		job->awaited = true;
+		pthread_mutex_unlock(&workers.lock);
+		wait_until(&workers.finished, deadline);
+		pthread_mutex_lock(&workers.lock);
+		job->awaited = false;
+	}
+	done = job->done;
+	pthread_mutex_unlock(&workers.lock);
+	return done;
+}
+
+void fs_workers__drop(struct fs_job *job)
+{
+	bool running;
+
+	pthread_mutex_lock(&workers.lock);
+	running = job->queue && job->started;
+	job->detached = running;
+	if (job->queue && !running) {
+		list_del(&job->node);
+		free_if_idle(job->queue);
+	}
+	pthread_mutex_unlock(&workers.lock);
+	if (!running)
+		job->destroy(job);
+}
