@@ -97,6 +97,30 @@ test_snapshot_through_hotplug() {
 	expect "$(pick woken.json .gaps)" 5 "gaps after a suspend"
 }
 
+test_snapshot_has_switch_ins_after_hotplug() {
+	local how
+
+	CPUS=2 guest <<-'END'
+	cat >job <<'JOB'
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+	sleep 0.1
+	switches 1 2 40
+	JOB
+	for how in bpf perf; do
+		perf record -N --switch-in=$how --wakeups --snapshot-queue -o $how -- sh -e job \
+			>truth.$how 2>record.err
+		mv $how.2* $how.data
+	done
+	END
+	for how in bpf perf; do
+		guest_script $how.data -G -F trace:cpu,event,trace >events
+		between "$(grep -c '.001.*sched_waking: comm=switches' events)" 20 200 "$how: wake-ups"
+		between "$(grep -c '.001.*sched_switch.*next_comm=switches' events) - \
+			$(grep -c '.001.*sched_switch: prev_comm=switches' events)" -1 4 "$how: ins less outs"
+	done
+}
+
 # instructions FILE LABEL: the median, as other CPUs' instructions leak into a few batches
 instructions() {
 	jq -s --arg name "$2" '[.[] | select(.label == $name and (.event | test("^instructions")))

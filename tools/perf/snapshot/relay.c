@@ -73,8 +73,3 @@ u64 relay__fill(struct relay *relay, bool count_losses)
 		switch_in__drain(relay->switch_in, true, append, relay);
 	return relay->complete_until;
 }
-
-int relay__reopen(struct relay *relay, int cpu __maybe_unused)
-{
-	return relay->nr_rings ? -EOPNOTSUPP : 0;
-}

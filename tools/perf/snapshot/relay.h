@@ -23,7 +23,5 @@ void relay__exit(struct relay *relay);
 u64 relay__memory(const struct relay *relay);
 /* Returns the time up to which the rings have every record: NEVER, unless one has filled up. */
 u64 relay__fill(struct relay *relay, bool count_losses);
-/* For a CPU that has come online. Returns 0 or a negative errno. */
-int relay__reopen(struct relay *relay, int cpu);
 
 #endif /* __PERF_SNAPSHOT_RELAY_H */

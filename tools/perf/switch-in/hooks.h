@@ -29,6 +29,8 @@ int switch_in__write(struct switch_in *switch_in, bool last,
 /* Or one by one, in time order for each ring. A record that @take refuses comes again. */
 typedef bool switch_in_fn(void *ctx, int ring, const union perf_event *event);
 void switch_in__drain(struct switch_in *switch_in, bool last, switch_in_fn *take, void *ctx);
+/* For a CPU that is online again, once its ring is drained. -EOPNOTSUPP if it never had one. */
+int switch_in__reopen(struct switch_in *switch_in, int cpu);
 int switch_in__nr_rings(const struct switch_in *switch_in);
 
 #endif /* __PERF_SWITCH_IN_HOOKS_H */

@@ -151,6 +151,15 @@ int switch_in__open(struct switch_in *switch_in)
 	return 0;
 }
 
+int switch_in__reopen(struct switch_in *switch_in, int cpu)
+{
+	int err = switch_in ? switch_tap__reopen(&switch_in->tap, switch_in->outs, cpu) : 0;
+
+	if (switch_in && !err)
+		follow_toggle(switch_in);
+	return err;
+}
+
 int switch_in__nr_rings(const struct switch_in *switch_in)
 {
 	return switch_in ? switch_in->tap.nr_cpus : 0;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <internal/lib.h>
 #include <internal/xyarray.h>
 #include <perf/cpumap.h>
@@ -54,11 +55,35 @@ static int open_wakeups(const struct switch_tap *tap, struct tap_cpu *cpu,
 	       ioctl(cpu->wakeup_fd, PERF_EVENT_IOC_ID, &cpu->wakeup_id) ? -errno : 0;
 }
 
+/* The first source of a CPU is mapped. A later one takes over its ring and its descriptor. */
+static int set_source(const struct switch_tap *tap, struct tap_cpu *cpu, int fd)
+{
+	struct perf_mmap_param param = { PROT_READ | PROT_WRITE, (int)tap->ring_size - 1 };
+	int err;
+
+	if (!cpu->ring.base) {
+		cpu->fd = fd;
+		perf_mmap__init(&cpu->ring, NULL, false, NULL);
+		return perf_mmap__mmap(&cpu->ring, &param, fd, (struct perf_cpu){ cpu->cpu }) ?
+		       -errno : 0;
+	}
+	err = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->fd) ? -errno : 0;
+	if (!err) {
+		cpu->nr_lost_before = tap_cpu__nr_lost(cpu);
+		ioctl(cpu->fd, PERF_EVENT_IOC_DISABLE, 0);
+		dup3(fd, cpu->fd, O_CLOEXEC);
+		if (cpu->wakeup_fd >= 0)
+			close(cpu->wakeup_fd);
+		cpu->wakeup_fd = -1;
+	}
+	close(fd);
+	return err;
+}
+
 static int open_source(struct switch_tap *tap, struct tap_cpu *cpu, const struct evsel *outs)
 {
 	struct perf_event_attr attr = common_attr(outs);
-	struct perf_mmap_param param = { PROT_READ | PROT_WRITE, (int)tap->ring_size - 1 };
-	int err;
+	int fd, err;
 
 	attr.type = tap->filter ? PERF_TYPE_SOFTWARE : PERF_TYPE_TRACEPOINT;
 	attr.config = tap->filter ? PERF_COUNT_SW_BPF_OUTPUT : outs->core.attr.config;
@@ -68,14 +93,10 @@ static int open_source(struct switch_tap *tap, struct tap_cpu *cpu, const struct
 	attr.disabled = 1;
 	attr.watermark = 1;
 	attr.wakeup_watermark = tap->ring_size / 4;
-	cpu->fd = open_event(&attr, -1, cpu->cpu);
-	if (cpu->fd < 0)
-		return cpu->fd;
-
-	perf_mmap__init(&cpu->ring, NULL, false, NULL);
-	if (perf_mmap__mmap(&cpu->ring, &param, cpu->fd, (struct perf_cpu){ cpu->cpu }))
-		return -errno;
-	err = tap->wakeup_config ? open_wakeups(tap, cpu, attr) : 0;
+	fd = open_event(&attr, -1, cpu->cpu);
+	err = fd < 0 ? fd : set_source(tap, cpu, fd);
+	if (!err && tap->wakeup_config)
+		err = open_wakeups(tap, cpu, attr);
 	if (err)
 		return err;
 	if (tap->filter)
@@ -199,6 +220,15 @@ int switch_tap__connect(struct switch_tap *tap, struct evsel *outs, bool use_bpf
 	return err;
 }
 
+int switch_tap__reopen(struct switch_tap *tap, struct evsel *outs, int cpu)
+{
+	for (int i = 0; i < tap->nr_cpus; i++) {
+		if (tap->cpus[i].cpu == cpu)
+			return open_source(tap, &tap->cpus[i], outs);
+	}
+	return -EOPNOTSUPP;
+}
+
 void switch_tap__close(struct switch_tap *tap)
 {
 	close_sources(tap);
@@ -228,5 +258,5 @@ static u64 nr_lost(int fd)
 
 u64 tap_cpu__nr_lost(const struct tap_cpu *cpu)
 {
-	return nr_lost(cpu->fd) + nr_lost(cpu->wakeup_fd);
+	return cpu->nr_lost_before + nr_lost(cpu->fd) + nr_lost(cpu->wakeup_fd);
 }

@@ -28,6 +28,8 @@ struct tap_marker {
 struct tap_cpu {
 	int			cpu, fd, wakeup_fd;
 	u64			wakeup_id;
+	/* By the events that ended when the CPU went offline. */
+	u64			nr_lost_before;
 	/* Its markers follow those of the CPU before it, and end here. */
 	size_t			end_marker;
 	struct perf_mmap	ring;
@@ -57,6 +59,8 @@ struct switch_tap {
  */
 int switch_tap__open(struct switch_tap *tap, struct evsel *outs);
 int switch_tap__connect(struct switch_tap *tap, struct evsel *outs, bool use_bpf);
+/* For a CPU that has been offline. Its events are then off. */
+int switch_tap__reopen(struct switch_tap *tap, struct evsel *outs, int cpu);
 void switch_tap__close(struct switch_tap *tap);
 void switch_tap__set_enabled(struct switch_tap *tap, bool enabled);
 /* Of the source's samples, by the kernel's own count; 0 before Linux 6.0. */

@@ -139,7 +139,10 @@ static enum cpu_state reopen(struct coverage *coverage, int cpu)
 		err = reopener__reopen(*reopener, cpu) ?: err;
 	if (err)
 		return err == -ECHILD ? CPU__LACKS_THREADS : postpone(coverage, err);
-	return relay__reopen(coverage->relay, cpu) ? CPU__LACKS_SWITCH_INS : CPU__RECORDED;
+	err = switch_in__reopen(coverage->relay->switch_in, cpu);
+	if (err)
+		return err == -EOPNOTSUPP ? CPU__LACKS_SWITCH_INS : postpone(coverage, err);
+	return CPU__RECORDED;
 }
 
 static void reopen_pending(struct coverage *coverage)
