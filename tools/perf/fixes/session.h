@@ -46,7 +46,7 @@ static inline ssize_t perf_session__next_in_pipe(struct perf_session *session,
 	size = perf_data__read(session->data, header, sizeof(*header));
 	if (!size && header->type != UINT32_MAX) {
 		pr_err("The stream is truncated: it ends within a record's header.\n");
-		session->is_cut_short = true;
+		perf_input_is_cut_short = true;
 	}
 	return size;
 }

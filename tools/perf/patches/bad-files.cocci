@@ -9,9 +9,20 @@
 	...
 	bool one_mmap;
 +	bool filters_cpus;
-+	bool is_cut_short;
 	...
   };
+
+// in util/session.h
+@cut_short_declaration@
+@@
+  struct perf_session { ... };
++ extern bool perf_input_is_cut_short;
+
+// in util/session.c
+@cut_short_definition@
+@@
+  volatile sig_atomic_t session_done;
++ bool perf_input_is_cut_short;
 
 // in util/session.c
 @session_include@
@@ -37,7 +48,7 @@
 @cut_short@
 @@
   pr_err("unexpected end of event stream\n");
-+ session->is_cut_short = true;
++ perf_input_is_cut_short = true;
 
 // in util/session.c
 @cut_in_header@
@@ -63,4 +74,38 @@
 @@
   if (ret == K_SWITCH_INPUT_DATA || ...) { ... } else
 -	ret = 0;
-+	ret = ret < 0 || session->is_cut_short;
++	ret = ret < 0;
+
+// in util/header.c
+@header_include@
+@@
+  #include "header.h"
++ #include "fixes/header.h"
+
+// in util/header.c
+@check_size@
+@@
++ perf_session__check_size(session, &f_header);
+  nr_attrs = f_header.attrs.size / f_header.attr_size;
+
+// To read a feature, and to print it.
+// in util/header.c, 2 times
+@skip_cut_feature@
+@@
++ if (perf_file_section__is_cut(section, fd))
++	return 0;
+  if (lseek(fd, section->offset, SEEK_SET) == ...) { ... }
+
+// in perf.c
+@status_include@
+@@
+  #include "util/debug.h"
++ #include "util/session.h"
+
+// For every command that reads a recording.
+// in perf.c
+@cut_short_status@
+@@
+  status = p->fn(argc, argv);
++ if (perf_input_is_cut_short)
++	status = 1;
