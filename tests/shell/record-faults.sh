@@ -114,4 +114,19 @@ test_no_file_is_overwritten() {
 	expect "$(files | sort)" "$(cat named)" 'the files, in order'
 }
 
+test_unprivileged_call_graphs() {
+	local options
+
+	need_nobody
+	for options in -g "-g -e cpu-clock" "-g -e {cpu-clock:u,faults}" "-e cpu-clock/call-graph=fp/" \
+		       "--call-graph dwarf" "-g --latency"; do
+		read -ra options <<<"$options"
+		"${AS[@]}" "$PERF" record -o perf.data -F 1000 "${options[@]}" "$ALPHA" spin 0.1 >ms \
+			2>recorder.log
+		"$PERF" script -f --no-inline -F event,ip,sym >stacks 2>/dev/null
+		matches_cpu_time "$(awk -v RS= '/-clock.* main\n/ { n++ } END { print n + 0 }' stacks)" \
+			"$(cat ms)" "stacks to main with ${options[*]}"
+	done
+}
+
 main "$@"

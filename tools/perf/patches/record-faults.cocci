@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 //
 // perf record refuses options that cannot work together, and each file of
-// --switch-output has its own name and can be read.
+// --switch-output has its own name and can be read. Any user gets call graphs.
 
 // in builtin-record.c
 @faults_include@
@@ -55,3 +55,18 @@
 	record = dst;
 	...
   }
+
+// in util/evsel.c
+@faults_callchain_include@
+@@
+  #include "evsel.h"
++ #include "fixes/record-callchain.h"
+
+// Before the precision is given up, which would not help.
+// in util/evsel.c
+@faults_user_callchain@
+statement S;
+@@
++ if (evsel__user_callchain_fallback(evsel, err))
++	goto retry_open;
+  if (evsel__precise_ip_fallback(evsel)) S
