@@ -354,6 +354,47 @@ test_exports() {
 	expect "$(pick events 'select(.name == "process_name") | .args.name')" 'a;"b c' process
 }
 
+# stacks OPTION...: what the events ask for. They are never enabled, so nothing is sampled.
+stacks() {
+	rm -f ctl ack
+	open_control
+	"$PERF" wall record -o perf.data -N --no-bpf-event --synth=no -D -1 --control fifo:ctl,ack \
+		"$@" 2>recorder.log &
+	asks 'stop\n' ack
+	wait $! || true
+	"$STOCK" evlist -v 2>/dev/null | grep -oE 'CALLCHAIN|STACK_USER' | sort -u | paste -sd' '
+}
+
+test_no_stack_memory_of_strangers() {
+	local options
+
+	need_tracepoints
+	id -u news >/dev/null && ! pgrep -u news || skip "a user 'news' with no processes"
+	setpriv --reuid news sleep 60 &
+	eventually grep -qx sleep /proc/$!/comm
+	for options in -a "-a -g" "" "-C 0" "-u news" "-a -- env A=--call-graph=dwarf sleep 60"; do
+		# shellcheck disable=SC2086 # words
+		expect "$(stacks $options)" CALLCHAIN "with '$options'"
+	done
+	for options in "-p $!" "-g -t $!" "-- sleep 60" "-a --call-graph dwarf"; do
+		# shellcheck disable=SC2086 # words
+		expect "$(stacks $options)" "CALLCHAIN STACK_USER" "with '$options'"
+	done
+	expect "$(stacks -p $! --call-graph fp)" CALLCHAIN "with frame pointers"
+}
+
+test_damaged_thread_map() {
+	local size
+
+	# In place of the first record: a header, and no room for the count or for that many threads.
+	for size in '\010' '\020'; do
+		printf '0 0 in 7 7\n1000 0 out 7 7\n' | simulate perfdata --switches --per-task
+		printf 'I\0\0\0\0\0%b\0\377\377\377\377\377\377\0\0' "$size" |
+			dd of=perf.data bs=1 seek=256 conv=notrunc status=none
+		refused 'thread map record .* too short' "$PERF" wall report
+	done
+}
+
 test_refusals() {
 	"$PERF" record -e cpu-clock -- "$ALPHA" spin 0.05 >/dev/null 2>recorder.log
 	refused 'does not say when' "$PERF" wall report

@@ -42,6 +42,32 @@
 	...
   };
 
+// in util/record.h
+@call_graph_flag@
+@@
+  struct record_opts {
+	...
+	bool user_callchains;
++	bool call_graph_set;
+	...
+  };
+
+// in builtin-record.c
+@call_graph_given@
+@@
+  callchain->enabled = !unset;
++ record->call_graph_set = true;
+
+// After -a has become the target of a command line that names none.
+// in builtin-record.c
+@wall_call_graph@
+statement S;
+@@
++ err = wall__choose_call_graph(&rec->wall_marks, &rec->opts);
++ if (err)
++	goto out_opts;
+  if (nr_cgroups && !rec->opts.target.system_wide) S
+
 // in builtin-record.c
 @wall_mark@
 @@

@@ -142,13 +142,17 @@ static struct wall_thread *named_thread(struct wall_reader *reader, struct perf_
 	const struct tep_format_field *comm = reader->fields[i + 1];
 	int tid = number(reader, sample, i);
 	struct wall_thread *thread = idmap__find(&reader->aliases, tid);
+	char name[WALL_COMM_LEN] = {};
 	u32 at = comm->offset;
 
 	thread = thread ?: thread_of(reader, -1, tid);
 	if (comm->flags & TEP_FIELD_IS_DYNAMIC)
 		at = number(reader, sample, i + 1) & 0xffff;
-	if (thread && at < sample->raw_size)
-		set_comm(reader, thread, (const char *)sample->raw_data + at);
+	if (!thread || at >= sample->raw_size)
+		return thread;
+	/* In a damaged file, the name may have no end within the sample. */
+	memcpy(name, sample->raw_data + at, min_t(size_t, sizeof(name) - 1, sample->raw_size - at));
+	set_comm(reader, thread, name);
 	return thread;
 }
 
@@ -376,9 +380,13 @@ static int on_thread_map(struct perf_session *session, union perf_event *event)
 {
 	struct wall_reader *reader = container_of(session->tool, struct wall_reader, tool);
 	const struct perf_record_thread_map *map = &event->thread_map;
-	size_t room = (map->header.size - sizeof(*map)) / sizeof(*map->entries);
+	size_t size = map->header.size;
 
-	for (size_t i = 0; i < min_t(u64, map->nr, room); i++) {
+	if (size < sizeof(*map) || map->nr > (size - sizeof(*map)) / sizeof(*map->entries)) {
+		pr_err("A thread map record of %zu bytes is too short for its threads.\n", size);
+		return -EINVAL;
+	}
+	for (size_t i = 0; i < map->nr; i++) {
 		struct wall_thread *thread = thread_of(reader, -1, map->entries[i].pid);
 
 		if (!thread) {

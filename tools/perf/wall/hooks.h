@@ -9,6 +9,7 @@
 #include <subcmd/parse-options.h>
 
 struct evlist;
+struct record_opts;
 
 /* In place of a THROTTLE or UNTHROTTLE record's stream id. */
 #define WALL_MARK 0
@@ -23,6 +24,8 @@ struct wall_marks {
 
 int cmd_wall(int argc, const char **argv);
 int wall__record(int argc, const char **argv);
+/* Under perf wall record, once the target is known, unless --call-graph has said. */
+int wall__choose_call_graph(const struct wall_marks *marks, struct record_opts *opts);
 /* Writes a mark if the events have come on or gone off, as they do the @last time. */
 int wall_marks__update(struct wall_marks *marks, struct evlist *evlist, bool last,
 		       int (*write)(void *ctx, void *record, size_t size), void *ctx);

@@ -1,26 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf wall record: perf record, with the events that this user can have. */
 #include <api/fs/tracing_path.h>
+#include <fcntl.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include "builtin.h"
+#include "util/callchain.h"
 #include "util/debug.h"
 #include "util/event.h"
+#include "util/record.h"
 #include "wall/hooks.h"
 #include "wall/names.h"
 
-/* libc has no frame pointers, so only DWARF finds the function that called it to wait. */
 static const char *const defaults[] = {
-	"record", "-e", "cpu-clock", "-F", "499", "--call-graph", "dwarf", "--switch-events",
-	"--sample-cpu", "--clockid", "monotonic", "--mark-span",
+	"record", "-e", "cpu-clock", "-F", "499", "--switch-events", "--sample-cpu",
+	"--clockid", "monotonic", "--mark-span",
 };
+
+/*
+ * libc has no frame pointers, so only DWARF finds the function that called it to wait. But
+ * that copies stack memory into the file, so it is only for processes that the user named.
+ */
+int wall__choose_call_graph(const struct wall_marks *marks, struct record_opts *opts)
+{
+	bool has_strangers = target__has_cpu(&opts->target) || opts->target.uid_str;
+
+	if (!marks->wanted || opts->call_graph_set)
+		return 0;
+	return record_opts__parse_callchain(opts, &callchain_param, has_strangers ? "fp" : "dwarf",
+					    false);
+}
 
 static bool may_trace(void)
 {
 	char *path = get_events_file("sched/sched_switch/format");
-	bool is_readable = path && !access(path, R_OK);
+	/* Not access(), which disregards the capabilities of a user who is not root. */
+	bool is_readable = path && !faccessat(AT_FDCWD, path, R_OK, AT_EACCESS);
 
 	put_events_file(path);
 	return is_readable && perf_event_paranoid_check(-1);
@@ -28,7 +45,7 @@ static bool may_trace(void)
 
 int wall__record(int argc, const char **argv)
 {
-	const char **all = wall__zalloc((ARRAY_SIZE(defaults) + argc + 2) * sizeof(*all));
+	const char **all = wall__zalloc((ARRAY_SIZE(defaults) + argc + 1) * sizeof(*all));
 	int nr = ARRAY_SIZE(defaults), status;
 
 	for (int i = 1; i < argc && strcmp(argv[i], "--"); i++) {
@@ -39,8 +56,6 @@ int wall__record(int argc, const char **argv)
 		}
 	}
 	memcpy(all, defaults, sizeof(defaults));
-	if (!perf_event_paranoid_check(1))
-		all[nr++] = "--user-callchains";
 	if (may_trace())
 		all[nr++] = "--wakeups";
 	else
