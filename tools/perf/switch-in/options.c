@@ -1,27 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <internal/lib.h>
-#include <linux/capability.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <stdio.h>
 #include "common/text.h"
 #include "common/tracepoint.h"
 #include "switch-in/options.h"
-#include "util/callchain.h"
-#include "util/cap.h"
-#include "util/cpumap.h"
+#include "switch-in/ring-sizes.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/evsel_config.h"
 #include "util/record.h"
 #include "util/util.h"
-
-/* The usual ring holds 60 samples with a stack dump, and a thread may switch in 5 us. */
-#define USUAL_RING	(512UL << 10)
-#define STACK_RING	(16UL << 20)
-#define ALL_RINGS	(256UL << 20)
 
 int switch_in__parse_mode(const struct option *option, const char *text, int unset)
 {
@@ -68,30 +57,6 @@ static const char *conflict(struct record_opts *opts)
 	return opts->sample_time ? NULL : "--switch-in needs timestamps: leave out --no-timestamp";
 }
 
-static bool dumps_stacks(struct evsel *evsel)
-{
-	struct evsel_config_term *term;
-
-	list_for_each_entry(term, &evsel->config_terms, list) {
-		if (term->type == EVSEL__CONFIG_TERM_CALLGRAPH)
-			return strstarts(term->val.str, "dwarf");
-	}
-	return callchain_param.enabled && callchain_param.record_mode == CALLCHAIN_DWARF;
-}
-
-void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory)
-{
-	size_t size = in_memory ? STACK_RING / 4 : STACK_RING;
-	bool used_root = false;
-
-	if (opts->mmap_pages != UINT_MAX || !dumps_stacks(switches) ||
-	    !perf_cap__capable(CAP_IPC_LOCK, &used_root))
-		return;
-	while (size > USUAL_RING && size * cpu__max_present_cpu().cpu > ALL_RINGS)
-		size /= 2;
-	opts->mmap_pages = size / page_size;
-}
-
 struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist, bool in_memory)
 {
 	const char *problem = conflict(opts);
@@ -113,6 +78,8 @@ struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evli
 	opts->no_inherit_set = true;
 	opts->sample_time_set = true;
 	evsel__set_sample_bit(evsel, CPU);
+	/* perf report --latency needs each record's CPU, which it otherwise has from the ids. */
+	opts->sample_cpu |= opts->target.per_thread || opts->tail_synthesize;
 	switch_in__size_rings(opts, evsel, in_memory);
 	return evsel;
 }

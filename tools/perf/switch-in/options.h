@@ -38,7 +38,6 @@ int switch_in__parse_mode(const struct option *option, const char *text, int uns
 
 /* That tracepoint, sampled at every hit, which it adds if need be; or NULL. */
 struct evsel *switch_in__find_or_add(struct evlist *evlist, const char *name);
-void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory);
 /* Returns the per-task sched_switch event, which it adds if need be; or NULL, having said why. */
 struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist, bool in_memory);
 void switch_in__explain_privilege(void);

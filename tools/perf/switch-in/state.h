@@ -27,6 +27,9 @@ struct candidate {
 
 struct switch_in {
 	enum switch_in_mode	mode;
+	struct record_opts	*opts;
+	/* The user gave -m. */
+	bool			has_mmap_pages;
 	/* The file's events. The second is NULL without --wakeups. */
 	struct evsel		*outs, *wakeups;
 	struct payload_format	format;

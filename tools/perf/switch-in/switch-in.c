@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include "common/hash.h"
 #include "common/tracepoint.h"
+#include "switch-in/ring-sizes.h"
 #include "switch-in/state.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -32,7 +33,7 @@ static int add_for_cpus(struct record_opts *opts, struct evlist *evlist, bool in
 int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked,
 		   struct record_opts *opts, struct evlist *evlist)
 {
-	bool in_memory = asked->in_memory;
+	bool in_memory = asked->in_memory, has_mmap_pages = opts->mmap_pages != UINT_MAX;
 	struct switch_in *switch_in;
 	struct stat namespace;
 	struct evsel *outs;
@@ -49,6 +50,8 @@ int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked
 		return -ENOMEM;
 	*result = switch_in;
 	switch_in->mode = asked->mode ?: SWITCH_IN__ANY;
+	switch_in->opts = opts;
+	switch_in->has_mmap_pages = has_mmap_pages;
 	switch_in->outs = outs;
 	switch_in->in_memory = in_memory;
 	switch_in->sees_real_tids = stat("/proc/self/ns/pid", &namespace) ||
@@ -89,6 +92,12 @@ static void follow_toggle(void *arg)
 	switch_tap__set_enabled(&switch_in->tap, !evsel__leader(switch_in->outs)->disabled);
 }
 
+static int connect_tap(struct switch_in *switch_in, bool use_bpf)
+{
+	switch_in__fit_rings(switch_in, use_bpf);
+	return switch_tap__connect(&switch_in->tap, switch_in->outs, use_bpf);
+}
+
 static int open_tap(struct switch_in *switch_in)
 {
 	enum switch_in_mode mode = switch_in->mode;
@@ -96,10 +105,10 @@ static int open_tap(struct switch_in *switch_in)
 
 	if (err)
 		return err;
-	err = switch_tap__connect(&switch_in->tap, switch_in->outs, mode != SWITCH_IN__PERF);
+	err = connect_tap(switch_in, mode != SWITCH_IN__PERF);
 	if (!err || mode != SWITCH_IN__ANY)
 		return err;
-	err = switch_tap__connect(&switch_in->tap, switch_in->outs, false);
+	err = connect_tap(switch_in, false);
 	if (!err)
 		pr_warning("--switch-in cannot use BPF here, so perf filters all switches itself.\n");
 	return err;
@@ -137,7 +146,7 @@ int switch_in__open(struct switch_in *switch_in)
 	else if (err)
 		pr_err("--switch-in cannot open its events: %s%s\n", strerror(-err),
 		       err == -EMFILE ? "; raise ulimit -n" :
-		       err == -EPERM ? "; raise ulimit -l" : "");
+		       err == -EPERM ? "; raise ulimit -l, or lower -m" : "");
 	if (err)
 		return err;
 

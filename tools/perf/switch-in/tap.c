@@ -16,10 +16,6 @@
 #include "util/evsel.h"
 #include "util/rlimit.h"
 
-/* Without BPF a ring takes the whole machine's switches, and in any case all its wake-ups. */
-#define FILTERED_RING	(1UL << 20)
-#define UNFILTERED_RING	(4UL << 20)
-
 static int open_event(struct perf_event_attr *attr, int tid, int cpu)
 {
 	enum rlimit_action raised = NO_CHANGE;
@@ -204,10 +200,8 @@ int switch_tap__connect(struct switch_tap *tap, struct evsel *outs, bool use_bpf
 {
 	int err;
 
-	close_sources(tap);
 	if (use_bpf)
 		tap->filter = switch_filter__load(cpu__max_cpu().cpu, outs->core.fd->entries);
-	tap->ring_size = use_bpf && !tap->wakeup_config ? FILTERED_RING : UNFILTERED_RING;
 	err = use_bpf && !tap->filter ? -EOPNOTSUPP : 0;
 
 	for (int i = 0; i < tap->nr_cpus && !err; i++)
@@ -217,6 +211,8 @@ int switch_tap__connect(struct switch_tap *tap, struct evsel *outs, bool use_bpf
 	/* While there is any, the kernel does more at every switch of every task. */
 	if (!err && use_bpf && !tap->wakeup_config)
 		close_markers(tap);
+	if (err)
+		close_sources(tap);
 	return err;
 }
 

@@ -54,8 +54,8 @@ struct switch_tap {
 
 /*
  * @outs is the per-task event, just opened: the first step is quick, so that new
- * threads inherit the markers as well. The second may be tried again, the other
- * way. They return 0 or a negative errno; close the tap in any case.
+ * threads inherit the markers as well. The second needs the ring size, and may be tried
+ * again, the other way. They return 0 or a negative errno; close the tap in any case.
  */
 int switch_tap__open(struct switch_tap *tap, struct evsel *outs);
 int switch_tap__connect(struct switch_tap *tap, struct evsel *outs, bool use_bpf);
