@@ -60,6 +60,55 @@ test_workloads() {
 	contains out "Latency scope: all, method: switches, resets: 0,"
 }
 
+# The file has eight CPUs, so the number of those is no bound that would do.
+test_no_more_threads_than_busy_cpus() {
+	local seed=0 busy scope
+
+	for CASE in "" "--period 250000" "--period 2000000" "--also instructions --pipe" \
+		    "--also ref-cycles --pipe" "--also cpu-clock --period 1000000 --pipe" \
+		    "--event cpu-clock --also page-faults --pipe" "--lost"; do
+		for busy in 1 4; do
+			# shellcheck disable=SC2086 # words
+			simulate crowd --cpus 8 --busy $busy --seed $((++seed)) $CASE
+			for scope in all process; do
+				report --latency-scope=$scope -F parallelism
+				expect "$(sort -n rows | tail -n 1)" $busy "most of $scope with $CASE"
+			done
+		done
+	done
+}
+
+# span FIELD: from the report's header
+span() {
+	sed -n "/^# Span/s/.*\b$1: \([0-9.]*\).*/\1/p" out
+}
+
+test_the_header_has_the_whole_span() {
+	local seed=0 idle
+
+	for CASE in --switches:0.1 "--switches --per-task --no-cpu:0.1" --event=cycles:1 \
+		    --event=cpu-clock:1; do
+		for cpus in 2 8; do
+			# shellcheck disable=SC2086 # words
+			simulate schedule --cpus $cpus --seed $((++seed)) --pauses 1 --pause 40 \
+				${CASE%:*} >truth
+			idle=$(awk '$1 == "span" { print $3 }' truth)
+			report --latency
+			between "$(span idle) - $idle" "-${CASE#*:}" "${CASE#*:}" "idle with $CASE"
+			between "$(span running) + $idle - 100" "-${CASE#*:}" "${CASE#*:}" running
+		done
+	done
+
+	# Time whose records were lost is not idle.
+	{ ticks 0 5000 0 10; echo 14999 0 lost 39; ticks 15000 20000 0 10; ticks 35000 40000 0 10; } |
+		simulate perfdata
+	report --latency
+	expect "$(span Span)" 40.000 span
+	between "$(span running)" 37.5 40 running
+	between "$(span idle)" 36.5 38.5 idle
+	between "$(span lost)" 23 25 lost
+}
+
 test_rounds_change_nothing() {
 	for round in 1 7 5000; do
 		simulate schedule --cpus 16 --round $round >truth

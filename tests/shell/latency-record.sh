@@ -45,6 +45,14 @@ test_workload() {
 	script perf.data --show-switch-events | grep -c SWITCH >/dev/null
 }
 
+test_idle_time() {
+	take --latency -- sh -c "$ALPHA spin 0.2; sleep 0.3; $ALPHA spin 0.2"
+	report --latency
+	read -r span running idle < <(sed -n 's/^# Span: \(.*\) ms, running: \(.*\)%, idle: \(.*\)%, .*/\1 \2 \3/p' out)
+	between "$span * $idle / 100" 299 "$span - $(paste -sd+ said | sed 's/+/-/') + 5" "idle time"
+	matches_cpu_time "$span * $running / 100" "($(paste -sd+ said))" "running time"
+}
+
 test_unprivileged() {
 	need_nobody
 	take --latency -- "$ALPHA" spin 0.1
@@ -82,6 +90,17 @@ test_pipe_compression_and_groups() {
 	take --latency -z -m 16 -e '{cpu-clock,task-clock}' -- "${PHASES[@]}"
 	near_its_clock --group
 	between "$(awk '$3 == "phases" { print $1 - $2 }' rows)" -3 3 "difference within the group"
+}
+
+# As Java names a method.
+test_a_name_is_one_folded_frame() {
+	objcopy --redefine-sym 'spin_alpha=LMain;::run' "$ALPHA" java
+	take --latency -g -- ./java spin 0.1
+	report --latency --no-children -s comm -g folded,0,caller,count
+	expect "$(awk '/;main;(.*;)?LMain:::run(;|$)/ { n += $1 } END { print n }' rows)" \
+		"$(script perf.data -F ip,sym | awk -v RS= '/ LMain;::run\n.* main\n/ { n++ } END { print n }')" \
+		"samples under that frame"
+	between "$(grep -c LMain rows)" 1 1000 stacks
 }
 
 test_real_losses() {

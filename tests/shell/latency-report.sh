@@ -203,7 +203,7 @@ test_tui() {
 	eventually screen_has 'Latency|Warning'
 	! screen_has Warning || tmux -S socket send-keys Enter
 	eventually screen_has '^\+ +60.00% +27.27% +t10'
-	contains screen "Latency: process/switches, 0 resets, 0.0% uncertain"
+	contains screen "Latency: process/switches, 0 resets, 0.0% uncertain, 0.0% idle"
 	tmux -S socket send-keys E
 	eventually screen_has 0xa000
 	tmux -S socket send-keys C t
@@ -264,6 +264,8 @@ test_corpus() {
 		between "$(awk '{ sum += $1 } END { print sum / 100 - int(sum / 100 + 0.5) }' rows)" \
 			-0.01 0.01 "what is over whole events in $file"
 		between "$(sort -nk2 rows | awk 'END { print $2 }')" 1 4 "most threads in $file"
+		report -i "$file" -F parallelism -g none --no-children --latency-scope=all
+		between "$(sort -n rows | tail -n 1)" 1 4 "most threads of all processes in $file"
 	done
 
 	report -i "$ROOT"/../shared/corpus/*single-event* -F latency,overhead,sym --parallelism=1-99 \

@@ -19,7 +19,8 @@ MMAP, LOST, COMM, EXIT, SAMPLE, SWITCH, SWITCH_CPU_WIDE, FINISHED_ROUND, ID_INDE
     1, 2, 3, 4, 9, 14, 15, 68, 69
 IP, TID, TIME, CALLCHAIN, CPU, PERIOD, IDENTIFIER, CGROUP = \
     (1 << bit for bit in (0, 1, 2, 5, 7, 8, 16, 21))
-EVENTS = {"cycles": (0, 0), "instructions": (0, 1), "cpu-clock": (1, 0), "page-faults": (1, 2)}
+EVENTS = {"cycles": (0, 0), "instructions": (0, 1), "ref-cycles": (0, 9), "cpu-clock": (1, 0),
+          "page-faults": (1, 2)}
 EXCLUDE_USER, EXCLUDE_KERNEL = 1 << 4, 1 << 5
 HERTZ = 4000
 SPAN = 10**9 // HERTZ
@@ -31,6 +32,8 @@ def add_options(parser):
     parser.add_argument("--event", choices=EVENTS, default="cycles")
     parser.add_argument("--binary", help="samples fall in a hundred of its functions")
     parser.add_argument("--halves", action="store_true", help="EVENT:u and EVENT:k, with --pipe")
+    parser.add_argument("--also", choices=EVENTS, help="a second event, with --pipe")
+    parser.add_argument("--period", type=int, help="a fixed one, in place of the frequency")
     for flag in ("switches", "per-task", "no-cpu", "cgroups", "callchains", "pipe"):
         parser.add_argument(f"--{flag}", action="store_true")
 
@@ -45,7 +48,9 @@ class Recording:
         self.options = options
         self.records = []
         self.addresses = functions(options.binary) if options.binary else None
-        self.append(ID_INDEX, 0, struct.pack("<QQQqq", 1, 1, 0, 0, 7 if options.per_task else -1))
+        for event_id in range(1, len(self.attrs()) + 1):
+            self.append(ID_INDEX, 0,
+                        struct.pack("<QQQqq", 1, event_id, 0, 0, 7 if options.per_task else -1))
 
     def append(self, kind, misc, body):
         self.records.append(struct.pack("<IHH", kind, misc, 8 + len(body)) + body)
@@ -90,29 +95,34 @@ class Recording:
     def round(self):
         self.append(FINISHED_ROUND, 0, b"")
 
-    def attr(self, excluded=0):
+    def attr(self, event, excluded=0):
         options = self.options
         fields = IP | TID | TIME | PERIOD | IDENTIFIER | CPU * (not options.no_cpu) | \
             CALLCHAIN * options.callchains | CGROUP * options.cgroups
         # freq, sample_id_all, context_switch
-        flags = 1 << 10 | 1 << 18 | options.switches << 26 | excluded
-        kind, config = EVENTS[options.event]
-        return struct.pack("<IIQQQQQ", kind, 128, config, HERTZ, fields, 0, flags).ljust(128, b"\0")
+        flags = (not options.period) << 10 | 1 << 18 | options.switches << 26 | excluded
+        return struct.pack("<IIQQQQQ", EVENTS[event][0], 128, EVENTS[event][1],
+                           options.period or HERTZ, fields, 0, flags).ljust(128, b"\0")
+
+    def attrs(self):
+        options = self.options
+        if options.halves:
+            return [self.attr(options.event, side) for side in (EXCLUDE_KERNEL, EXCLUDE_USER)]
+        return [self.attr(event) for event in (options.event, options.also) if event]
 
     def save(self):
         data, one_id = b"".join(self.records), struct.pack("<Q", 1)
         with open(self.options.file, "wb") as file:
             if self.options.pipe:
                 file.write(struct.pack("<8sQ", b"PERFILE2", 16))
-                events = (EXCLUDE_KERNEL, EXCLUDE_USER) if self.options.halves else (0,)
-                for event_id, excluded in enumerate(events, 1):
-                    file.write(struct.pack("<IHH128sQ", 64, 0, 144, self.attr(excluded), event_id))
+                for event_id, attr in enumerate(self.attrs(), 1):
+                    file.write(struct.pack("<IHH128sQ", 64, 0, 144, attr, event_id))
                 file.write(data)
                 return
             # The id is at 104, the attribute at 112, the data at 256. One feature: NRCPUS.
             file.write(struct.pack("<8s12Q", b"PERFILE2", 104, 144, 112, 144, 256, len(data), 0, 0,
                                    1 << 7, 0, 0, 0))
-            file.write(one_id + self.attr() + struct.pack("<QQ", 104, 8) + data)
+            file.write(one_id + self.attrs()[0] + struct.pack("<QQ", 104, 8) + data)
             file.write(struct.pack("<QQII", 256 + len(data) + 16, 8, *[self.options.cpus] * 2))
 
 

@@ -6,6 +6,7 @@ usage: schedule.py FILE [OPTION...]
 
 Each process alternates a serial and a parallel phase, on CPUs of its own. The lines
 printed are SCOPE NAME PERCENT. At each instant, a scope's running threads share it equally.
+The last line is "span idle PERCENT": the time in which no thread ran.
 """
 import argparse
 import bisect
@@ -39,7 +40,8 @@ def plan_process(rng, options, pid, cpus):
             else:
                 yield Run(now + rng.randrange(10000), stop - rng.randrange(10000), cpu, pid,
                           pid + 1 + i, f"{pid}-worker")
-        now = stop + (int(rng.uniform(0, options.phase) * MS) if rng.random() < 0.2 else 0)
+        pauses = rng.random() < options.pauses
+        now = stop + (int(rng.uniform(0, options.pause or options.phase) * MS) if pauses else 0)
 
 
 def plan(rng, options):
@@ -60,6 +62,14 @@ def true_shares(runs, scope_of):
         running[scope][run.name] += step
         since[scope] = time
     return {name: 100 * time / sum(shares.values()) for name, time in shares.items()}
+
+
+def idle_share(runs):
+    idle, busy_until = 0, runs[0].start
+    for run in runs:
+        idle += max(run.start - busy_until, 0)
+        busy_until = max(busy_until, run.end)
+    return 100 * idle / (busy_until - runs[0].start)
 
 
 def cpu_records(rng, options, period, runs):
@@ -131,7 +141,8 @@ def main():
     parser = argparse.ArgumentParser()
     add_options(parser)
     parser.add_argument("--seed", type=int, default=1)
-    for name, default in (("seconds", 1), ("phase", 2), ("round", 50), ("lost", 0)):
+    for name, default in (("seconds", 1), ("phase", 2), ("round", 50), ("lost", 0),
+                          ("pauses", 0.2), ("pause", 0)):
         parser.add_argument(f"--{name}", type=float, default=default)
     options = parser.parse_args()
 
@@ -141,6 +152,7 @@ def main():
     for (scope, scope_of) in (("process", int), ("cgroup", cgroup_of), ("all", bool)):
         for name, share in true_shares(runs, scope_of).items():
             print(scope, name, f"{share:.3f}")
+    print(f"span idle {idle_share(runs):.3f}")
 
 
 if __name__ == "__main__":

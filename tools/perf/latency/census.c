@@ -18,17 +18,18 @@ struct cluster {
 struct scope {
 	u64		key;
 	unsigned int	refs;
-	int		nr_running;
+	int		nr_running, nr_cpus;
 	struct cluster	*starting, *ending;
 };
 
 struct edge {
-	u64		time;
+	u64			time;
 	/* NULL for the count of blind CPUs. */
-	struct runner	*runner;
+	struct runner		*runner;
+	struct census_cpu	*cpu;
 	/* If set, @time is only the earliest that it can be. */
-	struct cluster	*cluster;
-	enum edge_sign	sign;
+	struct cluster		*cluster;
+	enum edge_sign		sign;
 };
 
 static size_t scope_hash(long key, void *ctx __maybe_unused)
@@ -179,13 +180,14 @@ static struct edge pop(struct census *census)
 	return first;
 }
 
-void census__edge(struct census *census, struct runner *runner, enum edge_sign sign, u64 time)
+void census__edge(struct census *census, struct census_cpu *cpu, struct runner *runner,
+		  enum edge_sign sign, u64 time)
 {
-	push(census, (struct edge){ time, runner, NULL, sign });
+	push(census, (struct edge){ time, runner, cpu, NULL, sign });
 }
 
-void census__vague_edge(struct census *census, struct runner *runner, enum edge_sign sign,
-			u64 time, u64 span)
+void census__vague_edge(struct census *census, struct census_cpu *cpu, struct runner *runner,
+			enum edge_sign sign, u64 time, u64 span)
 {
 	struct scope *scope = runner->scope;
 	struct cluster **latest = sign == EDGE__START ? &scope->starting : &scope->ending;
@@ -205,15 +207,15 @@ void census__vague_edge(struct census *census, struct runner *runner, enum edge_
 	cluster->size++;
 	if (sign == EDGE__START)
 		time = cluster->first - min(cluster->first, cluster->span / 2);
-	push(census, (struct edge){ time, runner, cluster, sign });
+	push(census, (struct edge){ time, runner, cpu, cluster, sign });
 }
 
 void census__blind(struct census *census, u64 from, u64 to)
 {
 	if (from >= to)
 		return;
-	census__edge(census, NULL, EDGE__START, from);
-	census__edge(census, NULL, EDGE__END, to);
+	census__edge(census, NULL, NULL, EDGE__START, from);
+	census__edge(census, NULL, NULL, EDGE__END, to);
 }
 
 /* n samples cut the period around an edge into n + 1 parts, of equal length on average. */
@@ -226,44 +228,113 @@ static u64 settled_time(const struct edge *edge)
 					 cluster->first - min(cluster->first, part);
 }
 
+static struct cpu_user *find_user(const struct census_cpu *cpu, const struct scope *scope)
+{
+	for (u32 i = 0; i < cpu->nr_users; i++) {
+		if (cpu->users[i].scope == scope)
+			return &cpu->users[i];
+	}
+	return NULL;
+}
+
+static struct cpu_user *add_user(struct census_cpu *cpu, struct scope *scope)
+{
+	if (cpu->nr_users == cpu->capacity) {
+		struct cpu_user *users = reallocarray(cpu->users, cpu->capacity + 2, sizeof(*users));
+
+		if (!users)
+			return NULL;
+		cpu->users = users;
+		cpu->capacity += 2;
+	}
+	cpu->users[cpu->nr_users] = (struct cpu_user){ .scope = scope };
+	return &cpu->users[cpu->nr_users++];
+}
+
+/* Adds @sign, and returns by how much that changes whether the count is positive. */
+static int step(int *count, enum edge_sign sign)
+{
+	bool was_positive = *count > 0;
+
+	*count += sign;
+	return (*count > 0) - was_positive;
+}
+
+static void apply(struct census *census, const struct edge *edge)
+{
+	struct scope *scope = edge->runner->scope;
+	struct cpu_user *user = find_user(edge->cpu, scope) ?: add_user(edge->cpu, scope);
+	int change = step(&edge->runner->nr_cpus, edge->sign);
+
+	scope->nr_running += change;
+	census->nr_running += change;
+	census->out_of_memory |= !user;
+	if (!user)
+		return;
+	scope->nr_cpus += step(&user->nr_threads, edge->sign);
+	if (!user->nr_threads)
+		*user = edge->cpu->users[--edge->cpu->nr_users];
+}
+
+static void pass_time(struct census *census, u64 until)
+{
+	if (until <= census->clock)
+		return;
+	if (census->nr_running)
+		census->running_time += until - census->clock;
+	else if (census->nr_blind)
+		census->blind_time += until - census->clock;
+	census->clock = until;
+}
+
 static inline void advance(struct census *census, u64 now)
 {
 	while (census->nr_edges && census->edges[0].time <= now) {
 		struct edge edge = pop(census);
-		struct runner *runner = edge.runner;
 		u64 time = edge.cluster ? settled_time(&edge) : edge.time;
 
-		if (time > now) {
-			census__edge(census, runner, edge.sign, time);
-		} else if (runner) {
-			runner->scope->nr_running -= runner->nr_cpus > 0;
-			runner->nr_cpus += edge.sign;
-			runner->scope->nr_running += runner->nr_cpus > 0;
+		if (time > edge.time) {
+			census__edge(census, edge.cpu, edge.runner, edge.sign, time);
 		} else {
-			census->nr_blind += edge.sign;
+			pass_time(census, time);
+			if (edge.runner)
+				apply(census, &edge);
+			else
+				census->nr_blind += edge.sign;
 		}
 		cluster__put(edge.cluster);
-		census__put(census, runner);
+		census__put(census, edge.runner);
 	}
 }
 
 void census__advance(struct census *census, u64 time)
 {
 	advance(census, time);
+	pass_time(census, time);
 }
 
-u32 census__count(struct census *census, u64 time, struct who who, u32 nr_cpus)
+/* The threads of its scope that run beside @who, each on a CPU of its own. */
+static u32 count_others(struct census *census, struct who who, const struct census_cpu *cpu)
 {
-	const struct runner *runner;
-	const struct scope *scope;
+	const struct runner *runner = find_runner(census, who);
+	const struct scope *scope = runner ? runner->scope : find_scope(census, who.scope);
+	const struct cpu_user *user = cpu ? find_user(cpu, scope) : NULL;
+
+	if (!scope)
+		return 0;
+	return min(scope->nr_running - (runner && runner->nr_cpus > 0),
+		   scope->nr_cpus - (user && user->nr_threads > 0));
+}
+
+u32 census__count(struct census *census, u64 time, struct who who, const struct census_cpu *cpu,
+		  u32 nr_cpus)
+{
 	u32 others, nr_seen;
 
 	advance(census, time);
 	if (!who.tid)
 		return 0;
-	runner = find_runner(census, who);
-	scope = runner ? runner->scope : find_scope(census, who.scope);
-	others = scope ? scope->nr_running - (runner && runner->nr_cpus > 0) : 0;
+	others = count_others(census, who, cpu);
 	if (!census->nr_blind || (u32)census->nr_blind >= nr_cpus)
 		return 1 + others;
 
@@ -272,5 +343,6 @@ u32 census__count(struct census *census, u64 time, struct who who, u32 nr_cpus)
 	 * weight while any of its threads is seen, and only serial ones would lose theirs.
 	 */
 	nr_seen = nr_cpus - census->nr_blind;
-	return 1 + min((others * nr_cpus + nr_seen / 2) / nr_seen, others + census->nr_blind);
+	others = min((others * nr_cpus + nr_seen / 2) / nr_seen, others + census->nr_blind);
+	return min(1 + others, nr_cpus);
 }

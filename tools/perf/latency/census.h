@@ -26,6 +26,18 @@ struct runner {
 	int		nr_cpus;
 };
 
+/*
+ * The scopes that are counted on one CPU. A start or an end that is only estimated can
+ * put several threads there for a moment, but a scope gets no more than one from it.
+ */
+struct census_cpu {
+	struct cpu_user {
+		struct scope	*scope;
+		int		nr_threads;
+	}	*users;
+	u32	nr_users, capacity;
+};
+
 /* Changes are told ahead of time and in any order. Questions come in the order of time. */
 struct census {
 	struct hashmap	runners, scopes;
@@ -36,6 +48,9 @@ struct census {
 	size_t		nr_edges, capacity;
 	/* CPUs whose records are being lost. */
 	int		nr_blind;
+	/* Up to @clock: the time in which any thread ran, and else in which a CPU was blind. */
+	u64		clock, running_time, blind_time;
+	int		nr_running;
 	bool		out_of_memory;
 };
 
@@ -51,15 +66,17 @@ void census__exit(struct census *census);
 struct runner *census__get(struct census *census, struct who who);
 void census__put(struct census *census, struct runner *runner);
 
-void census__edge(struct census *census, struct runner *runner, enum edge_sign sign, u64 time);
+void census__edge(struct census *census, struct census_cpu *cpu, struct runner *runner,
+		  enum edge_sign sign, u64 time);
 /* It started within @span before its first sample at @time, or ended so after its last. */
-void census__vague_edge(struct census *census, struct runner *runner, enum edge_sign sign,
-			u64 time, u64 span);
+void census__vague_edge(struct census *census, struct census_cpu *cpu, struct runner *runner,
+			enum edge_sign sign, u64 time, u64 span);
 void census__blind(struct census *census, u64 from, u64 to);
 
-/* Frees the changes up to @time, before which there will be no more questions. */
+/* Applies the changes up to @time, before which there will be no more questions. */
 void census__advance(struct census *census, u64 time);
-/* With @who itself, which is known to run. 0 for idle. */
-u32 census__count(struct census *census, u64 time, struct who who, u32 nr_cpus);
+/* With @who itself, which is known to run, and on @cpu unless that is NULL. 0 for idle. */
+u32 census__count(struct census *census, u64 time, struct who who, const struct census_cpu *cpu,
+		  u32 nr_cpus);
 
 #endif /* __PERF_LATENCY_CENSUS_H */

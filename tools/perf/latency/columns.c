@@ -205,6 +205,17 @@ void latency_columns__add(unsigned int column, bool before)
 									 PERF_HPP__LATENCY_ACC);
 }
 
+char *latency_columns__fold_name(char *name)
+{
+	const char *separator = symbol_conf.field_sep ?: ";";
+
+	if (!latency_columns.are_wanted || callchain_param.mode != CHAIN_FOLDED || !*separator)
+		return name;
+	for (char *at = strstr(name, separator); at; at = strstr(at + 1, separator))
+		*at = strchr(separator, ':') ? '.' : ':';
+	return name;
+}
+
 int latency_columns__add_title(char *title, size_t size, int len)
 {
 	return len + scnprintf(title + len, size - len, "%s", latency_columns.title);

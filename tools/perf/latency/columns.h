@@ -25,7 +25,7 @@ extern struct latency_columns {
 	/* The bits of a latency's fraction: fewer once the sums need the room. */
 	u8	shift;
 	/* For the end of the TUI's title. */
-	char	title[80];
+	char	title[96];
 } latency_columns;
 
 extern struct sort_entry sort_parallelism;
@@ -82,6 +82,8 @@ int keys__level(const struct perf_hpp_fmt *fmt, int level);
 
 /* Call before and after Overhead's @column is added to the output. */
 void latency_columns__add(unsigned int column, bool before);
+/* In a folded stack, changes what would split the frame's @name, as in Java's "LMain;::run". */
+char *latency_columns__fold_name(char *name);
 /* Returns the new length. */
 int latency_columns__add_title(char *title, size_t size, int len);
 void latency_columns__cancel_children(void);

@@ -108,19 +108,22 @@ static const struct option *last_option(const char *word, const char **rest)
 	return option;
 }
 
-/* Whether -p, -t or -u is among perf record's own options, which end at the workload. */
-static bool names_tasks(const struct perf_env *env)
+/* Whether the option @name is among perf record's own, which end at the workload. */
+static bool has_option(const struct perf_env *env, const char *name)
 {
+	const struct option *wanted = find_long_option(name, strlen(name));
 	const char **words = env->cmdline_argv;
 	int at = 0;
 
+	if (!words)
+		return false;
 	while (at < env->nr_cmdline && strcmp(words[at], "record"))
 		at++;
 	for (at++; at < env->nr_cmdline && *words[at] == '-' && strcmp(words[at], "--"); at++) {
 		const char *rest;
 		const struct option *option = last_option(words[at], &rest);
 
-		if (option && option->short_name && strchr("ptu", option->short_name))
+		if (option && option == wanted)
 			return true;
 		/* An option of another version of perf may have a value too. */
 		if (!*rest && at + 1 < env->nr_cmdline &&
@@ -130,24 +133,33 @@ static bool names_tasks(const struct perf_env *env)
 	return false;
 }
 
+/* The CPU and thread that @evsel was first opened on, or NULL if the file has not said. */
+static const struct perf_sample_id *first_id(struct perf_session *session, struct evsel *evsel)
+{
+	struct evlist *evlist = session->evlist;
+
+	if (!evsel->core.ids || !evlist->stats.nr_events[PERF_RECORD_ID_INDEX])
+		return NULL;
+	return evlist__id2sid(evlist, evsel->core.id[0]);
+}
+
 /* A CPU field does not prove it, as --sample-cpu and tracepoints add one too. */
 static bool is_system_wide(struct perf_session *session, struct evsel *sampled)
 {
-	struct evlist *evlist = session->evlist;
-	struct perf_sample_id *sid;
+	const struct perf_sample_id *sid = first_id(session, sampled);
+	const struct perf_env *env = &session->header.env;
 	struct evsel *evsel;
 
 	if (!(sampled->core.attr.sample_type & PERF_SAMPLE_CPU))
 		return false;
-	sid = sampled->core.ids ? evlist__id2sid(evlist, sampled->core.id[0]) : NULL;
-	if (sid && evlist->stats.nr_events[PERF_RECORD_ID_INDEX])
+	if (sid)
 		return sid->tid == -1;
 
-	evlist__for_each_entry(evlist, evsel) {
+	evlist__for_each_entry(session->evlist, evsel) {
 		if (evsel->core.attr.enable_on_exec)
 			return false;
 	}
-	return !names_tasks(&session->header.env);
+	return !has_option(env, "pid") && !has_option(env, "tid") && !has_option(env, "uid");
 }
 
 /* Returns the timer, or else the first event with samples. */
@@ -191,14 +203,62 @@ static bool has_cpu_wide_switches(struct perf_session *session)
 	return session->evlist->stats.nr_events[PERF_RECORD_SWITCH_CPU_WIDE];
 }
 
-static const char *choose_source(struct latency_plan *plan, struct perf_session *session,
-				 bool system_wide)
+static bool has_every_switch(struct evsel *evsel __maybe_unused)
+{
+#ifdef HAVE_LIBTRACEEVENT
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	return evsel->tp_format && evsel__name_is(evsel, "sched:sched_switch") && !attr->freq &&
+	       attr->sample_period == 1 && (attr->sample_type & PERF_SAMPLE_RAW) &&
+	       !attr->exclude_kernel;
+#else
+	return false;
+#endif
+}
+
+/*
+ * A task's own sched_switch has only its switch-outs, and a file does not keep filters. So
+ * the command line has to say that it is complete. For whole CPUs, the user's word will do.
+ */
+static struct evsel *find_sched_switch(const struct latency_plan *plan,
+				       struct perf_session *session)
+{
+	const struct perf_env *env = &session->header.env;
+	bool is_complete = has_option(env, "switch-in") || has_option(env, "wakeups");
+	struct evsel *evsel;
+
+	if (plan->is_system_wide)
+		is_complete = (is_complete || plan->source == SOURCE__SWITCHES) &&
+			      !has_option(env, "filter") && !has_option(env, "exclude-perf");
+	evlist__for_each_entry(session->evlist, evsel) {
+		if (is_complete && has_every_switch(evsel))
+			return evsel;
+	}
+	return NULL;
+}
+
+/* A switch is known by its CPU, which the samples of --switch-in's other events lack. */
+static void choose_sched_switch(struct latency_plan *plan, struct perf_session *session)
+{
+	struct evsel *evsel = find_sched_switch(plan, session);
+	const struct perf_sample_id *sid = evsel ? first_id(session, evsel) : NULL;
+
+	plan->cpus_by_id = !plan->has_cpus && sid && sid->cpu.cpu >= 0;
+	plan->has_cpus |= plan->cpus_by_id;
+	plan->sched_switch = plan->has_cpus ? evsel : NULL;
+}
+
+static const char *choose_source(struct latency_plan *plan, struct perf_session *session)
 {
 	bool has_switches = perf_session__has_switches(session);
 
+	if (!has_switches) {
+		choose_sched_switch(plan, session);
+		has_switches = plan->sched_switch;
+	}
 	if (plan->source == SOURCE__SWITCHES && !has_switches)
 		return "it has no context switches. Record with --latency=switches.";
-	if (!has_switches && !system_wide)
+	if (!has_switches && !plan->is_system_wide)
 		return NOT_WHOLE_CPUS;
 	if (!plan->source)
 		plan->source = has_switches ? SOURCE__SWITCHES :
@@ -213,7 +273,6 @@ const char *latency_plan__make(struct latency_plan *plan, struct perf_session *s
 {
 	const u64 needed = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 	struct evsel *sampled;
-	bool system_wide;
 
 	*plan = (struct latency_plan){ .source = opts->source, .scope = opts->scope };
 	if (evlist__empty(session->evlist))
@@ -226,10 +285,10 @@ const char *latency_plan__make(struct latency_plan *plan, struct perf_session *s
 		return "its samples name no cgroup. Record with --all-cgroups.";
 
 	plan->period = plan->timer ? usual_period(&sampled->core.attr) : DEFAULT_PERIOD;
-	system_wide = is_system_wide(session, sampled);
+	plan->is_system_wide = is_system_wide(session, sampled);
 	/* A trace of one workload, as by Intel PT, may have everybody's switches. */
 	if (!plan->scope)
-		plan->scope = system_wide || has_cpu_wide_switches(session) ? SCOPE__PROCESS :
-									      SCOPE__ALL;
-	return choose_source(plan, session, system_wide);
+		plan->scope = plan->is_system_wide || has_cpu_wide_switches(session) ?
+			      SCOPE__PROCESS : SCOPE__ALL;
+	return choose_source(plan, session);
 }

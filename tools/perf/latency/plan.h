@@ -26,8 +26,12 @@ struct latency_plan {
 	u64			period;
 	/* A sample's period tells its time. Not so with cycles:u and cycles:k, which share it. */
 	bool			counts_cycles;
-	bool			has_cpus;
+	/* Each record's CPU is known: by a field, or else by its event's id. */
+	bool			has_cpus, cpus_by_id;
+	bool			is_system_wide;
 	struct evsel		*idle_switch;
+	/* Set if the switches are samples of this tracepoint, and not records of their own. */
+	struct evsel		*sched_switch;
 };
 
 enum timer_kind evsel__timer_kind(struct evsel *evsel);

@@ -2,8 +2,10 @@
 /* perf report's latency: whether to track it, and the tie to perf's queue of records. */
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/time64.h>
 #include <linux/zalloc.h>
 #include <stdlib.h>
+#include "common/units.h"
 #include "latency/columns.h"
 #include "latency/hooks.h"
 #include "latency/scout.h"
@@ -183,13 +185,36 @@ static bool is_in_sight(const struct latency_report *report)
 	       (report->asked || latency_columns.are_shown);
 }
 
+/* From the first sample or switch to the last record. The three add up to 100. */
+struct span_shares {
+	u64	ns;
+	double	running, idle, lost;
+};
+
+static struct span_shares share_span(const struct scout *scout)
+{
+	const struct census *census = &scout->tracker.census;
+	u64 first = scout->losses.first_time, ns = first ? scout->losses.last_time - first : 0;
+
+	if (!ns)
+		return (struct span_shares){ .running = 100 };
+	return (struct span_shares){
+		.ns		= ns,
+		.running	= 100.0 * census->running_time / ns,
+		.idle		= 100.0 * (ns - census->running_time - census->blind_time) / ns,
+		.lost		= 100.0 * census->blind_time / ns,
+	};
+}
+
 int latency_report__conclude(struct latency_report *report)
 {
-	const struct scout *scout;
+	struct scout *scout;
 
 	if (!report)
 		return 0;
 	scout = &report->scout;
+	if (is_tracking(report) && !report->refusal)
+		scout__finish(scout);
 	if (is_tracking(report) && scout->tracker.census.out_of_memory)
 		report->refusal = "memory is short.";
 	if (report->refusal) {
@@ -202,23 +227,27 @@ int latency_report__conclude(struct latency_report *report)
 		latency_columns__hide(report->session->evlist);
 	if (is_in_sight(report))
 		snprintf(latency_columns.title, sizeof(latency_columns.title),
-			 ", Latency: %s/%s, %u resets, %.1f%% uncertain",
+			 ", Latency: %s/%s, %u resets, %.1f%% uncertain, %.1f%% idle",
 			 latency_scope_names[scout->plan.scope],
 			 latency_source_names[scout->plan.source], scout->losses.nr_resets,
-			 100 * losses__uncertain_share(&scout->losses));
+			 100 * losses__uncertain_share(&scout->losses), share_span(scout).idle);
 	return 0;
 }
 
 void latency_report__print_header(const struct latency_report *report)
 {
 	const struct scout *scout;
+	struct span_shares span;
 
 	if (!is_in_sight(report) || quiet)
 		return;
 	scout = &report->scout;
-	printf("# Latency scope: %s, method: %s, resets: %u, uncertain: %.1f%% of the time\n#\n",
+	span = share_span(scout);
+	printf("# Latency scope: %s, method: %s, resets: %u, uncertain: %.1f%% of the time\n",
 	       latency_scope_names[scout->plan.scope],
 	       scout->plan.source == SOURCE__IDLE ? "samples and idle switches" :
 						    latency_source_names[scout->plan.source],
 	       scout->losses.nr_resets, 100 * losses__uncertain_share(&scout->losses));
+	printf("# Span: %s ms, running: %.1f%%, idle: %.1f%%, lost: %.1f%%; rows share the running time\n#\n",
+	       units__decimal(span.ns / NSEC_PER_USEC, 3).s, span.running, span.idle, span.lost);
 }

@@ -17,9 +17,9 @@
 #define MANY_EDGES 4096
 
 struct scouted_event {
-	bool	is_timer;
+	bool	is_timer, is_tracepoint;
 	/* Where a sample has these, in words, and how long it must be. 0 for perf's parser. */
-	u8	tid, cpu, period;
+	u8	ip, tid, cpu, period;
 	u16	size;
 };
 
@@ -37,13 +37,15 @@ static struct scouted_event describe(const struct latency_plan *plan, struct evs
 	u64 fields = evsel->core.attr.sample_type;
 	struct scouted_event event = {
 		.is_timer	= plan->timer && evsel__timer_kind(evsel) == plan->timer,
+		.is_tracepoint	= evsel->core.attr.type == PERF_TYPE_TRACEPOINT,
+		.ip		= word_of(fields, PERF_SAMPLE_IP, PERF_SAMPLE_IDENTIFIER),
 		.tid		= word_of(fields, PERF_SAMPLE_TID, before_tid),
 		.cpu		= word_of(fields, PERF_SAMPLE_CPU, before_cpu),
 		.period		= word_of(fields, PERF_SAMPLE_PERIOD, before_cpu | PERF_SAMPLE_CPU),
 	};
 
 	if (event.tid && !evsel->needs_swap && evsel != plan->idle_switch &&
-	    plan->scope != SCOPE__CGROUP)
+	    evsel != plan->sched_switch && !plan->cpus_by_id && plan->scope != SCOPE__CGROUP)
 		event.size = (1 + (event.period ?: event.cpu ?: event.tid)) * sizeof(u64);
 	return event;
 }
@@ -56,7 +58,7 @@ int scout__init(struct scout *scout, struct perf_session *session)
 	scout->session = session;
 	tracker__init(&scout->tracker, scout->plan.source != SOURCE__SAMPLES, scout->plan.period);
 	idmap__init(&scout->lanes);
-	idmap__init(&scout->scopes);
+	idmap__init(&scout->threads);
 	scout->events = calloc(session->evlist->core.nr_entries, sizeof(*scout->events));
 	if (!scout->events)
 		return -ENOMEM;
@@ -69,7 +71,7 @@ void scout__exit(struct scout *scout)
 {
 	tracker__exit(&scout->tracker);
 	hashmap__clear(&scout->lanes);
-	idmap__free(&scout->scopes);
+	idmap__free(&scout->threads);
 	free(scout->free_lanes);
 	free(scout->events);
 	losses__exit(&scout->losses);
@@ -96,12 +98,12 @@ static u32 lane_of(struct scout *scout, const struct perf_sample *sample)
 
 static void forget_thread(struct scout *scout, u32 tid)
 {
-	void *scope = NULL;
+	void *known = NULL;
 	long lane = 0;
 	u32 *room;
 
-	hashmap__delete(&scout->scopes, tid, NULL, &scope);
-	free(scope);
+	hashmap__delete(&scout->threads, tid, NULL, &known);
+	free(known);
 	if (!hashmap__delete(&scout->lanes, tid, NULL, &lane))
 		return;
 	room = reallocarray(scout->free_lanes, scout->nr_lanes, sizeof(*room));
@@ -112,34 +114,45 @@ static void forget_thread(struct scout *scout, u32 tid)
 }
 
 /* No switch names a cgroup, and the tracepoint does not name the next thread's process. */
-static bool remembers_scopes(const struct latency_plan *plan)
+static bool remembers_threads(const struct latency_plan *plan)
 {
+	if (plan->sched_switch)
+		return true;
 	return plan->scope == SCOPE__CGROUP ? plan->source != SOURCE__SAMPLES :
 	       plan->scope == SCOPE__PROCESS && plan->source == SOURCE__IDLE;
 }
 
-static void remember(struct scout *scout, struct who who)
+/* @id is the thread's own, or in a PID namespace the one that tracepoints give it. */
+static void remember(struct scout *scout, u32 id, struct who who)
 {
-	u64 *scope = idmap__find(&scout->scopes, who.tid);
+	struct who *known = idmap__find(&scout->threads, id);
 
-	if (!scope) {
-		scope = malloc(sizeof(*scope));
-		if (!scope || hashmap__add(&scout->scopes, who.tid, (long)scope)) {
-			free(scope);
+	if (!known) {
+		known = malloc(sizeof(*known));
+		if (!known || hashmap__add(&scout->threads, id, (long)known)) {
+			free(known);
 			return;
 		}
 	}
-	*scope = who.scope;
+	*known = who;
+}
+
+static const struct who *find_thread(const struct scout *scout, u32 id)
+{
+	const struct who *known = idmap__find(&scout->threads, id);
+
+	/* An exit names only the thread's own id. */
+	return known && known->tid != id ? idmap__find(&scout->threads, known->tid) : known;
 }
 
 /* Until a sample says more, a thread is its own process, or in a cgroup by itself. */
 static struct who recall(const struct scout *scout, u32 tid)
 {
-	const u64 *known = idmap__find(&scout->scopes, tid);
+	const struct who *known = find_thread(scout, tid);
 	enum latency_scope scope = scout->plan.scope;
 
 	if (known)
-		return (struct who){ tid, *known };
+		return *known;
 	return (struct who){
 		tid, scope == SCOPE__PROCESS ? tid : scope == SCOPE__ALL ? 0 : ~0ULL - tid,
 	};
@@ -156,6 +169,39 @@ static struct who who_is(const struct scout *scout, const struct perf_sample *sa
 	return (struct who){ sample->tid, sample->cgroup };
 }
 
+static u32 id_in(struct evsel *evsel __maybe_unused, struct perf_sample *sample __maybe_unused,
+		 const char *field __maybe_unused)
+{
+#ifdef HAVE_LIBTRACEEVENT
+	return evsel__intval(evsel, sample, field);
+#else
+	return 0;
+#endif
+}
+
+/* With --switch-in, the next thread may be outside the target, and its switch-out unseen. */
+static void read_sched_switch(struct scout *scout, struct evsel *evsel, struct perf_sample *sample,
+			      struct who prev)
+{
+	u32 prev_id = id_in(evsel, sample, "prev_pid"), next_id = id_in(evsel, sample, "next_pid");
+
+	if (prev_id != prev.tid && (s32)prev.tid > 0)
+		remember(scout, prev_id, prev);
+	tracker__switch_out(&scout->tracker, sample->cpu, sample->time, prev);
+	if (scout->plan.is_system_wide || find_thread(scout, next_id))
+		tracker__switch_in(&scout->tracker, sample->cpu, sample->time,
+				   recall(scout, next_id));
+}
+
+/* --switch-in and --wakeups give such a sample the ids of a task that is not recorded. */
+static void read_foreign_sample(struct scout *scout, struct evsel *evsel,
+				struct perf_sample *sample)
+{
+	if (evsel == scout->plan.sched_switch && scout->plan.source == SOURCE__SWITCHES)
+		tracker__switch_in(&scout->tracker, sample->cpu, sample->time,
+				   recall(scout, id_in(evsel, sample, "next_pid")));
+}
+
 static void read_sample(struct scout *scout, struct evsel *evsel, struct perf_sample *sample)
 {
 	const struct latency_plan *plan = &scout->plan;
@@ -164,17 +210,12 @@ static void read_sample(struct scout *scout, struct evsel *evsel, struct perf_sa
 	bool is_timer = scout->events[evsel->core.idx].is_timer;
 	u32 lane = lane_of(scout, sample);
 
-	if (remembers_scopes(plan))
-		remember(scout, who);
+	if (remembers_threads(plan))
+		remember(scout, who.tid, who);
 
-	if (evsel == plan->idle_switch) {
-		if (plan->source != SOURCE__IDLE)
-			return;
-		tracker__switch_out(tracker, lane, sample->time, who);
-#ifdef HAVE_LIBTRACEEVENT
-		tracker__switch_in(tracker, lane, sample->time,
-				   recall(scout, evsel__intval(evsel, sample, "next_pid")));
-#endif
+	if (evsel == plan->idle_switch || evsel == plan->sched_switch) {
+		if (plan->source == (evsel == plan->idle_switch ? SOURCE__IDLE : SOURCE__SWITCHES))
+			read_sched_switch(scout, evsel, sample, who);
 	} else if (is_timer && plan->counts_cycles) {
 		tracker__cycles(tracker, lane, sample->time, who, sample->period);
 	} else if (is_timer || plan->source == SOURCE__SWITCHES) {
@@ -196,11 +237,44 @@ static void read_switch(struct scout *scout, const union perf_event *event,
 
 static void read_fork(struct scout *scout, const struct perf_record_fork *fork)
 {
-	if (remembers_scopes(&scout->plan))
-		remember(scout, (struct who){
+	if (remembers_threads(&scout->plan))
+		remember(scout, fork->tid, (struct who){
 			fork->tid, scout->plan.scope == SCOPE__PROCESS ? fork->pid :
 				   recall(scout, fork->ptid).scope,
 		});
+}
+
+static void read_exit(struct scout *scout, struct perf_sample *sample, u32 tid)
+{
+	u32 lane;
+
+	sample->tid = tid;
+	lane = lane_of(scout, sample);
+	/* In a PID namespace, the thread may so far be known only by the tracepoint's id. */
+	if (scout->plan.sched_switch && scout->plan.source == SOURCE__SWITCHES)
+		tracker__switch_out(&scout->tracker, lane, sample->time, who_is(scout, sample));
+	tracker__thread_exit(&scout->tracker, lane, sample->time, tid);
+	forget_thread(scout, tid);
+}
+
+/* With -a, forks and mappings are recorded well before anything that says who runs. */
+static void start_span(struct scout *scout, u64 time)
+{
+	if (scout->losses.first_time)
+		return;
+	scout->losses.first_time = time;
+	scout->tracker.census.clock = time;
+}
+
+/* NO_LANE if the recording does not say. */
+static u32 cpu_of(const struct scout *scout, const struct perf_sample *sample)
+{
+	const struct perf_sample_id *sid;
+
+	if (!scout->plan.cpus_by_id)
+		return scout->plan.has_cpus ? sample->cpu : NO_LANE;
+	sid = evlist__id2sid(scout->session->evlist, sample->id);
+	return sid ? (u32)sid->cpu.cpu : NO_LANE;
 }
 
 /* perf's own parser would add a twentieth to the time of the report. */
@@ -210,6 +284,7 @@ static void parse_sample(const struct scouted_event *layout, const struct evsel 
 	const u64 *words = (const u64 *)queued->event;
 	const u32 *ids = (const u32 *)&words[layout->tid];
 
+	sample->ip = words[layout->ip];
 	sample->pid = ids[0];
 	sample->tid = ids[1];
 	sample->time = queued->timestamp;
@@ -238,8 +313,14 @@ static struct evsel *parse(const struct scout *scout, const struct ordered_event
 		perf_sample__exit(sample);
 		if (err)
 			return NULL;
+		sample->cpu = cpu_of(scout, sample);
 	}
 	return scout->plan.has_cpus && sample->cpu >= scout->losses.nr_cpus ? NULL : evsel;
+}
+
+static bool is_foreign(const struct scouted_event *event, const struct perf_sample *sample)
+{
+	return event->is_tracepoint && event->ip && !sample->ip;
 }
 
 static inline void read_record(struct scout *scout, const struct ordered_event *queued)
@@ -260,21 +341,22 @@ static inline void read_record(struct scout *scout, const struct ordered_event *
 
 	switch (event->header.type) {
 	case PERF_RECORD_SAMPLE:
-		losses->first_time = losses->first_time ?: sample.time;
-		read_sample(scout, evsel, &sample);
+		start_span(scout, sample.time);
+		if (is_foreign(&scout->events[evsel->core.idx], &sample))
+			read_foreign_sample(scout, evsel, &sample);
+		else
+			read_sample(scout, evsel, &sample);
 		break;
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
+		start_span(scout, sample.time);
 		read_switch(scout, event, &sample);
 		break;
 	case PERF_RECORD_FORK:
 		read_fork(scout, &event->fork);
 		break;
 	case PERF_RECORD_EXIT:
-		sample.tid = event->fork.tid;
-		tracker__thread_exit(&scout->tracker, lane_of(scout, &sample), sample.time,
-				     sample.tid);
-		forget_thread(scout, sample.tid);
+		read_exit(scout, &sample, event->fork.tid);
 		break;
 	case PERF_RECORD_LOST:
 		tracker__reset(&scout->tracker, sample.time);
@@ -341,5 +423,15 @@ void scout__advance(struct scout *scout, struct ordered_event *next)
 
 u32 scout__parallelism(struct scout *scout, const struct perf_sample *sample)
 {
-	return tracker__parallelism(&scout->tracker, sample->time, who_is(scout, sample));
+	u32 cpu = cpu_of(scout, sample), nr_cpus = scout->session->header.env.nr_cpus_avail;
+	u32 nr = tracker__parallelism(&scout->tracker, cpu < scout->losses.nr_cpus ? cpu : NO_LANE,
+				      sample->time, who_is(scout, sample));
+
+	/* Where each thread is a lane, nothing else keeps to the number of CPUs. */
+	return !scout->plan.has_cpus && nr_cpus ? min(nr, nr_cpus) : nr;
+}
+
+void scout__finish(struct scout *scout)
+{
+	tracker__finish(&scout->tracker, scout->losses.last_time);
 }

@@ -24,8 +24,8 @@ struct scout {
 	/* The last record that it read. NULL if that has been delivered. */
 	struct ordered_event	*cursor;
 
-	/* By tid: a lane plus one, if records name no CPU; a scope, where switches lack it. */
-	struct hashmap		lanes, scopes;
+	/* By tid: a lane plus one, if records name no CPU; a struct who, where switches lack it. */
+	struct hashmap		lanes, threads;
 	u32			*free_lanes, nr_free_lanes, nr_lanes;
 
 	struct losses		losses;
@@ -44,5 +44,7 @@ static inline u64 scout__lead(const struct scout *scout)
 /* Just before @next is delivered. */
 void scout__advance(struct scout *scout, struct ordered_event *next);
 u32 scout__parallelism(struct scout *scout, const struct perf_sample *sample);
+/* After the last record. */
+void scout__finish(struct scout *scout);
 
 #endif /* __PERF_LATENCY_SCOUT_H */

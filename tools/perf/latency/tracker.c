@@ -14,6 +14,7 @@
 struct lane {
 	struct list_head	node;
 	struct runner		*runner;
+	struct census_cpu	cpu;
 	/* The latest evidence of who runs, and how much time it stands for. */
 	u64			last, span;
 	/* For a fading lane: when it runs out, and a reset that it cannot then outlast. */
@@ -40,8 +41,10 @@ void tracker__init(struct tracker *tracker, bool has_switches, u64 period)
 void tracker__exit(struct tracker *tracker)
 {
 	for (u32 i = 0; i < tracker->capacity; i++) {
-		if (tracker->lanes[i])
-			census__put(&tracker->census, tracker->lanes[i]->runner);
+		if (!tracker->lanes[i])
+			continue;
+		census__put(&tracker->census, tracker->lanes[i]->runner);
+		free(tracker->lanes[i]->cpu.users);
 		free(tracker->lanes[i]);
 	}
 	free(tracker->lanes);
@@ -80,7 +83,7 @@ static void vacate(struct tracker *tracker, struct lane *lane)
 static void end_at(struct tracker *tracker, struct lane *lane, u64 time)
 {
 	if (lane->runner)
-		census__edge(&tracker->census, lane->runner, EDGE__END, time);
+		census__edge(&tracker->census, &lane->cpu, lane->runner, EDGE__END, time);
 	vacate(tracker, lane);
 }
 
@@ -91,7 +94,8 @@ static void fade_out(struct tracker *tracker, struct lane *lane)
 		end_at(tracker, lane, lane->cut);
 		return;
 	}
-	census__vague_edge(&tracker->census, lane->runner, EDGE__END, lane->last, lane->span);
+	census__vague_edge(&tracker->census, &lane->cpu, lane->runner, EDGE__END, lane->last,
+			   lane->span);
 	vacate(tracker, lane);
 }
 
@@ -165,7 +169,7 @@ static void start_at(struct tracker *tracker, struct lane *lane, struct who who,
 {
 	lane->runner = who.tid ? census__get(&tracker->census, who) : NULL;
 	if (lane->runner)
-		census__edge(&tracker->census, lane->runner, EDGE__START, time);
+		census__edge(&tracker->census, &lane->cpu, lane->runner, EDGE__START, time);
 }
 
 /* @who is found running, with no record of when it began. */
@@ -195,7 +199,8 @@ static void observe(struct tracker *tracker, struct lane *lane, u64 now, struct 
 
 	lane->runner = who.tid ? census__get(&tracker->census, who) : NULL;
 	if (lane->runner)
-		census__vague_edge(&tracker->census, lane->runner, EDGE__START, now, span);
+		census__vague_edge(&tracker->census, &lane->cpu, lane->runner, EDGE__START, now,
+				   span);
 }
 
 static inline void sample(struct tracker *tracker, struct lane *lane, u64 time, struct who who,
@@ -337,8 +342,19 @@ void tracker__reset(struct tracker *tracker, u64 time)
 	}
 }
 
-u32 tracker__parallelism(struct tracker *tracker, u64 time, struct who who)
+u32 tracker__parallelism(struct tracker *tracker, u32 id, u64 time, struct who who)
 {
-	expire(tracker, time + LOOKAHEAD_PERIODS * tracker->period);
-	return census__count(&tracker->census, time, who, tracker->nr_lanes);
+	u64 ahead = time + LOOKAHEAD_PERIODS * tracker->period;
+	const struct lane *lane = id == NO_LANE ? NULL : lane_at(tracker, id, ahead);
+
+	if (!lane)
+		expire(tracker, ahead);
+	return census__count(&tracker->census, time, who, lane ? &lane->cpu : NULL,
+			     tracker->nr_lanes);
+}
+
+void tracker__finish(struct tracker *tracker, u64 time)
+{
+	expire(tracker, UINT64_MAX);
+	census__advance(&tracker->census, time);
 }

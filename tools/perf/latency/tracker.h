@@ -11,6 +11,8 @@
 /* How far the records must run ahead of the questions, in usual periods. */
 #define LOOKAHEAD_PERIODS	(4ULL * MAX_SPAN_PERIODS)
 
+#define NO_LANE			(~0U)
+
 struct lane;
 
 /*
@@ -51,6 +53,8 @@ void tracker__gap(struct tracker *tracker, u32 id, u64 from, u64 to, u64 nr_lost
 void tracker__reset(struct tracker *tracker, u64 time);
 
 /* All records up to the lookahead past @time must have been told. 0 for idle. */
-u32 tracker__parallelism(struct tracker *tracker, u64 time, struct who who);
+u32 tracker__parallelism(struct tracker *tracker, u32 id, u64 time, struct who who);
+/* After the last record, which is at @time. The census then has all of the time. */
+void tracker__finish(struct tracker *tracker, u64 time);
 
 #endif /* __PERF_LATENCY_TRACKER_H */

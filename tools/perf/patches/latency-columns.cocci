@@ -222,6 +222,19 @@ statement S;
 + if (callchain_param.value == CCVAL_PERIOD)
 +	period = weight__to_period(period);
 
+// in util/callchain.c
+@folded_name@
+@@
+  callchain_list__sym_name(...)
+  {
+	<...
+	return
+-		bf
++		latency_columns__fold_name(bf)
+	;
+	...>
+  }
+
 // in ui/stdio/hist.c
 @stdio_include@
 @@
