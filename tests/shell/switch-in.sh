@@ -5,6 +5,8 @@
 # shellcheck source=tests/shell/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+# perf record otherwise takes up to a second to end.
+QUICK=(-N --no-bpf-event)
 SWITCHES=$WORK/switches
 
 need_bpf() {
@@ -13,7 +15,7 @@ need_bpf() {
 
 # each_filter FUNCTION: runs it with $HOW set to either form of the option
 each_filter() {
-	need_tracepoints
+	need_witness
 	for HOW in --switch-in=perf --switch-in=bpf; do
 		echo "with $HOW"
 		[ "$HOW" = --switch-in=perf ] || need_bpf
@@ -25,7 +27,7 @@ each_filter() {
 }
 
 trace() {
-	"$PERF" record "$HOW" -k mono "$@" 2>recorder.log
+	"$PERF" record "$HOW" -k mono --no-bpf-event "$@" 2>recorder.log
 }
 
 # switches [FILE]: lists them in 'switches', as TIME CPU PREV STATE NEXT PREV_COMM NEXT_COMM
@@ -39,38 +41,74 @@ count() {
 	awk "$1 { n++ } END { print n + 0 }" switches
 }
 
-# Some VMs' kernels give nobody the tracepoint for a switch from the VM's own agent.
-# So a few switch-ins may be missing: this many, and one in 200.
-UNTRACED=2
+# Some VMs' kernels give nobody the tracepoint for a switch from the VM's own agent, however
+# busy that is. A stock recorder of switch records and tracepoints tells which those were.
+need_witness() {
+	need_tracepoints
+	mkfifo "$HOME"/witness.{ctl,ack}
+	"$STOCK" record "${QUICK[@]}" -a -m 8M --synth=no --switch-events -e sched:sched_switch -o - \
+		--control "fifo:$HOME/witness.ctl,$HOME/witness.ack" >"$HOME/witness" 2>/dev/null &
+	flush_witness
+}
+
+# It reads its rings between two commands.
+flush_witness() {
+	for _ in 1 2; do
+		asks 'ping\n' ack 5<>"$HOME/witness.ctl" 6<>"$HOME/witness.ack"
+	done
+}
+
+# untraced TID...: how many switches to those threads had no tracepoint
+untraced() {
+	flush_witness
+	"$STOCK" script -i - --show-switch-events -F tid,cpu,trace <"$HOME/witness" 2>/dev/null |
+		awk -v tids=" $* " '/ next_pid=/ { traced[$2] = $(NF - 1) }
+			/_WIDE IN / { n += traced[$2] != "next_pid=" $1 && index(tids, " " $1 " ")
+				      traced[$2] = "" }
+			END { print n + 0 }'
+}
+
+# none_missing COUNT TID...: so many switch-ins of those threads are not in the file
+none_missing() {
+	[ "$1" -le 0 ] || between "$1" 0 "$(untraced "${@:2}")" "missing switch-ins"
+}
 
 # The thread's switches are in and out by turns, so none is missing or twice there.
 alternates() {
-	awk -v tid="$1" -v few=$UNTRACED '$3 == tid || $5 == tid {
-		side = $3 == tid ? "out" : "in"
-		if (side == last) { print "two " side "s at " $1; twice[side]++ }
-		last = side; n++ }
-		END { exit twice["in"] || twice["out"] > few + n / 400 }' switches >&2 || fail "thread $1"
+	local outs ins
+
+	read -r outs ins < <(awk -v tid="$1" '$3 == tid || $5 == tid {
+		side = $3 == tid ? "out" : "in"; twice[side] += side == last; last = side }
+		END { print twice["out"] + 0, twice["in"] + 0 }' switches)
+	expect "$ins" 0 "switch-ins of $1 that follow another"
+	none_missing "$outs" "$1"
 }
 
 # naps_are COUNT: alpha slept so often, and came back each time that it left
 naps_are() {
+	local tid surplus=$(($(count '$7 == "alpha"') - $(count '$6 == "alpha"')))
+
+	tid=$(awk '$6 == "alpha" { print $3; exit }' switches)
 	# A nap may be over before the thread has left the CPU.
 	between "$(count '$6 == "alpha" && $4 == "S"')" "$1 * 0.95" "$1" sleeps
-	between "$(count '$7 == "alpha"') - $(count '$6 == "alpha"')" $((-1 - UNTRACED)) 1 \
-		"ins less outs"
-	alternates "$(awk '$6 == "alpha" { print $3; exit }' switches)"
+	[ $surplus -le 1 ] || fail "$surplus more ins than outs"
+	none_missing $((-1 - surplus)) "$tid"
+	alternates "$tid"
 }
 
 # agrees_with_kernel THREADS: by what the workload 'switches' printed into 'truth'
 agrees_with_kernel() {
+	local missing
+
 	expect "$(wc -l <truth)" "$1" threads
-	awk -v few=$UNTRACED 'NR == FNR { want[$1] = $2; until[$1] = $3; few += ($2 + 1) / 200; next }
+	missing=$(awk 'NR == FNR { want[$1] = $2; until[$1] = $3; next }
 	     $3 in want && $1 < until[$3] { outs[$3]++ }
 	     $5 in want && $1 < until[$5] { ins[$5]++ }
 	     END { for (tid in want) if (outs[tid] != want[tid] || ins[tid] != want[tid] + 1) {
-		print tid ": " outs[tid] " out, " ins[tid] " in; the kernel has " want[tid]
-		bad += outs[tid] != want[tid] || ins[tid] > want[tid]; few -= want[tid] + 1 - ins[tid] }
-		exit bad || few < 0 }' truth switches >&2 || fail "counts differ"
+		print tid ": " outs[tid] " out, " ins[tid] " in; the kernel has " want[tid] >"/dev/stderr"
+		bad += outs[tid] != want[tid] || ins[tid] > want[tid]; missing += want[tid] + 1 - ins[tid] }
+		print missing + 0; exit bad }' truth switches) || fail "counts differ"
+	none_missing "$missing" "$(cut -d' ' -f1 truth | xargs)"
 }
 
 # Attaches to $target, a shell that runs what 'run' gives it.
@@ -84,7 +122,8 @@ attach() {
 	bash shell.in 7>&- 8>&- &
 	target=$!
 	run true
-	"$PERF" record "$HOW" -k mono "$option" $target --control fifo:ctl,ack "$@" 2>recorder.log &
+	"$PERF" record "$HOW" -k mono --no-bpf-event "$option" $target --control fifo:ctl,ack "$@" \
+		2>recorder.log &
 	recorder=$!
 	asks 'ping\n' ack
 }
@@ -96,14 +135,16 @@ detach() {
 }
 
 test_guide() {
-	need_tracepoints
+	need_witness
 	chrt --fifo 1 true || skip "real-time priority"
 	blocks "$ROOT/Documentation/guide-switch-in.md" c >sleeps.c
 	blocks "$ROOT/Documentation/guide-switch-in.md" sh >guide.sh
 	PATH=$(dirname "$PERF"):$PATH bash -e guide.sh >out 2>recorder.log
 	# A page that is not cached, or a migration, is a switch too.
 	between "$(head -1 out)" 95 100 "switch-outs"
-	between "$(tail -1 out)" 95 110 "switch-ins"
+	between "$(tail -1 out)" 0 110 "switch-ins"
+	none_missing $(($(head -1 out) - 1 - $(tail -1 out))) \
+		"$(sed -n '/prev_comm=sleeps /{s/.*prev_pid=\([0-9]*\).*/\1/p;q}' switches.txt)"
 }
 
 beside_other_options() {
@@ -264,12 +305,14 @@ beside_stock_recorder() {
 	open_control
 	"$STOCK" record -a -m 4M -k mono -e sched:sched_switch -o all.data --control fifo:ctl,ack \
 		2>stock.log &
+	local stock=$!
+
 	asks 'ping\n' ack
 	trace -- sh -c "$ALPHA naps 50; true" >/dev/null &
 	"$SWITCHES" 1 2 200 >truth
 	wait $!
 	asks 'stop\n' ack
-	wait
+	wait $stock
 	ALL_TASKS=1 switches all.data
 	agrees_with_kernel 2
 
@@ -341,6 +384,106 @@ test_latency() {
 	between "$(awk '$3 == "alpha" && $4 == 1 { print $1; exit }' rows)" 95 100 "alpha's latency"
 }
 
+# same_latency OPTION...: from the tracepoint, and from a stock recorder's switch records
+same_latency() {
+	local share='$2 == "phases" { print $1 }' options=(-F "latency,comm" -g none --comms "phases,worker"
+							    --percentage relative --no-children)
+
+	echo "with $*"
+	rm -f perf.data
+	"$STOCK" record -o truth.data "${QUICK[@]}" --switch-events --sample-cpu -e cpu-clock -- "${AS[@]}" \
+		"$PERF" record "${QUICK[@]}" -e cpu-clock "$@" -- "$WORK/phases" 2 6 10 15 \
+		>/dev/null 2>recorder.log
+	report -i truth.data --latency-scope=process "${options[@]}"
+	mv rows truth
+	for scope in all process; do
+		report --latency-scope=$scope "${options[@]}"
+		contains out "method: switches"
+		[[ $scope$* != all*-a* ]] || continue
+		between "$(awk "$share" rows | head -n 1) - $(awk "$share" truth)" -2 2 "error of $scope"
+	done
+}
+
+test_latency_from_the_tracepoint() {
+	need_tracepoints
+	# A neighbour, whose time on the target's CPUs must not count.
+	"$BETA" naps 100000 >/dev/null &
+	same_latency --switch-in
+	same_latency --switch-in=perf --tail-synthesize
+	same_latency --wakeups
+	same_latency --wakeups -a
+	unshare -pf --mount-proc true || skip "PID namespaces"
+	AS=(unshare -pf --mount-proc)
+	same_latency --switch-in
+}
+
+test_latency_needs_both_directions() {
+	need_tracepoints
+	"$STOCK" record "${QUICK[@]}" -e cpu-clock -e sched:sched_switch --sample-cpu true 2>recorder.log
+	refused 'no context switches' "$PERF" report --latency
+	"$STOCK" record "${QUICK[@]}" -a -e cpu-clock -e sched:sched_switch --filter 'prev_pid == 0' true 2>recorder.log
+	refused 'no context switches' "$PERF" report --latency-from=switches
+	"$STOCK" record "${QUICK[@]}" -a -e cpu-clock -e sched:sched_switch true 2>recorder.log
+	report --latency-from=switches
+	contains out "method: switches"
+}
+
+# The target is one thread. A wake-up's sample is of the waker, which may be on another CPU.
+test_latency_leaves_wakers_out() {
+	need_tracepoints
+	[ "$(nproc)" -ge 2 ] || skip "two CPUs"
+	mkfifo pipe
+	taskset -c 1 bash -c 'exec 3>pipe 4<> <(:); for _ in {1..20}; do read -rt 0.01 <&4; echo >&3; done' &
+	taskset -c 0 "$PERF" record "${QUICK[@]}" --latency --wakeups -e cpu-clock -- \
+		bash -c 'while read -r; do for ((i = 0; i < 1000; i++)); do :; done; done <pipe' 2>recorder.log
+	between "$(script perf.data -F sw:tid -F trace:tid,event | grep -c " $! .*sched_waking")" 1 1000 \
+		"wake-ups by the stranger"
+	report -F parallelism --comms bash --pid "$("$STOCK" script -F sw:pid -F trace: | head -n 1 | xargs)"
+	expect "$(sort -n rows | tail -n 1)" 1 "most threads at once"
+}
+
+# locked KB COMMAND...: as in a container, and as a user who shares the kernel's allowance with nobody
+locked() {
+	local caps=+perfmon,+bpf,+dac_override
+
+	prlimit --memlock=$(($1 * 1024)) setpriv --reuid 65533 --inh-caps $caps --ambient-caps $caps \
+		"${@:2}" 2>recorder.log
+}
+
+need_memlock_limit() {
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -ge 0 ] || skip "perf_event_paranoid >= 0"
+	locked "$1" "$STOCK" record "${QUICK[@]}" true || skip "CAP_PERFMON, and ulimit -l $1"
+}
+
+test_low_memlock_limit() {
+	local how
+
+	need_witness
+	need_memlock_limit 0
+	for how in "record --switch-in" "record --switch-in=perf" "record --wakeups" "wall record" \
+		   "record --wakeups -a"; do
+		echo "$how"
+		# shellcheck disable=SC2086 # a command and its options
+		locked 0 "$PERF" $how "${QUICK[@]}" -- "$ALPHA" naps 10 >/dev/null
+		ALL_TASKS=1 LOSSY=1 switches
+		between "$(count '$7 == "alpha"')" 1 1000 switch-ins
+		grep -q 'and lost' script.err || naps_are 10
+	done
+}
+
+# The rings get what the limit has room for: at least half, as their sizes are powers of two.
+test_rings_grow_to_the_limit() {
+	local cpus limit=4096
+
+	need_tracepoints
+	need_memlock_limit $limit
+	cpus=$(getconf _NPROCESSORS_ONLN)
+	locked $limit "$PERF" wall record "${QUICK[@]}" -- sh -c 'cat /proc/$PPID/smaps' >smaps
+	limit=$((limit + cpus * $(cat /proc/sys/kernel/perf_event_mlock_kb)))
+	between "$(grep -A1 -F '[perf_event]' smaps | awk '/^Size/ { kb += $2 } END { print kb }')" \
+		"$limit / 2" $limit "KB of rings"
+}
+
 test_hotspot_reads_it() {
 	local parser
 
@@ -352,7 +495,7 @@ test_hotspot_reads_it() {
 }
 
 test_falls_back_without_bpf() {
-	need_tracepoints
+	need_witness
 	AS=(setpriv --bounding-set "-bpf,-sys_admin")
 	"${AS[@]}" "$PERF" record --switch-in -- "$ALPHA" naps 50 >/dev/null 2>recorder.log
 	contains recorder.log 'cannot use BPF'
