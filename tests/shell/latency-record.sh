@@ -4,7 +4,7 @@
 # shellcheck source=tests/shell/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-PHASES=("$WORK/phases" 2 20 20 30)
+PHASES=("$WORK/phases" 2 20 20 30 bounds)
 
 need_two_cpus() {
 	[ "$(nproc)" -ge 2 ] || skip "two CPUs"
@@ -21,9 +21,12 @@ share() {
 	awk -v name="$1" '$NF == name { print $1; exit }' rows
 }
 
-# Where other work delays the program, its clock says more than its threads' time on CPUs.
+# By the workload's own clocks, which leave out the time that other work takes from it.
 near_its_clock() {
-	between "$(share phases "$@")" "$(cat said) - 12" "$(cat said) + 12" "serial share with $*"
+	local least most
+
+	read -r least most <said
+	between "$(share phases "$@")" "$least - 8" "$most + 8" "serial share with $*"
 }
 
 # agree POINTS OPTION...: samples and switches, in every row
@@ -46,11 +49,14 @@ test_workload() {
 }
 
 test_idle_time() {
+	local span running idle cpu_ms
+
 	take --latency -- sh -c "$ALPHA spin 0.2; sleep 0.3; $ALPHA spin 0.2"
 	report --latency
-	read -r span running idle < <(sed -n 's/^# Span: \(.*\) ms, running: \(.*\)%, idle: \(.*\)%, .*/\1 \2 \3/p' out)
-	between "$span * $idle / 100" 299 "$span - $(paste -sd+ said | sed 's/+/-/') + 5" "idle time"
-	matches_cpu_time "$span * $running / 100" "($(paste -sd+ said))" "running time"
+	read -r span running idle _ < <(grep '^# Span' out | grep -oE '[0-9]+\.[0-9]+' | xargs)
+	cpu_ms="($(paste -sd+ said))"
+	between "$span * $idle / 100" 299 "$span - $cpu_ms + 5" "idle time"
+	matches_cpu_time "$span * $running / 100" "$cpu_ms" "running time"
 }
 
 test_unprivileged() {
@@ -106,7 +112,7 @@ test_a_name_is_one_folded_frame() {
 test_real_losses() {
 	need_root
 	need_two_cpus
-	"$PERF" record -o perf.data -N -a -m 4 --latency=switches -- "$WORK/phases" 2 40 20 30 \
+	"$PERF" record -o perf.data -N -a -m 4 --latency=switches -- "$WORK/phases" 2 40 20 30 bounds \
 		>said 2>recorder.log &
 	local perf=$!
 

@@ -287,7 +287,7 @@ nothing_foreign() {
 	taskset -c 0 "$BETA" spin 20 >/dev/null &
 	neighbour=$!
 	trace --call-graph dwarf --intr-regs -d -e sched:sched_switch -- \
-		taskset -c 0 "$ALPHA" naps 50 >/dev/null
+		taskset -c 0 "$ALPHA" naps 300 >/dev/null
 	kill $neighbour
 	switches
 	between "$(count "\$3 == $neighbour")" 10 1000 "switches from the neighbour"
@@ -386,21 +386,22 @@ test_latency() {
 
 # same_latency OPTION...: from the tracepoint, and from a stock recorder's switch records
 same_latency() {
-	local share='$2 == "phases" { print $1 }' options=(-F "latency,comm" -g none --comms "phases,worker"
-							    --percentage relative --no-children)
+	local options=(-F "latency,comm" --comms "phases,worker" --percentage relative)
+	local share='$2 == "phases" { print $1; exit }' clock=cpu-clock/period=100000/ scope
 
 	echo "with $*"
 	rm -f perf.data
-	"$STOCK" record -o truth.data "${QUICK[@]}" --switch-events --sample-cpu -e cpu-clock -- "${AS[@]}" \
-		"$PERF" record "${QUICK[@]}" -e cpu-clock "$@" -- "$WORK/phases" 2 6 10 15 \
+	"$STOCK" record -o truth.data "${QUICK[@]}" --switch-events --sample-cpu -e $clock -- \
+		"${AS[@]}" "$PERF" record "${QUICK[@]}" -e $clock "$@" -- "$WORK/phases" 2 4 20 30 \
 		>/dev/null 2>recorder.log
 	report -i truth.data --latency-scope=process "${options[@]}"
 	mv rows truth
 	for scope in all process; do
 		report --latency-scope=$scope "${options[@]}"
 		contains out "method: switches"
-		[[ $scope$* != all*-a* ]] || continue
-		between "$(awk "$share" rows | head -n 1) - $(awk "$share" truth)" -2 2 "error of $scope"
+		# With -a, all of the machine's threads are another scope than the truth's.
+		[[ $scope$* != all*" -a" ]] || continue
+		between "$(awk "$share" rows) - $(awk "$share" truth)" -2 2 "error of $scope"
 	done
 }
 

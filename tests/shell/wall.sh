@@ -197,8 +197,11 @@ test_wake_to_run() {
 
 test_preemptor() {
 	need_tracepoints
-	taskset -c 0 "$BETA" spin 30 >/dev/null &
-	wall_record -- taskset -c 0 "$ALPHA" spin 1 >/dev/null
+	chrt --rr 1 true || skip "real-time priority"
+	# The two take turns, ahead of whatever else wants that CPU.
+	mkfifo go
+	chrt --rr 1 taskset -c 0 sh -c "read -r _ <go; exec $BETA spin 1" >/dev/null &
+	wall_record -- chrt --rr 1 taskset -c 0 sh -c "echo >go; exec $ALPHA spin 1" >/dev/null
 	by preemptor --comms alpha
 	between "$(total ".preemptor_tid == $! and .preemptor_comm == \"beta\"")" 150 700 "a hog's half"
 }

@@ -2,7 +2,10 @@
 /*
  * Alternates a serial and a parallel phase, and prints the percentage of wall time in the first.
  *
- * usage: phases THREADS ROUNDS SERIAL_MS PARALLEL_MS
+ * usage: phases THREADS ROUNDS SERIAL_MS PARALLEL_MS [bounds]
+ *
+ * With "bounds" it prints the least and the most that the serial phase can have of the time in
+ * which any thread ran. On a quiet machine both are that percentage.
  */
 #include <pthread.h>
 #include <stdio.h>
@@ -21,13 +24,29 @@
 static pthread_barrier_t barrier;
 static double parallel_ms;
 static int rounds;
+/* The workers' CPU time in the current round. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static double sum_ms, longest_ms;
 
-static double now_ms(void)
+static double clock_ms(clockid_t clock)
 {
 	struct timespec time;
 
-	clock_gettime(CLOCK_MONOTONIC, &time);
+	clock_gettime(clock, &time);
 	return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static double now_ms(void)
+{
+	return clock_ms(CLOCK_MONOTONIC);
+}
+
+static void add_cpu_time(double ms)
+{
+	pthread_mutex_lock(&lock);
+	sum_ms += ms;
+	longest_ms = ms > longest_ms ? ms : longest_ms;
+	pthread_mutex_unlock(&lock);
 }
 
 static inline __attribute__((always_inline)) void spin(double ms)
@@ -48,8 +67,11 @@ static void *parallel_phase(void *unused)
 {
 	pthread_setname_np(pthread_self(), "worker");
 	for (int i = 0; i < rounds; i++) {
+		double before = clock_ms(CLOCK_THREAD_CPUTIME_ID);
+
 		pthread_barrier_wait(&barrier);
 		spin(parallel_ms);
+		add_cpu_time(clock_ms(CLOCK_THREAD_CPUTIME_ID) - before);
 		pthread_barrier_wait(&barrier);
 	}
 	return unused;
@@ -57,10 +79,10 @@ static void *parallel_phase(void *unused)
 
 int main(int argc, char **argv)
 {
-	double start = now_ms(), serial = 0;
+	double start = now_ms(), serial = 0, least = 0, most = 0, own;
 	pthread_t thread;
 
-	if (argc != 5)
+	if (argc != 5 && argc != 6)
 		return 2;
 	rounds = atoi(argv[2]);
 	parallel_ms = atof(argv[4]);
@@ -69,12 +91,24 @@ int main(int argc, char **argv)
 		pthread_create(&thread, NULL, parallel_phase, NULL);
 
 	for (int i = 0; i < rounds; i++) {
+		double parallel;
+
 		serial -= now_ms();
 		serial_phase(atof(argv[3]));
 		serial += now_ms();
+		parallel = -now_ms();
 		pthread_barrier_wait(&barrier);
 		pthread_barrier_wait(&barrier);
+		parallel += now_ms();
+		least += longest_ms;
+		most += sum_ms < parallel ? sum_ms : parallel;
+		longest_ms = 0;
+		sum_ms = 0;
 	}
-	printf("%.2f\n", 100 * serial / (now_ms() - start));
+	own = clock_ms(CLOCK_THREAD_CPUTIME_ID);
+	if (argc == 6)
+		printf("%.2f %.2f\n", 100 * own / (own + most), 100 * own / (own + least));
+	else
+		printf("%.2f\n", 100 * serial / (now_ms() - start));
 	return 0;
 }
