@@ -284,11 +284,14 @@ test_dwarf_loses_nothing() { each_filter dwarf_loses_nothing; }
 nothing_foreign() {
 	local neighbour
 
-	taskset -c 0 "$BETA" spin 20 >/dev/null &
+	chrt --fifo 1 true || skip "real-time priority"
+	# It has the CPU while the target sleeps, ahead of whatever else wants that.
+	mkfifo go
+	chrt --fifo 1 taskset -c 0 sh -c "read -r _ <go; exec $BETA spin 0.3" >/dev/null &
 	neighbour=$!
 	trace --call-graph dwarf --intr-regs -d -e sched:sched_switch -- \
-		taskset -c 0 "$ALPHA" naps 300 >/dev/null
-	kill $neighbour
+		chrt --fifo 2 taskset -c 0 sh -c "echo >go; exec $ALPHA naps 50" >/dev/null
+	wait $neighbour
 	switches
 	between "$(count "\$3 == $neighbour")" 10 1000 "switches from the neighbour"
 	"$STOCK" script -D 2>/dev/null >dump

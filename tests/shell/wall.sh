@@ -372,7 +372,8 @@ test_no_stack_memory_of_strangers() {
 	local options
 
 	need_tracepoints
-	id -u news >/dev/null && ! pgrep -u news || skip "a user 'news' with no processes"
+	id -u news >/dev/null || skip "the user 'news'"
+	! pgrep -u news || skip "the user 'news' to have no processes"
 	setpriv --reuid news sleep 60 &
 	eventually grep -qx sleep /proc/$!/comm
 	for options in -a "-a -g" "" "-C 0" "-u news" "-a -- env A=--call-graph=dwarf sleep 60"; do

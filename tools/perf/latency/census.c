@@ -240,7 +240,7 @@ static struct cpu_user *find_user(const struct census_cpu *cpu, const struct sco
 static struct cpu_user *add_user(struct census_cpu *cpu, struct scope *scope)
 {
 	if (cpu->nr_users == cpu->capacity) {
-		struct cpu_user *users = reallocarray(cpu->users, cpu->capacity + 2, sizeof(*users));
+		void *users = reallocarray(cpu->users, cpu->capacity + 2, sizeof(*cpu->users));
 
 		if (!users)
 			return NULL;

@@ -248,6 +248,6 @@ void latency_report__print_header(const struct latency_report *report)
 	       scout->plan.source == SOURCE__IDLE ? "samples and idle switches" :
 						    latency_source_names[scout->plan.source],
 	       scout->losses.nr_resets, 100 * losses__uncertain_share(&scout->losses));
-	printf("# Span: %s ms, running: %.1f%%, idle: %.1f%%, lost: %.1f%%; rows share the running time\n#\n",
+	printf("# Span: %s ms, running: %.1f%%, idle: %.1f%%, lost: %.1f%%\n#\n",
 	       units__decimal(span.ns / NSEC_PER_USEC, 3).s, span.running, span.idle, span.lost);
 }

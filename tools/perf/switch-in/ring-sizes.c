@@ -76,12 +76,10 @@ void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf)
 {
 	struct switch_tap *tap = &switch_in->tap;
 	size_t own = ring_size(switch_in->opts->mmap_pages);
+	bool is_filtered = use_bpf && !tap->wakeup_config;
 	enum { TAP, OWN, TRIGGERS };
 	struct ring_set sets[] = {
-		[TAP] = {
-			tap->nr_cpus,
-			use_bpf && !tap->wakeup_config ? FILTERED_RING : UNFILTERED_RING, LEAST_RING,
-		},
+		[TAP] = { tap->nr_cpus, is_filtered ? FILTERED_RING : UNFILTERED_RING, LEAST_RING },
 		[OWN] = {
 			nr_own_rings(&switch_in->outs->evlist->core), own,
 			switch_in->has_mmap_pages ? own : LEAST_RING,
