@@ -142,6 +142,28 @@ test_stalled_write() {
 	is_whole 4
 }
 
+dump_is_nice() {
+	[ "$(ps -L -o comm=,ni= -p "$recorder" | awk '$1 == "perf-dump" { print $2 }')" = "$1" ]
+}
+
+# The recorder is told to stop just before its dump lowers itself.
+test_dump_at_exit_has_normal_priority() {
+	need_root
+	record_faulty
+	take
+	touch stall stall-nice
+	kill -USR1 "$recorder"
+	eventually test -d stalled
+	kill -TERM "$recorder"
+	eventually eval '! snapshot take >/dev/null 2>&1'
+	rm stall-nice
+	sleep 0.1
+	rmdir stalled
+	eventually test -d stalled
+	eventually dump_is_nice "$(nice)"
+	rm stall
+}
+
 test_stalled_log() {
 	record_faulty --snapshot-window=1m
 	touch stall-log

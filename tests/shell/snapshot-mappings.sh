@@ -38,9 +38,10 @@ test_a_file_has_only_what_its_samples_need() {
 	record_shell --snapshot-window=500ms
 	run "$BETA spin 0.3 >/dev/null; $ALPHA spin 1 >/dev/null"
 	capture
-	script "$file" --show-mmap-events | grep -oP 'MMAP2.*r-xp \K.*' >mapped
+	script "$file" --show-mmap-events | grep -oP 'MMAP2.*r-xp \K/.*' | sort -u >mapped
+	script "$file" -F ip,dso | grep -oP '\(\K/.*(?=\))' | sort -u >sampled
 	contains mapped alpha
-	! grep beta mapped || fail "a mapping that only earlier samples needed"
+	diff mapped sampled
 }
 
 # injected SECONDS OPTION...: the generated code's samples, of those in the file

@@ -76,6 +76,9 @@ test_says_that_a_cgroup_is_missing() {
 	mkdir -p "$CGROUP/slice/svc"
 	eventually status_is unrecorded ''
 	between "$(status gap_time)" 0.5 "$EPOCHREALTIME - $start" "seconds without it"
+	capture
+	header "$file" >note
+	contains note "not recorded = cgroup $SERVICE \(removed\)"
 	stop
 	contains recorder.log 'dropped out: 1 '
 }

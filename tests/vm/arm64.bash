@@ -38,6 +38,35 @@ test_snapshot_on_cycles() {
 	expect "$(grep -oE '\[[0-9]{3}\]' two | sort -u | wc -l)" 32 "CPUs with samples"
 }
 
+# The module is loaded after the start. On 6.1, records have the upper layer's inode
+# for a file that has been copied up, and stat() the lower's.
+test_snapshot_on_overlayfs() {
+	CPUS=1 guest <<-'END'
+	mkdir /tmp/layers view
+	mount -t tmpfs none /tmp/layers
+	mkdir /tmp/layers/lower /tmp/layers/upper /tmp/layers/work
+	cp /bin/alpha /tmp/layers/lower/app
+	perf record -a -e cycles -c 200000 --snapshot-queue 2>record.err &
+	until grep -q 'Queue of' record.err; do kill -0 $!; sleep 0.1; done
+	insmod /job/overlay
+	mount -t overlay -o lowerdir=/tmp/layers/lower,upperdir=/tmp/layers/upper,workdir=/tmp/layers/work \
+		none view
+	chmod go-r view/app
+	sleep 0.1
+	view/app spin 0.05 >alpha.ms
+	for i in $(seq 3000); do : <view/app; done 2>/dev/null
+	sleep 0.5
+	cp /bin/beta view/app
+	umount view
+	kill $!
+	wait $! || true
+	perf script -i perf.data.2* -F comm,ip,sym,dso >samples
+	rm -r .debug
+	END
+	near "$(grep -c 'app .* spin_alpha' samples) / 5" "$(cat alpha.ms)" 10 "the program's samples, in ms"
+	between "$(grep -c ' ovl_.*\[overlay\]' samples)" 1 1000 "samples in the module"
+}
+
 # on_cpu FILE COMM CPU: milliseconds, by samples of 2 ms each
 on_cpu() {
 	guest_script "$1" -G -F comm,cpu,ip,sym | grep -c "$2 .*\[00$3\].* spin_$2" | awk '{ print 2 * $1 }'

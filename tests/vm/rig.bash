@@ -26,6 +26,8 @@ make_initrd() {
 	while read -r module; do
 		xz -dcf "$module" >"job/$(basename "$module" .xz)"
 	done < <(find "$GUEST/linux-$KERNEL" -name 'virtio_blk.ko*' -o -name 'virtio_mmio.ko*')
+	# Under another name, so that a test can load it when it likes.
+	xz -dcf "$(find "$GUEST/linux-$KERNEL" -name 'overlay.ko*')" >job/overlay
 	{ cat "$GUEST/root.cpio"; find job | cpio --quiet -o -H newc; } >initrd
 	rm -r job
 }

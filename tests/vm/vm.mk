@@ -27,7 +27,7 @@ FLAVOUR_arm    := armmp
 guest: $(GUEST)/root.cpio $(KERNELS_$(ARCH):%=$(GUEST)/linux-%)
 
 $(GUEST)/linux-%: | toolchain
-	@ONLY='./boot/vmlinuz* ./boot/config* */virtio_[bm]*' $(FOREIGN) $@ \
+	@ONLY='./boot/vmlinuz* ./boot/config* */virtio_[bm]* */overlay.ko*' $(FOREIGN) $@ \
 		'^linux-image-$(subst .,\.,$*)\.[0-9]+[-+][a-z0-9.]+-$(FLAVOUR_$(ARCH))$$'
 
 $(GUEST)/busybox: | toolchain

@@ -5,6 +5,7 @@
  *   clock-step   a symbolic link to the seconds that are added to the time of day
  *   stall        while it exists, fdatasync() does not return; it makes 'stalled'
  *   stall-log    likewise for write() to stderr
+ *   stall-nice   likewise for setpriority() to 19
  *   no-tmpfile   while it exists, O_TMPFILE is refused, as on FAT and NFS
  *   no-exclude   while it exists, cpu-clock refuses exclude_guest, as IBS does
  */
@@ -15,6 +16,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -50,6 +52,13 @@ int fdatasync(int fd)
 {
 	stall_while("stall");
 	return (int)syscall(SYS_fdatasync, fd);
+}
+
+int setpriority(__priority_which_t which, id_t who, int nice)
+{
+	if (nice == 19)
+		stall_while("stall-nice");
+	return (int)syscall(SYS_setpriority, which, who, nice);
 }
 
 ssize_t write(int fd, const void *data, size_t size)

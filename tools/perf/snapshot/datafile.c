@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 #include "snapshot/datafile.h"
+#include "snapshot/modules.h"
 
 #define MAX_RECORD 0xffffUL
 
@@ -30,8 +31,18 @@ static int write_header_record(struct datafile *out, u32 type)
 	return staged_file__write(&out->file, &record, sizeof(record));
 }
 
+static int write_preamble(struct datafile *out, size_t id_size)
+{
+	struct strbuf records = STRBUF_INIT;
+	int err = modules__update(&out->template->preamble, id_size, &records);
+
+	err = err ?: staged_file__write(&out->file, records.buf, records.len);
+	strbuf_release(&records);
+	return err ?: write_header_record(out, PERF_RECORD_FINISHED_INIT);
+}
+
 int datafile__open(struct datafile *out, const char *dir, const struct file_template *template,
-		   int comp_level)
+		   size_t id_size, int comp_level)
 {
 	int err;
 
@@ -46,8 +57,7 @@ int datafile__open(struct datafile *out, const char *dir, const struct file_temp
 		return -ENOMEM;
 	err = err ?: staged_file__write(&out->file, template->image.buf,
 					file_template__header(template)->data.offset);
-	err = err ?: staged_file__write(&out->file, template->preamble.buf, template->preamble.len);
-	return err ?: write_header_record(out, PERF_RECORD_FINISHED_INIT);
+	return err ?: write_preamble(out, id_size);
 }
 
 void datafile__close(struct datafile *out)

@@ -26,14 +26,14 @@ struct datafile_summary {
 	u64			first_sample, last_sample;
 	/* One moment, by the time of day and by the samples' clock. */
 	u64			wall_time, clock_time;
-	/* A line for perf report --header to print. */
-	char			note[512];
+	/* Lines for perf report --header to print. */
+	char			note[768];
 	char			cache_note[PATH_MAX + 32];
 };
 
 /* All return 0 or a negative errno. Close the file whatever they return. */
 int datafile__open(struct datafile *out, const char *dir, const struct file_template *template,
-		   int comp_level);
+		   size_t id_size, int comp_level);
 int datafile__write(struct datafile *out, const union perf_event *event);
 int datafile__finish(struct datafile *out, const struct datafile_summary *summary);
 void datafile__close(struct datafile *out);

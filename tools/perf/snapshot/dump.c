@@ -69,9 +69,10 @@ static void make_note(const struct snapshot *snap, char *note, size_t size)
 {
 	const struct take *take = &snap->take;
 
-	scnprintf(note, size, SNAPSHOT_NOTE "id = %" PRIu64 ", time = %s, trigger = %s%s%s%s%s",
+	scnprintf(note, size, SNAPSHOT_NOTE "id = %" PRIu64 ", time = %s, trigger = %s%s%s%s%s%s%s",
 		  snap->id, units__decimal(snap->time / NSEC_PER_USEC, 6).s, take->trigger,
 		  *take->cause ? ", cause = " : "", take->cause,
+		  *snap->gap ? ", not recorded = " : "", snap->gap,
 		  *take->label ? ", label = " : "", take->label);
 }
 
@@ -131,7 +132,8 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
 	if (setup->cache_binaries)
 		scnprintf(dump.summary.cache_note, sizeof(dump.summary.cache_note),
 			  SNAPSHOT_CACHE_NOTE "%s", buildid_dir);
-	err = datafile__open(&dump.out, setup->dir, setup->template, setup->comp_level);
+	err = datafile__open(&dump.out, setup->dir, setup->template, setup->layout->id_size,
+			     setup->comp_level);
 	err = err ?: dump_symbols__save(dump.symbols, &snap->view);
 	gate__pass(setup->gate);
 	err = err ?: view__replay(&snap->view, setup->layout, &ops, &dump);

@@ -7,7 +7,6 @@
 #include <stdbool.h>
 #include "common/label.h"
 
-struct evlist;
 struct file_template;
 struct gate;
 struct keeper;
@@ -23,12 +22,11 @@ struct dump_setup {
 	char				*dir, *base;
 	const struct file_template	*template;
 	const struct record_layout	*layout;
-	struct evlist			*evlist;
 	struct keeper			*keeper;
 	/* A dump waits here between its steps. */
 	struct gate			*gate;
 	int				comp_level, max_files;
-	bool				cache_binaries;
+	bool				cache_binaries, user_stacks;
 };
 
 struct dump_result {

@@ -37,6 +37,8 @@ struct snapshot {
 	struct take		take;
 	/* The moment of the take, by the samples' clock and by the time of day. */
 	u64			time, wall_time;
+	/* What was not being recorded, for some of the time before the take. */
+	char			gap[128];
 	/* Someone asked for it to be written. */
 	bool			wanted;
 	bool			writing;

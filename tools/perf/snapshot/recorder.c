@@ -75,12 +75,15 @@ static u64 drain(struct snapshot_recorder *recorder, bool may_read_proc)
 	return now;
 }
 
-static struct snapshot *mark(struct snapshot *snap, const struct take *take)
+static struct snapshot *mark(const struct snapshot_recorder *recorder, struct snapshot *snap,
+			     const struct take *take)
 {
-	if (snap) {
-		snap->wall_time = clock__ns(CLOCK_REALTIME);
-		snap->take = *take;
-	}
+	if (!snap)
+		return NULL;
+	snap->wall_time = clock__ns(CLOCK_REALTIME);
+	snap->take = *take;
+	strlcpy(snap->gap, coverage__gap_within(&recorder->coverage, snap->time - snap->view.start),
+		sizeof(snap->gap));
 	return snap;
 }
 
@@ -97,8 +100,8 @@ struct snapshot *recorder__take(struct snapshot_recorder *recorder, const struct
 		return NULL;
 	}
 	now = drain(recorder, false);
-	return mark(take->by_member ? queue__take_for_member(queue, now, refusal) :
-				      queue__take(queue, now, refusal), take);
+	return mark(recorder, take->by_member ? queue__take_for_member(queue, now, refusal) :
+						queue__take(queue, now, refusal), take);
 }
 
 /* Nobody waits for an answer. Say a refusal once, and count the rest. */
@@ -433,7 +436,7 @@ static void stop_recording(struct snapshot_recorder *recorder)
 	queue__end_aftermaths(&recorder->queue);
 	last.trigger = last_trigger(recorder);
 	if (last.trigger)
-		mark(queue__add(&recorder->queue, now), &last);
+		mark(recorder, queue__add(&recorder->queue, now), &last);
 	recorder->stopping = true;
 }
 

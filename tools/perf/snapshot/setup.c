@@ -321,7 +321,8 @@ static int start_services(struct snapshot_recorder *recorder, int highest_fd)
 		       highest_fd + 2 + MIN_SPARE_FDS);
 		return -EMFILE;
 	}
-	err = keeper__start(&recorder->keeper, max_t(s64, left - clients - SPARE_FDS, 0));
+	err = keeper__start(&recorder->keeper, max_t(s64, left - clients - SPARE_FDS, 0),
+			    recorder->dump_setup.user_stacks);
 	return fail(err, "start a thread") ?:
 	       fail(server__open(&recorder->server, recorder->epoll_fd, clients,
 				 opts->group_set ? opts->group : SERVER_NO_GROUP, recorder__serve),
@@ -379,7 +380,8 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 
 	setup->template = &recorder->template;
 	setup->layout = &recorder->history.layout;
-	setup->evlist = recorder->host.evlist;
+	setup->user_stacks = evlist__combined_sample_type(recorder->host.evlist) &
+			     PERF_SAMPLE_STACK_USER;
 	setup->keeper = &recorder->keeper;
 	setup->gate = &recorder->writer.gate;
 	setup->comp_level = (int)recorder->host.opts->comp_level;

@@ -22,8 +22,7 @@
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/event.h"
-#include "util/evlist.h"
-#include "util/evsel.h"
+#include "util/machine.h"
 #include "util/symbol_conf.h"
 #include "util/vdso.h"
 
@@ -61,7 +60,6 @@ static bool used__equal(long key_a, long key_b, void *ctx __maybe_unused)
 struct dump_symbols *dump_symbols__new(const struct dump_setup *setup, struct cache_claims *claims)
 {
 	struct dump_symbols *symbols = calloc(1, sizeof(*symbols));
-	struct evsel *evsel;
 
 	if (!symbols)
 		return NULL;
@@ -70,8 +68,6 @@ struct dump_symbols *dump_symbols__new(const struct dump_setup *setup, struct ca
 	idmap__init(&symbols->by_binary);
 	hashmap__init(&symbols->distinct, used__hash, used__equal, NULL);
 	strbuf_init(&symbols->build_ids, 0);
-	evlist__for_each_entry(setup->evlist, evsel)
-		symbols->user_stacks |= !!(evsel->core.attr.sample_type & PERF_SAMPLE_STACK_USER);
 	return symbols;
 }
 
@@ -233,7 +229,8 @@ static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u
 
 	if (symbols->setup->cache_binaries) {
 		/* libdw unwinds with whatever file has the name, build id or not. */
-		bool by_path = !facts->build_id.size || (used->left_its_path && symbols->user_stacks);
+		bool by_path = !facts->build_id.size ||
+			       (used->left_its_path && symbols->setup->user_stacks);
 
 		entry.reader = err ? NULL : reader;
 		entry.why_no_reader = err;

@@ -19,7 +19,7 @@ struct dump_symbols {
 	struct cache_claims	*claims;
 	/* struct used_binary by struct binary; and one for each path and version, by itself. */
 	struct hashmap		by_binary, distinct;
-	bool			kernel_hit, vdso_hit, user_stacks;
+	bool			kernel_hit, vdso_hit;
 
 	/* The header's build-id section. */
 	struct strbuf		build_ids;

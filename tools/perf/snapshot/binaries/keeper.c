@@ -211,17 +211,16 @@ void keeper__init(struct keeper *keeper, clockid_t clock, bool keep_symbols)
 		},
 		.clock = clock,
 		.keep_symbols = keep_symbols,
-		.unwind = true,
 	};
 	INIT_LIST_HEAD(&keeper->new_binaries);
 	INIT_LIST_HEAD(&keeper->releases);
 }
 
-int keeper__start(struct keeper *keeper, unsigned long max_open)
+int keeper__start(struct keeper *keeper, unsigned long max_open, bool unwind)
 {
 	int err;
 
-	images__init(max_open, keeper->unwind);
+	images__init(max_open, unwind);
 	err = fs_workers__start();
 	keeper->running = !err;
 	return err;

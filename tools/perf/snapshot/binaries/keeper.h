@@ -13,8 +13,6 @@ struct keeper {
 	clockid_t		clock;
 	/* Build ids are read either way. */
 	bool			keep_symbols;
-	/* Samples have stacks to unwind. Set it before keeper__start(). */
-	bool			unwind;
 
 	/* Not handed to the workers yet. */
 	struct list_head	new_binaries, releases;
@@ -24,7 +22,8 @@ struct keeper {
 };
 
 void keeper__init(struct keeper *keeper, clockid_t clock, bool keep_symbols);
-int keeper__start(struct keeper *keeper, unsigned long max_open);
+/* With @unwind, the tables for unwinding are kept too. */
+int keeper__start(struct keeper *keeper, unsigned long max_open, bool unwind);
 void keeper__submit(struct keeper *keeper);
 void keeper__exit(struct keeper *keeper);
 

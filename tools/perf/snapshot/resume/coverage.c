@@ -82,8 +82,10 @@ static void count_time(struct coverage *coverage, bool gap_was_unseen)
 {
 	u64 now = clock__ns(CLOCK_MONOTONIC);
 
-	if (*coverage->unrecorded || gap_was_unseen)
+	if (*coverage->unrecorded || gap_was_unseen) {
 		coverage->gap_time += now - coverage->last_look;
+		coverage->last_gap_at = now;
+	}
 	coverage->last_look = now;
 }
 
@@ -97,6 +99,9 @@ static void report(struct coverage *coverage, unsigned int nr_new_gaps, const ch
 	count_time(coverage, nr_new_gaps && !*text);
 	if (!nr_new_gaps && !strcmp(text, coverage->unrecorded))
 		return;
+	if (*text || nr_new_gaps)
+		scnprintf(coverage->last_gap, sizeof(coverage->last_gap), "%s%s",
+			  *text ? text : "some time before ", *text ? "" : cause);
 	strlcpy(coverage->unrecorded, text, sizeof(coverage->unrecorded));
 	if (*text)
 		message_error("not recording %s", text);
@@ -269,6 +274,12 @@ void coverage__tick(struct coverage *coverage)
 		report(coverage, 0, "its events could not be opened");
 	}
 	count_time(coverage, false);
+}
+
+const char *coverage__gap_within(const struct coverage *coverage, u64 duration)
+{
+	return *coverage->unrecorded ||
+	       clock__ns(CLOCK_MONOTONIC) - coverage->last_gap_at < duration ? coverage->last_gap : "";
 }
 
 void coverage__exit(struct coverage *coverage)

@@ -33,6 +33,9 @@ struct coverage {
 
 	/* What is not being recorded, and why. Empty if all is. */
 	char			unrecorded[512];
+	/* The same for the latest gap, even if it is over, and when it was last open. */
+	char			last_gap[128];
+	u64			last_gap_at;
 	/* Times that a CPU or a cgroup has dropped out, and how long any has been out. */
 	u64			nr_gaps, gap_time;
 	/* By CLOCK_MONOTONIC. @gap_time is counted up to the first. */
@@ -45,6 +48,8 @@ int coverage__start(struct coverage *coverage, int epoll_fd);
 /* Once the events are enabled, for what has changed during the start-up. */
 void coverage__look(struct coverage *coverage);
 void coverage__tick(struct coverage *coverage);
+/* The latest gap within that much time from now back, or an empty string. */
+const char *coverage__gap_within(const struct coverage *coverage, u64 duration);
 void coverage__exit(struct coverage *coverage);
 
 #endif /* __PERF_SNAPSHOT_COVERAGE_H */
