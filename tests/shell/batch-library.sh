@@ -24,7 +24,8 @@ test_exact_counts() {
 	expect "$(counts rows page-faults)" "100 0 10000" faults
 	expect "$(pick rows '"\(.label)\(.items)"')|$(cat said log)" "a1 a1 0 0 c3 c3|" "fields|messages"
 
-	measure "$BATCHES" lib begin end faults cpu begin touch=3000 spin=50000000 sleep=50 end cpu faults
+	measure "$BATCHES" lib begin end faults cpu begin touch=3000 spin=50000000 sleep=50 end evict \
+		cpu faults
 	between "$(counts rows page-faults | cut -d' ' -f2) - $(tail -n 1 said)" -3 0 "faults to getrusage's"
 	matches_cpu_time "$(counts rows task-clock | cut -d' ' -f2)" \
 		"($(sed -n 3p said) - $(sed -n 2p said))" "task-clock against the thread's clock"

@@ -6,6 +6,8 @@
  *
  * begin=LABEL  next=LABEL  end=ITEMS  enable  disable  say=COMMAND
  * touch=PAGES  spin=LOOPS  sleep=MS  print=TEXT  wait=FILE  snapshot=LABEL  crash
+ * evict   drops the program's code from memory, as the kernel may at any time
+ * lag=US  from now on, spins for up to so long between a command and the read of its ack
  * repeat=N  threads=N  forks=N   do all the steps that follow, so often or so many at once
  *
  * A call that fails prints its error. cpu prints the thread's CPU time in ms, tid its id,
@@ -25,7 +27,11 @@
 #include <time.h>
 #include <unistd.h>
 
+/* The linker's marks around the program's code and data. */
+extern char image_start[] __asm__("__executable_start"), etext[], edata[];
+
 static int ctl_fd = -1, ack_fd = -1;
+static long max_lag;
 static const char *snapshot_label;
 static volatile sig_atomic_t snapshot_result;
 
@@ -37,6 +43,22 @@ static void check(int err)
 		dprintf(STDOUT_FILENO, "%s\n", strerrorname_np(-err));
 }
 
+static long now_ns(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000L + time.tv_nsec;
+}
+
+static void lag(void)
+{
+	long until = now_ns() + random() % max_lag;
+
+	while (now_ns() < until)
+		;
+}
+
 static void say(const char *verb, const char *arg)
 {
 	char text[512];
@@ -44,6 +66,8 @@ static void say(const char *verb, const char *arg)
 
 	if (write(ctl_fd, text, len) != len)
 		exit(1);
+	if (max_lag)
+		lag();
 	len = read(ack_fd, text, sizeof(text));
 	if (len != 5 || memcmp(text, "ack\n", 5))
 		dprintf(STDOUT_FILENO, "%.*s", len, text);
@@ -132,6 +156,10 @@ static void do_step(const char *step, const char *arg, long number)
 		print_cpu();
 	} else if (is(step, "faults")) {
 		print_faults();
+	} else if (is(step, "evict")) {
+		madvise(image_start, etext - image_start, MADV_DONTNEED);
+	} else if (is(step, "lag")) {
+		max_lag = number * 1000;
 	} else if (is(step, "crash")) {
 		raise(SIGKILL);
 	} else {
@@ -175,12 +203,25 @@ static void *run(void *steps)
 
 /* NOLINTEND(misc-no-recursion) */
 
+/*
+ * So that the only faults in a batch are those of touch. The kernel takes back pages of
+ * code whenever it likes, and where the stack crosses into a new page is random.
+ */
+static void keep_in_memory(void)
+{
+	volatile char stack[32 * 1024];
+
+	for (size_t i = 0; i < sizeof(stack); i += 1024)
+		stack[i] = 0;
+	mlock(image_start, edata - image_start);
+	touch(1);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 2 || (strcmp(argv[1], "lib") && sscanf(argv[1], "%d,%d", &ctl_fd, &ack_fd) != 2))
 		return 2;
-	/* So that the only faults in a batch are those of touch. */
-	touch(1);
+	keep_in_memory();
 	if (ctl_fd >= 0)
 		say("ping", "-");
 	return !!run(argv + 2);
