@@ -181,6 +181,13 @@ test_multiplexed_rows() {
 	"$PERF" batch report | grep -q '1 multiplexed' || fail "the report does not say so"
 }
 
+test_a_count_in_no_time() {
+	measure "$WORK/forge" timeless
+	expect "$(counts rows page-faults)" 100 faults
+	"$PERF" batch record -e page-faults -- "$WORK/forge" timeless 2>log
+	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8-)" 100,100.00 "count and share"
+}
+
 test_garbage_in_the_shared_memory() {
 	measure --batch-buffer=64K "$WORK/forge" garbage
 	contains log "the program overwrote"

@@ -13,7 +13,7 @@ measure() {
 		shift
 	done
 	[ -p ctl ] || open_control
-	"$PERF" stat --batch --control fd:5,6 -o rows "${options[@]}" \
+	"${AS[@]}" "$PERF" stat --batch --control fd:5,6 -o rows "${options[@]}" \
 		-- "$BATCHES" 5,6 "${@:2}" >said 2>recorder.log
 }
 
@@ -24,6 +24,56 @@ test_exact_counts() {
 		expect "$(counts rows page-faults)" "100 0 10000" "faults with $events"
 		expect "$(grep -c '' recorder.log)" 0 "lines on stderr"
 	done
+}
+
+# race KIND: from tests/workloads/batch-races.c
+race() {
+	AS=(env "RACE=$1" "LD_PRELOAD=$WORK/batch-races.so" ASAN_OPTIONS=verify_asan_link_order=0)
+}
+
+test_a_read_during_a_context_switch() {
+	race switch
+	for event in page-faults page-faults:D; do
+		measure -j -e $event -- repeat=3 begin touch=100 end
+		expect "$(counts rows page-faults)" "100 100 100" "faults with $event"
+		between "$(jq -s 'map(."event-runtime") | min' rows)" 10000 1e10 "ns for 100 faults"
+	done
+}
+
+test_a_read_during_an_exit() {
+	race exit
+	measure -j -e page-faults,cs -- begin touch=100 end
+	expect "$(counts rows page-faults)" 100 faults
+}
+
+test_a_sleeping_task_counts_zero() {
+	open_control
+	sleep 60 &
+	local sleeper=$!
+
+	eventually grep -q nanosleep /proc/$sleeper/wchan
+	for mode in --per-thread --scale; do
+		"$PERF" stat --batch -j -o rows $mode -p $sleeper -e page-faults,task-clock \
+			--control fd:5,6 -- "$BATCHES" 5,6 begin touch=9 end
+		expect "$(counts rows page-faults) $(counts rows task-clock)" "0 0" "counts with $mode"
+	done
+}
+
+test_a_cgroup_that_leaves_cpus_idle() {
+	need_root
+	local group
+
+	group=$(awk '$3 == "cgroup" && $4 ~ /perf_event/ { v1 = $2 } $3 == "cgroup2" { v2 = $2 }
+		     END { print v1 ? v1 : v2 }' /proc/mounts)
+	[ -n "$group" ] || skip "a cgroup file system"
+	group=$group/perf-batch-$$
+	mkdir "$group" || skip "a writable cgroup file system"
+	open_control
+	"$PERF" stat --batch -j -o rows -a --per-socket -e page-faults -G "${group##*/}" \
+		--control fd:5,6 -- taskset -c 0 sh -c "echo \$\$ >'$group/cgroup.procs'
+		exec '$BATCHES' 5,6 begin touch=100 end" || true
+	rmdir "$group"
+	expect $(($(counts rows page-faults | tr ' -' +0))) 100 faults
 }
 
 test_back_to_back() {

@@ -7,7 +7,6 @@
  * begin=LABEL  next=LABEL  end=ITEMS  enable  disable  say=COMMAND
  * touch=PAGES  spin=LOOPS  sleep=MS  print=TEXT  wait=FILE  snapshot=LABEL  crash
  * evict   drops the program's code from memory, as the kernel may at any time
- * lag=US  from now on, spins for up to so long between a command and the read of its ack
  * repeat=N  threads=N  forks=N   do all the steps that follow, so often or so many at once
  *
  * A call that fails prints its error. cpu prints the thread's CPU time in ms, tid its id,
@@ -31,7 +30,6 @@
 extern char image_start[] __asm__("__executable_start"), etext[], edata[];
 
 static int ctl_fd = -1, ack_fd = -1;
-static long max_lag;
 static const char *snapshot_label;
 static volatile sig_atomic_t snapshot_result;
 
@@ -43,22 +41,6 @@ static void check(int err)
 		dprintf(STDOUT_FILENO, "%s\n", strerrorname_np(-err));
 }
 
-static long now_ns(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000L + time.tv_nsec;
-}
-
-static void lag(void)
-{
-	long until = now_ns() + random() % max_lag;
-
-	while (now_ns() < until)
-		;
-}
-
 static void say(const char *verb, const char *arg)
 {
 	char text[512];
@@ -66,8 +48,6 @@ static void say(const char *verb, const char *arg)
 
 	if (write(ctl_fd, text, len) != len)
 		exit(1);
-	if (max_lag)
-		lag();
 	len = read(ack_fd, text, sizeof(text));
 	if (len != 5 || memcmp(text, "ack\n", 5))
 		dprintf(STDOUT_FILENO, "%.*s", len, text);
@@ -158,8 +138,6 @@ static void do_step(const char *step, const char *arg, long number)
 		print_faults();
 	} else if (is(step, "evict")) {
 		madvise(image_start, etext - image_start, MADV_DONTNEED);
-	} else if (is(step, "lag")) {
-		max_lag = number * 1000;
 	} else if (is(step, "crash")) {
 		raise(SIGKILL);
 	} else {

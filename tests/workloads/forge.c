@@ -3,6 +3,8 @@
  * Writes to perf's shared memory as no library would.
  *
  * usage: forge multiplexed   one batch of 1 ms, in which each event counted 100 in a quarter of it
+ *        forge timeless      the same, but in no time
+ *        forge offer         prints for each group whether it may be read from user space
  *        forge garbage       random bytes, for a while; and it tries to cut the memory short
  */
 #include <stdio.h>
@@ -12,7 +14,7 @@
 #include <sys/stat.h>
 #include "../../tools/lib/perfctl/abi.h"
 
-static void multiplexed(struct perfctl_shared *shared)
+static void write_row(struct perfctl_shared *shared, uint64_t enabled)
 {
 	struct perfctl_row *row = (struct perfctl_row *)(shared + 1);
 	uint64_t *word = row->words;
@@ -21,12 +23,20 @@ static void multiplexed(struct perfctl_shared *shared)
 	for (uint32_t i = 0; i < shared->nr_events; i++) {
 		if (shared->events[i].group_size) {
 			*word++ = 1;
-			*word++ = 1000000;
-			*word++ = 250000;
+			*word++ = enabled;
+			*word++ = enabled / 4;
 		}
 		*word++ = 100;
 	}
 	__atomic_store_n(&shared->head, 1, __ATOMIC_RELEASE);
+}
+
+static void print_offer(const struct perfctl_shared *shared)
+{
+	for (uint32_t i = 0; i < shared->nr_events; i++) {
+		if (shared->events[i].group_size)
+			printf("%u\n", shared->events[i].user_read);
+	}
 }
 
 static void garbage(struct perfctl_shared *shared, size_t size)
@@ -54,7 +64,9 @@ int main(int argc, char **argv)
 		return 1;
 	if (!strcmp(argv[1], "garbage"))
 		garbage(shared, file.st_size);
+	else if (!strcmp(argv[1], "offer"))
+		print_offer(shared);
 	else
-		multiplexed(shared);
+		write_row(shared, strcmp(argv[1], "timeless") ? 1000000 : 0);
 	return 0;
 }

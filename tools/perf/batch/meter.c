@@ -11,8 +11,8 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 
-/* A group cannot be read while one of the tasks that inherited it is half gone. */
-#define MAX_TRIES 100
+/* The longest wait for a task that is half gone, and may have been preempted there. */
+#define MAX_EXIT_WAIT ((u64)2 * NSEC_PER_SEC)
 /* The kernel limits the size of one read. */
 #define MAX_GROUP 256
 
@@ -103,17 +103,19 @@ void batch_meter__exit(struct batch_meter *meter)
 	free(meter->words);
 }
 
+/* A group cannot be read while a task that inherited it has lost only some of its events. */
 static bool read_words(struct batch_meter *meter, int fd)
 {
-	for (int i = 0; i < MAX_TRIES; i++) {
+	for (int tries = 1;; tries++) {
 		ssize_t size = read(fd, meter->words, words_size(meter->nr_events));
 
 		if (size >= 0 || errno != ECHILD)
 			return size > 0;
-		if (i > MAX_TRIES / 10)
-			usleep(10);
+		if (clock__ns(CLOCK_MONOTONIC) > meter->time + MAX_EXIT_WAIT)
+			return false;
+		if (tries > 10)
+			usleep(tries);
 	}
-	return false;
 }
 
 /* The values come in the order in which the members were opened, which is the list's. */

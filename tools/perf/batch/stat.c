@@ -32,6 +32,11 @@ int batch_stat__new(struct batch_stat **result, const struct batch_opts *opts,
 		.opts = *opts, .evlist = evlist, .config = config, .target = target,
 	};
 	*result = batches;
+	/*
+	 * Only the read of a group waits for a context switch that is under way. That of a
+	 * lone event then gives the new count with the times of the switch before.
+	 */
+	config->group_reads = true;
 	return fail(batch_meter__init(&batches->meter, evlist), "start") ?:
 	       fail(batch_offer__init(&batches->offer, opts->buffer), "set up shared memory");
 }

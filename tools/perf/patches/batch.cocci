@@ -93,3 +93,19 @@
 @@
 + batch_stat__delete(batches);
   perf_stat__exit_aggr_mode();
+
+// in util/stat.h
+@batch_group_reads_config@
+@@
+  struct perf_stat_config {
+	...
+	bool no_inherit;
++	bool group_reads;
+	...
+  };
+
+// in util/stat.c
+@batch_group_reads@
+@@
+  leader->core.nr_members > 1
++ || (config->group_reads && !evsel__is_tool(evsel))

@@ -10,6 +10,7 @@
 	const char *csv_sep;
 +	const char *row_prefix;
 +	const char *row_heading;
++	bool row_idle_is_zero;
 +	void (*row_count)(struct perf_stat_config *config, struct evsel *evsel, int aggr_idx);
 +	void (*row_end)(struct perf_stat_config *config);
 	...
@@ -121,5 +122,30 @@ statement S;
 +	if (stat_csv__metric(config, fmt, unit, val))
 +		return;
 	if (unit == NULL || ...) S
+	...
+  }
+
+// in util/stat-display.c
+@row_idle_line@
+@@
+  printout(...)
+  {
+	<...
+	if (
+-	    run == 0 || ena == 0
++	    ((run == 0 || ena == 0) && !stat_row__is_idle(config, counter, aggr_idx))
+	    || ...) { ... }
+	...>
+  }
+
+// in util/stat.c
+@row_idle_cpu@
+@@
+  evsel__count_has_error(...)
+  {
+	...
++	if (config->row_idle_is_zero && !count->ena)
++		return false;
+	if (config->aggr_mode == AGGR_GLOBAL) return false;
 	...
   }

@@ -18,4 +18,13 @@ static inline bool stat_row__is_fine(const struct perf_stat_config *config,
 	return config->row_heading && evsel->scale < 1;
 }
 
+/* The line's task or cgroup did not run, so 0 is its true count. */
+static inline bool stat_row__is_idle(const struct perf_stat_config *config,
+				     const struct evsel *evsel, int aggr_idx)
+{
+	const struct perf_stat_aggr *aggr = &evsel->stats->aggr[aggr_idx];
+
+	return config->row_idle_is_zero && aggr->nr && !aggr->failed && !aggr->counts.ena;
+}
+
 #endif /* __PERF_STAT_ROW_DISPLAY_H */

@@ -98,9 +98,7 @@ static void load_evsel(struct evsel *evsel, const struct stat_cell *cells, u64 d
 				evsel->counts->scaled = -1;
 				cell = (struct stat_cell){};
 			}
-			*perf_counts(evsel->counts, cpu, thread) = (struct perf_counts_values){
-				.val = cell.val, .ena = cell.ena, .run = cell.run,
-			};
+			*perf_counts(evsel->counts, cpu, thread) = stat_cell__values(&cell);
 		}
 	}
 }
@@ -109,6 +107,7 @@ void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 
 {
 	struct evsel *evsel;
 
+	rows->config.row_idle_is_zero = true;
 	evlist__reset_aggr_stats(rows->evlist);
 	evlist__for_each_entry(rows->evlist, evsel) {
 		load_evsel(evsel, cells, duration);

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include "stat-row/cell.h"
+#include "util/counts.h"
 #include "util/stat.h"
 
 struct target;
@@ -22,6 +23,16 @@ struct stat_rows {
 	const char		*title;
 };
 
+/* With a coarse clock, a task can count in no time at all. Scaling would make that 0. */
+static inline struct perf_counts_values stat_cell__values(const struct stat_cell *cell)
+{
+	bool timeless = cell->val && !cell->ena;
+
+	return (struct perf_counts_values){
+		.val = cell->val, .ena = cell->ena + timeless, .run = cell->run + timeless,
+	};
+}
+
 /* It is open in the kernel. */
 bool evsel__has_counter(const struct evsel *evsel);
 size_t evsel__nr_cells(struct evsel *evsel);
@@ -32,7 +43,10 @@ int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target
 		    const struct perf_stat_config *config, const char *heading);
 void stat_rows__exit(struct stat_rows *rows);
 
-/* Scales and aggregates what was counted over @duration, into each event's stats. */
+/*
+ * Scales and aggregates what was counted over @duration, into each event's stats.
+ * A cell with no time enabled is a count of 0; only an unread one is "not counted".
+ */
 void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 duration);
 /* These print what was loaded, with @prefix or @time at the start of each line. */
 void stat_rows__print(struct stat_rows *rows, const char *prefix);

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Preloaded into perf, it makes a rare race in the read of an event happen. RACE says which:
+ *
+ *   switch   the task is being switched out: a lone event has the times of the read before
+ *   exit     a child is preempted in its exit: for 0.2 s from the second read, a group is ECHILD
+ */
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool is_event(int fd)
+{
+	char path[32], name[32] = "";
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	return readlink(path, name, sizeof(name) - 1) > 0 && strstr(name, "perf_event");
+}
+
+static bool is_exiting(void)
+{
+	static double until;
+	static int nr_reads;
+	struct timespec time;
+	double now;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	now = (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+	if (++nr_reads == 2)
+		until = now + 0.2;
+	return now < until;
+}
+
+/* The words are the count and two times. Every second read is hit. */
+static void give_stale_times(uint64_t *words)
+{
+	static uint64_t times[2];
+	static int nr_reads;
+
+	if (nr_reads++ % 2)
+		memcpy(words + 1, times, sizeof(times));
+	else
+		memcpy(times, words + 1, sizeof(times));
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+ssize_t read(int fd, void *data, size_t size)
+{
+	const char *race = is_event(fd) ? getenv("RACE") ?: "" : "";
+	ssize_t got;
+
+	if (!strcmp(race, "exit") && is_exiting()) {
+		errno = ECHILD;
+		return -1;
+	}
+	got = syscall(SYS_read, fd, data, size);
+	if (!strcmp(race, "switch") && got == 3 * sizeof(uint64_t))
+		give_stale_times(data);
+	return got;
+}
