@@ -133,6 +133,42 @@ test_stop_ends_repeats() {
 	expect "$(grep -c ' page-faults' out)" 1 "runs"
 }
 
+# The signal comes after perf's look at its flags and before its wait, which is made endless.
+test_a_signal_just_before_the_wait() {
+	cc -shared -fPIC -x c - -o late.so <<-'EOF'
+		#define _GNU_SOURCE
+		#include <stdlib.h>
+		#include <sys/stat.h>
+		#include <sys/syscall.h>
+		#include <sys/wait.h>
+		#include <unistd.h>
+
+		int ppoll(void *fds, unsigned long nr, struct timespec *timeout)
+		{
+			static int nr_waits;
+			int signo = atoi(getenv("SIGNAL"));
+			siginfo_t info;
+
+			if (nr_waits++)
+				return syscall(SYS_ppoll, fds, nr, timeout, NULL, 0);
+			if (signo)
+				raise(signo);
+			else if (!mkdir("go", 0700))
+				waitid(P_ALL, 0, &info, WEXITED | WNOWAIT);
+			return syscall(SYS_ppoll, fds, nr, NULL, NULL, 0);
+		}
+	EOF
+	open_control
+	local late=(timeout -s KILL 20 env --default-signal=INT "LD_PRELOAD=$PWD/late.so"
+		    ASAN_OPTIONS=verify_asan_link_order=0) status=0
+
+	"${late[@]}" SIGNAL=0 "$PERF" stat -o out -e cs --control fd:5,6 -- \
+		sh -c 'until [ -e go ]; do sleep 0.05; done; exit 7' || status=$?
+	expect $status 7 "the status after the workload's end"
+	"${late[@]}" SIGNAL=2 "$PERF" stat -o out -e cs --control fd:5,6 -p $$ || status=$?
+	expect $status 130 "the status after SIGINT"
+}
+
 test_a_closed_output_still_ends_perf() {
 	open_control
 	{ timeout 20 "$PERF" stat -I 10 -e task-clock --control fd:5,6 -p $$ 2>&1 || echo $? >rc; } |

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <linux/kernel.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/wait.h>
+#include <unistd.h>
 #include "common/clock.h"
 #include "control/stat.h"
 #include "util/evlist.h"
@@ -11,6 +14,8 @@
 #define CHECK_PERIOD ((u64)NSEC_PER_SEC)
 
 static volatile sig_atomic_t child_changed, *stop_flag, stop_signal;
+/* An eventfd, by which a signal ends the loop's wait even if it came just before that. */
+static volatile sig_atomic_t signal_fd = -1;
 
 static struct stat_control *control_of(void *channel)
 {
@@ -91,15 +96,18 @@ static bool target_has_ended(const struct stat_run *run, int *status)
 	return true;
 }
 
-/* False if there was nothing to do by then, or a signal came. */
+/* Returns after @wait, or a signal, or work. False if the wait ran out or was interrupted. */
 static bool serve(struct control_channel *channel, u64 wait)
 {
 	struct timespec timeout = timespec__from_ns(wait);
-	struct pollfd fds[2];
+	struct pollfd fds[3] = { [2] = { .fd = signal_fd, .events = POLLIN } };
+	eventfd_t nr_signals;
 
 	control__want(channel, &fds[0], &fds[1]);
 	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) <= 0)
 		return false;
+	if (fds[2].revents)
+		eventfd_read(signal_fd, &nr_signals);
 	control__handle(channel, &fds[0], &fds[1]);
 	return true;
 }
@@ -174,9 +182,19 @@ static int loop(struct stat_control *control, const struct stat_run *run)
 	return status;
 }
 
+void stat_control__signalled(void)
+{
+	int saved_errno = errno;
+
+	if (signal_fd >= 0)
+		eventfd_write(signal_fd, 1);
+	errno = saved_errno;
+}
+
 static void on_sigchld(int signo __maybe_unused)
 {
 	child_changed = true;
+	stat_control__signalled();
 }
 
 /* A later one kills, in case the output is stalled. timeout(1) sends two at once. */
@@ -192,6 +210,7 @@ static void on_stop_signal(int signo)
 	}
 	*stop_flag = true;
 	stop_signal = signo;
+	stat_control__signalled();
 }
 
 void stat_control__catch_signals(struct stat_control *control)
@@ -219,6 +238,9 @@ int stat_control__run(struct stat_control *control, const struct stat_run *run)
 	if (!control->channel.evlist)
 		control__init(&control->channel, run->evlist, config->ctl_fd, config->ctl_fd_ack,
 			      control->commands ?: commands);
+	/* Should no descriptor be left, such a signal is seen at the next check. */
+	if (signal_fd < 0)
+		signal_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
 	/* perf stat takes any SIGCHLD for the end, also one for --pre or for Ctrl-Z. */
 	sigaction(SIGCHLD, &ours, &theirs);
@@ -245,6 +267,11 @@ int stat_control__run(struct stat_control *control, const struct stat_run *run)
 
 void stat_control__exit(struct stat_control *control)
 {
+	int fd = signal_fd;
+
+	signal_fd = -1;
+	if (fd >= 0)
+		close(fd);
 	if (!control->channel.evlist)
 		return;
 	control__flush(&control->channel);

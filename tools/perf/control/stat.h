@@ -51,6 +51,8 @@ int stat_control__run(struct stat_control *control, const struct stat_run *run);
 void stat_control__time_interval(struct stat_control *control, const struct timespec *elapsed);
 /* Makes SIGTERM and SIGHUP stop perf, so that what is on its way gets written. */
 void stat_control__catch_signals(struct stat_control *control);
+/* For a signal handler that has set one of the run's flags: wakes the loop. */
+void stat_control__signalled(void);
 /* 128 plus such a signal, or 0. */
 int stat_control__exit_status(void);
 void stat_control__stop(void *channel, char *arg);

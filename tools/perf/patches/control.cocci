@@ -103,3 +103,9 @@ statement S1, S2;
 @@
 + stat_control__exit(&stat_control);
   evlist__finalize_ctlfd(...);
+
+// in builtin-stat.c
+@control_stat_signal@
+@@
+  signr = signo;
++ stat_control__signalled();
