@@ -188,6 +188,34 @@ test_a_count_in_no_time() {
 	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8-)" 100,100.00 "count and share"
 }
 
+# fake_core NAME CPUS: a core PMU whose events are the kernel's software events
+fake_core() {
+	local pmu=sys/bus/event_source/devices/$1
+
+	mkdir -p "$pmu"
+	echo 1 >"$pmu/type"
+	echo "$2" >"$pmu/cpus"
+}
+
+# user_read EVENT: whether the library is let read it from user space
+user_read() {
+	SYSFS_PATH=$PWD/sys "$PERF" stat --batch -e "$1" -- "$WORK/forge" offer 2>recorder.log
+}
+
+test_user_space_reads_need_one_kind_of_core() {
+	local last=$(($(getconf _NPROCESSORS_ONLN) - 1))
+
+	[ $last != 0 ] || skip "two CPUs"
+	mkdir -p sys/devices
+	ln -s /sys/devices/system sys/devices
+	fake_core cpu_core "0-$last"
+	expect "$(user_read cpu_core/config=2/)" 1 "with one kind"
+	fake_core cpu_core 0
+	expect "$(user_read cpu_core/config=2/)" 0 "with cores that have no PMU"
+	fake_core cpu_atom "1-$last"
+	expect "$(user_read cpu_core/config=2/)" 0 "with two kinds"
+}
+
 test_garbage_in_the_shared_memory() {
 	measure --batch-buffer=64K "$WORK/forge" garbage
 	contains log "the program overwrote"

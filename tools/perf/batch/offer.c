@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <internal/cpumap.h>
 #include <linux/string.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -9,6 +10,7 @@
 #include "batch/offer.h"
 #include "perf-sys.h"
 #include "stat-row/rows.h"
+#include "util/cpumap.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/pmu.h"
@@ -83,12 +85,29 @@ static bool has_rdpmc_term(struct perf_pmu *pmu)
 	return perf_pmu__format_type(pmu, "rdpmc") == PERF_PMU_FORMAT_VALUE_CONFIG1;
 }
 
+/* Intel's "slots", which leads each group of top-down events. */
+static bool is_topdown(const struct perf_event_attr *attr)
+{
+	return attr->type != PERF_TYPE_HARDWARE && (attr->config & 0xffff) == 0x400;
+}
+
+/*
+ * A thread may migrate between looking up its counter and reading it, and dies if the new
+ * CPU has no such counter. As for top-down, a read() resets it and leaves the page stale.
+ */
+static bool allows_user_read(struct perf_pmu *pmu, const struct perf_event_attr *attr)
+{
+	return pmu && pmu->is_core && perf_pmus__num_core_pmus() == 1 &&
+	       perf_cpu_map__is_subset(pmu->cpus, cpu_map__online()) && !is_topdown(attr);
+}
+
 static void add_event(struct plan *plan, struct evsel *evsel, size_t cell, bool leads)
 {
 	struct batch_ring *ring = plan->ring;
 	struct perfctl_event *event = &ring->shared->events[ring->nr_events];
 	struct perf_event_attr attr = evsel->core.attr;
 	struct perf_pmu *pmu = evsel__find_pmu(evsel);
+	bool user_read = allows_user_read(pmu, &attr);
 
 	*event = (struct perfctl_event){};
 	if (leads) {
@@ -98,7 +117,7 @@ static void add_event(struct plan *plan, struct evsel *evsel, size_t cell, bool 
 		event->user_read = true;
 	}
 	plan->leader->group_size++;
-	plan->leader->user_read &= pmu && pmu->is_core;
+	plan->leader->user_read &= user_read;
 	ring->events[ring->nr_events++] = (struct ring_event){
 		.group_word = plan->group_word, .count_word = ring->nr_words++, .cell = cell,
 	};
@@ -110,7 +129,7 @@ static void add_event(struct plan *plan, struct evsel *evsel, size_t cell, bool 
 	attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			   PERF_FORMAT_TOTAL_TIME_RUNNING;
 	/* On arm64, each event has to ask for access from user space. */
-	if (pmu && pmu->is_core && has_rdpmc_term(pmu))
+	if (user_read && has_rdpmc_term(pmu))
 		attr.config1 |= perf_pmu__format_bits(pmu, "rdpmc");
 	BUILD_BUG_ON(sizeof(attr) > sizeof(event->attr));
 	memcpy(event->attr, &attr, sizeof(attr));
