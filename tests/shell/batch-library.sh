@@ -105,9 +105,68 @@ test_leaves_descriptors_to_the_program() {
 	local lost
 
 	lost=$(($(grep -c EMFILE said) / 2))
-	contains log "^perf stat: $lost batches not measured: .*ulimit -n"
+	contains log "^perf stat: $lost batches not measured: .*ulimit -Hn"
 	expect "$(counts rows page-faults | wc -w)" $((40 - lost)) batches
 	between "$lost" 16 39 "threads refused"
+}
+
+test_descriptors_go_above_the_soft_limit() {
+	[ "$(ulimit -Hn)" -ge 1024 ] || skip "ulimit -Hn of 1024"
+	measure sh -c "ulimit -Sn 128; echo \$\$ >pid; exec '$BATCHES' lib threads=200 begin end tid wait=go" &
+	eventually awk 'END { exit NR < 200 }' said
+	local process
+
+	process=/proc/$(cat pid)
+	between "$(find "$process/fd" -mindepth 1 -printf '%f\n' | awk '$1 < 128' | wc -l)" 3 40 \
+		"descriptors below the limit"
+	expect "$(awk '/open files/ { print $4 }' "$process/limits")" 128 "the program's limit"
+	touch go
+	wait $!
+	expect "$(counts rows page-faults | wc -w) $(cat log)" "200 " "batches and messages"
+}
+
+# a_thousand_threads BATCHES OPTION...: so many for each, and all threads are runnable at once
+a_thousand_threads() {
+	[ "$(ulimit -Hn)" -ge 2048 ] || skip "ulimit -Hn of 2048"
+	"${AS[@]}" "$PERF" batch record -e page-faults "${@:2}" -- "$BATCHES" lib threads=1000 \
+		meet "repeat=$1" begin end=2 >/dev/null 2>log
+	expect "$("$PERF" batch report -j -e duration | jq -r '"\(.count) \(.items)"')" \
+		"$(($1 * 1000)) $(($1 * 2000))" "batches and items; $(cat log)"
+}
+
+# More than the buffer holds.
+test_a_thousand_threads() {
+	[ "$(nice -n -40 nice 2>/dev/null)" = -20 ] || skip CAP_SYS_NICE
+	a_thousand_threads 3000 --batch-buffer=192M
+}
+
+test_a_thousand_threads_unprivileged() {
+	need_nobody
+	[ "$(awk '/MemTotal/ { print $2 }' /proc/meminfo)" -ge 4000000 ] || skip "4 GB of memory"
+	[ "$(ulimit -l)" -le 16384 ] 2>/dev/null || ulimit -l 8192
+	a_thousand_threads 800
+}
+
+# offered_mb [COMMAND]: the size of the default buffer, after a command that sets limits
+offered_mb() {
+	(
+		"${@:-true}"
+		# shellcheck disable=SC2016 # for the workload's shell
+		"$PERF" stat --batch -e cs -- sh -c 'fd=${PERFCTL_BATCH#*:}
+			echo $(($(stat -Lc %s /proc/$$/fd/${fd%%:*}) >> 20))' 2>/dev/null
+	)
+}
+
+test_the_buffer_takes_little_memory() {
+	between "$(offered_mb ulimit -v $((800 * 1024)))" 16 25 "MB under ulimit -v of 800"
+	# 54 MB of rows, of which perf has stored each 7 before the next.
+	local steps="for i in 1 2 3 4 5 6 7 8; do
+		'$BATCHES' lib repeat=50000 begin end
+		until '$PERF' batch report -x, -e cs 2>&1 | grep -q \",\$((i * 50000)),\"; do sleep 0.02; done
+	done; stat -Lc %b /proc/\$\$/fd/\$(echo \$PERFCTL_BATCH | cut -d: -f2)"
+
+	timeout 100 "$PERF" batch record --batch-buffer=1G -e cs -- sh -c "$steps" >said 2>log
+	between "$(cat said) / 2048" 16 32 "MB in use"
 }
 
 test_a_crash_keeps_what_was_finished() {

@@ -6,6 +6,7 @@
  *
  * begin=LABEL  next=LABEL  end=ITEMS  enable  disable  say=COMMAND
  * touch=PAGES  spin=LOOPS  sleep=MS  print=TEXT  wait=FILE  snapshot=LABEL  crash
+ * meet    waits for all the threads to come here
  * evict   drops the program's code from memory, as the kernel may at any time
  * repeat=N  threads=N  forks=N   do all the steps that follow, so often or so many at once
  *
@@ -30,6 +31,7 @@
 extern char image_start[] __asm__("__executable_start"), etext[], edata[];
 
 static int ctl_fd = -1, ack_fd = -1;
+static pthread_barrier_t meeting;
 static const char *snapshot_label;
 static volatile sig_atomic_t snapshot_result;
 
@@ -136,6 +138,8 @@ static void do_step(const char *step, const char *arg, long number)
 		print_cpu();
 	} else if (is(step, "faults")) {
 		print_faults();
+	} else if (is(step, "meet")) {
+		pthread_barrier_wait(&meeting);
 	} else if (is(step, "evict")) {
 		madvise(image_start, etext - image_start, MADV_DONTNEED);
 	} else if (is(step, "crash")) {
@@ -150,6 +154,8 @@ static void run_many(const char *how, long nr, char **steps)
 {
 	pthread_t threads[1000] = {};
 
+	if (is(how, "threads"))
+		pthread_barrier_init(&meeting, NULL, nr);
 	for (long i = 0; i < nr; i++) {
 		if (is(how, "repeat"))
 			run(steps);

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include "counters.h"
+#include "files.h"
 #include "userread.h"
 
 static void unmap_group(struct perf_event_mmap_page **pages, uint32_t nr)
@@ -30,14 +30,6 @@ static void map_group(struct perf_event_mmap_page **pages, const int *fds, uint3
 	}
 }
 
-/* Being measured must not be why a program runs out of descriptors. */
-static bool is_in_reserve(int fd)
-{
-	struct rlimit files;
-
-	return !getrlimit(RLIMIT_NOFILE, &files) && (rlim_t)fd >= files.rlim_cur / 4 * 3;
-}
-
 static int open_event(struct perfctl_counters *counters, struct perfctl_event *event, int leader)
 {
 	int fd = (int)syscall(SYS_perf_event_open, event->attr, 0, -1, leader,
@@ -45,9 +37,10 @@ static int open_event(struct perfctl_counters *counters, struct perfctl_event *e
 
 	if (fd < 0)
 		return -errno;
+	fd = perfctl_files__set_aside(fd);
+	if (fd < 0)
+		return fd;
 	counters->fds[counters->nr_open++] = fd;
-	if (is_in_reserve(fd))
-		return -EMFILE;
 	return *event->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter) ? -errno : 0;
 }
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include "batch/backlog.h"
 #include "batch/collector.h"
 #include "common/clock.h"
 #include "common/spawn.h"
@@ -90,6 +91,7 @@ static void *collect(void *arg)
 	/* SYS_futex takes this, even where a 32-bit libc has a 64-bit time_t. */
 	const struct __kernel_old_timespec period = { .tv_nsec = PERIOD };
 
+	batch_backlog__raise_priority();
 	for (;;) {
 		u32 rung = __atomic_load_n(&ring->shared->bell, __ATOMIC_SEQ_CST);
 

@@ -241,6 +241,8 @@ int batch_offer__choose_events(struct batch_offer *offer, struct evlist *evlist,
 		add_events(&plan, evlist, PICK__OTHERS);
 	}
 	ring->nr_slots = (offer->size - sizeof(*ring->shared)) / perfctl_slot_size(ring->nr_words);
+	if (offer->size - sizeof(*ring->shared) > BATCH_RING_LAP)
+		ring->lap_slots = BATCH_RING_LAP / perfctl_slot_size(ring->nr_words);
 	ring->shared->nr_events = ring->nr_events;
 	ring->shared->nr_slots = ring->nr_slots;
 	ring->shared->calibration_wanted = stored;
@@ -260,6 +262,6 @@ void batch_offer__count_losses(const struct batch_offer *offer, struct batch_los
 		snprintf(losses->reason, sizeof(losses->reason),
 			 "a thread could not open the events: %s%s",
 			 str_error_r(err, text, sizeof(text)),
-			 err == EMFILE ? "; raise ulimit -n" :
+			 err == EMFILE ? "; raise ulimit -Hn" :
 			 err == EACCES ? "; if it gives up root, use --all-user" : "");
 }

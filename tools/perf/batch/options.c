@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <linux/string.h>
 #include <stdio.h>
+#include "batch/backlog.h"
 #include "batch/options.h"
 #include "common/units.h"
 #include "util/evlist.h"
@@ -9,7 +10,6 @@
 #include "util/stat.h"
 #include "util/target.h"
 
-#define DEFAULT_BUFFER	(16ULL << 20)
 #define MIN_BUFFER	(64ULL << 10)
 #define MAX_BUFFER	(1ULL << 30)
 
@@ -60,7 +60,7 @@ int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *co
 	if (opts->enabled) {
 		problem = is_stat_record ? "batches are stored by 'perf batch record'" :
 					   conflict(opts, config, target, forks);
-		opts->buffer = opts->buffer ?: DEFAULT_BUFFER;
+		opts->buffer = opts->buffer ?: batch_backlog__default_buffer();
 		/* Until the control fd needs them, perf's counters leave the PMU to libperfctl. */
 		target->initial_delay = -1;
 	}

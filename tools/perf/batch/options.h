@@ -27,7 +27,7 @@ int batch_opts__parse_buffer(const struct option *option, const char *text, int 
 	OPT_BOOLEAN(0, "batch", &(opts)->enabled,					\
 		    "print the counts of each batch, as marked over --control or by libperfctl"), \
 	OPT_CALLBACK(0, "batch-buffer", &(opts)->buffer, "size",			\
-		     "memory in which libperfctl's batches wait for perf (default: 16M)", \
+		     "memory in which libperfctl's batches wait for perf",		\
 		     batch_opts__parse_buffer),						\
 	OPT_BOOLEAN_FLAG(0, "to-batch-file", &(opts)->to_file, "used by perf batch record", \
 			 PARSE_OPT_HIDDEN))

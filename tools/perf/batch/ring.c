@@ -4,6 +4,8 @@
 #include "batch/ring.h"
 
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+/* Writers move the head while perf tries to. */
+#define MAX_REWIND_TRIES 16
 
 union row_copy {
 	struct perfctl_row	row;
@@ -91,47 +93,107 @@ static bool consume(struct batch_ring *ring, struct perfctl_row *slot, batch_fn 
 	return true;
 }
 
-/*
- * A writer may be stopped or killed in mid-row, so it is waited for once only, and
- * not if others pile up behind it. Should it finish, the next lap finds its row.
- */
-void batch_ring__drain(struct batch_ring *ring, batch_fn *fn, void *ctx)
+/* Returns the head, which is at most a lap ahead of the tail. */
+static u64 load_head(struct batch_ring *ring)
 {
-	u64 head = LOAD(ring->shared->head), first = ring->tail;
+	u64 head = LOAD(ring->shared->head), end;
 
-	if (!ring->nr_slots)
-		return;
 	if (head - ring->tail > ring->nr_slots) {
 		ring->nr_damaged++;
 		ring->tail = head - ring->nr_slots;
 	}
+	end = ring->tail % ring->nr_slots + (head - ring->tail);
+	if (end > ring->nr_used)
+		ring->nr_used = min_t(u64, end, ring->nr_slots);
+	return head;
+}
+
+static void pass_over(struct batch_ring *ring, struct perfctl_row *slot)
+{
+	ring->passed[ring->nr_passed++ % ARRAY_SIZE(ring->passed)] = slot;
+}
+
+static void revisit(struct batch_ring *ring, batch_fn *fn, void *ctx)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(ring->passed); i++) {
+		if (ring->passed[i] && consume(ring, ring->passed[i], fn, ctx))
+			ring->passed[i] = NULL;
+	}
+}
+
+static void publish_tail(struct batch_ring *ring)
+{
+	__atomic_store_n(&ring->shared->tail, ring->tail, __ATOMIC_RELEASE);
+}
+
+/* Takes all tickets that are left of this lap, then the rows of those that writers took. */
+static void rewind_writers(struct batch_ring *ring, batch_fn *fn, void *ctx)
+{
+	for (int i = 0; i < MAX_REWIND_TRIES; i++) {
+		uint64_t head = load_head(ring), at = ring->tail % ring->nr_slots;
+		u64 lap = ring->tail - at;
+
+		if (head - lap >= ring->nr_slots)
+			return;
+		if (!__atomic_compare_exchange_n(&ring->shared->head, &head, lap + ring->nr_slots,
+						 false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+			continue;
+		ring->tail = lap + ring->nr_slots;
+		ring->stalled = false;
+		publish_tail(ring);
+		for (; at < head - lap; at++) {
+			if (!consume(ring, slot_at(ring, at), fn, ctx))
+				pass_over(ring, slot_at(ring, at));
+		}
+		return;
+	}
+}
+
+/*
+ * A writer may be stopped or killed in mid-row, so it is waited for once only, and
+ * not if others pile up behind it. Should it finish, a later drain finds its row.
+ */
+void batch_ring__drain(struct batch_ring *ring, batch_fn *fn, void *ctx)
+{
+	u64 first = ring->tail, head;
+
+	if (!ring->nr_slots)
+		return;
+	head = load_head(ring);
+	revisit(ring, fn, ctx);
 	while (ring->tail != head) {
-		if (!consume(ring, slot_at(ring, ring->tail % ring->nr_slots), fn, ctx) &&
-		    !(ring->stalled && ring->tail == first) &&
-		    head - ring->tail < ring->nr_slots / 4)
-			break;
+		struct perfctl_row *slot = slot_at(ring, ring->tail % ring->nr_slots);
+
+		if (!consume(ring, slot, fn, ctx)) {
+			if (!(ring->stalled && ring->tail == first) &&
+			    head - ring->tail < (ring->lap_slots ?: ring->nr_slots) / 4)
+				break;
+			pass_over(ring, slot);
+		}
 		/* Not after each row, as every writer reads that cache line. */
 		if (!(++ring->tail % 64))
-			__atomic_store_n(&ring->shared->tail, ring->tail, __ATOMIC_RELEASE);
+			publish_tail(ring);
 	}
 	ring->stalled = ring->tail != head;
-	__atomic_store_n(&ring->shared->tail, ring->tail, __ATOMIC_RELEASE);
+	publish_tail(ring);
+	if (ring->lap_slots && ring->tail % ring->nr_slots >= ring->lap_slots)
+		rewind_writers(ring, fn, ctx);
 }
 
 void batch_ring__close(struct batch_ring *ring, batch_fn *fn, void *ctx)
 {
-	u64 used;
-
 	__atomic_store_n(&ring->shared->closed, 1, __ATOMIC_SEQ_CST);
 	batch_ring__drain(ring, fn, ctx);
 	for (int i = 0; i < PERFCTL_NR_SHARDS; i++)
 		ring->nr_open += LOAD(ring->shared->shards[i].nr_open);
+	if (!ring->nr_slots)
+		return;
 
 	/* Oldest first. To look at slots that were never used would make them take memory. */
-	used = max_t(u64, LOAD(ring->shared->head), ring->tail);
-	used = min_t(u64, used, ring->nr_slots);
-	for (u64 i = 0; i < used; i++) {
-		struct perfctl_row *slot = slot_at(ring, (ring->tail + i) % used);
+	load_head(ring);
+	for (u64 i = 0; i < ring->nr_used; i++) {
+		struct perfctl_row *slot =
+			slot_at(ring, (ring->tail % ring->nr_slots + i) % ring->nr_used);
 
 		if (!consume(ring, slot, fn, ctx))
 			ring->nr_half_written += LOAD(slot->state) != PERFCTL_SLOT_FREE;

@@ -20,6 +20,8 @@
 struct source {
 	struct evsel	*evsel;
 	int		aggr_idx;
+	/* The event's first cell in a row. */
+	size_t		cell;
 };
 
 struct store {
@@ -31,24 +33,41 @@ struct store {
 	/* Where the previous file went, if there was one. */
 	char			*old_path;
 	bool			has_batches;
+	/* Some column is not just one cell, so rows go through perf stat's aggregation. */
+	bool			aggregates;
 	size_t			nr_columns;
 	struct batch_column	*columns;
 	struct source		*sources;
 	struct batch_value	*values;
 };
 
-static struct batch_value value_of(const struct source *source)
+/* With no time enabled, the task slept throughout, and its count is a true 0. */
+static struct batch_value value_of_counts(const struct perf_counts_values *counts)
 {
-	const struct perf_stat_aggr *aggr = &source->evsel->stats->aggr[source->aggr_idx];
-	const struct perf_counts_values *counts = &aggr->counts;
 	struct batch_value value = { counts->val, FULL_SHARE };
 
-	/* With no time enabled, the task slept throughout, and its count is a true 0. */
-	if (source->evsel->counts->scaled == -1 || aggr->failed || (counts->ena && !counts->run))
+	if (counts->ena && !counts->run)
 		value.share = 0;
 	else if (counts->run < counts->ena)
 		value.share = max_t(u32, 1, (FULL_SHARE * (double)counts->run / counts->ena));
 	return value;
+}
+
+static struct batch_value value_of(const struct store *store, const struct source *source,
+				   const struct stat_cell *cells)
+{
+	const struct perf_stat_aggr *aggr = &source->evsel->stats->aggr[source->aggr_idx];
+	struct perf_counts_values counts;
+
+	if (store->aggregates ? source->evsel->counts->scaled == -1 || aggr->failed :
+				stat_cell__is_unread(&cells[source->cell]))
+		return (struct batch_value){};
+	if (store->aggregates)
+		return value_of_counts(&aggr->counts);
+	counts = stat_cell__values(&cells[source->cell]);
+	if (counts.run < counts.ena)
+		perf_counts_values__scale(&counts, store->rows.config.scale, NULL);
+	return value_of_counts(&counts);
 }
 
 static int add(struct batch_sink *sink, const struct batch *batch, const struct stat_cell *cells)
@@ -58,13 +77,14 @@ static int add(struct batch_sink *sink, const struct batch *batch, const struct 
 	bool only_timed = batch->kind == BATCH__EMPTY && !batch->tid;
 
 	store->has_batches |= batch->kind != BATCH__EMPTY;
-	stat_rows__load(&store->rows, cells, batch->duration);
+	if (store->aggregates)
+		stat_rows__load(&store->rows, cells, batch->duration);
 	/* What -v has it print. */
 	if (verbose > 0)
 		stat_rows__flush(&store->rows);
 	for (size_t i = 0; i < store->nr_columns; i++)
 		store->values[i] = only_timed ? (struct batch_value){} :
-						value_of(&store->sources[i]);
+						value_of(store, &store->sources[i], cells);
 	return batch_writer__add(&store->writer, batch, store->values);
 }
 
@@ -157,7 +177,7 @@ static char *name_column(const struct store *store, const struct source *source)
 	return strbuf_detach(&name, NULL);
 }
 
-static int add_columns(struct store *store, struct evsel *evsel)
+static int add_columns(struct store *store, struct evsel *evsel, size_t cell)
 {
 	const struct perf_stat_config *config = &store->rows.config;
 	int nr = config->aggr_mode == AGGR_THREAD ? perf_thread_map__nr(evsel->core.threads) :
@@ -170,7 +190,7 @@ static int add_columns(struct store *store, struct evsel *evsel)
 		return 0;
 
 	for (int i = 0; i < nr; i++) {
-		struct source source = { evsel, i };
+		struct source source = { evsel, i, cell };
 		char *name;
 
 		/* An uncore or hybrid event is not on every CPU. */
@@ -191,6 +211,7 @@ static int find_columns(struct store *store, struct evlist *evlist)
 	size_t most = (size_t)evlist->core.nr_entries * store->rows.config.aggr_map->nr + 1;
 	struct stat_cell *zeros = calloc(evlist__nr_cells(evlist) + 1, sizeof(*zeros));
 	struct evsel *evsel;
+	size_t cell = 0;
 	int err = 0;
 
 	store->columns = calloc(most, sizeof(*store->columns));
@@ -203,8 +224,12 @@ static int find_columns(struct store *store, struct evlist *evlist)
 		stat_rows__load(&store->rows, zeros, 0);
 	free(zeros);
 
-	evlist__for_each_entry(evlist, evsel)
-		err = err ?: add_columns(store, evsel);
+	store->aggregates = verbose > 0;
+	evlist__for_each_entry(evlist, evsel) {
+		store->aggregates |= evsel__nr_cells(evsel) != 1 || evsel->merged_stat;
+		err = err ?: add_columns(store, evsel, cell);
+		cell += evsel__nr_cells(evsel);
+	}
 	return err;
 }
 

@@ -97,12 +97,13 @@ static void *write_all(void *done)
 	return NULL;
 }
 
-UNIT_TEST(batch_ring_with_threads)
+static void race_writers(u32 lap_slots)
 {
 	pthread_t threads[NR_WRITERS];
 	int done = 0;
 
 	set_up();
+	ring.lap_slots = lap_slots;
 	for (int i = 0; i < NR_WRITERS; i++)
 		CHECK(!pthread_create(&threads[i], NULL, write_all, &done));
 	while (__atomic_load_n(&done, __ATOMIC_SEQ_CST) < NR_WRITERS) {
@@ -115,6 +116,45 @@ UNIT_TEST(batch_ring_with_threads)
 	CHECK_EQ(nr_read, NR_WRITERS * PER_WRITER);
 	CHECK_EQ(sum_read, (u64)NR_WRITERS * PER_WRITER * (PER_WRITER + 1) / 2);
 	CHECK_EQ(ring.nr_damaged + ring.nr_half_written, 0);
+}
+
+UNIT_TEST(batch_ring_with_threads)
+{
+	race_writers(0);
+}
+
+UNIT_TEST(batch_ring_rewinds_under_threads)
+{
+	race_writers(NR_SLOTS / 10);
+}
+
+/* Bursts take little more than their own room, and a late writer's row waits for no lap. */
+UNIT_TEST(batch_ring_uses_only_what_a_backlog_needs)
+{
+	const u32 lap = NR_SLOTS / 10;
+	struct perfctl_row *stopped = NULL;
+	u64 sum = 0;
+
+	set_up();
+	ring.lap_slots = lap;
+	for (u32 most = 2; most < NR_SLOTS - 2 * lap; most++) {
+		for (int burst = 0; burst < 50; burst++) {
+			for (u32 i = unit__random(most); i; sum += i--)
+				CHECK(put(i));
+			if (stopped)
+				perfctl_link__commit(stopped);
+			sum += !!stopped;
+			stopped = unit__random(8) ? NULL : fill(1);
+			for (int i = 0; i < 3; i++)
+				batch_ring__drain(&ring, take, NULL);
+			CHECK_EQ(sum_read, sum);
+		}
+		CHECK(ring.nr_used <= most + 2 * lap);
+	}
+	batch_ring__close(&ring, take, NULL);
+	CHECK_EQ(sum_read, sum);
+	CHECK_EQ(ring.nr_half_written, !!stopped);
+	CHECK_EQ(ring.nr_damaged, 0);
 }
 
 static void check_shape(void *ctx __maybe_unused, struct batch *batch,
@@ -133,6 +173,7 @@ UNIT_TEST(batch_ring_trusts_nothing)
 	for (int round = 0; round < 2000; round++) {
 		u8 *bytes = (u8 *)(ring.shared + 1);
 
+		ring.lap_slots = unit__random(NR_SLOTS);
 		while (put(1))
 			;
 		for (int i = 0; i < 2000; i++)
