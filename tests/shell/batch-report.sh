@@ -80,16 +80,54 @@ print(*(row["label"] for row in csv.DictReader(sys.stdin)))' >out
 }
 
 test_many_labels() {
-	local steps=()
+	store old repeat=5 number=0 repeat=3000 numbered touch=1 end
+	store new repeat=5 number=0 late=2500 repeat=3000 numbered touch=1 end
+	verdicts 0 -e page-faults -t 5 old old
+	verdicts 1 -e page-faults -t 5 old new
+	expect "$(grep -c same out) $(pick out 'select(.verdict != "same") | "\(.label) \(.change)"')" \
+		"2999 2500 200" "labels that are the same, and the other"
+}
 
-	for i in $(seq 1200); do
-		steps+=("begin=$i" end)
+test_labels_past_the_limit() {
+	store perf.batch repeat=100007 numbered end
+	"$PERF" batch report -x, -e duration >out
+	expect "$(wc -l <out) $(tail -n 2 out | cut -d, -f4 | xargs)" "100002 1 7" "lines and last counts"
+	expect "$("$PERF" batch report -j -e duration -l 100007 | jq .count)" 1 "a late label by itself"
+	verdicts 2 -t 5 perf.batch perf.batch
+	contains log "over 100000 labels"
+}
+
+test_diff_needs_the_batches_measured() {
+	local long good=(begin=rx touch=10 end)
+
+	long=$(printf %065d 0)
+	store whole repeat=200 "${good[@]}"
+	store unmeasured repeat=100 "${good[@]}" "begin=$long" end >/dev/null 2>&1
+	store abandoned repeat=100 begin=rx "${good[@]}"
+	for file in unmeasured abandoned; do
+		verdicts 2 -e page-faults -t 5 whole $file
+		expect "$(pick out .verdict)" "too many unmeasured" "the verdict on $file"
+		verdicts 2 -e page-faults -t 5 $file whole
+		verdicts 0 -e page-faults whole $file
 	done
-	store perf.batch repeat=2 "${steps[@]}"
-	"$PERF" batch report -j -e duration >out
-	expect "$(jq -sc '[length, .[999].label, .[999].count, .[1000].count]' out)" '[1001,"1000",2,400]' \
-		"groups"
-	expect "$("$PERF" batch report -j -e duration -l 1200 | jq .count)" 2 "a late label by itself"
+
+	# One in 200, and one that is open at each thread's end.
+	"$PERF" batch record -o nearly -e page-faults:u -- sh -c "'$BATCHES' lib begin=$long
+		'$BATCHES' lib repeat=200 ${good[*]}; '$BATCHES' lib forks=9 ${good[*]} begin=rx" >said 2>log
+	verdicts 0 -e page-faults -t 5 whole nearly
+	expect "$(pick out .new_count)" 209 batches
+}
+
+test_diff_of_a_rare_label() {
+	local common=(repeat=20 begin=rx touch=10 end)
+
+	store old begin=start touch=10 end "${common[@]}"
+	store dearer begin=start touch=30 end "${common[@]}"
+	store often repeat=20 begin=start touch=10 end begin=rx touch=10 end
+	verdicts 0 -e page-faults -t 5 old old
+	verdicts 2 -e page-faults -t 5 old dearer
+	verdicts 2 -e page-faults -t 5 often old
+	contains log "needs 5 complete"
 }
 
 test_diff() {

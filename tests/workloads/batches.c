@@ -6,6 +6,8 @@
  *
  * begin=LABEL  next=LABEL  end=ITEMS  enable  disable  say=COMMAND
  * touch=PAGES  spin=LOOPS  sleep=MS  print=TEXT  wait=FILE  snapshot=LABEL  crash
+ * numbered  begins a batch whose label is the next number after number=N, at first 0
+ * late=N  the batch of that number touches 2 pages more
  * meet    waits for all the threads to come here
  * evict   drops the program's code from memory, as the kernel may at any time
  * repeat=N  threads=N  forks=N   do all the steps that follow, so often or so many at once
@@ -32,6 +34,7 @@ extern char image_start[] __asm__("__executable_start"), etext[], edata[];
 
 static int ctl_fd = -1, ack_fd = -1;
 static pthread_barrier_t meeting;
+static long last_number, late_number;
 static const char *snapshot_label;
 static volatile sig_atomic_t snapshot_result;
 
@@ -103,6 +106,16 @@ static void print_faults(void)
 	last = usage.ru_minflt + usage.ru_majflt;
 }
 
+static void begin_numbered(void)
+{
+	char label[24];
+
+	snprintf(label, sizeof(label), "%ld", ++last_number);
+	check(perfctl_batch_begin(label));
+	if (last_number == late_number)
+		touch(2);
+}
+
 static bool is(const char *step, const char *name)
 {
 	return !strncmp(step, name, strlen(name));
@@ -138,6 +151,12 @@ static void do_step(const char *step, const char *arg, long number)
 		print_cpu();
 	} else if (is(step, "faults")) {
 		print_faults();
+	} else if (is(step, "numbered")) {
+		begin_numbered();
+	} else if (is(step, "number")) {
+		last_number = number;
+	} else if (is(step, "late")) {
+		late_number = number;
 	} else if (is(step, "meet")) {
 		pthread_barrier_wait(&meeting);
 	} else if (is(step, "evict")) {

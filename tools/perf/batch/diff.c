@@ -8,6 +8,9 @@
 #include "batch/statistics.h"
 #include "common/line-writer.h"
 
+/* The share of a line's batches that may lack a count, for the line to pass a threshold. */
+#define MAX_UNMEASURED 0.01
+
 enum { OLD, NEW, NR_SIDES };
 
 struct side {
@@ -21,6 +24,8 @@ struct diff {
 	struct line_writer	out;
 	int			name_width;
 	unsigned int		nr_judged, nr_unjudged, nr_missing, nr_unclear, nr_regressed;
+	/* The lines that fail the threshold for want of batches, and of measured ones. */
+	unsigned int		nr_scant, nr_unmeasured;
 };
 
 /* One event of one label. */
@@ -31,6 +36,8 @@ struct comparison {
 	size_t				nr[NR_SIDES];
 	struct estimate			estimates[NR_SIDES];
 	struct change			change;
+	/* In either file, too many of its batches may have no count. */
+	bool				has_gaps;
 	const char			*verdict;
 };
 
@@ -39,27 +46,45 @@ static bool is_for_people(const struct diff *diff)
 	return !diff->opts->view.json && !diff->opts->view.separator;
 }
 
+static bool is_over_threshold(const struct diff *diff, const struct comparison *it)
+{
+	return diff->opts->threshold >= 0 && it->change.value > diff->opts->threshold;
+}
+
+static const char *cannot_judge(struct diff *diff, const struct comparison *it)
+{
+	diff->nr_unjudged++;
+	diff->nr_missing += it->nr[OLD] && !it->nr[NEW];
+	if (!it->nr[NEW])
+		return it->nr[OLD] ? "only in old" : "no values";
+	if (!it->nr[OLD])
+		return "only in new";
+	/* A label that is always rare passes, as long as it looks no dearer. */
+	diff->nr_scant += is_over_threshold(diff, it) ||
+			  it->nr[OLD] >= 2 * statistic__values_needed(diff->opts->statistic);
+	return "too few batches";
+}
+
 static const char *judge(struct diff *diff, const struct comparison *it)
 {
-	double threshold = diff->opts->threshold;
-
 	if (!it->nr[OLD] || !it->nr[NEW] || !it->change.known) {
-		diff->nr_unjudged++;
-		diff->nr_missing += it->nr[OLD] && !it->nr[NEW];
-		return !it->nr[NEW] ? (it->nr[OLD] ? "only in old" : "no values") :
-		       !it->nr[OLD] ? "only in new" : "too few batches";
+		diff->nr_unmeasured += it->nr[OLD] && it->nr[NEW] && it->has_gaps;
+		return cannot_judge(diff, it);
 	}
 	diff->nr_judged++;
-	if (it->change.low <= 0 && threshold >= 0 && it->change.value > threshold) {
+	if (it->change.low > 0 && is_over_threshold(diff, it)) {
+		diff->nr_regressed++;
+		return "regression";
+	}
+	if (diff->opts->threshold >= 0 && it->has_gaps) {
+		diff->nr_unmeasured++;
+		return "too many unmeasured";
+	}
+	if (is_over_threshold(diff, it)) {
 		diff->nr_unclear++;
 		return "unclear";
 	}
-	if (it->change.low <= 0)
-		return it->change.high < 0 ? "lower" : "same";
-	if (threshold < 0 || it->change.value <= threshold)
-		return "higher";
-	diff->nr_regressed++;
-	return "regression";
+	return it->change.low > 0 ? "higher" : it->change.high < 0 ? "lower" : "same";
 }
 
 static struct figure percent(double fraction, bool known)
@@ -134,6 +159,33 @@ static size_t load_values(const struct side *side, const struct comparison *it,
 	       batch_tally__values(&side->tally, group, index, divisors) : 0;
 }
 
+/* A batch that perf never got has no label, so any line may be the one that lacks it. */
+static double nr_lost(const struct side *side)
+{
+	const u64 *nr = side->input.reader.losses.nr;
+
+	if (nr[BATCH_LOSS__OTHER_VERSION])
+		return INFINITY;
+	return (double)nr[BATCH_LOSS__FULL] + (double)nr[BATCH_LOSS__NO_EVENTS] +
+	       (double)nr[BATCH_LOSS__LABEL] + (double)nr[BATCH_LOSS__HALF_WRITTEN] +
+	       (double)nr[BATCH_LOSS__DAMAGED];
+}
+
+static bool has_gaps(const struct side *side, const struct comparison *it)
+{
+	const struct batch_group *group = batch_tally__find(&side->tally, it->group->label);
+	const struct batch_reader *reader = &side->input.reader;
+	size_t index = find_column(reader, it->column);
+	u64 nr_counted, nr_open, nr_without;
+
+	if (!group || index == reader->nr_columns)
+		return false;
+	nr_counted = group->series[index].nr_counted;
+	nr_open = group->nr_incomplete + reader->losses.nr[BATCH_LOSS__NEVER_ENDED];
+	nr_without = batch_tally__abandoned(&side->tally, nr_open) + group->nr - nr_counted;
+	return nr_lost(side) + (double)nr_without > MAX_UNMEASURED * (double)nr_counted;
+}
+
 static void estimate(const struct diff *diff, const struct comparison *it, unsigned int divisors,
 		     size_t *nr, struct estimate *estimates)
 {
@@ -161,6 +213,7 @@ static void compare(struct diff *diff, const struct batch_group *group,
 	} else {
 		it.change = estimates__change(it.estimates);
 	}
+	it.has_gaps = has_gaps(&diff->sides[OLD], &it) || has_gaps(&diff->sides[NEW], &it);
 	it.verdict = judge(diff, &it);
 	if (is_for_people(diff))
 		print_for_people(diff, &it);
@@ -223,8 +276,13 @@ static bool load(struct diff *diff, struct side *side, const char *path)
 	    (view->events && !batch_input__has_columns(&side->input, view->events)))
 		return false;
 	side->tally.label = view->label;
+	side->tally.stops_at_limit = true;
 	if (!batch_tally__load(&side->tally, reader)) {
 		batch__complain("'%s' does not fit in memory; --label needs less", path);
+		return false;
+	}
+	if (batch_tally__is_pooled(&side->tally)) {
+		batch__complain("'%s' has over %d labels; --label compares one", path, MAX_LABELS);
 		return false;
 	}
 	for (size_t i = 0; i < reader->nr_columns; i++) {
@@ -233,6 +291,20 @@ static bool load(struct diff *diff, struct side *side, const char *path)
 		diff->name_width = max(diff->name_width, len);
 	}
 	return batch_input__conclude(&side->input);
+}
+
+/* False, with the causes, if the files are no ground for passing the threshold. */
+static bool has_ground(const struct diff *diff)
+{
+	if (diff->nr_missing)
+		batch__complain("the new file lacks labels or events of the old; see -l and -e");
+	if (diff->nr_scant)
+		batch__complain("to pass, a label needs %zu complete batches in each file",
+				statistic__values_needed(diff->opts->statistic));
+	if (diff->nr_unmeasured)
+		batch__complain("to pass, at most %g%% of a label's batches may be %s",
+				MAX_UNMEASURED * 100, "lost, abandoned or not counted");
+	return !diff->nr_missing && !diff->nr_scant && !diff->nr_unmeasured;
 }
 
 static enum diff_status conclude(const struct diff *diff)
@@ -257,9 +329,7 @@ static enum diff_status conclude(const struct diff *diff)
 				diff->nr_regressed == 1 ? "" : "s", threshold * 100);
 		return DIFF__REGRESSED;
 	}
-	if (diff->nr_missing)
-		batch__complain("the new file lacks labels or events of the old; see -l and -e");
-	return diff->nr_missing ? DIFF__FAILED : DIFF__PASSED;
+	return has_ground(diff) ? DIFF__PASSED : DIFF__FAILED;
 }
 
 enum diff_status batch__diff(const struct diff_opts *opts, const char *old_path,

@@ -46,7 +46,7 @@ static struct batch_group *group_for(struct batch_tally *tally, const char *labe
 {
 	struct batch_group *group = batch_tally__find(tally, label);
 
-	if (group || tally->nr_groups > MAX_LABELS)
+	if (group || batch_tally__is_pooled(tally))
 		return group ?: tally->groups[MAX_LABELS];
 	group = group__new(tally, tally->nr_groups < MAX_LABELS ? label : OTHER_LABELS);
 	if (!group)
@@ -124,6 +124,17 @@ static bool add_empty(struct batch_tally *tally, const struct batch_reader *read
 	return tally->empty[in_process];
 }
 
+static bool note_thread(struct batch_tally *tally, u32 tid)
+{
+	return hashmap__find(&tally->tids, (long)tid, NULL) ||
+	       !hashmap__add(&tally->tids, (long)tid, 0L);
+}
+
+u64 batch_tally__abandoned(const struct batch_tally *tally, u64 nr_open)
+{
+	return nr_open - min_t(u64, nr_open, hashmap__size(&tally->tids));
+}
+
 static bool add(struct batch_tally *tally, const struct batch_reader *reader)
 {
 	const struct batch *batch = &reader->batch;
@@ -131,6 +142,8 @@ static bool add(struct batch_tally *tally, const struct batch_reader *reader)
 
 	if (batch->kind == BATCH__EMPTY)
 		return add_empty(tally, reader);
+	if (batch->kind == BATCH__COMPLETE && !note_thread(tally, batch->tid))
+		return false;
 	if (tally->label && strcmp(tally->label, batch->label))
 		return true;
 
@@ -150,9 +163,15 @@ bool batch_tally__load(struct batch_tally *tally, struct batch_reader *reader)
 
 	tally->nr_columns = reader->nr_columns;
 	textmap__init(&tally->by_label);
+	idmap__init(&tally->tids);
+	tally->groups = calloc(MAX_LABELS + 1, sizeof(struct batch_group *));
+	if (!tally->groups)
+		return false;
 	while (batch_reader__next(reader)) {
 		if (!add(tally, reader))
 			return false;
+		if (tally->stops_at_limit && batch_tally__is_pooled(tally))
+			break;
 	}
 
 	for (size_t i = 0; i < tally->nr_groups; i++)
@@ -172,6 +191,8 @@ void batch_tally__exit(struct batch_tally *tally)
 	for (size_t i = 0; i < ARRAY_SIZE(tally->empty); i++)
 		group__delete(tally, tally->empty[i]);
 	hashmap__clear(&tally->by_label);
+	hashmap__clear(&tally->tids);
+	free(tally->groups);
 	free(tally->scratch);
 }
 

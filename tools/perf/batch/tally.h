@@ -7,9 +7,9 @@
 #include "util/hashmap.h"
 #include "util/strbuf.h"
 
-#define MAX_LABELS	1000
+#define MAX_LABELS	100000
 /* Where those past the limit go. It is too long to be a label. */
-#define OTHER_LABELS	"(all labels after the first 1000; --label shows any of them by itself)"
+#define OTHER_LABELS	"(all labels after the first 100000; --label shows any of them alone)"
 
 struct series {
 	/* A varint for each batch: 0 if it was not counted, else the count plus one. */
@@ -44,12 +44,16 @@ struct batch_tally {
 	const char		*label;
 	unsigned int		max_slowest;
 	size_t			slowest_by;
+	/* Set by the caller: to stop reading at a label past the limit. */
+	bool			stops_at_limit;
 
 	size_t			nr_columns;
 	/* In the order of their first batch. */
-	struct batch_group	*groups[MAX_LABELS + 1];
+	struct batch_group	**groups;
 	size_t			nr_groups;
 	struct hashmap		by_label;
+	/* The threads that completed a batch, of any label. */
+	struct hashmap		tids;
 	/* The empty batches, by in_process. Their "items" are the times from one to the next. */
 	struct batch_group	*empty[2];
 	u64			last_empty_start[2];
@@ -61,6 +65,14 @@ struct batch_tally {
 bool batch_tally__load(struct batch_tally *tally, struct batch_reader *reader);
 void batch_tally__exit(struct batch_tally *tally);
 struct batch_group *batch_tally__find(const struct batch_tally *tally, const char *label);
+
+static inline bool batch_tally__is_pooled(const struct batch_tally *tally)
+{
+	return tally->nr_groups > MAX_LABELS;
+}
+
+/* Of @nr_open batches that never ended, those beyond the one that each thread may leave. */
+u64 batch_tally__abandoned(const struct batch_tally *tally, u64 nr_open);
 
 enum divisor {
 	PER_BATCH,
