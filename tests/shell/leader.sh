@@ -149,8 +149,7 @@ test_record_and_report() {
 		-e cpu-clock,duration_time -- "$BURSTS" 3 >calls 2>live
 	"$PERF" stat -x, report 2>rows
 	expect "$(sum 3 getsid)" "$(cat calls)" "calls in the report"
-	diff <(grep -v duration live) <(grep -v duration rows) >changes ||
-		fail "the report differs: $(head changes)"
+	diff live rows >changes || fail "the report differs: $(head changes)"
 	"$PERF" stat -x, report --per-socket 2>rows
 	expect "$(sum 4 getsid)" "$(cat calls)" "calls by socket"
 

@@ -109,3 +109,11 @@ statement S1, S2;
 @@
   signr = signo;
 + stat_control__signalled();
+
+// in builtin-stat.c
+@control_stat_stored_rates@
+statement S;
+@@
++ if (evlist__ctlfd_initialized(evsel_list))
++	stat_record__mark_real_lengths(event);
+  if (perf_data__write(&perf_stat.data, event, ...) < 0) S

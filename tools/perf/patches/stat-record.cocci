@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 //
 // perf stat record crashes on duration_time, and no perf reads its file of a tracepoint.
+// perf stat report prints running totals for intervals, and nothing of a file that is cut short.
 
 // in builtin-stat.c
 @stat_record_include@
 @@
   #include "builtin.h"
 + #include "fixes/stat-record.h"
++ #include "fixes/stat-record-report.h"
++ #include "fixes/stat-record-salvage.h"
 
 // in builtin-stat.c
 @stat_record_tool_ids@
@@ -25,3 +28,108 @@ statement S;
 @@
 + stat_record__keep_formats(perf_stat.session);
   err = perf_session__write_header(...);
+
+// in builtin-stat.c
+@stat_record_spare_features@
+@@
++ err = interval ? stat_record__write_spare_features(perf_stat.session) : 0;
++ if (err < 0)
++	goto err_out;
+  err = perf_event__synthesize_stat_events(...);
+
+// in builtin-stat.c, 2 times
+@stat_subcommand_options@
+@@
+  argc =
+-	parse_options(
++	stat_subcommand__parse(&stat_config,
+	...);
+
+// in builtin-stat.c
+@stat_report_options@
+@@
+  struct option options[] = {
+	OPT_STRING('i', ...),
++	OPT_STAT_REPORT_CSV(&stat_config),
++	OPT_STAT_REPORT_JSON(&stat_config),
+	...
+  };
+
+// in builtin-stat.c
+@stat_report_state@
+@@
+  static bool forever = ...;
++ static struct stat_report stat_report;
+
+// in builtin-stat.c
+@stat_report_start@
+statement S1, S2;
+@@
+  process_stat_config_event(...)
+  {
+	...
++	if (stat_report__start(&stat_report, session, &stat_config, event))
++		return -ENOMEM;
+	if (perf_stat.data.is_pipe) S1 else S2
+	...
+  }
+
+// in builtin-stat.c
+@stat_report_round@
+@@
+  process_stat_round_event(...)
+  {
+	...
++	stat_report__begin_round(&stat_report, evsel_list, &stat_config, stat_round);
+	process_counters();
+	...
+  }
+
+// in builtin-stat.c
+@stat_report_may_salvage@
+@@
+  perf_stat.data.mode = PERF_DATA_MODE_READ;
++ perf_stat.data.may_salvage = true;
+
+// in builtin-stat.c
+@stat_report_finish@
+@@
+  __cmd_report(...)
+  {
+	<...
++	ret = stat_report__finish(&perf_stat.data, ret);
+	if (ret) return ret;
+	...>
+  }
+
+// in util/data.h
+@stat_file_flags@
+@@
+  struct perf_data {
+	...
+	bool in_place_update;
++	bool may_salvage;
++	bool is_salvaged;
+	...
+  };
+
+// in util/header.c
+@stat_file_include@
+@@
+  #include "evsel.h"
++ #include "fixes/stat-record-salvage.h"
+
+// in util/header.c
+@stat_file_salvage@
+statement S;
+@@
++ stat_file__salvage(session, &f_header);
+  if (header->needs_swap && data->in_place_update) S
+
+// Counts need no formats.
+// in util/header.c
+@stat_file_without_formats@
+@@
+  if (evlist__prepare_tracepoint_events(session->evlist, ...)
++     && !data->is_salvaged
+     ) goto out_delete_evlist;

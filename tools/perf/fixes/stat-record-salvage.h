@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The rows of a perf stat record that was killed, or of its file that was cut short.
+ *
+ * The features, which have the events' names and the topology, follow the data and are
+ * written at exit. So a recording with intervals has a spare set before the data, and right
+ * in front of the data a copy of the file's header that points to them. Other readers go by
+ * the header's offsets, and never see either.
+ */
+#ifndef __PERF_FIXES_STAT_RECORD_SALVAGE_H
+#define __PERF_FIXES_STAT_RECORD_SALVAGE_H
+
+#include <errno.h>
+#include <linux/bitmap.h>
+#include <linux/kernel.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include "util/data.h"
+#include "util/header.h"
+#include "util/session.h"
+
+/* The header is written, and no record yet. Returns 0 or a negative errno. */
+static inline int stat_record__write_spare_features(struct perf_session *session)
+{
+	int fd = perf_data__fd(session->data), err;
+	struct perf_file_header spare;
+	struct stat file;
+	off_t at;
+
+	if (perf_data__is_pipe(session->data) || fstat(fd, &file) || !S_ISREG(file.st_mode))
+		return 0;
+	err = perf_session__write_header(session, session->evlist, fd, /*at_exit=*/true);
+	if (err < 0)
+		return err;
+	at = PERF_ALIGN(lseek(fd, 0, SEEK_END), sizeof(u64));
+	if (pread(fd, &spare, sizeof(spare), 0) != sizeof(spare) ||
+	    pwrite(fd, &spare, sizeof(spare), at) != sizeof(spare))
+		return -EIO;
+	session->header.data_offset = at + sizeof(spare);
+	return perf_session__write_header(session, session->evlist, fd, /*at_exit=*/false);
+}
+
+static inline int stat_file__check_section(struct perf_file_section *section,
+					   struct perf_header *header __maybe_unused,
+					   int feat __maybe_unused, int fd __maybe_unused,
+					   void *file_size)
+{
+	u64 size = *(u64 *)file_size;
+
+	return section->offset > size || section->size > size - section->offset ? -1 : 0;
+}
+
+/* The size of the whole records within the @size bytes at the data's offset. */
+static inline u64 stat_file__whole_records(const struct perf_header *header, int fd, u64 size)
+{
+	FILE *file = fdopen(dup(fd), "r");
+	struct perf_event_header record;
+	char body[UINT16_MAX];
+	u64 whole = 0;
+
+	if (!file)
+		return 0;
+	fseeko(file, (off_t)header->data_offset, SEEK_SET);
+	while (fread(&record, sizeof(record), 1, file)) {
+		if (header->needs_swap)
+			perf_event_header__bswap(&record);
+		if (record.size <= sizeof(record) || record.size > size - whole ||
+		    !fread(body, record.size - sizeof(record), 1, file))
+			break;
+		whole += record.size;
+	}
+	fclose(file);
+	return whole;
+}
+
+/* Leaves @header with the spare features, or with none. */
+static inline void stat_file__use_spare_features(struct perf_header *header, int fd)
+{
+	off_t at = (off_t)(header->data_offset - sizeof(struct perf_file_header));
+	struct perf_file_header spare;
+
+	bitmap_zero(header->adds_features, HEADER_FEAT_BITS);
+	if (header->needs_swap || pread(fd, &spare, sizeof(spare), at) != sizeof(spare) ||
+	    !is_perf_magic(spare.magic) || spare.data.offset > (u64)at)
+		return;
+	memcpy(header->adds_features, spare.adds_features, sizeof(header->adds_features));
+	header->feat_offset = spare.data.offset;
+}
+
+/* For perf stat report: makes the header, as it was read, tell only of what the file has. */
+static inline void stat_file__salvage(struct perf_session *session, struct perf_file_header *file)
+{
+	struct perf_header *header = &session->header;
+	int fd = perf_data__fd(session->data);
+	u64 size = session->data->file.size;
+
+	if (!session->data->may_salvage || !perf_header__has_feat(header, HEADER_STAT) ||
+	    (file->data.size &&
+	     !perf_header__process_sections(header, fd, &size, stat_file__check_section)))
+		return;
+	session->data->is_salvaged = true;
+	/* The file may be growing. */
+	size -= min(size, header->data_offset);
+	if (file->data.size)
+		size = min(size, file->data.size);
+	file->data.size = stat_file__whole_records(header, fd, size);
+	header->data_size = file->data.size;
+	stat_file__use_spare_features(header, fd);
+}
+
+#endif /* __PERF_FIXES_STAT_RECORD_SALVAGE_H */
