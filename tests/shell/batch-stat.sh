@@ -46,6 +46,13 @@ test_a_read_during_an_exit() {
 	expect "$(counts rows page-faults)" 100 faults
 }
 
+test_perf_is_preempted_at_a_boundary() {
+	need_root
+	race preempt
+	measure -j -C 0 -e cpu-clock -- begin sleep=100 end
+	between "$(counts rows cpu-clock) / $(jq '.duration * 1000' rows)" 0.9 1.1 "CPU's time to the duration"
+}
+
 test_a_sleeping_task_counts_zero() {
 	open_control
 	sleep 60 &
@@ -155,17 +162,20 @@ for row in csv.reader(line for line in sys.stdin if line[0] not in "#\n"):
 }
 
 test_all_cpus() {
-	need_root
-	local nr
+	need_tracepoints
+	"$STOCK" list tracepoint | grep -q syscalls:sys_enter_munmap || skip "syscall tracepoints"
+	local nr size=$((2018 * $(getconf PAGESIZE)))
 	nr=$(getconf _NPROCESSORS_ONLN)
 
 	for mode in "-a:1" "-A:$nr" "--per-core:$("$STOCK" stat -a --per-core -x, -e cs true 2>&1 | wc -l)"; do
-		measure -j -a "${mode%:*}" -e cpu-clock,page-faults -- touch=50000 begin touch=2000 \
-			sleep=100 end
+		# Any process may fault, but only ours unmaps so much.
+		measure -j -a "${mode%:*}" -e cpu-clock,page-faults -e syscalls:sys_enter_munmap \
+			--filter "len == $size" -- touch=2017 begin touch=2017 touch=2017 sleep=100 end touch=2017
 		expect "$(counts rows cpu-clock | wc -w)" "${mode#*:}" "lines with $mode"
 		between "($(counts rows cpu-clock | tr ' ' +)) / $(jq -s '.[0].duration * 1000' rows)" \
 			"$nr * 0.9" "$nr * 1.1" "CPUs' time to the duration"
-		between "$(counts rows page-faults | tr ' ' +)" 2000 45000 faults
+		expect $(($(counts rows syscalls | tr ' ' +))) 2 "calls of munmap()"
+		[ $(($(counts rows page-faults | tr ' ' +))) -ge 4034 ] || fail "faults: $(counts rows page-faults)"
 	done
 }
 

@@ -2,6 +2,6 @@
 # What the tests of batches need beyond tests/tests.mk.
 
 $(T_OUT)/batch-races.so: tests/workloads/batch-races.c
-	$(WORK_CC) -shared -fPIC
+	$(WORK_CC) -shared -fPIC -ldl
 
 test-programs: $(T_OUT)/batch-races.so

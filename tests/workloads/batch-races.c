@@ -4,14 +4,15 @@
  *
  *   switch   the task is being switched out: a lone event has the times of the read before
  *   exit     a child is preempted in its exit: for 0.2 s from the second read, a group is ECHILD
+ *   preempt  perf is off its CPU for 0.2 s before the first read
  */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -52,14 +53,18 @@ static void give_stale_times(uint64_t *words)
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 ssize_t read(int fd, void *data, size_t size)
 {
+	__typeof__(read) *real = dlsym(RTLD_NEXT, __func__);
 	const char *race = is_event(fd) ? getenv("RACE") ?: "" : "";
+	static int nr_reads;
 	ssize_t got;
 
+	if (!strcmp(race, "preempt") && ++nr_reads == 1)
+		usleep(200000);
 	if (!strcmp(race, "exit") && is_exiting()) {
 		errno = ECHILD;
 		return -1;
 	}
-	got = syscall(SYS_read, fd, data, size);
+	got = real(fd, data, size);
 	if (!strcmp(race, "switch") && got == 3 * sizeof(uint64_t))
 		give_stale_times(data);
 	return got;

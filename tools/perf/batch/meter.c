@@ -13,6 +13,9 @@
 
 /* The longest wait for a task that is half gone, and may have been preempted there. */
 #define MAX_EXIT_WAIT ((u64)2 * NSEC_PER_SEC)
+/* A reading that takes this much over twice the quickest was interrupted, and is taken again. */
+#define READING_SLACK ((u64)NSEC_PER_MSEC)
+#define MAX_READINGS 4
 /* The kernel limits the size of one read. */
 #define MAX_GROUP 256
 
@@ -167,26 +170,42 @@ static void accumulate(struct batch_meter *meter, const struct metered_event *ev
 	}
 }
 
-void batch_meter__read(struct batch_meter *meter)
+/* False if perf was held up meanwhile, so that the counts and the clock are of different times. */
+static bool read_all(struct batch_meter *meter)
 {
-	struct stat_cell *spare = meter->before;
-	struct metered_event *event;
+	u64 took, quickest = meter->quickest;
 
-	if (!meter->evlist->enabled)
-		evlist__enable(meter->evlist);
-	meter->before = meter->after;
-	meter->after = spare;
 	for (size_t i = 0; i < meter->nr_cells; i++)
 		meter->after[i] = STAT_CELL_UNREAD;
 
 	meter->time = clock__ns(CLOCK_MONOTONIC);
-	for (event = meter->events; event->evsel; event++) {
+	for (struct metered_event *event = meter->events; event->evsel; event++) {
 		if (!evsel__has_counter(event->evsel) || event->read_with != event->evsel)
 			continue;
 		for (size_t offset = 0; offset < event->nr_cells; offset++)
 			read_cell(meter, event, offset);
 	}
-	for (event = meter->events; event->evsel; event++) {
+	took = clock__ns(CLOCK_MONOTONIC) - meter->time;
+	meter->quickest = quickest && quickest < took ? quickest : took;
+	return took <= 2 * quickest + READING_SLACK;
+}
+
+void batch_meter__read(struct batch_meter *meter)
+{
+	struct stat_cell *spare = meter->before;
+	int nr_readings = 1;
+
+	if (!meter->evlist->enabled)
+		evlist__enable(meter->evlist);
+	meter->before = meter->after;
+	meter->after = spare;
+	while (!read_all(meter) && nr_readings < MAX_READINGS)
+		nr_readings++;
+	/* Then reading has become slower, as it does with more threads. */
+	if (nr_readings == MAX_READINGS)
+		meter->quickest = clock__ns(CLOCK_MONOTONIC) - meter->time;
+
+	for (struct metered_event *event = meter->events; event->evsel; event++) {
 		if (event->on)
 			accumulate(meter, event);
 	}

@@ -33,6 +33,8 @@ struct batch_meter {
 	u64			*words;
 	/* Of the last reading. */
 	u64			time;
+	/* The least time that a reading has taken, or 0. */
+	u64			quickest;
 
 	bool			open;
 	struct batch		batch;

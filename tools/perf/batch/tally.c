@@ -162,6 +162,7 @@ bool batch_tally__load(struct batch_tally *tally, struct batch_reader *reader)
 	u64 most = 1;
 
 	tally->nr_columns = reader->nr_columns;
+	tally->nr_groups = 0;
 	textmap__init(&tally->by_label);
 	idmap__init(&tally->tids);
 	tally->groups = calloc(MAX_LABELS + 1, sizeof(struct batch_group *));

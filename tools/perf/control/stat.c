@@ -182,6 +182,7 @@ static int loop(struct stat_control *control, const struct stat_run *run)
 	return status;
 }
 
+/* NOLINTBEGIN(bugprone-signal-handler): eventfd_write() is one write() */
 void stat_control__signalled(void)
 {
 	int saved_errno = errno;
@@ -190,6 +191,8 @@ void stat_control__signalled(void)
 		eventfd_write(signal_fd, 1);
 	errno = saved_errno;
 }
+
+/* NOLINTEND(bugprone-signal-handler) */
 
 static void on_sigchld(int signo __maybe_unused)
 {
