@@ -42,12 +42,27 @@ struct batch_group *batch_tally__find(const struct batch_tally *tally, const cha
 	return idmap__find(&tally->by_label, (long)label);
 }
 
+/* The array doubles at each power of two. */
+static bool make_room(struct batch_tally *tally)
+{
+	size_t nr = tally->nr_groups;
+	struct batch_group **groups;
+
+	if (nr & (nr - 1))
+		return true;
+	groups = realloc(tally->groups, (2 * nr + 1) * sizeof(struct batch_group *));
+	tally->groups = groups ?: tally->groups;
+	return groups;
+}
+
 static struct batch_group *group_for(struct batch_tally *tally, const char *label)
 {
 	struct batch_group *group = batch_tally__find(tally, label);
 
 	if (group || batch_tally__is_pooled(tally))
 		return group ?: tally->groups[MAX_LABELS];
+	if (!make_room(tally))
+		return NULL;
 	group = group__new(tally, tally->nr_groups < MAX_LABELS ? label : OTHER_LABELS);
 	if (!group)
 		return NULL;
@@ -162,12 +177,8 @@ bool batch_tally__load(struct batch_tally *tally, struct batch_reader *reader)
 	u64 most = 1;
 
 	tally->nr_columns = reader->nr_columns;
-	tally->nr_groups = 0;
 	textmap__init(&tally->by_label);
 	idmap__init(&tally->tids);
-	tally->groups = calloc(MAX_LABELS + 1, sizeof(struct batch_group *));
-	if (!tally->groups)
-		return false;
 	while (batch_reader__next(reader)) {
 		if (!add(tally, reader))
 			return false;
