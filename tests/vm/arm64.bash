@@ -64,7 +64,9 @@ test_snapshot_on_overlayfs() {
 	rm -r .debug
 	END
 	near "$(grep -c 'app .* spin_alpha' samples) / 5" "$(cat alpha.ms)" 10 "the program's samples, in ms"
-	between "$(grep -c ' ovl_.*\[overlay\]' samples)" 1 1000 "samples in the module"
+	between "$(grep -c ' ovl_' samples)" 1 1000 "samples in the module"
+	guest_script perf.data.2* -F ip,dso >objects
+	between "$(grep -c overlay objects)" "$(grep -c ' ovl_' samples)" 1000 "samples in its map"
 }
 
 # on_cpu FILE COMM CPU: milliseconds, by samples of 2 ms each

@@ -10,7 +10,7 @@
 struct budget {
 	u64	cap;
 	u64	chunks;
-	/* Tasks, maps and files; and what the rings have beyond their usual size. */
+	/* Tasks, maps, files and symbols; and what the rings have beyond their usual size. */
 	u64	tables;
 };
 

@@ -181,7 +181,7 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	put_size(&report, "memory_window", "  for the window", history__window_bytes(history));
 	put_size(&report, "memory_queue", "  for snapshots alone",
 		 history->nr_expired * CHUNK_SIZE);
-	put_size(&report, "memory_tables", "  for tasks, maps and larger rings", budget->tables);
+	put_size(&report, "memory_tables", "  for tasks, maps, symbols, rings", budget->tables);
 	put_number(&report, "tasks", "tasks followed",
 		   hashmap__size(&recorder->tasks.by_tid), NULL);
 	put_number(&report, "targets_ended", recorder->targets.nr ? "targets that ended" : NULL,

@@ -182,7 +182,7 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 /* Returns a sample type with the id fields that all events now share. */
 static u64 adjust_events(struct evlist *evlist)
 {
-	bool cpu = false, user_only = !perf_event_paranoid_check(1);
+	bool cpu = false;
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel)
@@ -192,9 +192,6 @@ static u64 adjust_events(struct evlist *evlist)
 			evsel__set_sample_bit(evsel, CPU);
 		/* Files are found by inode, which a build id would displace. Dumps add the id. */
 		evsel->core.attr.build_id = 0;
-		/* Newer kernels refuse -g outright to one who may not see the kernel's frames. */
-		if (user_only && evsel__has_callchain(evsel))
-			evsel->core.attr.exclude_callchain_kernel = 1;
 	}
 	symbol_conf.buildid_mmap2 = false;
 	evlist__set_id_pos(evlist);
