@@ -312,6 +312,32 @@ test_a_cpu_goes_and_comes_back() {
 	! grep "CPU$LAST_CPU,<not counted>.*,$" rows || fail "a row with no count and no mark"
 }
 
+test_other_events_come_back_with_their_cpu() {
+	need_mounts
+	need_calls
+	local cpu=/sys/devices/system/cpu/cpu$LAST_CPU calls
+
+	start -A -I 10 --leader-sampling=emulation-faults -e '{faults,syscalls:sys_enter_getsid}:D' \
+		"${CALLS[@]:2}"
+	calls=$(taskset -c "$LAST_CPU" "$BURSTS" 1)
+	for _ in 1 2; do
+		mount -t tmpfs none "$cpu"
+		eventually last_row_has offline
+		# A CPU that is offline runs nothing, so these must not be counted.
+		taskset -c "$LAST_CPU" "$BURSTS" 1 >/dev/null
+		umount "$cpu"
+		eventually last_row_has "CPU$LAST_CPU,0,,syscalls"
+		calls=$((calls + $(taskset -c "$LAST_CPU" "$BURSTS" 1)))
+	done
+	kill -INT "$stat"
+	wait "$stat" || true
+	expect "$(sum 3 getsid)" "$calls" calls
+}
+
+last_row_has() {
+	grep "CPU$LAST_CPU,.*getsid" rows | tail -n 1 | grep -q "$1"
+}
+
 test_a_cpu_comes_back_at_the_end() {
 	need_mounts
 	need_calls

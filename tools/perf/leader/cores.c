@@ -97,7 +97,7 @@ void cores__settle(struct cores *cores, u64 time)
 static void go_offline(struct core *core)
 {
 	pr_warning("perf stat: CPU %d has gone offline\n", core->cpu.cpu);
-	core->has_been_offline = true;
+	core->nr_outages++;
 	stop(core);
 	settle(core);
 	core__for_each(core, group) {

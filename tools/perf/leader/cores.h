@@ -13,7 +13,9 @@ struct core {
 	int		nr_groups;
 	/* Of its folder in sysfs, which is made anew when it comes online. 0 when offline. */
 	ino_t		generation;
-	bool		has_been_offline, is_checked;
+	/* How often it has gone offline. */
+	unsigned int	nr_outages;
+	bool		is_checked;
 	/* When its leader was last known to be at work. */
 	u64		heard;
 };

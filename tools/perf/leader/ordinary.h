@@ -13,7 +13,11 @@ struct ordinary_cell {
 	int		cpu_map_idx;
 	/* Its CPU, unless the event outlives that. */
 	const struct core *core;
+	/* The CPU's outages before the event was opened. It does not survive another. */
+	unsigned int	nr_outages;
 	bool		is_dead;
+	/* Its last reading, and that before it was last reopened. */
+	struct stat_cell latest, base;
 };
 
 struct ordinary {
