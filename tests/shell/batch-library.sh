@@ -101,7 +101,7 @@ test_misuse_is_counted() {
 }
 
 test_leaves_descriptors_to_the_program() {
-	measure sh -c "ulimit -n 64; exec '$BATCHES' lib threads=40 begin end sleep=500"
+	measure sh -c "ulimit -n 64; exec '$BATCHES' lib threads=40 begin end meet"
 	local lost
 
 	lost=$(($(grep -c EMFILE said) / 2))

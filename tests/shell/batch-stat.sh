@@ -134,7 +134,8 @@ test_open_at_the_end() {
 test_other_children_and_suspension() {
 	open_control
 	timeout 60 "$PERF" stat --batch -j -o rows --pre true -e cs --control fd:5,6 -- sh -c \
-		"(sleep 0.1; kill -CONT \$\$) & kill -STOP \$\$; exec '$BATCHES' 5,6 repeat=3 enable sleep=50 disable"
+		"(until grep -q stopped /proc/\$\$/status; do sleep 0.02; done; kill -CONT \$\$) &
+		kill -STOP \$\$; exec '$BATCHES' 5,6 repeat=3 enable sleep=50 disable"
 	expect "$(pick rows .batch)" "1 2 3" batches
 }
 
@@ -210,8 +211,8 @@ test_children_come_and_go() {
 }
 
 test_a_flood_loses_nothing() {
-	{ yes 'batch next' || true; } | head -n 30000 |
-		"$PERF" stat --batch -x, -e cs --control fd:0 -p $$ --timeout 3000 2>&1 |
+	{ seq 30000 | sed 's/.*/batch next/'; echo stop; } |
+		"$PERF" stat --batch -x, -e cs --control fd:0 -p $$ 2>&1 |
 		{ sleep 1; cut -d, -f1; } >numbers
 	seq 30000 | cmp - numbers
 }

@@ -65,8 +65,10 @@ client_leaves() {
 	mkfifo ctl ack
 	printf 'ping\ndisable\nenable' >ctl &
 	true <ack &
+	exec 5<ctl 6>ack
+	wait
 	"$PERF" "$1" -D -1 --control fd:5,6 -o out -e task-clock -- "$ALPHA" spin 0.5 \
-		5<ctl 6>ack 2>recorder.log >/dev/null &
+		2>recorder.log >/dev/null &
 	perf=$!
 	wait "$perf"
 	contains recorder.log "client did not take: 3"

@@ -317,8 +317,8 @@ test_other_events_come_back_with_their_cpu() {
 	need_calls
 	local cpu=/sys/devices/system/cpu/cpu$LAST_CPU calls
 
-	start -A -I 10 --leader-sampling=emulation-faults -e '{faults,syscalls:sys_enter_getsid}:D' \
-		"${CALLS[@]:2}"
+	start -A -I 10 --leader-sampling=emulation-faults \
+		-e '{syscalls:sys_exit_getsid,syscalls:sys_enter_getsid}:D' "${CALLS[@]:2}"
 	calls=$(taskset -c "$LAST_CPU" "$BURSTS" 1)
 	for _ in 1 2; do
 		mount -t tmpfs none "$cpu"
@@ -331,11 +331,11 @@ test_other_events_come_back_with_their_cpu() {
 	done
 	kill -INT "$stat"
 	wait "$stat" || true
-	expect "$(sum 3 getsid)" "$calls" calls
+	expect "$(sum 3 enter_getsid)" "$calls" calls
 }
 
 last_row_has() {
-	grep "CPU$LAST_CPU,.*getsid" rows | tail -n 1 | grep -q "$1"
+	grep "CPU$LAST_CPU,.*enter_getsid" rows | tail -n 1 | grep -q "$1"
 }
 
 test_a_cpu_comes_back_at_the_end() {
@@ -458,15 +458,16 @@ test_options() {
 }
 
 test_guide() {
-	need_root
-	unset BURSTS_TAG
+	need_calls
 	mkdir build
 	ln -s "$WORK" build/tests
 	blocks "$ROOT/Documentation/guide-leader.md" console | sed -n 's/^# \(perf \)/\1/p' >guide.sh
-	sed -i 's/^perf stat -C .*/& 2>>rows/' guide.sh
+	# Any process may fault on that CPU, so count the call that the program makes with each fault.
+	sed -i -e 's/^perf stat -C .*/& 2>>rows/' \
+		-e "s/-e page-faults/${CALLS[*]:0:3} '${CALLS[3]}'/" guide.sh
 	PATH=$(dirname "$PERF"):$PATH bash -e guide.sh >out 2>&1 || fail "$(cat out rows)"
 	# The highest rate, in faults a millisecond, with each interval.
-	read -r coarse fine < <(awk -F, '/page-faults/ && $2 !~ /</ { run += $1 < time; time = $1
+	read -r coarse fine < <(awk -F, '/getsid/ && $2 !~ /</ { run += $1 < time; time = $1
 		if ($5 > 5e5 && $2 / $5 > top[+run]) top[+run] = $2 / $5 }
 		END { print top[0] * 1e6, top[1] * 1e6 }' rows)
 	between "$fine" "$coarse * 2" 1000000 "the peak at 1 ms, to $coarse at 100 ms"
