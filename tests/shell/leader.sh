@@ -318,7 +318,7 @@ test_other_events_come_back_with_their_cpu() {
 	local cpu=/sys/devices/system/cpu/cpu$LAST_CPU calls
 
 	start -A -I 10 --leader-sampling=emulation-faults \
-		-e '{syscalls:sys_exit_getsid,syscalls:sys_enter_getsid}:D' "${CALLS[@]:2}"
+		-e '{syscalls:sys_enter_getpgid,syscalls:sys_enter_getsid}:D' "${CALLS[@]:2}"
 	calls=$(taskset -c "$LAST_CPU" "$BURSTS" 1)
 	for _ in 1 2; do
 		mount -t tmpfs none "$cpu"

@@ -17,6 +17,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "fixes/header.h"
 #include "util/data.h"
 #include "util/header.h"
 #include "util/session.h"
@@ -40,16 +41,6 @@ static inline int stat_record__write_spare_features(struct perf_session *session
 		return -EIO;
 	session->header.data_offset = at + sizeof(spare);
 	return perf_session__write_header(session, session->evlist, fd, /*at_exit=*/false);
-}
-
-static inline int stat_file__check_section(struct perf_file_section *section,
-					   struct perf_header *header __maybe_unused,
-					   int feat __maybe_unused, int fd __maybe_unused,
-					   void *file_size)
-{
-	u64 size = *(u64 *)file_size;
-
-	return section->offset > size || section->size > size - section->offset ? -1 : 0;
 }
 
 /* The size of the whole records within the @size bytes at the data's offset. */
@@ -94,14 +85,13 @@ static inline void stat_file__salvage(struct perf_session *session, struct perf_
 {
 	struct perf_header *header = &session->header;
 	int fd = perf_data__fd(session->data);
-	u64 size = session->data->file.size;
+	u64 size = perf_file__size(fd);
 
 	if (!session->data->may_salvage || !perf_header__has_feat(header, HEADER_STAT) ||
 	    (file->data.size &&
-	     !perf_header__process_sections(header, fd, &size, stat_file__check_section)))
+	     !perf_header__process_sections(header, fd, NULL, perf_file_section__check)))
 		return;
 	session->data->is_salvaged = true;
-	/* The file may be growing. */
 	size -= min(size, header->data_offset);
 	if (file->data.size)
 		size = min(size, file->data.size);
