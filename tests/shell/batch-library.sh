@@ -232,6 +232,18 @@ test_perf_dies() {
 	contains refused.out "10 batches"
 }
 
+test_a_dead_perf_s_buffer_is_not_filled() {
+	"$PERF" batch record -e cs -- sh -c "'$BATCHES' lib begin end wait=go repeat=100000 begin end
+		stat -Lc %b /proc/\$\$/fd/\$(echo \$PERFCTL_BATCH | cut -d: -f2)" >said &
+
+	eventually has_stored 1
+	kill -9 $!
+	wait $! || true
+	touch go
+	eventually test -s said
+	between "$(cat said) / 2" 4 4096 "KB in use"
+}
+
 test_multiplexed_rows() {
 	measure "$WORK/forge" multiplexed
 	expect "$(counts rows page-faults) $(pick rows '."pcnt-running"')" "400 25 25" "count and shares"

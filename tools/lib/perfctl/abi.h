@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * What the library and perf agree on. Programs link the library statically, so
- * a change here needs a new PERFCTL_VERSION. The layout is the same at 32 and 64 bits.
+ * a change here needs a new PERFCTL_VERSION, but for a field in padding that may be 0.
+ * The layout is the same at 32 and 64 bits.
  */
 #ifndef PERFCTL_ABI_H
 #define PERFCTL_ABI_H
@@ -78,6 +79,8 @@ struct perfctl_shared {
 	uint32_t		open_errno;
 	/* A futex that perf waits on. */
 	uint32_t		bell;
+	/* A robust futex, in which the kernel sets FUTEX_OWNER_DIED if perf is killed. */
+	uint32_t		reader;
 
 	/* Row n goes to slot n % nr_slots. Writers move the head, and perf the tail. */
 	uint64_t		head __attribute__((aligned(64)));

@@ -233,7 +233,8 @@ static int end(uint64_t items)
 
 static bool is_closed(void)
 {
-	return __atomic_load_n(&perf.shared->closed, __ATOMIC_RELAXED);
+	return __atomic_load_n(&perf.shared->closed, __ATOMIC_RELAXED) ||
+	       (__atomic_load_n(&perf.shared->reader, __ATOMIC_RELAXED) & FUTEX_OWNER_DIED);
 }
 
 static int call_begin(const char *label)

@@ -16,6 +16,13 @@
 /* The longest that a batch waits to be written. */
 #define PERIOD		(100ULL * NSEC_PER_MSEC)
 
+/* On x86, perf's own short list of system calls hides the system's. */
+#if !defined(SYS_set_robust_list) && defined(__x86_64__)
+#define SYS_set_robust_list 273
+#elif !defined(SYS_set_robust_list) && defined(__i386__)
+#define SYS_set_robust_list 311
+#endif
+
 struct queued {
 	struct batch		batch;
 	struct stat_cell	cells[];
@@ -84,6 +91,21 @@ static void flush(struct batch_collector *collector)
 		collector->nr_written = collector->nr_batches;
 }
 
+/*
+ * So that programs stop filling the memory if perf is killed. A robust mutex would keep
+ * its list in that memory, where they can overwrite it. This thread has no other.
+ */
+static void hold_reader_futex(struct perfctl_shared *shared)
+{
+	static struct robust_list_head head;
+	static struct robust_list entry = { &head.list };
+
+	head.list.next = &entry;
+	head.futex_offset = (long)((uintptr_t)&shared->reader - (uintptr_t)&entry);
+	__atomic_store_n(&shared->reader, syscall(SYS_gettid), __ATOMIC_RELAXED);
+	syscall(SYS_set_robust_list, &head, sizeof(head));
+}
+
 static void *collect(void *arg)
 {
 	struct batch_collector *collector = arg;
@@ -91,6 +113,7 @@ static void *collect(void *arg)
 	/* SYS_futex takes this, even where a 32-bit libc has a 64-bit time_t. */
 	const struct __kernel_old_timespec period = { .tv_nsec = PERIOD };
 
+	hold_reader_futex(ring->shared);
 	batch_backlog__raise_priority();
 	for (;;) {
 		u32 rung = __atomic_load_n(&ring->shared->bell, __ATOMIC_SEQ_CST);
@@ -102,6 +125,7 @@ static void *collect(void *arg)
 		flush(collector);
 		syscall(SYS_futex, &ring->shared->bell, FUTEX_WAIT, rung, &period, NULL, 0);
 	}
+	__atomic_store_n(&ring->shared->reader, 0, __ATOMIC_RELAXED);
 	return NULL;
 }
 
