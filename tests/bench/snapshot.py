@@ -119,7 +119,7 @@ def bench_take():
         show(f"{crowd} processes: perf snapshot take, 5 s window", f"{command * 1e6:.0f} us")
 
     share = max(cost[5, 2000], cost[50, 2000], command) / cost["stock", 2000]
-    target("the dearest of ours to stock's, 2000 processes (at most 1/200)", share, 1 / 200,
+    target("the dearest of ours to stock's, 2000 processes (at most 1/1000)", share, 1 / 1000,
            f"1/{1 / share:.0f}")
     for what, pair in (("10 and 2000 processes", (cost[5, 10], cost[5, 2000])),
                        ("5 s and 50 s windows", (cost[5, 2000], cost[50, 2000]))):
@@ -179,3 +179,47 @@ def bench_churn():
     show("open files, likewise", f"{early[1]:.0f}, {late[1]:.0f}")
     target("RSS, late to early (at most 1.05)", late[0] / early[0], 1.05)
     target("open files, late to early (at most 1.05)", late[1] / early[1], 1.05)
+
+
+@benchmark("Dump of a process that has mapped many pages")
+def bench_mappings():
+    for kind in ("anon", "files"):
+        cost = {}
+        for count in (20000, 200000):
+            with ours() as recorder:
+                subprocess.run([PROGRAMS / "maps", kind, str(count)], cwd=recorder.path, check=True,
+                               stdout=subprocess.DEVNULL)
+                # The first fills the cache of binaries.
+                recorder.ask("dump", recorder.ask("take").strip())
+                recorder.ask("take")
+                listed = json.loads(recorder.ask("list", "-j"))["size"]
+                before = recorder.cpu()
+                size = os.path.getsize(recorder.ask("dump").strip())
+                cost[count] = recorder.cpu() - before
+            show(f"{kind}, {count} mappings",
+                 f"{cost[count] * 1e3:.1f} ms of CPU; file {size / listed:.2f} of the listed size")
+        target(f"{kind}: ten times the mappings (at most 10)", cost[200000] / cost[20000], 10)
+
+
+def overwrite_time(folder):
+    """The median time that cp takes over a large program that has just run."""
+    app, new = folder / "app", folder / "new"
+    new.write_bytes(WORK.read_bytes() + bytes(32 << 20))
+    new.chmod(0o755)
+    times = []
+    for _ in range(11):
+        start = time.monotonic()
+        subprocess.run(["cp", new, app], check=True)
+        times.append(time.monotonic() - start)
+        subprocess.run([app, "spin", "0.3"], check=True, stdout=subprocess.DEVNULL)
+    return statistics.median(times[1:])
+
+
+@benchmark("Overwriting a program of 32 MB that has just run")
+def bench_overwrite():
+    with tempfile.TemporaryDirectory() as folder:
+        alone = overwrite_time(Path(folder))
+    with ours() as recorder:
+        beside = overwrite_time(recorder.path)
+    show("alone, and beside the recorder", f"{alone * 1e3:.1f} ms, {beside * 1e3:.1f} ms")
+    target("milliseconds added (at most 50)", (beside - alone) * 1e3, 50)

@@ -11,6 +11,7 @@
  */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,14 +38,13 @@ void entry(long count)
 #else
 
 #define CODE		(PROT_READ | PROT_EXEC)
+/* More than the loop has. */
+#define CODE_SIZE	128
 #define JIT_NAME	"generated_loop"
-
-/* The linker marks the section's ends. */
-extern const char code_start[] __asm__("__start_movable"), code_end[] __asm__("__stop_movable");
 
 static size_t page;
 
-__attribute__((section("movable"), used)) static void movable_loop(long count)
+static void movable_loop(long count)
 {
 	while (count--)
 		__asm__("");
@@ -79,7 +79,7 @@ static loop_fn *generate(char *at)
 {
 	char *code = map(at, CODE | PROT_WRITE, -1);
 
-	memcpy(code, code_start, code_end - code_start);
+	memcpy(code, (void *)movable_loop, CODE_SIZE);
 	__builtin___clear_cache(code, code + page);
 	return (loop_fn *)code;
 }
@@ -91,9 +91,10 @@ static void churn(long count, int fd)
 
 	for (long i = 0; i < count; i++) {
 		char *at = base - 2 * i * page;
-		loop_fn *loop = fd < 0 && i % 100 == 0 ? generate(at) : (loop_fn *)map(at, CODE, fd);
+		bool is_run = i % 100 == 0;
+		loop_fn *loop = fd < 0 && is_run ? generate(at) : (loop_fn *)map(at, CODE, fd);
 
-		if (i % 100 == 0)
+		if (is_run)
 			loop(50000);
 		munmap(loop, page);
 	}
@@ -103,14 +104,14 @@ static int code_file(void)
 {
 	int fd = open("code", O_RDWR | O_CREAT | O_TRUNC, 0600);
 
-	return write(fd, code_start, code_end - code_start) > 0 ? fd : -1;
+	return write(fd, (void *)movable_loop, CODE_SIZE) > 0 ? fd : -1;
 }
 
 /* The format is in upstream's Documentation/jitdump-specification.txt. */
-static void jit(const char *seconds)
+static void run_generated(const char *seconds)
 {
 	loop_fn *loop = generate(NULL);
-	uint32_t size = code_end - code_start;
+	uint32_t size = CODE_SIZE;
 	struct {
 		uint32_t magic, version, size, machine, pad, pid;
 		uint64_t time, flags;
@@ -134,7 +135,7 @@ static void jit(const char *seconds)
 	fwrite(&file, sizeof(file), 1, dump);
 	fwrite(&load, sizeof(load), 1, dump);
 	fwrite(JIT_NAME, sizeof(JIT_NAME), 1, dump);
-	fwrite(code_start, size, 1, dump);
+	fwrite((void *)movable_loop, size, 1, dump);
 	fclose(dump);
 	spin(loop, seconds);
 }
@@ -168,7 +169,7 @@ int main(int argc, char **argv)
 	else if (argc == 3 && !strcmp(argv[1], "files"))
 		churn(strtol(argv[2], NULL, 10), code_file());
 	else if (argc == 3 && !strcmp(argv[1], "jit"))
-		jit(argv[2]);
+		run_generated(argv[2]);
 	else if (argc == 4 && !strcmp(argv[1], "library"))
 		library(argv[2], argv[3]);
 	else

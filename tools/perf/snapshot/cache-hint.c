@@ -95,7 +95,8 @@ char *cache_hint__link(char *link, const char *build_id)
 char *cache_hint__kallsyms(const char *build_id, char *path, size_t size)
 {
 	for (size_t i = 0; i < hints.nr; i++) {
-		snprintf(path, size, "%s/" DSO__NAME_KALLSYMS "/%s/kallsyms", hints.dirs[i], build_id);
+		snprintf(path, size, "%s/" DSO__NAME_KALLSYMS "/%s/kallsyms", hints.dirs[i],
+			 build_id);
 		if (!access(path, F_OK))
 			return path;
 	}

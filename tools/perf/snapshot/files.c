@@ -81,8 +81,9 @@ struct mapped_file *mapped_files__get(struct mapped_files *files, const struct f
 				      const char *name, bool as_code)
 {
 	struct mapped_file key = { .id = *id, .name = name };
-	struct mapped_file *file = idmap__find(&files->current, (long)&key) ?: add_file(files, &key);
+	struct mapped_file *file = idmap__find(&files->current, (long)&key);
 
+	file = file ?: add_file(files, &key);
 	if (!file)
 		return NULL;
 	if (as_code && !file->is_binary)

@@ -91,7 +91,8 @@ struct span *space__find_or_gap(const struct address_space *space, u64 addr, u64
 
 static bool starts_lower(struct rb_node *a, const struct rb_node *b)
 {
-	return rb_entry(a, struct span, node)->map.start < rb_entry(b, struct span, node)->map.start;
+	return rb_entry(a, struct span, node)->map.start <
+	       rb_entry(b, struct span, node)->map.start;
 }
 
 static void make_extra(struct address_space *space, struct mapped_files *files, struct span *span)
@@ -235,8 +236,9 @@ static void forget(struct address_space *space, struct mapped_files *files, stru
 
 static struct address_space *most_crowded(struct mapped_files *files)
 {
-	struct address_space *space, *most = list_first_entry(&files->crowded, typeof(*most), crowded);
+	struct address_space *space, *most;
 
+	most = list_first_entry(&files->crowded, struct address_space, crowded);
 	list_for_each_entry(space, &files->crowded, crowded)
 		most = space->nr_extras > most->nr_extras ? space : most;
 	return most;

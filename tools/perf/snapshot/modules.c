@@ -24,8 +24,9 @@ struct module {
 	bool	has_record;
 };
 
-#define for_each_module(module, list) \
-	for ((module) = (void *)(list)->buf; (char *)(module) < (list)->buf + (list)->len; (module)++)
+#define for_each_module(module, list)							\
+	for ((module) = (void *)(list)->buf; (char *)(module) < (list)->buf + (list)->len;	\
+	     (module)++)
 
 #define for_each_record(event, records)						\
 	for ((event) = (void *)(records)->buf; (char *)(event) < (records)->buf + (records)->len; \
@@ -91,8 +92,9 @@ int modules__update(const struct strbuf *records, size_t id_size, struct strbuf 
 
 	modules__parse("/proc/modules", &modules, add_module);
 	for_each_record(event, records) {
-		module = event->header.type == PERF_RECORD_MMAP ? module_of(&modules, &event->mmap) :
-								  NULL;
+		if (event->header.type != PERF_RECORD_MMAP)
+			continue;
+		module = module_of(&modules, &event->mmap);
 		if (module)
 			module->has_record = true;
 	}

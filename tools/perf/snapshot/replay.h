@@ -18,7 +18,8 @@ struct replay_ops {
 	 * May give the MMAP2 record of @note another file name, and a build id. Returns
 	 * false if a later note of the same mapping may do better.
 	 */
-	bool	(*describe)(void *ctx, const struct map_note *note, struct perf_record_mmap2 *record);
+	bool	(*describe)(void *ctx, const struct map_note *note,
+			    struct perf_record_mmap2 *record);
 	/* Bytes of view__bytes() done. */
 	void	(*progress)(void *ctx, u64 bytes);
 };

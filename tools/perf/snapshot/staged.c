@@ -31,7 +31,8 @@ int fd__copy_range(int from, int to, u64 offset, u64 size)
 	char buf[COPY_SIZE];
 
 	for (u64 end = offset + size; offset < end;) {
-		ssize_t done = pread(from, buf, min_t(u64, end - offset, sizeof(buf)), (off_t)offset);
+		size_t part = min_t(u64, end - offset, sizeof(buf));
+		ssize_t done = pread(from, buf, part, (off_t)offset);
 
 		if (done > 0)
 			done = pwrite(to, buf, done, (off_t)offset);

@@ -156,9 +156,9 @@ static int find_needs(struct dump_symbols *symbols, const struct view *view)
 		struct used_binary *used;
 
 		gate__pass(symbols->setup->gate);
-		if (event->header.type == PERF_RECORD_SAMPLE)
-			symbols->kernel_hit |= (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
-					       PERF_RECORD_MISC_KERNEL;
+		if (event->header.type == PERF_RECORD_SAMPLE &&
+		    (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
+			symbols->kernel_hit = true;
 		if (event->header.type != RECORD_MAP_NOTE || !view__needs(view, note))
 			continue;
 		symbols->vdso_hit |= is_vdso_map(note->map.file->name);

@@ -124,7 +124,8 @@ static nlink_t find_file(const char *dir, const char *name, const struct build_i
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return 0;
-	right = !fstat(fd, &st) && (!build_id || !build_id->size || elf__has_build_id(fd, build_id));
+	right = !fstat(fd, &st) &&
+		(!build_id || !build_id->size || elf__has_build_id(fd, build_id));
 	close(fd);
 	return right ? st.st_nlink : 0;
 }
@@ -142,8 +143,8 @@ static int entry__find(struct entry *entry, const char *name, const struct build
 		return -ENAMETOOLONG;
 	if (realpath(entry->link, entry->dir))
 		return 0;
-	return snprintf(entry->dir, sizeof(entry->dir), "%s/%s/%s", buildid_dir,
-			name + (*name == '/'), entry->id) < (int)sizeof(entry->dir) ? 0 : -ENAMETOOLONG;
+	return snprintf(entry->dir, PATH_MAX, "%s/%s/%s", buildid_dir, name + (*name == '/'),
+			entry->id) < PATH_MAX ? 0 : -ENAMETOOLONG;
 }
 
 static int entry__link(const struct entry *entry, const char *name)

@@ -100,7 +100,9 @@ bool elf__has_build_id(int fd, const struct build_id *build_id)
 
 static bool is_needed(Elf *elf, const GElf_Shdr *header, bool unwind)
 {
-	static const char *const for_names[] = { ".plt", ".rel.plt", ".rela.plt", ".gnu_debug", ".opd" };
+	static const char *const for_names[] = {
+		".plt", ".rel.plt", ".rela.plt", ".gnu_debug", ".opd",
+	};
 	static const char *const for_unwinding[] = { ".eh_frame", ".debug_frame", ".ARM.ex" };
 	u32 type = header->sh_type;
 	const char *name;
@@ -127,8 +129,8 @@ static bool is_needed(Elf *elf, const GElf_Shdr *header, bool unwind)
 }
 
 /* Calls @fn for each range that is kept, and stops at its error. */
-static int for_each_range(Elf *elf, bool unwind, int (*fn)(void *ctx, u64 offset, u64 size),
-			  void *ctx)
+static int visit_ranges(Elf *elf, bool unwind, int (*fn)(void *ctx, u64 offset, u64 size),
+			void *ctx)
 {
 	Elf_Scn *section;
 	GElf_Shdr header;
@@ -155,7 +157,8 @@ struct page_count {
 static int count_pages(void *ctx, u64 offset, u64 size)
 {
 	struct page_count *pages = ctx;
-	u64 first = offset / page_size, nr = (offset % page_size + size + page_size - 1) / page_size;
+	u64 first = offset / page_size;
+	u64 nr = (offset % page_size + size + page_size - 1) / page_size;
 
 	if (!size)
 		return 0;
@@ -168,7 +171,7 @@ u64 elf__extract_size(Elf *elf, bool unwind)
 {
 	struct page_count pages = { .last = (u64)-1 };
 
-	for_each_range(elf, unwind, count_pages, &pages);
+	visit_ranges(elf, unwind, count_pages, &pages);
 	return pages.nr * page_size;
 }
 
@@ -205,5 +208,5 @@ int elf__extract(Elf *elf, int from, int to, bool unwind)
 {
 	int from_to[] = { from, to };
 
-	return for_each_range(elf, unwind, copy_range, from_to) ?: mark_left_out(elf, to, unwind);
+	return visit_ranges(elf, unwind, copy_range, from_to) ?: mark_left_out(elf, to, unwind);
 }

@@ -34,7 +34,8 @@ static int map_and_read(int fd, struct perf_event_mmap_page *ring, struct file_i
 	/* The ring's own mapping may have come first. */
 	for (u64 left = ring_buffer_read_head(ring); left; left -= record->header.size,
 	     record = (const void *)record + record->header.size) {
-		if (record->header.type == PERF_RECORD_MMAP2 && record->start == (unsigned long)map) {
+		if (record->header.type == PERF_RECORD_MMAP2 &&
+		    record->start == (unsigned long)map) {
 			*id = (struct file_id){
 				record->maj, record->min, record->ino, record->ino_generation,
 			};

@@ -103,7 +103,9 @@ void image__put(struct image *image)
 	pthread_mutex_unlock(&images.lock);
 	if (!last)
 		return;
-	image->closing = (struct fs_job){ .run = close_file, .destroy = give_back, .detached = true };
+	image->closing = (struct fs_job){
+		.run = close_file, .destroy = give_back, .detached = true,
+	};
 	fs_workers__add(&image->closing, 0);
 }
 

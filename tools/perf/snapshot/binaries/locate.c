@@ -162,7 +162,7 @@ static bool is_the_one(const struct candidate *file, const struct binary_place *
 	if (!has_id(file, place))
 		return false;
 	if (has_subvolumes(file) && !place->unique)
-		twin = file->fs_type == BTRFS_SUPER_MAGIC ? btrfs__has_twin(file->fd, &file->st) : 1;
+		twin = file->fs_type == FS_BCACHEFS ? 1 : btrfs__has_twin(file->fd, &file->st);
 	*unique = !twin && !place->unique;
 	/* One who may not search for twins records only their own processes, and mounts nothing. */
 	return !twin || twin == -EPERM || file->route <= ROUTE__ROOT;
@@ -275,7 +275,7 @@ int locate__again(const struct binary_place *place, const struct build_id *build
 {
 	for (int i = 0; i < ROUTE__MAX; i++) {
 		enum route route = (ROUTE__PATH + i) % ROUTE__MAX;
-		struct stat st;
+		struct stat st = {};
 		int fd = open_route(place, route, &st);
 
 		*at_its_path = route == ROUTE__PATH;
@@ -290,7 +290,7 @@ int locate__again(const struct binary_place *place, const struct build_id *build
 /* Whatever regular file is there now. */
 int locate__path(const char *path, struct file_version *version)
 {
-	struct stat st;
+	struct stat st = {};
 	int fd = open_regular(path, &st);
 
 	if (fd >= 0)

@@ -278,8 +278,9 @@ void coverage__tick(struct coverage *coverage)
 
 const char *coverage__gap_within(const struct coverage *coverage, u64 duration)
 {
-	return *coverage->unrecorded ||
-	       clock__ns(CLOCK_MONOTONIC) - coverage->last_gap_at < duration ? coverage->last_gap : "";
+	u64 age = clock__ns(CLOCK_MONOTONIC) - coverage->last_gap_at;
+
+	return *coverage->unrecorded || age < duration ? coverage->last_gap : "";
 }
 
 void coverage__exit(struct coverage *coverage)

@@ -286,12 +286,16 @@ static int read_wide(void *ctx, const union perf_event *event)
 	struct wide_reader *reader = ctx;
 
 	if (event->header.type == PERF_RECORD_MMAP2) {
+		u32 file = strcmp(map->filename, "//anon") ? map->ino : ANONYMOUS;
+
 		for (u64 i = 0; i < map->len; i++)
-			reader->file_at[map->start + i] = map->filename[1] == '/' ? ANONYMOUS : map->ino;
+			reader->file_at[map->start + i] = file;
 		reader->nr_maps++;
 	} else if (event->header.type == PERF_RECORD_SAMPLE) {
-		CHECK(!reader->file_at[sample->ip] || reader->file_at[sample->ip] == ~sample->truth);
-		reader->nr_unknown += !reader->file_at[sample->ip];
+		u32 file = reader->file_at[sample->ip];
+
+		CHECK(!file || file == ~sample->truth);
+		reader->nr_unknown += !file;
 		reader->nr_samples++;
 	}
 	return 0;

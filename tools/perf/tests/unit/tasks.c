@@ -154,8 +154,8 @@ UNIT_TEST(a_jit_crowds_out_nobody_and_loses_nothing)
 	crowd_out(&rig, map_anonymous);
 	CHECK_EQ(rig.feed.lost.task_updates, 0);
 	for (u32 round = 0; round < 300000; round += 1000) {
-		struct span *span = space__find(task_table__find(&rig.tasks, CULPRIT)->process->maps,
-						16 + 2 * round);
+		const struct process *jit = task_table__find(&rig.tasks, CULPRIT)->process;
+		struct span *span = space__find(jit->maps, 16 + 2 * round);
 
 		CHECK(span && !strcmp(span->map.file->name, "//anon"));
 	}
