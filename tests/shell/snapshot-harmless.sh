@@ -151,6 +151,25 @@ test_server_stops_before_the_recorder_looks() {
 	has_its_own spin_alpha spin_beta cpu
 }
 
+# In the recorder's view, a container's programs lie under the mount that hangs.
+test_server_stops_in_the_way_of_other_paths() {
+	mount_fuse
+	record_shell --snapshot-window=1m
+	cat >container <<-EOF
+	umount -c disk
+	for i in {1..5}; do cp $BETA disk/\$i; done
+	for i in {1..5}; do disk/\$i spin 0.6 >cpu\$i & done
+	wait
+	EOF
+	kill -STOP "$server"
+	run "unshare -m bash container"
+	others_go_on
+	kill -CONT "$server"
+	cat cpu? | paste -sd+ | bc >remote-cpu
+	has_its_own spin_alpha 'spin_beta .*/app' cpu
+	has_its_own spin_beta 'spin_alpha .*/disk/' remote-cpu
+}
+
 # Also for one who could get no lease, and each time that the program is mapped again.
 test_main_thread_stays_off_file_systems() {
 	need_nobody

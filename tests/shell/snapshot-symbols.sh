@@ -145,6 +145,52 @@ test_both_versions_in_one_snapshot() {
 	capture
 	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" "samples of the first"
 	matches_cpu_time "$(samples "$file" spin_beta)" "$(cat cpu2)" "samples of the second"
+	report -i "$file" --fields sample,sym
+	matches_cpu_time "$(awk '/spin_alpha/ { n = $1 } END { print n + 0 }' rows)" "$(cat cpu)" \
+		"the report's samples of the first"
+}
+
+# They share one look, which finds a file that has just changed.
+test_deleted_under_several_new_processes() {
+	cp "$ALPHA" app
+	record_shell
+	suspend_recorder
+	run "for i in 1 2 3; do ./app spin 0.9 >cpu\$i & done; sleep 0.1; rm app"
+	kill -CONT "$recorder"
+	run wait
+	capture
+	cat cpu? | paste -sd+ | bc >cpu
+	only_its_own
+	expect "$(status lost_binaries)" 0 "binaries not saved"
+}
+
+test_too_many_sections_to_parse() {
+	for i in $(seq 4200); do
+		echo ".section .s$i, \"\"; .byte 0"
+	done >many.s
+	cc -O0 -D_GNU_SOURCE -pthread -Wa,--noexecstack "$ROOT/tests/workloads/work.c" many.s -o app
+	record_shell
+	run "./app spin 0.5 >cpu; sleep 0.3"
+	capture
+	only_its_own
+	run "cp $BETA app"
+	only_its_own
+}
+
+test_damaged_symbols_cost_no_disk() {
+	/usr/bin/python3 - "$ALPHA" <<-'EOF'
+	import struct, sys
+	code = bytearray(open(sys.argv[1], "rb").read())
+	table, = struct.unpack_from("Q", code, 40)
+	at = next(at for at in range(table, len(code), 64) if code[at + 4:at + 8] == b"\2\0\0\0")
+	struct.pack_into("Q", code, at + 32, 21 << 20)
+	open("app", "wb").write(code)
+	EOF
+	truncate -s 20M app
+	chmod +x app
+	record_shell --snapshot-memory=8M
+	run "./app spin 0.5 >/dev/null; sleep 0.3"
+	between "$(awk '/^wchar/ { print $2 }' "/proc/$recorder/io")" 0 $((4 << 20)) "bytes written"
 }
 
 # Too quick for the recorder: raw addresses, and a word about it.

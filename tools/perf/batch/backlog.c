@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include "batch/backlog.h"
 #include "batch/ring.h"
-#include "snapshot/memcg.h"
+#include "common/memcg.h"
 
 #define BEST_NICE	(-20)
 #define MAX_DEFAULT	(256ULL << 20)

@@ -37,22 +37,31 @@ static inline u64 budget__window(const struct budget *budget)
 	return (budget->cap - budget->tables) / 100 * BUDGET_WINDOW_PERCENT;
 }
 
-/* NULL when the cap is reached. */
-static inline void *budget__zalloc(struct budget *budget, size_t size)
+/* For an object that is allocated elsewhere. False when the cap is reached. */
+static inline bool budget__charge(struct budget *budget, size_t size)
 {
-	void *object;
-
 	if (!budget__has_room(budget, size + BUDGET_OVERHEAD))
-		return NULL;
-	object = calloc(1, size);
-	if (object)
-		budget->tables += size + BUDGET_OVERHEAD;
-	return object;
+		return false;
+	budget->tables += size + BUDGET_OVERHEAD;
+	return true;
 }
 
 static inline void budget__release(struct budget *budget, size_t size)
 {
 	budget->tables -= size + BUDGET_OVERHEAD;
+}
+
+/* NULL when the cap is reached. */
+static inline void *budget__zalloc(struct budget *budget, size_t size)
+{
+	void *object;
+
+	if (!budget__charge(budget, size))
+		return NULL;
+	object = calloc(1, size);
+	if (!object)
+		budget__release(budget, size);
+	return object;
 }
 
 static inline void budget__free(struct budget *budget, void *object, size_t size)

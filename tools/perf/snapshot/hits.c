@@ -94,6 +94,8 @@ static struct span *look_up(struct search *search, u64 addr)
 
 static void hit(struct search *search, struct span *span)
 {
+	if (search->space->has_forgotten && mapping__is_forgotten(&span->map))
+		search->hits->forgotten = true;
 	if (span->noted_in == search->chunk)
 		map_note__hit(span->note, search->time);
 	else
@@ -138,7 +140,7 @@ void hits__find(struct hits *hits, const struct history *history, const struct p
 	struct span *span = look_up(&search, *ip);
 
 	hits->nr = 0;
-	hits->forgotten = span && mapping__is_forgotten(&span->map);
+	hits->forgotten = false;
 	if (span)
 		hit(&search, span);
 	try_words(&search, rest, end);

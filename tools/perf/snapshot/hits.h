@@ -17,7 +17,7 @@ union perf_event;
 /* The mappings that one sample needs, and that history's newest chunk has no note of. */
 struct hits {
 	unsigned int	nr;
-	/* The sample is in a mapping that its process has had to forget. */
+	/* The sample needs a mapping that its process has had to forget. */
 	bool		forgotten;
 	struct hit {
 		struct span	*span;

@@ -230,6 +230,7 @@ static void forget(struct address_space *space, struct mapped_files *files, stru
 	span->map.file = nothing;
 	span->map.binary = NULL;
 	span->map.prot = PROT_READ | PROT_EXEC;
+	space->has_forgotten = true;
 	renew(span, files, time);
 	merge(space, files, span);
 }
@@ -314,6 +315,7 @@ static int make_private(struct address_space **shared, struct mapped_files *file
 		new->program = old->program;
 		new->jit_dump = old->jit_dump;
 		new->has_data = old->has_data;
+		new->has_forgotten = old->has_forgotten;
 		new->is_wide = old->is_wide;
 		memcpy(new->code_filter, old->code_filter, sizeof(new->code_filter));
 	}

@@ -56,8 +56,8 @@ struct address_space {
 
 	/* Addresses in the program and in its jitdump file, or 0. */
 	u64			program, jit_dump;
-	/* Some mappings are not code; some code lies above 4G. */
-	bool			has_data, is_wide;
+	/* Some mappings are not code; some code lies above 4G; some have been forgotten. */
+	bool			has_data, is_wide, has_forgotten;
 	DECLARE_BITMAP(code_filter, SPACE_FILTER_BITS);
 };
 

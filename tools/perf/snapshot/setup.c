@@ -15,7 +15,7 @@
 #include "common/clock.h"
 #include "common/hash.h"
 #include "snapshot/hooks.h"
-#include "snapshot/memcg.h"
+#include "common/memcg.h"
 #include "snapshot/messages.h"
 #include "snapshot/plan.h"
 #include "snapshot/recorder.h"

@@ -140,7 +140,7 @@ static int mismatch(const struct used_binary *used, const struct map_note *note)
 
 	if (used->err && used->err != -ENOEXEC)
 		return used->err;
-	if (binary->facts.proven && binary->place.mapping_id == note->map.id)
+	if (binary__is_proven_for(binary, note->map.id))
 		return 0;
 	return binary_facts__hold_for(&binary->facts, note->map.time, note->first_hit,
 				      map_note__last_hit(note)) ? 0 : -ESTALE;
@@ -179,6 +179,7 @@ static void count_unsaved(struct dump_symbols *symbols, const char *name, int er
 	if (err && !symbols->nr_unsaved++)
 		scnprintf(symbols->why_unsaved, sizeof(symbols->why_unsaved), "%.160s: %s", name,
 			  err == -ESTALE ? "changed or deleted before its symbols could be read" :
+			  err == -ENOBUFS ? "it is gone, and its symbols could not be kept" :
 			  err == -ETIMEDOUT ? "its file system does not answer" :
 					      str_error_r(-err, buf, sizeof(buf)));
 }
@@ -235,6 +236,7 @@ static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u
 		entry.reader = err ? NULL : reader;
 		entry.why_no_reader = err;
 		err = cache__add_binary(&entry, by_path ? &used->copy_path : NULL);
+		err = err == -ESTALE ? -ENOBUFS : err;
 	} else if (used->left_its_path) {
 		err = err ?: -ESTALE;
 	}

@@ -18,18 +18,21 @@ struct file_version {
 	u64	dev, ino, size, mtime, ctime;
 };
 
-/* How to find a mapped file. Times are by the recorder's clock. */
-struct binary_place {
-	const char	*path;
-	struct file_id	id;
-	/* It is known that no other file has this id. */
-	bool		unique;
-
-	/* One of its mappings, and when the contents were first needed for that. */
+/* A mapping, and when its contents were first needed. Times are by the recorder's clock. */
+struct binary_user {
 	u32		pid, elder;
 	unsigned long	mapping_id;
 	u64		start, end;
 	u64		mapped, needed;
+};
+
+/* How to find a mapped file. */
+struct binary_place {
+	const char		*path;
+	struct file_id		id;
+	/* It is known that no other file has this id. */
+	bool			unique;
+	struct binary_user	user;
 };
 
 /* What a look at the file found. */
@@ -43,7 +46,7 @@ struct binary_facts {
 
 	/* When it last changed. Its time stamps may be early by @margin. */
 	u64			changed, margin;
-	/* The place's own mapping has these contents, whatever the time stamps say. */
+	/* The place's own user has these contents, whatever the time stamps say. */
 	bool			proven;
 	/* On overlayfs, a write makes a copy, which older mappings do not see. */
 	bool			copies_on_write;
@@ -61,11 +64,13 @@ struct binary {
 	struct list_head	node;
 	u64			submitted_at;
 
-	/* Fixed once it is submitted. */
-	struct binary_place	place;
+	/* The worker's once it is submitted. Fixed, and for any thread to read, once it is done. */
 	struct fs_job		job;
-	/* Fixed, and for any thread to read, once the job is done. */
+	struct binary_place	place;
 	struct binary_facts	facts;
+	/* The mappings that it is for. Afterwards, those that needed a proof and have one. */
+	struct binary_user	*users;
+	unsigned int		nr_users;
 };
 
 /* Whether a mapping had the contents that were found, between these two of its samples. */
@@ -74,6 +79,15 @@ static inline bool binary_facts__hold_for(const struct binary_facts *facts, u64 
 {
 	return facts->changed <= (facts->copies_on_write ? mapped : first_hit) &&
 	       facts->changed + facts->margin <= last_hit;
+}
+
+static inline bool binary__is_proven_for(const struct binary *binary, unsigned long mapping_id)
+{
+	for (unsigned int i = 0; i < binary->nr_users; i++) {
+		if (binary->users[i].mapping_id == mapping_id)
+			return true;
+	}
+	return false;
 }
 
 #endif /* __PERF_SNAPSHOT_BINARY_H */

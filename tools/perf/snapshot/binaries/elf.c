@@ -66,6 +66,13 @@ static bool has_sane_tables(Elf *elf)
 	return size < MAX_TABLE;
 }
 
+bool elf__has_magic(int fd)
+{
+	char magic[SELFMAG];
+
+	return pread(fd, magic, SELFMAG, 0) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
+}
+
 Elf *elf__open(int fd)
 {
 	Elf *elf = has_sane_header(fd) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
@@ -150,7 +157,7 @@ static int visit_ranges(Elf *elf, bool unwind, int (*fn)(void *ctx, u64 offset, 
 }
 
 struct page_count {
-	u64	nr, last;
+	u64	nr, last, file_size;
 };
 
 /* Neighbours mostly follow each other, and share a page. */
@@ -162,17 +169,18 @@ static int count_pages(void *ctx, u64 offset, u64 size)
 
 	if (!size)
 		return 0;
+	if (offset > pages->file_size || size > pages->file_size - offset)
+		return -ENOEXEC;
 	pages->nr += nr - (first == pages->last);
 	pages->last = first + nr - 1;
 	return 0;
 }
 
-u64 elf__extract_size(Elf *elf, bool unwind)
+u64 elf__extract_size(Elf *elf, u64 file_size, bool unwind)
 {
-	struct page_count pages = { .last = (u64)-1 };
+	struct page_count pages = { .last = (u64)-1, .file_size = file_size };
 
-	visit_ranges(elf, unwind, count_pages, &pages);
-	return pages.nr * page_size;
+	return visit_ranges(elf, unwind, count_pages, &pages) ? 0 : pages.nr * page_size;
 }
 
 static int copy_range(void *ctx, u64 offset, u64 size)

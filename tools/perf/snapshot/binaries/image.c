@@ -159,9 +159,9 @@ struct image *image__get(Elf *elf, int fd, const struct binary_facts *facts)
 	image->refs = 1;
 	image->build_id = facts->build_id;
 	image->version = facts->version;
-	image->size = elf__extract_size(elf, images.unwind);
+	image->size = elf__extract_size(elf, facts->version.size, images.unwind);
 	INIT_LIST_HEAD(&image->node);
-	if (!take_room(image)) {
+	if (!image->size || !take_room(image)) {
 		free(image);
 		return NULL;
 	}

@@ -1,21 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Decides, on the recorder's thread, which mappings need a look at their file. A worker
- * then opens it, takes its build id and symbols, and closes it at once. Nothing is held
- * open or leased, so nobody who writes, deletes or unmounts can notice.
- */
+/* Decides, on the recorder's thread, which mappings need a look at their file. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/kernel.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include "common/clock.h"
-#include "snapshot/binaries/elf.h"
 #include "snapshot/binaries/image.h"
 #include "snapshot/binaries/keeper.h"
 #include "snapshot/binaries/locate.h"
+#include "snapshot/binaries/look.h"
 #include "snapshot/budget.h"
 #include "snapshot/mappings.h"
 #include "snapshot/tasks.h"
@@ -25,87 +19,22 @@
 /* How long it is trusted that no other file has a file's id. */
 #define UNIQUE_FOR	(10ULL * NSEC_PER_SEC)
 
-/* A job that hangs outlives the keeper, so it brings what it needs. */
-struct look {
-	struct binary	binary;
-	clockid_t	clock;
-	bool		keep_symbols;
-	char		path[];
-};
-
-static size_t look__size(const char *name)
+static struct binary *add_binary(struct keeper *keeper, struct mapped_file *file, bool unique,
+				 const struct binary_user *user)
 {
-	return sizeof(struct look) + strlen(name) + 1;
-}
+	struct binary *binary = binary__new(file, keeper->clock, keeper->keep_symbols);
 
-static int read_contents(int fd, bool keep_symbols, struct binary_facts *facts)
-{
-	Elf *elf = elf__open(fd);
-
-	if (elf) {
-		elf__build_id(elf, &facts->build_id);
-		facts->image = keep_symbols ? image__get(elf, fd, facts) : NULL;
-		elf_end(elf);
-	}
-	/* Only now is it known that the time stamps were of these contents. */
-	if (!file_version__matches(fd, &facts->version))
-		return -ESTALE;
-	return elf ? 0 : -ENOEXEC;
-}
-
-static int look_once(struct look *look)
-{
-	struct binary_facts *facts = &look->binary.facts;
-	int err, fd;
-
-	image__put(facts->image);
-	memset(facts, 0, sizeof(*facts));
-	fd = locate__mapped(&look->binary.place, look->clock, facts);
-	if (fd < 0)
-		return fd;
-	err = read_contents(fd, look->keep_symbols, facts);
-	close(fd);
-	return err;
-}
-
-static void look__run(struct fs_job *job)
-{
-	struct look *look = container_of(job, struct look, binary.job);
-	int err = look_once(look);
-
-	/* It changed as it was read, perhaps only by losing its name. */
-	if (err == -ESTALE && look->binary.facts.version.ino)
-		err = look_once(look);
-	look->binary.facts.err = err;
-}
-
-static void look__destroy(struct fs_job *job)
-{
-	struct look *look = container_of(job, struct look, binary.job);
-
-	image__put(look->binary.facts.image);
-	free(look);
-}
-
-static struct binary *binary__new(struct keeper *keeper, struct mapped_file *file)
-{
-	struct look *look = budget__zalloc(keeper->holder.budget, look__size(file->name));
-	size_t len = strlen(file->name), suffix = strlen(DELETED_SUFFIX);
-
-	if (!look)
+	if (!binary)
 		return NULL;
-	if (len > suffix && !strcmp(file->name + len - suffix, DELETED_SUFFIX))
-		len -= suffix;
-	look->clock = keeper->clock;
-	look->keep_symbols = keeper->keep_symbols;
-	look->binary = (struct binary){
-		.file = file,
-		.place = { .path = memcpy(look->path, file->name, len), .id = file->id },
-		.job = { .run = look__run, .destroy = look__destroy },
-	};
-	list_add_tail(&look->binary.node, &keeper->new_binaries);
-	file->latest = &look->binary;
-	return &look->binary;
+	if (!binary__add_user(binary, user) ||
+	    !budget__charge(keeper->holder.budget, binary__size(file))) {
+		binary->job.destroy(&binary->job);
+		return NULL;
+	}
+	binary->place.unique = unique;
+	list_add_tail(&binary->node, &keeper->new_binaries);
+	file->latest = binary;
+	return binary;
 }
 
 static bool has_failed(const struct binary *binary)
@@ -127,12 +56,12 @@ static void release(struct file_holder *holder, struct binary *binary)
 		learn_from(binary);
 		binary->file->latest = NULL;
 	}
-	budget__release(holder->budget, look__size(binary->file->name));
+	budget__release(holder->budget, binary__size(binary->file));
 	if (binary->submitted_at) {
 		list_add_tail(&binary->node, &keeper->releases);
 	} else {
 		list_del(&binary->node);
-		look__destroy(&binary->job);
+		binary->job.destroy(&binary->job);
 	}
 }
 
@@ -143,24 +72,14 @@ static bool is_unique(const struct mapped_file *file, u64 time)
 	return file->id.maj || time < file->unique_until;
 }
 
-/* A look serves all mappings that were made before it. */
-static bool serves(const struct binary *binary, const struct mapping *map)
+/* A look that is still to come serves any mapping, and one that is over those made before it. */
+static bool joins(struct binary *binary, const struct binary_user *user)
 {
-	return binary && (!binary->submitted_at ||
-			  (map->time <= binary->submitted_at && !has_failed(binary)));
-}
-
-/* The latest process to need it is the likeliest to be there still. */
-static void aim(struct binary_place *place, const struct mapping *map,
-		const struct process *process, u64 time)
-{
-	place->pid = process->pid;
-	place->elder = process->elder;
-	place->mapping_id = map->id;
-	place->start = map->start;
-	place->end = map->end;
-	place->mapped = map->time;
-	place->needed = time;
+	if (!binary->submitted_at)
+		return binary__add_user(binary, user);
+	return fs_job__is_done(&binary->job) && !has_failed(binary) &&
+	       user->mapped <= binary->submitted_at &&
+	       binary_facts__hold_for(&binary->facts, user->mapped, user->needed, user->needed);
 }
 
 static void bind_mapping(struct file_holder *holder, struct mapping *map,
@@ -168,19 +87,19 @@ static void bind_mapping(struct file_holder *holder, struct mapping *map,
 {
 	struct keeper *keeper = container_of(holder, struct keeper, holder);
 	struct binary *old = map->binary, *binary = map->file->latest;
+	struct binary_user user = {
+		.pid = process->pid, .elder = process->elder, .mapping_id = map->id,
+		.start = map->start, .end = map->end, .mapped = map->time, .needed = time,
+	};
 	bool unique;
 
 	if (old && !has_failed(old))
 		return;
 	unique = is_unique(map->file, time);
-	if (!unique || !serves(binary, map))
-		binary = binary__new(keeper, map->file);
+	if (!unique || !binary || !joins(binary, &user))
+		binary = add_binary(keeper, map->file, unique, &user);
 	if (!binary)
 		return;
-	if (!binary->submitted_at) {
-		binary->place.unique = unique;
-		aim(&binary->place, map, process, time);
-	}
 	binary->refs++;
 	map->binary = binary;
 	if (old && !--old->refs)

@@ -101,18 +101,19 @@ static int open_regular(const char *path, struct stat *st)
 
 static int open_route(const struct binary_place *place, enum route route, struct stat *st)
 {
+	const struct binary_user *user = &place->user;
 	char path[PATH_MAX + 32];
 
 	if (route == ROUTE__MAP_FILES)
 		snprintf(path, sizeof(path), "/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
-			 place->pid, place->start, place->end);
+			 user->pid, user->start, user->end);
 	else if (route == ROUTE__EXE)
-		snprintf(path, sizeof(path), "/proc/%u/exe", place->pid);
+		snprintf(path, sizeof(path), "/proc/%u/exe", user->pid);
 	else if (route == ROUTE__PATH)
 		snprintf(path, sizeof(path), "%s", place->path);
 	else
 		snprintf(path, sizeof(path), "/proc/%u/root%s",
-			 route == ROUTE__ROOT ? place->pid : place->elder, place->path);
+			 route == ROUTE__ROOT ? user->pid : user->elder, place->path);
 	return open_regular(path, st);
 }
 
@@ -200,7 +201,7 @@ static void judge(const struct candidate *file, const struct binary_place *place
 	facts->changed = time_of(&st->st_ctim, clock);
 	facts->margin = facts->changed ? margin_of(&st->st_ctim) : 0;
 
-	since = facts->copies_on_write ? place->mapped : place->needed;
+	since = facts->copies_on_write ? place->user.mapped : place->user.needed;
 	facts->proven = file->route <= ROUTE__EXE &&
 			(facts->changed <= since ||
 			 (unwritable && time_of(&st->st_mtim, clock) <= since));
@@ -226,33 +227,41 @@ static int try_route(const struct binary_place *place, enum route route, clockid
 	return file.fd;
 }
 
-/* Fills in what stat() can tell of @facts. */
+/*
+ * Fills in what stat() can tell of @facts. The process comes first, as in our own view
+ * its path may lead into another file system, which may hang.
+ */
 int locate__mapped(const struct binary_place *place, clockid_t clock, struct binary_facts *facts)
 {
-	/* The path disturbs the process least, and on a block device it settles most cases. */
-	enum route first = place->id.maj ? ROUTE__PATH : ROUTE__MAP_FILES;
 	int best = -ESTALE;
 
-	for (int i = 0; i < ROUTE__MAX; i++) {
-		enum route route = (first + i) % ROUTE__MAX;
-		int fd;
+	for (enum route route = 0; route < ROUTE__MAX; route++) {
+		int fd = try_route(place, route, clock, facts);
 
-		/* Only the process itself could add to what has been found. */
-		if (best >= 0 && route > ROUTE__EXE)
-			break;
-		fd = try_route(place, route, clock, facts);
-		if (fd < 0) {
-			best = best < 0 && route == ROUTE__PATH ? fd : best;
-			continue;
-		}
-		if (best >= 0)
+		if (fd >= 0 && best >= 0)
 			close(best);
-		best = fd;
-		if (facts->proven ||
-		    binary_facts__hold_for(facts, place->mapped, place->needed, place->needed))
+		if (fd >= 0 || best < 0)
+			best = fd;
+		/* Only the next could still add a proof. */
+		if (best >= 0 && (facts->proven || route != ROUTE__MAP_FILES))
 			break;
 	}
 	return best;
+}
+
+bool locate__proves(const struct binary_place *place, clockid_t clock,
+		    const struct file_version *version)
+{
+	for (enum route route = 0; route <= ROUTE__EXE; route++) {
+		struct binary_facts facts = {};
+		int fd = try_route(place, route, clock, &facts);
+
+		if (fd >= 0)
+			close(fd);
+		if (facts.proven && !memcmp(&facts.version, version, sizeof(*version)))
+			return true;
+	}
+	return false;
 }
 
 /* A delete or a rename moves ctime, and then only a build id can vouch for the contents. */

@@ -11,6 +11,10 @@ int locate__again(const struct binary_place *place, const struct build_id *build
 		  struct file_version *version, bool *at_its_path);
 int locate__path(const char *path, struct file_version *version);
 
+/* Whether the place's user lives, and is sure to have had that version. */
+bool locate__proves(const struct binary_place *place, clockid_t clock,
+		    const struct file_version *version);
+
 bool file_version__matches(int fd, const struct file_version *version);
 u64 binary_place__dev(const struct binary_place *place);
 

@@ -57,9 +57,19 @@ static void destroy(struct fs_job *job)
 	free(reader);
 }
 
+/* One for each folder: the path comes first here, and may lead into any file system. */
+static u64 queue_of(const char *path)
+{
+	u64 hash = 0;
+
+	for (const char *end = strrchr(path, '/'); path < end; path++)
+		hash = hash * 31 + *path;
+	return hash | 1ULL << 63;
+}
+
 static int run(struct binary_reader *reader)
 {
-	fs_workers__add(&reader->job, binary_place__dev(&reader->place));
+	fs_workers__add(&reader->job, queue_of(reader->path));
 	return fs_workers__wait(&reader->job, PATIENCE) ? reader->err : -ETIMEDOUT;
 }
 

@@ -14,9 +14,12 @@
 #include "common/spawn.h"
 #include "snapshot/binaries/workers.h"
 
-/* A queue gets another thread when it has not moved for this long. */
+/*
+ * A queue gets another thread when it has not moved for this long, for each that it has.
+ * A few jobs may hang on another file system in their path, and must not stop the rest.
+ */
 #define STALL_NS		(50ULL * NSEC_PER_MSEC)
-#define MAX_QUEUE_THREADS	4
+#define MAX_QUEUE_THREADS	32
 #define MAX_THREADS		1024
 
 struct fs_queue {
@@ -86,6 +89,8 @@ static void *worker_thread(void *arg)
 		pthread_mutex_lock(&workers.lock);
 		finish(job);
 	}
+	/* Whatever threads are left, the next job need not wait for them. */
+	queue->moved = 0;
 	queue->nr_threads--;
 	workers.nr_threads--;
 	free_if_idle(queue);
@@ -103,7 +108,8 @@ static struct fs_queue *needs_thread(u64 now, bool *soon)
 		if (list_empty(&queue->jobs) || queue->nr_threads >= MAX_QUEUE_THREADS)
 			continue;
 		*soon = true;
-		if (now - queue->moved >= STALL_NS && workers.nr_threads < MAX_THREADS)
+		if (now - queue->moved >= STALL_NS * (queue->nr_threads ?: 1) &&
+		    workers.nr_threads < MAX_THREADS)
 			return queue;
 	}
 	return NULL;
@@ -207,10 +213,9 @@ void fs_workers__add(struct fs_job *job, u64 dev)
 	pthread_mutex_lock(&workers.lock);
 	queue = queue_of(dev);
 	first = list_empty(&queue->jobs);
-	if (first && !queue->nr_threads) {
-		queue->moved = 0;
+	/* A queue that was last seen to work gets its full patience. */
+	if (first && (!queue->nr_threads || !queue->moved))
 		queue->silent_since = clock__ns(CLOCK_MONOTONIC);
-	}
 	job->done = false;
 	job->started = 0;
 	job->queue = queue;

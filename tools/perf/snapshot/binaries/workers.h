@@ -27,7 +27,7 @@ int fs_workers__start(void);
 /* Leaves the threads that hang to the process's exit. */
 void fs_workers__stop(void);
 
-/* @dev names the file system. A job that is done may be added again. */
+/* @dev names the queue, as a rule by its file system. A job that is done may be added again. */
 void fs_workers__add(struct fs_job *job, u64 dev);
 /* For one thread at a time. False if the file system has not answered for that long. */
 bool fs_workers__wait(struct fs_job *job, u64 patience_ns);

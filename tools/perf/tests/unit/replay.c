@@ -312,7 +312,7 @@ UNIT_TEST(a_crowded_process_gets_no_wrong_mapping)
 	rig__init(&rig, 8 << 20, SEC, 8, QUEUE_FULL__DUMP);
 	rig__comm(&rig, 1, 1, 1, true);
 	for (u32 i = 0; i < 200000; i++) {
-		u32 len = 1 + unit__random(4), start = unit__random(WIDE_PAGES - len);
+		u32 len = 1 + unit__random(4), start = 1 + unit__random(WIDE_PAGES - len);
 		u32 file = unit__random(3) ? 2 + i : ANONYMOUS, ip = unit__random(WIDE_PAGES);
 
 		rig__mmap(&rig, 1, 1, start, len, file == ANONYMOUS ? 0 : file);

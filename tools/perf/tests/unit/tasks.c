@@ -172,6 +172,9 @@ UNIT_TEST(mapped_files_crowd_out_nobody)
 	rig__sample(&rig, CULPRIT, CULPRIT, 16 + 2 * 1001, 0);
 	CHECK_EQ(rig.feed.lost.task_updates, 1);
 	CHECK_EQ(task_table__find(&rig.tasks, CULPRIT)->process->epoch, 0);
+	/* Likewise for one that is only a caller. */
+	rig__sample(&rig, CULPRIT, CULPRIT, 0, 16 + 2 * 1001);
+	CHECK_EQ(rig.feed.lost.task_updates, 2);
 	rig__exit(&rig);
 }
 

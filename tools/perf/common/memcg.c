@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include "snapshot/memcg.h"
+#include "common/memcg.h"
 
 #define UNLIMITED ((u64)-1)
 

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A look at a mapped file: a worker opens it, takes its build id and symbols, and closes
+ * it at once. Nothing is held open or leased, so nobody who writes, deletes or unmounts
+ * can notice.
+ */
+#include <errno.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include "snapshot/binaries/elf.h"
+#include "snapshot/binaries/image.h"
+#include "snapshot/binaries/locate.h"
+#include "snapshot/binaries/look.h"
+
+#define MAX_USERS 256
+
+/* A job that hangs outlives the recorder, so it brings what it needs. */
+struct look {
+	struct binary	binary;
+	clockid_t	clock;
+	bool		keep_symbols;
+	char		path[];
+};
+
+/* An ELF file that is too odd to parse counts as one without a build id. */
+static int read_contents(int fd, bool keep_symbols, struct binary_facts *facts)
+{
+	Elf *elf = elf__open(fd);
+	bool is_elf = elf || elf__has_magic(fd);
+
+	if (elf) {
+		elf__build_id(elf, &facts->build_id);
+		facts->image = keep_symbols ? image__get(elf, fd, facts) : NULL;
+		elf_end(elf);
+	}
+	/* Only now is it known that the time stamps were of these contents. */
+	if (!file_version__matches(fd, &facts->version))
+		return -ESTALE;
+	return is_elf ? 0 : -ENOEXEC;
+}
+
+/* The latest process to need it is the likeliest to be there still. */
+static int open_through_any_user(struct look *look)
+{
+	struct binary *binary = &look->binary;
+	int fd = -ESTALE;
+
+	for (unsigned int i = binary->nr_users; i && fd == -ESTALE; i--) {
+		binary->place.user = binary->users[i - 1];
+		fd = locate__mapped(&binary->place, look->clock, &binary->facts);
+	}
+	return fd;
+}
+
+static int look_once(struct look *look)
+{
+	struct binary_facts *facts = &look->binary.facts;
+	int err, fd;
+
+	image__put(facts->image);
+	memset(facts, 0, sizeof(*facts));
+	fd = open_through_any_user(look);
+	if (fd < 0)
+		return fd;
+	err = read_contents(fd, look->keep_symbols, facts);
+	close(fd);
+	return err;
+}
+
+static bool needs_proof(const struct binary_facts *facts, const struct binary_user *user)
+{
+	return (!facts->err || facts->err == -ENOEXEC) &&
+	       !binary_facts__hold_for(facts, user->mapped, user->needed, user->needed);
+}
+
+/* A file that has just changed, if only in its name, leaves each of its users in doubt. */
+static void keep_proven_users(struct look *look)
+{
+	struct binary *binary = &look->binary;
+	struct binary_place place = binary->place;
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < binary->nr_users; i++) {
+		place.user = binary->users[i];
+		if (!needs_proof(&binary->facts, &place.user))
+			continue;
+		if (place.user.mapping_id == binary->place.user.mapping_id ? binary->facts.proven :
+		    locate__proves(&place, look->clock, &binary->facts.version))
+			binary->users[nr++] = place.user;
+	}
+	binary->nr_users = nr;
+	if (!nr)
+		zfree(&binary->users);
+}
+
+static void run(struct fs_job *job)
+{
+	struct look *look = container_of(job, struct look, binary.job);
+	int err = look_once(look);
+
+	/* It changed as it was read, perhaps only by losing its name. */
+	if (err == -ESTALE && look->binary.facts.version.ino)
+		err = look_once(look);
+	look->binary.facts.err = err;
+	keep_proven_users(look);
+}
+
+static void destroy(struct fs_job *job)
+{
+	struct look *look = container_of(job, struct look, binary.job);
+
+	image__put(look->binary.facts.image);
+	free(look->binary.users);
+	free(look);
+}
+
+size_t binary__size(const struct mapped_file *file)
+{
+	return sizeof(struct look) + strlen(file->name) + 1;
+}
+
+struct binary *binary__new(struct mapped_file *file, clockid_t clock, bool keep_symbols)
+{
+	size_t len = strlen(file->name), suffix = strlen(DELETED_SUFFIX);
+	struct look *look = calloc(1, binary__size(file));
+
+	if (!look)
+		return NULL;
+	if (len > suffix && !strcmp(file->name + len - suffix, DELETED_SUFFIX))
+		len -= suffix;
+	look->clock = clock;
+	look->keep_symbols = keep_symbols;
+	look->binary = (struct binary){
+		.file = file,
+		.place = { .path = memcpy(look->path, file->name, len), .id = file->id },
+		.job = { .run = run, .destroy = destroy },
+	};
+	return &look->binary;
+}
+
+bool binary__add_user(struct binary *binary, const struct binary_user *user)
+{
+	unsigned int nr = binary->nr_users;
+	struct binary_user *users;
+
+	users = nr < MAX_USERS ? reallocarray(binary->users, nr + 1, sizeof(*user)) : NULL;
+	if (!users)
+		return false;
+	users[binary->nr_users++] = *user;
+	binary->users = users;
+	return true;
+}
