@@ -111,7 +111,7 @@ static bool is_twin(int fd, const struct btrfs_item *subvolume, const struct btr
 	return !(le64toh(subvolume->root.flags) & BTRFS_ROOT_SUBVOL_RDONLY) ||
 	       le64toh(other.inode.size) != (u64)st->st_size ||
 	       le64toh(other.inode.ctime.sec) != (u64)st->st_ctim.tv_sec ||
-	       le32toh(other.inode.ctime.nsec) != st->st_ctim.tv_nsec;
+	       le32toh(other.inode.ctime.nsec) != (u32)st->st_ctim.tv_nsec;
 }
 
 /* All subvolumes have one device in the records, and each numbers its own inodes. Needs root. */
