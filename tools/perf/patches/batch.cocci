@@ -107,5 +107,5 @@
 // in util/stat.c
 @batch_group_reads@
 @@
-  leader->core.nr_members > 1
-+ || (config->group_reads && !evsel__is_tool(evsel))
+- leader->core.nr_members > 1
++ leader->core.nr_members > 1 || (config->group_reads && !evsel__is_tool(evsel))
