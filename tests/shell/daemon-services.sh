@@ -56,12 +56,12 @@ stop_services() {
 
 # Each request must be answered.
 load() {
-	redis-benchmark -s redis.sock -q -c 2 -n 100000 -P 16 -t set,get >redis.out &
+	redis-benchmark -s redis.sock -q -c 2 -n 800000 -P 16 -t set,get >redis.out &
 	/usr/bin/python3 - <<-'EOF'
 	import socket
 	peer = socket.socket(socket.AF_UNIX)
 	peer.connect("nginx.sock")
-	for _ in range(1000):
+	for _ in range(3000):
 	    peer.sendall(b"GET / HTTP/1.1\r\nHost: a\r\n\r\n" * 50)
 	    answers = b""
 	    while answers.count(b"hello") < 50:
