@@ -95,11 +95,6 @@ rename_over() {
 	done
 }
 
-# The recorder may have been reading a file just then.
-unmount() {
-	umount disk 2>/dev/null || { sleep 1 && umount disk; }
-}
-
 # names_its_versions FILE N: no process has another version's names, and those of N have theirs
 names_its_versions() {
 	script "$1" -G -F pid,ip,sym,dso >seen
@@ -138,14 +133,14 @@ test_upgrades_restarts_and_unmounts() {
 	start_services 3
 	load_and_take 3
 	stop_services
-	unmount
+	unmount disk
 	mount -t tmpfs none disk
 	tar -xf v4.tar -C disk
 	start_services 4
 	load_and_take 4
 	stop_services
 	truncate -s0 disk/nginx disk/redis-server
-	unmount
+	unmount disk
 
 	daemon stop
 	ln -s base/session-flight/.debug .

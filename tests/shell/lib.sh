@@ -45,6 +45,11 @@ need_mounts() {
 	exit $status
 }
 
+# A recorder may have been reading a file there just then.
+unmount() {
+	umount "$1" 2>/dev/null || { sleep 1 && umount "$1"; }
+}
+
 # Sets AS to run commands as nobody, who gets copies of the programs.
 need_nobody() {
 	need_root

@@ -33,11 +33,6 @@ test_writers_neither_fail_nor_wait() {
 	done
 }
 
-# The recorder may have been reading a file just then.
-unmount() {
-	umount "$1" 2>/dev/null || { sleep 1 && umount "$1"; }
-}
-
 test_unmount_after_an_exit() {
 	mount_tmpfs
 	cp "$ALPHA" disk/app
