@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps the groups ticking: through toggles, throttling and CPU hotplug. */
-#include <api/fs/fs.h>
-#include <limits.h>
 #include <linux/kernel.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include "common/clock.h"
+#include "common/hotplug.h"
 #include "leader/cores.h"
 #include "util/debug.h"
 #include "util/evsel.h"
@@ -14,15 +12,13 @@
 /* A steady leader that is silent for this long was throttled, and the record was lost. */
 #define MAX_SILENCE ((u64)100 * NSEC_PER_MSEC)
 
-/* To ask the event would wake a sleeping CPU. */
 ino_t core__generation(const struct core *core)
 {
-	char path[PATH_MAX];
-	struct stat st;
+	static int cpus_fd = -1;
 
-	snprintf(path, sizeof(path), "%s/devices/system/cpu/cpu%d/topology", sysfs__mountpoint(),
-		 core->cpu.cpu);
-	return stat(path, &st) ? 0 : st.st_ino;
+	if (cpus_fd < 0)
+		cpus_fd = hotplug__open_cpus();
+	return hotplug__generation(cpus_fd, core->cpu.cpu);
 }
 
 static bool is_open(const struct core *core)
