@@ -30,13 +30,21 @@ $(T_OUT)/batch-cost: tests/workloads/batch-cost.c $(B)/lib/libperfctl.a
 		-Wl,-rpath,$(B)/lib -o $@
 
 # The unit tests link the parts that make no system calls, and what those use of upstream.
-UNIT_TESTS  := $(wildcard tools/perf/tests/unit/*.c)
-UNIT_OURS   := $(UNIT_TESTS) tools/perf/control/line.c tools/lib/perfctl/link.c \
-	$(patsubst %,tools/perf/common/%.c,label text units) \
-	$(patsubst %,tools/perf/snapshot/%.c,feed files history hits ksyms layout mappings queue \
-					     replay rings tasks) \
-	$(patsubst %,tools/perf/leader/%.c,plan track) \
-	$(patsubst %,tools/perf/batch/%.c,reader ring statistics writer)
+# $(call sources,folder of tools/perf,modules)
+sources = $(patsubst %,tools/perf/$1/%.c,$2)
+
+UNIT_OURS := $(wildcard tools/perf/tests/unit/*.c)
+UNIT_OURS += $(call sources,common,label text units)
+
+UNIT_OURS += $(call sources,control,line)
+
+UNIT_OURS += $(call sources,snapshot,values ipc/request dump/replay trigger/idle)
+UNIT_OURS += $(call sources,snapshot/history,feed files history hits ksyms layout mappings)
+UNIT_OURS += $(call sources,snapshot/history,queue rings tasks)
+
+UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring report/statistics)
+UNIT_OURS += $(call sources,stat/leader,plan track) tools/lib/perfctl/link.c
+
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
 		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/rbtree.c lib/string.c lib/zalloc.c \
 		lib/perf/lib.c)
@@ -46,15 +54,24 @@ UNIT_CFLAGS  = $(T_CFLAGS) -O2 -Wno-psabi -fno-strict-aliasing -ffunction-sectio
 	arch/$(SRCARCH)/include lib/perf/include lib)
 SRCARCH      = $(shell uname -m | sed 's/x86_64\|i.86/x86/;s/aarch64/arm64/;s/armv.*/arm/')
 
-.SECONDEXPANSION:
-$(T_OUT)/unit $(T_OUT)/unit-sanitized: $(UNIT_OURS) $$(UNIT_MORE) \
-		$(wildcard tools/*/*/*.h tools/perf/*/*/*.h)
-	@mkdir -p $(@D)
-	@echo "  CC      $@"
-	@$(CC) $(UNIT_CFLAGS) $(if $(findstring sanitized,$(@F)),$(SANITIZE)) \
-		$(UNIT_OURS) $(UNIT_MORE) $(UNIT_THEIRS) -Wl,--gc-sections -lm -lz -o $@
+UNIT_OBJECTS := $(patsubst %.c,%.o,$(UNIT_OURS) $(UNIT_THEIRS:$(CURDIR)/%=%))
 
-$(T_OUT)/align-cost: tools/perf/leader/track.c tools/perf/leader/track.h tools/perf/tests/unit/ticks.h
+# $(call unit-program,name,more options)
+define unit-program
+$(T_OUT)/$1.d/%.o: %.c
+	@mkdir -p $$(@D) && $$(CC) $$(UNIT_CFLAGS) $2 -MD -MP -c $$< -o $$@
+
+$(T_OUT)/$1: $(addprefix $(T_OUT)/$1.d/,$(UNIT_OBJECTS))
+	@echo "  LINK    $$@"
+	@$$(CC) $2 $$^ -Wl,--gc-sections -lm -lz -o $$@
+
+-include $(addprefix $(T_OUT)/$1.d/,$(UNIT_OBJECTS:.o=.d))
+endef
+
+$(eval $(call unit-program,unit))
+$(eval $(call unit-program,unit-sanitized,$$(SANITIZE)))
+
+$(T_OUT)/align-cost: tools/perf/stat/leader/track.c tools/perf/stat/leader/track.h tools/perf/tests/unit/ticks.h
 $(T_OUT)/align-cost $(T_OUT)/stalls: $(T_OUT)/%: tests/workloads/%.c
 	@mkdir -p $(@D) && $(CC) $(UNIT_CFLAGS) $(filter %.c,$^) -o $@
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The blocks of a batch file, as they come and with checksums that fit. */
 #include <zlib.h>
-#include "batch/reader.h"
+#include "stat/batch/file/reader.h"
 #include "fuzz.h"
 
 static void read_all(u8 *bytes, size_t size)

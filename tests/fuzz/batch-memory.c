@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* libperfctl's shared memory, which the program may have written anything into. */
 #include <linux/kernel.h>
-#include "batch/ring.h"
+#include "stat/batch/record/ring.h"
 #include "fuzz.h"
 
 #define NR_SLOTS	5

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a client of the snapshot socket sends. */
 #include "fuzz.h"
-#include "snapshot/request.h"
+#include "snapshot/ipc/request.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # What the snapshot queue's tests and benchmarks need beyond tests/tests.mk.
 
-UNIT_MORE += $(patsubst %,tools/perf/snapshot/%.c,idle request values)
 WORKLOADS += $(T_OUT)/periodic $(T_OUT)/maps
 
 $(T_OUT)/maps $(T_OUT)/marks $(T_OUT)/periodic: $(T_OUT)/%: tests/workloads/%.c

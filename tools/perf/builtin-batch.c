@@ -6,9 +6,9 @@
 #include <string.h>
 #include <strings.h>
 #include <subcmd/parse-options.h>
-#include "batch/hooks.h"
-#include "batch/report.h"
-#include "batch/statistics.h"
+#include "stat/batch/record/hooks.h"
+#include "stat/batch/report/report.h"
+#include "stat/batch/report/statistics.h"
 #include "builtin.h"
 #include "common/option-list.h"
 #include "common/text.h"

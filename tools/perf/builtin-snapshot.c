@@ -8,7 +8,7 @@
 #ifdef HAVE_DAEMON_SESSIONS
 #include "daemon/hooks.h"
 #endif
-#include "snapshot/client.h"
+#include "snapshot/ipc/client.h"
 #include "snapshot/hooks.h"
 
 static const char * const snapshot_usage[] = {

@@ -11,7 +11,7 @@
 #include "common/clock.h"
 #include "daemon/folder.h"
 #include "daemon/supervisor.h"
-#include "snapshot/client.h"
+#include "snapshot/ipc/client.h"
 #include "snapshot/exit.h"
 
 #define PING_PATIENCE	(2ULL * NSEC_PER_SEC)

@@ -8,7 +8,7 @@
 #include "common/units.h"
 #include "latency/columns.h"
 #include "latency/hooks.h"
-#include "latency/scout.h"
+#include "latency/lookahead.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"

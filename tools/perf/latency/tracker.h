@@ -4,7 +4,7 @@
 #define __PERF_LATENCY_TRACKER_H
 
 #include <linux/list.h>
-#include "latency/census.h"
+#include "latency/parallelism.h"
 
 /* No sample stands for more than this many usual periods. */
 #define MAX_SPAN_PERIODS	3

@@ -6,7 +6,7 @@
 @batch_command_include@
 @@
   #include "builtin.h"
-+ #include "batch/hooks.h"
++ #include "stat/batch/record/hooks.h"
 
 // in perf.c
 @batch_command@
@@ -21,7 +21,7 @@
 @batch_include@
 @@
   #include "builtin.h"
-+ #include "batch/hooks.h"
++ #include "stat/batch/record/hooks.h"
 
 // in builtin-stat.c
 @batch_state@

@@ -6,7 +6,7 @@
 @leader_include@
 @@
   #include "builtin.h"
-+ #include "leader/hooks.h"
++ #include "stat/leader/hooks.h"
 
 // in builtin-stat.c
 @leader_state@

@@ -6,7 +6,7 @@
 @session_hint_include@
 @@
   #include "debug.h"
-+ #include "snapshot/cache-hint.h"
++ #include "snapshot/binaries/cache-hint.h"
 
 // in util/session.c
 @read_hint@
@@ -23,7 +23,7 @@
 @build_id_hint_include@
 @@
   #include "build-id.h"
-+ #include "snapshot/cache-hint.h"
++ #include "snapshot/binaries/cache-hint.h"
 
 // in util/build-id.c
 @hinted_binary@
@@ -47,7 +47,7 @@
 @command_hint_include@
 @@
   #include "util/build-id.h"
-+ #include "snapshot/cache-hint.h"
++ #include "snapshot/binaries/cache-hint.h"
 
 // in perf.c
 @hinted_archive@

@@ -20,8 +20,8 @@
 @row_include@
 @@
   #include "stat.h"
-+ #include "stat-row/csv.h"
-+ #include "stat-row/display.h"
++ #include "stat/csv.h"
++ #include "stat/display.h"
 
 // in util/stat-display.c
 @row_prefix@

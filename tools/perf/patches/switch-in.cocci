@@ -31,7 +31,7 @@
 @switch_in_include@
 @@
   #include "builtin.h"
-+ #include "switch-in/hooks.h"
++ #include "sched/switch-in/hooks.h"
 
 // in builtin-record.c
 @switch_in_state@

@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include "common/clock.h"
 #include "snapshot/exit.h"
-#include "snapshot/messages.h"
+#include "common/messages.h"
 #include "common/text.h"
 #include "snapshot/recorder.h"
 #include "common/units.h"

@@ -10,7 +10,7 @@
 #include "common/text.h"
 #include "perf.h"
 #include "snapshot/options.h"
-#include "snapshot/queue.h"
+#include "snapshot/history/queue.h"
 #include "common/units.h"
 #include "util/data.h"
 #include "util/debug.h"

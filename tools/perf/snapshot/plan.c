@@ -9,8 +9,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 #include <internal/lib.h>
-#include "snapshot/budget.h"
-#include "snapshot/history.h"
+#include "snapshot/history/budget.h"
+#include "snapshot/history/history.h"
 #include "snapshot/plan.h"
 #include "util/evlist.h"
 #include "util/evsel.h"

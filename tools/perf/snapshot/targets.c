@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 #include "snapshot/targets.h"
-#include "snapshot/watch.h"
+#include "common/loop.h"
 #include "util/strlist.h"
 #include "util/target.h"
 

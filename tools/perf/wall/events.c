@@ -6,7 +6,7 @@
 #include <traceevent/event-parse.h>
 #include "common/hash.h"
 #include "latency/plan.h"
-#include "switch-in/payload.h"
+#include "sched/payload.h"
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/event.h"

@@ -6,7 +6,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include "snapshot/binaries/workers.h"
-#include "snapshot/files.h"
+#include "snapshot/history/files.h"
 #include "util/build-id.h"
 
 #define DELETED_SUFFIX " (deleted)"

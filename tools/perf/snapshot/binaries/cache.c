@@ -24,12 +24,12 @@
 #include <unistd.h>
 #include <internal/lib.h>
 #include "snapshot/binaries/cache.h"
-#include "snapshot/binaries/claims.h"
+#include "snapshot/binaries/cache-refs.h"
 #include "snapshot/binaries/elf.h"
 #include "snapshot/binaries/image.h"
 #include "snapshot/binaries/locate.h"
 #include "snapshot/binaries/reader.h"
-#include "snapshot/staged.h"
+#include "common/staged-file.h"
 #include "util/dso.h"
 #include "util/symbol.h"
 #include "util/util.h"

@@ -15,7 +15,7 @@
 #include <unistd.h>
 #include <internal/lib.h>
 #include "snapshot/binaries/elf.h"
-#include "snapshot/staged.h"
+#include "common/staged-file.h"
 #include "util/build-id.h"
 
 #define MAX_HEADERS	4096

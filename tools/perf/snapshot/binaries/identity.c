@@ -18,7 +18,7 @@
 #include <internal/lib.h>
 #include "perf-sys.h"
 #include "snapshot/binaries/identity.h"
-#include "snapshot/files.h"
+#include "snapshot/history/files.h"
 
 #define MAX_SUBVOLUMES 1024
 

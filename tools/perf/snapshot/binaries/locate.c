@@ -21,7 +21,7 @@
 #include "snapshot/binaries/elf.h"
 #include "snapshot/binaries/identity.h"
 #include "snapshot/binaries/locate.h"
-#include "snapshot/staged.h"
+#include "common/staged-file.h"
 
 /* Older headers lack these. */
 #define FS_BCACHEFS	0xca451a4e

@@ -13,7 +13,7 @@
 #include <internal/lib.h>
 #include "snapshot/binaries/locate.h"
 #include "snapshot/binaries/reader.h"
-#include "snapshot/staged.h"
+#include "common/staged-file.h"
 
 #define PIECE_SIZE	(512UL * 1024)
 #define PATIENCE	(2ULL * NSEC_PER_SEC)

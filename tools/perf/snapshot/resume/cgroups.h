@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 #include <sys/types.h>
-#include "snapshot/watch.h"
+#include "common/loop.h"
 
 struct cgroup;
 struct evlist;

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
-#include "snapshot/messages.h"
-#include "snapshot/relay.h"
+#include "common/messages.h"
+#include "snapshot/history/relay.h"
 #include "snapshot/resume/coverage.h"
 #include "snapshot/resume/reopen.h"
 #include "util/cgroup.h"

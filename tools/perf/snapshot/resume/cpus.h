@@ -11,7 +11,7 @@
 
 #include <stdbool.h>
 #include <sys/types.h>
-#include "snapshot/watch.h"
+#include "common/loop.h"
 
 struct cpu_watch {
 	/* Called when some CPU may have changed. Set it before cpu_watch__start(). */

@@ -10,9 +10,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include "perf-sys.h"
-#include "snapshot/lost.h"
+#include "snapshot/resume/lost.h"
 #include "snapshot/resume/reopen.h"
-#include "snapshot/watch.h"
+#include "common/loop.h"
 #include "util/cgroup.h"
 #include "util/cpumap.h"
 #include "util/hashmap.h"

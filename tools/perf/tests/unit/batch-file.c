@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
-#include "batch/reader.h"
-#include "batch/writer.h"
+#include "stat/batch/file/reader.h"
+#include "stat/batch/file/writer.h"
 #include "tests/unit/unit.h"
 
 #define NR_ROWS 20000

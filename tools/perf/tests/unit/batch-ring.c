@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include "../lib/perfctl/link.h"
 #include "../lib/perfctl/userread.h"
-#include "batch/ring.h"
+#include "stat/batch/record/ring.h"
 #include "tests/unit/unit.h"
 
 #define NR_SLOTS	100

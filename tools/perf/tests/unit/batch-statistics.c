@@ -2,7 +2,7 @@
 #include <linux/kernel.h>
 #include <math.h>
 #include <stdlib.h>
-#include "batch/statistics.h"
+#include "stat/batch/report/statistics.h"
 #include "tests/unit/unit.h"
 
 #define NR_BATCHES	2000

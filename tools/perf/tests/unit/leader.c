@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <linux/kernel.h>
-#include "leader/plan.h"
+#include "stat/leader/plan.h"
 #include "ticks.h"
 #include "unit.h"
 

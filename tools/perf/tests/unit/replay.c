@@ -5,7 +5,7 @@
  */
 #include <linux/kernel.h>
 #include <stdlib.h>
-#include "snapshot/replay.h"
+#include "snapshot/dump/replay.h"
 #include "tests/unit/rig.h"
 #include "tests/unit/unit.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Requests on the recorder's socket, and the values of its options. */
 #include <linux/kernel.h>
-#include "snapshot/protocol.h"
-#include "snapshot/request.h"
+#include "snapshot/ipc/protocol.h"
+#include "snapshot/ipc/request.h"
 #include "snapshot/values.h"
 #include "tests/unit/unit.h"
 

@@ -2,10 +2,10 @@
 #ifndef __PERF_TESTS_UNIT_RIG_H
 #define __PERF_TESTS_UNIT_RIG_H
 
-#include "snapshot/budget.h"
-#include "snapshot/feed.h"
-#include "snapshot/files.h"
-#include "snapshot/queue.h"
+#include "snapshot/history/budget.h"
+#include "snapshot/history/feed.h"
+#include "snapshot/history/files.h"
+#include "snapshot/history/queue.h"
 
 #define RIG_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
 			 PERF_SAMPLE_PERIOD)

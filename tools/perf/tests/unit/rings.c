@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include "snapshot/rings.h"
+#include "snapshot/history/rings.h"
 #include "tests/unit/rig.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The task table's memory. */
-#include "snapshot/mappings.h"
+#include "snapshot/history/mappings.h"
 #include "tests/unit/rig.h"
 #include "tests/unit/unit.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include "leader/track.h"
+#include "stat/leader/track.h"
 
 #define NR_EVENTS 3
 

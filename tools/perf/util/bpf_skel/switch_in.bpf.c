@@ -7,7 +7,7 @@
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
-#include "../../switch-in/switch.h"
+#include "../../sched/switch.h"
 
 #define RELOCATED __attribute__((preserve_access_index))
 

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <stdio.h>
+#include "common/text.h"
+#include "common/tracepoint.h"
+#include "sched/switch-in/options.h"
+#include "sched/switch-in/ring-sizes.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/record.h"
+#include "util/util.h"
+
+int switch_in__parse_mode(const struct option *option, const char *text, int unset)
+{
+	static const char *const names[] = { "bpf", "perf" };
+	enum switch_in_mode *mode = option->value;
+	int choice;
+
+	*mode = unset ? SWITCH_IN__OFF : SWITCH_IN__ANY;
+	if (unset || !text)
+		return 0;
+	choice = text__choice(text, names, ARRAY_SIZE(names));
+	if (choice >= 0) {
+		*mode = choice ? SWITCH_IN__PERF : SWITCH_IN__BPF;
+		return 0;
+	}
+	fprintf(stderr, "--switch-in takes bpf or perf, not '%s'\n", text);
+	return -1;
+}
+
+void switch_in__explain_privilege(void)
+{
+	pr_err("--switch-in needs root; or a readable tracefs, and CAP_PERFMON or perf_event_paranoid=-1.\n"
+	       "Without that, --switch-events gives the times of switches in both directions,\n"
+	       "but no stacks, states or other tasks.\n");
+}
+
+struct evsel *switch_in__find_or_add(struct evlist *evlist, const char *name)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT && evsel__name_is(evsel, name))
+			return evsel__sample_every_hit(evsel) ? NULL : evsel;
+	}
+	return evlist__add_every_hit(evlist, name);
+}
+
+static const char *conflict(struct record_opts *opts)
+{
+	if (target__has_cpu(&opts->target))
+		return "-a and -C need no --switch-in: use -e " SWITCH_EVENT;
+	if (opts->overwrite)
+		return "--switch-in does not work with --overwrite; use --snapshot-queue";
+	return opts->sample_time ? NULL : "--switch-in needs timestamps: leave out --no-timestamp";
+}
+
+struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist, bool in_memory)
+{
+	const char *problem = conflict(opts);
+	struct evsel *evsel = problem || !perf_event_paranoid_check(-1) ? NULL :
+			      switch_in__find_or_add(evlist, SWITCH_EVENT);
+
+	if (evsel && (evsel->filter || !list_empty(&evsel->bpf_filters) || evsel->sample_read ||
+		      evsel__leader(evsel)->sample_read))
+		problem = "with --switch-in, give " SWITCH_EVENT " no filter and no :S";
+	if (problem || !evsel) {
+		if (problem)
+			pr_err("%s\n", problem);
+		else
+			switch_in__explain_privilege();
+		return NULL;
+	}
+
+	/* -t would leave out the children. */
+	opts->no_inherit_set = true;
+	opts->sample_time_set = true;
+	evsel__set_sample_bit(evsel, CPU);
+	/* perf report --latency needs each record's CPU, which it otherwise has from the ids. */
+	opts->sample_cpu |= opts->target.per_thread || opts->tail_synthesize;
+	switch_in__size_rings(opts, evsel, in_memory);
+	return evsel;
+}

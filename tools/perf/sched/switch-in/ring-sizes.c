@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <internal/lib.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <perf/cpumap.h>
+#include <perf/threadmap.h>
+#include <unistd.h>
+#include "sched/switch-in/memlock.h"
+#include "sched/switch-in/ring-sizes.h"
+#include "sched/switch-in/state.h"
+#include "util/callchain.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/evsel_config.h"
+#include "util/record.h"
+
+/* perf's usual ring holds 60 samples with a stack dump, and a thread may switch in 5 us. */
+#define STACK_RING	(16UL << 20)
+#define ALL_RINGS	(256UL << 20)
+/* For the target's switches, and for the whole machine's switches or wake-ups. */
+#define FILTERED_RING	(1UL << 20)
+#define UNFILTERED_RING	(4UL << 20)
+#define LEAST_RING	(32UL << 10)
+
+static bool dumps_stacks(struct evsel *evsel)
+{
+	struct evsel_config_term *term;
+
+	list_for_each_entry(term, &evsel->config_terms, list) {
+		if (term->type == EVSEL__CONFIG_TERM_CALLGRAPH)
+			return strstarts(term->val.str, "dwarf");
+	}
+	return callchain_param.enabled && callchain_param.record_mode == CALLCHAIN_DWARF;
+}
+
+static size_t ring_size(unsigned int mmap_pages)
+{
+	return evlist__mmap_size(mmap_pages) - page_size;
+}
+
+/* 0 to leave it to perf record, or to the snapshot queue. */
+static size_t wanted_size(struct record_opts *opts, struct evsel *switches, bool in_memory)
+{
+	if (dumps_stacks(switches))
+		return in_memory ? STACK_RING / 4 : STACK_RING;
+	return target__has_cpu(&opts->target) && !in_memory ? UNFILTERED_RING : 0;
+}
+
+void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory)
+{
+	struct ring_set rings = {
+		.nr	= (int)sysconf(_SC_NPROCESSORS_ONLN),
+		.size	= wanted_size(opts, switches, in_memory),
+		.least	= ring_size(UINT_MAX),
+	};
+
+	if (opts->mmap_pages != UINT_MAX || rings.size <= rings.least)
+		return;
+	while (rings.size > rings.least && rings.size * rings.nr > ALL_RINGS)
+		rings.size /= 2;
+	/* Any other target has a tap, and its rings are fitted together with those. */
+	if (target__has_cpu(&opts->target))
+		memlock__fit(&rings, 1);
+	opts->mmap_pages = rings.size / page_size;
+}
+
+/* With --per-thread, each thread has a ring. */
+static int nr_own_rings(const struct perf_evlist *evlist)
+{
+	return perf_cpu_map__has_any_cpu_or_is_empty(evlist->all_cpus) ?
+	       perf_thread_map__nr(evlist->threads) : perf_cpu_map__nr(evlist->all_cpus);
+}
+
+void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf)
+{
+	struct switch_tap *tap = &switch_in->tap;
+	size_t own = ring_size(switch_in->opts->mmap_pages);
+	bool is_filtered = use_bpf && !tap->wakeup_config;
+	enum { TAP, OWN, TRIGGERS };
+	struct ring_set sets[] = {
+		[TAP] = { tap->nr_cpus, is_filtered ? FILTERED_RING : UNFILTERED_RING, LEAST_RING },
+		[OWN] = {
+			nr_own_rings(&switch_in->outs->evlist->core), own,
+			switch_in->has_mmap_pages ? own : LEAST_RING,
+		},
+		/* The snapshot queue maps the small rings of --snapshot-on-event later. */
+		[TRIGGERS] = { switch_in->in_memory ? tap->nr_cpus : 0, LEAST_RING, LEAST_RING },
+	};
+
+	memlock__fit(sets, ARRAY_SIZE(sets));
+	tap->ring_size = sets[TAP].size;
+	switch_in->opts->mmap_pages = sets[OWN].size / page_size;
+	pr_debug("--switch-in: rings of %zu KB, and of %zu KB for the switch-ins\n",
+		 sets[OWN].size >> 10, sets[TAP].size >> 10);
+}

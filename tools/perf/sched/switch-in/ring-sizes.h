@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How large perf record's rings and the tap's are: enough for switches, if that can be locked. */
+#ifndef __PERF_SCHED_SWITCH_IN_RING_SIZES_H
+#define __PERF_SCHED_SWITCH_IN_RING_SIZES_H
+
+#include <stdbool.h>
+
+struct evsel;
+struct record_opts;
+struct switch_in;
+
+/* For perf record's own rings, unless -m was given. @switches is the sched_switch event. */
+void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory);
+/* Sets the size of the tap's, and may lower that of perf record's. None is mapped yet. */
+void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf);
+
+#endif /* __PERF_SCHED_SWITCH_IN_RING_SIZES_H */

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Decides, on the recorder's thread, which mappings need a look at their file. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/kernel.h>
+#include <unistd.h>
+#include "common/clock.h"
+#include "snapshot/binaries/image.h"
+#include "snapshot/binaries/binary-holder.h"
+#include "snapshot/binaries/locate.h"
+#include "snapshot/binaries/look.h"
+#include "snapshot/history/budget.h"
+#include "snapshot/history/mappings.h"
+#include "snapshot/history/tasks.h"
+
+/* The symbols' part of the memory cap. */
+#define SYMBOLS_SHARE	8
+/* How long it is trusted that no other file has a file's id. */
+#define UNIQUE_FOR	(10ULL * NSEC_PER_SEC)
+
+static struct binary *add_binary(struct keeper *keeper, struct mapped_file *file, bool unique,
+				 const struct binary_user *user)
+{
+	struct binary *binary = binary__new(file, keeper->clock, keeper->keep_symbols);
+
+	if (!binary)
+		return NULL;
+	if (!binary__add_user(binary, user) ||
+	    !budget__charge(keeper->holder.budget, binary__size(file))) {
+		binary->job.destroy(&binary->job);
+		return NULL;
+	}
+	binary->place.unique = unique;
+	list_add_tail(&binary->node, &keeper->new_binaries);
+	file->latest = binary;
+	return binary;
+}
+
+static bool has_failed(const struct binary *binary)
+{
+	return fs_job__is_done(&binary->job) && binary->facts.err && binary->facts.err != -ENOEXEC;
+}
+
+static void learn_from(const struct binary *binary)
+{
+	if (binary && fs_job__is_done(&binary->job) && binary->facts.unique)
+		binary->file->unique_until = binary->submitted_at + UNIQUE_FOR;
+}
+
+static void release(struct file_holder *holder, struct binary *binary)
+{
+	struct keeper *keeper = container_of(holder, struct keeper, holder);
+
+	if (binary->file->latest == binary) {
+		learn_from(binary);
+		binary->file->latest = NULL;
+	}
+	budget__release(holder->budget, binary__size(binary->file));
+	if (binary->submitted_at) {
+		list_add_tail(&binary->node, &keeper->releases);
+	} else {
+		list_del(&binary->node);
+		binary->job.destroy(&binary->job);
+	}
+}
+
+/* Only file systems without a block device of their own give one id to several files. */
+static bool is_unique(const struct mapped_file *file, u64 time)
+{
+	learn_from(file->latest);
+	return file->id.maj || time < file->unique_until;
+}
+
+/* A look that is still to come serves any mapping, and one that is over those made before it. */
+static bool joins(struct binary *binary, const struct binary_user *user)
+{
+	if (!binary->submitted_at)
+		return binary__add_user(binary, user);
+	return fs_job__is_done(&binary->job) && !has_failed(binary) &&
+	       user->mapped <= binary->submitted_at &&
+	       binary_facts__hold_for(&binary->facts, user->mapped, user->needed, user->needed);
+}
+
+static void bind_mapping(struct file_holder *holder, struct mapping *map,
+			 const struct process *process, u64 time)
+{
+	struct keeper *keeper = container_of(holder, struct keeper, holder);
+	struct binary *old = map->binary, *binary = map->file->latest;
+	struct binary_user user = {
+		.pid = process->pid, .elder = process->elder, .mapping_id = map->id,
+		.start = map->start, .end = map->end, .mapped = map->time, .needed = time,
+	};
+	bool unique;
+
+	if (old && !has_failed(old))
+		return;
+	unique = is_unique(map->file, time);
+	if (!unique || !binary || !joins(binary, &user))
+		binary = add_binary(keeper, map->file, unique, &user);
+	if (!binary)
+		return;
+	binary->refs++;
+	map->binary = binary;
+	if (old && !--old->refs)
+		release(holder, old);
+}
+
+/* Only root may. Anyone else must get to a library before it loses its name. */
+static bool can_open_mappings(void)
+{
+	DIR *dir = opendir("/proc/self/map_files");
+	const struct dirent *entry = NULL;
+	bool can;
+
+	while (dir && (entry = readdir(dir)) && entry->d_name[0] == '.')
+		;
+	can = entry && !faccessat(dirfd(dir), entry->d_name, F_OK, AT_EACCESS);
+	if (dir)
+		closedir(dir);
+	return can;
+}
+
+void keeper__init(struct keeper *keeper, clockid_t clock, bool keep_symbols)
+{
+	*keeper = (struct keeper){
+		.holder = {
+			.bind = bind_mapping, .release = release,
+			.eager = keep_symbols && !can_open_mappings(),
+		},
+		.clock = clock,
+		.keep_symbols = keep_symbols,
+	};
+	INIT_LIST_HEAD(&keeper->new_binaries);
+	INIT_LIST_HEAD(&keeper->releases);
+}
+
+int keeper__start(struct keeper *keeper, unsigned long max_open, bool unwind)
+{
+	int err;
+
+	images__init(max_open, unwind);
+	err = fs_workers__start();
+	keeper->running = !err;
+	return err;
+}
+
+/* What does not fit at once is charged when history has made room. */
+static void charge_symbols(struct keeper *keeper)
+{
+	struct budget *budget = keeper->holder.budget;
+	u64 room, used;
+
+	budget->tables -= keeper->charged;
+	room = budget->cap - min(budget->cap, budget__used(budget));
+	used = images__allow(min(room, budget->cap / SYMBOLS_SHARE));
+	keeper->charged = min(room, used);
+	budget->tables += keeper->charged;
+}
+
+/* Hands over, in one go, what the records since the last call brought. Not for a take. */
+void keeper__submit(struct keeper *keeper)
+{
+	struct binary *binary, *next;
+
+	charge_symbols(keeper);
+	list_for_each_entry_safe(binary, next, &keeper->new_binaries, node) {
+		list_del(&binary->node);
+		binary->submitted_at = clock__ns(keeper->clock);
+		fs_workers__add(&binary->job, binary_place__dev(&binary->place));
+	}
+	list_for_each_entry_safe(binary, next, &keeper->releases, node) {
+		list_del(&binary->node);
+		fs_workers__drop(&binary->job);
+	}
+}
+
+/* Every binary must have been released. */
+void keeper__exit(struct keeper *keeper)
+{
+	if (!keeper->running)
+		return;
+	keeper__submit(keeper);
+	fs_workers__stop();
+}

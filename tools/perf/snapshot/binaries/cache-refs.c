@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeps the build-id cache from growing with each version of each binary. An entry
+ * that a rotating recorder makes has a folder with an empty file for each of its
+ * holders. No other entry is ever removed.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include "snapshot/binaries/cache-refs.h"
+#include "util/build-id.h"
+#include "util/util.h"
+
+#define HOLDERS		"snapshots"
+#define FOR_GOOD	"for-good"
+/* perf record and perf buildid-cache leave this in each entry that they use. We do not. */
+#define SDT_CACHE	"probes"
+
+/* Or one recorder could remove an entry that another has just found. Close it to unlock. */
+static int lock_cache(void)
+{
+	int fd = open(buildid_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0)
+		flock(fd, LOCK_EX);
+	return fd;
+}
+
+static int add(struct cache_claims *claims, const char *dir)
+{
+	char path[PATH_MAX + 64], real[PATH_MAX];
+	bool rotates = *claims->holder;
+	int fd;
+
+	scnprintf(path, sizeof(path), "%s/" HOLDERS, dir);
+	if (rotates && access(dir, F_OK) && mkdir_p(path, CACHE_MODE) && errno != EEXIST)
+		return -errno;
+
+	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir,
+		  rotates ? claims->holder : FOR_GOOD);
+	fd = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
+	if (fd < 0)
+		return errno == ENOENT ? 0 : -errno;
+	close(fd);
+
+	if (!rotates)
+		return 0;
+	return realpath(dir, real) ? strbuf_add(&claims->entries, real, strlen(real) + 1) : -errno;
+}
+
+int cache_claims__add(struct cache_claims *claims, const char *dir)
+{
+	int lock = lock_cache(), err = add(claims, dir);
+
+	if (lock >= 0)
+		close(lock);
+	return err;
+}
+
+/* An entry lies under its binary's path, which may be a new one each time. */
+static void remove_empty_parents(const char *dir)
+{
+	char path[PATH_MAX], top[PATH_MAX], *slash;
+
+	strlcpy(path, dir, sizeof(path));
+	if (!realpath(buildid_dir, top) || !strstarts(path, top))
+		return;
+	while ((slash = strrchr(path + strlen(top), '/')) && slash > path + strlen(top)) {
+		*slash = '\0';
+		if (rmdir(path))
+			return;
+	}
+}
+
+static void release(const struct cache_claims *claims, const char *dir)
+{
+	char path[PATH_MAX + 64];
+
+	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir, claims->holder);
+	if (unlink(path))
+		return;
+	*strrchr(path, '/') = '\0';
+	if (rmdir(path))
+		return;
+	scnprintf(path, sizeof(path), "%s/" SDT_CACHE, dir);
+	if (!access(path, F_OK) || rm_rf(dir))
+		return;
+
+	remove_empty_parents(dir);
+	/* The folder's name is the build id, if there is one. Its link now leads nowhere. */
+	if (build_id_cache__linkname(strrchr(dir, '/') + 1, path, sizeof(path)) &&
+	    access(path, F_OK))
+		unlink(path);
+}
+
+void cache_claims__release(const struct cache_claims *claims, const char *dir)
+{
+	int lock = lock_cache();
+
+	release(claims, dir);
+	if (lock >= 0)
+		close(lock);
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The layout is in upstream's Documentation/perf.data-file-format.txt. */
+#include <errno.h>
+#include <linux/bitmap.h>
+#include <linux/kernel.h>
+#include <perf/event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include "snapshot/dump/datafile.h"
+#include "snapshot/dump/modules.h"
+
+#define MAX_RECORD 0xffffUL
+
+/* However badly a block compresses, it fits one record. */
+#define BLOCK_SIZE_MAX (60UL * 1024)
+
+struct clock_data_feature {
+	u32	version, clockid;
+	u64	wall_time, clock_time;
+};
+
+struct compressed_feature {
+	u32	version, type, level, ratio, max_unpacked;
+};
+
+static int write_header_record(struct datafile *out, u32 type)
+{
+	struct perf_event_header record = { .type = type, .size = sizeof(record) };
+
+	return staged_file__write(&out->file, &record, sizeof(record));
+}
+
+static int write_preamble(struct datafile *out, size_t id_size)
+{
+	struct strbuf records = STRBUF_INIT;
+	int err = modules__update(&out->template->preamble, id_size, &records);
+
+	err = err ?: staged_file__write(&out->file, records.buf, records.len);
+	strbuf_release(&records);
+	return err ?: write_header_record(out, PERF_RECORD_FINISHED_INIT);
+}
+
+int datafile__open(struct datafile *out, const char *dir, const struct file_template *template,
+		   size_t id_size, int comp_level)
+{
+	int err;
+
+	*out = (struct datafile){ .template = template, .block = malloc(BLOCK_SIZE_MAX) };
+	if (comp_level)
+		out->packed = malloc(2 * MAX_RECORD);
+	zstd_init(&out->zstd, comp_level);
+
+	err = staged_file__open(&out->file, dir);
+	out->file.spares_reserve = true;
+	if (!out->block || (comp_level && !out->packed))
+		return -ENOMEM;
+	err = err ?: staged_file__write(&out->file, template->image.buf,
+					file_template__header(template)->data.offset);
+	return err ?: write_preamble(out, id_size);
+}
+
+void datafile__close(struct datafile *out)
+{
+	staged_file__close(&out->file);
+	zstd_fini(&out->zstd);
+	free(out->block);
+	free(out->packed);
+}
+
+/* Called with 0 to start a compressed record, then with the size of its contents. */
+static size_t pack_header(void *record, size_t contents)
+{
+	struct perf_event_header *header = record;
+
+	*header = (struct perf_event_header){
+		.type = PERF_RECORD_COMPRESSED, .size = sizeof(*header) + contents,
+	};
+	return contents ?: sizeof(*header);
+}
+
+static int flush_block(struct datafile *out)
+{
+	size_t size = out->block_used;
+	ssize_t packed;
+
+	out->block_used = 0;
+	out->unpacked_size += size;
+	if (!out->packed || !size)
+		return staged_file__write(&out->file, out->block, size);
+
+	packed = zstd_compress_stream_to_records(&out->zstd, out->packed, 2 * MAX_RECORD,
+						 out->block, size,
+						 MAX_RECORD - sizeof(struct perf_event_header),
+						 pack_header);
+	return packed <= 0 ? -ENOMEM : staged_file__write(&out->file, out->packed, packed);
+}
+
+int datafile__write(struct datafile *out, const union perf_event *event)
+{
+	const char *data = (const void *)event;
+	size_t size = event->header.size;
+	int err = 0;
+
+	/* As in perf record's own files, rounds are not compressed. */
+	if (event->header.type == PERF_RECORD_FINISHED_ROUND)
+		return flush_block(out) ?: write_header_record(out, PERF_RECORD_FINISHED_ROUND);
+
+	while (size && !err) {
+		size_t part = min_t(size_t, size, (BLOCK_SIZE_MAX - out->block_used));
+
+		memcpy(out->block + out->block_used, data, part);
+		out->block_used += part;
+		data += part;
+		size -= part;
+		if (out->block_used == BLOCK_SIZE_MAX)
+			err = flush_block(out);
+	}
+	return err;
+}
+
+static int write_features(struct datafile *out, struct perf_file_header *header,
+			  const struct file_section *features)
+{
+	struct perf_file_section table[HEADER_LAST_FEATURE];
+	int feature, nr = 0, err;
+	u64 offset;
+
+	offset = out->file.size +
+		 bitmap_weight(header->adds_features, HEADER_LAST_FEATURE) * sizeof(*table);
+	for_each_set_bit(feature, header->adds_features, HEADER_LAST_FEATURE) {
+		table[nr++] = (struct perf_file_section){ offset, features[feature].size };
+		offset += features[feature].size;
+	}
+
+	err = staged_file__write(&out->file, table, nr * sizeof(*table));
+	for_each_set_bit(feature, header->adds_features, HEADER_LAST_FEATURE)
+		err = err ?: staged_file__write(&out->file, features[feature].data,
+						features[feature].size);
+	return err;
+}
+
+/* Makes @copy the section's contents, for the caller to change. */
+static void take_over(struct file_section *section, void *copy, size_t size)
+{
+	if (section->data)
+		memcpy(copy, section->data, min(size, section->size));
+	*section = (struct file_section){ copy, size };
+}
+
+/*
+ * The header has no place for a comment, and stock perf shows no feature that it
+ * does not know. So the note is a last argument, which prints as a line of its own.
+ */
+static int add_note(struct file_section *cmdline, struct strbuf *copy, const char *note)
+{
+	u32 nr_args, size = PERF_ALIGN(strlen("\n# ") + strlen(note) + 1, sizeof(u64));
+	int err = 0;
+
+	if (cmdline->size < sizeof(nr_args) || !*note)
+		return 0;
+	if (strbuf_add(copy, cmdline->data, cmdline->size) ||
+	    strbuf_add(copy, &size, sizeof(size)) || strbuf_addf(copy, "\n# %s", note))
+		return -ENOMEM;
+	while (!err && copy->len < cmdline->size + sizeof(size) + size)
+		err = strbuf_addch(copy, '\0');
+
+	memcpy(&nr_args, copy->buf, sizeof(nr_args));
+	nr_args++;
+	memcpy(copy->buf, &nr_args, sizeof(nr_args));
+	*cmdline = (struct file_section){ copy->buf, copy->len };
+	return err;
+}
+
+/* The records must have ended with a round. */
+int datafile__finish(struct datafile *out, const struct datafile_summary *summary)
+{
+	struct perf_file_header header = *file_template__header(out->template);
+	struct file_section features[HEADER_LAST_FEATURE];
+	struct compressed_feature compressed = {};
+	struct clock_data_feature clock = {};
+	struct strbuf with_cache = STRBUF_INIT, cmdline = STRBUF_INIT;
+	u64 sample_times[2];
+	int err;
+
+	header.data.size = out->file.size - header.data.offset;
+	memcpy(features, out->template->features, sizeof(features));
+
+	features[HEADER_BUILD_ID] = summary->build_ids;
+	if (summary->build_ids.size)
+		__set_bit(HEADER_BUILD_ID, header.adds_features);
+
+	take_over(&features[HEADER_SAMPLE_TIME], sample_times, sizeof(sample_times));
+	sample_times[0] = summary->first_sample;
+	sample_times[1] = summary->last_sample;
+
+	/* The time of day may have been set since the recorder started. */
+	take_over(&features[HEADER_CLOCK_DATA], &clock, sizeof(clock));
+	clock.wall_time = summary->wall_time;
+	clock.clock_time = summary->clock_time;
+
+	take_over(&features[HEADER_COMPRESSED], &compressed, sizeof(compressed));
+	compressed.ratio = (out->unpacked_size + header.data.size / 2) / header.data.size;
+	compressed.max_unpacked = MAX_RECORD + 1;
+
+	err = add_note(&features[HEADER_CMDLINE], &with_cache, summary->cache_note);
+	err = err ?: add_note(&features[HEADER_CMDLINE], &cmdline, summary->note);
+	err = err ?: write_features(out, &header, features);
+	if (!err && pwrite(out->file.fd, &header, sizeof(header), 0) != sizeof(header))
+		err = -errno;
+	strbuf_release(&with_cache);
+	strbuf_release(&cmdline);
+	return err;
+}

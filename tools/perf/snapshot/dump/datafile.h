@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_DUMP_DATAFILE_H
+#define __PERF_SNAPSHOT_DUMP_DATAFILE_H
+
+#include <limits.h>
+#include <linux/types.h>
+#include "common/staged-file.h"
+#include "snapshot/dump/template.h"
+#include "util/compress.h"
+
+union perf_event;
+
+/* A perf.data file being written. */
+struct datafile {
+	struct staged_file		file;
+	const struct file_template	*template;
+	char				*block, *packed;
+	size_t				block_used;
+	struct zstd_data		zstd;
+	u64				unpacked_size;
+};
+
+/* The part of the header that differs from file to file. */
+struct datafile_summary {
+	struct file_section	build_ids;
+	u64			first_sample, last_sample;
+	/* One moment, by the time of day and by the samples' clock. */
+	u64			wall_time, clock_time;
+	/* Lines for perf report --header to print. */
+	char			note[768];
+	char			cache_note[PATH_MAX + 32];
+};
+
+/* All return 0 or a negative errno. Close the file whatever they return. */
+int datafile__open(struct datafile *out, const char *dir, const struct file_template *template,
+		   size_t id_size, int comp_level);
+int datafile__write(struct datafile *out, const union perf_event *event);
+int datafile__finish(struct datafile *out, const struct datafile_summary *summary);
+void datafile__close(struct datafile *out);
+
+#endif /* __PERF_SNAPSHOT_DUMP_DATAFILE_H */

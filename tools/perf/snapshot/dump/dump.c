@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes one snapshot to its file. Runs beside the recorder, and changes nothing of it. */
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include "common/units.h"
+#include "snapshot/binaries/cache-hint.h"
+#include "snapshot/dump/datafile.h"
+#include "snapshot/dump/dump.h"
+#include "snapshot/dump/gate.h"
+#include "snapshot/history/queue.h"
+#include "snapshot/dump/replay.h"
+#include "snapshot/dump/rotation.h"
+#include "snapshot/dump/symbols.h"
+#include "util/util.h"
+
+#define NSEC_PER_CENTISEC (10ULL * NSEC_PER_MSEC)
+#define NAME_ATTEMPTS 1000
+
+struct dump {
+	const struct snapshot	*snap;
+	const struct dump_setup	*setup;
+	struct dump_result	*result;
+	struct dump_symbols	*symbols;
+	struct rotation		rotation;
+	struct datafile		out;
+	struct datafile_summary	summary;
+};
+
+static int write_record(void *ctx, const union perf_event *event)
+{
+	struct dump *dump = ctx;
+	struct datafile_summary *summary = &dump->summary;
+
+	if (event->header.type == PERF_RECORD_SAMPLE) {
+		u64 time = layout__origin(dump->setup->layout, event)->time;
+
+		if (!summary->first_sample || time < summary->first_sample)
+			summary->first_sample = time;
+		summary->last_sample = max(summary->last_sample, time);
+	}
+	return datafile__write(&dump->out, event);
+}
+
+static bool describe(void *ctx, const struct map_note *note, struct perf_record_mmap2 *record)
+{
+	struct dump *dump = ctx;
+
+	return dump_symbols__describe(dump->symbols, note, record);
+}
+
+static void progress(void *ctx, u64 bytes)
+{
+	struct dump *dump = ctx;
+
+	__atomic_store_n(&dump->result->percent, bytes * 100 / view__bytes(&dump->snap->view),
+			 __ATOMIC_RELAXED);
+	gate__pass(dump->setup->gate);
+}
+
+/* In the style of the header's other lines. */
+static void make_note(const struct snapshot *snap, char *note, size_t size)
+{
+	const struct take *take = &snap->take;
+
+	scnprintf(note, size, SNAPSHOT_NOTE "id = %" PRIu64 ", time = %s, trigger = %s%s%s%s%s%s%s",
+		  snap->id, units__decimal(snap->time / NSEC_PER_USEC, 6).s, take->trigger,
+		  *take->cause ? ", cause = " : "", take->cause,
+		  *snap->gap ? ", not recorded = " : "", snap->gap,
+		  *take->label ? ", label = " : "", take->label);
+}
+
+/* The time is in the form that --switch-output uses. */
+static void make_path(struct dump *dump, u64 wall_time)
+{
+	time_t seconds = (time_t)(wall_time / NSEC_PER_SEC);
+	char date[32], label[LABEL_MAX + 1];
+	struct tm tm;
+
+	strftime(date, sizeof(date), "%Y%m%d%H%M%S", localtime_r(&seconds, &tm));
+	label__to_file_name(dump->snap->take.label, label);
+	scnprintf(dump->result->path, sizeof(dump->result->path), "%s%s.%s%02u.%" PRIu64 "%s%s",
+		  dump->setup->dir, dump->setup->base, date,
+		  (unsigned int)(wall_time / NSEC_PER_CENTISEC % 100), dump->snap->id,
+		  *label ? "." : "", label);
+}
+
+/* Another recorder, or a clock that starts anew at each boot, may have used the name. */
+static int commit(struct dump *dump)
+{
+	const char *name = dump->result->path + strlen(dump->setup->dir);
+	int err = -EEXIST;
+
+	for (int i = 0; err == -EEXIST && i < NAME_ATTEMPTS; i++) {
+		struct stat other;
+
+		make_path(dump, dump->snap->wall_time + i * NSEC_PER_CENTISEC);
+		/* Someone else's file must not get into the rotation. */
+		if (lstat(dump->result->path, &other))
+			err = rotation__add(&dump->rotation, name) ?:
+			      staged_file__commit(&dump->out.file, name);
+	}
+	return err;
+}
+
+int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
+		   struct dump_result *result)
+{
+	static const struct replay_ops ops = {
+		.record = write_record, .describe = describe, .progress = progress,
+	};
+	struct dump dump = {
+		.snap = snap, .setup = setup, .result = result,
+		.summary = { .wall_time = snap->wall_time, .clock_time = snap->time },
+	};
+	int err;
+
+	rotation__init(&dump.rotation, setup, snap->take.by_member);
+	dump.symbols = dump_symbols__new(setup, &dump.rotation.claims);
+	if (!dump.symbols)
+		return -ENOMEM;
+
+	/* A cleaner of old files may have removed it while it was empty. */
+	mkdir(setup->dir, 0700);
+	make_note(snap, dump.summary.note, sizeof(dump.summary.note));
+	if (setup->cache_binaries)
+		scnprintf(dump.summary.cache_note, sizeof(dump.summary.cache_note),
+			  SNAPSHOT_CACHE_NOTE "%s", buildid_dir);
+	err = datafile__open(&dump.out, setup->dir, setup->template, setup->layout->id_size,
+			     setup->comp_level);
+	err = err ?: dump_symbols__save(dump.symbols, &snap->view);
+	gate__pass(setup->gate);
+	err = err ?: view__replay(&snap->view, setup->layout, &ops, &dump);
+	dump.summary.build_ids.data = dump.symbols->build_ids.buf;
+	dump.summary.build_ids.size = dump.symbols->build_ids.len;
+	err = err ?: datafile__finish(&dump.out, &dump.summary);
+	err = err ?: commit(&dump);
+
+	result->nr_rotated = err ? 0 : rotation__trim(&dump.rotation);
+	result->nr_unsaved = dump.symbols->nr_unsaved;
+	memcpy(result->why_unsaved, dump.symbols->why_unsaved, sizeof(result->why_unsaved));
+	datafile__close(&dump.out);
+	dump_symbols__delete(dump.symbols);
+	rotation__exit(&dump.rotation);
+	return err;
+}

@@ -1,0 +1,366 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns a view of history into the records of a perf.data file: notes
+ * become the COMM and MMAP2 records that a reader does not have yet.
+ */
+#include <errno.h>
+#include <linux/kernel.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include "snapshot/history/files.h"
+#include "common/hash.h"
+#include "snapshot/history/history.h"
+#include "snapshot/history/ksyms.h"
+#include "snapshot/dump/replay.h"
+#include "util/event.h"
+#include "util/sample.h"
+#include "util/synthetic-events.h"
+
+/* A process's map notes so far, in order. */
+struct map_log {
+	const struct map_note	**notes;
+	size_t			nr, room;
+	/* Differs for each process that has had the id. */
+	unsigned long		life;
+	/* Of the last one told. A reader sorts by time, and must keep their order. */
+	u64			time;
+};
+
+/* Which of them a reader has been told of. */
+struct told_maps {
+	unsigned long		life;
+	size_t			nr;
+	/* By mapping's id: whether what it was told is final. */
+	struct hashmap		settled;
+};
+
+/* What is true of a thread, and what the file's reader has been told of it. */
+struct told {
+	const struct task_note	*note;
+	char			comm[TASK_NAME_LEN];
+	/* A reader unties a process's threads from its maps when the leader exits. */
+	bool			exited;
+	/* The leader's is used. */
+	struct map_log		log;
+	struct told_maps	maps;
+};
+
+struct replay {
+	const struct record_layout *layout;
+	const struct replay_ops	*ops;
+	void			*ctx;
+	struct hashmap		threads;
+	/* Room for any record that we make up. */
+	union perf_event	*event;
+	/* A reader takes records from before the end of the last round but one for disorder. */
+	u64			earliest, round_end;
+	unsigned long		last_life;
+};
+
+static struct told *told__findnew(struct replay *replay, u32 tid)
+{
+	struct told *told = idmap__find(&replay->threads, tid);
+
+	if (told)
+		return told;
+	told = calloc(1, sizeof(*told));
+	if (told && hashmap__add(&replay->threads, tid, told)) {
+		free(told);
+		return NULL;
+	}
+	if (told) {
+		idmap__init(&told->maps.settled);
+		told->log.life = ++replay->last_life;
+	}
+	return told;
+}
+
+static void forget_all(struct replay *replay)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry((&replay->threads), entry, bucket) {
+		struct told *told = entry->pvalue;
+
+		free(told->log.notes);
+		hashmap__clear(&told->maps.settled);
+	}
+	idmap__free(&replay->threads);
+}
+
+/* Completes and sends the record that ends with the string @text. */
+static int send_made_up(struct replay *replay, char *text, const struct task_note *note,
+			u64 since, u64 time)
+{
+	size_t len = strlen(text), padded = PERF_ALIGN(len + 1, sizeof(u64));
+	struct perf_sample sample = {
+		.pid = note->pid,
+		.tid = note->tid,
+		/* Early, since an interrupt can put a ring's samples slightly out of order. */
+		.time = min(time, max(since, replay->earliest)),
+	};
+	union perf_event *event = replay->event;
+
+	memset(text + len, 0, padded - len);
+	event->header.size = text + padded - (char *)event + replay->layout->id_size;
+	perf_event__synthesize_id_sample((void *)text + padded, replay->layout->sample_type,
+					 &sample);
+	return replay->ops->record(replay->ctx, event);
+}
+
+static int tell_comm(struct replay *replay, struct told *told, u64 time)
+{
+	const struct task_note *note = told->note;
+	struct perf_record_comm *comm = &replay->event->comm;
+
+	if (!note || !note->comm[0] || !memcmp(told->comm, note->comm, TASK_NAME_LEN))
+		return 0;
+	*comm = (struct perf_record_comm){
+		.header.type = PERF_RECORD_COMM, .pid = note->pid, .tid = note->tid,
+	};
+	memcpy(comm->comm, note->comm, TASK_NAME_LEN);
+	memcpy(told->comm, note->comm, TASK_NAME_LEN);
+	return send_made_up(replay, comm->comm, note, note->since, time);
+}
+
+static void fill_mmap2(struct perf_record_mmap2 *record, const struct task_note *task,
+		       const struct mapping *map)
+{
+	record->header.type = PERF_RECORD_MMAP2;
+	record->header.misc = map->misc;
+	record->pid = task->pid;
+	record->tid = task->tid;
+	record->start = map->start;
+	record->len = map->end - map->start;
+	record->pgoff = map->pgoff;
+	record->prot = map->prot;
+	record->flags = map->flags;
+	record->maj = map->file->id.maj;
+	record->min = map->file->id.min;
+	record->ino = map->file->id.ino;
+	record->ino_generation = map->file->id.ino_generation;
+	snprintf(record->filename, sizeof(record->filename), "%s", map->file->name);
+}
+
+static int tell_map(struct replay *replay, const struct task_note *task,
+		    struct map_log *log, struct told_maps *told, u64 time)
+{
+	const struct map_note *note = log->notes[told->nr++];
+	struct perf_record_mmap2 *record = &replay->event->mmap2;
+	long settled = false;
+	bool again = hashmap__find(&told->settled, note->map.id, &settled);
+
+	if (settled)
+		return 0;
+	fill_mmap2(record, task, &note->map);
+	settled = replay->ops->describe(replay->ctx, note, record);
+	/* What is told again must not reach back to the earlier samples. */
+	log->time = max(log->time, again ? note->first_hit : note->map.time);
+	log->time = max(log->time, task->since);
+	return hashmap__set(&told->settled, note->map.id, settled, NULL, NULL) ?:
+	       send_made_up(replay, record->filename, task, log->time, time);
+}
+
+static int tell_maps(struct replay *replay, const struct task_note *task,
+		     struct map_log *log, struct told_maps *told, u64 time)
+{
+	int err = 0;
+
+	if (told->life != log->life) {
+		told->life = log->life;
+		told->nr = 0;
+		hashmap__clear(&told->settled);
+	}
+	while (told->nr < log->nr && !err)
+		err = tell_map(replay, task, log, told, time);
+	return err;
+}
+
+static int log_map(struct replay *replay, const struct map_note *note)
+{
+	struct told *leader = told__findnew(replay, note->pid);
+	struct map_log *log = leader ? &leader->log : NULL;
+
+	if (!log)
+		return -ENOMEM;
+	if (log->nr == log->room) {
+		const struct map_note **notes = reallocarray(log->notes, 2 * log->room + 4,
+							     sizeof(void *));
+
+		if (!notes)
+			return -ENOMEM;
+		log->notes = notes;
+		log->room = 2 * log->room + 4;
+	}
+	log->notes[log->nr++] = note;
+	return 0;
+}
+
+static int take_note(struct replay *replay, const struct view *view, const union perf_event *event)
+{
+	const struct task_note *note = (const void *)event;
+	struct told *told;
+
+	if (event->header.type == RECORD_MAP_NOTE)
+		return view__needs(view, (const void *)event) ?
+		       log_map(replay, (const void *)event) : 0;
+
+	told = told__findnew(replay, note->tid);
+	if (!told)
+		return -ENOMEM;
+	told->note = note;
+	return 0;
+}
+
+static int replay_sample(struct replay *replay, const union perf_event *event,
+			 const struct record_origin *from)
+{
+	struct told *told = idmap__find(&replay->threads, from->tid), *leader;
+	const struct task_note *note = told ? told->note : NULL;
+	int err;
+
+	if (!note || note->pid != from->pid)
+		return replay->ops->record(replay->ctx, event);
+
+	leader = told__findnew(replay, from->pid);
+	if (!leader)
+		return -ENOMEM;
+	err = tell_comm(replay, leader, from->time) ?: tell_comm(replay, told, from->time);
+	err = err ?: tell_maps(replay, note, &leader->log,
+			       leader->exited ? &told->maps : &leader->maps, from->time);
+	return err ?: replay->ops->record(replay->ctx, event);
+}
+
+/* Follows what the kernel's own FORK, EXIT and COMM records do to a reader. */
+static int follow_task(struct replay *replay, const union perf_event *event, bool in_file)
+{
+	u32 type = event->header.type;
+	struct told *told, *parent;
+
+	told = told__findnew(replay, type == PERF_RECORD_COMM ? event->comm.tid : event->fork.tid);
+	if (!told)
+		return -ENOMEM;
+	told->note = NULL;
+	if (type == PERF_RECORD_FORK) {
+		told->log.nr = 0;
+		told->log.life = ++replay->last_life;
+	}
+	if (!in_file)
+		return 0;
+
+	if (type == PERF_RECORD_COMM) {
+		memset(told->comm, 0, TASK_NAME_LEN);
+		memcpy(told->comm, event->comm.comm, strnlen(event->comm.comm, TASK_NAME_LEN));
+		return 0;
+	}
+
+	told->exited = type == PERF_RECORD_EXIT;
+	told->maps.life = 0;
+	memset(told->comm, 0, TASK_NAME_LEN);
+	parent = told->exited ? NULL : idmap__find(&replay->threads, event->fork.ptid);
+	if (parent && parent != told)
+		memcpy(told->comm, parent->comm, TASK_NAME_LEN);
+	return 0;
+}
+
+static int replay_record(struct replay *replay, const union perf_event *event, bool in_window)
+{
+	int err = 0;
+
+	switch (event->header.type) {
+	case PERF_RECORD_SAMPLE:
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		if (!in_window)
+			return 0;
+		return replay_sample(replay, event, layout__origin(replay->layout, event));
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+	case PERF_RECORD_COMM:
+		err = follow_task(replay, event, in_window);
+		break;
+	case PERF_RECORD_KSYMBOL:
+	case PERF_RECORD_CGROUP:
+		/* It brings the first chunk's set up to date. */
+		in_window = true;
+		break;
+	default:
+		break;
+	}
+	return err || !in_window ? err : replay->ops->record(replay->ctx, event);
+}
+
+static int replay_ksyms(struct replay *replay, const struct ksyms *set)
+{
+	int err = 0;
+
+	for (size_t at = 0; set && at < set->size && !err;) {
+		const union perf_event *event = (const void *)set->records + at;
+
+		err = replay->ops->record(replay->ctx, event);
+		at += event->header.size;
+	}
+	return err;
+}
+
+/* Rounds let a reader work through a long file without holding all of it. */
+static int finish_round(struct replay *replay, u64 time)
+{
+	replay->earliest = max(replay->earliest, replay->round_end);
+	replay->round_end = time;
+	replay->event->header = (struct perf_event_header){
+		.type = PERF_RECORD_FINISHED_ROUND, .size = sizeof(struct perf_event_header),
+	};
+	return replay->ops->record(replay->ctx, replay->event);
+}
+
+static int replay_all(struct replay *replay, const struct view *view)
+{
+	struct view_cursor cursor = VIEW_CURSOR(view);
+	const struct chunk *chunk = view->first;
+	const union perf_event *event;
+	int err = replay_ksyms(replay, chunk ? chunk->ksyms : NULL);
+	struct lost_record lost;
+	u64 latest = 0;
+
+	while (!err && (event = view_cursor__next(&cursor))) {
+		if (cursor.chunk != chunk) {
+			chunk = cursor.chunk;
+			err = finish_round(replay, latest);
+			if (err)
+				break;
+			if (replay->ops->progress)
+				replay->ops->progress(replay->ctx, view_cursor__bytes(&cursor));
+		}
+
+		if (event->header.type >= RECORD_TASK_NOTE) {
+			err = take_note(replay, view, event);
+		} else {
+			latest = max(latest, layout__origin(replay->layout, event)->time);
+			err = replay_record(replay, event, latest >= view->start);
+		}
+	}
+	if (!err && view->lost_at_end) {
+		event = layout__make_lost(replay->layout, &lost, view->lost_at_end, 0, view->end);
+		err = replay->ops->record(replay->ctx, event);
+	}
+	return err ?: finish_round(replay, latest);
+}
+
+int view__replay(const struct view *view, const struct record_layout *layout,
+		 const struct replay_ops *ops, void *ctx)
+{
+	struct replay replay = {
+		.layout = layout, .ops = ops, .ctx = ctx, .earliest = view->start,
+		.event = malloc(sizeof(union perf_event) + layout->id_size),
+	};
+	int err;
+
+	idmap__init(&replay.threads);
+	err = replay.event ? replay_all(&replay, view) : -ENOMEM;
+	forget_all(&replay);
+	free(replay.event);
+	return err;
+}

@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Puts the binaries that a snapshot's samples need into the build-id cache, and names
+ * them in its MMAP2 records. Runs on the dump's thread.
+ */
+#include <errno.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/time64.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include "common/hash.h"
+#include "snapshot/binaries/binary.h"
+#include "snapshot/binaries/cache.h"
+#include "snapshot/binaries/reader.h"
+#include "snapshot/dump/dump.h"
+#include "snapshot/dump/gate.h"
+#include "snapshot/history/history.h"
+#include "snapshot/dump/symbols.h"
+#include "snapshot/dump/template.h"
+#include "util/debug.h"
+#include "util/dso.h"
+#include "util/event.h"
+#include "util/machine.h"
+#include "util/symbol_conf.h"
+#include "util/vdso.h"
+
+#define LOOK_PATIENCE (5ULL * NSEC_PER_SEC)
+
+/* One version of the file at one path. Many looks may have found it. */
+struct used_binary {
+	const char			*path;
+	/* As in binary_facts, or why there are none. */
+	int				err;
+	/* The latest of those looks, unless @err is set. */
+	const struct binary		*binary;
+	bool				needed, counted, left_its_path;
+	/* The file names the cached copy, if its own path could mislead a reader. */
+	char				*copy_path;
+};
+
+static size_t used__hash(long key, void *ctx __maybe_unused)
+{
+	const struct used_binary *used = (const void *)key;
+
+	return str_hash(used->path);
+}
+
+static bool used__equal(long key_a, long key_b, void *ctx __maybe_unused)
+{
+	const struct used_binary *a = (const void *)key_a, *b = (const void *)key_b;
+
+	if (a->err != b->err || strcmp(a->path, b->path) != 0)
+		return false;
+	return a->err || !memcmp(&a->binary->facts.version, &b->binary->facts.version,
+				 sizeof(struct file_version));
+}
+
+struct dump_symbols *dump_symbols__new(const struct dump_setup *setup, struct cache_claims *claims)
+{
+	struct dump_symbols *symbols = calloc(1, sizeof(*symbols));
+
+	if (!symbols)
+		return NULL;
+	symbols->setup = setup;
+	symbols->claims = claims;
+	idmap__init(&symbols->by_binary);
+	hashmap__init(&symbols->distinct, used__hash, used__equal, NULL);
+	strbuf_init(&symbols->build_ids, 0);
+	return symbols;
+}
+
+void dump_symbols__delete(struct dump_symbols *symbols)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry((&symbols->distinct), entry, bucket)
+		free(((struct used_binary *)entry->pvalue)->copy_path);
+	idmap__free(&symbols->distinct);
+	hashmap__clear(&symbols->by_binary);
+	strbuf_release(&symbols->build_ids);
+	free(symbols);
+}
+
+static struct used_binary *findnew_distinct(struct dump_symbols *symbols,
+					    const struct used_binary *key)
+{
+	struct used_binary *used = idmap__find(&symbols->distinct, (long)key);
+
+	if (used) {
+		if (!key->err && (key->binary->facts.image || !used->binary->facts.image))
+			used->binary = key->binary;
+		return used;
+	}
+	used = memdup(key, sizeof(*key));
+	if (used && hashmap__add(&symbols->distinct, used, used)) {
+		free(used);
+		return NULL;
+	}
+	return used;
+}
+
+/* NULL for want of memory. */
+static struct used_binary *use_binary(struct dump_symbols *symbols, const struct mapping *map)
+{
+	struct used_binary key = { .path = map->file->name, .err = -ENOMEM };
+	struct binary *binary = map->binary;
+	struct used_binary *used;
+
+	if (!binary)
+		return findnew_distinct(symbols, &key);
+	used = idmap__find(&symbols->by_binary, (long)binary);
+	if (used)
+		return used;
+
+	key.path = binary->place.path;
+	key.err = fs_workers__wait(&binary->job, LOOK_PATIENCE) ? binary->facts.err : -ETIMEDOUT;
+	key.binary = binary;
+	used = findnew_distinct(symbols, &key);
+	return used && !hashmap__add(&symbols->by_binary, binary, used) ? used : NULL;
+}
+
+/* A file's other segments go by its code. */
+static const struct map_note *subject_of(const struct map_note *note)
+{
+	return note[note->to_lead].map.file == note->map.file ? &note[note->to_lead] : note;
+}
+
+static bool is_binary(const struct map_note *note)
+{
+	return note->map.binary || (note->map.prot & PROT_EXEC && note->map.file->is_binary);
+}
+
+/* 0 if @used has the contents that the note's samples ran. */
+static int mismatch(const struct used_binary *used, const struct map_note *note)
+{
+	const struct binary *binary = note->map.binary;
+
+	if (used->err && used->err != -ENOEXEC)
+		return used->err;
+	if (binary__is_proven_for(binary, note->map.id))
+		return 0;
+	return binary_facts__hold_for(&binary->facts, note->map.time, note->first_hit,
+				      map_note__last_hit(note)) ? 0 : -ESTALE;
+}
+
+static int find_needs(struct dump_symbols *symbols, const struct view *view)
+{
+	struct view_cursor cursor = VIEW_CURSOR(view);
+	const union perf_event *event;
+
+	while ((event = view_cursor__next(&cursor))) {
+		const struct map_note *note = (const void *)event;
+		struct used_binary *used;
+
+		gate__pass(symbols->setup->gate);
+		if (event->header.type == PERF_RECORD_SAMPLE &&
+		    (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
+			symbols->kernel_hit = true;
+		if (event->header.type != RECORD_MAP_NOTE || !view__needs(view, note))
+			continue;
+		symbols->vdso_hit |= is_vdso_map(note->map.file->name);
+		if (!is_binary(note) || subject_of(note) != note)
+			continue;
+		used = use_binary(symbols, &note->map);
+		if (!used)
+			return -ENOMEM;
+		used->needed |= !used->err && !mismatch(used, note);
+	}
+	return 0;
+}
+
+static void count_unsaved(struct dump_symbols *symbols, const char *name, int err)
+{
+	char buf[STRERR_BUFSIZE];
+
+	if (err && !symbols->nr_unsaved++)
+		scnprintf(symbols->why_unsaved, sizeof(symbols->why_unsaved), "%.160s: %s", name,
+			  err == -ESTALE ? "changed or deleted before its symbols could be read" :
+			  err == -ENOBUFS ? "it is gone, and its symbols could not be kept" :
+			  err == -ETIMEDOUT ? "its file system does not answer" :
+					      str_error_r(-err, buf, sizeof(buf)));
+}
+
+static void count_once(struct dump_symbols *symbols, struct used_binary *used, int err)
+{
+	if (!used->counted)
+		count_unsaved(symbols, used->path, err);
+	used->counted |= !!err;
+}
+
+static int list_build_id(struct dump_symbols *symbols, const char *name,
+			 const struct build_id *build_id, u16 cpumode)
+{
+	static const char padding[sizeof(u64)];
+	size_t len = strlen(name), padded = PERF_ALIGN(len + 1, sizeof(u64));
+	struct perf_record_header_build_id entry = {
+		.header.misc = cpumode | PERF_RECORD_MISC_BUILD_ID_SIZE,
+		.header.size = sizeof(entry) + padded,
+		.pid = HOST_KERNEL_ID,
+		.size = build_id->size,
+	};
+	struct strbuf *list = &symbols->build_ids;
+
+	if (!build_id->size)
+		return 0;
+	memcpy(entry.data, build_id->data, build_id->size);
+	if (strbuf_add(list, &entry, sizeof(entry)) || strbuf_add(list, name, len) ||
+	    strbuf_add(list, padding, padded - len))
+		return -ENOMEM;
+	return 0;
+}
+
+static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u64 reserve)
+{
+	const struct binary_facts *facts = &used->binary->facts;
+	struct cached_binary entry = {
+		.path = used->path, .facts = facts, .reserve = reserve, .claims = symbols->claims,
+	};
+	struct binary_reader *reader = NULL;
+	int err = -ESTALE;
+
+	gate__pass(symbols->setup->gate);
+	/* A worker that waits for a stopped server would keep its mount busy. */
+	if (!facts->remote || !facts->image)
+		err = binary_reader__open(&reader, used->binary, &entry.at_its_path);
+	used->left_its_path = !entry.at_its_path;
+
+	if (symbols->setup->cache_binaries) {
+		/* libdw unwinds with whatever file has the name, build id or not. */
+		bool by_path = !facts->build_id.size ||
+			       (used->left_its_path && symbols->setup->user_stacks);
+
+		entry.reader = err ? NULL : reader;
+		entry.why_no_reader = err;
+		err = cache__add_binary(&entry, by_path ? &used->copy_path : NULL);
+		err = err == -ESTALE ? -ENOBUFS : err;
+	} else if (used->left_its_path) {
+		err = err ?: -ESTALE;
+	}
+	binary_reader__close(reader);
+	count_once(symbols, used, err);
+	return list_build_id(symbols, used->copy_path ?: used->path, &facts->build_id,
+			     PERF_RECORD_MISC_USER);
+}
+
+int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
+{
+	const struct dump_setup *setup = symbols->setup;
+	const struct file_template *template = setup->template;
+	u64 reserve = view__bytes(view) + template->image.len;
+	int err = find_needs(symbols, view);
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry((&symbols->distinct), entry, bucket) {
+		struct used_binary *used = entry->pvalue;
+
+		if (!err && used->needed)
+			err = save_binary(symbols, used, reserve);
+	}
+
+	if (!err && symbols->kernel_hit && template->kernel_id.size) {
+		gate__pass(setup->gate);
+		if (setup->cache_binaries && !symbol_conf.kptr_restrict)
+			count_unsaved(symbols, DSO__NAME_KALLSYMS,
+				      cache__add_kernel(&template->kernel_id, reserve));
+		err = list_build_id(symbols, DSO__NAME_KALLSYMS, &template->kernel_id,
+				    PERF_RECORD_MISC_KERNEL);
+	}
+	if (!err && symbols->vdso_hit && template->vdso_id.size) {
+		if (setup->cache_binaries)
+			count_unsaved(symbols, DSO__NAME_VDSO,
+				      cache__add_vdso(&template->vdso_id, reserve));
+		err = list_build_id(symbols, DSO__NAME_VDSO, &template->vdso_id,
+				    PERF_RECORD_MISC_USER);
+	}
+	return err;
+}
+
+static void add_build_id(struct perf_record_mmap2 *record, const struct build_id *build_id)
+{
+	record->header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+	record->__reserved_1 = 0;
+	record->__reserved_2 = 0;
+	memset(record->build_id, 0, sizeof(record->build_id));
+	memcpy(record->build_id, build_id->data, build_id->size);
+	record->build_id_size = build_id->size;
+}
+
+/* 0 if a reader will find the contents that the note's samples ran, or else none. */
+static int check_contents(const struct used_binary *used, const struct map_note *note)
+{
+	int err = mismatch(used, note);
+
+	if (err || used->err || used->binary->facts.build_id.size || used->copy_path)
+		return err;
+	return used->left_its_path || !used->needed ? -ESTALE : 0;
+}
+
+/* Better no symbols than another binary's: what cannot be told apart is called deleted. */
+bool dump_symbols__describe(struct dump_symbols *symbols, const struct map_note *note,
+			    struct perf_record_mmap2 *record)
+{
+	struct used_binary *used;
+	int err;
+
+	note = subject_of(note);
+	if (!is_binary(note))
+		return true;
+	used = use_binary(symbols, &note->map);
+	err = used ? check_contents(used, note) : -ENOMEM;
+	if (err) {
+		if (used)
+			count_once(symbols, used, err);
+		scnprintf(record->filename, sizeof(record->filename), "%s" DELETED_SUFFIX,
+			  used ? used->path : note->map.file->name);
+		return false;
+	}
+	if (used->err)
+		return true;
+
+	strlcpy(record->filename, used->copy_path ?: used->path, sizeof(record->filename));
+	if (used->binary->facts.build_id.size)
+		add_build_id(record, &used->binary->facts.build_id);
+	return true;
+}

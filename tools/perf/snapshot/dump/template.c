@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <linux/bitops.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include "snapshot/binaries/cache.h"
+#include "snapshot/dump/template.h"
+#include "util/session.h"
+#include "util/symbol.h"
+
+void file_template__init(struct file_template *template)
+{
+	*template = (struct file_template){ .image = STRBUF_INIT, .preamble = STRBUF_INIT };
+}
+
+void file_template__exit(struct file_template *template)
+{
+	strbuf_release(&template->image);
+	strbuf_release(&template->preamble);
+}
+
+static void find_features(struct file_template *template)
+{
+	const struct perf_file_header *header = file_template__header(template);
+	const struct perf_file_section *section = (const void *)header + header->data.offset;
+	int feature;
+
+	for_each_set_bit(feature, header->adds_features, HEADER_LAST_FEATURE) {
+		template->features[feature].data = template->image.buf + section->offset;
+		template->features[feature].size = section->size;
+		section++;
+	}
+}
+
+int file_template__render(struct file_template *template, struct perf_session *session)
+{
+	int err = 0, fd = memfd_create("perf.data", MFD_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+
+	/* Each file has its own build ids, and BPF programs come and go. */
+	perf_header__clear_feat(&session->header, HEADER_BUILD_ID);
+	perf_header__clear_feat(&session->header, HEADER_BPF_PROG_INFO);
+	perf_header__clear_feat(&session->header, HEADER_BPF_BTF);
+
+	if (perf_session__write_header(session, session->evlist, fd, /*at_exit=*/true) ||
+	    lseek(fd, 0, SEEK_SET) || strbuf_read(&template->image, fd, 0) <= 0)
+		err = -(errno ?: EIO);
+	close(fd);
+	if (err)
+		return err;
+
+	find_features(template);
+	if (sysfs__read_build_id("/sys/kernel/notes", &template->kernel_id))
+		template->kernel_id.size = 0;
+	if (vdso__read_build_id(&template->vdso_id))
+		template->vdso_id.size = 0;
+	return 0;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_HISTORY_FEED_H
+#define __PERF_SNAPSHOT_HISTORY_FEED_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+struct snapshot_queue;
+struct task;
+struct task_table;
+union perf_event;
+
+struct feed_losses {
+	/* Records that the kernel found no room for. */
+	u64	in_rings;
+	u64	in_hardware;
+	u64	throttles;
+	/* Records that we found no room for. */
+	u64	at_cap;
+	/* What was given up for lack of memory: names, maps, and records about tasks. */
+	u64	task_updates;
+};
+
+/* Takes each record, in time order, to the task table and to history. */
+struct feed {
+	struct snapshot_queue	*queue;
+	struct task_table	*tasks;
+	/* Called, if set, for a sampled task that the table is not sure of. */
+	void			(*look_up)(struct feed *feed, u32 pid, u32 tid, u64 time);
+	struct feed_losses	lost;
+	/* Counted in @lost.in_rings ahead of the kernel's own LOST records. */
+	u64			announced;
+};
+
+void feed__record(void *feed, const union perf_event *event);
+int feed__describe(struct feed *feed, const union perf_event *event, u64 time);
+void feed__lost_so_far(struct feed *feed, u64 total, int cpu, u64 time);
+
+#endif /* __PERF_SNAPSHOT_HISTORY_FEED_H */

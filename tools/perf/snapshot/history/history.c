@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The recent records, in chunks that the window and all snapshots share. */
+#include <errno.h>
+#include <linux/kernel.h>
+#include <stdlib.h>
+#include <string.h>
+#include "snapshot/history/budget.h"
+#include "snapshot/history/files.h"
+#include "snapshot/history/history.h"
+#include "snapshot/history/ksyms.h"
+
+void history__init(struct history *history, struct mapped_files *files, u64 sample_type,
+		   u64 window, u64 now)
+{
+	*history = (struct history){ .files = files, .window = window, .floor = now };
+	layout__init(&history->layout, sample_type);
+	INIT_LIST_HEAD(&history->chunks);
+	INIT_LIST_HEAD(&history->views);
+}
+
+static struct chunk *chunk__new(struct budget *budget)
+{
+	struct chunk *chunk = budget__has_room(budget, CHUNK_SIZE) ? malloc(CHUNK_SIZE) : NULL;
+
+	if (chunk)
+		budget->chunks += CHUNK_SIZE;
+	return chunk;
+}
+
+static void chunk__free(struct chunk *chunk, struct budget *budget)
+{
+	budget->chunks -= CHUNK_SIZE;
+	free(chunk);
+}
+
+static void recycle(struct history *history, struct chunk *chunk)
+{
+	for (struct map_note *note = chunk->last_note; note; note = note->previous)
+		mapping__exit(&note->map, history->files);
+	ksyms__put(chunk->ksyms, history->files->budget);
+	list_del(&chunk->node);
+
+	/* Near the cap, the tables may need the room. */
+	if (history->nr_spares < MAX_SPARES && budget__has_room(history->files->budget, CHUNK_SIZE))
+		history->spares[history->nr_spares++] = chunk;
+	else
+		chunk__free(chunk, history->files->budget);
+}
+
+/* The oldest chunk leaves the window. */
+static void expire(struct history *history)
+{
+	struct chunk *chunk = history->oldest;
+	struct view *view;
+
+	/* Every view starts where the window once did, so none starts after this chunk. */
+	list_for_each_entry(view, &history->views, node)
+		chunk->refs += view->last && view->last->seq >= chunk->seq;
+
+	if (chunk == history->newest) {
+		history->oldest = NULL;
+		history->newest = NULL;
+	} else {
+		history->oldest = list_next_entry(chunk, node);
+	}
+	history->floor = max(history->floor, chunk->last_time + 1);
+
+	if (chunk->refs)
+		history->nr_expired++;
+	else
+		recycle(history, chunk);
+}
+
+/* All views must have been released. */
+void history__exit(struct history *history)
+{
+	while (history->oldest)
+		expire(history);
+	while (history->nr_spares)
+		chunk__free(history->spares[--history->nr_spares], history->files->budget);
+	ksyms__put(history->ksyms, history->files->budget);
+}
+
+u64 history__window_bytes(const struct history *history)
+{
+	if (!history->oldest || !history->newest)
+		return 0;
+	return (history->newest->seq - history->oldest->seq + 1) * CHUNK_SIZE;
+}
+
+/* The part of the window that views hold too. */
+u64 history__shared_bytes(const struct history *history)
+{
+	const struct view *latest = list_last_entry(&history->views, struct view, node);
+
+	if (list_empty(&history->views) || !history->oldest || !latest->last ||
+	    latest->last->seq < history->oldest->seq)
+		return 0;
+	return (latest->last->seq - history->oldest->seq + 1) * CHUNK_SIZE;
+}
+
+/* What @duration will bring, going by the window. */
+u64 history__bytes_in(const struct history *history, u64 duration)
+{
+	u64 end = history->newest ? history->newest->last_time : 0;
+	u64 span = end - history__start(history, end);
+	u64 bytes = history__window_bytes(history);
+
+	return span ? (u64)((double)bytes * (double)duration / (double)span) : 0;
+}
+
+/* Shortens the window by a chunk. That frees no memory if a view holds the chunk. */
+bool history__cut(struct history *history)
+{
+	if (history->oldest == history->newest)
+		return false;
+	history->cut_bytes += history->oldest->used;
+	expire(history);
+	return true;
+}
+
+/* Starts a new chunk. Fails at the cap. */
+int history__grow(struct history *history)
+{
+	struct budget *budget = history->files->budget;
+	struct chunk *chunk;
+	struct view *view;
+
+	if (history->newest)
+		history__age(history, history->newest->last_time);
+	while (history__window_bytes(history) + CHUNK_SIZE > budget__window(budget) &&
+	       history__cut(history))
+		;
+
+	chunk = history->nr_spares ? history->spares[--history->nr_spares] : chunk__new(budget);
+	if (!chunk)
+		return -ENOMEM;
+
+	memset(chunk, 0, sizeof(*chunk));
+	chunk->seq = ++history->last_seq;
+	chunk->before = history->total;
+	chunk->ksyms = ksyms__get(history->ksyms);
+	list_add_tail(&chunk->node, &history->chunks);
+	history->newest = chunk;
+	history->oldest = history->oldest ?: chunk;
+
+	list_for_each_entry(view, &history->views, node) {
+		if (view->open) {
+			view->first = view->first ?: chunk;
+			view->last = chunk;
+		}
+	}
+	return 0;
+}
+
+/* Takes the page faults of the next chunk now, so that a take does not. */
+void history__prepare(struct history *history)
+{
+	struct budget *budget = history->files->budget;
+	struct chunk *chunk;
+
+	if (history->nr_spares || !budget__has_room(budget, 2 * CHUNK_SIZE))
+		return;
+	chunk = chunk__new(budget);
+	if (chunk)
+		history->spares[history->nr_spares++] = memset(chunk, 0xff, CHUNK_SIZE);
+}
+
+static void tally__add(struct tally *tally, const union perf_event *event)
+{
+	tally->bytes += event->header.size;
+	if (event->header.type == PERF_RECORD_SAMPLE)
+		tally->samples++;
+	else if (event->header.type == PERF_RECORD_LOST)
+		tally->lost += event->lost.lost;
+	else if (event->header.type == PERF_RECORD_LOST_SAMPLES)
+		tally->lost += event->lost_samples.lost;
+}
+
+static void *store(struct history *history, const void *record, size_t size)
+{
+	struct chunk *chunk = history->newest;
+	void *copy = memcpy(chunk->data + chunk->used, record, size);
+
+	chunk->used += size;
+	tally__add(&history->total, copy);
+	return copy;
+}
+
+/* For this and the notes, the caller has checked history__fits(). */
+void history__append(struct history *history, const union perf_event *event, u64 time)
+{
+	struct chunk *chunk = history->newest;
+
+	store(history, event, event->header.size);
+	chunk->last_time = max(chunk->last_time, time);
+}
+
+void history__note(struct history *history, struct task *task)
+{
+	struct task_note note = {
+		.header	= { .type = RECORD_TASK_NOTE, .size = sizeof(note) },
+		.pid	= task->pid,
+		.tid	= task->tid,
+		.since	= task->since,
+	};
+
+	memcpy(note.comm, task->comm, sizeof(note.comm));
+	store(history, &note, sizeof(note));
+	task->noted_in = history->newest->seq;
+	task->unmentioned = false;
+}
+
+struct map_note *history__note_map(struct history *history, u32 pid, const struct mapping *map,
+				   u32 to_lead, u64 time)
+{
+	struct chunk *chunk = history->newest;
+	struct map_note note = {
+		.header		= { .type = RECORD_MAP_NOTE, .size = sizeof(note) },
+		.pid		= pid,
+		.to_lead	= to_lead,
+		.first_hit	= time,
+		.last_hit	= time,
+		.previous	= chunk->last_note,
+	};
+
+	mapping__copy(&note.map, map);
+	chunk->last_note = store(history, &note, sizeof(note));
+	return chunk->last_note;
+}
+
+/*
+ * A ring was full from @start to @end, as the recorder got no CPU. Whatever did
+ * that is in the last records before @start: a long stall must not push them
+ * out of the window.
+ */
+void history__stalled(struct history *history, u64 start, u64 end)
+{
+	if (end - start < history->window / 2)
+		return;
+	history->stall_start = start;
+	history->stall_end = end;
+}
+
+/* The earliest time that a snapshot taken at @now covers. */
+u64 history__start(const struct history *history, u64 now)
+{
+	u64 span = history->window;
+
+	if (history->stall_end + span > now)
+		span += history->stall_end - history->stall_start;
+	return min(now, max(history->floor, now > span ? now - span : 0));
+}
+
+void history__age(struct history *history, u64 now)
+{
+	u64 start = history__start(history, now);
+
+	while (history->oldest && history->oldest->last_time < start)
+		expire(history);
+}
+
+/* Touches no chunk but the newest, so it costs the same for any window. */
+void history__hold(struct history *history, struct view *view, u64 now)
+{
+	*view = (struct view){
+		.first		= history->oldest,
+		.last		= history->newest,
+		.last_used	= history->newest ? history->newest->used : 0,
+		.start		= history__start(history, now),
+		.end		= now,
+		.after		= history->total,
+		.lost_at_end	= history->unreported,
+	};
+	list_add_tail(&view->node, &history->views);
+}
+
+/* Brings an open view up to date. */
+void history__extend(struct history *history, struct view *view, u64 now)
+{
+	view->last_used = view->last ? view->last->used : 0;
+	view->end = now;
+	view->after = history->total;
+	view->lost_at_end = history->unreported;
+}
+
+void history__release(struct history *history, struct view *view)
+{
+	struct chunk *chunk = view->first;
+
+	list_del(&view->node);
+	/* Those of its chunks that have left the window come first, and have references. */
+	while (chunk && chunk->refs) {
+		struct chunk *next = chunk == view->last ? NULL : list_next_entry(chunk, node);
+
+		if (!--chunk->refs) {
+			history->nr_expired--;
+			recycle(history, chunk);
+		}
+		chunk = next;
+	}
+}
+
+const union perf_event *view_cursor__next(struct view_cursor *cursor)
+{
+	const struct view *view = cursor->view;
+	const union perf_event *event;
+
+	if (!cursor->chunk)
+		return NULL;
+
+	while (cursor->chunk != view->last && cursor->offset == cursor->chunk->used) {
+		cursor->chunk = list_entry(cursor->chunk->node.next, struct chunk, node);
+		cursor->offset = 0;
+	}
+	if (cursor->chunk == view->last && cursor->offset == view->last_used)
+		return NULL;
+
+	event = (const void *)cursor->chunk->data + cursor->offset;
+	cursor->offset += event->header.size;
+	return event;
+}
+
+/* How far the cursor has come, out of view__bytes(). */
+u64 view_cursor__bytes(const struct view_cursor *cursor)
+{
+	return cursor->chunk->before.bytes + cursor->offset - cursor->view->first->before.bytes;
+}
+
+u64 view__bytes(const struct view *view)
+{
+	return view->first ? view->after.bytes - view->first->before.bytes : 0;
+}
+
+/* Of the records from view->start on. Reads the first chunk only. */
+struct tally view__tally(const struct view *view, const struct record_layout *layout)
+{
+	struct view_cursor cursor = VIEW_CURSOR(view);
+	struct tally before = view->first ? view->first->before : view->after;
+	const union perf_event *event;
+
+	while ((event = view_cursor__next(&cursor))) {
+		if (event->header.type < RECORD_TASK_NOTE &&
+		    layout__origin(layout, event)->time >= view->start)
+			break;
+		tally__add(&before, event);
+	}
+	return (struct tally){
+		.bytes		= view->after.bytes - before.bytes,
+		.samples	= view->after.samples - before.samples,
+		.lost		= view->after.lost - before.lost + view->lost_at_end,
+	};
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_HISTORY_LAYOUT_H
+#define __PERF_SNAPSHOT_HISTORY_LAYOUT_H
+
+#include <linux/bitops.h>
+#include <linux/perf_event.h>
+#include <linux/types.h>
+#include <perf/event.h>
+
+/*
+ * Where a record says which task it is from, and when. The recorder gives all
+ * its events the same id fields, so this needs no lookup of the event.
+ */
+struct record_layout {
+	u64		sample_type;
+	/* From the start of a sample, and from the end of any other record. */
+	unsigned int	sample_offset;
+	unsigned int	id_size;
+};
+
+struct record_origin {
+	u32	pid, tid;
+	u64	time;
+};
+
+#define LAYOUT_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | \
+			  PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+static inline void layout__init(struct record_layout *layout, u64 sample_type)
+{
+	layout->sample_type = sample_type;
+	layout->sample_offset = sizeof(struct perf_event_header) + sizeof(u64) *
+				hweight64(sample_type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP));
+	layout->id_size = sizeof(u64) * hweight64(sample_type & LAYOUT_ID_FIELDS);
+}
+
+static inline const struct record_origin *layout__origin(const struct record_layout *layout,
+							 const union perf_event *event)
+{
+	if (event->header.type == PERF_RECORD_SAMPLE)
+		return (const void *)event + layout->sample_offset;
+	return (const void *)event + event->header.size - layout->id_size;
+}
+
+/* Of a record other than a sample; 0 if it does not say. */
+static inline int layout__cpu(const struct record_layout *layout, const union perf_event *event)
+{
+	size_t words = layout->sample_type & PERF_SAMPLE_IDENTIFIER ? 2 : 1;
+	const u32 *cpu = (const void *)event + event->header.size - words * sizeof(u64);
+
+	return layout->sample_type & PERF_SAMPLE_CPU ? (int)*cpu : 0;
+}
+
+struct lost_record {
+	struct perf_record_lost	lost;
+	__u64			id[MAX_ID_HDR_ENTRIES];
+};
+
+const union perf_event *layout__make_lost(const struct record_layout *layout,
+					  struct lost_record *record, u64 count, int cpu, u64 time);
+
+#endif /* __PERF_SNAPSHOT_HISTORY_LAYOUT_H */

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_HISTORY_PROCFS_H
+#define __PERF_SNAPSHOT_HISTORY_PROCFS_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include "util/hashmap.h"
+
+struct feed;
+struct machine;
+struct rings;
+
+struct procfs {
+	struct machine	*machine;
+	struct rings	*rings;
+	bool		data_maps;
+	/* The tasks whose exec or new name is still in the rings. Clear it after each drain. */
+	struct hashmap	changes;
+};
+
+void procfs__look_up(struct procfs *procfs, struct feed *feed, u32 pid, u32 tid, u64 time);
+bool procfs__is_alive(u32 tid);
+
+#endif /* __PERF_SNAPSHOT_HISTORY_PROCFS_H */

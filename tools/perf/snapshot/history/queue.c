@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The snapshots in memory, and what gives way when there is no room. */
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include <stdlib.h>
+#include "snapshot/history/budget.h"
+#include "snapshot/history/files.h"
+#include "snapshot/history/queue.h"
+
+/* How many more than its length a queue takes while its oldest wait for the disk. */
+#define QUEUE_BACKLOG 1024
+
+/* A window's first and last chunks are only partly of use. */
+#define SLACK (2 * CHUNK_SIZE)
+
+/* How long a dump at low priority is given, before memory would run out. */
+#define DUMP_LEAD (3ULL * NSEC_PER_SEC)
+
+#define QUEUE_IS_FULL	"the queue is full"
+#define MEMORY_IS_FULL	"the queued snapshots fill --snapshot-memory"
+
+const char *const queue_full_names[QUEUE_FULL__MAX] = {
+	[QUEUE_FULL__DUMP]		= "dump",
+	[QUEUE_FULL__DROP_OLDEST]	= "drop-oldest",
+	[QUEUE_FULL__REFUSE]		= "refuse",
+};
+
+void queue__init(struct snapshot_queue *queue, struct history *history, unsigned int max_length,
+		 enum queue_full when_full)
+{
+	*queue = (struct snapshot_queue){
+		.history = history, .max_length = max_length, .when_full = when_full,
+		.deadline = NEVER,
+	};
+	INIT_LIST_HEAD(&queue->snapshots);
+}
+
+void queue__remove(struct snapshot_queue *queue, struct snapshot *snap)
+{
+	history__release(queue->history, &snap->view);
+	list_del(&snap->node);
+	queue->length--;
+	queue->nr_by_members -= snap->take.by_member;
+	free(snap);
+}
+
+struct snapshot *queue__find(struct snapshot_queue *queue, u64 id)
+{
+	struct snapshot *snap;
+
+	queue__for_each(queue, snap) {
+		if (snap->id == id)
+			return snap;
+	}
+	return NULL;
+}
+
+/* One that has been asked for is owed to its caller, and stays. */
+static struct snapshot *oldest_idle(struct snapshot_queue *queue, bool by_member)
+{
+	struct snapshot *snap;
+
+	queue__for_each(queue, snap) {
+		if (!snap->wanted && !snap->writing && snap->take.by_member == by_member)
+			return snap;
+	}
+	return NULL;
+}
+
+/* Places are kept apart, but memory is not: there the members' snapshots give way first. */
+static struct snapshot *first_to_go(struct snapshot_queue *queue)
+{
+	return oldest_idle(queue, true) ?: oldest_idle(queue, false);
+}
+
+static unsigned int own_length(const struct snapshot_queue *queue)
+{
+	return queue->length - queue->nr_by_members;
+}
+
+static void push_out(struct snapshot_queue *queue, struct snapshot *snap)
+{
+	queue__remove(queue, snap);
+	queue->nr_pushed_out++;
+}
+
+/* Whether @more bytes could still be recorded, if all in memory now were held for good. */
+static bool has_room_beside_all(const struct snapshot_queue *queue, u64 more)
+{
+	const struct history *history = queue->history;
+	const struct budget *budget = history->files->budget;
+	u64 held = history->nr_expired * CHUNK_SIZE + history__window_bytes(history);
+
+	return budget->tables + held + more + SLACK <= budget->cap;
+}
+
+/* For the aftermath, and for that many whole windows after it. */
+static bool has_room_for_windows(const struct snapshot_queue *queue, unsigned int nr)
+{
+	return has_room_beside_all(queue, nr * history__window_bytes(queue->history) +
+					  history__bytes_in(queue->history, queue->aftermath));
+}
+
+static bool has_memory_for_take(struct snapshot_queue *queue)
+{
+	struct snapshot *snap;
+
+	/* Refusing is meant to keep the next window whole as well. */
+	if (queue->when_full == QUEUE_FULL__REFUSE) {
+		while (!has_room_for_windows(queue, 1) && (snap = oldest_idle(queue, true)))
+			push_out(queue, snap);
+		return !queue->length || has_room_for_windows(queue, 1);
+	}
+	if (has_room_beside_all(queue, 0))
+		return true;
+
+	/* Memory is about to come free, unless the disk fails. */
+	queue__for_each(queue, snap) {
+		if (snap->failed)
+			return false;
+	}
+	return true;
+}
+
+static const char *make_room(struct snapshot_queue *queue)
+{
+	unsigned int limit = queue->max_length;
+	struct snapshot *snap;
+
+	if (queue->when_full != QUEUE_FULL__REFUSE)
+		limit += QUEUE_BACKLOG;
+
+	if (queue->when_full == QUEUE_FULL__DROP_OLDEST) {
+		unsigned int idle = 0;
+
+		queue__for_each(queue, snap)
+			idle += !snap->wanted && !snap->writing && !snap->take.by_member;
+		while (idle-- >= queue->max_length)
+			push_out(queue, oldest_idle(queue, false));
+		while (!has_room_beside_all(queue, 0) && (snap = first_to_go(queue)))
+			push_out(queue, snap);
+	}
+
+	if (own_length(queue) >= limit)
+		return QUEUE_IS_FULL;
+	if (queue->length && !has_memory_for_take(queue))
+		return MEMORY_IS_FULL;
+	return NULL;
+}
+
+/* Adds a snapshot of the window, whatever the limits say. */
+struct snapshot *queue__add(struct snapshot_queue *queue, u64 now)
+{
+	struct snapshot *snap = calloc(1, sizeof(*snap));
+
+	if (!snap)
+		return NULL;
+	history__hold(queue->history, &snap->view, now);
+	snap->time = now;
+	snap->id = ++queue->nr_taken;
+	list_add_tail(&snap->node, &queue->snapshots);
+	queue->length++;
+	return snap;
+}
+
+static struct snapshot *add_unless(struct snapshot_queue *queue, u64 now, const char **refusal)
+{
+	struct snapshot *snap = *refusal ? NULL : queue__add(queue, now);
+
+	if (!snap) {
+		*refusal = *refusal ?: "out of memory";
+		queue->nr_refused++;
+	} else if (queue->aftermath) {
+		snap->view.open = true;
+		queue->deadline = min(queue->deadline, now + queue->aftermath);
+	}
+	return snap;
+}
+
+struct snapshot *queue__take(struct snapshot_queue *queue, u64 now, const char **refusal)
+{
+	*refusal = make_room(queue);
+	return add_unless(queue, now, refusal);
+}
+
+/* Whatever the policy, nothing has to give way to it, and a later take still fits. */
+struct snapshot *queue__take_for_member(struct snapshot_queue *queue, u64 now,
+					const char **refusal)
+{
+	struct snapshot *snap;
+
+	*refusal = NULL;
+	if (queue->nr_by_members >= queue->max_length)
+		*refusal = QUEUE_IS_FULL;
+	else if (queue->length && !has_room_for_windows(queue, 2))
+		*refusal = MEMORY_IS_FULL;
+
+	snap = add_unless(queue, now, refusal);
+	if (snap) {
+		snap->take.by_member = true;
+		queue->nr_by_members++;
+	}
+	return snap;
+}
+
+/* Call whenever history has grown, and at the deadline. It is complete up to @now. */
+void queue__follow(struct snapshot_queue *queue, u64 now)
+{
+	struct snapshot *snap;
+
+	if (queue->deadline == NEVER)
+		return;
+	queue->deadline = NEVER;
+	queue__for_each(queue, snap) {
+		u64 end = snap->time + queue->aftermath;
+
+		if (!snap->view.open)
+			continue;
+		history__extend(queue->history, &snap->view, now);
+		snap->view.open = now < end;
+		if (snap->view.open)
+			queue->deadline = min(queue->deadline, end);
+	}
+}
+
+static void cut_short(struct snapshot_queue *queue, struct snapshot *snap)
+{
+	queue->nr_cut_short += snap->view.open;
+	snap->view.open = false;
+}
+
+void queue__end_aftermaths(struct snapshot_queue *queue)
+{
+	struct snapshot *snap;
+
+	queue__for_each(queue, snap)
+		cut_short(queue, snap);
+}
+
+/* Whether the window, as it moves away from the snapshots, will soon reach the cap. */
+static bool memory_runs_out(const struct snapshot_queue *queue)
+{
+	const struct history *history = queue->history;
+	const struct budget *budget = history->files->budget;
+	u64 shared = history__shared_bytes(history);
+
+	if (!history->nr_expired && !shared)
+		return false;
+	/* The rate may rise at any time. */
+	if (history->nr_expired && !budget__has_room(budget, budget->cap / 32 + CHUNK_SIZE))
+		return true;
+	return !has_room_beside_all(queue, shared) &&
+	       !has_room_beside_all(queue, history__bytes_in(history, DUMP_LEAD));
+}
+
+/* Whether a dump that is under way should not be kept waiting. */
+bool queue__is_pressed(const struct snapshot_queue *queue)
+{
+	return own_length(queue) > queue->max_length || memory_runs_out(queue);
+}
+
+/* The snapshot that has to be written unasked, while there is still room to record in. */
+struct snapshot *queue__overflow(struct snapshot_queue *queue)
+{
+	struct snapshot *snap;
+
+	if (queue->when_full != QUEUE_FULL__DUMP)
+		return NULL;
+	if (memory_runs_out(queue)) {
+		snap = first_to_go(queue);
+		/* Its aftermath goes on for as long as there is room for it. */
+		if (snap && !has_room_beside_all(queue, queue->history->files->budget->cap / 16))
+			cut_short(queue, snap);
+	} else {
+		snap = own_length(queue) > queue->max_length ? oldest_idle(queue, false) : NULL;
+	}
+	return snap && !snap->view.open ? snap : NULL;
+}
+
+/* Gives up something, as memory is at the cap. False if nothing is left to give up. */
+bool queue__reclaim(struct snapshot_queue *queue)
+{
+	struct snapshot *snap = first_to_go(queue);
+
+	if (queue->when_full == QUEUE_FULL__DROP_OLDEST && snap && queue->history->nr_expired) {
+		push_out(queue, snap);
+		return true;
+	}
+	return history__cut(queue->history);
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_HISTORY_QUEUE_H
+#define __PERF_SNAPSHOT_HISTORY_QUEUE_H
+
+#include <linux/list.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include "common/clock.h"
+#include "snapshot/history/history.h"
+#include "common/label.h"
+
+#define QUEUE_MAX_LENGTH	1024
+
+enum queue_full {
+	QUEUE_FULL__DUMP,
+	QUEUE_FULL__DROP_OLDEST,
+	QUEUE_FULL__REFUSE,
+	QUEUE_FULL__MAX,
+};
+
+extern const char *const queue_full_names[QUEUE_FULL__MAX];
+
+/* What set a snapshot off. The texts are printable. */
+struct take {
+	const char		*trigger;
+	char			cause[256];
+	char			label[LABEL_MAX + 1];
+	/* By a member of --snapshot-group. */
+	bool			by_member;
+};
+
+struct snapshot {
+	struct list_head	node;
+	/* Open during the aftermath. */
+	struct view		view;
+	u64			id;
+	struct take		take;
+	/* The moment of the take, by the samples' clock and by the time of day. */
+	u64			time, wall_time;
+	/* What was not being recorded, for some of the time before the take. */
+	char			gap[128];
+	/* Someone asked for it to be written. */
+	bool			wanted;
+	bool			writing;
+	/* Its last write failed. */
+	bool			failed;
+};
+
+struct snapshot_queue {
+	/* Oldest first. */
+	struct list_head	snapshots;
+	unsigned int		length, max_length;
+	/* Of @length. Members have @max_length places of their own. */
+	unsigned int		nr_by_members;
+	/* How long each snapshot goes on after its take. */
+	u64			aftermath;
+	/* When the next aftermath ends. */
+	u64			deadline;
+	enum queue_full		when_full;
+	struct history		*history;
+	/* The first is also the last id given out. */
+	u64			nr_taken, nr_refused, nr_pushed_out, nr_cut_short;
+};
+
+#define queue__for_each(queue, snap) list_for_each_entry(snap, &(queue)->snapshots, node)
+
+void queue__init(struct snapshot_queue *queue, struct history *history, unsigned int max_length,
+		 enum queue_full when_full);
+struct snapshot *queue__take(struct snapshot_queue *queue, u64 now, const char **refusal);
+struct snapshot *queue__take_for_member(struct snapshot_queue *queue, u64 now,
+					const char **refusal);
+struct snapshot *queue__add(struct snapshot_queue *queue, u64 now);
+void queue__follow(struct snapshot_queue *queue, u64 now);
+void queue__end_aftermaths(struct snapshot_queue *queue);
+void queue__remove(struct snapshot_queue *queue, struct snapshot *snap);
+struct snapshot *queue__find(struct snapshot_queue *queue, u64 id);
+bool queue__is_pressed(const struct snapshot_queue *queue);
+struct snapshot *queue__overflow(struct snapshot_queue *queue);
+bool queue__reclaim(struct snapshot_queue *queue);
+
+#endif /* __PERF_SNAPSHOT_HISTORY_QUEUE_H */

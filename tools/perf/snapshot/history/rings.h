@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_HISTORY_RINGS_H
+#define __PERF_SNAPSHOT_HISTORY_RINGS_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include "snapshot/history/layout.h"
+#include "util/hashmap.h"
+
+struct ring {
+	struct perf_event_mmap_page *page;
+	const char		*data;
+	size_t			size;
+	int			cpu;
+	u64			head, tail;
+	/* How far rings__look_ahead() has come in this drain. */
+	u64			ahead;
+	/* Of the record at @tail, or else of the last one read. */
+	u64			time;
+	/* So full at the last drain that the kernel may have dropped records. */
+	bool			was_full;
+	/* Its writer waits for room. */
+	bool			never_drops;
+};
+
+/* The kernel's ring buffers, read as one stream in time order. */
+struct rings {
+	struct record_layout	layout;
+	struct ring		*all;
+	int			nr;
+	struct ring		**heap;
+	/* For a record that wraps around its ring's end, or gets another id. */
+	void			*whole;
+	/* From the id of a reopened event to a pointer to the id that its records are to have. */
+	struct hashmap		file_ids;
+};
+
+typedef void (*rings_record_fn)(void *ctx, const union perf_event *event);
+
+int rings__init(struct rings *rings, int max_nr, u64 sample_type);
+void rings__exit(struct rings *rings);
+struct ring *rings__add(struct rings *rings, void *page, void *data, size_t size, int cpu);
+const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn fn, void *ctx);
+void rings__look_ahead(struct rings *rings, void (*fn)(void *ctx, u32 tid, bool exec), void *ctx);
+
+#endif /* __PERF_SNAPSHOT_HISTORY_RINGS_H */

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <internal/lib.h>
+#include <linux/kernel.h>
+#include <perf/mmap.h>
+#include <perf/threadmap.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include "snapshot/options.h"
+#include "snapshot/trigger/event-trigger.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/mmap.h"
+#include "util/record.h"
+
+static void configure(struct evsel *evsel, const struct record_opts *opts, bool on_exec)
+{
+	struct perf_event_attr *attr = &evsel->core.attr;
+
+	/* Without the period, one that counts nanoseconds would give a sample for each. */
+	attr->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD;
+	attr->sample_period = 1;
+	attr->wakeup_events = 1;
+	attr->read_format = PERF_FORMAT_LOST;
+	attr->inherit = !opts->no_inherit;
+	/* Until its filter is set. */
+	attr->disabled = 1;
+	attr->enable_on_exec = on_exec;
+	evsel->ignore_missing_thread = opts->ignore_missing_thread;
+}
+
+static void pause_ring(const struct perf_mmap *ring, bool paused)
+{
+	if (ring && ring->base)
+		ioctl(ring->fd, PERF_EVENT_IOC_PAUSE_OUTPUT, (unsigned long)paused);
+}
+
+static void on_late_ring(struct reopener *reopener, struct perf_mmap *ring)
+{
+	pause_ring(ring, container_of(reopener, struct tripwire, reopener)->is_muted);
+}
+
+int tripwire__open(struct tripwire *wire, const struct event_opt *event,
+		   const struct snapshot_host *host)
+{
+	struct evlist *evlist = event->evlist;
+	struct target *target = &host->opts->target;
+	bool on_exec = target__none(target);
+	struct evsel *evsel;
+	int err = evlist__create_maps(evlist, target) < 0 ? -ESRCH : 0;
+
+	if (!err && on_exec)
+		perf_thread_map__set_pid(evlist->core.threads, 0, host->evlist->workload.pid);
+	evlist__for_each_entry(evlist, evsel)
+		configure(evsel, host->opts, on_exec && !target->initial_delay);
+
+	if (!err && (evlist__open(evlist) < 0 || evlist__mmap(evlist, 1) < 0))
+		err = -errno;
+	wire->reopener.mapped = on_late_ring;
+	err = err ?: reopener__init(&wire->reopener, evlist);
+	if (err) {
+		pr_err("--snapshot-on-event cannot open %s: %s\n",
+		       evsel__name(evlist__first(evlist)), strerror(-err));
+		return err;
+	}
+	if (evlist__apply_filters(evlist, &evsel, target)) {
+		pr_err("The kernel refuses the filter \"%s\" for %s; 'perf list --details' or the event's format file has its fields\n",
+		       evsel->filter, evsel__name(evsel));
+		return -EINVAL;
+	}
+	if (!on_exec && !target->initial_delay)
+		evlist__enable(evlist);
+	wire->own_pid = event->exclude_perf ? getpid() : 0;
+	wire->evlist = evlist;
+	return 0;
+}
+
+void tripwire__close(struct tripwire *wire)
+{
+	reopener__exit(&wire->reopener);
+}
+
+/* The evlist's rings, and then by CPU those that came later, of which most are NULL. */
+static struct perf_mmap *ring_at(const struct tripwire *wire, int index)
+{
+	int nr_first = wire->evlist->core.nr_mmaps;
+
+	return index < nr_first ? &wire->evlist->mmap[index].core :
+				  reopener__late_ring(&wire->reopener, index - nr_first);
+}
+
+static int nr_rings(const struct tripwire *wire)
+{
+	return wire->evlist->core.nr_mmaps + wire->reopener.nr_cpus;
+}
+
+static bool is_own(const struct tripwire *wire, const union perf_event *sample)
+{
+	const u32 *pid = (const void *)sample->sample.array;
+
+	return wire->own_pid && *pid == wire->own_pid;
+}
+
+static void read_ring(struct tripwire *wire, struct perf_mmap *ring)
+{
+	/* One ringful, however fast they come. */
+	size_t left = page_size / sizeof(struct perf_event_header);
+	const union perf_event *event;
+
+	if (!ring || perf_mmap__read_init(ring) < 0)
+		return;
+	while (left-- && (event = perf_mmap__read_event(ring))) {
+		if (event->header.type == PERF_RECORD_SAMPLE)
+			wire->nr_samples += !is_own(wire, event);
+		else if (event->header.type == PERF_RECORD_LOST)
+			wire->nr_lost += event->lost.lost;
+	}
+	perf_mmap__consume(ring);
+	perf_mmap__read_done(ring);
+}
+
+bool tripwire__tripped(struct tripwire *wire)
+{
+	u64 before = wire->nr_samples;
+
+	for (int i = 0; i < nr_rings(wire); i++)
+		read_ring(wire, ring_at(wire, i));
+	return wire->nr_samples != before;
+}
+
+/* The kernel counts what it cannot write to a paused ring as lost. */
+void tripwire__mute(struct tripwire *wire, bool muted)
+{
+	wire->is_muted = muted;
+	for (int i = 0; i < nr_rings(wire); i++)
+		pause_ring(ring_at(wire, i), muted);
+}
+
+u64 tripwire__nr_hits(const struct tripwire *wire)
+{
+	/* A LOST record comes only with the next sample. */
+	u64 lost = reopener__nr_lost(&wire->reopener);
+
+	return wire->nr_samples + max(lost, wire->nr_lost);
+}

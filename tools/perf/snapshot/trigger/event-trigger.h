@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_TRIGGER_EVENT_TRIGGER_H
+#define __PERF_SNAPSHOT_TRIGGER_EVENT_TRIGGER_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include "snapshot/resume/reopen.h"
+
+struct event_opt;
+struct evlist;
+struct snapshot_host;
+
+/* The tracepoints of one --snapshot-on-event. Their samples only wake the recorder. */
+struct tripwire {
+	/* The options own it. Its poll array signals the hits. */
+	struct evlist	*evlist;
+	/* For --exclude-perf, whose filter knows only the main thread. Else 0. */
+	u32		own_pid;
+	u64		nr_samples, nr_lost;
+	bool		is_muted;
+	/* Set its readable() and epoll_fd before the wire is opened. */
+	struct reopener	reopener;
+};
+
+/* On the recording's own target, and off under -D. Prints what goes wrong. */
+int tripwire__open(struct tripwire *wire, const struct event_opt *event,
+		   const struct snapshot_host *host);
+void tripwire__close(struct tripwire *wire);
+/* Whether it has been hit since the last call, other than while it was muted. */
+bool tripwire__tripped(struct tripwire *wire);
+/* While it is muted, a hit wakes nobody, and is only counted. */
+void tripwire__mute(struct tripwire *wire, bool muted);
+u64 tripwire__nr_hits(const struct tripwire *wire);
+
+#endif /* __PERF_SNAPSHOT_TRIGGER_EVENT_TRIGGER_H */

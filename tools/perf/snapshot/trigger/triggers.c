@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --snapshot-on-pressure, --snapshot-on-event and --snapshot-min-interval. */
+#include <api/fd/array.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include "common/clock.h"
+#include "common/units.h"
+#include "common/messages.h"
+#include "snapshot/trigger/pressure.h"
+#include "snapshot/trigger/triggers.h"
+#include "snapshot/trigger/event-trigger.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/record.h"
+
+#define BY_PRESSURE	"pressure"
+#define IO_LABEL	"io-pressure"
+/* The kernel may report a stall two of its windows late. */
+#define ECHO		(4ULL * NSEC_PER_SEC)
+#define AFTER_REFUSAL	(200ULL * NSEC_PER_MSEC)
+
+struct wire_watch {
+	struct watch	watch;
+	struct trigger	*trigger;
+};
+
+/* Either the pressure's descriptor is open, or the wire has an evlist. */
+struct trigger {
+	struct triggers		*triggers;
+	struct take		take;
+	struct pressure_trigger	pressure;
+	u64			nr_stalls;
+	/* It takes nothing before this time. 0 once that has passed. */
+	u64			quiet_until;
+	struct tripwire		wire;
+	struct wire_watch	*watches;
+	int			nr_watches;
+};
+
+#define triggers__for_each(triggers, trigger) \
+	for ((trigger) = (triggers)->all; (trigger) < (triggers)->all + (triggers)->nr; (trigger)++)
+
+static void set_quiet_until(struct trigger *trigger, u64 time)
+{
+	trigger->quiet_until = time;
+	if (trigger->wire.evlist)
+		tripwire__mute(&trigger->wire, time);
+}
+
+static void fire(struct trigger *trigger, u64 now)
+{
+	struct triggers *triggers = trigger->triggers;
+	u64 wait;
+
+	if (now < trigger->quiet_until || !triggers->recorded->enabled)
+		return;
+	triggers->nr_takes++;
+	wait = triggers->take(triggers, &trigger->take) ? triggers->min_interval : AFTER_REFUSAL;
+	if (wait)
+		set_quiet_until(trigger, now + wait);
+}
+
+static void on_pressure(struct watch *watch, u32 events)
+{
+	struct trigger *trigger = container_of(watch, struct trigger, pressure.watch);
+	enum pressure_resource resource = trigger->pressure.limit.resource;
+	struct triggers *triggers = trigger->triggers;
+	u64 now = clock__ns(triggers->clock);
+
+	if (events & EPOLLERR) {
+		watch__remove(triggers->epoll_fd, watch);
+		message_error("the kernel has removed the trigger %s", trigger->take.cause);
+		return;
+	}
+	if (!pressure_trigger__confirm(&trigger->pressure) || !triggers->recorded->enabled)
+		return;
+
+	trigger->nr_stalls++;
+	if (resource == PRESSURE__CPU)
+		triggers->starved_at = now;
+	if (resource != PRESSURE__IO || now >= triggers->echo_until)
+		fire(trigger, now);
+}
+
+static void on_hits(struct reopener *reopener)
+{
+	struct trigger *trigger = container_of(reopener, struct trigger, wire.reopener);
+
+	if (tripwire__tripped(&trigger->wire))
+		fire(trigger, clock__ns(trigger->triggers->clock));
+}
+
+static void on_wire(struct watch *watch, u32 events)
+{
+	struct trigger *trigger = container_of(watch, struct wire_watch, watch)->trigger;
+
+	if (events & (EPOLLHUP | EPOLLERR))
+		watch__remove(trigger->triggers->epoll_fd, watch);
+	on_hits(&trigger->wire.reopener);
+}
+
+static int wait_on(struct trigger *trigger, struct watch *watch, u32 events)
+{
+	int err = watch__control(trigger->triggers->epoll_fd, EPOLL_CTL_ADD, watch, events);
+
+	if (err)
+		pr_err("Cannot wait for the trigger %s: %s\n", trigger->take.cause, strerror(-err));
+	return err;
+}
+
+static int arm_pressure(struct trigger *trigger, const struct pressure_limit *limit)
+{
+	const char *name = pressure_names[limit->resource];
+	struct take *take = &trigger->take;
+	int len = scnprintf(take->cause, sizeof(take->cause), "%s:%u", name, limit->share / 100);
+	int err;
+
+	if (limit->share % 100)
+		scnprintf(take->cause + len, sizeof(take->cause) - len, ".%02u",
+			  limit->share % 100);
+	scnprintf(take->label, sizeof(take->label), "%s-pressure", name);
+	take->trigger = BY_PRESSURE;
+
+	trigger->pressure.watch.ready = on_pressure;
+	err = pressure_trigger__open(&trigger->pressure, limit);
+	trigger->triggers->pressure_window = (u64)trigger->pressure.window * NSEC_PER_USEC;
+	return err ?: wait_on(trigger, &trigger->pressure.watch, EPOLLPRI);
+}
+
+static int arm_event(struct trigger *trigger, const struct event_opt *event,
+		     const struct snapshot_host *host)
+{
+	const struct fdarray *fds = &event->evlist->core.pollfd;
+	const char *filter = evlist__last(event->evlist)->filter;
+	struct take *take = &trigger->take;
+	int err;
+
+	scnprintf(take->cause, sizeof(take->cause), "%s%s%s", event->name, filter ? " if " : "",
+		  filter ?: "");
+	text__tame(take->cause);
+	strlcpy(take->label, event->name, sizeof(take->label));
+	text__tame(take->label);
+	take->trigger = "event";
+
+	trigger->wire.reopener.readable = on_hits;
+	trigger->wire.reopener.epoll_fd = trigger->triggers->epoll_fd;
+	err = tripwire__open(&trigger->wire, event, host);
+	if (err)
+		return err;
+	trigger->watches = calloc(fds->nr, sizeof(*trigger->watches));
+	if (!trigger->watches)
+		return -ENOMEM;
+	for (int i = 0; i < fds->nr && !err; i++) {
+		struct wire_watch *entry = &trigger->watches[trigger->nr_watches++];
+
+		*entry = (struct wire_watch){ { fds->entries[i].fd, on_wire }, trigger };
+		err = wait_on(trigger, &entry->watch, EPOLLIN);
+	}
+	return err;
+}
+
+static struct trigger *add(struct triggers *triggers)
+{
+	struct trigger *trigger = &triggers->all[triggers->nr++];
+
+	trigger->triggers = triggers;
+	trigger->pressure.watch.fd = -1;
+	return trigger;
+}
+
+int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
+		  const struct snapshot_host *host)
+{
+	int err = 0;
+
+	triggers->recorded = host->evlist;
+	triggers->enabled = !host->opts->target.initial_delay;
+	/* perf takes no note of it when an exec enables them. */
+	host->evlist->enabled = triggers->enabled;
+	triggers->min_interval = snapshot_opts__min_interval(opts);
+	if (!opts->nr_pressures && !opts->nr_events)
+		return 0;
+	triggers->all = calloc(opts->nr_pressures + opts->nr_events, sizeof(*triggers->all));
+	if (!triggers->all)
+		return -ENOMEM;
+
+	for (unsigned int i = 0; i < opts->nr_events && !err; i++)
+		err = arm_event(add(triggers), &opts->events[i], host);
+	for (unsigned int i = 0; i < opts->nr_pressures && !err; i++)
+		err = arm_pressure(add(triggers), &opts->pressures[i]);
+	return err;
+}
+
+int triggers__reopeners(struct triggers *triggers, struct reopener **reopeners)
+{
+	struct trigger *trigger;
+	int nr = 0;
+
+	triggers__for_each(triggers, trigger) {
+		if (trigger->wire.evlist)
+			reopeners[nr++] = &trigger->wire.reopener;
+	}
+	return nr;
+}
+
+void triggers__announce(const struct triggers *triggers)
+{
+	struct trigger *trigger;
+
+	triggers__for_each(triggers, trigger) {
+		if (trigger->wire.evlist)
+			message("Takes on %s", trigger->take.cause);
+		else
+			message("Takes on pressure of %s%% within %s", trigger->take.cause,
+				units__duration(triggers->pressure_window).s);
+	}
+}
+
+void triggers__set_enabled(struct triggers *triggers, bool enabled)
+{
+	struct trigger *trigger;
+
+	if (triggers->enabled == enabled)
+		return;
+	triggers->enabled = enabled;
+	triggers__for_each(triggers, trigger) {
+		if (trigger->wire.evlist && enabled)
+			evlist__enable(trigger->wire.evlist);
+		else if (trigger->wire.evlist)
+			evlist__disable(trigger->wire.evlist);
+	}
+}
+
+void triggers__disarm(struct triggers *triggers)
+{
+	struct trigger *trigger;
+
+	triggers__for_each(triggers, trigger) {
+		watch__remove(triggers->epoll_fd, &trigger->pressure.watch);
+		for (int i = 0; i < trigger->nr_watches; i++)
+			watch__remove(triggers->epoll_fd, &trigger->watches[i].watch);
+	}
+	triggers__set_enabled(triggers, false);
+}
+
+void triggers__exit(struct triggers *triggers)
+{
+	struct trigger *trigger;
+
+	triggers__for_each(triggers, trigger) {
+		pressure_trigger__close(&trigger->pressure);
+		tripwire__close(&trigger->wire);
+		free(trigger->watches);
+	}
+	free(triggers->all);
+}
+
+u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing, u64 now)
+{
+	struct trigger *trigger;
+	u64 due = NEVER;
+
+	/* On a slow disk, each such snapshot's dump would set off the next, for ever. */
+	if (writing && !strcmp(writing->take.trigger, BY_PRESSURE) &&
+	    !strcmp(writing->take.label, IO_LABEL))
+		triggers->echo_until = now + ECHO;
+
+	triggers__set_enabled(triggers, triggers->recorded->enabled);
+	triggers__for_each(triggers, trigger) {
+		if (trigger->quiet_until > now)
+			due = min(due, trigger->quiet_until);
+		else if (trigger->quiet_until)
+			set_quiet_until(trigger, 0);
+	}
+	return due;
+}
+
+u64 triggers__nr_suppressed(const struct triggers *triggers)
+{
+	struct trigger *trigger;
+	u64 total = 0;
+
+	triggers__for_each(triggers, trigger)
+		total += trigger->wire.evlist ? tripwire__nr_hits(&trigger->wire) :
+						trigger->nr_stalls;
+	return total - triggers->nr_takes;
+}

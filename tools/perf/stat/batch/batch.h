@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_STAT_BATCH_BATCH_H
+#define __PERF_STAT_BATCH_BATCH_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include "common/label.h"
+
+/* The values of these two enums are in files. */
+enum batch_kind {
+	BATCH__COMPLETE,
+	BATCH__INCOMPLETE,
+	/* Of our own making, to show what measuring costs. It has no number. */
+	BATCH__EMPTY,
+	NR_BATCH_KINDS,
+};
+
+enum batch_loss {
+	BATCH_LOSS__FULL,
+	BATCH_LOSS__NO_EVENTS,
+	BATCH_LOSS__LABEL,
+	BATCH_LOSS__NO_BEGIN,
+	BATCH_LOSS__NEVER_ENDED,
+	BATCH_LOSS__HALF_WRITTEN,
+	BATCH_LOSS__DAMAGED,
+	BATCH_LOSS__OTHER_VERSION,
+	/* 1 if programs were left running. How many batches they marked, nobody can know. */
+	BATCH_LOSS__OUTLIVED,
+	NR_BATCH_LOSSES,
+};
+
+struct batch {
+	enum batch_kind	kind;
+	/* 0 for a batch from the control fd. */
+	u32		tid;
+	/* How slow the CPU was at about that time; see perfctl's pace.h. 0 if not known. */
+	u32		pace;
+	/* From 1, in the order in which perf got them. */
+	u64		number;
+	/* In nanoseconds; the start is from that of the recording. */
+	u64		start, duration;
+	u64		items;
+	char		label[LABEL_MAX + 1];
+};
+
+struct batch_losses {
+	u64	nr[NR_BATCH_LOSSES];
+	/* For BATCH_LOSS__NO_EVENTS. */
+	char	reason[256];
+};
+
+/* On stderr, a line for each kind that occurred, after "@who: ". */
+void batch_losses__print(const struct batch_losses *losses, const char *who);
+
+#endif /* __PERF_STAT_BATCH_BATCH_H */

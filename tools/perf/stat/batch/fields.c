@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include "stat/batch/fields.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "util/strbuf.h"
+
+void batch__add_json(struct strbuf *out, const struct batch *batch)
+{
+	strbuf_addf(out, "\"batch\" : %" PRIu64 ", \"label\" : ", batch->number);
+	text__add_json(out, batch->label);
+	strbuf_addf(out, ", \"items\" : %" PRIu64 ", \"start\" : %s, \"duration\" : %s, ",
+		    batch->items, units__seconds(batch->start).s,
+		    units__seconds(batch->duration).s);
+	if (batch->tid)
+		strbuf_addf(out, "\"tid\" : %u, ", batch->tid);
+	if (batch->kind == BATCH__INCOMPLETE)
+		strbuf_addstr(out, "\"incomplete\" : true, ");
+}
+
+void batch__add_csv(struct strbuf *out, const struct batch *batch, const char *sep)
+{
+	strbuf_addf(out, "%" PRIu64 "%s", batch->number, sep);
+	text__add_csv(out, batch->label, sep);
+	/* A precision of 0 prints nothing for a tid of 0. */
+	strbuf_addf(out, "%s%" PRIu64 "%s%s%s%s%s%.0u%s%s%s", sep, batch->items, sep,
+		    units__seconds(batch->start).s, sep, units__seconds(batch->duration).s, sep,
+		    batch->tid, sep, batch->kind == BATCH__INCOMPLETE ? "incomplete" : "", sep);
+}
+
+void batch__add_csv_names(struct strbuf *out, const char *first, const char *sep)
+{
+	static const char * const names[] = {
+		"label", "items", "start", "duration", "tid", "state",
+	};
+
+	strbuf_addstr(out, first ?: "batch");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		strbuf_addf(out, "%s%s", sep, first ? "" : names[i]);
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The batch file. Documentation/batch-file.md describes it. */
+#ifndef __PERF_STAT_BATCH_FILE_FORMAT_H
+#define __PERF_STAT_BATCH_FILE_FORMAT_H
+
+#include <stddef.h>
+#include "stat/batch/batch.h"
+
+#define BATCH_MAGIC		"PERFBATCH\n"
+#define BATCH_VERSION		1
+/* The type, then the size and the CRC-32 of what follows. */
+#define BLOCK_HEADER_SIZE	9
+#define BLOCK_MAX		(16U << 20)
+#define VARINT_MAX		10
+#define NR_LABEL_SLOTS		256
+#define FULL_SHARE		10000
+
+enum block_type {
+	BLOCK__COLUMNS	= 'C',
+	BLOCK__ROWS	= 'R',
+	BLOCK__LOSSES	= 'L',
+	BLOCK__END	= 'E',
+};
+
+enum row_flag {
+	ROW__KIND	= 3,
+	ROW__LABEL_SLOT	= 1 << 2,
+	ROW__LABEL_TEXT	= 1 << 3,
+	ROW__TID	= 1 << 4,
+	ROW__SHARES	= 1 << 5,
+	ROW__PACE	= 1 << 6,
+	ROW__KNOWN	= (1 << 7) - 1,
+};
+
+struct batch_column {
+	char	*name, *unit;
+	/* From a count to that unit. */
+	double	scale;
+};
+
+struct batch_value {
+	/* Scaled up, if the event was multiplexed. */
+	u64	count;
+	/* How much of the batch it was counted for, of FULL_SHARE. With 0 there is no count. */
+	u32	share;
+};
+
+/* What a row leaves out when it is as before. Writer and reader each keep one. */
+struct row_context {
+	char	labels[NR_LABEL_SLOTS][LABEL_MAX + 1];
+	u8	slot;
+	u32	tid, pace;
+	u64	start;
+};
+
+static inline u8 *varint__put(u8 *at, u64 value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*at++ = value | 0x80;
+	*at++ = value;
+	return at;
+}
+
+/* Once it is bad, it gives zeros. */
+struct cursor {
+	const u8	*at, *end;
+	bool		bad;
+};
+
+static inline size_t cursor__left(const struct cursor *in)
+{
+	return in->end - in->at;
+}
+
+static inline u64 varint__get(struct cursor *in)
+{
+	u64 value = 0;
+
+	for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
+		u8 byte = *in->at++;
+
+		value |= (u64)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return value;
+	}
+	in->bad = true;
+	in->at = in->end;
+	return 0;
+}
+
+#endif /* __PERF_STAT_BATCH_FILE_FORMAT_H */

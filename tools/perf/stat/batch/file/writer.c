@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
+#include <errno.h>
+#include <internal/lib.h>
+#include <string.h>
+#include <zlib.h>
+#include "stat/batch/file/writer.h"
+#include "util/hashmap.h"
+
+#define BLOCK_SIZE (64UL * 1024)
+
+static int add_number(struct strbuf *block, u64 value)
+{
+	u8 bytes[VARINT_MAX];
+
+	return strbuf_add(block, bytes, varint__put(bytes, value) - bytes);
+}
+
+static int add_text(struct strbuf *block, const char *text)
+{
+	return add_number(block, strlen(text)) ?: strbuf_addstr(block, text);
+}
+
+static int write_block(struct batch_writer *writer, enum block_type type)
+{
+	u8 *block = (u8 *)writer->block.buf;
+	size_t size = writer->block.len - BLOCK_HEADER_SIZE;
+	u32 header[] = { htole32(size), htole32(crc32(type, block + BLOCK_HEADER_SIZE, size)) };
+
+	if (size > BLOCK_MAX)
+		return -E2BIG;
+	*block = type;
+	memcpy(block + 1, header, sizeof(header));
+	if (writen(writer->fd, block, writer->block.len) < 0)
+		return -errno;
+	return strbuf_setlen(&writer->block, BLOCK_HEADER_SIZE);
+}
+
+int batch_writer__init(struct batch_writer *writer, int fd, const char *command,
+		       const struct batch_column *columns, size_t nr_columns)
+{
+	struct strbuf *block = &writer->block;
+	char start[sizeof(BATCH_MAGIC)] = BATCH_MAGIC;
+	int err;
+
+	*writer = (struct batch_writer){ .fd = fd, .nr_columns = nr_columns };
+	start[sizeof(start) - 1] = BATCH_VERSION;
+	if (writen(fd, start, sizeof(start)) < 0)
+		return -errno;
+
+	err = strbuf_init(block, BLOCK_SIZE) ?: strbuf_setlen(block, BLOCK_HEADER_SIZE);
+	err = err ?: add_text(block, command) ?: add_number(block, nr_columns);
+	for (size_t i = 0; i < nr_columns && !err; i++) {
+		u64 scale;
+
+		memcpy(&scale, &columns[i].scale, sizeof(scale));
+		err = add_text(block, columns[i].name) ?: add_text(block, columns[i].unit) ?:
+		      add_number(block, scale);
+	}
+	return err ?: write_block(writer, BLOCK__COLUMNS);
+}
+
+void batch_writer__exit(struct batch_writer *writer)
+{
+	strbuf_release(&writer->block);
+}
+
+/* A cache and not a table, so that memory is flat even if every label is new. */
+static u8 *put_label(struct row_context *context, u8 *at, u8 *flags, const char *label)
+{
+	size_t len;
+
+	if (!strcmp(context->labels[context->slot], label))
+		return at;
+	context->slot = hash_bits(str_hash(label), 8);
+	*flags |= ROW__LABEL_SLOT;
+	at = varint__put(at, context->slot);
+	if (!strcmp(context->labels[context->slot], label))
+		return at;
+
+	len = strlen(label);
+	memcpy(context->labels[context->slot], label, len + 1);
+	*flags |= ROW__LABEL_TEXT;
+	return mempcpy(varint__put(at, len), label, len);
+}
+
+int batch_writer__add(struct batch_writer *writer, const struct batch *batch,
+		      const struct batch_value *values)
+{
+	struct row_context *context = &writer->context;
+	struct strbuf *block = &writer->block;
+	u64 step = batch->start - context->start;
+	u8 *flags, *at;
+
+	if (strbuf_grow(block, LABEL_MAX + (8 + 2 * writer->nr_columns) * VARINT_MAX))
+		return -ENOMEM;
+	flags = (u8 *)block->buf + block->len;
+	*flags = batch->kind;
+	at = put_label(context, flags + 1, flags, batch->label);
+	if (batch->tid != context->tid) {
+		*flags |= ROW__TID;
+		at = varint__put(at, batch->tid);
+	}
+	if (batch->pace != context->pace) {
+		*flags |= ROW__PACE;
+		at = varint__put(at, batch->pace);
+	}
+	context->tid = batch->tid;
+	context->pace = batch->pace;
+	context->start = batch->start;
+
+	at = varint__put(at, step << 1 ^ -(step >> 63));
+	at = varint__put(at, batch->duration);
+	at = varint__put(at, batch->items);
+	for (size_t i = 0; i < writer->nr_columns; i++) {
+		at = varint__put(at, values[i].count);
+		if (values[i].share != FULL_SHARE)
+			*flags |= ROW__SHARES;
+	}
+	for (size_t i = 0; i < writer->nr_columns && (*flags & ROW__SHARES); i++)
+		at = varint__put(at, FULL_SHARE - values[i].share);
+
+	block->len = at - (u8 *)block->buf;
+	return block->len >= BLOCK_SIZE ? write_block(writer, BLOCK__ROWS) : 0;
+}
+
+int batch_writer__flush(struct batch_writer *writer, const struct batch_losses *losses)
+{
+	struct strbuf *block = &writer->block;
+	int err = block->len > BLOCK_HEADER_SIZE ? write_block(writer, BLOCK__ROWS) : 0;
+
+	/* As they happen, so that the file has them if perf is killed. */
+	if (err || !memcmp(writer->losses.nr, losses->nr, sizeof(losses->nr)))
+		return err;
+	writer->losses = *losses;
+	for (int i = 0; i < NR_BATCH_LOSSES; i++)
+		err = err ?: add_number(block, losses->nr[i]);
+	return err ?: add_text(block, losses->reason) ?: write_block(writer, BLOCK__LOSSES);
+}
+
+int batch_writer__finish(struct batch_writer *writer)
+{
+	return write_block(writer, BLOCK__END);
+}

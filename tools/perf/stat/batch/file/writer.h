@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_STAT_BATCH_FILE_WRITER_H
+#define __PERF_STAT_BATCH_FILE_WRITER_H
+
+#include "stat/batch/file/format.h"
+#include "util/strbuf.h"
+
+struct batch_writer {
+	int			fd;
+	size_t			nr_columns;
+	/* The block being filled, after room for its header. */
+	struct strbuf		block;
+	struct row_context	context;
+	/* As last written. */
+	struct batch_losses	losses;
+};
+
+/* All return 0 or a negative errno. The fd stays the caller's. */
+int batch_writer__init(struct batch_writer *writer, int fd, const char *command,
+		       const struct batch_column *columns, size_t nr_columns);
+int batch_writer__add(struct batch_writer *writer, const struct batch *batch,
+		      const struct batch_value *values);
+int batch_writer__flush(struct batch_writer *writer, const struct batch_losses *losses);
+/* After the last flush. */
+int batch_writer__finish(struct batch_writer *writer);
+void batch_writer__exit(struct batch_writer *writer);
+
+#endif /* __PERF_STAT_BATCH_FILE_WRITER_H */

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_STAT_BATCH_RECORD_COLLECTOR_H
+#define __PERF_STAT_BATCH_RECORD_COLLECTOR_H
+
+#include <pthread.h>
+#include "stat/batch/record/shm.h"
+#include "stat/batch/record/sink.h"
+
+/*
+ * A thread that takes batches from the control fd's queue and from the shared
+ * memory to the sink, so that no boundary waits for formatting or for a disk.
+ */
+struct batch_collector {
+	struct batch_offer	*offer;
+	struct batch_sink	*sink;
+	/* CLOCK_MONOTONIC at the start. */
+	u64			origin;
+	pthread_t		thread;
+	bool			running;
+
+	/* Guards the queue's two counts and @ending. */
+	pthread_mutex_t		lock;
+	pthread_cond_t		has_room;
+	char			*queue;
+	size_t			row_size, capacity;
+	u64			nr_pushed, nr_popped;
+	bool			ending;
+
+	/* Held for the first row, since printing it may rename the events. */
+	pthread_mutex_t		names_lock;
+
+	/* The thread's own, until it has ended. */
+	u64			nr_batches, nr_written;
+	struct batch_losses	losses;
+	int			err;
+};
+
+int batch_collector__start(struct batch_collector *collector, struct batch_offer *offer,
+			   struct batch_sink *sink, size_t nr_cells);
+/* Loses nothing: it waits if the queue is full. The start is CLOCK_MONOTONIC. */
+void batch_collector__push(struct batch_collector *collector, const struct batch *batch,
+			   const struct stat_cell *cells);
+/* Ends the thread. May be called again. */
+void batch_collector__stop(struct batch_collector *collector);
+/* Stops, writes all that is left, and withdraws the offer. */
+void batch_collector__finish(struct batch_collector *collector, bool workload_has_ended);
+
+#endif /* __PERF_STAT_BATCH_RECORD_COLLECTOR_H */

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the control fd's commands mean under --batch. Each reads, then replies, then queues. */
+#include <errno.h>
+#include <linux/kernel.h>
+#include <stdlib.h>
+#include <string.h>
+#include "stat/batch/record/stat.h"
+
+static struct batch_stat *batches_of(void *channel)
+{
+	return container_of((struct control_channel *)channel, struct stat_control, channel)->priv;
+}
+
+static void queue_batch(struct batch_stat *batches)
+{
+	struct batch_meter *meter = &batches->meter;
+
+	batch_meter__end(meter);
+	if (batches->opts.to_file)
+		perfctl_pace__update(&batches->pace, meter->time);
+	meter->batch.pace = batches->pace.ns;
+	batch_collector__push(&batches->collector, &meter->batch, meter->counted);
+}
+
+/* Replies. If there is no @problem, it has fixed a boundary before that. */
+static bool mark_boundary(void *channel, const char *problem)
+{
+	struct batch_stat *batches = batches_of(channel);
+
+	if (!problem && batches->control->stopped)
+		problem = "perf is stopping";
+	if (!problem)
+		batch_meter__read(&batches->meter);
+	control__reply(channel, problem);
+	return !problem;
+}
+
+static const char *check_event(const struct batch_meter *meter, const char *name)
+{
+	return *name && !batch_meter__has_event(meter, name) ? CONTROL_NO_SUCH_EVENT : NULL;
+}
+
+/* As without --batch, it is no error to enable or disable twice. */
+static void enable(void *channel, char *name)
+{
+	struct batch_stat *batches = batches_of(channel);
+	struct batch_meter *meter = &batches->meter;
+
+	if (!mark_boundary(channel, check_event(meter, name)))
+		return;
+	if (!meter->open)
+		batch_meter__begin(meter, batches->kind, "");
+	batch_meter__switch(meter, name, true);
+}
+
+static void disable(void *channel, char *name)
+{
+	struct batch_stat *batches = batches_of(channel);
+	struct batch_meter *meter = &batches->meter;
+
+	if (!meter->open)
+		control__reply(channel, check_event(meter, name));
+	else if (mark_boundary(channel, check_event(meter, name)) &&
+		 !batch_meter__switch(meter, name, false))
+		queue_batch(batches);
+}
+
+static void next(void *channel, char *arg)
+{
+	struct batch_stat *batches = batches_of(channel);
+	char label[LABEL_MAX + 1];
+
+	if (!mark_boundary(channel, label__parse(arg, label)))
+		return;
+	if (batches->meter.open)
+		queue_batch(batches);
+	batch_meter__begin(&batches->meter, batches->kind, label);
+	batch_meter__switch(&batches->meter, "", true);
+}
+
+static void begin(void *channel, char *arg)
+{
+	if (batches_of(channel)->meter.open)
+		control__reply(channel, "a batch is open; send 'batch end' or 'batch next'");
+	else
+		next(channel, arg);
+}
+
+static const char *parse_items(const char *arg, u64 *items)
+{
+	char bare[LABEL_MAX + 1];
+
+	errno = 0;
+	if (!label__parse(arg, bare) && !bare[strspn(bare, "0123456789")]) {
+		*items = strtoull(bare, NULL, 10);
+		if (!*bare || !errno)
+			return NULL;
+	}
+	return "the number of items is a whole number from 0 to 18446744073709551615";
+}
+
+static void end(void *channel, char *arg)
+{
+	struct batch_stat *batches = batches_of(channel);
+	u64 items = 0;
+
+	if (!mark_boundary(channel, batches->meter.open ? parse_items(arg, &items) :
+							  "no batch is open"))
+		return;
+	batches->meter.batch.items = items;
+	queue_batch(batches);
+}
+
+static void other_batch(void *channel, char *arg __maybe_unused)
+{
+	control__reply(channel, "batch takes begin, end or next");
+}
+
+static void evlist(void *channel, char *arg)
+{
+	pthread_mutex_t *lock = &batches_of(channel)->collector.names_lock;
+
+	pthread_mutex_lock(lock);
+	control__evlist(channel, arg);
+	pthread_mutex_unlock(lock);
+}
+
+void batch_stat__end_incomplete(struct stat_control *control)
+{
+	struct batch_stat *batches = control->priv;
+
+	if (!batches->meter.open)
+		return;
+	batch_meter__read(&batches->meter);
+	batches->meter.batch.kind = BATCH__INCOMPLETE;
+	queue_batch(batches);
+}
+
+const struct control_command batch_stat__commands[] = {
+	{ "enable",		enable },
+	{ "disable",		disable },
+	{ "batch begin",	begin },
+	{ "batch end",		end },
+	{ "batch next",		next },
+	{ "batch",		other_batch },
+	{ "evlist",		evlist },
+	{ "ping",		control__ping },
+	{ "stop",		stat_control__stop },
+	{}
+};

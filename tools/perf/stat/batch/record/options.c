@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <linux/string.h>
+#include <stdio.h>
+#include "stat/batch/record/backlog.h"
+#include "stat/batch/record/options.h"
+#include "common/units.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/stat.h"
+#include "util/target.h"
+
+#define MIN_BUFFER	(64ULL << 10)
+#define MAX_BUFFER	(1ULL << 30)
+
+int batch_opts__parse_buffer(const struct option *option, const char *text, int unset)
+{
+	u64 *size = option->value;
+
+	*size = 0;
+	if (unset || (!units__parse_size(text, size) && *size >= MIN_BUFFER && *size <= MAX_BUFFER))
+		return 0;
+	fprintf(stderr, "--batch-buffer takes a size from 64K to 1G, not '%s'\n", text);
+	return -1;
+}
+
+static const char *conflict(const struct batch_opts *opts, const struct perf_stat_config *config,
+			    const struct target *target, bool forks)
+{
+	if (config->interval || config->interval_clear)
+		return "--batch prints a row for each batch, and -I one for each interval: use one";
+	if (config->run_count != 1)
+		return "--batch measures one run: leave out -r";
+	if (target->initial_delay > 0)
+		return "with --batch, the batches say when to count: leave out -D";
+	if (config->iostat_run)
+		return "--batch does not work with --iostat";
+	if (target->use_bpf || target->bpf_str)
+		return "--batch does not work with BPF counters";
+	if (config->ctl_fd < 0 && !forks)
+		return "nothing would mark batches: give --control, or a command with libperfctl";
+	if (opts->to_file && (config->csv_output || config->json_output || config->summary))
+		return "-x, -j and --summary are for printing: see 'perf batch report'";
+	if (opts->to_file && !strcmp(opts->path, "-"))
+		return "perf batch record does not write to stdout: give -o a file";
+	return NULL;
+}
+
+int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *config,
+		      struct target *target, const char **output_name, bool forks,
+		      bool is_stat_record)
+{
+	const char *problem = opts->buffer ? "--batch-buffer needs --batch" : NULL;
+
+	if (opts->to_file) {
+		opts->enabled = true;
+		opts->path = *output_name ?: BATCH_DEFAULT_FILE;
+		*output_name = NULL;
+	}
+	if (opts->enabled) {
+		problem = is_stat_record ? "batches are stored by 'perf batch record'" :
+					   conflict(opts, config, target, forks);
+		opts->buffer = opts->buffer ?: batch_backlog__default_buffer();
+		/* Until the control fd needs them, perf's counters leave the PMU to libperfctl. */
+		target->initial_delay = -1;
+	}
+	if (problem)
+		fprintf(stderr, "%s\n", problem);
+	return problem ? -EINVAL : 0;
+}
+
+int batch_opts__check_events(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		bool is_duration = evsel__tool_event(evsel) == PERF_TOOL_DURATION_TIME;
+
+		if ((evsel__is_tool(evsel) && !is_duration) || evsel__is_retire_lat(evsel) ||
+		    evsel->bpf_counter || evsel__match_bpf_counter_events(evsel__name(evsel))) {
+			fprintf(stderr, "--batch cannot read %s at a batch's ends: leave it out\n",
+				evsel__name(evsel));
+			return -EINVAL;
+		}
+	}
+	return 0;
+}

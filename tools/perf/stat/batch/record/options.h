@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_STAT_BATCH_RECORD_OPTIONS_H
+#define __PERF_STAT_BATCH_RECORD_OPTIONS_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include <subcmd/parse-options.h>
+#include "common/option-list.h"
+
+#define BATCH_DEFAULT_FILE "perf.batch"
+
+struct evlist;
+struct perf_stat_config;
+struct target;
+
+struct batch_opts {
+	bool		enabled;
+	/* Set by perf batch record, whose -o is then @path. */
+	bool		to_file;
+	const char	*path;
+	u64		buffer;
+};
+
+int batch_opts__parse_buffer(const struct option *option, const char *text, int unset);
+
+#define OPT_BATCH(opts) OPT_LIST(								\
+	OPT_BOOLEAN(0, "batch", &(opts)->enabled,					\
+		    "print the counts of each batch, as marked over --control or by libperfctl"), \
+	OPT_CALLBACK(0, "batch-buffer", &(opts)->buffer, "size",			\
+		     "memory in which libperfctl's batches wait for perf",		\
+		     batch_opts__parse_buffer),						\
+	OPT_BOOLEAN_FLAG(0, "to-batch-file", &(opts)->to_file, "used by perf batch record", \
+			 PARSE_OPT_HIDDEN))
+
+/* These print what is wrong. */
+int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *config,
+		      struct target *target, const char **output_name, bool forks,
+		      bool is_stat_record);
+int batch_opts__check_events(struct evlist *evlist);
+
+#endif /* __PERF_STAT_BATCH_RECORD_OPTIONS_H */

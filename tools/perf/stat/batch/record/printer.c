@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf stat --batch's sink: rows in perf stat's forms, and the total. */
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <stdlib.h>
+#include "stat/batch/fields.h"
+#include "stat/batch/record/sink.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "stat/rows.h"
+#include "util/debug.h"
+#include "util/strbuf.h"
+
+#define LABEL_WIDTH	12
+#define FLUSH_SIZE	(64UL * 1024)
+
+struct printer {
+	struct batch_sink	sink;
+	struct stat_rows	rows;
+	struct strbuf		heading, prefix;
+
+	size_t			nr_cells;
+	/* For --summary. A cell is unread until a batch has read it. */
+	struct stat_cell	*total;
+	u64			total_duration, nr_batches;
+};
+
+static void add_plain_prefix(struct strbuf *out, const struct batch *batch)
+{
+	char items[24] = "incomplete";
+
+	if (batch->kind == BATCH__COMPLETE)
+		snprintf(items, sizeof(items), "%" PRIu64, batch->items);
+	strbuf_addf(out, "%8" PRIu64 " %s%*s %10s %15s %12s %7.0u ", batch->number, batch->label,
+		    max(LABEL_WIDTH - text__width(batch->label), 0), "", items,
+		    units__seconds(batch->start).s, units__seconds(batch->duration).s, batch->tid);
+}
+
+static void add_to_total(struct printer *printer, const struct batch *batch,
+			 const struct stat_cell *cells)
+{
+	printer->nr_batches++;
+	printer->total_duration += batch->duration;
+	for (size_t i = 0; i < printer->nr_cells; i++) {
+		struct stat_cell *total = &printer->total[i];
+
+		if (stat_cell__is_unread(&cells[i]))
+			continue;
+		if (stat_cell__is_unread(total))
+			*total = (struct stat_cell){};
+		total->val += cells[i].val;
+		total->ena += cells[i].ena;
+		total->run += cells[i].run;
+	}
+}
+
+static int add(struct batch_sink *sink, const struct batch *batch, const struct stat_cell *cells)
+{
+	struct printer *printer = container_of(sink, struct printer, sink);
+	const struct perf_stat_config *config = &printer->rows.config;
+
+	if (batch->kind == BATCH__EMPTY || quiet)
+		return 0;
+	add_to_total(printer, batch, cells);
+
+	strbuf_setlen(&printer->prefix, 0);
+	if (config->json_output)
+		batch__add_json(&printer->prefix, batch);
+	else if (config->csv_output)
+		batch__add_csv(&printer->prefix, batch, config->csv_sep);
+	else
+		add_plain_prefix(&printer->prefix, batch);
+	stat_rows__load(&printer->rows, cells, batch->duration);
+	stat_rows__print(&printer->rows, printer->prefix.buf);
+	return printer->rows.len >= FLUSH_SIZE ? stat_rows__flush(&printer->rows) : 0;
+}
+
+static int flush(struct batch_sink *sink, const struct batch_losses *losses __maybe_unused)
+{
+	struct stat_rows *rows = &container_of(sink, struct printer, sink)->rows;
+
+	return rows->len ? stat_rows__flush(rows) : 0;
+}
+
+static int finish(struct batch_sink *sink)
+{
+	struct printer *printer = container_of(sink, struct printer, sink);
+	const struct perf_stat_config *config = &printer->rows.config;
+
+	if (!config->summary || !printer->nr_batches)
+		return 0;
+
+	strbuf_setlen(&printer->prefix, 0);
+	if (config->csv_output && !config->no_csv_summary) {
+		batch__add_csv_names(&printer->prefix, "summary", config->csv_sep);
+		strbuf_addstr(&printer->prefix, config->csv_sep);
+	} else if (!config->csv_output && !config->json_output) {
+		fprintf(config->output, "\n Total of %" PRIu64 " batch%s:\n\n", printer->nr_batches,
+			printer->nr_batches == 1 ? "" : "es");
+	}
+	stat_rows__load(&printer->rows, printer->total, printer->total_duration);
+	stat_rows__print_total(&printer->rows, printer->prefix.buf, "all batches");
+	return stat_rows__flush(&printer->rows);
+}
+
+static void delete(struct batch_sink *sink)
+{
+	struct printer *printer = container_of(sink, struct printer, sink);
+
+	stat_rows__exit(&printer->rows);
+	strbuf_release(&printer->heading);
+	strbuf_release(&printer->prefix);
+	free(printer->total);
+	free(printer);
+}
+
+int batch_printer__new(struct batch_sink **sink, struct evlist *evlist, struct target *target,
+		       const struct perf_stat_config *config)
+{
+	struct printer *printer = calloc(1, sizeof(*printer));
+
+	if (!printer)
+		return -ENOMEM;
+	printer->sink = (struct batch_sink){ add, flush, finish, delete };
+	*sink = &printer->sink;
+
+	printer->nr_cells = evlist__nr_cells(evlist);
+	printer->total = calloc(printer->nr_cells + 1, sizeof(*printer->total));
+	if (!printer->total || strbuf_init(&printer->heading, 128) ||
+	    strbuf_init(&printer->prefix, 512))
+		return -ENOMEM;
+	for (size_t i = 0; i < printer->nr_cells; i++)
+		printer->total[i] = STAT_CELL_UNREAD;
+
+	if (config->csv_output)
+		batch__add_csv_names(&printer->heading, NULL, config->csv_sep);
+	else
+		strbuf_addf(&printer->heading, "%7s %-*s %10s %15s %12s %7s", "batch", LABEL_WIDTH,
+			    "label", "items", "start", "duration", "tid");
+	return stat_rows__init(&printer->rows, evlist, target, config, printer->heading.buf);
+}

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <internal/cpumap.h>
+#include <linux/string.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include "stat/batch/record/shm.h"
+#include "perf-sys.h"
+#include "stat/rows.h"
+#include "util/cpumap.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/pmu.h"
+#include "util/pmus.h"
+#include "util/target.h"
+
+struct plan {
+	struct batch_ring	*ring;
+	/* Of the group being filled. */
+	struct perfctl_event	*leader;
+	u32			group_word;
+};
+
+int batch_offer__init(struct batch_offer *offer, u64 buffer)
+{
+	void *memory;
+	int fd = memfd_create("perfctl", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+
+	/* Above the low numbers, which shell scripts redirect without asking. */
+	*offer = (struct batch_offer){
+		.fd = fd < 0 ? fd : fcntl(fd, F_DUPFD_CLOEXEC, 10),
+		.size = sizeof(struct perfctl_shared) + buffer,
+	};
+	if (fd >= 0)
+		close(fd);
+	/* Sealed, or a program could cut it short under us. */
+	if (offer->fd < 0 || ftruncate(offer->fd, offer->size) ||
+	    fcntl(offer->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW))
+		return -errno;
+	memory = mmap(NULL, offer->size, PROT_READ | PROT_WRITE, MAP_SHARED, offer->fd, 0);
+	if (memory == MAP_FAILED)
+		return -errno;
+	offer->ring.shared = memory;
+	offer->ring.shared->version = PERFCTL_VERSION;
+	return 0;
+}
+
+bool batch_offer__withdraw(struct batch_offer *offer)
+{
+	munmap(offer->ring.shared, offer->size);
+	offer->ring.shared = NULL;
+	/* The kernel refuses this seal while there is a writable mapping. */
+	return fcntl(offer->fd, F_ADD_SEALS, F_SEAL_WRITE) && errno == EBUSY;
+}
+
+void batch_offer__exit(struct batch_offer *offer)
+{
+	if (offer->ring.shared)
+		munmap(offer->ring.shared, offer->size);
+	if (offer->size && offer->fd >= 0)
+		close(offer->fd);
+	free(offer->ring.cells);
+}
+
+void batch_offer__publish(struct batch_offer *offer, bool published)
+{
+	struct stat file;
+	char address[96];
+
+	unsetenv(PERFCTL_ENV_BATCH);
+	fcntl(offer->fd, F_SETFD, published ? 0 : FD_CLOEXEC);
+	if (!published || fstat(offer->fd, &file))
+		return;
+	snprintf(address, sizeof(address), "%d:%d:%llu:%llu", getpid(), offer->fd,
+		 (unsigned long long)file.st_dev, (unsigned long long)file.st_ino);
+	setenv(PERFCTL_ENV_BATCH, address, 1);
+}
+
+/* Asking for the type also loads the term, which perf_pmu__format_bits() does not. */
+static bool has_rdpmc_term(struct perf_pmu *pmu)
+{
+	return perf_pmu__format_type(pmu, "rdpmc") == PERF_PMU_FORMAT_VALUE_CONFIG1;
+}
+
+/* Intel's "slots", which leads each group of top-down events. */
+static bool is_topdown(const struct perf_event_attr *attr)
+{
+	return attr->type != PERF_TYPE_HARDWARE && (attr->config & 0xffff) == 0x400;
+}
+
+/*
+ * A thread may migrate between looking up its counter and reading it, and dies if the new
+ * CPU has no such counter. As for top-down, a read() resets it and leaves the page stale.
+ */
+static bool allows_user_read(struct perf_pmu *pmu, const struct perf_event_attr *attr)
+{
+	return pmu && pmu->is_core && perf_pmus__num_core_pmus() == 1 &&
+	       perf_cpu_map__is_subset(pmu->cpus, cpu_map__online()) && !is_topdown(attr);
+}
+
+static void add_event(struct plan *plan, struct evsel *evsel, size_t cell, bool leads)
+{
+	struct batch_ring *ring = plan->ring;
+	struct perfctl_event *event = &ring->shared->events[ring->nr_events];
+	struct perf_event_attr attr = evsel->core.attr;
+	struct perf_pmu *pmu = evsel__find_pmu(evsel);
+	bool user_read = allows_user_read(pmu, &attr);
+
+	*event = (struct perfctl_event){};
+	if (leads) {
+		plan->leader = event;
+		plan->group_word = ring->nr_words;
+		ring->nr_words += PERFCTL_WORD_COUNTS;
+		event->user_read = true;
+	}
+	plan->leader->group_size++;
+	plan->leader->user_read &= user_read;
+	ring->events[ring->nr_events++] = (struct ring_event){
+		.group_word = plan->group_word, .count_word = ring->nr_words++, .cell = cell,
+	};
+
+	attr.size = sizeof(attr);
+	attr.disabled = leads;
+	attr.inherit = 0;
+	attr.sample_type = 0;
+	attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+			   PERF_FORMAT_TOTAL_TIME_RUNNING;
+	/* On arm64, each event has to ask for access from user space. */
+	if (user_read && has_rdpmc_term(pmu))
+		attr.config1 |= perf_pmu__format_bits(pmu, "rdpmc");
+	BUILD_BUG_ON(sizeof(attr) > sizeof(event->attr));
+	memcpy(event->attr, &attr, sizeof(attr));
+	strlcpy(event->filter, evsel->filter ?: "", sizeof(event->filter));
+}
+
+/* Such events can share one group without ever being multiplexed. */
+static bool has_plain_software_group(struct evsel *evsel)
+{
+	struct evsel *leader = evsel__leader(evsel), *member;
+
+	for_each_group_evsel(member, leader) {
+		const struct perf_event_attr *attr = &member->core.attr;
+
+		if (attr->pinned || attr->exclusive ||
+		    (attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_TRACEPOINT))
+			return false;
+	}
+	return true;
+}
+
+enum pick {
+	PICK__ALL,
+	PICK__SOFTWARE,
+	/* The rest, in the user's own groups. */
+	PICK__OTHERS,
+};
+
+static void add_events(struct plan *plan, struct evlist *evlist, enum pick pick)
+{
+	struct evsel *evsel, *last = NULL;
+	size_t cell = 0;
+
+	evlist__for_each_entry(evlist, evsel) {
+		enum pick kind = has_plain_software_group(evsel) ? PICK__SOFTWARE : PICK__OTHERS;
+
+		if (evsel__has_counter(evsel) && (pick == PICK__ALL || pick == kind)) {
+			bool apart = last && evsel__leader(evsel) != evsel__leader(last);
+
+			add_event(plan, evsel, cell, !last || (pick == PICK__OTHERS && apart));
+			last = evsel;
+		}
+		cell += evsel__nr_cells(evsel);
+	}
+}
+
+/* The kernel accepts some groups that it can never schedule, so try it on ourselves. */
+static bool runs_as_one_group(const struct batch_ring *ring)
+{
+	u64 words[PERFCTL_MAX_WORDS];
+	int fds[PERFCTL_MAX_EVENTS];
+	bool runs;
+	u32 nr;
+
+	for (nr = 0; nr < ring->nr_events; nr++) {
+		fds[nr] = sys_perf_event_open((void *)ring->shared->events[nr].attr, 0, -1,
+					      nr ? fds[0] : -1, PERF_FLAG_FD_CLOEXEC);
+		if (fds[nr] < 0)
+			break;
+	}
+	runs = nr && nr == ring->nr_events && !ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0) &&
+	       read(fds[0], words, sizeof(words)) > 0 &&
+	       words[PERFCTL_WORD_RUNNING] == words[PERFCTL_WORD_ENABLED];
+	while (nr)
+		close(fds[--nr]);
+	return runs;
+}
+
+static const char *find_refusal(struct evlist *evlist, struct target *target)
+{
+	struct evsel *evsel;
+	int nr = 0;
+
+	if (!target__none(target))
+		return "libperfctl counts the calling thread, so leave out -a, -C, -p and -t";
+	evlist__for_each_entry(evlist, evsel) {
+		nr += evsel__has_counter(evsel);
+		if (evsel->filter && strlen(evsel->filter) >= PERFCTL_FILTER_SIZE)
+			return "libperfctl takes a --filter of at most 1023 bytes";
+	}
+	return nr > PERFCTL_MAX_EVENTS ? "libperfctl takes at most 64 events" : NULL;
+}
+
+int batch_offer__choose_events(struct batch_offer *offer, struct evlist *evlist,
+			       struct target *target, bool stored)
+{
+	struct batch_ring *ring = &offer->ring;
+	size_t nr_cells = evlist__nr_cells(evlist), cell = 0;
+	struct plan plan = { .ring = ring };
+	struct evsel *evsel;
+
+	offer->refusal = find_refusal(evlist, target);
+	if (offer->refusal)
+		return 0;
+	ring->cells = calloc(nr_cells + 1, sizeof(*ring->cells));
+	if (!ring->cells)
+		return -ENOMEM;
+	evlist__for_each_entry(evlist, evsel) {
+		ring->cells[cell] = STAT_CELL_UNREAD;
+		cell += evsel__nr_cells(evsel);
+	}
+
+	/* With two kinds of core, one group would count only while the thread is on one kind. */
+	add_events(&plan, evlist, PICK__ALL);
+	if (perf_pmus__num_core_pmus() > 1 || !runs_as_one_group(ring)) {
+		ring->nr_events = 0;
+		ring->nr_words = 0;
+		add_events(&plan, evlist, PICK__SOFTWARE);
+		add_events(&plan, evlist, PICK__OTHERS);
+	}
+	ring->nr_slots = (offer->size - sizeof(*ring->shared)) / perfctl_slot_size(ring->nr_words);
+	if (offer->size - sizeof(*ring->shared) > BATCH_RING_LAP)
+		ring->lap_slots = BATCH_RING_LAP / perfctl_slot_size(ring->nr_words);
+	ring->shared->nr_events = ring->nr_events;
+	ring->shared->nr_slots = ring->nr_slots;
+	ring->shared->calibration_wanted = stored;
+	ring->shared->pace_wanted = stored;
+	return 0;
+}
+
+void batch_offer__count_losses(const struct batch_offer *offer, struct batch_losses *losses)
+{
+	int err = (int)__atomic_load_n(&offer->ring.shared->open_errno, __ATOMIC_RELAXED);
+	char text[128];
+
+	batch_ring__count_losses(&offer->ring, losses);
+	if (offer->refusal)
+		strlcpy(losses->reason, offer->refusal, sizeof(losses->reason));
+	else if (err)
+		snprintf(losses->reason, sizeof(losses->reason),
+			 "a thread could not open the events: %s%s",
+			 str_error_r(err, text, sizeof(text)),
+			 err == EMFILE ? "; raise ulimit -Hn" :
+			 err == EACCES ? "; if it gives up root, use --all-user" : "");
+}

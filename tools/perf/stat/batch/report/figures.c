@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include "stat/batch/report/figures.h"
+
+/* 0 if it is no time. */
+static double nanoseconds_per_count(const struct batch_column *column)
+{
+	const char *unit = column->unit;
+
+	return column->scale * (!strcmp(unit, "s") ? 1e9 : !strcmp(unit, "msec") ? 1e6 :
+				!strcmp(unit, "ns"));
+}
+
+bool batch_column__is_time(const struct batch_column *column)
+{
+	return nanoseconds_per_count(column);
+}
+
+struct figure figure__short(const struct batch_column *column, double count)
+{
+	static const char * const units[] = { "ns", "us", "ms", "s" };
+	double per_count = nanoseconds_per_count(column);
+	double value = count * (per_count ?: column->scale);
+	struct figure figure;
+	int unit = 0;
+
+	while (per_count && value >= 1000 && unit < 3) {
+		value /= 1000;
+		unit++;
+	}
+	snprintf(figure.s, sizeof(figure.s), value >= 1000 ? "%.0f%s" : "%.4g%s", value,
+		 per_count ? units[unit] : "");
+	return figure;
+}
+
+struct figure figure__exact(const struct batch_column *column, double count)
+{
+	double value = count * column->scale;
+	struct figure figure;
+
+	snprintf(figure.s, sizeof(figure.s),
+		 value == floor(value) && value < 1e20 ? "%.0f" : "%.15g", value);
+	return figure;
+}
+
+const char *batch_column__title(const struct batch_column *column, char *buf, size_t size)
+{
+	if (!*column->unit || batch_column__is_time(column))
+		return column->name;
+	snprintf(buf, size, "%s (%s)", column->name, column->unit);
+	return buf;
+}

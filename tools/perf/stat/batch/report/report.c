@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf batch report: the rows, or else the summary. */
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <string.h>
+#include "stat/batch/fields.h"
+#include "stat/batch/report/figures.h"
+#include "stat/batch/report/report.h"
+#include "common/text.h"
+
+struct row_printer {
+	const struct batch_view		*view;
+	const struct batch_reader	*reader;
+	/* NULL for JSON. */
+	const char			*sep;
+	struct strbuf			line;
+};
+
+static void print_names(struct row_printer *printer)
+{
+	const struct batch_reader *reader = printer->reader;
+
+	batch__add_csv_names(&printer->line, NULL, printer->sep);
+	for (size_t i = 1; i < reader->nr_columns; i++) {
+		if (!batch_view__shows(printer->view, &reader->columns[i]))
+			continue;
+		strbuf_addstr(&printer->line, printer->sep);
+		text__add_csv(&printer->line, reader->columns[i].name, printer->sep);
+	}
+	printf("%s%spcnt-running\n", printer->line.buf, printer->sep);
+}
+
+static void add_count(struct row_printer *printer, const struct batch_column *column,
+		      const struct batch_value *value)
+{
+	struct strbuf *line = &printer->line;
+
+	if (!printer->sep) {
+		strbuf_addstr(line, line->buf[line->len - 1] == '{' ? "" : ", ");
+		text__add_json(line, column->name);
+		strbuf_addstr(line, value->share ? " : " : " : null");
+	}
+	if (value->share && column->scale == 1)
+		strbuf_addf(line, "%" PRIu64, value->count);
+	else if (value->share)
+		strbuf_addstr(line, figure__exact(column, (double)value->count).s);
+	strbuf_addstr(line, printer->sep ?: "");
+}
+
+static void print_row(struct row_printer *printer, const struct batch *batch,
+		      const struct batch_value *values)
+{
+	const struct batch_reader *reader = printer->reader;
+	struct strbuf *line = &printer->line;
+	u32 share = FULL_SHARE;
+
+	line->len = 0;
+	if (printer->sep) {
+		batch__add_csv(line, batch, printer->sep);
+	} else {
+		strbuf_addch(line, '{');
+		batch__add_json(line, batch);
+		strbuf_addstr(line, "\"counts\" : {");
+	}
+	for (size_t i = 1; i < reader->nr_columns; i++) {
+		if (!batch_view__shows(printer->view, &reader->columns[i]))
+			continue;
+		add_count(printer, &reader->columns[i], &values[i]);
+		share = min(share, values[i].share);
+	}
+	printf(printer->sep ? "%s%u.%02u\n" : "%s}, \"pcnt-running\" : %u.%02u}\n", line->buf,
+	       share / 100, share % 100);
+}
+
+/* In constant memory. Returns how many. */
+static u64 print_all_rows(struct row_printer *printer, struct batch_reader *reader)
+{
+	const char *label = printer->view->label;
+	u64 nr = 0;
+
+	while (batch_reader__next(reader) && !ferror(stdout)) {
+		if (reader->batch.kind == BATCH__EMPTY ||
+		    (label && strcmp(label, reader->batch.label)))
+			continue;
+		print_row(printer, &reader->batch, reader->values);
+		nr++;
+	}
+	return nr;
+}
+
+static void print_slowest_rows(struct row_printer *printer, const struct batch_tally *tally)
+{
+	for (size_t i = 0; i < tally->nr_groups; i++) {
+		const struct batch_group *group = tally->groups[i];
+
+		for (unsigned int j = 0; j < group->nr_slowest; j++)
+			print_row(printer, &group->slowest[j]->batch, group->slowest[j]->values);
+	}
+}
+
+/* Returns NULL, or what went wrong. */
+static const char *print(const struct report_opts *opts, struct batch_reader *reader)
+{
+	const struct batch_view *view = &opts->view;
+	struct batch_tally tally = { .label = view->label, .max_slowest = opts->slowest };
+	struct row_printer printer = {
+		.view = view, .reader = reader, .sep = view->json ? NULL : view->separator ?: ",",
+	};
+	const char *problem = view->label ? "has no batch with that label" : "has no batches";
+
+	while (!batch_view__shows(view, &reader->columns[tally.slowest_by]))
+		tally.slowest_by++;
+	if (opts->rows && printer.sep)
+		print_names(&printer);
+
+	if (opts->rows && !opts->slowest_set) {
+		problem = print_all_rows(&printer, reader) ? NULL : problem;
+	} else if (!batch_tally__load(&tally, reader)) {
+		problem = "does not fit in memory; --label and --rows need less";
+	} else if (tally.nr_groups) {
+		if (opts->rows)
+			print_slowest_rows(&printer, &tally);
+		else
+			batch__print_summary(view, reader, &tally);
+		problem = NULL;
+	}
+	batch_tally__exit(&tally);
+	strbuf_release(&printer.line);
+	return problem;
+}
+
+int batch__report(const struct report_opts *opts)
+{
+	struct batch_input input;
+	bool ok = batch_input__open(&input, opts->path) &&
+		  (!opts->view.events || batch_input__has_columns(&input, opts->view.events));
+
+	if (ok) {
+		const char *problem = print(opts, &input.reader);
+
+		ok = batch_input__conclude(&input);
+		if (ok && problem)
+			batch__complain("'%s' %s", opts->path, problem);
+		ok &= !problem;
+	}
+	batch_input__close(&input);
+	return !ok;
+}

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <linux/types.h>
+#include <math.h>
+#include <string.h>
+#include "stat/batch/report/statistics.h"
+
+#define MIN_STRETCHES	5
+/* Where a program lands in memory moves its times by about this much, all through a run. */
+#define TIME_MARGIN	0.01
+/* What a neighbour may do to the times of one run, though the other was steady. */
+#define TIME_UPSET	0.1
+
+/* Quickselect. Values are often equal, or in order, so both ends stop at the pivot. */
+static double nth_smallest(double *values, size_t nr, size_t nth)
+{
+	long low = 0, high = (long)nr - 1;
+	unsigned int seed = 1;
+
+	while (low < high) {
+		long i = low, j = high;
+		double pivot;
+
+		seed = seed * 1664525 + 1013904223;
+		pivot = values[low + (long)((unsigned long long)seed * (high - low) >> 32)];
+		while (i <= j) {
+			double moved;
+
+			while (values[i] < pivot)
+				i++;
+			while (values[j] > pivot)
+				j--;
+			if (i > j)
+				break;
+			moved = values[i];
+			values[i++] = values[j];
+			values[j--] = moved;
+		}
+		if ((long)nth <= j)
+			high = j;
+		else if ((long)nth >= i)
+			low = i;
+		else
+			break;
+	}
+	return values[nth];
+}
+
+double values__statistic(double *values, size_t nr, unsigned int statistic)
+{
+	double sum = 0;
+
+	if (statistic != STATISTIC_MEAN)
+		return nth_smallest(values, nr, ((unsigned long long)nr * statistic - 1) / 100);
+	for (size_t i = 0; i < nr; i++)
+		sum += values[i];
+	return sum / (double)nr;
+}
+
+/* A stretch must have a fair chance of a value beyond the percentile. */
+static size_t shortest_stretch(unsigned int statistic)
+{
+	return statistic == STATISTIC_MEAN ? 1 : 50 / min(statistic, 100 - statistic);
+}
+
+size_t statistic__values_needed(unsigned int statistic)
+{
+	return MIN_STRETCHES * shortest_stretch(statistic);
+}
+
+struct estimate values__estimate(double *values, size_t nr, unsigned int statistic, size_t fewest)
+{
+	struct estimate estimate = {
+		.statistic = statistic,
+		.nr_parts = min_t(size_t, fewest / shortest_stretch(statistic), MAX_STRETCHES),
+	};
+
+	for (size_t i = 0; i < estimate.nr_parts; i++) {
+		size_t start = (u64)nr * i / estimate.nr_parts;
+		size_t end = (u64)nr * (i + 1) / estimate.nr_parts;
+
+		estimate.parts[i] = values__statistic(values + start, end - start, statistic);
+	}
+	if (nr)
+		estimate.value = values__statistic(values, nr, statistic);
+	return estimate;
+}
+
+/* Draws the @cut least and greatest in to the rest. */
+static void winsorize(double *values, size_t nr, size_t cut)
+{
+	double sorted[MAX_STRETCHES], low, high;
+
+	memcpy(sorted, values, nr * sizeof(*values));
+	low = nth_smallest(sorted, nr, cut);
+	high = nth_smallest(sorted, nr, nr - 1 - cut);
+	for (size_t i = 0; i < nr; i++)
+		values[i] = fmin(fmax(values[i], low), high);
+}
+
+static double variance_of(const double *values, size_t nr)
+{
+	double mean = 0, variance = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		mean += values[i] / (double)nr;
+	for (size_t i = 0; i < nr; i++)
+		variance += pow(values[i] - mean, 2) / (double)(nr - 1);
+	return variance;
+}
+
+struct noise {
+	/* The standard deviation between stretches, and half of the 99% interval. */
+	double	spread, margin;
+};
+
+/*
+ * Neighbouring batches share the machine's state, so a million of them may prove no
+ * more than a few. The noise is how the change differs between stretches; phases that
+ * both runs have cancel out. What differs from one stretch to the next averages out.
+ * The rest is drift, which does not: another pair of runs would have its own.
+ *
+ * A change that is uneven, such as a leak, would thus pass for its own noise. So the
+ * noise is at most about what the steadier run shows by itself.
+ */
+static struct noise measure_noise(const struct estimate runs[2], bool is_time)
+{
+	/* Student's t for 99%, by the number of stretches. */
+	static const double t[MAX_STRETCHES + 1] = {
+		[MIN_STRETCHES] = 4.60, 4.03, 3.71, 3.50, 3.36, 3.25, 3.17, 3.11,
+		3.05, 3.01, 2.98, 2.95, 2.92, 2.90, 2.88, 2.86,
+	};
+	double ratio = runs[0].value ? runs[1].value / runs[0].value : 1;
+	double residues[MAX_STRETCHES], variance, jitter = 0, scale, error, most;
+	size_t nr = runs[0].nr_parts;
+	/* A few bad stretches, such as a warm-up, hardly move a percentile of the whole run. */
+	size_t cut = runs[0].statistic == STATISTIC_MEAN || nr < 10 ? 0 : nr / 5;
+
+	for (size_t i = 0; i < nr; i++)
+		residues[i] = runs[1].parts[i] - runs[0].parts[i] * ratio;
+	winsorize(residues, nr, cut);
+	scale = (double)nr / (double)(nr - 2 * cut);
+
+	variance = variance_of(residues, nr);
+	for (size_t i = 1; i < nr; i++)
+		jitter += pow(residues[i] - residues[i - 1], 2) / 2 / (double)(nr - 1);
+	jitter = fmin(jitter, variance);
+	error = scale * sqrt(jitter / (double)nr + variance - jitter);
+	most = hypot(2 * sqrt(fmin(variance_of(runs[0].parts, nr), variance_of(runs[1].parts, nr))),
+		     is_time ? TIME_UPSET * runs[0].value : 0);
+	return (struct noise){
+		.spread = scale * sqrt(variance),
+		.margin = t[nr - 2 * cut] * fmin(error, most),
+	};
+}
+
+static double relative(double step, double base)
+{
+	return step ? step / base : 0;
+}
+
+static struct change compare(const struct estimate runs[2], bool is_time, double *spread)
+{
+	double base = runs[0].value, step = runs[1].value - base, margin;
+	struct noise noise;
+
+	if (runs[0].nr_parts < MIN_STRETCHES)
+		return (struct change){ .value = relative(step, base) };
+	noise = measure_noise(runs, is_time);
+	*spread = relative(noise.spread, base);
+	margin = hypot(noise.margin, is_time ? TIME_MARGIN * base : 0);
+	return (struct change){
+		.value	= relative(step, base),
+		.low	= fmax(relative(step - margin, base), -1),
+		.high	= relative(step + margin, base),
+		.known	= true,
+	};
+}
+
+struct change estimates__change(const struct estimate runs[2])
+{
+	double spread;
+
+	return compare(runs, false, &spread);
+}
+
+/*
+ * Computing takes longer on a slower CPU, and waiting does not. The runs show which
+ * this is if the speed varied within them. Where they do not, the interval holds both;
+ * but time on a CPU is taken to be at least half computing.
+ */
+struct change estimates__time_change(const struct estimate runs[2], const struct estimate paced[2],
+				     bool is_cpu_time)
+{
+	double spread = 0, paced_spread = 0;
+	struct change plain = compare(runs, true, &spread);
+	struct change even = compare(paced, true, &paced_spread);
+	double by_speed = plain.value - even.value;
+
+	if (!plain.known || !even.known || !isfinite(by_speed))
+		return plain;
+	if (paced_spread < spread * 0.9) {
+		/* It follows the speed, though perhaps not in full. */
+		even.low -= fabs(by_speed) / 4;
+		even.high += fabs(by_speed) / 4;
+		even.at_equal_speed = true;
+		return even;
+	}
+	if (spread < paced_spread * 0.7 && paced_spread > fabs(by_speed))
+		return plain;
+	if (is_cpu_time) {
+		even.value += by_speed / 4;
+		even.low += fmin(by_speed, 0) / 2;
+		even.high += fmax(by_speed, 0) / 2;
+		even.at_equal_speed = true;
+		return even;
+	}
+	plain.low -= fmax(by_speed, 0);
+	plain.high -= fmin(by_speed, 0);
+	return plain;
+}

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf batch report's statistics for each label, as tables or as lines for programs. */
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <math.h>
+#include <string.h>
+#include "stat/batch/fields.h"
+#include "stat/batch/report/figures.h"
+#include "stat/batch/report/report.h"
+#include "stat/batch/report/statistics.h"
+#include "common/line-writer.h"
+#include "common/units.h"
+
+static const struct {
+	const char	*name;
+	unsigned int	statistic;
+} statistics[] = {
+	{ "mean", STATISTIC_MEAN }, { "p50", 50 }, { "p90", 90 }, { "p99", 99 }, { "max", 100 },
+};
+
+struct summary {
+	const struct batch_view		*view;
+	const struct batch_reader	*reader;
+	const struct batch_tally	*tally;
+	int				name_width;
+};
+
+/* NAN where there is no value. */
+struct figures {
+	double	of[ARRAY_SIZE(statistics)], per_item;
+};
+
+static struct figures figures_of(const struct batch_tally *tally, const struct batch_group *group,
+				 size_t column)
+{
+	const struct series *series = &group->series[column];
+	size_t nr = batch_tally__values(tally, group, column, PER_BATCH);
+	struct figures figures = {
+		.per_item = series->items ? series->sum_with_items / series->items : NAN,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
+		figures.of[i] = !nr ? NAN :
+				values__statistic(tally->scratch, nr, statistics[i].statistic);
+	return figures;
+}
+
+static double empty_reading(const struct batch_tally *tally, bool in_process, size_t column)
+{
+	const struct batch_group *empty = tally->empty[in_process];
+	size_t nr = empty ? batch_tally__values(tally, empty, column, PER_BATCH) : 0;
+
+	return nr ? values__statistic(tally->scratch, nr, 50) : NAN;
+}
+
+static void put_figure(struct line_writer *out, const char *name,
+		       const struct batch_column *column, double value)
+{
+	line_writer__number(out, name, isnan(value) ? NULL : figure__exact(column, value).s);
+}
+
+static void put_line(struct line_writer *out, const struct summary *summary,
+		     const struct batch_group *group, size_t index)
+{
+	static const struct batch_column plain = { .scale = 1 };
+	const struct batch_column *column = &summary->reader->columns[index];
+	struct figures figures = figures_of(summary->tally, group, index);
+
+	line_writer__text(out, "label", group->label);
+	line_writer__text(out, "event", column->name);
+	line_writer__text(out, "unit", column->unit);
+	put_figure(out, "count", &plain, (double)group->series[index].nr_counted);
+	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
+		put_figure(out, statistics[i].name, column, figures.of[i]);
+	put_figure(out, "per_item", column, figures.per_item);
+	put_figure(out, "items", &plain, group->nr_items);
+	put_figure(out, "multiplexed", &plain, (double)group->series[index].nr_multiplexed);
+	put_figure(out, "left_out", &plain, (double)group->nr_incomplete);
+	put_figure(out, "empty", column, empty_reading(summary->tally, group->in_process, index));
+	line_writer__end(out);
+}
+
+static void print_figure(const struct batch_column *column, double value, int width)
+{
+	printf(" %*s", width, isnan(value) ? "-" : figure__short(column, value).s);
+}
+
+static void print_table(const struct summary *summary, const struct batch_group *group)
+{
+	char title[256];
+
+	printf("\n  %-*s %9s", summary->name_width, "event", "count");
+	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
+		printf(" %9s", statistics[i].name);
+	printf(" %9s\n", "per item");
+
+	for (size_t i = 0; i < summary->reader->nr_columns; i++) {
+		const struct batch_column *column = &summary->reader->columns[i];
+		const struct series *series = &group->series[i];
+		struct figures figures;
+
+		if (!batch_view__shows(summary->view, column))
+			continue;
+		figures = figures_of(summary->tally, group, i);
+		printf("  %-*s %9" PRIu64, summary->name_width,
+		       batch_column__title(column, title, sizeof(title)), series->nr_counted);
+		for (size_t j = 0; j < ARRAY_SIZE(statistics); j++)
+			print_figure(column, figures.of[j], 9);
+		print_figure(column, figures.per_item, 9);
+		if (series->nr_multiplexed)
+			printf("  (%" PRIu64 " multiplexed)", series->nr_multiplexed);
+		putchar('\n');
+	}
+}
+
+/* With no @kept, their names. */
+static void print_counts(const struct summary *summary, const struct kept_batch *kept)
+{
+	for (size_t i = 0; i < summary->reader->nr_columns; i++) {
+		const struct batch_column *column = &summary->reader->columns[i];
+		int width = max_t(int, strlen(column->name), 9);
+
+		if (!batch_view__shows(summary->view, column))
+			continue;
+		if (kept)
+			print_figure(column, kept->values[i].share ? (double)kept->values[i].count :
+								     NAN, width);
+		else
+			printf(" %*s", width, column->name);
+	}
+	putchar('\n');
+}
+
+static void print_slowest(const struct summary *summary, const struct batch_group *group)
+{
+	printf("\n  Slowest, by %s:\n", summary->reader->columns[summary->tally->slowest_by].name);
+	printf("  %9s %14s %7s %7s", "batch", "start", "tid", "items");
+	print_counts(summary, NULL);
+	for (unsigned int i = 0; i < group->nr_slowest; i++) {
+		const struct batch *batch = &group->slowest[i]->batch;
+
+		printf("  %9" PRIu64 " %14s %7.0u %7" PRIu64, batch->number,
+		       units__seconds(batch->start).s, batch->tid, batch->items);
+		print_counts(summary, group->slowest[i]);
+	}
+}
+
+static void print_group(const struct summary *summary, const struct batch_group *group)
+{
+	const struct batch_tally *tally = summary->tally;
+	size_t nr;
+
+	printf("\n%s: %" PRIu64 " batch%s", batch_group__title(group), group->nr,
+	       group->nr == 1 ? "" : "es");
+	if (group->nr_items)
+		printf(", %.0f item%s", group->nr_items, group->nr_items == 1 ? "" : "s");
+	if (group->nr_incomplete)
+		printf("; %" PRIu64 " incomplete left out", group->nr_incomplete);
+	putchar('\n');
+	if (group->nr)
+		print_table(summary, group);
+
+	/* Of one batch, these would only repeat the table. */
+	nr = batch_tally__values(tally, group, tally->slowest_by, PER_BATCH);
+	if (nr > 1)
+		batch__print_histogram(&summary->reader->columns[tally->slowest_by], tally->scratch,
+				       nr);
+	if (nr > 1 && group->nr_slowest)
+		print_slowest(summary, group);
+}
+
+static void print_empty(const struct summary *summary, bool in_process)
+{
+	const struct batch_tally *tally = summary->tally;
+	const struct batch_column *columns = summary->reader->columns;
+	size_t nr = tally->empty[in_process] ? batch_tally__items(tally, tally->empty[in_process]) :
+					       0;
+	const char *joint = ", and reads as";
+
+	if (!nr)
+		return;
+	printf("# An empty batch %s costs %s", in_process ? "in libperfctl" : "over a control fd",
+	       figure__short(columns, values__statistic(tally->scratch, nr, 50)).s);
+	for (size_t i = 0; i < summary->reader->nr_columns; i++) {
+		double value = empty_reading(tally, in_process, i);
+
+		if (isnan(value) || !batch_view__shows(summary->view, &columns[i]))
+			continue;
+		printf("%s %s %s", joint, columns[i].name, figure__short(&columns[i], value).s);
+		joint = ",";
+	}
+	putchar('\n');
+}
+
+static void print_for_people(struct summary *summary)
+{
+	const struct batch_reader *reader = summary->reader;
+	char title[256];
+
+	for (size_t i = 0; i < reader->nr_columns; i++) {
+		int len = strlen(batch_column__title(&reader->columns[i], title, sizeof(title)));
+
+		summary->name_width = max(summary->name_width, len);
+	}
+	printf("# %s\n", reader->command);
+	print_empty(summary, true);
+	print_empty(summary, false);
+	for (size_t i = 0; i < summary->tally->nr_groups; i++)
+		print_group(summary, summary->tally->groups[i]);
+}
+
+void batch__print_summary(const struct batch_view *view, const struct batch_reader *reader,
+			  const struct batch_tally *tally)
+{
+	struct summary summary = { .view = view, .reader = reader, .tally = tally };
+	struct line_writer out = { .separator = view->separator };
+
+	if (!view->json && !view->separator) {
+		print_for_people(&summary);
+		return;
+	}
+	for (size_t i = 0; i < tally->nr_groups; i++) {
+		for (size_t column = 0; column < reader->nr_columns; column++) {
+			if (batch_view__shows(view, &reader->columns[column]))
+				put_line(&out, &summary, tally->groups[i], column);
+		}
+	}
+	line_writer__exit(&out);
+}

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <internal/xyarray.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include "common/clock.h"
+#include "stat/leader/polled.h"
+#include "perf-sys.h"
+#include "stat/rows.h"
+#include "util/cgroup.h"
+#include "util/counts.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/pmu.h"
+
+#define TICK_WORDS (sizeof(struct tick) / sizeof(u64) + 1)
+
+static bool is_ordinary(struct evsel *evsel)
+{
+	return evsel__is_open(evsel) || (evsel->supported && evsel__is_retire_lat(evsel));
+}
+
+/* The kernel moves an uncore event to another CPU. */
+static const struct core *find_core(const struct cores *cores, struct evsel *evsel, int idx)
+{
+	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
+
+	if (evsel__is_tool(evsel) || (pmu && pmu->is_uncore))
+		return NULL;
+	cores__for_each(cores, core) {
+		if (core->cpu.cpu == perf_cpu_map__cpu(evsel__cpus(evsel), idx).cpu)
+			return core;
+	}
+	return NULL;
+}
+
+int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, const struct cores *cores,
+		   u64 interval)
+{
+	const char *named = "";
+	struct evsel *evsel;
+	size_t first = 0;
+
+	ordinary->cells = calloc(evlist__nr_cells(evlist) + 1, sizeof(*ordinary->cells));
+	if (!ordinary->cells)
+		return -ENOMEM;
+
+	evlist__for_each_entry(evlist, evsel) {
+		for (int i = 0; i < evsel__nr_cpus(evsel) && is_ordinary(evsel); i++) {
+			struct ordinary_cell *cell = &ordinary->cells[ordinary->nr++];
+
+			cell->evsel = evsel;
+			cell->cpu_map_idx = i;
+			cell->core = find_core(cores, evsel, i);
+			if (track__init(&cell->track, 1, interval))
+				return -ENOMEM;
+			cell->track.members->cell = first + i;
+			cell->track.members->on = true;
+			cell->track.due = 0;
+		}
+		first += evsel__nr_cells(evsel);
+
+		/* An uncore event comes once for each of its boxes. */
+		if (is_ordinary(evsel) && !evsel__name_is(evsel, named)) {
+			named = evsel__name(evsel);
+			pr_warning("perf stat: no leader can sample %s, so perf wakes to read it for each row\n",
+				   named);
+		}
+	}
+	return 0;
+}
+
+void ordinary__exit(struct ordinary *ordinary)
+{
+	for (size_t i = 0; i < ordinary->nr; i++)
+		track__exit(&ordinary->cells[i].track);
+	free(ordinary->cells);
+}
+
+static int fd_of(struct evsel *evsel, int cpu_map_idx)
+{
+	return *(int *)xyarray__entry(evsel->core.fd, cpu_map_idx, 0);
+}
+
+static bool is_leader_dead(const struct ordinary *ordinary, const struct ordinary_cell *member)
+{
+	for (const struct ordinary_cell *cell = ordinary->cells; cell < member; cell++) {
+		if (cell->evsel == evsel__leader(member->evsel) && cell->core == member->core)
+			return cell->is_dead;
+	}
+	return false;
+}
+
+/* Under the old descriptor, so that perf's enable and disable reach it. */
+static void reopen(struct ordinary_cell *cell)
+{
+	struct evsel *evsel = cell->evsel, *leader = evsel__leader(evsel);
+	struct perf_event_attr attr = evsel->core.attr;
+	int idx = perf_cpu_map__idx(evsel__cpus(leader), cell->core->cpu), fd;
+
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	attr.disabled = 1;
+	fd = sys_perf_event_open(&attr, evsel->cgrp ? evsel->cgrp->fd : -1, cell->core->cpu.cpu,
+				 evsel == leader ? -1 : fd_of(leader, idx),
+				 PERF_FLAG_FD_CLOEXEC | (evsel->cgrp ? PERF_FLAG_PID_CGROUP : 0));
+	if (fd < 0)
+		return;
+	if ((!evsel->filter || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, evsel->filter)) &&
+	    ((evsel == leader && evsel->disabled) || !ioctl(fd, PERF_EVENT_IOC_ENABLE, 0)) &&
+	    dup3(fd, fd_of(evsel, cell->cpu_map_idx), O_CLOEXEC) >= 0) {
+		cell->base = cell->latest;
+		cell->nr_outages = cell->core->nr_outages;
+		cell->is_dead = false;
+	}
+	close(fd);
+}
+
+/* perf's own read of a group would not know the new event's id. */
+static bool read_reopened(struct ordinary_cell *cell)
+{
+	struct stat_cell count;
+
+	if (read(fd_of(cell->evsel, cell->cpu_map_idx), &count, sizeof(count)) != sizeof(count))
+		return false;
+	cell->latest.val = count.val + (cell->evsel->snapshot ? 0 : cell->base.val);
+	cell->latest.ena = count.ena + cell->base.ena;
+	cell->latest.run = count.run + cell->base.run;
+	return true;
+}
+
+static bool read_original(struct ordinary_cell *cell)
+{
+	struct evsel *evsel = cell->evsel;
+	const struct perf_counts_values *count = perf_counts(evsel->counts, cell->cpu_map_idx, 0);
+
+	/* A member's counts come with its leader's. */
+	if ((evsel__is_group_leader(evsel) || evsel__is_tool(evsel)) &&
+	    evsel__read_counter(evsel, cell->cpu_map_idx, 0))
+		return false;
+	cell->latest = (struct stat_cell){ count->val, count->ena, count->run };
+	return true;
+}
+
+/* After an outage it has one last reading, then none until the CPU is back. */
+static bool read_cell(const struct ordinary *ordinary, struct ordinary_cell *cell,
+		      struct tick *tick)
+{
+	bool has_count;
+
+	if (cell->is_dead) {
+		if (cell->core->generation && !is_leader_dead(ordinary, cell))
+			reopen(cell);
+		return false;
+	}
+	has_count = cell->nr_outages ? read_reopened(cell) : read_original(cell);
+	cell->is_dead = cell->core && cell->core->nr_outages != cell->nr_outages;
+	tick->ena = cell->latest.ena;
+	tick->run = cell->latest.run;
+	tick->values[0] = cell->latest.val;
+	return has_count;
+}
+
+void ordinary__read(struct ordinary *ordinary)
+{
+	u64 words[TICK_WORDS] = { clock__ns(CLOCK_MONOTONIC) };
+
+	for (size_t i = 0; i < ordinary->nr; i++) {
+		if (read_cell(ordinary, &ordinary->cells[i], (void *)words))
+			track__queue(&ordinary->cells[i].track, (void *)words);
+	}
+}
+
+void ordinary__settle(struct ordinary *ordinary, u64 time)
+{
+	u64 words[TICK_WORDS] = { clock__ns(CLOCK_MONOTONIC) };
+
+	for (size_t i = 0; i < ordinary->nr; i++) {
+		struct ordinary_cell *cell = &ordinary->cells[i];
+
+		if (!track__is_on_time(&cell->track, time) &&
+		    read_cell(ordinary, cell, (void *)words))
+			track__settle(&cell->track, (void *)words);
+	}
+}
+
+bool ordinary__fill(struct ordinary *ordinary, u64 time, struct leader_row *row)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < ordinary->nr; i++) {
+		struct track *track = &ordinary->cells[i].track;
+
+		if (ordinary->cells[i].is_dead)
+			track->gap = TICK__OFFLINE;
+		any |= track__fill(track, time, row);
+		/* A level may fall. */
+		if (ordinary->cells[i].evsel->snapshot)
+			row->cells[track->members->cell].val = track->last->values[0];
+	}
+	return any;
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf stat report, for rows from --leader-sampling. */
+#include <errno.h>
+#include <perf/event.h>
+#include <perf/threadmap.h>
+#include <stdlib.h>
+#include "stat/leader/hooks.h"
+#include "stat/leader/output.h"
+#include "util/counts.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/session.h"
+
+struct leader_report {
+	struct leader_output	output;
+};
+
+int leader_report__stat(struct perf_session *session, union perf_event *event)
+{
+	int err = perf_event__process_stat_event(session, event);
+	struct perf_cpu cpu = { .cpu = (int)event->stat.cpu };
+	struct evsel *evsel;
+
+	if (err)
+		return err;
+	/* Nothing reads this field in a report. */
+	evsel = evlist__id2evsel(session->evlist, event->stat.id);
+	perf_counts(evsel->counts, perf_cpu_map__idx(evsel__cpus(evsel), cpu),
+		    (int)event->stat.thread)->lost = event->header.misc;
+	return 0;
+}
+
+static bool has_layout(struct evlist *evlist, const struct perf_stat_config *config)
+{
+	struct evsel *evsel;
+
+	if (!config->aggr_map || !config->aggr_get_id)
+		return false;
+	evlist__for_each_entry(evlist, evsel) {
+		if (!evsel->counts || !evsel->stats->aggr ||
+		    evsel->stats->nr_aggr != config->aggr_map->nr ||
+		    perf_thread_map__nr(evsel->core.threads) != 1)
+			return false;
+	}
+	return true;
+}
+
+static void load(struct leader_row *row, struct evlist *evlist)
+{
+	struct evsel *evsel;
+	size_t cell = 0;
+
+	evlist__for_each_entry(evlist, evsel) {
+		for (int i = 0; i < evsel__nr_cpus(evsel); i++, cell++) {
+			const struct perf_counts_values *count = perf_counts(evsel->counts, i, 0);
+
+			row->cells[cell] = (struct stat_cell){ count->val, count->ena, count->run };
+			row->marks[cell] = count->lost < TICK__NR_MARKS ? count->lost : TICK__LOST;
+		}
+	}
+}
+
+int leader_report__round(struct leader_report **report, struct evlist *evlist,
+			 struct perf_stat_config *config, struct target *target,
+			 const struct perf_record_stat_round *round)
+{
+	struct leader_output *output;
+
+	if (round->header.misc != LEADER_ROUND_VERSION) {
+		pr_err("rows of version %u need a newer perf\n", round->header.misc);
+		return -EINVAL;
+	}
+	if (!has_layout(evlist, config) ||
+	    (*report && (*report)->output.row.nr != evlist__nr_cells(evlist))) {
+		pr_err("rows from --leader-sampling are of CPUs: leave out --per-thread\n");
+		return -EINVAL;
+	}
+	if (!*report) {
+		*report = calloc(1, sizeof(**report));
+		if (!*report || leader_output__init(&(*report)->output, evlist) ||
+		    table__init(&(*report)->output.table, evlist, target, config))
+			return -ENOMEM;
+	}
+	output = &(*report)->output;
+	output->row.time = round->time;
+	load(&output->row, evlist);
+	leader_output__add(output);
+	return output->err;
+}
+
+int leader_report__delete(struct leader_report *report, int err)
+{
+	if (!report)
+		return err;
+	leader_output__finish(&report->output);
+	err = err ?: report->output.err;
+	leader_output__exit(&report->output);
+	free(report);
+	return err;
+}

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <internal/xyarray.h>
+#include <perf/event.h>
+#include <stdlib.h>
+#include "stat/leader/store.h"
+#include "stat/rows.h"
+#include "util/data.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+
+#define FLUSH_SIZE (256UL * 1024)
+
+int row_store__init(struct row_store *store, struct evlist *evlist, struct perf_data *data,
+		    u64 *bytes_written)
+{
+	size_t nr = evlist__nr_cells(evlist) + 1, cell = 0;
+	struct evsel *evsel;
+	struct perf_cpu cpu;
+	int idx;
+
+	*store = (struct row_store){
+		.data = data, .bytes_written = bytes_written,
+		.records	= calloc(nr, sizeof(*store->records)),
+		.cells		= calloc(nr, sizeof(*store->cells)),
+		.buffer		= malloc(FLUSH_SIZE + nr * sizeof(*store->records)),
+	};
+	if (!store->records || !store->cells || !store->buffer)
+		return -ENOMEM;
+
+	evlist__for_each_entry(evlist, evsel) {
+		perf_cpu_map__for_each_cpu(cpu, idx, evsel__cpus(evsel)) {
+			const struct perf_sample_id *sid;
+
+			store->cells[store->nr] = cell++;
+			if (!evsel->supported || !evsel->core.ids)
+				continue;
+			sid = xyarray__entry(evsel->core.sample_id, idx, 0);
+			store->records[store->nr++] = (struct perf_record_stat){
+				.header = { PERF_RECORD_STAT, .size = sizeof(*store->records) },
+				.id = sid->id, .cpu = cpu.cpu,
+			};
+		}
+	}
+	return 0;
+}
+
+void row_store__exit(struct row_store *store)
+{
+	free(store->records);
+	free(store->cells);
+	free(store->buffer);
+}
+
+int row_store__add(struct row_store *store, const struct leader_row *row)
+{
+	struct perf_record_stat *record = (void *)(store->buffer + store->len);
+	struct perf_record_stat_round *round = (void *)(record + store->nr);
+
+	for (size_t i = 0; i < store->nr; i++, record++) {
+		const struct stat_cell *cell = &row->cells[store->cells[i]];
+
+		*record = store->records[i];
+		record->header.misc = row->marks[store->cells[i]];
+		record->val = cell->val;
+		record->ena = cell->ena;
+		record->run = cell->run;
+	}
+	*round = (struct perf_record_stat_round){
+		.header = { PERF_RECORD_STAT_ROUND, LEADER_ROUND_VERSION, sizeof(*round) },
+		.type = PERF_STAT_ROUND_TYPE__INTERVAL, .time = row->time,
+	};
+	store->len = (char *)(round + 1) - store->buffer;
+	return store->len >= FLUSH_SIZE ? row_store__flush(store) : 0;
+}
+
+int row_store__flush(struct row_store *store)
+{
+	size_t len = store->len;
+
+	if (!len)
+		return 0;
+	store->len = 0;
+	if (perf_data__write(store->data, store->buffer, len) < 0)
+		return -errno;
+	*store->bytes_written += len;
+	return 0;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Rows in the file of perf stat record. */
+#ifndef __PERF_STAT_LEADER_STORE_H
+#define __PERF_STAT_LEADER_STORE_H
+
+#include "stat/leader/row.h"
+
+/*
+ * They are stock's STAT and STAT_ROUND records, whose header.misc stock leaves 0 and
+ * ignores. Ours has the mark in the first, and this version in the second.
+ */
+#define LEADER_ROUND_VERSION 1
+
+struct evlist;
+struct perf_data;
+
+struct row_store {
+	struct perf_data	*data;
+	u64			*bytes_written;
+	/* A record for each cell that is stored, and its place in the row. */
+	struct perf_record_stat	*records;
+	size_t			*cells, nr;
+	char			*buffer;
+	size_t			len;
+};
+
+/* These return 0 or a negative errno. */
+int row_store__init(struct row_store *store, struct evlist *evlist, struct perf_data *data,
+		    u64 *bytes_written);
+int row_store__add(struct row_store *store, const struct leader_row *row);
+int row_store__flush(struct row_store *store);
+void row_store__exit(struct row_store *store);
+
+#endif /* __PERF_STAT_LEADER_STORE_H */

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <api/fs/fs.h>
+#include <errno.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <stdlib.h>
+#include "common/clock.h"
+#include "stat/leader/options.h"
+#include "stat/leader/ticker.h"
+#include "stat/leader/track.h"
+#include "util/affinity.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/evsel_config.h"
+#include "util/parse-events.h"
+#include "util/target.h"
+#include "util/thread_map.h"
+
+#define CALIBRATION	((u64)10 * NSEC_PER_MSEC)
+#define HOW_TO_LEAD	"Name another with --leader-sampling=EVENT, or none for cpu-clock.\n"
+
+/* A leader that cannot keep to the grid ticks more often, so that one tick is near each row. */
+static u64 fine_step(u64 interval)
+{
+	u64 step = max(interval / 16, (u64)NSEC_PER_MSEC);
+
+	return min(interval, step);
+}
+
+static void set_period(struct ticker *ticker, u64 period)
+{
+	struct perf_event_attr *attr = &ticker->attr;
+
+	attr->size = sizeof(*attr);
+	attr->sample_period = period;
+	attr->sample_type = TICK_SAMPLE_TYPE;
+	attr->read_format = TICK_READ_FORMAT;
+	attr->disabled = 1;
+	attr->use_clockid = 1;
+	attr->clockid = CLOCK_MONOTONIC;
+}
+
+/* Counts the event in this thread while it spins. Returns 0 or a negative errno. */
+static int calibrate(struct evsel *evsel, const struct ticker *ticker, u64 *period)
+{
+	struct perf_thread_map *self = thread_map__new_by_tid(0);
+	struct perf_counts_values count = {};
+	struct affinity affinity;
+	int err;
+
+	if (!self || affinity__setup(&affinity)) {
+		perf_thread_map__put(self);
+		return -ENOMEM;
+	}
+	if (ticker->cpus)
+		affinity__set(&affinity, perf_cpu_map__cpu(ticker->cpus, 0).cpu);
+	evsel->core.attr.sample_period = 0;
+	evsel->core.attr.read_format = TICK_READ_FORMAT & ~PERF_FORMAT_GROUP;
+	err = evsel__open_per_thread(evsel, self);
+	if (!err) {
+		u64 end = clock__ns(CLOCK_MONOTONIC) + CALIBRATION;
+
+		while (clock__ns(CLOCK_MONOTONIC) < end)
+			;
+		err = perf_evsel__read(&evsel->core, 0, 0, &count);
+	}
+	evsel__close(evsel);
+	affinity__cleanup(&affinity);
+	perf_thread_map__put(self);
+
+	if (!err && !*period && count.run)
+		*period = (u64)((double)count.val / (double)count.run * (double)ticker->step);
+	return err;
+}
+
+static int make_pacer(struct ticker *ticker, struct evsel *evsel, u64 interval)
+{
+	const struct evsel_config_term *term = evsel__get_config_term(evsel, PERIOD);
+	const struct perf_event_attr *attr = &evsel->core.attr;
+	u64 period = term ? term->val.period : 0;
+	int err = 0;
+
+	ticker->name = evsel__name(evsel);
+	ticker->needs_counter = evsel->core.is_pmu_core || attr->type == PERF_TYPE_HARDWARE;
+	ticker->cpus = evsel->core.is_pmu_core ? evsel->core.own_cpus : NULL;
+	ticker->step = fine_step(interval);
+	if (evsel__is_clock(evsel) && !period) {
+		ticker->step = interval;
+		ticker->is_steady = !attr->exclude_idle && !attr->exclude_user &&
+				    !attr->exclude_kernel;
+		period = interval;
+	} else {
+		err = evsel__is_tool(evsel) ? -EOPNOTSUPP : calibrate(evsel, ticker, &period);
+	}
+
+	if (err) {
+		fprintf(stderr, "perf: the leader event %s %s. " HOW_TO_LEAD, ticker->name,
+			err == -EACCES || err == -EPERM ? "needs root or CAP_PERFMON" :
+							  "is not supported here");
+		return err;
+	}
+	if (!period && ticker->needs_counter) {
+		fprintf(stderr, "perf: the leader event %s is too rare to keep time. %s\n",
+			ticker->name, "Give it a period, as in EVENT/period=1000/.");
+		return -EINVAL;
+	}
+	ticker->attr = *attr;
+	set_period(ticker, period ?: 1);
+	return 0;
+}
+
+static int parse(struct tickers *tickers, const char *text)
+{
+	char *copy = strdup(text), *event = copy ? strim(copy) : NULL;
+	struct evsel *evsel;
+	int err;
+
+	tickers->evlist = evlist__new();
+	err = event && tickers->evlist ? parse_event(tickers->evlist, event) : -ENOMEM;
+	free(copy);
+	if (err || evlist__empty(tickers->evlist)) {
+		fprintf(stderr, "perf: there is no leader event '%s'. " HOW_TO_LEAD, text);
+		return -EINVAL;
+	}
+	evlist__for_each_entry(tickers->evlist, evsel) {
+		struct evsel *first = evlist__first(tickers->evlist);
+
+		if (evsel != first && (!evsel->core.is_pmu_core || !first->core.is_pmu_core ||
+				       evsel->pmu == first->pmu)) {
+			fprintf(stderr, "--leader-sampling takes one event, not '%s'\n", text);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
+static int check_rate(struct tickers *tickers, u64 interval)
+{
+	struct timespec jiffy;
+	int max_rate;
+
+	if (sysctl__read_int("kernel/perf_event_max_sample_rate", &max_rate) ||
+	    clock_getres(CLOCK_MONOTONIC_COARSE, &jiffy)) {
+		fprintf(stderr, "perf: cannot read kernel.perf_event_max_sample_rate: %m\n");
+		return -ENOENT;
+	}
+	if ((u64)max_rate <= NSEC_PER_SEC / interval) {
+		fprintf(stderr,
+			"perf: %.0f ticks a second need a kernel.perf_event_max_sample_rate above that, and it is %d. Raise it, or -I.\n",
+			(double)NSEC_PER_SEC / (double)interval, max_rate);
+		return -EINVAL;
+	}
+	tickers->max_ticks = DIV_ROUND_UP((u64)max_rate * timespec__ns(&jiffy), NSEC_PER_SEC);
+	return 0;
+}
+
+int tickers__init(struct tickers *tickers, const char *event, u64 interval)
+{
+	struct evsel *evsel;
+
+	*tickers = (struct tickers){
+		.rider = {
+			.attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK },
+			.name = LEADER_DEFAULT_EVENT, .step = fine_step(interval),
+			.is_steady = true,
+		},
+	};
+	set_period(&tickers->rider, tickers->rider.step);
+	if (check_rate(tickers, interval) || parse(tickers, event))
+		return -EINVAL;
+
+	tickers->pacers = calloc(tickers->evlist->core.nr_entries, sizeof(*tickers->pacers));
+	if (!tickers->pacers)
+		return -ENOMEM;
+	evlist__for_each_entry(tickers->evlist, evsel) {
+		if (make_pacer(&tickers->pacers[tickers->nr_pacers++], evsel, interval))
+			return -EINVAL;
+	}
+	return 0;
+}
+
+void tickers__exit(struct tickers *tickers)
+{
+	free(tickers->pacers);
+	evlist__delete(tickers->evlist);
+}
+
+const struct ticker *tickers__pacer(const struct tickers *tickers, struct perf_cpu cpu)
+{
+	for (int i = 0; i < tickers->nr_pacers; i++) {
+		const struct ticker *ticker = &tickers->pacers[i];
+
+		if (!ticker->cpus || perf_cpu_map__has(ticker->cpus, cpu))
+			return ticker;
+	}
+	fprintf(stderr, "perf: CPU %d has no leader event %s. " HOW_TO_LEAD, cpu.cpu,
+		tickers->pacers->name);
+	return NULL;
+}
