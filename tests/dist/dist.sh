@@ -13,7 +13,7 @@ test_beside_linux_perf() {
 	contains theirs ^/usr/bin/perf$
 	dpkg-deb --fsys-tarfile "$BUILD"/dist/*.deb | tar -t | sed '/\/$/d; s/^\.//' | sort >ours
 	contains ours ^/usr/bin/perf-extras$
-	expect "$(comm -12 ours theirs)" "" "files in both packages"
+	expect_none "$(comm -12 ours theirs)" "files in both packages"
 }
 
 test_checkpatch() {

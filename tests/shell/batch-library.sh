@@ -325,7 +325,7 @@ test_snapshot_finds_recorders() {
 
 	expect "$("$BATCHES" lib snapshot)" ESRCH "result with no recorder"
 	record -- sleep 60
-	expect "$("$BATCHES" lib snapshot=found)" "" result
+	expect_none "$("$BATCHES" lib snapshot=found)" result
 	eventually status_is queued 1
 	need_nobody
 	expect "$("${AS[@]}" "$BATCHES" lib snapshot)" EACCES "another user's result"
@@ -346,11 +346,11 @@ test_linking() {
 		libc.so.6 "libraries needed"
 	expect "$(nm -D --defined-only "$library.so" | awk '$2 == "T" { print $3 }' | cut -d@ -f1 | xargs)" \
 		"perfctl_batch_begin perfctl_batch_end perfctl_snapshot" exports
-	expect "$(nm -g --defined-only "$library.a" | awk 'NF == 3 && $3 !~ /^perfctl_/')" "" "other names"
+	expect_none "$(nm -g --defined-only "$library.a" | awk 'NF == 3 && $3 !~ /^perfctl_/')" "other names"
 	# All that perfctl_snapshot() can call. Only its constructor uses the environment.
-	expect "$(nm -u "$BUILD/obj/perfctl/snapshot.o" | awk '{ print $2 }' | grep -vE \
+	expect_none "$(nm -u "$BUILD/obj/perfctl/snapshot.o" | awk '{ print $2 }' | grep -vE \
 		'^(_.*|mem(cpy|set)|str(n(len|cmp)|str|spn)|syscall|socket|get(sockopt|e[ug]id|groups)|secure_getenv)$')" \
-		"" "calls that may not be safe in a signal handler"
+		"calls that may not be safe in a signal handler"
 }
 
 test_example_in_the_manual() {

@@ -48,7 +48,7 @@ test_for_people() {
 	contains out "^ramp: 200 batches, 400 items; 1 incomplete left out"
 	contains out "page-faults:u +200 +100.5 +100 +180 +198 +200 +50.25$"
 	contains out "empty batch in libperfctl costs [0-9.]+[nu]s, and reads as page-faults:u 0$"
-	expect "$(awk '$2 == ".." && $4 != $3 - $1 + 1' out)" "" "bins that do not hold their range"
+	expect_none "$(awk '$2 == ".." && $4 != $3 - $1 + 1' out)" "bins that do not hold their range"
 	expect "$(awk '$2 == ".." { sum += $4 } END { print sum }' out)" 200 "batches in the histogram"
 	expect "$(grep -A3 Slowest out | tail -n 2 | awk '{ print $1, $NF }' | xargs)" "197 200 194 199" \
 		"the slowest"

@@ -25,7 +25,7 @@ test_features() {
 test_compile_commands() {
 	jq -r '.[].file' "$ROOT/compile_commands.json" | sort >known
 	find "$ROOT/tools/perf" -name '*.c' -not -path '*/tests/*' -not -name '*.bpf.c' | sort >ours
-	expect "$(comm -13 known ours)" "" "files without a command"
+	expect_none "$(comm -13 known ours)" "files without a command"
 
 	jq -r '.[] | select(.file | endswith("/builtin-snapshot.c")) | "cd \(.directory); \(.command)"' \
 		"$ROOT/compile_commands.json" | sed "s| -o [^ ]*| -o $PWD/out.o|" | sh -e 2>errors

@@ -187,7 +187,7 @@ run_example() {
 	sed "s|/var/lib/perf-daemon|$PWD/base|" "$ROOT/Documentation/examples/$1.conf" >conf
 	for round in 1 2; do
 		start
-		expect "$(cat start.err)" '' warnings
+		expect_none "$(cat start.err)" warnings
 		"$ALPHA" spin 1 >/dev/null
 		for _ in $(seq $(($2 / 2 + 2))); do
 			session flight take "round$round" >/dev/null
@@ -200,7 +200,7 @@ run_example() {
 
 test_small_device_example() {
 	run_example small-device 8
-	expect "$(find base -path '*/.debug/*' -type f)" '' 'cached binaries'
+	expect_none "$(find base -path '*/.debug/*' -type f)" 'cached binaries'
 	between "$(du -sk base | cut -f1)" 1 $((8 * 8192)) 'KiB on disk'
 }
 

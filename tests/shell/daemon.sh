@@ -21,7 +21,7 @@ test_owner_only() {
 	refused 'permission denied' "${nobody[@]}" signal
 	is_up a
 	eventually test -e base/session-a/made
-	expect "$(find base -perm -o+w ! -name control)" '' 'what anyone may write'
+	expect_none "$(find base -perm -o+w ! -name control)" 'what anyone may write'
 }
 
 test_bad_clients() {

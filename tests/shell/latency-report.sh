@@ -270,7 +270,7 @@ test_corpus() {
 
 	report -i "$ROOT"/../shared/corpus/*single-event* -F latency,overhead,sym --parallelism=1-99 \
 		--percentage relative
-	expect "$(awk '$1 != $2' rows)" "" "rows that differ on one CPU"
+	expect_none "$(awk '$1 != $2' rows)" "rows that differ on one CPU"
 }
 
 test_damaged_files() {

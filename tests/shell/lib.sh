@@ -4,6 +4,9 @@
 # A test file sources this, defines functions named test_*, and ends with main "$@".
 # With no argument it lists them. With one it runs that test in a fresh folder, which
 # is also its HOME, and exits with 0, 1, or 77 for a skip.
+#
+# pipefail is off, since 'head' and 'grep -q' would fail a pipeline at random. Send perf's output
+# to a file where its exit status matters. 'set -e' ignores '! COMMAND', so add '|| fail'.
 set -eEu
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
@@ -16,8 +19,10 @@ ALPHA=$WORK/alpha BETA=$WORK/beta BATCHES=$WORK/batches
 # A prefix for commands, such as one that changes the user.
 AS=()
 
+# In $(...) or a pipeline, exit ends only a subshell. The file $FAILURES then fails the test.
 fail() {
 	echo "FAILED: $*" >&2
+	[ $BASHPID = $$ ] || echo "FAILED: $*" >>"$FAILURES"
 	exit 1
 }
 
@@ -62,29 +67,62 @@ need_nobody() {
 
 # expect GOT WANT WHAT
 expect() {
+	[[ $2 = *[![:space:]]* ]] || fail "$3: nothing to compare '$1' with; see expect_none"
 	[ "$1" = "$2" ] || fail "$3: got '$1', not '$2'"
 }
 
-# between GOT LOW HIGH WHAT
+# expect_none GOT WHAT
+expect_none() {
+	[ -z "$1" ] || fail "$2: got '$1', not none"
+}
+
+# Whether it is a number, or arithmetic on numbers. A sign must touch its number, and an operator
+# has blanks on both sides or none, so that "$missing - 1" and the list "2 -1" are neither.
+is_arithmetic() {
+	local number='([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?' blank='[[:blank:]]' sign='[-+*/^]'
+	local term="(-?\\($blank*)*-?$number($blank*\\))*"
+
+	[[ $1 =~ ^$blank*$term(($blank+$sign$blank+|$sign)$term)*$blank*$ ]]
+}
+
+# between GOT LOW HIGH WHAT: each of the three is a number, or arithmetic on numbers
 between() {
-	awk "BEGIN { exit !($1 >= $2 && $1 <= $3) }" || fail "$4: got $1, not $2 to $3"
+	local operand
+
+	for operand in "$1" "$2" "$3"; do
+		is_arithmetic "$operand" || fail "$4: '$operand' is not a number"
+	done
+	# mawk divides by zero, and takes the NaN for equal to anything.
+	awk "BEGIN { got = $1; low = $2; high = $3
+		     exit (got \" \" low \" \" high) ~ /nan|inf/ || got < low || got > high }" ||
+		fail "$4: got $1, not $2 to $3"
 }
 
 # Samples at 1000 Hz against milliseconds of CPU. Time stolen from a VM is in only one of them.
 matches_cpu_time() {
-	between "$1" "$2 * 0.8 - 10" "$2 * 1.25 + 10" "$3"
+	between "$1" 1 1e9 "$3"
+	between "$1" "($2) * 0.8 - 10" "($2) * 1.25 + 10" "$3"
 }
 
+# contains FILE PATTERN
 contains() {
+	[ -n "$2" ] || fail "no pattern to look for in $1"
 	grep -qE -- "$2" "$1" || fail "$1 lacks '$2': $(cat "$1")"
 }
 
-# refused PATTERN COMMAND...
+# Whether an exit status is that of SIGILL, SIGABRT, SIGBUS, SIGFPE or SIGSEGV.
+is_crash() {
+	[[ $1 = 13[24569] ]]
+}
+
+# refused PATTERN COMMAND...: it fails without crashing, and says that on stderr
 refused() {
-	local pattern=$1
+	local pattern=$1 status=0
 
 	shift
-	! "$@" >refused.out 2>refused.err || fail "accepted: $*"
+	"$@" >refused.out 2>refused.err || status=$?
+	[ $status != 0 ] || fail "accepted: $*"
+	! is_crash $status || fail "crashed with status $status: $*: $(cat refused.err)"
 	contains refused.err "$pattern"
 }
 
@@ -99,7 +137,8 @@ eventually() {
 
 # blocks FILE LANGUAGE: a guide's code
 blocks() {
-	awk -v start="\`\`\`$2" '/^```/ { inside = $0 == start; next } inside' "$1"
+	awk -v start="\`\`\`$2" '/^```/ { inside = $0 == start; next } inside' "$1" | grep '' ||
+		fail "$1 has no block of $2"
 }
 
 need_shared() {
@@ -141,9 +180,14 @@ asks() {
 	answers "$2"
 }
 
-# pick FILE FILTER: jq's results, on one line
+# pick FILE FILTER: jq's results, on one line. There must be one that is not null.
 pick() {
-	jq -r "$2" "$1" | paste -sd' '
+	local results
+
+	results=$(jq -r "$2" "$1" && echo .) || fail "jq cannot apply '$2' to $1"
+	results=${results%.}
+	[ -n "${results//null$'\n'/}" ] || fail "$1 has no '$2': $(head -c 2000 "$1")"
+	printf %s "$results" | paste -sd' '
 }
 
 # counts FILE EVENT: from perf stat -j, each row's count, on one line
@@ -184,17 +228,36 @@ snapshot() {
 	"${AS[@]}" "$PERF" snapshot --pid "$recorder" "$@"
 }
 
-status() {
-	snapshot status -j | jq -r ".$1"
+# field NAME <JSON: of each object, on one line
+field() {
+	local values
+
+	values=$(jq -r ".$1 | if . == null then error(\"null\") else . end" && echo .) ||
+		fail "the answer has no '$1'"
+	printf %s "${values%.}" | paste -sd' '
 }
 
+# status FIELD: of the recorder
+status() {
+	local answer
+
+	answer=$(snapshot status -j | grep .) || fail "no status, for '$1'"
+	field "$1" <<<"$answer"
+}
+
+# status_is FIELD VALUE: false also while the recorder does not answer
 status_is() {
-	[ "$(status "$1")" = "$2" ]
+	local answer
+
+	answer=$(snapshot status -j) && [ "$(field "$1" <<<"$answer")" = "$2" ]
 }
 
 # listed FIELD: that field of each queued snapshot, on one line
 listed() {
-	snapshot list -j | jq -r ".$1" | paste -sd' '
+	local answer
+
+	answer=$(snapshot list -j) || fail "no list, for '$1'"
+	field "$1" <<<"$answer"
 }
 
 # Takes and dumps a snapshot, and sets $file.
@@ -217,7 +280,15 @@ stop() {
 
 stop_with() {
 	kill "-$1" "$recorder"
-	wait "$recorder" || true
+	wait_for_recorder
+}
+
+# Its exit status is that of the signal or the workload that ended it.
+wait_for_recorder() {
+	local status=0
+
+	wait "$recorder" || status=$?
+	! is_crash $status || fail "the recorder crashed"
 }
 
 files() {
@@ -248,13 +319,17 @@ clean_up() {
 		kill -9 "$job" 2>/dev/null || true
 	done
 	wait 2>/dev/null
+	if [ -s "$FAILURES" ] && [ $status != 1 ]; then
+		cat "$FAILURES" >&2
+		status=1
+	fi
 	if grep -sE -A20 'Sanitizer|runtime error: .*' recorder.log | grep -qE 'snapshot/|control/'; then
 		status=1
 	fi
 	[ $status = 0 ] || [ $status = 77 ] || tail -n 60 recorder.log 2>/dev/null || true
 	cd /
 	[ -z "${OWN_MOUNTS:-}" ] || umount -ql "$HOME/view" "$HOME/disk" 2>/dev/null || true
-	rm -rf "$HOME"
+	rm -rf "$HOME" "$FAILURES"
 	exit $status
 }
 
@@ -267,6 +342,7 @@ main() {
 	export BUILD PERF
 	HOME=$(mktemp -d)
 	export HOME
+	FAILURES=$HOME.failures
 	cd "$HOME"
 	trap clean_up EXIT
 	trap 'echo "FAILED: line $LINENO: $BASH_COMMAND" >&2' ERR

@@ -63,8 +63,8 @@ test_options() {
 		described "$OURS" "$command" >in-page
 		offered "$STOCK" "$command" | comm -23 in-help - >new-in-help
 		described "$THEIRS" "$command" | comm -23 in-page - >new-in-page
-		expect "$(comm -23 new-in-help in-page | xargs)" "" "only in 'perf $command -h'"
-		expect "$(comm -23 new-in-page in-help | xargs)" "" "only in perf-$command(1)"
+		expect_none "$(comm -23 new-in-help in-page | xargs)" "only in 'perf $command -h'"
+		expect_none "$(comm -23 new-in-page in-help | xargs)" "only in perf-$command(1)"
 
 		MANWIDTH=1000 "$PERF" help "$command" >shown
 		while read -r option; do

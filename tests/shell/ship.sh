@@ -22,14 +22,14 @@ test_install() {
 	(umask 077 && build install DESTDIR="$PWD/a stage" PREFIX='~/prefix/')
 	[ ! -e prefix ] || fail "wrote outside DESTDIR"
 	mv "a stage$PWD/prefix" .
-	expect "$(find 'a stage' ! -type d)" "" "files outside the prefix"
-	expect "$(find prefix ! -perm -o=r)" "" "files that others cannot read"
+	expect_none "$(find 'a stage' ! -type d)" "files outside the prefix"
+	expect_none "$(find prefix ! -perm -o=r)" "files that others cannot read"
 	expect "$("$PERF" --exec-path)" "$BUILD/libexec/perf-core" "the checkout's own perf"
 
 	hide_checkout
 	PERF=$PWD/prefix/bin/perf
 	export PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig
-	expect "$(find prefix -xtype l)" "" "broken links"
+	expect_none "$(find prefix -xtype l)" "broken links"
 	own_files_are_found "$PWD/prefix"
 	unit_starts prefix/lib/systemd/system/perf-daemon.service
 	jobs_run
@@ -53,8 +53,8 @@ test_package() {
 	dpkg-deb --extract ./*.deb root
 
 	# No other package can have these names.
-	expect "$(cd root && find . ! -type d ! -path '*perf-extras*' ! -name '*perfctl*')" "" "shared names"
-	expect "$(find root -xtype l; find root -path '*.wants*')" "" "broken links, or an enabled unit"
+	expect_none "$(cd root && find . ! -type d ! -path '*perf-extras*' ! -name '*perfctl*')" "shared names"
+	expect_none "$(find root -xtype l; find root -path '*.wants*')" "broken links, or an enabled unit"
 	contains <(ls root/usr/share/doc/perf-extras/examples) '\.conf$'
 
 	# As if installed, but only in this test's mounts.
@@ -78,7 +78,7 @@ test_series() {
 
 	# What it lacks of the tree that we build, or has otherwise.
 	diff -rq -x __pycache__ tools "$BUILD/linux/tools" >../differences || true
-	expect "$(grep -v '^Only in tools' ../differences)" "" "differences"
+	expect_none "$(grep -v '^Only in tools' ../differences)" "differences"
 	expect "$(git log -1 --format='%an <%ae>')" "$maintainer" author
 	git show --format= --name-only "$(git log -1 --format=%H -- tools/perf/wall)" >../files
 	for file in builtin-wall.c perf.c Documentation/{perf-wall.txt,guide-wall.md} tests/extras/wall.sh; do

@@ -199,7 +199,7 @@ kill_in_mid_dump() {
 
 test_kill_in_mid_dump() {
 	kill_in_mid_dump
-	expect "$(find . -name '.perf-snap*')" "" "hidden files"
+	expect_none "$(find . -name '.perf-snap*')" "hidden files"
 }
 
 test_kill_in_mid_dump_without_nameless_files() {
@@ -207,7 +207,7 @@ test_kill_in_mid_dump_without_nameless_files() {
 	kill_in_mid_dump
 	between "$(find . -name '.perf-snap*' | wc -l)" 1 2 "hidden files"
 	record_faulty
-	expect "$(find . -name '.perf-snap*')" "" "hidden files after a restart"
+	expect_none "$(find . -name '.perf-snap*')" "hidden files after a restart"
 }
 
 limit_memory() {

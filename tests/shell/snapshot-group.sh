@@ -56,15 +56,15 @@ test_member_takes_by_command() {
 test_member_takes_by_library() {
 	record_for_group
 	expect "$(as_outsider library snapshot=no)" EACCES "an outsider's result"
-	expect "$(as_member library repeat=500 snapshot=yes)" "" "a member's errors"
+	expect_none "$(as_member library repeat=500 snapshot=yes)" "a member's errors"
 	eventually status_is too_soon 499
 	expect "$(listed label) $(listed trigger)" "yes perfctl" "label and trigger"
 }
 
 test_primary_group_by_name() {
 	record_for_group --snapshot-group=" $(id -gn 65534) "
-	expect "$(setpriv --reuid 65534 --regid "$(id -g 65534)" --clear-groups \
-		  env PERFCTL_RECORDER="$recorder" "$BATCHES" lib snapshot)" "" errors
+	expect_none "$(setpriv --reuid 65534 --regid "$(id -g 65534)" --clear-groups \
+		  env PERFCTL_RECORDER="$recorder" "$BATCHES" lib snapshot)" errors
 	eventually status_is taken 1
 }
 
@@ -75,7 +75,7 @@ test_library_finds_only_roots_recorder() {
 	[ -n "${OWN_NET:-}" ] || { OWN_NET=1 unshare -n "$SELF" "$TEST"; return; }
 
 	record_for_group
-	expect "$("${MEMBER[@]}" "$BATCHES" lib snapshot)" "" errors
+	expect_none "$("${MEMBER[@]}" "$BATCHES" lib snapshot)" errors
 	eventually status_is taken 1
 	stop
 	chown 65534 .

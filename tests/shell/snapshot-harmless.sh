@@ -94,8 +94,8 @@ test_nothing_is_written_before_a_dump() {
 	run "$ALPHA spin 0.5 >cpu; sleep 0.3"
 	snapshot take >/dev/null
 	[ ! -e .debug ] || fail "the cache was made"
-	expect "$(find "/proc/$recorder/fd" -lname '/*' -printf '%l\n' |
-		  grep -vE '^/(memfd:|dev/|proc/|sys/)|recorder.log|shell\.' || true)" "" "open files"
+	expect_none "$(find "/proc/$recorder/fd" -lname '/*' -printf '%l\n' |
+		  grep -vE '^/(memfd:|dev/|proc/|sys/)|recorder.log|shell\.' || true)" "open files"
 }
 
 # Mounts source on disk, and sets $server.

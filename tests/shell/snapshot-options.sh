@@ -70,8 +70,8 @@ test_help_and_manual_agree() {
 		"$PERF" "${page%%:*}" -h >help 2>&1 || true
 		sed 's/\\-/-/g' "$BUILD/share/man/man1/perf-${page%%:*}.1" >manual
 		contains help "${page#*:}"
-		expect "$(options_missing help manual "${page#*:}")" "" "missing from the manual"
-		expect "$(options_missing manual help "${page#*:}")" "" "missing from -h"
+		expect_none "$(options_missing help manual "${page#*:}")" "missing from the manual"
+		expect_none "$(options_missing manual help "${page#*:}")" "missing from -h"
 	done
 	"$PERF" help >commands || true
 	contains commands '^ +snapshot +[A-Z]'

@@ -17,7 +17,7 @@ test_take_list_dump_drop() {
 	expect "$(listed trigger)" "command signal command" triggers
 	snapshot list >table
 	contains table '^ +1 .* command .* queued +first$'
-	expect "$(files)" "" "files before a dump"
+	expect_none "$(files)" "files before a dump"
 
 	count=$(listed samples | cut -d' ' -f1)
 	sleep 1.1
@@ -209,7 +209,7 @@ test_a_stopped_workload_has_not_ended() {
 
 test_failed_exec() {
 	refused "No such file" "$PERF" record --snapshot-queue ./absent
-	expect "$(files)" "" files
+	expect_none "$(files)" files
 }
 
 main "$@"

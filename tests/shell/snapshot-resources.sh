@@ -132,7 +132,7 @@ test_kill_in_mid_dump_leaves_no_file() {
 	kill -9 "$recorder"
 	kill $hog
 	wait "$recorder" || true
-	expect "$(find . -maxdepth 1 -name '*perf*')" "" files
+	expect_none "$(find . -maxdepth 1 -name '*perf*')" files
 }
 
 writes_a_file() {

@@ -71,7 +71,7 @@ test_cache_goes_with_the_files() {
 	done
 	rm -r bin
 	expect "$(cached)" "c d" "binaries in the cache"
-	expect "$(find .debug -xtype l)" "" "links that lead nowhere"
+	expect_none "$(find .debug -xtype l)" "links that lead nowhere"
 	has_symbols perf.data.*.c
 	has_symbols perf.data.*.d
 }

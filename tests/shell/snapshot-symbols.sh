@@ -87,7 +87,7 @@ test_overwritten_again_and_again() {
 	capture 2>/dev/null
 	script "$file" -F pid,ip,sym,dso >seen
 	between "$(grep -c '/app' seen)" 100 9000 samples
-	expect "$(awk 'NR == FNR { is[$1] = $2; next } $3 ~ /^spin_/ && $3 != is[$1]' truth seen)" "" \
+	expect_none "$(awk 'NR == FNR { is[$1] = $2; next } $3 ~ /^spin_/ && $3 != is[$1]' truth seen)" \
 		"samples with the other's name"
 }
 
@@ -362,7 +362,7 @@ test_memory_stays_off_the_disk() {
 	run "$ALPHA memfd 0.5 >cpu"
 	capture
 	matches_cpu_time "$(samples "$file" memfd:secret)" "$(cat cpu)" samples
-	expect "$(find .debug -path '*secret*' 2>/dev/null)" "" "copies of the memfd"
+	expect_none "$(find .debug -path '*secret*' 2>/dev/null)" "copies of the memfd"
 }
 
 test_build_ids_are_listed() {

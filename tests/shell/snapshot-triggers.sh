@@ -124,7 +124,7 @@ test_event_as_the_workload_ends() {
 test_no_incident_no_file() {
 	need_tracepoints
 	"$PERF" record --snapshot-queue --snapshot-on-event=sched:sched_process_fork true 2>recorder.log
-	expect "$(files)" "" files
+	expect_none "$(files)" files
 	contains recorder.log "Took 0"
 }
 

@@ -174,7 +174,7 @@ migration() {
 	trace -- "$SWITCHES" 1 8 300 >truth
 	switches
 	agrees_with_kernel 8
-	expect "$(cut -d' ' -f1,2 switches | uniq -d)" "" "switches recorded twice"
+	expect_none "$(cut -d' ' -f1,2 switches | uniq -d)" "switches recorded twice"
 }
 test_migration() { each_filter migration; }
 
