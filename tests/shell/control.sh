@@ -145,19 +145,19 @@ test_a_signal_just_before_the_wait() {
 		#include <sys/wait.h>
 		#include <unistd.h>
 
-		int ppoll(void *fds, unsigned long nr, struct timespec *timeout)
+		int epoll_wait(int fd, void *events, int nr, int timeout)
 		{
 			static int nr_waits;
 			int signo = atoi(getenv("SIGNAL"));
 			siginfo_t info;
 
 			if (nr_waits++)
-				return syscall(SYS_ppoll, fds, nr, timeout, NULL, 0);
+				return syscall(SYS_epoll_pwait, fd, events, nr, timeout, NULL, 0);
 			if (signo)
 				raise(signo);
 			else if (!mkdir("go", 0700))
 				waitid(P_ALL, 0, &info, WEXITED | WNOWAIT);
-			return syscall(SYS_ppoll, fds, nr, NULL, NULL, 0);
+			return syscall(SYS_epoll_pwait, fd, events, nr, -1, NULL, 0);
 		}
 	EOF
 	open_control

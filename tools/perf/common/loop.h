@@ -1,37 +1,54 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The event loop of the snapshot recorder, the daemon and perf stat: it waits for
+ * descriptors and calls their handlers. Each user keeps its own deadlines, and calls
+ * loop__wait() with the nearest. One thread owns a loop.
+ */
 #ifndef __PERF_COMMON_LOOP_H
 #define __PERF_COMMON_LOOP_H
 
 #include <errno.h>
 #include <linux/types.h>
+#include <poll.h>
+#include <stdbool.h>
 #include <sys/epoll.h>
 
-/* A descriptor that the recorder waits on. A callback may free its own watch, but no other. */
+/* A descriptor to wait for. A handler may free its own watch, but no other. */
 struct watch {
 	int	fd;
+	/* @events is a mask of EPOLLIN and the like. */
 	void	(*ready)(struct watch *watch, u32 events);
 };
 
-static inline int watch__control(int epoll_fd, int op, struct watch *watch, u32 events)
-{
-	struct epoll_event event = { .events = events, .data.ptr = watch };
+/* It uses epoll, since a recorder may have a descriptor for each thread on each CPU. */
+struct loop {
+	int	epoll_fd;
+};
 
-	return epoll_ctl(epoll_fd, op, watch->fd, &event) ? -errno : 0;
-}
+/* These two return 0 or a negative errno. A regular file cannot be added: that is -EPERM. */
+int loop__init(struct loop *loop);
+int loop__add(struct loop *loop, struct watch *watch, u32 events);
 
-static inline int watch__add(int epoll_fd, struct watch *watch)
-{
-	return watch__control(epoll_fd, EPOLL_CTL_ADD, watch, EPOLLIN);
-}
+void loop__change(struct loop *loop, struct watch *watch, u32 events);
+/* Closing the descriptor does the same, but only if no copy is open, as in a forked child. */
+void loop__remove(struct loop *loop, struct watch *watch);
+void loop__exit(struct loop *loop);
 
-static inline void watch__change(int epoll_fd, struct watch *watch, u32 events)
-{
-	watch__control(epoll_fd, EPOLL_CTL_MOD, watch, events);
-}
+/*
+ * Waits for up to @ns, rounded up to milliseconds, and calls the handlers of the watches that
+ * are ready. Returns false if there were none: the time ran out, or a signal came.
+ * A loop that failed to open only sleeps.
+ */
+bool loop__wait(struct loop *loop, u64 ns);
+/* The same with no rounding. It costs one more system call when a watch is ready. */
+bool loop__wait_exactly(struct loop *loop, u64 ns);
 
-static inline void watch__remove(int epoll_fd, struct watch *watch)
+/* For a single descriptor, outside a loop. @events is POLLIN or POLLOUT. */
+static inline bool fd__is_ready(int fd, short events, int timeout_ms)
 {
-	watch__control(epoll_fd, EPOLL_CTL_DEL, watch, 0);
+	struct pollfd entry = { .fd = fd, .events = events };
+
+	return poll(&entry, 1, timeout_ms) > 0;
 }
 
 #endif /* __PERF_COMMON_LOOP_H */

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,13 +25,6 @@ struct control_reply {
 
 static __thread volatile bool is_replying;
 
-static bool is_ready(int fd, short events)
-{
-	struct pollfd entry = { .fd = fd, .events = events };
-
-	return poll(&entry, 1, 0) > 0;
-}
-
 /* To ignore SIGPIPE would change how perf, and its workloads, end in a pipeline. */
 static void on_sigpipe(int signo)
 {
@@ -54,7 +46,7 @@ void control__init(struct control_channel *channel, struct evlist *evlist, int f
 
 	*channel = (struct control_channel){
 		.reader = { .commands = commands, .reject = reject, .ctx = channel },
-		.evlist = evlist, .fd = fd, .ack_fd = ack_fd,
+		.evlist = evlist, .fd = fd, .ack_fd = ack_fd, .output.fd = -1,
 	};
 	INIT_LIST_HEAD(&channel->replies);
 	if (ack_fd < 0)
@@ -80,6 +72,8 @@ void control__exit(struct control_channel *channel)
 
 	list_for_each_entry_safe(reply, next, &channel->replies, node)
 		reply__delete(channel, reply);
+	if (channel->output.fd >= 0)
+		close(channel->output.fd);
 }
 
 /* Call when the fd is readable. False once the client has closed it. */
@@ -95,7 +89,8 @@ bool control__read(struct control_channel *channel)
 		return false;
 	}
 	control_reader__feed(&channel->reader, buf, size);
-	if (channel->reader.len && (size < (ssize_t)sizeof(buf) || !is_ready(channel->fd, POLLIN)))
+	if (channel->reader.len &&
+	    (size < (ssize_t)sizeof(buf) || !fd__is_ready(channel->fd, POLLIN, 0)))
 		control_reader__pause(&channel->reader);
 	return true;
 }
@@ -119,7 +114,7 @@ static bool has_room(struct control_channel *channel, size_t size)
 	if (channel->ack_fd < 0)
 		return true;
 	if (channel->room < size) {
-		if (!is_ready(channel->ack_fd, POLLOUT))
+		if (!fd__is_ready(channel->ack_fd, POLLOUT, 0))
 			return false;
 		channel->room = size + (channel->is_pipe ? PIPE_BUF / 16 : 0);
 	}
@@ -127,7 +122,8 @@ static bool has_room(struct control_channel *channel, size_t size)
 	return true;
 }
 
-void control__flush(struct control_channel *channel)
+/* Returns false if the ack fd is too full for the replies that are ready. */
+static bool send_replies(struct control_channel *channel)
 {
 	struct control_reply *reply, *next;
 
@@ -136,33 +132,55 @@ void control__flush(struct control_channel *channel)
 		size_t size = reply->error ? strlen(text) : sizeof(EVLIST_CTL_CMD_ACK_TAG);
 		ssize_t written = 0;
 
-		if (!reply->ready || !has_room(channel, size))
-			return;
+		if (!reply->ready)
+			break;
+		if (!has_room(channel, size))
+			return false;
 		if (channel->ack_fd >= 0)
 			written = write_reply(channel->ack_fd, text, size);
 		if (written == -EAGAIN || written == -EINTR)
-			return;
+			return false;
 		channel->nr_dropped += written < 0;
 		reply__delete(channel, reply);
 	}
+	return true;
 }
 
-/* For a loop around poll(): what to wait for, in the event list's terms, and what to do then. */
-void control__want(const struct control_channel *channel, struct pollfd *in, struct pollfd *out)
+void control__flush(struct control_channel *channel)
 {
-	*in = (struct pollfd){ .fd = channel->fd, .events = POLLIN | POLLERR | POLLHUP };
-	*out = (struct pollfd){
-		.fd = channel->nr_replies ? channel->ack_fd : -1, .events = POLLOUT,
-	};
+	struct watch *output = &channel->output;
+	bool is_full = !send_replies(channel);
+
+	if (is_full && channel->loop && output->fd < 0) {
+		/* A copy, since a socket may be both ends, and a loop takes a descriptor once. */
+		output->fd = fcntl(channel->ack_fd, F_DUPFD_CLOEXEC, 0);
+		loop__add(channel->loop, output, EPOLLOUT);
+	} else if (!is_full && output->fd >= 0) {
+		loop__remove(channel->loop, output);
+		close(output->fd);
+		output->fd = -1;
+	}
 }
 
-void control__handle(struct control_channel *channel, const struct pollfd *in,
-		     const struct pollfd *out)
+static void on_output(struct watch *watch, u32 events __maybe_unused)
 {
-	if (out->revents)
-		control__flush(channel);
-	if (in->revents && !control__read(channel))
-		channel->fd = -1;
+	control__flush(container_of(watch, struct control_channel, output));
+}
+
+static void on_input(struct watch *watch, u32 events __maybe_unused)
+{
+	struct control_channel *channel = container_of(watch, struct control_channel, input);
+
+	if (!control__read(channel))
+		loop__remove(channel->loop, watch);
+}
+
+int control__watch(struct control_channel *channel, struct loop *loop)
+{
+	channel->loop = loop;
+	channel->input = (struct watch){ channel->fd, on_input };
+	channel->output.ready = on_output;
+	return channel->fd < 0 ? 0 : loop__add(loop, &channel->input, EPOLLIN);
 }
 
 void control__report_losses(const struct control_channel *channel)

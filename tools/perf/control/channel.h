@@ -5,11 +5,11 @@
 #include <linux/list.h>
 #include <linux/types.h>
 #include <stdbool.h>
+#include "common/loop.h"
 #include "control/line.h"
 
 struct control_reply;
 struct evlist;
-struct pollfd;
 
 /*
  * A control fd and its ack fd. Commands get the channel as their context, and
@@ -27,16 +27,18 @@ struct control_channel {
 	unsigned int		nr_replies;
 	/* Replies that were given up, as the client does not read them. */
 	u64			nr_dropped;
+	/* Set by control__watch(). @output has a descriptor only while the ack fd is full. */
+	struct loop		*loop;
+	struct watch		input, output;
 };
 
 void control__init(struct control_channel *channel, struct evlist *evlist, int fd, int ack_fd,
 		   const struct control_command *commands);
+/* Lets @loop serve the channel. Returns 0, or loop__add()'s error. */
+int control__watch(struct control_channel *channel, struct loop *loop);
 void control__exit(struct control_channel *channel);
 bool control__read(struct control_channel *channel);
 void control__flush(struct control_channel *channel);
-void control__want(const struct control_channel *channel, struct pollfd *in, struct pollfd *out);
-void control__handle(struct control_channel *channel, const struct pollfd *in,
-		     const struct pollfd *out);
 void control__report_losses(const struct control_channel *channel);
 
 /* @error is NULL for success. */

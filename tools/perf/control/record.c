@@ -61,14 +61,17 @@ void record_control__process(struct record_control *control)
 		return;
 	in = &control->fds->entries[control->in];
 	out = &control->fds->entries[control->out];
-	control__handle(channel, in, out);
-	control__want(channel, in, out);
-
-	/* perf record insists that the event list's copy of the entry is the same. */
-	if (channel->fd < 0) {
-		in->events = 0;
+	if (out->revents)
+		control__flush(channel);
+	if (in->revents && !control__read(channel)) {
+		/* perf record insists that the event list's copy of the entry is the same. */
+		*in = (struct pollfd){ .fd = -1 };
 		evlist__finalize_ctlfd(channel->evlist);
 	}
+	in->revents = 0;
+	*out = (struct pollfd){
+		.fd = channel->nr_replies ? channel->ack_fd : -1, .events = POLLOUT,
+	};
 }
 
 void record_control__exit(struct record_control *control)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <linux/kernel.h>
-#include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -97,26 +96,22 @@ static bool target_has_ended(const struct stat_run *run, int *status)
 }
 
 /* Returns after @wait, or a signal, or work. False if the wait ran out or was interrupted. */
-static bool serve(struct control_channel *channel, u64 wait)
+static bool serve(struct stat_control *control, u64 wait, bool is_exact)
 {
-	struct timespec timeout = timespec__from_ns(wait);
-	struct pollfd fds[3] = { [2] = { .fd = signal_fd, .events = POLLIN } };
-	eventfd_t nr_signals;
-
-	control__want(channel, &fds[0], &fds[1]);
-	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) <= 0)
-		return false;
-	if (fds[2].revents)
-		eventfd_read(signal_fd, &nr_signals);
-	control__handle(channel, &fds[0], &fds[1]);
-	return true;
+	if (control->polls_channel && fd__is_ready(control->channel.fd, POLLIN, 0)) {
+		control->polls_channel = control__read(&control->channel);
+		return true;
+	}
+	if (control->polls_channel)
+		wait = min_t(u64, wait, NSEC_PER_MSEC);
+	return (is_exact ? loop__wait_exactly : loop__wait)(&control->loop, wait);
 }
 
 /* A workload may write its last commands and exit, with no wait for the replies. */
 static void serve_the_rest(struct stat_control *control)
 {
 	/* More than a pipe holds, but a client that lives on cannot keep us. */
-	for (int i = 0; i < 256 && !control->stopped && serve(&control->channel, 0); i++)
+	for (int i = 0; i < 256 && !control->stopped && serve(control, 0, false); i++)
 		;
 }
 
@@ -141,7 +136,7 @@ static bool goes_on(struct stat_control *control, u64 now, u64 *deadline)
 	return *deadline;
 }
 
-static int loop(struct stat_control *control, const struct stat_run *run)
+static int run_loop(struct stat_control *control, const struct stat_run *run)
 {
 	u64 period = (u64)(run->config->interval ?: run->config->timeout) * NSEC_PER_MSEC;
 	u64 now = clock__ns(CLOCK_MONOTONIC), deadline = period ? now + period : NEVER;
@@ -163,7 +158,7 @@ static int loop(struct stat_control *control, const struct stat_run *run)
 			}
 		}
 		now = clock__ns(CLOCK_MONOTONIC);
-		serve(&control->channel, max(min(deadline, next_check), now) - now);
+		serve(control, max(min(deadline, next_check), now) - now, deadline != NEVER);
 		now = clock__ns(CLOCK_MONOTONIC);
 		if (goes_on(control, now, &deadline))
 			continue;
@@ -232,18 +227,32 @@ int stat_control__exit_status(void)
 	return stop_signal ? 128 + stop_signal : 0;
 }
 
+static void on_signal(struct watch *watch, u32 events __maybe_unused)
+{
+	eventfd_t nr_signals;
+
+	eventfd_read(watch->fd, &nr_signals);
+}
+
+/* If the counters have taken the last descriptors, a signal is seen only at the next check. */
+static void open_loop(struct stat_control *control, const struct stat_run *run)
+{
+	control__init(&control->channel, run->evlist, run->config->ctl_fd, run->config->ctl_fd_ack,
+		      control->commands ?: commands);
+	loop__init(&control->loop);
+	control->polls_channel = control__watch(&control->channel, &control->loop);
+	signal_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	control->signals = (struct watch){ signal_fd, on_signal };
+	loop__add(&control->loop, &control->signals, EPOLLIN);
+}
+
 int stat_control__run(struct stat_control *control, const struct stat_run *run)
 {
 	struct sigaction ours = { .sa_handler = on_sigchld, .sa_flags = SA_RESTART }, theirs;
-	struct perf_stat_config *config = run->config;
 	int status;
 
 	if (!control->channel.evlist)
-		control__init(&control->channel, run->evlist, config->ctl_fd, config->ctl_fd_ack,
-			      control->commands ?: commands);
-	/* Should no descriptor be left, such a signal is seen at the next check. */
-	if (signal_fd < 0)
-		signal_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+		open_loop(control, run);
 
 	/* perf stat takes any SIGCHLD for the end, also one for --pre or for Ctrl-Z. */
 	sigaction(SIGCHLD, &ours, &theirs);
@@ -254,7 +263,7 @@ int stat_control__run(struct stat_control *control, const struct stat_run *run)
 	control->run = run;
 	control->last_row = 0;
 	control->timed_out = false;
-	status = loop(control, run);
+	status = run_loop(control, run);
 	if (control->stopping)
 		control->stopping(control);
 	control->run = NULL;
@@ -280,4 +289,5 @@ void stat_control__exit(struct stat_control *control)
 	control__flush(&control->channel);
 	control__report_losses(&control->channel);
 	control__exit(&control->channel);
+	loop__exit(&control->loop);
 }

@@ -28,6 +28,10 @@ struct stat_run {
 /* It lasts over the runs of -r, so that no command or reply is lost between them. */
 struct stat_control {
 	struct control_channel		channel;
+	struct loop			loop;
+	struct watch			signals;
+	/* The loop cannot watch the control fd: it is a regular file, or descriptors ran out. */
+	bool				polls_channel;
 	/* In place of the usual ones, and called when perf is to stop. Both optional. */
 	const struct control_command	*commands;
 	void				(*stopping)(struct stat_control *control);

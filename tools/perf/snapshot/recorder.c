@@ -136,15 +136,6 @@ static void on_signal(struct watch *watch, u32 events __maybe_unused)
 		writer__want_all(&recorder->writer);
 }
 
-static void on_control(struct watch *watch, u32 events __maybe_unused)
-{
-	struct snapshot_recorder *recorder = container_of(watch, struct snapshot_recorder,
-							  control_watch);
-
-	if (!control__read(&recorder->control))
-		watch__remove(recorder->epoll_fd, watch);
-}
-
 static bool follows_task(const struct fdarray *fds, long index)
 {
 	return !(fds->priv[index].flags & fdarray_flag__nonfilterable);
@@ -164,7 +155,7 @@ static void on_event(struct watch *watch, u32 events)
 	recorder->drain_due = true;
 	if (!(events & (EPOLLHUP | EPOLLERR)))
 		return;
-	watch__remove(recorder->epoll_fd, watch);
+	loop__remove(&recorder->loop, watch);
 	recorder->nr_live_events -= follows_task(&recorder->host.evlist->core.pollfd,
 						 entry - recorder->evlist_watches);
 	recorder->stop_asked |= recorder__target_has_ended(recorder);
@@ -211,13 +202,13 @@ int recorder__watch_all(struct snapshot_recorder *recorder)
 	int err;
 
 	recorder->triggers = (struct triggers){
-		.take = on_trigger, .clock = recorder->clock, .epoll_fd = recorder->epoll_fd,
+		.take = on_trigger, .clock = recorder->clock, .loop = &recorder->loop,
 	};
 	recorder->targets = (struct targets){
-		.ended = on_target_ended, .epoll_fd = recorder->epoll_fd,
+		.ended = on_target_ended, .loop = &recorder->loop,
 	};
 	recorder->signal_watch.ready = on_signal;
-	err = watch__add(recorder->epoll_fd, &recorder->signal_watch);
+	err = loop__add(&recorder->loop, &recorder->signal_watch, EPOLLIN);
 	recorder->evlist_watches = calloc(fds->nr, sizeof(*recorder->evlist_watches));
 	if (!recorder->evlist_watches)
 		return -ENOMEM;
@@ -227,8 +218,7 @@ int recorder__watch_all(struct snapshot_recorder *recorder)
 		struct watch *watch = &recorder->evlist_watches[i].watch;
 
 		if (i == evlist->ctl_fd.pos) {
-			recorder->control_watch = (struct watch){ fds->entries[i].fd, on_control };
-			err = watch__add(recorder->epoll_fd, &recorder->control_watch);
+			err = control__watch(&recorder->control, &recorder->loop);
 			if (err == -EPERM)
 				pr_err("--control must be a pipe, a FIFO or a socket\n");
 			continue;
@@ -236,7 +226,7 @@ int recorder__watch_all(struct snapshot_recorder *recorder)
 		recorder->evlist_watches[i].recorder = recorder;
 		*watch = (struct watch){ fds->entries[i].fd, is_event ? on_event : on_other };
 		recorder->nr_live_events += follows_task(fds, i);
-		err = watch__add(recorder->epoll_fd, watch);
+		err = loop__add(&recorder->loop, watch, EPOLLIN);
 	}
 	return err ?: targets__watch(&recorder->targets, &recorder->host.opts->target);
 }
@@ -272,7 +262,7 @@ int recorder__watch_coverage(struct snapshot_recorder *recorder)
 
 	recorder->reopener = (struct reopener){
 		.mapped = on_late_ring, .readable = on_late_records,
-		.epoll_fd = recorder->epoll_fd, .file_ids = &recorder->rings.file_ids,
+		.loop = &recorder->loop, .file_ids = &recorder->rings.file_ids,
 	};
 	coverage->drain = drain_before_reopening;
 	coverage->missed_tasks = on_missed_tasks;
@@ -281,7 +271,7 @@ int recorder__watch_coverage(struct snapshot_recorder *recorder)
 	coverage->nr_reopeners = 1 + triggers__reopeners(&recorder->triggers,
 							 coverage->reopeners + 1);
 	return reopener__init(&recorder->reopener, recorder->host.evlist) ?:
-	       coverage__start(coverage, recorder->epoll_fd);
+	       coverage__start(coverage, &recorder->loop);
 }
 
 /* After a fork storm, malloc would keep what the cap no longer counts. */
@@ -359,19 +349,6 @@ static void tick(struct snapshot_recorder *recorder)
 	recorder->next_tick = clock__ns(CLOCK_MONOTONIC) + recorder->tick;
 }
 
-static bool dispatch(struct snapshot_recorder *recorder, int timeout_ms)
-{
-	struct epoll_event events[64];
-	int nr = epoll_wait(recorder->epoll_fd, events, ARRAY_SIZE(events), timeout_ms);
-
-	for (int i = 0; i < nr; i++) {
-		struct watch *watch = events[i].data.ptr;
-
-		watch->ready(watch, events[i].events);
-	}
-	return nr > 0;
-}
-
 static u64 time_until(u64 deadline, u64 now)
 {
 	return deadline > now ? deadline - now : 0;
@@ -388,7 +365,7 @@ static void wait_and_dispatch(struct snapshot_recorder *recorder)
 
 	if (!recorder->stopping)
 		wait = min(wait, due);
-	dispatch(recorder, (int)DIV_ROUND_UP(wait, NSEC_PER_MSEC));
+	loop__wait(&recorder->loop, wait);
 
 	recorder->drain_due |= clock__ns(recorder->clock) >= recorder->queue.deadline;
 	if (clock__ns(CLOCK_MONOTONIC) >= recorder->next_tick) {
@@ -423,10 +400,10 @@ static void stop_recording(struct snapshot_recorder *recorder)
 
 	for (int i = 0; i < fds->nr; i++) {
 		if (recorder->evlist_watches[i].recorder)
-			watch__remove(recorder->epoll_fd, &recorder->evlist_watches[i].watch);
+			loop__remove(&recorder->loop, &recorder->evlist_watches[i].watch);
 	}
 	/* A take asked for just before the end still counts. */
-	for (int i = 0; i < LAST_REQUESTS && dispatch(recorder, 0); i++)
+	for (int i = 0; i < LAST_REQUESTS && loop__wait(&recorder->loop, 0); i++)
 		;
 
 	recorder->coverage.is_stopped = true;

@@ -56,8 +56,8 @@ struct snapshot_recorder {
 	struct budget		budget;
 
 	/* What it waits on. */
-	int			epoll_fd;
-	struct watch		signal_watch, control_watch;
+	struct loop		loop;
+	struct watch		signal_watch;
 	struct evlist_watch	*evlist_watches;
 	struct control_channel	control;
 	struct server		server;

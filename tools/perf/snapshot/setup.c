@@ -147,7 +147,7 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	recorder->opts = *opts;
 	recorder->host = *host;
 	recorder->host.has_ring_size = host->opts->mmap_pages != UINT_MAX;
-	recorder->epoll_fd = -1;
+	recorder->loop.epoll_fd = -1;
 	recorder->stat_fd = -1;
 	recorder->dump_setup.max_files = host->max_files;
 	file_template__init(&recorder->template);
@@ -321,7 +321,7 @@ static int start_services(struct snapshot_recorder *recorder, int highest_fd)
 	err = keeper__start(&recorder->keeper, max_t(s64, left - clients - SPARE_FDS, 0),
 			    recorder->dump_setup.user_stacks);
 	return fail(err, "start a thread") ?:
-	       fail(server__open(&recorder->server, recorder->epoll_fd, clients,
+	       fail(server__open(&recorder->server, &recorder->loop, clients,
 				 opts->group_set ? opts->group : SERVER_NO_GROUP, recorder__serve),
 		    "open its socket");
 }
@@ -389,8 +389,7 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 	recorder->procfs.data_maps = recorder->host.opts->sample_address;
 	idmap__init(&recorder->procfs.changes);
 
-	recorder->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
-	err = recorder->epoll_fd < 0 ? -errno : recorder__watch_all(recorder);
+	err = loop__init(&recorder->loop) ?: recorder__watch_all(recorder);
 	err = fail(err, "wait on its descriptors");
 	err = err ?: triggers__arm(&recorder->triggers, &recorder->opts, &recorder->host);
 	err = err ?: fail(recorder__watch_coverage(recorder), "watch its CPUs and cgroups");
@@ -400,7 +399,7 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 	}
 	err = err ?: fail(file_template__render(&recorder->template, session), "make a header");
 	err = err ?: fail(writer__init(&recorder->writer, &recorder->queue, setup,
-				       recorder->epoll_fd), "set up dumps");
+				       &recorder->loop), "set up dumps");
 	return err ?: start_services(recorder, recorder->writer.finished.fd);
 }
 
@@ -448,8 +447,7 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 		keeper__exit(&recorder->keeper);
 		coverage__exit(&recorder->coverage);
 	}
-	if (recorder->epoll_fd >= 0)
-		close(recorder->epoll_fd);
+	loop__exit(&recorder->loop);
 	if (recorder->stat_fd >= 0)
 		close(recorder->stat_fd);
 	triggers__exit(&recorder->triggers);

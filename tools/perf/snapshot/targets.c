@@ -24,7 +24,7 @@ static void on_ended(struct watch *watch, u32 events __maybe_unused)
 {
 	struct target_watch *target = container_of(watch, struct target_watch, pidfd);
 
-	watch__remove(target->targets->epoll_fd, watch);
+	loop__remove(target->targets->loop, watch);
 	target->targets->nr_ended++;
 	target->targets->ended(target->targets, target->pid);
 }
@@ -38,7 +38,7 @@ static int watch_one(struct targets *targets, pid_t pid, unsigned int flags)
 		return errno == EMFILE ? -EMFILE : 0;
 	*target = (struct target_watch){ { fd, on_ended }, targets, pid };
 	targets->nr++;
-	return watch__add(targets->epoll_fd, &target->pidfd);
+	return loop__add(targets->loop, &target->pidfd, EPOLLIN);
 }
 
 int targets__watch(struct targets *targets, const struct target *target)

@@ -14,7 +14,7 @@ struct target_watch;
 struct targets {
 	/* The recorder sets these. */
 	void			(*ended)(struct targets *targets, pid_t pid);
-	int			epoll_fd;
+	struct loop		*loop;
 
 	struct target_watch	*all;
 	int			nr, nr_ended;

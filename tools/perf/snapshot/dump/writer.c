@@ -215,7 +215,7 @@ static void on_finished(struct watch *watch, u32 events __maybe_unused)
 }
 
 int writer__init(struct writer *writer, struct snapshot_queue *queue,
-		 const struct dump_setup *setup, int epoll_fd)
+		 const struct dump_setup *setup, struct loop *loop)
 {
 	*writer = (struct writer){
 		.finished = { .fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), .ready = on_finished },
@@ -226,7 +226,7 @@ int writer__init(struct writer *writer, struct snapshot_queue *queue,
 	gate__init(&writer->gate);
 	if (writer->finished.fd < 0)
 		return -errno;
-	return watch__add(epoll_fd, &writer->finished);
+	return loop__add(loop, &writer->finished, EPOLLIN);
 }
 
 /* No dump may be under way. */

@@ -55,7 +55,7 @@ struct writer {
 };
 
 int writer__init(struct writer *writer, struct snapshot_queue *queue,
-		 const struct dump_setup *setup, int epoll_fd);
+		 const struct dump_setup *setup, struct loop *loop);
 void writer__exit(struct writer *writer);
 
 int writer__request(struct writer *writer, struct dump_request *request, const u64 *ids,

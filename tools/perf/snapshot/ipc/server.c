@@ -37,8 +37,10 @@ void client__say(struct client *client, enum answer_tag tag, const char *fmt, ..
 
 static void wait_for(struct client *client, u32 events)
 {
-	watch__control(client->server->epoll_fd, client->watched ? EPOLL_CTL_MOD : EPOLL_CTL_ADD,
-		       &client->watch, events);
+	if (client->watched)
+		loop__change(client->server->loop, &client->watch, events);
+	else
+		loop__add(client->server->loop, &client->watch, events);
 	client->watched = true;
 }
 
@@ -70,7 +72,7 @@ static void update_listener(struct server *server)
 	bool paused = is_full(server) || !server->allowance;
 
 	if (server->paused != paused)
-		watch__change(server->epoll_fd, &server->listener, paused ? 0 : EPOLLIN);
+		loop__change(server->loop, &server->listener, paused ? 0 : EPOLLIN);
 	server->paused = paused;
 }
 
@@ -239,7 +241,7 @@ void server__tick(struct server *server, const char *progress)
 	update_listener(server);
 }
 
-int server__open(struct server *server, int epoll_fd, unsigned int max_clients, gid_t group,
+int server__open(struct server *server, struct loop *loop, unsigned int max_clients, gid_t group,
 		 server_serve_fn serve)
 {
 	u64 nonce = clock__ns(CLOCK_MONOTONIC);
@@ -251,7 +253,7 @@ int server__open(struct server *server, int epoll_fd, unsigned int max_clients, 
 		return -errno;
 	*server = (struct server){
 		.listener = { .fd = fd, .ready = on_connection },
-		.epoll_fd = epoll_fd,
+		.loop = loop,
 		.max_clients = max_clients,
 		.group = group,
 		.allowance = MAX_ALLOWANCE,
@@ -269,7 +271,7 @@ int server__open(struct server *server, int epoll_fd, unsigned int max_clients, 
 	if (bind(fd, (struct sockaddr *)&addr, socket_address(&addr, name)) ||
 	    listen(fd, SOMAXCONN))
 		return -errno;
-	return watch__add(epoll_fd, &server->listener);
+	return loop__add(loop, &server->listener, EPOLLIN);
 }
 
 void server__close(struct server *server)

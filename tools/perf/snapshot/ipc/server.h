@@ -36,7 +36,7 @@ typedef void (*server_serve_fn)(struct server *server, struct client *client,
 /* The socket that perf snapshot talks to. It never blocks. */
 struct server {
 	struct watch		listener;
-	int			epoll_fd;
+	struct loop		*loop;
 	struct list_head	clients;
 	unsigned int		nr_clients, nr_members, max_clients;
 	gid_t			group;
@@ -47,7 +47,7 @@ struct server {
 	u64			nr_denied;
 };
 
-int server__open(struct server *server, int epoll_fd, unsigned int max_clients, gid_t group,
+int server__open(struct server *server, struct loop *loop, unsigned int max_clients, gid_t group,
 		 server_serve_fn serve);
 void server__close(struct server *server);
 void server__tick(struct server *server, const char *progress);

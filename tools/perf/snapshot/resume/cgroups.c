@@ -54,7 +54,7 @@ static void on_inotify(struct watch *watch, u32 events __maybe_unused)
 		cgroups->notify(cgroups);
 }
 
-int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, int epoll_fd)
+int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, struct loop *loop)
 {
 	struct evsel *evsel;
 	int err = 0;
@@ -69,7 +69,7 @@ int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, int
 	if (err || !cgroups->nr)
 		return err;
 	cgroups->inotify = (struct watch){ inotify_init1(IN_NONBLOCK | IN_CLOEXEC), on_inotify };
-	return cgroups->inotify.fd < 0 ? 0 : watch__add(epoll_fd, &cgroups->inotify);
+	return cgroups->inotify.fd < 0 ? 0 : loop__add(loop, &cgroups->inotify, EPOLLIN);
 }
 
 void cgroup_watch__exit(struct cgroup_watch *cgroups)

@@ -40,7 +40,7 @@ struct cgroup_watch {
 	for ((pos) = (cgroups)->all; (pos) < (cgroups)->all + (cgroups)->nr; (pos)++)
 
 /* Returns 0 or a negative errno. */
-int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, int epoll_fd);
+int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, struct loop *loop);
 void cgroup_watch__exit(struct cgroup_watch *cgroups);
 
 void cgroup_watch__tick(struct cgroup_watch *cgroups);

@@ -246,13 +246,13 @@ int coverage__init(struct coverage *coverage)
 	return coverage->states ? 0 : -ENOMEM;
 }
 
-int coverage__start(struct coverage *coverage, int epoll_fd)
+int coverage__start(struct coverage *coverage, struct loop *loop)
 {
-	int err = cgroup_watch__start(&coverage->cgroups, coverage->reopeners[0]->evlist, epoll_fd);
+	int err = cgroup_watch__start(&coverage->cgroups, coverage->reopeners[0]->evlist, loop);
 
 	for (int cpu = 0; cpu < coverage->reopeners[0]->nr_cpus; cpu++)
 		coverage->depends_on_cpus |= depends_on(coverage, cpu);
-	cpu_watch__start(&coverage->cpus, epoll_fd);
+	cpu_watch__start(&coverage->cpus, loop);
 	return err;
 }
 

@@ -44,7 +44,7 @@ struct coverage {
 
 /* Before the events are opened, and after. They return 0 or a negative errno. */
 int coverage__init(struct coverage *coverage);
-int coverage__start(struct coverage *coverage, int epoll_fd);
+int coverage__start(struct coverage *coverage, struct loop *loop);
 /* Once the events are enabled, for what has changed during the start-up. */
 void coverage__look(struct coverage *coverage);
 void coverage__tick(struct coverage *coverage);

@@ -57,7 +57,7 @@ static void on_uevent(struct watch *watch, u32 events __maybe_unused)
 }
 
 /* Where uevents cannot be had, the ticks find every change, only later. */
-void cpu_watch__start(struct cpu_watch *cpus, int epoll_fd)
+void cpu_watch__start(struct cpu_watch *cpus, struct loop *loop)
 {
 	const struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = KERNEL_UEVENTS };
 	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
@@ -65,7 +65,7 @@ void cpu_watch__start(struct cpu_watch *cpus, int epoll_fd)
 
 	cpus->uevents = (struct watch){ fd, on_uevent };
 	if (fd >= 0 && !bind(fd, (const void *)&address, sizeof(address)))
-		watch__add(epoll_fd, &cpus->uevents);
+		loop__add(loop, &cpus->uevents, EPOLLIN);
 }
 
 static bool has_been_suspended(struct cpu_watch *cpus, u64 now)

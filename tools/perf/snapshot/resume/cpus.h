@@ -27,7 +27,7 @@ struct cpu_watch {
 
 /* Call it before the events are opened, so that no change goes unseen. Returns 0 or -ENOMEM. */
 int cpu_watch__init(struct cpu_watch *cpus);
-void cpu_watch__start(struct cpu_watch *cpus, int epoll_fd);
+void cpu_watch__start(struct cpu_watch *cpus, struct loop *loop);
 void cpu_watch__exit(struct cpu_watch *cpus);
 
 void cpu_watch__tick(struct cpu_watch *cpus);

@@ -144,7 +144,7 @@ static void on_late_event(struct watch *watch, u32 events)
 	struct reopener *reopener = container_of(watch, struct event_slot, watch)->events->reopener;
 
 	if (events & (EPOLLHUP | EPOLLERR))
-		watch__remove(reopener->epoll_fd, watch);
+		loop__remove(reopener->loop, watch);
 	reopener->readable(reopener);
 }
 
@@ -174,7 +174,7 @@ static int slot__connect(struct event_slot *slot)
 	else if (!err && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, events->late_ring.fd))
 		err = -errno;
 	slot->watch.ready = err ? NULL : on_late_event;
-	return err ?: watch__add(events->reopener->epoll_fd, &slot->watch);
+	return err ?: loop__add(events->reopener->loop, &slot->watch, EPOLLIN);
 }
 
 /*

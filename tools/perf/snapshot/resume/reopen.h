@@ -22,7 +22,7 @@ struct reopener {
 	/* The owner sets these. A late CPU's ring has been mapped; one has records to read. */
 	void			(*mapped)(struct reopener *reopener, struct perf_mmap *ring);
 	void			(*readable)(struct reopener *reopener);
-	int			epoll_fd;
+	struct loop		*loop;
 	/* If set, it gets the id of each new event, with a pointer to the id that files have. */
 	struct hashmap		*file_ids;
 

@@ -18,7 +18,7 @@ struct tripwire {
 	u32		own_pid;
 	u64		nr_samples, nr_lost;
 	bool		is_muted;
-	/* Set its readable() and epoll_fd before the wire is opened. */
+	/* Set its readable() and loop before the wire is opened. */
 	struct reopener	reopener;
 };
 

@@ -72,7 +72,7 @@ static void on_pressure(struct watch *watch, u32 events)
 	u64 now = clock__ns(triggers->clock);
 
 	if (events & EPOLLERR) {
-		watch__remove(triggers->epoll_fd, watch);
+		loop__remove(triggers->loop, watch);
 		message_error("the kernel has removed the trigger %s", trigger->take.cause);
 		return;
 	}
@@ -99,13 +99,13 @@ static void on_wire(struct watch *watch, u32 events)
 	struct trigger *trigger = container_of(watch, struct wire_watch, watch)->trigger;
 
 	if (events & (EPOLLHUP | EPOLLERR))
-		watch__remove(trigger->triggers->epoll_fd, watch);
+		loop__remove(trigger->triggers->loop, watch);
 	on_hits(&trigger->wire.reopener);
 }
 
 static int wait_on(struct trigger *trigger, struct watch *watch, u32 events)
 {
-	int err = watch__control(trigger->triggers->epoll_fd, EPOLL_CTL_ADD, watch, events);
+	int err = loop__add(trigger->triggers->loop, watch, events);
 
 	if (err)
 		pr_err("Cannot wait for the trigger %s: %s\n", trigger->take.cause, strerror(-err));
@@ -147,7 +147,7 @@ static int arm_event(struct trigger *trigger, const struct event_opt *event,
 	take->trigger = "event";
 
 	trigger->wire.reopener.readable = on_hits;
-	trigger->wire.reopener.epoll_fd = trigger->triggers->epoll_fd;
+	trigger->wire.reopener.loop = trigger->triggers->loop;
 	err = tripwire__open(&trigger->wire, event, host);
 	if (err)
 		return err;
@@ -240,9 +240,9 @@ void triggers__disarm(struct triggers *triggers)
 	struct trigger *trigger;
 
 	triggers__for_each(triggers, trigger) {
-		watch__remove(triggers->epoll_fd, &trigger->pressure.watch);
+		loop__remove(triggers->loop, &trigger->pressure.watch);
 		for (int i = 0; i < trigger->nr_watches; i++)
-			watch__remove(triggers->epoll_fd, &trigger->watches[i].watch);
+			loop__remove(triggers->loop, &trigger->watches[i].watch);
 	}
 	triggers__set_enabled(triggers, false);
 }

@@ -16,7 +16,7 @@ struct triggers {
 	/* The recorder sets these. The first returns false for a refusal. */
 	bool		(*take)(struct triggers *triggers, const struct take *take);
 	clockid_t	clock;
-	int		epoll_fd;
+	struct loop	*loop;
 
 	struct trigger	*all;
 	unsigned int	nr;
