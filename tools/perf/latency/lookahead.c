@@ -416,7 +416,7 @@ void scout__advance(struct scout *scout, struct ordered_event *next)
 		read_record(scout, next);
 	if (scout->cursor == next)
 		scout->cursor = NULL;
-	if (scout->tracker.census.nr_edges > MANY_EDGES)
+	if (scout->tracker.census.edges.nr > MANY_EDGES)
 		census__advance(&scout->tracker.census,
 				next->timestamp - min(next->timestamp, scout__lead(scout)));
 }

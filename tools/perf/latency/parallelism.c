@@ -131,53 +131,27 @@ void census__put(struct census *census, struct runner *runner)
 
 void census__exit(struct census *census)
 {
-	for (size_t i = 0; i < census->nr_edges; i++) {
-		cluster__put(census->edges[i].cluster);
-		census__put(census, census->edges[i].runner);
+	const struct edge *edges = census->edges.items;
+
+	for (size_t i = 0; i < census->edges.nr; i++) {
+		cluster__put(edges[i].cluster);
+		census__put(census, edges[i].runner);
 	}
-	free(census->edges);
+	heap__exit(&census->edges);
 	hashmap__clear(&census->runners);
 	hashmap__clear(&census->scopes);
 }
 
 static void push(struct census *census, struct edge edge)
 {
-	size_t at = census->nr_edges;
-
-	if (at == census->capacity) {
-		struct edge *edges = reallocarray(census->edges, 2 * at + 64, sizeof(*edges));
-
-		census->out_of_memory |= !edges;
-		if (!edges)
-			return;
-		census->edges = edges;
-		census->capacity = 2 * at + 64;
+	if (!heap__push(&census->edges, &edge)) {
+		census->out_of_memory = true;
+		return;
 	}
-	for (; at && census->edges[(at - 1) / 2].time > edge.time; at = (at - 1) / 2)
-		census->edges[at] = census->edges[(at - 1) / 2];
-	census->edges[at] = edge;
-	census->nr_edges++;
 	if (edge.runner)
 		edge.runner->refs++;
 	if (edge.cluster)
 		edge.cluster->refs++;
-}
-
-/* The caller gets its references. */
-static struct edge pop(struct census *census)
-{
-	struct edge *edges = census->edges, first = edges[0], moved = edges[--census->nr_edges];
-	size_t at = 0, child;
-
-	while ((child = 2 * at + 1) < census->nr_edges) {
-		child += child + 1 < census->nr_edges && edges[child + 1].time < edges[child].time;
-		if (moved.time <= edges[child].time)
-			break;
-		edges[at] = edges[child];
-		at = child;
-	}
-	edges[at] = moved;
-	return first;
 }
 
 void census__edge(struct census *census, struct census_cpu *cpu, struct runner *runner,
@@ -289,10 +263,12 @@ static void pass_time(struct census *census, u64 until)
 
 static inline void advance(struct census *census, u64 now)
 {
-	while (census->nr_edges && census->edges[0].time <= now) {
-		struct edge edge = pop(census);
-		u64 time = edge.cluster ? settled_time(&edge) : edge.time;
+	while (census->edges.nr && heap__time(census->edges.items) <= now) {
+		struct edge edge;
+		u64 time;
 
+		heap__pop(&census->edges, &edge);
+		time = edge.cluster ? settled_time(&edge) : edge.time;
 		if (time > edge.time) {
 			census__edge(census, edge.cpu, edge.runner, edge.sign, time);
 		} else {

@@ -5,11 +5,11 @@
 
 #include <linux/types.h>
 #include <stdbool.h>
+#include "common/heap.h"
 #include "util/hashmap.h"
 
 #define NR_RECENT 1024
 
-struct edge;
 struct scope;
 
 /* A thread, and what its parallelism is counted within: a pid, a cgroup, or 0 for all. */
@@ -43,9 +43,8 @@ struct census {
 	struct hashmap	runners, scopes;
 	/* In front of the first, as every sample looks its thread up. */
 	struct runner	*recent[NR_RECENT];
-	/* A heap of the changes still to come. */
-	struct edge	*edges;
-	size_t		nr_edges, capacity;
+	/* The changes still to come. */
+	struct heap	edges;
 	/* CPUs whose records are being lost. */
 	int		nr_blind;
 	/* Up to @clock: the time in which any thread ran, and else in which a CPU was blind. */

@@ -419,7 +419,7 @@ int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_ses
 	if (err)
 		return err;
 
-	recorder->tick = plan__tick(recorder->rings.all[0].size, &rate);
+	recorder->tick = plan__tick(recorder->rings.all[0].cursor.size, &rate);
 	recorder->last_sweep = clock__ns(recorder->clock);
 	recorder->history.floor = recorder->last_sweep;
 	keeper__submit(&recorder->keeper);

@@ -4,10 +4,8 @@
  * They must be of that one event, as perf sched keeps each event's times apart.
  */
 #include <internal/xyarray.h>
-#include <linux/ring_buffer.h>
 #include <string.h>
 #include "common/clock.h"
-#include "common/ring.h"
 #include "sched/switch-in/members.h"
 #include "sched/switch-in/state.h"
 #include "util/branch.h"
@@ -138,29 +136,16 @@ static bool read_record(struct switch_in *switch_in, int ring, const union recor
 	return true;
 }
 
-const union record *switch_in__record_at(const struct switch_in *switch_in, int ring, u64 position,
-					 union record *whole)
-{
-	const struct perf_event_mmap_page *page = switch_in->tap.cpus[ring].ring.base;
-
-	return ring_data__record((const char *)page + page->data_offset, switch_in->tap.ring_size,
-				 position, whole);
-}
-
 static void drain_ring(struct switch_in *switch_in, int ring, switch_in_fn *take, void *ctx)
 {
-	struct perf_event_mmap_page *page = switch_in->tap.cpus[ring].ring.base;
-	u64 tail = page->data_tail;
+	struct ring_cursor *cursor = &switch_in->tap.cpus[ring].cursor;
+	const union record *record;
+	union record whole;
 
-	while (tail != switch_in->candidates[ring].head) {
-		union record whole;
-		const union record *record = switch_in__record_at(switch_in, ring, tail, &whole);
-
-		if (!read_record(switch_in, ring, record, take, ctx))
-			break;
-		tail += record->header.size;
-	}
-	ring_buffer_write_tail(page, tail);
+	while ((record = ring_cursor__peek(cursor, &whole)) &&
+	       read_record(switch_in, ring, record, take, ctx))
+		ring_cursor__skip(cursor);
+	ring_cursor__release(cursor);
 }
 
 /* The kernel writes LOST only with the next record, and there may be none. */
@@ -182,8 +167,7 @@ void switch_in__drain(struct switch_in *switch_in, bool last, switch_in_fn *take
 
 	/* In this order, every thread that a wake-up names is known, whichever CPU it ran on. */
 	for (int ring = 0; ring < nr_rings; ring++)
-		switch_in->candidates[ring].head =
-			ring_buffer_read_head(switch_in->tap.cpus[ring].ring.base);
+		ring_cursor__refresh(&switch_in->tap.cpus[ring].cursor);
 	for (int ring = 0; ring < nr_rings && switch_in->wakeups; ring++)
 		wakeups__scan(switch_in, ring);
 	for (int ring = 0; ring < nr_rings; ring++) {

@@ -60,8 +60,12 @@ static int set_source(const struct switch_tap *tap, struct tap_cpu *cpu, int fd)
 	if (!cpu->ring.base) {
 		cpu->fd = fd;
 		perf_mmap__init(&cpu->ring, NULL, false, NULL);
-		return perf_mmap__mmap(&cpu->ring, &param, fd, (struct perf_cpu){ cpu->cpu }) ?
-		       -errno : 0;
+		if (perf_mmap__mmap(&cpu->ring, &param, fd, (struct perf_cpu){ cpu->cpu }))
+			return -errno;
+		cpu->cursor = (struct ring_cursor){
+			cpu->ring.base, cpu->ring.base + page_size, tap->ring_size, 0, 0,
+		};
+		return 0;
 	}
 	err = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->fd) ? -errno : 0;
 	if (!err) {

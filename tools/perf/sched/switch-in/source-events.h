@@ -4,6 +4,7 @@
 
 #include <internal/mmap.h>
 #include <linux/perf_event.h>
+#include "common/ring.h"
 #include "sched/payload.h"
 
 struct evsel;
@@ -33,6 +34,7 @@ struct tap_cpu {
 	/* Its markers follow those of the CPU before it, and end here. */
 	size_t			end_marker;
 	struct perf_mmap	ring;
+	struct ring_cursor	cursor;
 };
 
 /*

@@ -20,7 +20,7 @@ struct candidate {
 	u64			nr_lost;
 
 	/* For wake-ups: how far the ring is scanned, who ran there, and who was last named. */
-	u64			head, scanned;
+	u64			scanned;
 	int			scanned_tid;
 	u32			named_tid;
 };
@@ -56,9 +56,6 @@ struct perf_sample switch_in__origin(const struct evsel *evsel, int cpu, u64 tim
 /* @sample has the origin, ids and payload. */
 void switch_in__make_sample(const struct evsel *evsel, struct perf_sample sample,
 			    union record *record);
-/* The record at @position, which may be put together in @whole. */
-const union record *switch_in__record_at(const struct switch_in *switch_in, int ring, u64 position,
-					 union record *whole);
 void switch_in__parse(const struct switch_in *switch_in, const struct tap_sample *sample,
 		      struct task_switch *change);
 

@@ -2,7 +2,6 @@
 /* --wakeups: picks those of the target's threads from all of the machine's. */
 #include <api/fs/fs.h>
 #include <errno.h>
-#include <linux/ring_buffer.h>
 #include <perf/threadmap.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,18 +39,18 @@ void wakeups__scan(struct switch_in *switch_in, int ring)
 {
 	const struct tap_cpu *cpu = &switch_in->tap.cpus[ring];
 	struct candidate *state = &switch_in->candidates[ring];
-	u64 head = ring_buffer_read_head(cpu->ring.base);
+	struct ring_cursor ahead = cpu->cursor;
+	const union record *record;
+	union record whole;
 
-	while (state->scanned != head) {
-		union record whole;
-		const union record *record = switch_in__record_at(switch_in, ring, state->scanned,
-								  &whole);
+	ahead.tail = state->scanned;
+	ring_cursor__refresh(&ahead);
+	for (; (record = ring_cursor__peek(&ahead, &whole)); ring_cursor__skip(&ahead)) {
 		const struct tap_marker *trailer =
 			(const void *)record + record->header.size - sizeof(*trailer);
 		int tid = switch_in->sees_real_tids ? (int)trailer->tid : state->scanned_tid;
 		struct task_switch change;
 
-		state->scanned += record->header.size;
 		if (record->header.type == PERF_RECORD_SAMPLE &&
 		    record->sample.id != cpu->wakeup_id) {
 			switch_in__parse(switch_in, &record->sample, &change);
@@ -63,6 +62,7 @@ void wakeups__scan(struct switch_in *switch_in, int ring)
 			members__seen(&switch_in->members, tid, trailer->time);
 		}
 	}
+	state->scanned = ahead.tail;
 }
 
 /* The tracepoint lacks the waker's name, and the file has no other record of a stranger. */

@@ -8,7 +8,6 @@
 #include <linux/btrfs.h>
 #include <linux/btrfs_tree.h>
 #include <linux/kernel.h>
-#include <linux/ring_buffer.h>
 #include <perf/event.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -16,6 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <internal/lib.h>
+#include "common/ring.h"
 #include "perf-sys.h"
 #include "snapshot/binaries/identity.h"
 #include "snapshot/history/files.h"
@@ -24,16 +24,18 @@
 
 static int map_and_read(int fd, struct perf_event_mmap_page *ring, struct file_id *id)
 {
-	const struct perf_record_mmap2 *record = (void *)ring + page_size;
+	struct ring_cursor cursor = { ring, (char *)ring + page_size, page_size, 0, 0 };
 	void *map = mmap(NULL, page_size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	if (map == MAP_FAILED)
 		return -errno;
 	munmap(map, page_size);
 
-	/* The ring's own mapping may have come first. */
-	for (u64 left = ring_buffer_read_head(ring); left; left -= record->header.size,
-	     record = (const void *)record + record->header.size) {
+	/* The ring's own mapping may have come first. The ring is new, so no record wraps. */
+	ring_cursor__refresh(&cursor);
+	for (; !ring_cursor__is_empty(&cursor); ring_cursor__skip(&cursor)) {
+		const struct perf_record_mmap2 *record = ring_cursor__at(&cursor, 0);
+
 		if (record->header.type == PERF_RECORD_MMAP2 &&
 		    record->start == (unsigned long)map) {
 			*id = (struct file_id){

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <linux/kernel.h>
-#include <linux/ring_buffer.h>
 #include <stdlib.h>
 #include "common/hash.h"
-#include "common/ring.h"
 #include "snapshot/history/rings.h"
 
 #define MAX_RECORD (1UL << 16)
+
+struct due_ring {
+	u64		time;
+	struct ring	*ring;
+};
 
 int rings__init(struct rings *rings, int max_nr, u64 sample_type)
 {
@@ -15,15 +18,16 @@ int rings__init(struct rings *rings, int max_nr, u64 sample_type)
 	idmap__init(&rings->file_ids);
 	rings->nr = 0;
 	rings->all = calloc(max_nr, sizeof(*rings->all));
-	rings->heap = calloc(max_nr, sizeof(void *));
+	rings->due = (struct heap){};
 	rings->whole = malloc(MAX_RECORD);
-	return rings->all && rings->heap && rings->whole ? 0 : -ENOMEM;
+	return rings->all && rings->whole &&
+	       heap__reserve(&rings->due, max_nr, sizeof(struct due_ring)) ? 0 : -ENOMEM;
 }
 
 void rings__exit(struct rings *rings)
 {
 	free(rings->all);
-	free(rings->heap);
+	heap__exit(&rings->due);
 	free(rings->whole);
 	hashmap__clear(&rings->file_ids);
 }
@@ -31,29 +35,24 @@ void rings__exit(struct rings *rings)
 struct ring *rings__add(struct rings *rings, void *page, void *data, size_t size, int cpu)
 {
 	rings->all[rings->nr] = (struct ring){
-		.page = page, .data = data, .size = size, .cpu = cpu,
+		.cursor = { .page = page, .data = data, .size = size }, .cpu = cpu,
 	};
 	return &rings->all[rings->nr++];
-}
-
-static const void *ring__at(const struct ring *ring, u64 position)
-{
-	return ring_data__at(ring->data, ring->size, position);
 }
 
 /* Whether the next record is there, and no later than @until. */
 static bool ring__peek(struct ring *ring, const struct record_layout *layout, u64 until)
 {
-	const struct perf_event_header *header = ring__at(ring, ring->tail);
+	const struct perf_event_header *header = ring_cursor__at(&ring->cursor, 0);
 	size_t origin;
 
-	if (ring->tail == ring->head)
+	if (ring_cursor__is_empty(&ring->cursor))
 		return false;
 
 	origin = header->type == PERF_RECORD_SAMPLE ? layout->sample_offset :
 						      header->size - layout->id_size;
-	ring->time = *(const u64 *)ring__at(ring, ring->tail + origin +
-						  offsetof(struct record_origin, time));
+	ring->time = *(const u64 *)ring_cursor__at(&ring->cursor,
+						   origin + offsetof(struct record_origin, time));
 	return ring->time <= until;
 }
 
@@ -91,25 +90,10 @@ static const union perf_event *with_file_id(struct rings *rings, const union per
 
 static const union perf_event *rings__read(struct rings *rings, struct ring *ring)
 {
-	const union perf_event *event;
+	const union perf_event *event = ring_cursor__peek(&ring->cursor, rings->whole);
 
-	event = ring_data__record(ring->data, ring->size, ring->tail, rings->whole);
-	ring->tail += event->header.size;
+	ring_cursor__skip(&ring->cursor);
 	return rings->file_ids.sz ? with_file_id(rings, event) : event;
-}
-
-static void sift_down(struct ring **heap, int nr, int at)
-{
-	struct ring *ring = heap[at];
-
-	for (int child; (child = 2 * at + 1) < nr; at = child) {
-		if (child + 1 < nr && heap[child + 1]->time < heap[child]->time)
-			child++;
-		if (ring->time <= heap[child]->time)
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = ring;
 }
 
 /*
@@ -122,32 +106,33 @@ static void sift_down(struct ring **heap, int nr, int at)
 const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn fn, void *ctx)
 {
 	const struct ring *full = NULL;
-	struct ring **heap = rings->heap;
-	int nr = 0;
+	struct due_ring next;
 
 	for (struct ring *ring = rings->all; ring < rings->all + rings->nr; ring++) {
-		ring->head = ring_buffer_read_head(ring->page);
-		ring->ahead = ring->tail;
-		ring->was_full = !ring->never_drops && ring->head != ring->tail &&
-				 ring->head - ring->tail + min_t(u64, MAX_RECORD, ring->size / 2) >
-				 ring->size;
-		if (ring__peek(ring, &rings->layout, until))
-			heap[nr++] = ring;
-	}
-	for (int i = nr / 2 - 1; i >= 0; i--)
-		sift_down(heap, nr, i);
+		u64 unread = ring_cursor__refresh(&ring->cursor), size = ring->cursor.size;
 
-	while (nr) {
-		struct ring *ring = heap[0];
+		ring->ahead = ring->cursor.tail;
+		ring->was_full = !ring->never_drops && unread &&
+				 unread + min_t(u64, MAX_RECORD, size / 2) > size;
+		if (!ring__peek(ring, &rings->layout, until))
+			continue;
+		next = (struct due_ring){ ring->time, ring };
+		heap__push(&rings->due, &next);
+	}
+
+	while (rings->due.nr) {
+		struct ring *ring = ((struct due_ring *)rings->due.items)->ring;
 
 		fn(ctx, rings__read(rings, ring));
-		ring_buffer_write_tail(ring->page, ring->tail);
-		if (!ring__peek(ring, &rings->layout, until)) {
-			if (ring->was_full && (!full || ring->time < full->time))
-				full = ring;
-			heap[0] = heap[--nr];
+		ring_cursor__release(&ring->cursor);
+		if (ring__peek(ring, &rings->layout, until)) {
+			next = (struct due_ring){ ring->time, ring };
+			heap__replace_first(&rings->due, &next);
+			continue;
 		}
-		sift_down(heap, nr, 0);
+		heap__pop(&rings->due, &next);
+		if (ring->was_full && (!full || ring->time < full->time))
+			full = ring;
 	}
 	return full;
 }
@@ -156,16 +141,17 @@ const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn 
 void rings__look_ahead(struct rings *rings, void (*fn)(void *ctx, u32 tid, bool exec), void *ctx)
 {
 	for (struct ring *ring = rings->all; ring < rings->all + rings->nr; ring++) {
-		u64 head = ring_buffer_read_head(ring->page), at = max(ring->ahead, ring->tail);
+		struct ring_cursor ahead = ring->cursor;
 
-		while (at != head) {
-			const struct perf_event_header *header = ring__at(ring, at);
-			const u32 *pid_tid = ring__at(ring, at + sizeof(*header));
+		ahead.tail = max(ring->ahead, ahead.tail);
+		ring_cursor__refresh(&ahead);
+		for (; !ring_cursor__is_empty(&ahead); ring_cursor__skip(&ahead)) {
+			const struct perf_event_header *header = ring_cursor__at(&ahead, 0);
+			const u32 *pid_tid = ring_cursor__at(&ahead, sizeof(*header));
 
 			if (header->type == PERF_RECORD_COMM)
 				fn(ctx, pid_tid[1], header->misc & PERF_RECORD_MISC_COMM_EXEC);
-			at += header->size;
 		}
-		ring->ahead = head;
+		ring->ahead = ahead.tail;
 	}
 }

@@ -4,18 +4,17 @@
 
 #include <linux/types.h>
 #include <stdbool.h>
+#include "common/heap.h"
+#include "common/ring.h"
 #include "snapshot/history/layout.h"
 #include "util/hashmap.h"
 
 struct ring {
-	struct perf_event_mmap_page *page;
-	const char		*data;
-	size_t			size;
+	struct ring_cursor	cursor;
 	int			cpu;
-	u64			head, tail;
 	/* How far rings__look_ahead() has come in this drain. */
 	u64			ahead;
-	/* Of the record at @tail, or else of the last one read. */
+	/* Of the next record, or else of the last one read. */
 	u64			time;
 	/* So full at the last drain that the kernel may have dropped records. */
 	bool			was_full;
@@ -28,7 +27,8 @@ struct rings {
 	struct record_layout	layout;
 	struct ring		*all;
 	int			nr;
-	struct ring		**heap;
+	/* During a drain: the rings that have a record to give. */
+	struct heap		due;
 	/* For a record that wraps around its ring's end, or gets another id. */
 	void			*whole;
 	/* From the id of a reopened event to a pointer to the id that its records are to have. */

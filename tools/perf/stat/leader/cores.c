@@ -157,7 +157,7 @@ void cores__advance(struct cores *cores, u64 time)
 
 		core__for_each(core, group)
 			track__advance(&group->track, time);
-		if (pacer && !pacer->track.fresh && pacer->track.tail == pacer->track.head)
+		if (pacer && !pacer->track.fresh && ring_cursor__is_empty(&pacer->track.ring))
 			check_online(core);
 	}
 }

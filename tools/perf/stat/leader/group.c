@@ -200,8 +200,8 @@ int group__map(struct group *group, size_t size)
 
 void group__unmap(struct group *group)
 {
-	if (group->track.page)
-		munmap(group->track.page, page_size + group->track.size);
+	if (group->track.ring.page)
+		munmap(group->track.ring.page, page_size + group->track.ring.size);
 	track__set_ring(&group->track, NULL, NULL, 0);
 }
 

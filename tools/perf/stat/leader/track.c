@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <linux/kernel.h>
-#include <linux/ring_buffer.h>
 #include <linux/time64.h>
 #include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
-#include "common/ring.h"
 #include "stat/leader/track.h"
 
 #define QUEUE_SIZE	8
@@ -46,33 +44,30 @@ void track__exit(struct track *track)
 
 void track__set_ring(struct track *track, void *page, const void *data, size_t size)
 {
-	track->page = page;
-	track->data = data;
-	track->size = size;
-	track->head = 0;
-	track->tail = 0;
+	track->ring = (struct ring_cursor){ .page = page, .data = data, .size = size };
 	track->full_at = NEVER;
 }
 
 bool track__look(struct track *track)
 {
 	u64 record = sizeof(struct perf_event_header) + tick__size(track->nr);
+	struct ring_cursor *ring = &track->ring;
 
-	if (!track->page)
+	if (!ring->page)
 		return false;
-	track->head = ring_buffer_read_head(track->page);
+	ring_cursor__refresh(ring);
 	/* The kernel tells of a loss only at its end, which may be after its rows are due. */
-	if (track->head - track->page->data_tail + record >= track->size)
-		track->full_at = track->head;
-	return track->head != track->tail;
+	if (ring->head - ring->page->data_tail + record >= ring->size)
+		track->full_at = ring->head;
+	return !ring_cursor__is_empty(ring);
 }
 
 void track__release(struct track *track)
 {
-	if (!track->page)
+	if (!track->ring.page)
 		return;
 	track__look(track);
-	ring_buffer_write_tail(track->page, track->tail);
+	ring_cursor__release(&track->ring);
 }
 
 static struct tick *queued(const struct track *track, unsigned int i)
@@ -88,11 +83,6 @@ void track__queue(struct track *track, const struct tick *tick)
 	memcpy(queued(track, track->nr_queued - 1), tick, tick__size(track->nr));
 }
 
-static const void *ring_at(const struct track *track, u64 position)
-{
-	return ring_data__at(track->data, track->size, position);
-}
-
 static void lose(struct track *track)
 {
 	/* A THROTTLE may be among the lost. */
@@ -104,22 +94,23 @@ static void lose(struct track *track)
 /* Reads up to the ring's next tick, and returns its time. */
 static u64 peek_ring(struct track *track)
 {
+	struct ring_cursor *ring = &track->ring;
 	const struct perf_event_header *header;
 
-	for (;; track->tail += header->size) {
-		if (track->tail == track->full_at) {
+	for (;; ring_cursor__skip(ring)) {
+		if (ring->tail == track->full_at) {
 			track->full_at = NEVER;
 			lose(track);
 		}
-		if (track->tail == track->head)
+		if (ring_cursor__is_empty(ring))
 			return NEVER;
 
-		header = ring_at(track, track->tail);
+		header = ring_cursor__at(ring, 0);
 		switch (header->type) {
 		case PERF_RECORD_SAMPLE:
 			/* A CPU that goes offline takes its groups apart. */
 			if (header->size == sizeof(*header) + tick__size(track->nr))
-				return *(const u64 *)ring_at(track, track->tail + sizeof(*header));
+				return *(const u64 *)ring_cursor__at(ring, sizeof(*header));
 			break;
 		case PERF_RECORD_LOST:
 			lose(track);
@@ -141,13 +132,12 @@ static u64 peek_ring(struct track *track)
 
 static void read_ring(struct track *track)
 {
-	size_t size = tick__size(track->nr);
+	const size_t header = sizeof(struct perf_event_header), size = tick__size(track->nr);
 
-	track->tail += sizeof(struct perf_event_header);
-	ring_data__copy(track->data, track->size, track->tail, track->next, size);
-	track->tail += size;
+	ring_cursor__copy(&track->ring, header, track->next, size);
+	ring_cursor__skip(&track->ring);
 	/* The next tick's time is about to be read. No CPU follows hundreds of rings by itself. */
-	__builtin_prefetch(ring_at(track, track->tail + sizeof(struct perf_event_header) + size));
+	__builtin_prefetch(ring_cursor__at(&track->ring, header + size));
 }
 
 static void read_queue(struct track *track)

@@ -4,6 +4,7 @@
 #define __PERF_STAT_LEADER_TRACK_H
 
 #include <linux/perf_event.h>
+#include "common/ring.h"
 #include "stat/leader/row.h"
 
 #define TICK_SAMPLE_TYPE	(PERF_SAMPLE_TIME | PERF_SAMPLE_READ)
@@ -25,9 +26,8 @@ struct track_member {
 };
 
 struct track {
-	struct perf_event_mmap_page	*page;
-	const char			*data;
-	u64				size, head, tail;
+	/* It has no page if the events are read with read(). */
+	struct ring_cursor		ring;
 	/* Where the ring was seen to be full. */
 	u64				full_at;
 	/* Ticks from read(), which wait for their row. */
