@@ -34,7 +34,7 @@ $(T_OUT)/batch-cost: tests/workloads/batch-cost.c $(B)/lib/libperfctl.a
 sources = $(patsubst %,tools/perf/$1/%.c,$2)
 
 UNIT_OURS := $(wildcard tools/perf/tests/unit/*.c)
-UNIT_OURS += $(call sources,common,label text units)
+UNIT_OURS += $(call sources,common,json label loop text units)
 
 UNIT_OURS += $(call sources,control,line)
 

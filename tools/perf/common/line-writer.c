@@ -3,41 +3,49 @@
 #include "common/line-writer.h"
 #include "common/text.h"
 
-static void start_field(struct line_writer *writer, const char *name)
+static struct strbuf *begin_csv_field(struct line_writer *writer, const char *name)
 {
-	if (!writer->separator) {
-		strbuf_addstr(&writer->line, writer->line.len ? ", " : "{");
-		text__add_json(&writer->line, name);
-		strbuf_addstr(&writer->line, " : ");
-		return;
-	}
 	if (writer->names.len) {
 		strbuf_addstr(&writer->line, writer->separator);
 		strbuf_addstr(&writer->names, writer->separator);
 	}
 	text__add_csv(&writer->names, name, writer->separator);
+	return &writer->line;
+}
+
+static struct json *open_object(struct line_writer *writer)
+{
+	writer->json.is_spaced = true;
+	if (!writer->json.text.len)
+		json__begin_object(&writer->json, NULL);
+	return &writer->json;
 }
 
 void line_writer__text(struct line_writer *writer, const char *name, const char *text)
 {
-	start_field(writer, name);
 	if (writer->separator)
-		text__add_csv(&writer->line, text, writer->separator);
+		text__add_csv(begin_csv_field(writer, name), text, writer->separator);
 	else
-		text__add_json(&writer->line, text);
+		json__string(open_object(writer), name, text);
 }
 
 void line_writer__number(struct line_writer *writer, const char *name, const char *number)
 {
-	start_field(writer, name);
-	strbuf_addstr(&writer->line, number ?: writer->separator ? "" : "null");
+	if (writer->separator)
+		strbuf_addstr(begin_csv_field(writer, name), number ?: "");
+	else
+		json__literal(open_object(writer), name, number);
 }
 
 void line_writer__end(struct line_writer *writer)
 {
-	if (writer->separator && !writer->has_printed)
+	if (!writer->separator) {
+		json__print_line(&writer->json);
+		return;
+	}
+	if (!writer->has_printed)
 		puts(writer->names.buf);
-	printf("%s%s\n", writer->line.buf, writer->separator ? "" : "}");
+	puts(writer->line.buf);
 	writer->has_printed = true;
 	writer->line.len = 0;
 	writer->names.len = 0;
@@ -45,6 +53,7 @@ void line_writer__end(struct line_writer *writer)
 
 void line_writer__exit(struct line_writer *writer)
 {
+	json__exit(&writer->json);
 	strbuf_release(&writer->line);
 	strbuf_release(&writer->names);
 }

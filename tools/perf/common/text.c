@@ -83,17 +83,6 @@ int text__width(const char *text)
 	return width;
 }
 
-void text__add_json(struct strbuf *out, const char *text)
-{
-	strbuf_addch(out, '"');
-	for (; *text; text++) {
-		if (*text == '"' || *text == '\\')
-			strbuf_addch(out, '\\');
-		strbuf_addch(out, *text);
-	}
-	strbuf_addch(out, '"');
-}
-
 void text__add_csv(struct strbuf *out, const char *text, const char *separator)
 {
 	bool quoted = strchr(text, '"') || strpbrk(text, separator);

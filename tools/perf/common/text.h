@@ -26,8 +26,7 @@ void text__tame(char *text);
 /* In characters, to line columns up. */
 int text__width(const char *text);
 
-/* These take tamed text, and append it as one value. */
-void text__add_json(struct strbuf *out, const char *text);
+/* Appends tamed text as one field. */
 void text__add_csv(struct strbuf *out, const char *text, const char *separator);
 
 /* What a spreadsheet would take for the start of a formula. */

@@ -6,39 +6,39 @@
 #include <time.h>
 #include <unistd.h>
 #include "common/clock.h"
+#include "common/json.h"
 #include "snapshot/exit.h"
 #include "common/messages.h"
 #include "common/text.h"
 #include "snapshot/recorder.h"
 #include "common/units.h"
 
-/* One JSON object, or else a line for each value. */
+/* One JSON object, or else a line for each value that has a title. */
 struct report {
 	struct client	*client;
-	bool		json;
-	struct strbuf	object;
+	bool		is_json;
+	struct json	json;
 };
 
-#define REPORT(c, j) ((struct report){ .client = (c), .json = (j), .object = STRBUF_INIT })
-
-static void put(struct report *report, const char *key, const char *json, const char *title,
-		const char *text)
+static struct report begin_report(struct client *client, bool is_json)
 {
-	if (report->json)
-		strbuf_addf(&report->object, "%c\"%s\":%s", report->object.len ? ',' : '{',
-			    key, json);
-	else if (title)
+	struct report report = { .client = client, .is_json = is_json };
+
+	json__begin_object(&report.json, NULL);
+	return report;
+}
+
+static void put_line(struct report *report, const char *title, const char *text)
+{
+	if (title && !report->is_json)
 		client__say(report->client, ANSWER__OUTPUT, "%-34s %s", title, text);
 }
 
 /* @text has no control characters. */
 static void put_text(struct report *report, const char *key, const char *title, const char *text)
 {
-	struct strbuf quoted = STRBUF_INIT;
-
-	text__add_json(&quoted, text);
-	put(report, key, quoted.buf, title, text);
-	strbuf_release(&quoted);
+	json__string(&report->json, key, text);
+	put_line(report, title, text);
 }
 
 /* People get @text, if there is one. */
@@ -48,7 +48,8 @@ static void put_number(struct report *report, const char *key, const char *title
 	char number[24];
 
 	snprintf(number, sizeof(number), "%" PRIu64, value);
-	put(report, key, number, title, text ?: number);
+	json__literal(&report->json, key, number);
+	put_line(report, title, text ?: number);
 }
 
 static void put_size(struct report *report, const char *key, const char *title, u64 bytes)
@@ -58,14 +59,16 @@ static void put_size(struct report *report, const char *key, const char *title, 
 
 static void put_seconds(struct report *report, const char *key, const char *title, u64 ns)
 {
-	put(report, key, units__decimal(ns / NSEC_PER_USEC, 6).s, title, units__duration(ns).s);
+	json__literal(&report->json, key, units__decimal(ns / NSEC_PER_USEC, 6).s);
+	put_line(report, title, units__duration(ns).s);
 }
 
 static void finish(struct report *report)
 {
-	if (report->json)
-		client__say(report->client, ANSWER__OUTPUT, "%s}", report->object.buf);
-	strbuf_release(&report->object);
+	json__end_object(&report->json);
+	if (report->is_json)
+		client__say(report->client, ANSWER__OUTPUT, "%s", json__take(&report->json));
+	json__exit(&report->json);
 }
 
 static const char *state_of(const struct snapshot *snap, const struct writer *writer)
@@ -83,7 +86,7 @@ static void list_one(struct client *client, const struct snapshot *snap, const s
 	const struct take *take = &snap->take;
 	time_t seconds = (time_t)(snap->wall_time / NSEC_PER_SEC);
 	u64 span = snap->view.end - snap->view.start;
-	struct report report = REPORT(client, json);
+	struct report report;
 	char date[32];
 	struct tm tm;
 
@@ -98,6 +101,7 @@ static void list_one(struct client *client, const struct snapshot *snap, const s
 			    *take->cause ? " [" : "", take->cause, *take->cause ? "]" : "");
 		return;
 	}
+	report = begin_report(client, json);
 	put_number(&report, "id", NULL, snap->id, NULL);
 	put_text(&report, "label", NULL, take->label);
 	put_seconds(&report, "time", NULL, snap->wall_time);
@@ -163,7 +167,7 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	const struct history *history = &recorder->history;
 	const struct snapshot_queue *queue = &recorder->queue;
 	const struct budget *budget = &recorder->budget;
-	struct report report = REPORT(client, json);
+	struct report report = begin_report(client, json);
 	u64 now = clock__ns(recorder->clock);
 	char text[PATH_MAX];
 

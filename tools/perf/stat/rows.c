@@ -6,6 +6,7 @@
 #include <perf/threadmap.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/json.h"
 #include "common/text.h"
 #include "stat/rows.h"
 #include "util/evlist.h"
@@ -35,7 +36,7 @@ size_t evlist__nr_cells(struct evlist *evlist)
 /* perf prints a thread's name as it is, within a string or a field of its own making. */
 static void make_name_safe(char **name, const struct perf_stat_config *config)
 {
-	struct strbuf quoted = STRBUF_INIT;
+	struct json quoted = {};
 
 	text__tame(*name);
 	if (config->csv_output) {
@@ -46,10 +47,10 @@ static void make_name_safe(char **name, const struct perf_stat_config *config)
 				*c = '_';
 		}
 	} else if (config->json_output) {
-		text__add_json(&quoted, *name);
+		json__string(&quoted, NULL, *name);
 		free(*name);
-		*name = strndup(quoted.buf + 1, quoted.len - 2);
-		strbuf_release(&quoted);
+		*name = strndup(quoted.text.buf + 1, quoted.text.len - 2);
+		json__exit(&quoted);
 	}
 }
 

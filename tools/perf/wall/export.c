@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <linux/time64.h>
 #include <stdio.h>
-#include "common/text.h"
+#include "common/json.h"
+#include "common/units.h"
 #include "util/debug.h"
 #include "wall/output.h"
 
 struct trace {
-	struct strbuf	text;
+	struct json	json;
 	u64		nr_events, nr_arrows;
 };
 
@@ -37,53 +38,64 @@ void wall__print_folded(const struct wall_tally *tally)
 	}
 }
 
-static void print_text(struct trace *trace, const char *before, const char *text, const char *after)
+static void begin_event(struct trace *trace, const char *phase, const struct wall_thread *thread,
+			u64 time, const char *name)
 {
-	trace->text.len = 0;
-	text__add_json(&trace->text, text);
-	printf("%s%s%s", before, trace->text.buf, after);
+	json__begin_object(&trace->json, NULL);
+	json__string(&trace->json, "ph", phase);
+	json__int(&trace->json, "pid", thread->pid);
+	json__int(&trace->json, "tid", thread->tid);
+	json__literal(&trace->json, "ts", units__decimal(time, 3).s);
+	json__string(&trace->json, "name", name);
 }
 
-/* All but its closing brace. */
-static void start_event(struct trace *trace, char phase, const struct wall_thread *thread, u64 time,
-			const char *name)
+/* With one argument, unless @value is NULL. */
+static void end_event(struct trace *trace, const char *argument, const char *value)
 {
-	printf("%s\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,\"ts\":%llu.%03u",
-	       trace->nr_events++ ? "," : "", phase, thread->pid, thread->tid,
-	       (unsigned long long)(time / NSEC_PER_USEC), (unsigned int)(time % NSEC_PER_USEC));
-	print_text(trace, ",\"name\":", name, "");
+	if (value) {
+		json__begin_object(&trace->json, "args");
+		json__string(&trace->json, argument, value);
+		json__end_object(&trace->json);
+	}
+	json__end_object(&trace->json);
+	fputs(trace->nr_events++ ? ",\n" : "\n", stdout);
+	fputs(json__take(&trace->json), stdout);
 }
 
 static void name_track(struct trace *trace, struct wall_thread *thread)
 {
 	thread->shown_comm = thread->comm;
 	for (int i = 0; i <= (thread->pid == thread->tid); i++) {
-		start_event(trace, 'M', thread, 0, i ? "process_name" : "thread_name");
-		print_text(trace, ",\"args\":{\"name\":", thread->comm, "}}");
+		begin_event(trace, "M", thread, 0, i ? "process_name" : "thread_name");
+		end_event(trace, "name", thread->comm);
 	}
+}
+
+static void print_arrow_end(struct trace *trace, const char *phase,
+			    const struct wall_thread *thread, u64 time)
+{
+	begin_event(trace, phase, thread, time, "wake-up");
+	json__string(&trace->json, "cat", "wake-up");
+	json__u64(&trace->json, "id", trace->nr_arrows);
+	end_event(trace, NULL, NULL);
 }
 
 /* From the waker's slice to the one in which the thread then runs. */
 static void print_arrow(struct trace *trace, const struct wall_span *span)
 {
-	unsigned long long id = ++trace->nr_arrows;
-
-	start_event(trace, 's', span->waker, span->start, "wake-up");
-	printf(",\"cat\":\"wake-up\",\"id\":%llu}", id);
-	start_event(trace, 'f', span->thread, span->end, "wake-up");
-	printf(",\"cat\":\"wake-up\",\"id\":%llu}", id);
+	trace->nr_arrows++;
+	print_arrow_end(trace, "s", span->waker, span->start);
+	print_arrow_end(trace, "f", span->thread, span->end);
 }
 
 /* Slices have a begin and an end: viewers round a start plus a duration, and they then overlap. */
-static void print_edge(struct trace *trace, char phase, const struct wall_span *span,
+static void print_edge(struct trace *trace, const char *phase, const struct wall_span *span,
 		       const char *name, const struct wall_thread *waker)
 {
 	if (!name)
 		return;
-	start_event(trace, phase, span->thread, phase == 'B' ? span->start : span->end, name);
-	if (waker)
-		print_text(trace, ",\"args\":{\"woken by\":", waker->comm, "}");
-	putchar('}');
+	begin_event(trace, phase, span->thread, *phase == 'B' ? span->start : span->end, name);
+	end_event(trace, "woken by", waker ? waker->comm : NULL);
 }
 
 static void print_span(void *ctx, const struct wall_span *span)
@@ -97,9 +109,9 @@ static void print_span(void *ctx, const struct wall_span *span)
 	if (span->thread->shown_comm != span->thread->comm)
 		name_track(trace, span->thread);
 	for (int i = 0; i < 3; i++)
-		print_edge(trace, 'B', span, names[i], i ? NULL : span->waker);
+		print_edge(trace, "B", span, names[i], i ? NULL : span->waker);
 	for (int i = 3; i--;)
-		print_edge(trace, 'E', span, names[i], i ? NULL : span->waker);
+		print_edge(trace, "E", span, names[i], i ? NULL : span->waker);
 	if (span->state == WALL__WOKEN && span->waker && span->waker->is_recorded)
 		print_arrow(trace, span);
 }
@@ -121,7 +133,9 @@ int wall__print_trace(const struct wall_selection *selection)
 	err = wall_input__read(&input, &look);
 	if (!err) {
 		wall_input__warn(&input);
-		printf("{\"traceEvents\":[");
+		json__begin_object(&trace.json, NULL);
+		json__literal(&trace.json, "traceEvents", "[");
+		fputs(json__take(&trace.json), stdout);
 		err = wall_input__read(&input, &print);
 		printf("\n]}\n");
 	}
@@ -129,7 +143,7 @@ int wall__print_trace(const struct wall_selection *selection)
 		pr_err("no thread has any time in what is selected\n");
 		err = -ENOENT;
 	}
-	strbuf_release(&trace.text);
+	json__exit(&trace.json);
 	wall_input__exit(&input);
 	return err;
 }

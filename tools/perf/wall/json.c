@@ -1,111 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report, as JSON Lines. */
 #include <linux/kernel.h>
-#include <stdio.h>
-#include "common/line-writer.h"
+#include "common/json.h"
 #include "common/units.h"
 #include "wall/output.h"
 
-static void add_count(struct line_writer *line, const char *name, long long count)
+static void add_ms(struct json *json, const char *name, u64 ns)
 {
-	char text[32];
-
-	snprintf(text, sizeof(text), "%lld", count);
-	line_writer__number(line, name, text);
+	json__literal(json, name, units__decimal(ns, 6).s);
 }
 
-static void add_ms(struct line_writer *line, const char *name, u64 ns)
+static void add_thread(struct json *json, const struct wall_thread *thread)
 {
-	line_writer__number(line, name, units__decimal(ns, 6).s);
+	json__int(json, "pid", thread->pid);
+	json__int(json, "tid", thread->tid);
+	json__string(json, "comm", thread->shown_comm);
 }
 
-static void add_text(struct line_writer *line, const char *name, const char *text)
+static void add_other(struct json *json, bool is_waker, const struct wall_thread *other)
 {
-	if (text)
-		line_writer__text(line, name, text);
-	else
-		line_writer__number(line, name, NULL);
+	json__string(json, is_waker ? "waker_comm" : "preemptor_comm", other ? other->comm : NULL);
+	json__int(json, is_waker ? "waker_tid" : "preemptor_tid", other ? other->tid : 0);
 }
 
-static void add_thread(struct line_writer *line, const struct wall_thread *thread)
+static void print_thread(struct json *json, const struct wall_thread *thread)
 {
-	add_count(line, "pid", thread->pid);
-	add_count(line, "tid", thread->tid);
-	line_writer__text(line, "comm", thread->shown_comm);
+	json__begin_object(json, NULL);
+	add_thread(json, thread);
+	add_ms(json, "lifetime_ms", wall_thread__lifetime(thread));
+	add_ms(json, "running_ms", thread->time[WALL__RUNNING]);
+	add_ms(json, "runnable_ms", wall_thread__time(thread, WALL__PREEMPTED, WALL__WOKEN));
+	add_ms(json, "blocked_ms", wall_thread__time(thread, WALL__SLEEP, WALL__BLOCKED));
+	add_ms(json, "unknown_ms", thread->time[WALL__UNKNOWN]);
+	add_ms(json, "preempted_ms", thread->time[WALL__PREEMPTED]);
+	add_ms(json, "woken_ms", thread->time[WALL__WOKEN]);
+	add_ms(json, "sleep_ms", thread->time[WALL__SLEEP]);
+	add_ms(json, "io_ms", thread->time[WALL__IO]);
+	json__print_line(json);
 }
 
-static void add_other(struct line_writer *line, bool is_waker, const struct wall_thread *other)
+static void print_row(struct json *json, const struct wall_row *row, enum wall_view view)
 {
-	add_text(line, is_waker ? "waker_comm" : "preemptor_comm", other ? other->comm : NULL);
-	add_count(line, is_waker ? "waker_tid" : "preemptor_tid", other ? other->tid : 0);
-}
-
-static void print_thread(struct line_writer *line, const struct wall_thread *thread)
-{
-	add_thread(line, thread);
-	add_ms(line, "lifetime_ms", wall_thread__lifetime(thread));
-	add_ms(line, "running_ms", thread->time[WALL__RUNNING]);
-	add_ms(line, "runnable_ms", wall_thread__time(thread, WALL__PREEMPTED, WALL__WOKEN));
-	add_ms(line, "blocked_ms", wall_thread__time(thread, WALL__SLEEP, WALL__BLOCKED));
-	add_ms(line, "unknown_ms", thread->time[WALL__UNKNOWN]);
-	add_ms(line, "preempted_ms", thread->time[WALL__PREEMPTED]);
-	add_ms(line, "woken_ms", thread->time[WALL__WOKEN]);
-	add_ms(line, "sleep_ms", thread->time[WALL__SLEEP]);
-	add_ms(line, "io_ms", thread->time[WALL__IO]);
-	line_writer__end(line);
-}
-
-static void print_row(struct line_writer *line, const struct wall_row *row, enum wall_view view)
-{
+	json__begin_object(json, NULL);
 	if (view == VIEW__STACK)
-		line_writer__text(line, "comm", row->key.comm);
+		json__string(json, "comm", row->key.comm);
 	else
-		add_thread(line, row->key.thread);
-	line_writer__text(line, "state", wall_state__name(row->key.state));
-	add_ms(line, "ms", row->ns);
-	add_count(line, "count", row->count);
+		add_thread(json, row->key.thread);
+	json__string(json, "state", wall_state__name(row->key.state));
+	add_ms(json, "ms", row->ns);
+	json__u64(json, "count", row->count);
 	if (view != VIEW__STACK)
-		add_other(line, view == VIEW__WAKER, row->key.other);
+		add_other(json, view == VIEW__WAKER, row->key.other);
 	if (view != VIEW__PREEMPTOR)
-		add_text(line, "stack", row->key.stack ? row->key.stack->frames : NULL);
-	line_writer__end(line);
+		json__string(json, "stack", row->key.stack ? row->key.stack->frames : NULL);
+	json__print_line(json);
 }
 
-static void print_waits(struct line_writer *line, const struct wall_tally *tally, int most)
+static void print_waits(struct json *json, const struct wall_tally *tally, int most)
 {
 	if (tally->nr_wakeups) {
-		add_count(line, "wakeups", tally->nr_wakeups);
-		add_ms(line, "p50_ms", wall_tally__wake_to_run(tally, 50));
-		add_ms(line, "p90_ms", wall_tally__wake_to_run(tally, 90));
-		add_ms(line, "p99_ms", wall_tally__wake_to_run(tally, 99));
-		add_ms(line, "max_ms", tally->slowest_wakeup);
-		line_writer__end(line);
+		json__begin_object(json, NULL);
+		json__u64(json, "wakeups", tally->nr_wakeups);
+		add_ms(json, "p50_ms", wall_tally__wake_to_run(tally, 50));
+		add_ms(json, "p90_ms", wall_tally__wake_to_run(tally, 90));
+		add_ms(json, "p99_ms", wall_tally__wake_to_run(tally, 99));
+		add_ms(json, "max_ms", tally->slowest_wakeup);
+		json__print_line(json);
 	}
 	for (int i = 0; i < most && tally->longest[i].thread; i++) {
 		const struct wall_span *span = &tally->longest[i];
 
-		add_thread(line, span->thread);
-		line_writer__text(line, "state", wall_state__name(span->state));
-		line_writer__number(line, "start", units__seconds(span->start).s);
-		add_ms(line, "ms", span->end - span->start);
-		add_other(line, true, span->waker);
-		add_text(line, "stack", span->stack ? span->stack->frames : NULL);
-		line_writer__end(line);
+		json__begin_object(json, NULL);
+		add_thread(json, span->thread);
+		json__string(json, "state", wall_state__name(span->state));
+		json__literal(json, "start", units__seconds(span->start).s);
+		add_ms(json, "ms", span->end - span->start);
+		add_other(json, true, span->waker);
+		json__string(json, "stack", span->stack ? span->stack->frames : NULL);
+		json__print_line(json);
 	}
 }
 
 void wall__print_json(const struct wall_tally *tally, size_t most)
 {
-	struct line_writer line = {};
+	struct json json = { .is_spaced = true };
 
 	if (tally->view == VIEW__WAIT) {
-		print_waits(&line, tally, min_t(size_t, most, WALL_LONGEST));
+		print_waits(&json, tally, min_t(size_t, most, WALL_LONGEST));
 	} else if (tally->view == VIEW__THREAD) {
 		for (size_t i = 0; i < min(most, tally->nr_threads); i++)
-			print_thread(&line, tally->threads[i]);
+			print_thread(&json, tally->threads[i]);
 	} else {
 		for (size_t i = 0; i < min(most, tally->nr_rows); i++)
-			print_row(&line, tally->rows[i], tally->view);
+			print_row(&json, tally->rows[i], tally->view);
 	}
-	line_writer__exit(&line);
+	json__exit(&json);
 }

@@ -4,19 +4,19 @@
 #include "stat/batch/fields.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "util/strbuf.h"
 
-void batch__add_json(struct strbuf *out, const struct batch *batch)
+void batch__add_json(struct json *json, const struct batch *batch)
 {
-	strbuf_addf(out, "\"batch\" : %" PRIu64 ", \"label\" : ", batch->number);
-	text__add_json(out, batch->label);
-	strbuf_addf(out, ", \"items\" : %" PRIu64 ", \"start\" : %s, \"duration\" : %s, ",
-		    batch->items, units__seconds(batch->start).s,
-		    units__seconds(batch->duration).s);
+	json__u64(json, "batch", batch->number);
+	json__string(json, "label", batch->label);
+	json__u64(json, "items", batch->items);
+	json__literal(json, "start", units__seconds(batch->start).s);
+	json__literal(json, "duration", units__seconds(batch->duration).s);
 	if (batch->tid)
-		strbuf_addf(out, "\"tid\" : %u, ", batch->tid);
+		json__u64(json, "tid", batch->tid);
 	if (batch->kind == BATCH__INCOMPLETE)
-		strbuf_addstr(out, "\"incomplete\" : true, ");
+		json__literal(json, "incomplete", "true");
+	json__comma(json);
 }
 
 void batch__add_csv(struct strbuf *out, const struct batch *batch, const char *sep)

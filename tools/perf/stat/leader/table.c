@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
+#include "common/json.h"
 #include "stat/leader/table.h"
 #include "stat/leader/tally.h"
 #include "util/counts.h"
@@ -18,25 +19,38 @@ static struct table *table_of(struct perf_stat_config *config)
 	return container_of(config, struct table, rows.config);
 }
 
-static void print_marks(struct table *table, const char *first, const char *next,
-			const char *last)
+/* As members of perf's own object: before its first one, or after its last. */
+static void print_json_marks(struct table *table, bool are_last)
+{
+	struct json json = { .is_spaced = true, .needs_comma = are_last };
+
+	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++) {
+		if (table->marks[i])
+			json__u64(&json, tick_mark__names[i], table->marks[i]);
+		table->marks[i] = 0;
+	}
+	if (!json.text.len)
+		return;
+	if (!are_last)
+		json__comma(&json);
+	fputs(json.text.buf, table->rows.config.output);
+	json__exit(&json);
+}
+
+static void print_marks(struct table *table, const char *opening)
 {
 	FILE *output = table->rows.config.output;
-	const char *before = first;
+	const char *before = opening;
 
 	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++) {
 		if (!table->marks[i])
 			continue;
-		if (table->rows.config.json_output)
-			fprintf(output, "%s\"%s\" : %u", before, tick_mark__names[i],
-				table->marks[i]);
-		else
-			fprintf(output, "%s%u %s", before, table->marks[i], tick_mark__names[i]);
-		before = next;
+		fprintf(output, "%s%u %s", before, table->marks[i], tick_mark__names[i]);
+		before = " ";
 		table->marks[i] = 0;
 	}
-	if (before != first)
-		fputs(last, output);
+	if (before != opening)
+		fputc(']', output);
 }
 
 static void begin_count(struct perf_stat_config *config, struct evsel *evsel, int aggr_idx)
@@ -48,16 +62,16 @@ static void begin_count(struct perf_stat_config *config, struct evsel *evsel, in
 	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++)
 		table->marks[i] = max(table->marks[i], line->marks[i]);
 	if (config->json_output && !config->metric_only)
-		print_marks(table, "", ", ", ", ");
+		print_json_marks(table, false);
 }
 
 /* In CSV the mark goes into the last column, so that all lines have the same columns. */
 static void end_line(struct perf_stat_config *config)
 {
 	if (config->json_output)
-		print_marks(table_of(config), ", ", ", ", "");
+		print_json_marks(table_of(config), true);
 	else
-		print_marks(table_of(config), config->csv_output ? "[" : " [", " ", "]");
+		print_marks(table_of(config), config->csv_output ? "[" : " [");
 }
 
 static int find_aggregate(struct perf_stat_config *config, struct perf_cpu cpu)

@@ -1,10 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* usage: unit [NAME]. Runs that test, or lists them all. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include "tests/unit/unit.h"
+#include "util/debug.h"
 
 static struct unit_test *tests, **last = &tests;
+
+/* Stand-ins for util/debug.c, which would bring in all of perf. */
+int verbose;
+
+int eprintf(int level, int var, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	if (var >= level)
+		vfprintf(stderr, fmt, args);
+	va_end(args);
+	return 0;
+}
 
 void unit__register(struct unit_test *test)
 {

@@ -19,6 +19,7 @@ struct printer {
 	struct batch_sink	sink;
 	struct stat_rows	rows;
 	struct strbuf		heading, prefix;
+	struct json		json;
 
 	size_t			nr_cells;
 	/* For --summary. A cell is unread until a batch has read it. */
@@ -66,13 +67,14 @@ static int add(struct batch_sink *sink, const struct batch *batch, const struct 
 
 	strbuf_setlen(&printer->prefix, 0);
 	if (config->json_output)
-		batch__add_json(&printer->prefix, batch);
+		batch__add_json(&printer->json, batch);
 	else if (config->csv_output)
 		batch__add_csv(&printer->prefix, batch, config->csv_sep);
 	else
 		add_plain_prefix(&printer->prefix, batch);
 	stat_rows__load(&printer->rows, cells, batch->duration);
-	stat_rows__print(&printer->rows, printer->prefix.buf);
+	stat_rows__print(&printer->rows,
+			 config->json_output ? json__take(&printer->json) : printer->prefix.buf);
 	return printer->rows.len >= FLUSH_SIZE ? stat_rows__flush(&printer->rows) : 0;
 }
 
@@ -111,6 +113,7 @@ static void delete(struct batch_sink *sink)
 	stat_rows__exit(&printer->rows);
 	strbuf_release(&printer->heading);
 	strbuf_release(&printer->prefix);
+	json__exit(&printer->json);
 	free(printer->total);
 	free(printer);
 }
@@ -123,6 +126,7 @@ int batch_printer__new(struct batch_sink **sink, struct evlist *evlist, struct t
 	if (!printer)
 		return -ENOMEM;
 	printer->sink = (struct batch_sink){ add, flush, finish, delete };
+	printer->json.is_spaced = true;
 	*sink = &printer->sink;
 
 	printer->nr_cells = evlist__nr_cells(evlist);

@@ -7,6 +7,7 @@
 #include "stat/batch/report/figures.h"
 #include "stat/batch/report/report.h"
 #include "common/text.h"
+#include "common/units.h"
 
 struct row_printer {
 	const struct batch_view		*view;
@@ -14,6 +15,7 @@ struct row_printer {
 	/* NULL for JSON. */
 	const char			*sep;
 	struct strbuf			line;
+	struct json			json;
 };
 
 static void print_names(struct row_printer *printer)
@@ -33,34 +35,34 @@ static void print_names(struct row_printer *printer)
 static void add_count(struct row_printer *printer, const struct batch_column *column,
 		      const struct batch_value *value)
 {
-	struct strbuf *line = &printer->line;
+	struct figure count = {};
 
-	if (!printer->sep) {
-		strbuf_addstr(line, line->buf[line->len - 1] == '{' ? "" : ", ");
-		text__add_json(line, column->name);
-		strbuf_addstr(line, value->share ? " : " : " : null");
-	}
 	if (value->share && column->scale == 1)
-		strbuf_addf(line, "%" PRIu64, value->count);
+		snprintf(count.s, sizeof(count.s), "%" PRIu64, value->count);
 	else if (value->share)
-		strbuf_addstr(line, figure__exact(column, (double)value->count).s);
-	strbuf_addstr(line, printer->sep ?: "");
+		count = figure__exact(column, (double)value->count);
+	if (printer->sep) {
+		strbuf_addstr(&printer->line, count.s);
+		strbuf_addstr(&printer->line, printer->sep);
+	} else {
+		json__literal(&printer->json, column->name, value->share ? count.s : NULL);
+	}
 }
 
 static void print_row(struct row_printer *printer, const struct batch *batch,
 		      const struct batch_value *values)
 {
 	const struct batch_reader *reader = printer->reader;
-	struct strbuf *line = &printer->line;
+	struct json *json = &printer->json;
 	u32 share = FULL_SHARE;
 
-	line->len = 0;
+	printer->line.len = 0;
 	if (printer->sep) {
-		batch__add_csv(line, batch, printer->sep);
+		batch__add_csv(&printer->line, batch, printer->sep);
 	} else {
-		strbuf_addch(line, '{');
-		batch__add_json(line, batch);
-		strbuf_addstr(line, "\"counts\" : {");
+		json__begin_object(json, NULL);
+		batch__add_json(json, batch);
+		json__begin_object(json, "counts");
 	}
 	for (size_t i = 1; i < reader->nr_columns; i++) {
 		if (!batch_view__shows(printer->view, &reader->columns[i]))
@@ -68,8 +70,13 @@ static void print_row(struct row_printer *printer, const struct batch *batch,
 		add_count(printer, &reader->columns[i], &values[i]);
 		share = min(share, values[i].share);
 	}
-	printf(printer->sep ? "%s%u.%02u\n" : "%s}, \"pcnt-running\" : %u.%02u}\n", line->buf,
-	       share / 100, share % 100);
+	if (printer->sep) {
+		printf("%s%u.%02u\n", printer->line.buf, share / 100, share % 100);
+		return;
+	}
+	json__end_object(json);
+	json__literal(json, "pcnt-running", units__decimal(share, 2).s);
+	json__print_line(json);
 }
 
 /* In constant memory. Returns how many. */
@@ -105,6 +112,7 @@ static const char *print(const struct report_opts *opts, struct batch_reader *re
 	struct batch_tally tally = { .label = view->label, .max_slowest = opts->slowest };
 	struct row_printer printer = {
 		.view = view, .reader = reader, .sep = view->json ? NULL : view->separator ?: ",",
+		.json.is_spaced = true,
 	};
 	const char *problem = view->label ? "has no batch with that label" : "has no batches";
 
@@ -126,6 +134,7 @@ static const char *print(const struct report_opts *opts, struct batch_reader *re
 	}
 	batch_tally__exit(&tally);
 	strbuf_release(&printer.line);
+	json__exit(&printer.json);
 	return problem;
 }
 
