@@ -58,8 +58,8 @@ UNIT_OBJECTS := $(patsubst %.c,%.o,$(UNIT_OURS) $(UNIT_THEIRS:$(CURDIR)/%=%))
 
 # $(call unit-program,name,more options)
 define unit-program
-$(T_OUT)/$1.d/%.o: %.c
-	@mkdir -p $$(@D) && $$(CC) $$(UNIT_CFLAGS) $2 -MD -MP -c $$< -o $$@
+$(T_OUT)/$1.d/%.o: %.c tests/tests.mk
+	@mkdir -p $$(@D) && $$(CC) $$(UNIT_CFLAGS) $2 -MD -MP -MT $$@ -c $$< -o $$@
 
 $(T_OUT)/$1: $(addprefix $(T_OUT)/$1.d/,$(UNIT_OBJECTS))
 	@echo "  LINK    $$@"

@@ -1,39 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
+#include <linux/string.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include "common/json.h"
+#include "common/units.h"
 
-static void add_string(struct strbuf *text, const char *string)
+/* Room for a comma, a colon, their spaces and four quotes. */
+#define PUNCTUATION 9
+
+static char *put_string(char *to, const char *string)
 {
-	strbuf_addch(text, '"');
-	for (;; string++) {
-		size_t len = strcspn(string, "\"\\");
-
-		strbuf_add(text, string, len);
-		string += len;
-		if (!*string)
-			break;
-		strbuf_addf(text, "\\%c", *string);
+	*to++ = '"';
+	for (; *string; string++) {
+		if (*string == '"' || *string == '\\')
+			*to++ = '\\';
+		*to++ = *string;
 	}
-	strbuf_addch(text, '"');
+	*to++ = '"';
+	return to;
+}
+
+/* All of a member at once: an exported timeline has millions. */
+static void add(struct json *json, const char *name, const char *value, bool is_string)
+{
+	char *to;
+
+	if (strbuf_grow(&json->text, 2 * (strlen(name ?: "") + strlen(value)) + PUNCTUATION))
+		return;
+	to = json->text.buf + json->text.len;
+	if (json->needs_comma)
+		to = json->is_spaced ? stpcpy(to, ", ") : stpcpy(to, ",");
+	if (name) {
+		to = put_string(to, name);
+		to = json->is_spaced ? stpcpy(to, " : ") : stpcpy(to, ":");
+	}
+	to = is_string ? put_string(to, value) : stpcpy(to, value);
+	*to = '\0';
+	json->text.len = to - json->text.buf;
+	json->needs_comma = true;
 }
 
 void json__comma(struct json *json)
 {
-	if (json->needs_comma)
-		strbuf_addstr(&json->text, json->is_spaced ? ", " : ",");
+	add(json, NULL, "", false);
 	json->needs_comma = false;
-}
-
-static void begin_member(struct json *json, const char *name)
-{
-	json__comma(json);
-	json->needs_comma = true;
-	if (!name)
-		return;
-	add_string(&json->text, name);
-	strbuf_addstr(&json->text, json->is_spaced ? " : " : ":");
 }
 
 void json__begin_object(struct json *json, const char *name)
@@ -50,27 +61,25 @@ void json__end_object(struct json *json)
 
 void json__string(struct json *json, const char *name, const char *value)
 {
-	json__literal(json, name, value ? "" : NULL);
-	if (value)
-		add_string(&json->text, value);
+	add(json, name, value ?: "null", value);
 }
 
 void json__literal(struct json *json, const char *name, const char *value)
 {
-	begin_member(json, name);
-	strbuf_addstr(&json->text, value ?: "null");
+	add(json, name, value ?: "null", false);
 }
 
 void json__u64(struct json *json, const char *name, u64 value)
 {
-	begin_member(json, name);
-	strbuf_addf(&json->text, "%" PRIu64, value);
+	add(json, name, units__decimal(value, 0).s, false);
 }
 
 void json__int(struct json *json, const char *name, int value)
 {
-	begin_member(json, name);
-	strbuf_addf(&json->text, "%d", value);
+	char text[16] = "-";
+
+	strlcpy(text + (value < 0), units__decimal(llabs(value), 0).s, sizeof(text) - 1);
+	add(json, name, text, false);
 }
 
 const char *json__take(struct json *json)

@@ -105,14 +105,18 @@ struct units_text units__size(u64 bytes)
 	return format(bytes, 1 << 10, "K");
 }
 
+/* Not printf(), which would be most of the cost of a row in CSV or JSON. */
 struct units_text units__decimal(u64 value, int decimals)
 {
+	char digits[2 * sizeof(struct units_text)], *first = digits + sizeof(struct units_text) - 1;
 	struct units_text text;
-	u64 one = 1;
 
-	for (int i = 0; i < decimals; i++)
-		one *= 10;
-	snprintf(text.s, sizeof(text.s), "%" PRIu64 ".%0*" PRIu64, value / one, decimals,
-		 value % one);
+	memset(first, 0, sizeof(text));
+	for (int place = 0; value || place <= decimals; place++, value /= 10) {
+		if (place && place == decimals)
+			*--first = '.';
+		*--first = (char)('0' + value % 10);
+	}
+	memcpy(&text, first, sizeof(text));
 	return text;
 }

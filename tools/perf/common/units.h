@@ -16,7 +16,7 @@ struct units_text {
 /* The parsers accept these two. */
 struct units_text units__duration(u64 ns);
 struct units_text units__size(u64 bytes);
-/* @value is in units of the last decimal. Exact, and with a point in every locale. */
+/* @value is in units of the last decimal. Exact; any point is a point in every locale. */
 struct units_text units__decimal(u64 value, int decimals);
 
 static inline struct units_text units__seconds(u64 ns)

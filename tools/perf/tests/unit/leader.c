@@ -97,7 +97,7 @@ UNIT_TEST(leader_256_rings_with_wrap_skew_and_loss)
 	boot(NR_RINGS, STEP, 16384);
 	for (int cpu = 3; cpu < NR_RINGS; cpu += 4) {
 		machine.groups[cpu].size = 1024;
-		machine.groups[cpu].track.size = 1024;
+		machine.groups[cpu].track.ring.size = 1024;
 	}
 
 	for (int row = 1; row <= NR_ROWS; row++) {
