@@ -43,7 +43,7 @@ UNIT_OURS += $(call sources,snapshot/history,feed files history hits ksyms layou
 UNIT_OURS += $(call sources,snapshot/history,queue rings tasks)
 
 UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring report/statistics)
-UNIT_OURS += $(call sources,stat/leader,plan track) tools/lib/perfctl/link.c
+UNIT_OURS += $(call sources,stat/leader,aligner packing) tools/lib/perfctl/shm.c
 
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
 		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/rbtree.c lib/string.c lib/zalloc.c \
@@ -71,7 +71,7 @@ endef
 $(eval $(call unit-program,unit))
 $(eval $(call unit-program,unit-sanitized,$$(SANITIZE)))
 
-$(T_OUT)/align-cost: tools/perf/stat/leader/track.c tools/perf/stat/leader/track.h tools/perf/tests/unit/ticks.h
+$(T_OUT)/align-cost: tools/perf/stat/leader/aligner.c tools/perf/stat/leader/aligner.h tools/perf/tests/unit/ticks.h
 $(T_OUT)/align-cost $(T_OUT)/stalls: $(T_OUT)/%: tests/workloads/%.c
 	@mkdir -p $(@D) && $(CC) $(UNIT_CFLAGS) $(filter %.c,$^) -o $@
 

@@ -27,15 +27,15 @@ int main(int argc, char **argv)
 
 		spent -= clock__ns(CLOCK_THREAD_CPUTIME_ID);
 		for (size_t cpu = 0; cpu < nr; cpu++)
-			track__look(&groups[cpu].track);
+			aligner__poll(&groups[cpu].aligner);
 		for (u64 i = done + 1; i <= done + PASS; i++) {
 			for (size_t cpu = 0; cpu < nr; cpu++)
-				track__advance(&groups[cpu].track, i * STEP);
+				aligner__advance(&groups[cpu].aligner, i * STEP);
 			for (size_t cpu = 0; cpu < nr; cpu++)
-				track__fill(&groups[cpu].track, i * STEP, &row);
+				aligner__fill(&groups[cpu].aligner, i * STEP, &row);
 		}
 		for (size_t cpu = 0; cpu < nr; cpu++)
-			track__release(&groups[cpu].track);
+			aligner__release(&groups[cpu].aligner);
 		spent += clock__ns(CLOCK_THREAD_CPUTIME_ID);
 	}
 	printf("%.1f\n", (double)spent / (double)(done * nr));

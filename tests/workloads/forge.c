@@ -45,7 +45,7 @@ static void garbage(struct perfctl_shared *shared, size_t size)
 		/* Small numbers get past more checks. */
 		for (size_t i = 0; i < size / 4; i++)
 			((uint32_t *)shared)[i] = round % 2 ? random() * 2 : random() % 3;
-		perfctl_ring_bell(shared);
+		perfctl_wake_reader(shared);
 		usleep(1000);
 	}
 }

@@ -72,13 +72,13 @@ struct perfctl_shared {
 	/* Set by perf when it has stopped reading. */
 	uint32_t		closed;
 	/* Set by perf if it stores the batches, and so has a use for their pace. */
-	uint32_t		pace_wanted;
+	uint32_t		probe_wanted;
 	/* Taken by the one thread that is to measure empty batches. */
 	uint32_t		calibration_wanted;
 	/* Why a thread last failed to open its events. */
 	uint32_t		open_errno;
 	/* A futex that perf waits on. */
-	uint32_t		bell;
+	uint32_t		wakeups;
 	/* A robust futex, in which the kernel sets FUTEX_OWNER_DIED if perf is killed. */
 	uint32_t		reader;
 
@@ -110,8 +110,8 @@ enum perfctl_row_kind {
 struct perfctl_row {
 	uint32_t	state, tid;
 	uint16_t	kind, label_len;
-	/* See pace.h. */
-	uint32_t	pace;
+	/* See speed-probe.h. */
+	uint32_t	probe_ns;
 	/* CLOCK_MONOTONIC, in nanoseconds. */
 	uint64_t	start, duration;
 	uint64_t	items;
@@ -123,10 +123,10 @@ static inline size_t perfctl_slot_size(size_t nr_words)
 	return sizeof(struct perfctl_row) + nr_words * sizeof(uint64_t) + PERFCTL_LABEL_MAX;
 }
 
-static inline void perfctl_ring_bell(struct perfctl_shared *shared)
+static inline void perfctl_wake_reader(struct perfctl_shared *shared)
 {
-	__atomic_add_fetch(&shared->bell, 1, __ATOMIC_SEQ_CST);
-	syscall(SYS_futex, &shared->bell, FUTEX_WAKE, 1, NULL, NULL, 0);
+	__atomic_add_fetch(&shared->wakeups, 1, __ATOMIC_SEQ_CST);
+	syscall(SYS_futex, &shared->wakeups, FUTEX_WAKE, 1, NULL, NULL, 0);
 }
 
 /* Unlike strtoul(), safe in a signal handler. */

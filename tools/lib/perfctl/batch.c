@@ -6,30 +6,30 @@
 #include <string.h>
 #include <sys/queue.h>
 #include "counters.h"
-#include "pace.h"
+#include "speed-probe.h"
 
 #define NR_EMPTY_BATCHES 101
 
 struct thread {
 	LIST_ENTRY(thread)	node;
-	uint32_t		tid;
+	uint32_t			tid;
 	/* Why its events did not open. */
-	int			err;
+	int				err;
 	/* Why the current batch is not measured. It was counted as lost when it began. */
-	int			refusal;
-	bool			in_batch;
-	uint32_t		label_len;
-	char			label[PERFCTL_LABEL_MAX];
-	uint64_t		start;
-	struct perfctl_pace	pace;
-	struct perfctl_counters	counters;
+	int				refusal;
+	bool				in_batch;
+	uint32_t			label_len;
+	char				label[PERFCTL_LABEL_MAX];
+	uint64_t			start;
+	struct perfctl_speed_probe	probe;
+	struct perfctl_counters		counters;
 	/* The reading at the batch's start, then room for the one at its end. */
-	uint64_t		words[];
+	uint64_t			words[];
 };
 
 /* Set before main(). */
 const struct perfctl_calls *perfctl_attached;
-static struct perfctl_link perf;
+static struct perfctl_shm perf;
 static pthread_key_t thread_key;
 
 /* For a forked child to close. Not used by a batch. */
@@ -71,13 +71,13 @@ static int finish_batch(struct thread *thread, enum perfctl_row_kind kind, uint6
 
 	perfctl_counters__read(&thread->counters, &perf, after);
 	set_in_batch(thread, false);
-	if (perf.shared->pace_wanted)
-		perfctl_pace__update(&thread->pace, end);
+	if (perf.shared->probe_wanted)
+		perfctl_speed_probe__update(&thread->probe, end);
 
-	row = perfctl_link__reserve(&perf, &wake);
+	row = perfctl_shm__reserve(&perf, &wake);
 	if (!row) {
 		if (kind != PERFCTL_ROW_EMPTY)
-			perfctl_link__lose(&perf, PERFCTL_LOST_FULL);
+			perfctl_shm__count_loss(&perf, PERFCTL_LOST_FULL);
 		return -ENOBUFS;
 	}
 	row->kind = kind;
@@ -86,12 +86,12 @@ static int finish_batch(struct thread *thread, enum perfctl_row_kind kind, uint6
 	row->start = thread->start;
 	row->duration = end - thread->start;
 	row->items = items;
-	row->pace = thread->pace.ns;
+	row->probe_ns = thread->probe.ns;
 	subtract(row->words, thread->words, after);
 	memcpy(row->words + perf.nr_words, thread->label, thread->label_len);
-	perfctl_link__commit(row);
+	perfctl_shm__commit(row);
 	if (wake)
-		perfctl_ring_bell(perf.shared);
+		perfctl_wake_reader(perf.shared);
 	return 0;
 }
 
@@ -199,13 +199,13 @@ static int begin(const char *label)
 	size_t len = label ? strnlen(label, PERFCTL_LABEL_MAX + 1) : 0;
 
 	if (!thread) {
-		perfctl_link__lose(&perf, PERFCTL_LOST_NO_EVENTS);
+		perfctl_shm__count_loss(&perf, PERFCTL_LOST_NO_EVENTS);
 		return -ENOMEM;
 	}
 	abandon_batch(thread);
 	thread->refusal = thread->err ?: len > PERFCTL_LABEL_MAX ? -ENAMETOOLONG : 0;
 	if (thread->refusal) {
-		perfctl_link__lose(&perf, thread->err ? PERFCTL_LOST_NO_EVENTS :
+		perfctl_shm__count_loss(&perf, thread->err ? PERFCTL_LOST_NO_EVENTS :
 							PERFCTL_LOST_LABEL);
 		return thread->refusal;
 	}
@@ -223,7 +223,7 @@ static int end(uint64_t items)
 	if (thread && thread->in_batch)
 		return finish_batch(thread, PERFCTL_ROW_COMPLETE, items);
 	if (!thread || !thread->refusal) {
-		perfctl_link__lose(&perf, PERFCTL_LOST_NO_BEGIN);
+		perfctl_shm__count_loss(&perf, PERFCTL_LOST_NO_BEGIN);
 		return -EINVAL;
 	}
 	refusal = thread->refusal;
@@ -258,11 +258,11 @@ static __attribute__((constructor(101))) void attach(void)
 {
 	static const struct perfctl_calls calls = { call_begin, call_end };
 	int saved_errno = errno;
-	struct perfctl_link link = {};
+	struct perfctl_shm shm = {};
 
-	if (perfctl_link__attach(&link) && !pthread_key_create(&thread_key, thread__delete) &&
+	if (perfctl_shm__attach(&shm) && !pthread_key_create(&thread_key, thread__delete) &&
 	    !pthread_atfork(lock_threads, unlock_threads, forget_threads)) {
-		perf = link;
+		perf = shm;
 		perfctl_attached = &calls;
 	}
 	errno = saved_errno;

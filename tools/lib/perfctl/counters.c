@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include "counters.h"
-#include "files.h"
+#include "fd-limit.h"
 #include "userread.h"
 
 static void unmap_group(struct perf_event_mmap_page **pages, uint32_t nr)
@@ -37,7 +37,7 @@ static int open_event(struct perfctl_counters *counters, struct perfctl_event *e
 
 	if (fd < 0)
 		return -errno;
-	fd = perfctl_files__set_aside(fd);
+	fd = perfctl_move_fd_above_limit(fd);
 	if (fd < 0)
 		return fd;
 	counters->fds[counters->nr_open++] = fd;
@@ -60,10 +60,10 @@ static int open_group(struct perfctl_counters *counters, struct perfctl_event *e
 	return ioctl(*fds, PERF_EVENT_IOC_ENABLE, 0) ? -errno : 0;
 }
 
-int perfctl_counters__open(struct perfctl_counters *counters, const struct perfctl_link *link)
+int perfctl_counters__open(struct perfctl_counters *counters, const struct perfctl_shm *shm)
 {
-	for (uint32_t i = 0; i < link->nr_events; i += link->group_size[i]) {
-		int err = open_group(counters, &link->shared->events[i], link->group_size[i]);
+	for (uint32_t i = 0; i < shm->nr_events; i += shm->group_size[i]) {
+		int err = open_group(counters, &shm->shared->events[i], shm->group_size[i]);
 
 		if (err) {
 			perfctl_counters__close(counters, true);
@@ -101,12 +101,12 @@ static bool read_from_pages(struct perf_event_mmap_page *const *pages, uint32_t 
 }
 
 void perfctl_counters__read(const struct perfctl_counters *counters,
-			    const struct perfctl_link *link, uint64_t *words)
+			    const struct perfctl_shm *shm, uint64_t *words)
 {
-	for (uint32_t i = 0, nr; i < link->nr_events; i += nr) {
+	for (uint32_t i = 0, nr; i < shm->nr_events; i += nr) {
 		long size;
 
-		nr = link->group_size[i];
+		nr = shm->group_size[i];
 		size = (long)((PERFCTL_WORD_COUNTS + nr) * sizeof(*words));
 		/* read() would be a cancellation point. */
 		if (!(counters->pages[i] && read_from_pages(&counters->pages[i], nr, words)) &&

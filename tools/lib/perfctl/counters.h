@@ -2,7 +2,7 @@
 #ifndef PERFCTL_COUNTERS_H
 #define PERFCTL_COUNTERS_H
 
-#include "link.h"
+#include "shm.h"
 
 struct perf_event_mmap_page;
 
@@ -15,11 +15,11 @@ struct perfctl_counters {
 };
 
 /* Returns 0 or a negative errno. */
-int perfctl_counters__open(struct perfctl_counters *counters, const struct perfctl_link *link);
+int perfctl_counters__open(struct perfctl_counters *counters, const struct perfctl_shm *shm);
 /* A forked child has the descriptors, but not the pages. */
 void perfctl_counters__close(struct perfctl_counters *counters, bool unmap);
 /* Fills link->nr_words words. May change errno. */
 void perfctl_counters__read(const struct perfctl_counters *counters,
-			    const struct perfctl_link *link, uint64_t *words);
+			    const struct perfctl_shm *shm, uint64_t *words);
 
 #endif /* PERFCTL_COUNTERS_H */

@@ -34,7 +34,7 @@ struct batch {
 	/* 0 for a batch from the control fd. */
 	u32		tid;
 	/* How slow the CPU was at about that time; see perfctl's pace.h. 0 if not known. */
-	u32		pace;
+	u32		probe_ns;
 	/* From 1, in the order in which perf got them. */
 	u64		number;
 	/* In nanoseconds; the start is from that of the recording. */

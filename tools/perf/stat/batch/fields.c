@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <linux/kernel.h>
-#include "stat/batch/fields.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "stat/batch/fields.h"
 
 void batch__add_json(struct json *json, const struct batch *batch)
 {

@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include "common/clock.h"
-#include "stat/leader/group.h"
 #include "perf-sys.h"
+#include "stat/leader/group.h"
 #include "util/evsel.h"
 #include "util/pmu.h"
 
@@ -46,44 +46,44 @@ static u64 read_value(int fd)
  * Gives the members what they missed while throttled. The twin is read first, so what
  * happens between the two reads is left for the next time, and never counted twice.
  */
-static void recover(struct track *track, const struct tick *tick)
+static void recover(struct aligner *aligner, const struct tick *tick)
 {
-	struct group *group = container_of(track, struct group, track);
+	struct leader_group *group = container_of(aligner, struct leader_group, aligner);
 
 	/* Time off the PMU is made up for by scaling. */
 	if (tick->run != tick->ena)
 		return;
-	for (size_t i = 0; i < track->nr; i++) {
-		const struct group_member *member = &group->members[i];
-		struct track_member *counts = &track->members[i];
+	for (size_t i = 0; i < aligner->nr; i++) {
+		const struct leader_member *member = &group->members[i];
+		struct aligner_member *counts = &aligner->members[i];
 
 		if (evsel__is_clock(member->evsel)) {
-			counts->base.val = counts->latest.val + tick->run - track->last->run -
+			counts->base.val = counts->latest.val + tick->run - aligner->last->run -
 					   tick->values[i];
-		} else if (member->twin_fd >= 0) {
-			u64 twin = member->twin_base + read_value(member->twin_fd);
+		} else if (member->backup_fd >= 0) {
+			u64 backup = member->backup_base + read_value(member->backup_fd);
 			u64 own = counts->base.val + read_value(member->fd);
 
-			counts->base.val += max(twin, own) - own;
+			counts->base.val += max(backup, own) - own;
 		}
 	}
 }
 
-int group__init(struct group *group, const struct ticker *ticker, struct perf_cpu cpu,
-		struct evsel **evsels, size_t nr)
+int leader_group__init(struct leader_group *group, const struct leader_event *event,
+		       struct perf_cpu cpu, struct evsel **evsels, size_t nr)
 {
-	*group = (struct group){
-		.ticker = ticker, .cpu = cpu, .fd = -1,
+	*group = (struct leader_group){
+		.event = event, .cpu = cpu, .fd = -1,
 		.members = calloc(nr + 1, sizeof(*group->members)),
 		.reading = calloc(1, tick__size(nr)),
 	};
 	if (!group->members || !group->reading)
 		return -ENOMEM;
 	for (size_t i = 0; i < nr; i++)
-		group->members[i] = (struct group_member){ evsels[i], .fd = -1, .twin_fd = -1 };
-	if (track__init(&group->track, nr, ticker->step))
+		group->members[i] = (struct leader_member){ evsels[i], .fd = -1, .backup_fd = -1 };
+	if (aligner__init(&group->aligner, nr, event->step))
 		return -ENOMEM;
-	group->track.recover = recover;
+	group->aligner.recover = recover;
 	return 0;
 }
 
@@ -117,40 +117,40 @@ static int open_counter(struct perf_event_attr attr, const char *filter, struct 
 	return fd;
 }
 
-static int open_members(struct group *group, bool with_twins)
+static int open_members(struct leader_group *group, bool with_backups)
 {
-	struct perf_event_attr attr = group->ticker->attr;
+	struct perf_event_attr attr = group->event->attr;
 
 	attr.pinned = group->pinned;
 	group->fd = open_event(&attr, group->cpu, -1);
 	if (group->fd < 0)
 		return group->fd;
 
-	for (size_t i = 0; i < group->track.nr; i++) {
-		struct group_member *member = &group->members[i];
+	for (size_t i = 0; i < group->aligner.nr; i++) {
+		struct leader_member *member = &group->members[i];
 		struct evsel *evsel = member->evsel;
 
 		member->fd = open_counter(evsel->core.attr, evsel->filter, group->cpu, group->fd);
 		if (member->fd < 0)
 			return member->fd;
-		if (!with_twins || evsel__needs_counter(evsel) || evsel__is_clock(evsel))
+		if (!with_backups || evsel__needs_counter(evsel) || evsel__is_clock(evsel))
 			continue;
-		member->twin_base = group->track.members[i].latest.val;
-		member->twin_fd = open_counter(evsel->core.attr, evsel->filter, group->cpu, -1);
-		if (member->twin_fd < 0)
-			return member->twin_fd;
+		member->backup_base = group->aligner.members[i].latest.val;
+		member->backup_fd = open_counter(evsel->core.attr, evsel->filter, group->cpu, -1);
+		if (member->backup_fd < 0)
+			return member->backup_fd;
 	}
 	return 0;
 }
 
-int group__open(struct group *group)
+int leader_group__open(struct leader_group *group)
 {
-	int err = open_members(group, !group->track.pacer);
+	int err = open_members(group, !group->aligner.primary);
 
-	memset(group->reading, 0, tick__size(group->track.nr));
+	memset(group->reading, 0, tick__size(group->aligner.nr));
 	group->is_new = true;
 	if (err)
-		group__close(group);
+		leader_group__close(group);
 	return err;
 }
 
@@ -158,9 +158,9 @@ int group__open(struct group *group)
  * The kernel accepts a group that needs a counter which the NMI watchdog holds, and
  * then never runs it. A pinned one is run at once, or fails and reads as empty.
  */
-int group__try(struct group *group, const struct perf_event_attr **pinned, size_t nr)
+int leader_group__try(struct leader_group *group, const struct perf_event_attr **pinned, size_t nr)
 {
-	size_t size = tick__size(group->track.nr + nr), nr_open = 0;
+	size_t size = tick__size(group->aligner.nr + nr), nr_open = 0;
 	int *fds = calloc(nr + 1, sizeof(*fds)), ret = -ENOMEM;
 	void *reading = malloc(size);
 
@@ -180,7 +180,7 @@ int group__try(struct group *group, const struct perf_event_attr **pinned, size_
 	} else if (group->fd >= 0 && ret != -EMFILE && ret != -ENFILE && ret != -ENOMEM) {
 		ret = 0;
 	}
-	group__close(group);
+	leader_group__close(group);
 	while (nr_open)
 		close_fd(&fds[--nr_open]);
 	free(fds);
@@ -188,50 +188,52 @@ int group__try(struct group *group, const struct perf_event_attr **pinned, size_
 	return ret;
 }
 
-int group__map(struct group *group, size_t size)
+int leader_group__map(struct leader_group *group, size_t size)
 {
 	char *page = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, group->fd, 0);
 
 	if (page == MAP_FAILED)
 		return -errno;
-	track__set_ring(&group->track, page, page + page_size, size);
+	aligner__set_ring(&group->aligner, page, page + page_size, size);
 	return 0;
 }
 
-void group__unmap(struct group *group)
+void leader_group__unmap(struct leader_group *group)
 {
-	if (group->track.ring.page)
-		munmap(group->track.ring.page, page_size + group->track.ring.size);
-	track__set_ring(&group->track, NULL, NULL, 0);
+	if (group->aligner.ring.page)
+		munmap(group->aligner.ring.page, page_size + group->aligner.ring.size);
+	aligner__set_ring(&group->aligner, NULL, NULL, 0);
 }
 
-void group__close(struct group *group)
+void leader_group__close(struct leader_group *group)
 {
-	group__unmap(group);
-	for (size_t i = 0; i < group->track.nr; i++) {
+	leader_group__unmap(group);
+	for (size_t i = 0; i < group->aligner.nr; i++) {
 		close_fd(&group->members[i].fd);
-		close_fd(&group->members[i].twin_fd);
+		close_fd(&group->members[i].backup_fd);
 	}
 	close_fd(&group->fd);
 }
 
-void group__exit(struct group *group)
+void leader_group__exit(struct leader_group *group)
 {
-	group__close(group);
-	track__exit(&group->track);
+	leader_group__close(group);
+	aligner__exit(&group->aligner);
 	free(group->members);
 	free(group->reading);
 }
 
-static bool is_wanted(const struct group_member *member)
+static bool is_wanted(const struct leader_member *member)
 {
 	return !evsel__leader(member->evsel)->disabled;
 }
 
-bool group__follows_evsels(const struct group *group)
+bool leader_group__follows_evsels(const struct leader_group *group)
 {
-	for (size_t i = 0; i < group->track.nr; i++) {
-		if (is_wanted(&group->members[i]) != (group->running && group->track.members[i].on))
+	for (size_t i = 0; i < group->aligner.nr; i++) {
+		bool counts = group->running && group->aligner.members[i].on;
+
+		if (is_wanted(&group->members[i]) != counts)
 			return false;
 	}
 	return true;
@@ -243,33 +245,33 @@ static void set_enabled(int fd, bool on)
 		ioctl(fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
-static void begin_period(struct group *group)
+static void begin_period(struct leader_group *group)
 {
-	u64 period = group->ticker->attr.sample_period;
+	u64 period = group->event->attr.sample_period;
 
 	ioctl(group->fd, PERF_EVENT_IOC_PERIOD, &period);
 }
 
-void group__start(struct group *group)
+void leader_group__start(struct leader_group *group)
 {
-	for (size_t i = 0; i < group->track.nr; i++) {
+	for (size_t i = 0; i < group->aligner.nr; i++) {
 		bool on = is_wanted(&group->members[i]);
 
-		group->track.members[i].on = on;
+		group->aligner.members[i].on = on;
 		set_enabled(group->members[i].fd, on);
-		set_enabled(group->members[i].twin_fd, on);
+		set_enabled(group->members[i].backup_fd, on);
 	}
 	if (!group->is_new)
 		begin_period(group);
 	set_enabled(group->fd, true);
-	track__resume(&group->track, clock__ns(CLOCK_MONOTONIC), group->is_new);
+	aligner__resume(&group->aligner, clock__ns(CLOCK_MONOTONIC), group->is_new);
 	group->running = true;
 	group->is_new = false;
 }
 
-static bool read_tick(struct group *group)
+static bool read_tick(struct leader_group *group)
 {
-	size_t nr = group->track.nr;
+	size_t nr = group->aligner.nr;
 	struct tick *tick = group->reading;
 
 	if (read(group->fd, &tick->nr, tick__size(nr) - offsetof(struct tick, nr)) <= 0)
@@ -281,22 +283,22 @@ static bool read_tick(struct group *group)
 	return true;
 }
 
-void group__stop(struct group *group)
+void leader_group__stop(struct leader_group *group)
 {
 	set_enabled(group->fd, false);
-	for (size_t i = 0; i < group->track.nr; i++)
-		set_enabled(group->members[i].twin_fd, false);
+	for (size_t i = 0; i < group->aligner.nr; i++)
+		set_enabled(group->members[i].backup_fd, false);
 	read_tick(group);
 	group->running = false;
-	group->astray = false;
+	group->is_skewed = false;
 }
 
-void group__restart(struct group *group)
+void leader_group__restart(struct leader_group *group)
 {
 	begin_period(group);
 	/* This point of the grid would otherwise get no tick. */
-	if (group->astray && !group->track.throttled && read_tick(group))
-		track__queue(&group->track, group->reading);
-	group->track.throttled = false;
-	group->astray = false;
+	if (group->is_skewed && !group->aligner.throttled && read_tick(group))
+		aligner__queue(&group->aligner, group->reading);
+	group->aligner.throttled = false;
+	group->is_skewed = false;
 }

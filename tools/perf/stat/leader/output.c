@@ -11,37 +11,37 @@ int leader_output__init(struct leader_output *output, struct evlist *evlist)
 	row->nr = evlist__nr_cells(evlist);
 	row->cells = calloc(row->nr + 1, sizeof(*row->cells));
 	row->marks = calloc(row->nr + 1, sizeof(*row->marks));
-	return row->cells && row->marks ? tick_tally__init(&output->tally, evlist) : -ENOMEM;
+	return row->cells && row->marks ? missing_ticks__init(&output->missing, evlist) : -ENOMEM;
 }
 
 void leader_output__exit(struct leader_output *output)
 {
-	table__exit(&output->table);
-	row_store__exit(&output->store);
-	tick_tally__exit(&output->tally);
+	leader_printer__exit(&output->printer);
+	leader_store__exit(&output->store);
+	missing_ticks__exit(&output->missing);
 	free(output->row.cells);
 	free(output->row.marks);
 }
 
 void leader_output__add(struct leader_output *output)
 {
-	tick_tally__add(&output->tally, &output->row);
+	missing_ticks__add(&output->missing, &output->row);
 	if (output->store.buffer)
-		output->err = output->err ?: row_store__add(&output->store, &output->row);
-	if (output->table.lines)
-		output->err = output->err ?: table__add(&output->table, &output->row);
+		output->err = output->err ?: leader_store__add(&output->store, &output->row);
+	if (output->printer.lines)
+		output->err = output->err ?: leader_printer__add(&output->printer, &output->row);
 }
 
 void leader_output__flush(struct leader_output *output)
 {
-	output->err = output->err ?: row_store__flush(&output->store) ?:
-		      table__flush(&output->table);
+	output->err = output->err ?: leader_store__flush(&output->store) ?:
+		      leader_printer__flush(&output->printer);
 }
 
 void leader_output__finish(struct leader_output *output)
 {
 	leader_output__flush(output);
-	tick_tally__print(&output->tally);
+	missing_ticks__print(&output->missing);
 	if (output->err)
 		fprintf(stderr, "perf stat: cannot write the rows, so the last are missing: %s\n",
 			strerror(-output->err));

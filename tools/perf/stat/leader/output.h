@@ -3,16 +3,16 @@
 #ifndef __PERF_STAT_LEADER_OUTPUT_H
 #define __PERF_STAT_LEADER_OUTPUT_H
 
+#include "stat/leader/missing.h"
+#include "stat/leader/printer.h"
 #include "stat/leader/store.h"
-#include "stat/leader/table.h"
-#include "stat/leader/tally.h"
 
 struct leader_output {
 	struct leader_row	row;
-	struct tick_tally	tally;
+	struct missing_ticks	missing;
 	/* Each is in use if it has been set up. */
-	struct table		table;
-	struct row_store	store;
+	struct leader_printer	printer;
+	struct leader_store	store;
 	/* The first error, after which nothing more is written. */
 	int			err;
 };

@@ -6,8 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include "common/clock.h"
-#include "stat/leader/polled.h"
 #include "perf-sys.h"
+#include "stat/leader/polled.h"
 #include "stat/rows.h"
 #include "util/cgroup.h"
 #include "util/counts.h"
@@ -18,53 +18,54 @@
 
 #define TICK_WORDS (sizeof(struct tick) / sizeof(u64) + 1)
 
-static bool is_ordinary(struct evsel *evsel)
+static bool is_polled(struct evsel *evsel)
 {
 	return evsel__is_open(evsel) || (evsel->supported && evsel__is_retire_lat(evsel));
 }
 
 /* The kernel moves an uncore event to another CPU. */
-static const struct core *find_core(const struct cores *cores, struct evsel *evsel, int idx)
+static const struct leader_cpu *find_cpu(const struct leader_cpus *cpus, struct evsel *evsel,
+					 int idx)
 {
 	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
 
 	if (evsel__is_tool(evsel) || (pmu && pmu->is_uncore))
 		return NULL;
-	cores__for_each(cores, core) {
-		if (core->cpu.cpu == perf_cpu_map__cpu(evsel__cpus(evsel), idx).cpu)
-			return core;
+	for_each_leader_cpu(cpus, cpu) {
+		if (cpu->id.cpu == perf_cpu_map__cpu(evsel__cpus(evsel), idx).cpu)
+			return cpu;
 	}
 	return NULL;
 }
 
-int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, const struct cores *cores,
-		   u64 interval)
+int polled__init(struct polled_events *polled, struct evlist *evlist,
+		 const struct leader_cpus *cpus, u64 interval)
 {
 	const char *named = "";
 	struct evsel *evsel;
 	size_t first = 0;
 
-	ordinary->cells = calloc(evlist__nr_cells(evlist) + 1, sizeof(*ordinary->cells));
-	if (!ordinary->cells)
+	polled->cells = calloc(evlist__nr_cells(evlist) + 1, sizeof(*polled->cells));
+	if (!polled->cells)
 		return -ENOMEM;
 
 	evlist__for_each_entry(evlist, evsel) {
-		for (int i = 0; i < evsel__nr_cpus(evsel) && is_ordinary(evsel); i++) {
-			struct ordinary_cell *cell = &ordinary->cells[ordinary->nr++];
+		for (int i = 0; i < evsel__nr_cpus(evsel) && is_polled(evsel); i++) {
+			struct polled_cell *cell = &polled->cells[polled->nr++];
 
 			cell->evsel = evsel;
 			cell->cpu_map_idx = i;
-			cell->core = find_core(cores, evsel, i);
-			if (track__init(&cell->track, 1, interval))
+			cell->cpu = find_cpu(cpus, evsel, i);
+			if (aligner__init(&cell->aligner, 1, interval))
 				return -ENOMEM;
-			cell->track.members->cell = first + i;
-			cell->track.members->on = true;
-			cell->track.due = 0;
+			cell->aligner.members->cell = first + i;
+			cell->aligner.members->on = true;
+			cell->aligner.due_from = 0;
 		}
 		first += evsel__nr_cells(evsel);
 
 		/* An uncore event comes once for each of its boxes. */
-		if (is_ordinary(evsel) && !evsel__name_is(evsel, named)) {
+		if (is_polled(evsel) && !evsel__name_is(evsel, named)) {
 			named = evsel__name(evsel);
 			pr_warning("perf stat: no leader can sample %s, so perf wakes to read it for each row\n",
 				   named);
@@ -73,11 +74,11 @@ int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, const struc
 	return 0;
 }
 
-void ordinary__exit(struct ordinary *ordinary)
+void polled__exit(struct polled_events *polled)
 {
-	for (size_t i = 0; i < ordinary->nr; i++)
-		track__exit(&ordinary->cells[i].track);
-	free(ordinary->cells);
+	for (size_t i = 0; i < polled->nr; i++)
+		aligner__exit(&polled->cells[i].aligner);
+	free(polled->cells);
 }
 
 static int fd_of(struct evsel *evsel, int cpu_map_idx)
@@ -85,25 +86,25 @@ static int fd_of(struct evsel *evsel, int cpu_map_idx)
 	return *(int *)xyarray__entry(evsel->core.fd, cpu_map_idx, 0);
 }
 
-static bool is_leader_dead(const struct ordinary *ordinary, const struct ordinary_cell *member)
+static bool is_leader_dead(const struct polled_events *polled, const struct polled_cell *member)
 {
-	for (const struct ordinary_cell *cell = ordinary->cells; cell < member; cell++) {
-		if (cell->evsel == evsel__leader(member->evsel) && cell->core == member->core)
+	for (const struct polled_cell *cell = polled->cells; cell < member; cell++) {
+		if (cell->evsel == evsel__leader(member->evsel) && cell->cpu == member->cpu)
 			return cell->is_dead;
 	}
 	return false;
 }
 
 /* Under the old descriptor, so that perf's enable and disable reach it. */
-static void reopen(struct ordinary_cell *cell)
+static void reopen(struct polled_cell *cell)
 {
 	struct evsel *evsel = cell->evsel, *leader = evsel__leader(evsel);
 	struct perf_event_attr attr = evsel->core.attr;
-	int idx = perf_cpu_map__idx(evsel__cpus(leader), cell->core->cpu), fd;
+	int idx = perf_cpu_map__idx(evsel__cpus(leader), cell->cpu->id), fd;
 
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	attr.disabled = 1;
-	fd = sys_perf_event_open(&attr, evsel->cgrp ? evsel->cgrp->fd : -1, cell->core->cpu.cpu,
+	fd = sys_perf_event_open(&attr, evsel->cgrp ? evsel->cgrp->fd : -1, cell->cpu->id.cpu,
 				 evsel == leader ? -1 : fd_of(leader, idx),
 				 PERF_FLAG_FD_CLOEXEC | (evsel->cgrp ? PERF_FLAG_PID_CGROUP : 0));
 	if (fd < 0)
@@ -112,14 +113,14 @@ static void reopen(struct ordinary_cell *cell)
 	    ((evsel == leader && evsel->disabled) || !ioctl(fd, PERF_EVENT_IOC_ENABLE, 0)) &&
 	    dup3(fd, fd_of(evsel, cell->cpu_map_idx), O_CLOEXEC) >= 0) {
 		cell->base = cell->latest;
-		cell->nr_outages = cell->core->nr_outages;
+		cell->nr_outages = cell->cpu->nr_outages;
 		cell->is_dead = false;
 	}
 	close(fd);
 }
 
 /* perf's own read of a group would not know the new event's id. */
-static bool read_reopened(struct ordinary_cell *cell)
+static bool read_reopened(struct polled_cell *cell)
 {
 	struct stat_cell count;
 
@@ -131,7 +132,7 @@ static bool read_reopened(struct ordinary_cell *cell)
 	return true;
 }
 
-static bool read_original(struct ordinary_cell *cell)
+static bool read_original(struct polled_cell *cell)
 {
 	struct evsel *evsel = cell->evsel;
 	const struct perf_counts_values *count = perf_counts(evsel->counts, cell->cpu_map_idx, 0);
@@ -145,60 +146,60 @@ static bool read_original(struct ordinary_cell *cell)
 }
 
 /* After an outage it has one last reading, then none until the CPU is back. */
-static bool read_cell(const struct ordinary *ordinary, struct ordinary_cell *cell,
+static bool read_cell(const struct polled_events *polled, struct polled_cell *cell,
 		      struct tick *tick)
 {
 	bool has_count;
 
 	if (cell->is_dead) {
-		if (cell->core->generation && !is_leader_dead(ordinary, cell))
+		if (cell->cpu->generation && !is_leader_dead(polled, cell))
 			reopen(cell);
 		return false;
 	}
 	has_count = cell->nr_outages ? read_reopened(cell) : read_original(cell);
-	cell->is_dead = cell->core && cell->core->nr_outages != cell->nr_outages;
+	cell->is_dead = cell->cpu && cell->cpu->nr_outages != cell->nr_outages;
 	tick->ena = cell->latest.ena;
 	tick->run = cell->latest.run;
 	tick->values[0] = cell->latest.val;
 	return has_count;
 }
 
-void ordinary__read(struct ordinary *ordinary)
+void polled__read(struct polled_events *polled)
 {
 	u64 words[TICK_WORDS] = { clock__ns(CLOCK_MONOTONIC) };
 
-	for (size_t i = 0; i < ordinary->nr; i++) {
-		if (read_cell(ordinary, &ordinary->cells[i], (void *)words))
-			track__queue(&ordinary->cells[i].track, (void *)words);
+	for (size_t i = 0; i < polled->nr; i++) {
+		if (read_cell(polled, &polled->cells[i], (void *)words))
+			aligner__queue(&polled->cells[i].aligner, (void *)words);
 	}
 }
 
-void ordinary__settle(struct ordinary *ordinary, u64 time)
+void polled__take_final(struct polled_events *polled, u64 time)
 {
 	u64 words[TICK_WORDS] = { clock__ns(CLOCK_MONOTONIC) };
 
-	for (size_t i = 0; i < ordinary->nr; i++) {
-		struct ordinary_cell *cell = &ordinary->cells[i];
+	for (size_t i = 0; i < polled->nr; i++) {
+		struct polled_cell *cell = &polled->cells[i];
 
-		if (!track__is_on_time(&cell->track, time) &&
-		    read_cell(ordinary, cell, (void *)words))
-			track__settle(&cell->track, (void *)words);
+		if (!aligner__is_on_time(&cell->aligner, time) &&
+		    read_cell(polled, cell, (void *)words))
+			aligner__take_final(&cell->aligner, (void *)words);
 	}
 }
 
-bool ordinary__fill(struct ordinary *ordinary, u64 time, struct leader_row *row)
+bool polled__fill(struct polled_events *polled, u64 time, struct leader_row *row)
 {
 	bool any = false;
 
-	for (size_t i = 0; i < ordinary->nr; i++) {
-		struct track *track = &ordinary->cells[i].track;
+	for (size_t i = 0; i < polled->nr; i++) {
+		struct aligner *aligner = &polled->cells[i].aligner;
 
-		if (ordinary->cells[i].is_dead)
-			track->gap = TICK__OFFLINE;
-		any |= track__fill(track, time, row);
+		if (polled->cells[i].is_dead)
+			aligner->gap_mark = TICK__OFFLINE;
+		any |= aligner__fill(aligner, time, row);
 		/* A level may fall. */
-		if (ordinary->cells[i].evsel->snapshot)
-			row->cells[track->members->cell].val = track->last->values[0];
+		if (polled->cells[i].evsel->snapshot)
+			row->cells[aligner->members->cell].val = aligner->last->values[0];
 	}
 	return any;
 }

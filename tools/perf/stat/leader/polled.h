@@ -3,16 +3,16 @@
 #ifndef __PERF_STAT_LEADER_POLLED_H
 #define __PERF_STAT_LEADER_POLLED_H
 
-#include "stat/leader/cores.h"
+#include "stat/leader/cpus.h"
 
 struct evlist;
 
-struct ordinary_cell {
-	struct track	track;
+struct polled_cell {
+	struct aligner	aligner;
 	struct evsel	*evsel;
 	int		cpu_map_idx;
 	/* Its CPU, unless the event outlives that. */
-	const struct core *core;
+	const struct leader_cpu *cpu;
 	/* The CPU's outages before the event was opened. It does not survive another. */
 	unsigned int	nr_outages;
 	bool		is_dead;
@@ -20,20 +20,20 @@ struct ordinary_cell {
 	struct stat_cell latest, base;
 };
 
-struct ordinary {
-	struct ordinary_cell	*cells;
+struct polled_events {
+	struct polled_cell	*cells;
 	size_t			nr;
 };
 
 /* Takes the events that perf stat still has open, and names them. */
-int ordinary__init(struct ordinary *ordinary, struct evlist *evlist, const struct cores *cores,
-		   u64 interval);
-void ordinary__exit(struct ordinary *ordinary);
+int polled__init(struct polled_events *polled, struct evlist *evlist,
+		 const struct leader_cpus *cpus, u64 interval);
+void polled__exit(struct polled_events *polled);
 /* Reads them for the row of this time. */
-void ordinary__read(struct ordinary *ordinary);
+void polled__read(struct polled_events *polled);
 /* Reads them for the row at hand, unless they were read at @time. */
-void ordinary__settle(struct ordinary *ordinary, u64 time);
+void polled__take_final(struct polled_events *polled, u64 time);
 /* Fills in the row at @time. True if any cell was read for it. */
-bool ordinary__fill(struct ordinary *ordinary, u64 time, struct leader_row *row);
+bool polled__fill(struct polled_events *polled, u64 time, struct leader_row *row);
 
 #endif /* __PERF_STAT_LEADER_POLLED_H */

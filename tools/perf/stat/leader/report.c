@@ -79,7 +79,7 @@ int leader_report__round(struct leader_report **report, struct evlist *evlist,
 	if (!*report) {
 		*report = calloc(1, sizeof(**report));
 		if (!*report || leader_output__init(&(*report)->output, evlist) ||
-		    table__init(&(*report)->output.table, evlist, target, config))
+		    leader_printer__init(&(*report)->output.printer, evlist, target, config))
 			return -ENOMEM;
 	}
 	output = &(*report)->output;

@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include "common/clock.h"
 #include "control/stat.h"
-#include "stat/leader/cores.h"
+#include "stat/leader/cpus.h"
 #include "stat/leader/hooks.h"
-#include "stat/leader/polled.h"
 #include "stat/leader/output.h"
+#include "stat/leader/polled.h"
 #include "util/counts.h"
 #include "util/data.h"
 #include "util/debug.h"
@@ -27,9 +27,9 @@
 
 struct leader_stat {
 	struct leader_setting	setting;
-	struct tickers		tickers;
-	struct cores		cores;
-	struct ordinary		ordinary;
+	struct leader_events	events;
+	struct leader_cpus	cpus;
+	struct polled_events	polled;
 	struct leader_output	output;
 	/* duration_time is the row's time. */
 	struct stat_cell	**durations;
@@ -50,10 +50,10 @@ static u64 row_time(const struct leader_stat *stat, u64 row)
 
 static u64 row_due(const struct leader_stat *stat, u64 row)
 {
-	return row_time(stat, row) + track__grace(stat->interval);
+	return row_time(stat, row) + aligner__max_delay(stat->interval);
 }
 
-static u64 next_point(const struct leader_stat *stat, u64 now)
+static u64 next_row_time(const struct leader_stat *stat, u64 now)
 {
 	return row_time(stat, (now - stat->start) / stat->interval + 1);
 }
@@ -66,20 +66,20 @@ static u64 tolerance(const struct leader_stat *stat)
 
 static void advance(struct leader_stat *stat, u64 time)
 {
-	cores__advance(&stat->cores, time);
-	for (size_t i = 0; i < stat->ordinary.nr; i++)
-		track__advance(&stat->ordinary.cells[i].track, time);
+	leader_cpus__advance(&stat->cpus, time);
+	for (size_t i = 0; i < stat->polled.nr; i++)
+		aligner__advance(&stat->polled.cells[i].aligner, time);
 }
 
 /* Behind a slow reader, rows that say nothing would keep perf from ever catching up. */
 static void put_row(struct leader_stat *stat, u64 time, bool may_leave_out)
 {
 	struct leader_row *row = &stat->output.row;
-	bool any = ordinary__fill(&stat->ordinary, time, row);
+	bool any = polled__fill(&stat->polled, time, row);
 
-	cores__for_each(&stat->cores, core) {
-		core__for_each(core, group)
-			any |= track__fill(&group->track, time, row);
+	for_each_leader_cpu(&stat->cpus, cpu) {
+		for_each_leader_group(cpu, group)
+			any |= aligner__fill(&group->aligner, time, row);
 	}
 	row->time = time - stat->start;
 	for (struct stat_cell **cell = stat->durations; *cell; cell++)
@@ -94,9 +94,9 @@ static void put_row(struct leader_stat *stat, u64 time, bool may_leave_out)
 /* All that are due at @now, but for the last of --interval-count. */
 static void put_rows(struct leader_stat *stat, u64 now)
 {
-	cores__for_each(&stat->cores, core) {
-		core__for_each(core, group)
-			track__look(&group->track);
+	for_each_leader_cpu(&stat->cpus, cpu) {
+		for_each_leader_group(cpu, group)
+			aligner__poll(&group->aligner);
 	}
 	while (stat->next_row < stat->last_row && row_due(stat, stat->next_row) <= now &&
 	       !stat->output.err) {
@@ -106,24 +106,24 @@ static void put_rows(struct leader_stat *stat, u64 now)
 		put_row(stat, time, stat->was_silent &&
 			clock__ns(CLOCK_MONOTONIC) > stat->busy_since + OVERLOAD);
 	}
-	cores__for_each(&stat->cores, core) {
-		core__for_each(core, group)
-			track__release(&group->track);
+	for_each_leader_cpu(&stat->cpus, cpu) {
+		for_each_leader_group(cpu, group)
+			aligner__release(&group->aligner);
 	}
 }
 
 /* Once the groups have stopped, there is no late tick to wait for. Returns the time. */
-static u64 stop_cores(struct leader_stat *stat)
+static u64 stop_groups(struct leader_stat *stat)
 {
 	u64 now = clock__ns(CLOCK_MONOTONIC);
 
-	cores__look(&stat->cores, now);
-	cores__stop(&stat->cores);
-	put_rows(stat, now + track__grace(stat->interval) - tolerance(stat));
+	leader_cpus__poll(&stat->cpus, now);
+	leader_cpus__stop(&stat->cpus);
+	put_rows(stat, now + aligner__max_delay(stat->interval) - tolerance(stat));
 	return now;
 }
 
-static void plan_pass(struct leader_stat *stat)
+static void schedule_pass(struct leader_stat *stat)
 {
 	u64 row = stat->next_row + stat->rows_per_pass - 1;
 
@@ -136,14 +136,14 @@ static void begin(struct leader_stat *stat)
 		return;
 	stat->start = clock__ns(CLOCK_MONOTONIC);
 	stat->busy_since = stat->start;
-	stat->read_at = stat->ordinary.nr ? row_time(stat, 1) : NEVER;
-	plan_pass(stat);
+	stat->read_at = stat->polled.nr ? row_time(stat, 1) : NEVER;
+	schedule_pass(stat);
 }
 
 /* Returns when to try again, if the next point of the grid is too far away to spin for. */
 static u64 restart(struct leader_stat *stat, u64 now)
 {
-	u64 point = next_point(stat, now);
+	u64 point = next_row_time(stat, now);
 
 	if (point - now > SPIN && stat->restart_at == NEVER)
 		return point - SPIN;
@@ -152,45 +152,45 @@ static u64 restart(struct leader_stat *stat, u64 now)
 		point -= stat->interval;
 	while (clock__ns(CLOCK_MONOTONIC) < point)
 		;
-	cores__restart(&stat->cores, point + tolerance(stat) / 2);
+	leader_cpus__restart(&stat->cpus, point + tolerance(stat) / 2);
 	return NEVER;
 }
 
-static void plan_restart(struct leader_stat *stat)
+static void schedule_restart(struct leader_stat *stat)
 {
 	u64 now = clock__ns(CLOCK_MONOTONIC);
 
-	if (cores__find_strays(&stat->cores, now, tolerance(stat)) &&
+	if (leader_cpus__need_restart(&stat->cpus, now, tolerance(stat)) &&
 	    stat->restart_at == NEVER)
 		stat->restart_at = restart(stat, now);
 }
 
 /* A leader ticks an interval after its start, wherever on the grid that was. */
-static void start_cores(struct leader_stat *stat)
+static void start_groups(struct leader_stat *stat)
 {
-	cores__start(&stat->cores);
-	cores__for_each(&stat->cores, core) {
-		struct group *pacer = core->groups;
+	leader_cpus__start(&stat->cpus);
+	for_each_leader_cpu(&stat->cpus, cpu) {
+		struct leader_group *primary = cpu->groups;
 
-		if (pacer && pacer->running)
-			pacer->track.off_grid = (pacer->track.last->time - stat->start) %
+		if (primary && primary->running)
+			primary->aligner.skew = (primary->aligner.last->time - stat->start) %
 						stat->interval;
 	}
-	plan_restart(stat);
+	schedule_restart(stat);
 }
 
 static void follow_toggle(void *arg)
 {
 	struct leader_stat *stat = arg;
 
-	if (stat->finished || cores__follow_evsels(&stat->cores))
+	if (stat->finished || leader_cpus__follow_evsels(&stat->cpus))
 		return;
 	if (stat->start) {
-		stop_cores(stat);
-		cores__settle(&stat->cores, NEVER);
+		stop_groups(stat);
+		leader_cpus__take_final(&stat->cpus, NEVER);
 	}
 	begin(stat);
-	start_cores(stat);
+	start_groups(stat);
 }
 
 /* Upstream prints --summary from the last counts that it has seen. */
@@ -219,15 +219,15 @@ static void finish(struct stat_control *control)
 		return;
 	stat->finished = true;
 	begin(stat);
-	now = stop_cores(stat);
+	now = stop_groups(stat);
 	/* With --interval-count, the run has ended on the grid, some time ago. */
 	if (stat->next_row == stat->last_row && now >= row_time(stat, stat->last_row)) {
 		now = row_time(stat, stat->last_row);
 		end = now;
 		advance(stat, now);
 	}
-	cores__settle(&stat->cores, end);
-	ordinary__settle(&stat->ordinary, end);
+	leader_cpus__take_final(&stat->cpus, end);
+	polled__take_final(&stat->polled, end);
 	put_row(stat, now, false);
 	leave_totals(stat);
 	leader_output__flush(&stat->output);
@@ -242,13 +242,13 @@ static u64 wake(struct stat_control *control, u64 now)
 		stat->restart_at = restart(stat, now);
 	begin(stat);
 	if (now >= stat->read_at) {
-		ordinary__read(&stat->ordinary);
-		stat->read_at = next_point(stat, now);
+		polled__read(&stat->polled);
+		stat->read_at = next_row_time(stat, now);
 	}
 	if (now >= stat->pass_at)
-		cores__look(&stat->cores, now);
+		leader_cpus__poll(&stat->cpus, now);
 	/* The counts that perf has read wait in short queues. */
-	if (now >= stat->pass_at || stat->ordinary.nr)
+	if (now >= stat->pass_at || stat->polled.nr)
 		put_rows(stat, now);
 	if (now >= stat->pass_at) {
 		leader_output__flush(&stat->output);
@@ -257,8 +257,8 @@ static u64 wake(struct stat_control *control, u64 now)
 			finish(control);
 			return 0;
 		}
-		plan_pass(stat);
-		plan_restart(stat);
+		schedule_pass(stat);
+		schedule_restart(stat);
 		if (stat->pass_at > clock__ns(CLOCK_MONOTONIC))
 			stat->busy_since = stat->pass_at;
 	}
@@ -272,9 +272,9 @@ static u64 wake(struct stat_control *control, u64 now)
  */
 static u64 rows_per_pass(const struct leader_stat *stat)
 {
-	u64 pass = min(max(stat->cores.throttle_time / 4, MIN_PASS), MAX_PASS);
+	u64 pass = min(max(stat->cpus.throttle_time / 4, MIN_PASS), MAX_PASS);
 
-	pass = min(pass, stat->cores.ring_time / 4);
+	pass = min(pass, stat->cpus.ring_time / 4);
 	return pass / stat->interval + (pass >= 4 * stat->interval || pass < stat->interval);
 }
 
@@ -289,12 +289,12 @@ static int open_output(struct leader_stat *stat)
 
 	stat->durations = calloc(evlist->core.nr_entries + 1, sizeof(void *));
 	if (!stat->durations || leader_output__init(output, evlist) ||
-	    ordinary__init(&stat->ordinary, evlist, &stat->cores, stat->interval))
+	    polled__init(&stat->polled, evlist, &stat->cpus, stat->interval))
 		return -ENOMEM;
-	if (data && row_store__init(&output->store, evlist, data, setting->bytes_written))
+	if (data && leader_store__init(&output->store, evlist, data, setting->bytes_written))
 		return -ENOMEM;
 	if (!quiet && !(data && data->is_pipe) &&
-	    table__init(&output->table, evlist, setting->target, setting->config))
+	    leader_printer__init(&output->printer, evlist, setting->target, setting->config))
 		return -ENOMEM;
 
 	cell = output->row.cells;
@@ -311,9 +311,9 @@ static void delete(struct leader_stat *stat)
 {
 	stat->setting.evlist->toggled = NULL;
 	leader_output__exit(&stat->output);
-	ordinary__exit(&stat->ordinary);
-	cores__exit(&stat->cores);
-	tickers__exit(&stat->tickers);
+	polled__exit(&stat->polled);
+	leader_cpus__exit(&stat->cpus);
+	leader_events__exit(&stat->events);
 	free(stat->durations);
 	free(stat);
 }
@@ -343,9 +343,9 @@ int leader_stat__new(struct leader_stat **result, const struct leader_opts *opts
 		.setting = *setting, .interval = opts->interval, .restart_at = NEVER,
 		.next_row = 1, .last_row = times > 0 ? (u64)times : UINT64_MAX,
 	};
-	if (tickers__init(&stat->tickers, opts->event, opts->interval) ||
-	    cores__open(&stat->cores, evlist, &stat->tickers) ||
-	    cores__map(&stat->cores, &stat->tickers) || open_output(stat)) {
+	if (leader_events__init(&stat->events, opts->event, opts->interval) ||
+	    leader_cpus__open(&stat->cpus, evlist, &stat->events) ||
+	    leader_cpus__map(&stat->cpus, &stat->events) || open_output(stat)) {
 		delete(stat);
 		return -1;
 	}

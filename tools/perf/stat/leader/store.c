@@ -12,15 +12,15 @@
 
 #define FLUSH_SIZE (256UL * 1024)
 
-int row_store__init(struct row_store *store, struct evlist *evlist, struct perf_data *data,
-		    u64 *bytes_written)
+int leader_store__init(struct leader_store *store, struct evlist *evlist, struct perf_data *data,
+		       u64 *bytes_written)
 {
 	size_t nr = evlist__nr_cells(evlist) + 1, cell = 0;
 	struct evsel *evsel;
 	struct perf_cpu cpu;
 	int idx;
 
-	*store = (struct row_store){
+	*store = (struct leader_store){
 		.data = data, .bytes_written = bytes_written,
 		.records	= calloc(nr, sizeof(*store->records)),
 		.cells		= calloc(nr, sizeof(*store->cells)),
@@ -46,14 +46,14 @@ int row_store__init(struct row_store *store, struct evlist *evlist, struct perf_
 	return 0;
 }
 
-void row_store__exit(struct row_store *store)
+void leader_store__exit(struct leader_store *store)
 {
 	free(store->records);
 	free(store->cells);
 	free(store->buffer);
 }
 
-int row_store__add(struct row_store *store, const struct leader_row *row)
+int leader_store__add(struct leader_store *store, const struct leader_row *row)
 {
 	struct perf_record_stat *record = (void *)(store->buffer + store->len);
 	struct perf_record_stat_round *round = (void *)(record + store->nr);
@@ -72,10 +72,10 @@ int row_store__add(struct row_store *store, const struct leader_row *row)
 		.type = PERF_STAT_ROUND_TYPE__INTERVAL, .time = row->time,
 	};
 	store->len = (char *)(round + 1) - store->buffer;
-	return store->len >= FLUSH_SIZE ? row_store__flush(store) : 0;
+	return store->len >= FLUSH_SIZE ? leader_store__flush(store) : 0;
 }
 
-int row_store__flush(struct row_store *store)
+int leader_store__flush(struct leader_store *store)
 {
 	size_t len = store->len;
 

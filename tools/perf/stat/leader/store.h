@@ -14,7 +14,7 @@
 struct evlist;
 struct perf_data;
 
-struct row_store {
+struct leader_store {
 	struct perf_data	*data;
 	u64			*bytes_written;
 	/* A record for each cell that is stored, and its place in the row. */
@@ -25,10 +25,10 @@ struct row_store {
 };
 
 /* These return 0 or a negative errno. */
-int row_store__init(struct row_store *store, struct evlist *evlist, struct perf_data *data,
-		    u64 *bytes_written);
-int row_store__add(struct row_store *store, const struct leader_row *row);
-int row_store__flush(struct row_store *store);
-void row_store__exit(struct row_store *store);
+int leader_store__init(struct leader_store *store, struct evlist *evlist, struct perf_data *data,
+		       u64 *bytes_written);
+int leader_store__add(struct leader_store *store, const struct leader_row *row);
+int leader_store__flush(struct leader_store *store);
+void leader_store__exit(struct leader_store *store);
 
 #endif /* __PERF_STAT_LEADER_STORE_H */

@@ -29,7 +29,8 @@ static size_t write_rows(int nr)
 	CHECK(!batch_writer__init(&writer, fd, "perf x", columns, 2));
 	for (int i = 0; i < nr; i++) {
 		batches[i] = (struct batch){
-			.kind = unit__random(2), .tid = unit__random(3), .pace = unit__random(2),
+			.kind = unit__random(2), .tid = unit__random(3),
+			.probe_ns = unit__random(2),
 			.start = any_number(), .duration = any_number(), .items = any_number(),
 		};
 		snprintf(batches[i].label, LABEL_MAX + 1, "%.*u", unit__random(2) * 64,
@@ -56,7 +57,8 @@ static int read_rows(size_t size, bool compare)
 
 		if (!compare)
 			continue;
-		CHECK(got->kind == want->kind && got->tid == want->tid && got->pace == want->pace);
+		CHECK(got->kind == want->kind && got->tid == want->tid &&
+		      got->probe_ns == want->probe_ns);
 		CHECK(got->start == want->start && got->items == want->items);
 		CHECK(reader.values[0].count == want->duration && got->number == nr + 1ULL);
 		CHECK_STR(got->label, want->label);
@@ -137,7 +139,7 @@ UNIT_TEST(batch_file_version_1)
 
 	CHECK(batch_reader__next(&reader));
 	CHECK_STR(batch->label, "rx");
-	CHECK(batch->kind == BATCH__COMPLETE && batch->tid == 42 && batch->pace == 9);
+	CHECK(batch->kind == BATCH__COMPLETE && batch->tid == 42 && batch->probe_ns == 9);
 	CHECK(batch->start == 50 && batch->duration == 300 && batch->items == 7);
 	CHECK(reader.values[1].count == 3 && reader.values[1].share == FULL_SHARE);
 

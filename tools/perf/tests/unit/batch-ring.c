@@ -3,7 +3,7 @@
 #include <linux/kernel.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include "../lib/perfctl/link.h"
+#include "../lib/perfctl/shm.h"
 #include "../lib/perfctl/userread.h"
 #include "stat/batch/record/ring.h"
 #include "tests/unit/unit.h"
@@ -13,7 +13,7 @@
 #define NR_WRITERS	4
 #define PER_WRITER	50000
 
-static struct perfctl_link writer;
+static struct perfctl_shm writer;
 static struct batch_ring ring;
 static struct stat_cell cell;
 static u64 nr_read, sum_read;
@@ -23,7 +23,7 @@ static void set_up(void)
 	size_t size = sizeof(*ring.shared) + NR_SLOTS * perfctl_slot_size(NR_WORDS);
 	struct perfctl_shared *shared = memset(aligned_alloc(64, round_up(size, 64)), 0, size);
 
-	writer = (struct perfctl_link){
+	writer = (struct perfctl_shm){
 		.shared = shared, .nr_words = NR_WORDS, .nr_slots = NR_SLOTS,
 	};
 	ring = (struct batch_ring){
@@ -35,7 +35,7 @@ static void set_up(void)
 static struct perfctl_row *fill(u64 items)
 {
 	bool wake;
-	struct perfctl_row *row = perfctl_link__reserve(&writer, &wake);
+	struct perfctl_row *row = perfctl_shm__reserve(&writer, &wake);
 
 	if (row) {
 		row->tid = 1;
@@ -51,7 +51,7 @@ static bool put(u64 items)
 	struct perfctl_row *row = fill(items);
 
 	if (row)
-		perfctl_link__commit(row);
+		perfctl_shm__commit(row);
 	return row;
 }
 
@@ -79,7 +79,7 @@ UNIT_TEST(batch_ring_passes_stopped_and_dead_writers)
 		for (int i = 0; i < 50; i++)
 			CHECK(put(1));
 		if (lap == 5)
-			perfctl_link__commit(stopped);
+			perfctl_shm__commit(stopped);
 	}
 	batch_ring__close(&ring, take, NULL);
 	CHECK_EQ(sum_read, 1000000 + NR_SLOTS - 2 + 500);
@@ -142,7 +142,7 @@ UNIT_TEST(batch_ring_uses_only_what_a_backlog_needs)
 			for (u32 i = unit__random(most); i; sum += i--)
 				CHECK(put(i));
 			if (stopped)
-				perfctl_link__commit(stopped);
+				perfctl_shm__commit(stopped);
 			sum += !!stopped;
 			stopped = unit__random(8) ? NULL : fill(1);
 			for (int i = 0; i < 3; i++)

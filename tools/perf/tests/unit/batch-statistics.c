@@ -50,19 +50,19 @@ struct machine {
 };
 
 static void simulate(const struct machine *machine, double work, struct estimate *plain,
-		     struct estimate *paced)
+		     struct estimate *normalized)
 {
-	double times[NR_BATCHES], per_pace[NR_BATCHES], slowness = normal() * machine->drift;
+	double times[NR_BATCHES], per_probe[NR_BATCHES], slowness = normal() * machine->drift;
 
 	for (int i = 0; i < NR_BATCHES; i++) {
 		slowness = slowness * 0.9995 + normal() * machine->drift * 0.0316;
 		times[i] = work * exp(normal() * machine->jitter + slowness * machine->computing);
 		if (machine->uneven)
 			times[i] *= (i > NR_BATCHES * 0.7 ? 3 : 1) * (unit__random(50) ? 1 : 100);
-		per_pace[i] = times[i] / exp(slowness + normal() * 0.005);
+		per_probe[i] = times[i] / exp(slowness + normal() * 0.005);
 	}
 	*plain = values__estimate(times, NR_BATCHES, 50, NR_BATCHES);
-	*paced = values__estimate(per_pace, NR_BATCHES, 50, NR_BATCHES);
+	*normalized = values__estimate(per_probe, NR_BATCHES, 50, NR_BATCHES);
 }
 
 /* In percent of the pairs of runs. */
@@ -71,16 +71,16 @@ static void check_rates(struct machine machine, int most_false, int least_found)
 	int nr_false = 0, nr_found = 0, nr_covered = 0;
 
 	for (int i = 0; i < NR_PAIRS; i++) {
-		struct estimate plain[2], paced[2];
+		struct estimate plain[2], normalized[2];
 		struct change change;
 
-		simulate(&machine, 100, &plain[0], &paced[0]);
-		simulate(&machine, 100, &plain[1], &paced[1]);
-		change = estimates__time_change(plain, paced, machine.computing >= 0.5);
+		simulate(&machine, 100, &plain[0], &normalized[0]);
+		simulate(&machine, 100, &plain[1], &normalized[1]);
+		change = estimates__time_change(plain, normalized, machine.computing >= 0.5);
 		nr_false += change.low > 0 || change.high < 0;
 
-		simulate(&machine, 105, &plain[1], &paced[1]);
-		change = estimates__time_change(plain, paced, machine.computing >= 0.5);
+		simulate(&machine, 105, &plain[1], &normalized[1]);
+		change = estimates__time_change(plain, normalized, machine.computing >= 0.5);
 		nr_found += change.low > 0;
 		nr_covered += change.low <= 0.05 && change.high >= 0.05;
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <linux/kernel.h>
-#include "stat/leader/plan.h"
+#include "stat/leader/packing.h"
 #include "ticks.h"
 #include "unit.h"
 
@@ -39,10 +39,10 @@ static void halt(void)
 static void make_row(u64 time)
 {
 	for (int i = 0; i < machine.nr; i++) {
-		track__look(&machine.groups[i].track);
-		track__advance(&machine.groups[i].track, time);
-		track__fill(&machine.groups[i].track, time, &machine.row);
-		track__release(&machine.groups[i].track);
+		aligner__poll(&machine.groups[i].aligner);
+		aligner__advance(&machine.groups[i].aligner, time);
+		aligner__fill(&machine.groups[i].aligner, time, &machine.row);
+		aligner__release(&machine.groups[i].aligner);
 	}
 }
 
@@ -97,7 +97,7 @@ UNIT_TEST(leader_256_rings_with_wrap_skew_and_loss)
 	boot(NR_RINGS, STEP, 16384);
 	for (int cpu = 3; cpu < NR_RINGS; cpu += 4) {
 		machine.groups[cpu].size = 1024;
-		machine.groups[cpu].track.ring.size = 1024;
+		machine.groups[cpu].aligner.ring.size = 1024;
 	}
 
 	for (int row = 1; row <= NR_ROWS; row++) {
@@ -127,8 +127,8 @@ UNIT_TEST(leader_256_rings_with_wrap_skew_and_loss)
 		union sim_tick read = sim_group__read(sim, START + (NR_ROWS + 1) * STEP);
 
 		CHECK(sim->page.data_head > 2 * sim->size);
-		track__settle(&sim->track, &read.tick);
-		track__fill(&sim->track, read.tick.time, &machine.row);
+		aligner__take_final(&sim->aligner, &read.tick);
+		aligner__fill(&sim->aligner, read.tick.time, &machine.row);
 		for (int i = 0; i < NR_EVENTS; i++) {
 			CHECK_EQ(machine.cells[cpu * NR_EVENTS + i].val, sim->values[i]);
 			CHECK_EQ(machine.marks[cpu * NR_EVENTS + i], TICK__NO_MARK);
@@ -163,23 +163,23 @@ UNIT_TEST(leader_any_phase_fills_the_rows)
 /* Two groups take turns of four steps, and each of their events comes once a nanosecond. */
 static void take_turns(u64 interval, double *estimate, int *nr_uncounted)
 {
-	struct sim_group *pacer = &machine.groups[0], *rider = &machine.groups[1];
+	struct sim_group *primary = &machine.groups[0], *secondary = &machine.groups[1];
 	struct stat_cell before = {}, *cell = &machine.cells[NR_EVENTS];
 
 	boot(2, STEP, 65536);
-	pacer->track.step = interval;
-	rider->track.pacer = &pacer->track;
+	primary->aligner.step = interval;
+	secondary->aligner.primary = &primary->aligner;
 	for (u64 ena = STEP; ena <= 800 * STEP; ena += STEP) {
-		rider->ena = ena;
+		secondary->ena = ena;
 		if (ena / STEP % 8 < 4) {
-			rider->run += STEP;
-			rider->values[0] += STEP;
-			sim_group__tick(rider, START + ena - STEP / 3);
+			secondary->run += STEP;
+			secondary->values[0] += STEP;
+			sim_group__tick(secondary, START + ena - STEP / 3);
 		}
 		if (ena % interval)
 			continue;
-		run_until(pacer, START + ena);
-		sim_group__tick(pacer, START + ena);
+		run_until(primary, START + ena);
+		sim_group__tick(primary, START + ena);
 		make_row(START + ena);
 
 		CHECK_EQ(machine.marks[NR_EVENTS], TICK__NO_MARK);
@@ -226,14 +226,14 @@ UNIT_TEST(leader_counts_go_on_in_a_new_group)
 	*sim->values = 70;
 	sim->ena = STEP / 2;
 	read = sim_group__read(sim, START + STEP / 2);
-	track__settle(&sim->track, &read.tick);
+	aligner__take_final(&sim->aligner, &read.tick);
 	make_row(START + STEP);
 	CHECK_EQ(machine.cells->val, 70);
 	/* Stopped, it owes no tick. */
 	make_row(START + 2 * STEP);
 	CHECK_EQ(*machine.marks, TICK__NO_MARK);
 
-	track__resume(&sim->track, START + 2 * STEP, true);
+	aligner__resume(&sim->aligner, START + 2 * STEP, true);
 	*sim->values = 5;
 	sim->ena = STEP;
 	sim_group__tick(sim, START + 3 * STEP);
@@ -247,7 +247,7 @@ UNIT_TEST(leader_counts_go_on_in_a_new_group)
 
 /* A PMU of four counters. Each unit needs as many as its place here says. */
 static const int needs[] = { 0, 3, 2, 1, 0, 2, 4, 5 };
-static struct plan_unit units[ARRAY_SIZE(needs)];
+static struct pack_unit units[ARRAY_SIZE(needs)];
 static size_t nr_units;
 
 static int fits(void *ctx __maybe_unused, int group)
@@ -264,7 +264,7 @@ static int pack(size_t nr)
 	nr_units = nr;
 	for (size_t i = 0; i < nr; i++)
 		units[i].needs_counters = needs[i];
-	return leader_plan__pack(units, nr, fits, NULL);
+	return pack_units(units, nr, fits, NULL);
 }
 
 UNIT_TEST(leader_events_are_split_only_when_they_must_be)
@@ -272,7 +272,7 @@ UNIT_TEST(leader_events_are_split_only_when_they_must_be)
 	static const int groups[] = { 0, 1, 2, 1, 0, 2, 3 };
 
 	CHECK_EQ(pack(2), 1);
-	CHECK_EQ(units[1].group, PLAN_PACER);
+	CHECK_EQ(units[1].group, PRIMARY_GROUP);
 	CHECK_EQ(pack(7), 4);
 	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
 		CHECK_EQ(units[i].group, groups[i]);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include "stat/leader/track.h"
+#include "stat/leader/aligner.h"
 
 #define NR_EVENTS 3
 
@@ -13,7 +13,7 @@ struct sim_group {
 	struct perf_event_mmap_page	page;
 	char				*data;
 	u64				size, nr_lost;
-	struct track			track;
+	struct aligner			aligner;
 	/* The truth. */
 	u64				ena, run, values[NR_EVENTS];
 };
@@ -22,17 +22,17 @@ static inline void sim_group__init(struct sim_group *sim, size_t first_cell, u64
 				   u64 start)
 {
 	*sim = (struct sim_group){ .data = malloc(size), .size = size };
-	if (!sim->data || track__init(&sim->track, NR_EVENTS, step))
+	if (!sim->data || aligner__init(&sim->aligner, NR_EVENTS, step))
 		abort();
 	for (size_t i = 0; i < NR_EVENTS; i++)
-		sim->track.members[i] = (struct track_member){ .cell = first_cell + i, .on = true };
-	track__set_ring(&sim->track, &sim->page, sim->data, size);
-	track__resume(&sim->track, start, true);
+		sim->aligner.members[i] = (struct aligner_member){ first_cell + i, .on = true };
+	aligner__set_ring(&sim->aligner, &sim->page, sim->data, size);
+	aligner__resume(&sim->aligner, start, true);
 }
 
 static inline void sim_group__exit(struct sim_group *sim)
 {
-	track__exit(&sim->track);
+	aligner__exit(&sim->aligner);
 	free(sim->data);
 }
 

@@ -28,7 +28,7 @@ enum row_flag {
 	ROW__LABEL_TEXT	= 1 << 3,
 	ROW__TID	= 1 << 4,
 	ROW__SHARES	= 1 << 5,
-	ROW__PACE	= 1 << 6,
+	ROW__PROBE_NS	= 1 << 6,
 	ROW__KNOWN	= (1 << 7) - 1,
 };
 
@@ -49,7 +49,7 @@ struct batch_value {
 struct row_context {
 	char	labels[NR_LABEL_SLOTS][LABEL_MAX + 1];
 	u8	slot;
-	u32	tid, pace;
+	u32	tid, probe_ns;
 	u64	start;
 };
 

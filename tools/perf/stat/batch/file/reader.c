@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <zlib.h>
-#include "stat/batch/file/reader.h"
 #include "common/text.h"
+#include "stat/batch/file/reader.h"
 
 #define DAMAGED		"it is damaged"
 #define CUT_SHORT	"it is cut short: perf was killed, ran out of space, or is still recording"
@@ -154,8 +154,8 @@ static bool get_row(struct batch_reader *reader, struct cursor *in)
 		memcpy(batch->label, context->labels[context->slot], sizeof(batch->label));
 	if (flags & ROW__TID)
 		batch->tid = get_at_most(in, UINT32_MAX);
-	if (flags & ROW__PACE)
-		batch->pace = get_at_most(in, UINT32_MAX);
+	if (flags & ROW__PROBE_NS)
+		batch->probe_ns = get_at_most(in, UINT32_MAX);
 
 	step = varint__get(in);
 	batch->start += step >> 1 ^ -(step & 1);

@@ -101,12 +101,12 @@ int batch_writer__add(struct batch_writer *writer, const struct batch *batch,
 		*flags |= ROW__TID;
 		at = varint__put(at, batch->tid);
 	}
-	if (batch->pace != context->pace) {
-		*flags |= ROW__PACE;
-		at = varint__put(at, batch->pace);
+	if (batch->probe_ns != context->probe_ns) {
+		*flags |= ROW__PROBE_NS;
+		at = varint__put(at, batch->probe_ns);
 	}
 	context->tid = batch->tid;
-	context->pace = batch->pace;
+	context->probe_ns = batch->probe_ns;
 	context->start = batch->start;
 
 	at = varint__put(at, step << 1 ^ -(step >> 63));

@@ -7,9 +7,9 @@
 #include <linux/kernel.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#include "common/memcg.h"
 #include "stat/batch/record/backlog.h"
 #include "stat/batch/record/ring.h"
-#include "common/memcg.h"
 
 #define BEST_NICE	(-20)
 #define MAX_DEFAULT	(256ULL << 20)

@@ -5,8 +5,8 @@
 #include <internal/lib.h>
 #include <string.h>
 #include <unistd.h>
-#include "stat/batch/record/stat.h"
 #include "common/spawn.h"
+#include "stat/batch/record/stat.h"
 #include "util/evlist.h"
 
 #define NR_EMPTY_BATCHES 101

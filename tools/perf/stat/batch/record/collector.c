@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include "stat/batch/record/backlog.h"
-#include "stat/batch/record/collector.h"
 #include "common/clock.h"
 #include "common/spawn.h"
+#include "stat/batch/record/backlog.h"
+#include "stat/batch/record/collector.h"
 
 #define QUEUE_SIZE	(1UL << 20)
 #define MIN_QUEUE_ROWS	16UL
@@ -109,34 +109,35 @@ static void hold_reader_futex(struct perfctl_shared *shared)
 static void *collect(void *arg)
 {
 	struct batch_collector *collector = arg;
-	struct batch_ring *ring = &collector->offer->ring;
+	struct batch_ring *ring = &collector->shm->ring;
 	/* SYS_futex takes this, even where a 32-bit libc has a 64-bit time_t. */
 	const struct __kernel_old_timespec period = { .tv_nsec = PERIOD };
 
 	hold_reader_futex(ring->shared);
 	batch_backlog__raise_priority();
 	for (;;) {
-		u32 rung = __atomic_load_n(&ring->shared->bell, __ATOMIC_SEQ_CST);
+		u32 nr_wakeups = __atomic_load_n(&ring->shared->wakeups, __ATOMIC_SEQ_CST);
 
 		if (drain_queue(collector))
 			break;
 		batch_ring__drain(ring, pass_on, collector);
-		batch_offer__count_losses(collector->offer, &collector->losses);
+		batch_shm__count_losses(collector->shm, &collector->losses);
 		flush(collector);
-		syscall(SYS_futex, &ring->shared->bell, FUTEX_WAIT, rung, &period, NULL, 0);
+		syscall(SYS_futex, &ring->shared->wakeups, FUTEX_WAIT, nr_wakeups, &period, NULL,
+			0);
 	}
 	__atomic_store_n(&ring->shared->reader, 0, __ATOMIC_RELAXED);
 	return NULL;
 }
 
-int batch_collector__start(struct batch_collector *collector, struct batch_offer *offer,
+int batch_collector__start(struct batch_collector *collector, struct batch_shm *shm,
 			   struct batch_sink *sink, size_t nr_cells)
 {
 	size_t row_size = sizeof(struct queued) + nr_cells * sizeof(struct stat_cell);
 	int err;
 
 	*collector = (struct batch_collector){
-		.offer = offer, .sink = sink, .origin = clock__ns(CLOCK_MONOTONIC),
+		.shm = shm, .sink = sink, .origin = clock__ns(CLOCK_MONOTONIC),
 		.lock = PTHREAD_MUTEX_INITIALIZER, .has_room = PTHREAD_COND_INITIALIZER,
 		.names_lock = PTHREAD_MUTEX_INITIALIZER,
 		.row_size = row_size,
@@ -165,7 +166,7 @@ void batch_collector__push(struct batch_collector *collector, const struct batch
 	pthread_mutex_unlock(&collector->lock);
 
 	if (wake)
-		perfctl_ring_bell(collector->offer->ring.shared);
+		perfctl_wake_reader(collector->shm->ring.shared);
 }
 
 void batch_collector__stop(struct batch_collector *collector)
@@ -174,7 +175,7 @@ void batch_collector__stop(struct batch_collector *collector)
 		pthread_mutex_lock(&collector->lock);
 		collector->ending = true;
 		pthread_mutex_unlock(&collector->lock);
-		perfctl_ring_bell(collector->offer->ring.shared);
+		perfctl_wake_reader(collector->shm->ring.shared);
 		pthread_join(collector->thread, NULL);
 	}
 	collector->running = false;
@@ -183,12 +184,12 @@ void batch_collector__stop(struct batch_collector *collector)
 
 void batch_collector__finish(struct batch_collector *collector, bool workload_has_ended)
 {
-	struct batch_offer *offer = collector->offer;
+	struct batch_shm *shm = collector->shm;
 
 	batch_collector__stop(collector);
-	batch_ring__close(&offer->ring, pass_on, collector);
-	batch_offer__count_losses(offer, &collector->losses);
-	collector->losses.nr[BATCH_LOSS__OUTLIVED] = batch_offer__withdraw(offer) &&
+	batch_ring__close(&shm->ring, pass_on, collector);
+	batch_shm__count_losses(shm, &collector->losses);
+	collector->losses.nr[BATCH_LOSS__OUTLIVED] = batch_shm__unmap(shm) &&
 						     workload_has_ended;
 	flush(collector);
 	if (!collector->err)

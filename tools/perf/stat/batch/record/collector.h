@@ -11,7 +11,7 @@
  * memory to the sink, so that no boundary waits for formatting or for a disk.
  */
 struct batch_collector {
-	struct batch_offer	*offer;
+	struct batch_shm	*shm;
 	struct batch_sink	*sink;
 	/* CLOCK_MONOTONIC at the start. */
 	u64			origin;
@@ -35,7 +35,7 @@ struct batch_collector {
 	int			err;
 };
 
-int batch_collector__start(struct batch_collector *collector, struct batch_offer *offer,
+int batch_collector__start(struct batch_collector *collector, struct batch_shm *shm,
 			   struct batch_sink *sink, size_t nr_cells);
 /* Loses nothing: it waits if the queue is full. The start is CLOCK_MONOTONIC. */
 void batch_collector__push(struct batch_collector *collector, const struct batch *batch,

@@ -13,13 +13,13 @@ static struct batch_stat *batches_of(void *channel)
 
 static void queue_batch(struct batch_stat *batches)
 {
-	struct batch_meter *meter = &batches->meter;
+	struct batch_counters *counters = &batches->counters;
 
-	batch_meter__end(meter);
+	batch_counters__end(counters);
 	if (batches->opts.to_file)
-		perfctl_pace__update(&batches->pace, meter->time);
-	meter->batch.pace = batches->pace.ns;
-	batch_collector__push(&batches->collector, &meter->batch, meter->counted);
+		perfctl_speed_probe__update(&batches->probe, counters->time);
+	counters->batch.probe_ns = batches->probe.ns;
+	batch_collector__push(&batches->collector, &counters->batch, counters->counted);
 }
 
 /* Replies. If there is no @problem, it has fixed a boundary before that. */
@@ -30,38 +30,38 @@ static bool mark_boundary(void *channel, const char *problem)
 	if (!problem && batches->control->stopped)
 		problem = "perf is stopping";
 	if (!problem)
-		batch_meter__read(&batches->meter);
+		batch_counters__read(&batches->counters);
 	control__reply(channel, problem);
 	return !problem;
 }
 
-static const char *check_event(const struct batch_meter *meter, const char *name)
+static const char *check_event(const struct batch_counters *counters, const char *name)
 {
-	return *name && !batch_meter__has_event(meter, name) ? CONTROL_NO_SUCH_EVENT : NULL;
+	return *name && !batch_counters__has_event(counters, name) ? CONTROL_NO_SUCH_EVENT : NULL;
 }
 
 /* As without --batch, it is no error to enable or disable twice. */
 static void enable(void *channel, char *name)
 {
 	struct batch_stat *batches = batches_of(channel);
-	struct batch_meter *meter = &batches->meter;
+	struct batch_counters *counters = &batches->counters;
 
-	if (!mark_boundary(channel, check_event(meter, name)))
+	if (!mark_boundary(channel, check_event(counters, name)))
 		return;
-	if (!meter->open)
-		batch_meter__begin(meter, batches->kind, "");
-	batch_meter__switch(meter, name, true);
+	if (!counters->open)
+		batch_counters__begin(counters, batches->kind, "");
+	batch_counters__switch(counters, name, true);
 }
 
 static void disable(void *channel, char *name)
 {
 	struct batch_stat *batches = batches_of(channel);
-	struct batch_meter *meter = &batches->meter;
+	struct batch_counters *counters = &batches->counters;
 
-	if (!meter->open)
-		control__reply(channel, check_event(meter, name));
-	else if (mark_boundary(channel, check_event(meter, name)) &&
-		 !batch_meter__switch(meter, name, false))
+	if (!counters->open)
+		control__reply(channel, check_event(counters, name));
+	else if (mark_boundary(channel, check_event(counters, name)) &&
+		 !batch_counters__switch(counters, name, false))
 		queue_batch(batches);
 }
 
@@ -72,15 +72,15 @@ static void next(void *channel, char *arg)
 
 	if (!mark_boundary(channel, label__parse(arg, label)))
 		return;
-	if (batches->meter.open)
+	if (batches->counters.open)
 		queue_batch(batches);
-	batch_meter__begin(&batches->meter, batches->kind, label);
-	batch_meter__switch(&batches->meter, "", true);
+	batch_counters__begin(&batches->counters, batches->kind, label);
+	batch_counters__switch(&batches->counters, "", true);
 }
 
 static void begin(void *channel, char *arg)
 {
-	if (batches_of(channel)->meter.open)
+	if (batches_of(channel)->counters.open)
 		control__reply(channel, "a batch is open; send 'batch end' or 'batch next'");
 	else
 		next(channel, arg);
@@ -104,10 +104,10 @@ static void end(void *channel, char *arg)
 	struct batch_stat *batches = batches_of(channel);
 	u64 items = 0;
 
-	if (!mark_boundary(channel, batches->meter.open ? parse_items(arg, &items) :
+	if (!mark_boundary(channel, batches->counters.open ? parse_items(arg, &items) :
 							  "no batch is open"))
 		return;
-	batches->meter.batch.items = items;
+	batches->counters.batch.items = items;
 	queue_batch(batches);
 }
 
@@ -129,10 +129,10 @@ void batch_stat__end_incomplete(struct stat_control *control)
 {
 	struct batch_stat *batches = control->priv;
 
-	if (!batches->meter.open)
+	if (!batches->counters.open)
 		return;
-	batch_meter__read(&batches->meter);
-	batches->meter.batch.kind = BATCH__INCOMPLETE;
+	batch_counters__read(&batches->counters);
+	batches->counters.batch.kind = BATCH__INCOMPLETE;
 	queue_batch(batches);
 }
 

@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <linux/string.h>
 #include <stdio.h>
+#include "common/units.h"
 #include "stat/batch/record/backlog.h"
 #include "stat/batch/record/options.h"
-#include "common/units.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/stat.h"

@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
-#include "stat/batch/fields.h"
-#include "stat/batch/record/sink.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "stat/batch/fields.h"
+#include "stat/batch/record/sink.h"
 #include "stat/rows.h"
 #include "util/debug.h"
 #include "util/strbuf.h"

@@ -65,7 +65,7 @@ static bool parse(struct batch_ring *ring, const struct perfctl_row *row, struct
 
 	batch->kind = kinds[row->kind];
 	batch->tid = row->tid;
-	batch->pace = row->pace;
+	batch->probe_ns = row->probe_ns;
 	batch->start = row->start;
 	batch->duration = row->duration;
 	batch->items = row->items;

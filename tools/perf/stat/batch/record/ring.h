@@ -3,8 +3,8 @@
 #ifndef __PERF_STAT_BATCH_RECORD_RING_H
 #define __PERF_STAT_BATCH_RECORD_RING_H
 
-#include "stat/batch/batch.h"
 #include "common/perfctl-abi.h"
+#include "stat/batch/batch.h"
 #include "stat/cell.h"
 
 /* Of a ring that is larger, the rest takes memory only when perf is behind. */

@@ -7,8 +7,8 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include "stat/batch/record/shm.h"
 #include "perf-sys.h"
+#include "stat/batch/record/shm.h"
 #include "stat/rows.h"
 #include "util/cpumap.h"
 #include "util/evlist.h"
@@ -17,64 +17,64 @@
 #include "util/pmus.h"
 #include "util/target.h"
 
-struct plan {
+struct layout {
 	struct batch_ring	*ring;
 	/* Of the group being filled. */
 	struct perfctl_event	*leader;
 	u32			group_word;
 };
 
-int batch_offer__init(struct batch_offer *offer, u64 buffer)
+int batch_shm__init(struct batch_shm *shm, u64 buffer)
 {
 	void *memory;
 	int fd = memfd_create("perfctl", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
 	/* Above the low numbers, which shell scripts redirect without asking. */
-	*offer = (struct batch_offer){
+	*shm = (struct batch_shm){
 		.fd = fd < 0 ? fd : fcntl(fd, F_DUPFD_CLOEXEC, 10),
 		.size = sizeof(struct perfctl_shared) + buffer,
 	};
 	if (fd >= 0)
 		close(fd);
 	/* Sealed, or a program could cut it short under us. */
-	if (offer->fd < 0 || ftruncate(offer->fd, offer->size) ||
-	    fcntl(offer->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW))
+	if (shm->fd < 0 || ftruncate(shm->fd, shm->size) ||
+	    fcntl(shm->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW))
 		return -errno;
-	memory = mmap(NULL, offer->size, PROT_READ | PROT_WRITE, MAP_SHARED, offer->fd, 0);
+	memory = mmap(NULL, shm->size, PROT_READ | PROT_WRITE, MAP_SHARED, shm->fd, 0);
 	if (memory == MAP_FAILED)
 		return -errno;
-	offer->ring.shared = memory;
-	offer->ring.shared->version = PERFCTL_VERSION;
+	shm->ring.shared = memory;
+	shm->ring.shared->version = PERFCTL_VERSION;
 	return 0;
 }
 
-bool batch_offer__withdraw(struct batch_offer *offer)
+bool batch_shm__unmap(struct batch_shm *shm)
 {
-	munmap(offer->ring.shared, offer->size);
-	offer->ring.shared = NULL;
+	munmap(shm->ring.shared, shm->size);
+	shm->ring.shared = NULL;
 	/* The kernel refuses this seal while there is a writable mapping. */
-	return fcntl(offer->fd, F_ADD_SEALS, F_SEAL_WRITE) && errno == EBUSY;
+	return fcntl(shm->fd, F_ADD_SEALS, F_SEAL_WRITE) && errno == EBUSY;
 }
 
-void batch_offer__exit(struct batch_offer *offer)
+void batch_shm__exit(struct batch_shm *shm)
 {
-	if (offer->ring.shared)
-		munmap(offer->ring.shared, offer->size);
-	if (offer->size && offer->fd >= 0)
-		close(offer->fd);
-	free(offer->ring.cells);
+	if (shm->ring.shared)
+		munmap(shm->ring.shared, shm->size);
+	if (shm->size && shm->fd >= 0)
+		close(shm->fd);
+	free(shm->ring.cells);
 }
 
-void batch_offer__publish(struct batch_offer *offer, bool published)
+void batch_shm__share(struct batch_shm *shm, bool shared)
 {
 	struct stat file;
 	char address[96];
 
 	unsetenv(PERFCTL_ENV_BATCH);
-	fcntl(offer->fd, F_SETFD, published ? 0 : FD_CLOEXEC);
-	if (!published || fstat(offer->fd, &file))
+	fcntl(shm->fd, F_SETFD, shared ? 0 : FD_CLOEXEC);
+	if (!shared || fstat(shm->fd, &file))
 		return;
-	snprintf(address, sizeof(address), "%d:%d:%llu:%llu", getpid(), offer->fd,
+	snprintf(address, sizeof(address), "%d:%d:%llu:%llu", getpid(), shm->fd,
 		 (unsigned long long)file.st_dev, (unsigned long long)file.st_ino);
 	setenv(PERFCTL_ENV_BATCH, address, 1);
 }
@@ -101,9 +101,9 @@ static bool allows_user_read(struct perf_pmu *pmu, const struct perf_event_attr 
 	       perf_cpu_map__is_subset(pmu->cpus, cpu_map__online()) && !is_topdown(attr);
 }
 
-static void add_event(struct plan *plan, struct evsel *evsel, size_t cell, bool leads)
+static void add_event(struct layout *layout, struct evsel *evsel, size_t cell, bool leads)
 {
-	struct batch_ring *ring = plan->ring;
+	struct batch_ring *ring = layout->ring;
 	struct perfctl_event *event = &ring->shared->events[ring->nr_events];
 	struct perf_event_attr attr = evsel->core.attr;
 	struct perf_pmu *pmu = evsel__find_pmu(evsel);
@@ -111,15 +111,15 @@ static void add_event(struct plan *plan, struct evsel *evsel, size_t cell, bool 
 
 	*event = (struct perfctl_event){};
 	if (leads) {
-		plan->leader = event;
-		plan->group_word = ring->nr_words;
+		layout->leader = event;
+		layout->group_word = ring->nr_words;
 		ring->nr_words += PERFCTL_WORD_COUNTS;
 		event->user_read = true;
 	}
-	plan->leader->group_size++;
-	plan->leader->user_read &= user_read;
+	layout->leader->group_size++;
+	layout->leader->user_read &= user_read;
 	ring->events[ring->nr_events++] = (struct ring_event){
-		.group_word = plan->group_word, .count_word = ring->nr_words++, .cell = cell,
+		.group_word = layout->group_word, .count_word = ring->nr_words++, .cell = cell,
 	};
 
 	attr.size = sizeof(attr);
@@ -158,7 +158,7 @@ enum pick {
 	PICK__OTHERS,
 };
 
-static void add_events(struct plan *plan, struct evlist *evlist, enum pick pick)
+static void add_events(struct layout *layout, struct evlist *evlist, enum pick pick)
 {
 	struct evsel *evsel, *last = NULL;
 	size_t cell = 0;
@@ -169,7 +169,7 @@ static void add_events(struct plan *plan, struct evlist *evlist, enum pick pick)
 		if (evsel__has_counter(evsel) && (pick == PICK__ALL || pick == kind)) {
 			bool apart = last && evsel__leader(evsel) != evsel__leader(last);
 
-			add_event(plan, evsel, cell, !last || (pick == PICK__OTHERS && apart));
+			add_event(layout, evsel, cell, !last || (pick == PICK__OTHERS && apart));
 			last = evsel;
 		}
 		cell += evsel__nr_cells(evsel);
@@ -213,16 +213,16 @@ static const char *find_refusal(struct evlist *evlist, struct target *target)
 	return nr > PERFCTL_MAX_EVENTS ? "libperfctl takes at most 64 events" : NULL;
 }
 
-int batch_offer__choose_events(struct batch_offer *offer, struct evlist *evlist,
-			       struct target *target, bool stored)
+int batch_shm__choose_events(struct batch_shm *shm, struct evlist *evlist,
+			     struct target *target, bool stored)
 {
-	struct batch_ring *ring = &offer->ring;
+	struct batch_ring *ring = &shm->ring;
 	size_t nr_cells = evlist__nr_cells(evlist), cell = 0;
-	struct plan plan = { .ring = ring };
+	struct layout layout = { .ring = ring };
 	struct evsel *evsel;
 
-	offer->refusal = find_refusal(evlist, target);
-	if (offer->refusal)
+	shm->refusal = find_refusal(evlist, target);
+	if (shm->refusal)
 		return 0;
 	ring->cells = calloc(nr_cells + 1, sizeof(*ring->cells));
 	if (!ring->cells)
@@ -233,31 +233,31 @@ int batch_offer__choose_events(struct batch_offer *offer, struct evlist *evlist,
 	}
 
 	/* With two kinds of core, one group would count only while the thread is on one kind. */
-	add_events(&plan, evlist, PICK__ALL);
+	add_events(&layout, evlist, PICK__ALL);
 	if (perf_pmus__num_core_pmus() > 1 || !runs_as_one_group(ring)) {
 		ring->nr_events = 0;
 		ring->nr_words = 0;
-		add_events(&plan, evlist, PICK__SOFTWARE);
-		add_events(&plan, evlist, PICK__OTHERS);
+		add_events(&layout, evlist, PICK__SOFTWARE);
+		add_events(&layout, evlist, PICK__OTHERS);
 	}
-	ring->nr_slots = (offer->size - sizeof(*ring->shared)) / perfctl_slot_size(ring->nr_words);
-	if (offer->size - sizeof(*ring->shared) > BATCH_RING_LAP)
+	ring->nr_slots = (shm->size - sizeof(*ring->shared)) / perfctl_slot_size(ring->nr_words);
+	if (shm->size - sizeof(*ring->shared) > BATCH_RING_LAP)
 		ring->lap_slots = BATCH_RING_LAP / perfctl_slot_size(ring->nr_words);
 	ring->shared->nr_events = ring->nr_events;
 	ring->shared->nr_slots = ring->nr_slots;
 	ring->shared->calibration_wanted = stored;
-	ring->shared->pace_wanted = stored;
+	ring->shared->probe_wanted = stored;
 	return 0;
 }
 
-void batch_offer__count_losses(const struct batch_offer *offer, struct batch_losses *losses)
+void batch_shm__count_losses(const struct batch_shm *shm, struct batch_losses *losses)
 {
-	int err = (int)__atomic_load_n(&offer->ring.shared->open_errno, __ATOMIC_RELAXED);
+	int err = (int)__atomic_load_n(&shm->ring.shared->open_errno, __ATOMIC_RELAXED);
 	char text[128];
 
-	batch_ring__count_losses(&offer->ring, losses);
-	if (offer->refusal)
-		strlcpy(losses->reason, offer->refusal, sizeof(losses->reason));
+	batch_ring__count_losses(&shm->ring, losses);
+	if (shm->refusal)
+		strlcpy(losses->reason, shm->refusal, sizeof(losses->reason));
 	else if (err)
 		snprintf(losses->reason, sizeof(losses->reason),
 			 "a thread could not open the events: %s%s",

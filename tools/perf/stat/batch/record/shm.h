@@ -8,7 +8,7 @@
 struct evlist;
 struct target;
 
-struct batch_offer {
+struct batch_shm {
 	struct batch_ring	ring;
 	int			fd;
 	size_t			size;
@@ -17,16 +17,16 @@ struct batch_offer {
 };
 
 /* These return 0 or a negative errno. */
-int batch_offer__init(struct batch_offer *offer, u64 buffer);
+int batch_shm__init(struct batch_shm *shm, u64 buffer);
 /* The events must be open, as opening settles their attributes. */
-int batch_offer__choose_events(struct batch_offer *offer, struct evlist *evlist,
-			       struct target *target, bool stored);
-void batch_offer__exit(struct batch_offer *offer);
+int batch_shm__choose_events(struct batch_shm *shm, struct evlist *evlist,
+			     struct target *target, bool stored);
+void batch_shm__exit(struct batch_shm *shm);
 
 /* Whether the children forked from now on get it. */
-void batch_offer__publish(struct batch_offer *offer, bool published);
+void batch_shm__share(struct batch_shm *shm, bool shared);
 /* Unmaps the memory. True if some program still has it. */
-bool batch_offer__withdraw(struct batch_offer *offer);
-void batch_offer__count_losses(const struct batch_offer *offer, struct batch_losses *losses);
+bool batch_shm__unmap(struct batch_shm *shm);
+void batch_shm__count_losses(const struct batch_shm *shm, struct batch_losses *losses);
 
 #endif /* __PERF_STAT_BATCH_RECORD_SHM_H */

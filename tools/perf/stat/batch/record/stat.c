@@ -37,14 +37,14 @@ int batch_stat__new(struct batch_stat **result, const struct batch_opts *opts,
 	 * lone event then gives the new count with the times of the switch before.
 	 */
 	config->group_reads = true;
-	return fail(batch_meter__init(&batches->meter, evlist), "start") ?:
-	       fail(batch_offer__init(&batches->offer, opts->buffer), "set up shared memory");
+	return fail(batch_counters__init(&batches->counters, evlist), "start") ?:
+	       fail(batch_shm__init(&batches->shm, opts->buffer), "set up shared memory");
 }
 
 void batch_stat__offer(struct batch_stat *batches)
 {
 	if (batches)
-		batch_offer__publish(&batches->offer, true);
+		batch_shm__share(&batches->shm, true);
 }
 
 static int open_sink(struct batch_stat *batches)
@@ -73,15 +73,15 @@ int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 	control->commands = batch_stat__commands;
 	control->stopping = batch_stat__end_incomplete;
 	control->priv = batches;
-	batch_offer__publish(&batches->offer, false);
+	batch_shm__share(&batches->shm, false);
 
-	err = fail(batch_meter__start(&batches->meter), "start");
-	err = err ?: fail(batch_offer__choose_events(&batches->offer, batches->evlist,
-						     batches->target, batches->opts.to_file),
+	err = fail(batch_counters__start(&batches->counters), "start");
+	err = err ?: fail(batch_shm__choose_events(&batches->shm, batches->evlist,
+						   batches->target, batches->opts.to_file),
 			  "choose the events");
 	err = err ?: open_sink(batches);
-	err = err ?: fail(batch_collector__start(&batches->collector, &batches->offer,
-						 batches->sink, batches->meter.nr_cells),
+	err = err ?: fail(batch_collector__start(&batches->collector, &batches->shm,
+						 batches->sink, batches->counters.nr_cells),
 			  "start a thread");
 	if (!err && batches->opts.to_file && batches->config->ctl_fd >= 0)
 		err = fail(batch_stat__calibrate(batches), "measure empty batches");
@@ -129,7 +129,7 @@ void batch_stat__delete(struct batch_stat *batches)
 	batch_collector__stop(&batches->collector);
 	if (batches->sink)
 		batches->sink->delete(batches->sink);
-	batch_meter__exit(&batches->meter);
-	batch_offer__exit(&batches->offer);
+	batch_counters__exit(&batches->counters);
+	batch_shm__exit(&batches->shm);
 	free(batches);
 }

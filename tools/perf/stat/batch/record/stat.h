@@ -2,26 +2,26 @@
 #ifndef __PERF_STAT_BATCH_RECORD_STAT_H
 #define __PERF_STAT_BATCH_RECORD_STAT_H
 
-#include "stat/batch/record/collector.h"
-#include "stat/batch/record/hooks.h"
-#include "stat/batch/record/meter.h"
 #include "control/stat.h"
+#include "stat/batch/record/collector.h"
+#include "stat/batch/record/counters.h"
+#include "stat/batch/record/hooks.h"
 
 /* One run of perf stat --batch or perf batch record. */
 struct batch_stat {
-	struct batch_opts	opts;
-	struct evlist		*evlist;
-	struct perf_stat_config	*config;
-	struct target		*target;
-	struct stat_control	*control;
+	struct batch_opts		opts;
+	struct evlist			*evlist;
+	struct perf_stat_config		*config;
+	struct target			*target;
+	struct stat_control		*control;
 
-	struct batch_meter	meter;
-	struct batch_offer	offer;
-	struct batch_collector	collector;
-	struct batch_sink	*sink;
+	struct batch_counters		counters;
+	struct batch_shm		shm;
+	struct batch_collector		collector;
+	struct batch_sink		*sink;
 	/* Of the control fd's next batch. */
-	enum batch_kind		kind;
-	struct perfctl_pace	pace;
+	enum batch_kind			kind;
+	struct perfctl_speed_probe	probe;
 };
 
 extern const struct control_command batch_stat__commands[];

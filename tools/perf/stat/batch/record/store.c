@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include "stat/batch/record/sink.h"
 #include "stat/batch/file/writer.h"
+#include "stat/batch/record/sink.h"
 #include "stat/rows.h"
 #include "util/cgroup.h"
 #include "util/debug.h"

@@ -3,10 +3,10 @@
 #include <linux/kernel.h>
 #include <math.h>
 #include <string.h>
-#include "stat/batch/report/figures.h"
+#include "common/line-writer.h"
+#include "stat/batch/report/column.h"
 #include "stat/batch/report/report.h"
 #include "stat/batch/report/statistics.h"
-#include "common/line-writer.h"
 
 /* The share of a line's batches that may lack a count, for the line to pass a threshold. */
 #define MAX_UNMEASURED 0.01
@@ -15,7 +15,7 @@ enum { OLD, NEW, NR_SIDES };
 
 struct side {
 	struct batch_input	input;
-	struct batch_tally	tally;
+	struct batch_dataset	dataset;
 };
 
 struct diff {
@@ -25,7 +25,7 @@ struct diff {
 	int			name_width;
 	unsigned int		nr_judged, nr_unjudged, nr_missing, nr_unclear, nr_regressed;
 	/* The lines that fail the threshold for want of batches, and of measured ones. */
-	unsigned int		nr_scant, nr_unmeasured;
+	unsigned int		nr_too_few, nr_unmeasured;
 };
 
 /* One event of one label. */
@@ -60,7 +60,7 @@ static const char *cannot_judge(struct diff *diff, const struct comparison *it)
 	if (!it->nr[OLD])
 		return "only in new";
 	/* A label that is always rare passes, as long as it looks no dearer. */
-	diff->nr_scant += is_over_threshold(diff, it) ||
+	diff->nr_too_few += is_over_threshold(diff, it) ||
 			  it->nr[OLD] >= 2 * statistic__values_needed(diff->opts->statistic);
 	return "too few batches";
 }
@@ -87,13 +87,13 @@ static const char *judge(struct diff *diff, const struct comparison *it)
 	return it->change.low > 0 ? "higher" : it->change.high < 0 ? "lower" : "same";
 }
 
-static struct figure percent(double fraction, bool known)
+static struct value_text percent(double fraction, bool known)
 {
-	struct figure figure = { "-" };
+	struct value_text text = { "-" };
 
 	if (known)
-		snprintf(figure.s, sizeof(figure.s), "%+.1f%%", fraction * 100);
-	return figure;
+		snprintf(text.s, sizeof(text.s), "%+.1f%%", fraction * 100);
+	return text;
 }
 
 static void print_for_people(const struct diff *diff, const struct comparison *it)
@@ -103,7 +103,8 @@ static void print_for_people(const struct diff *diff, const struct comparison *i
 
 	printf("  %-*s", diff->name_width, batch_column__title(it->column, title, sizeof(title)));
 	for (int side = OLD; side < NR_SIDES; side++) {
-		struct figure value = figure__short(it->column, it->estimates[side].value);
+		struct value_text value = batch_column__rounded(it->column,
+								it->estimates[side].value);
 
 		printf(" %10s", it->nr[side] ? value.s : "-");
 	}
@@ -112,11 +113,11 @@ static void print_for_people(const struct diff *diff, const struct comparison *i
 	       it->verdict, change->at_equal_speed ? " (at equal CPU speed)" : "");
 }
 
-static void put_figure(struct line_writer *out, const char *name,
-		       const struct batch_column *column, double value, bool known)
+static void put_value(struct line_writer *out, const char *name,
+		      const struct batch_column *column, double value, bool known)
 {
 	line_writer__number(out, name,
-			    known && isfinite(value) ? figure__exact(column, value).s : NULL);
+			    known && isfinite(value) ? batch_column__exact(column, value).s : NULL);
 }
 
 static void print_for_programs(struct line_writer *out, const struct comparison *it)
@@ -126,13 +127,13 @@ static void print_for_programs(struct line_writer *out, const struct comparison 
 	line_writer__text(out, "label", it->group->label);
 	line_writer__text(out, "event", it->column->name);
 	line_writer__text(out, "unit", it->column->unit);
-	put_figure(out, "old_count", &plain, (double)it->nr[OLD], true);
-	put_figure(out, "new_count", &plain, (double)it->nr[NEW], true);
-	put_figure(out, "old", it->column, it->estimates[OLD].value, it->nr[OLD]);
-	put_figure(out, "new", it->column, it->estimates[NEW].value, it->nr[NEW]);
-	put_figure(out, "change", &percentage, it->change.value, it->nr[OLD] && it->nr[NEW]);
-	put_figure(out, "low", &percentage, it->change.low, it->change.known);
-	put_figure(out, "high", &percentage, it->change.high, it->change.known);
+	put_value(out, "old_count", &plain, (double)it->nr[OLD], true);
+	put_value(out, "new_count", &plain, (double)it->nr[NEW], true);
+	put_value(out, "old", it->column, it->estimates[OLD].value, it->nr[OLD]);
+	put_value(out, "new", it->column, it->estimates[NEW].value, it->nr[NEW]);
+	put_value(out, "change", &percentage, it->change.value, it->nr[OLD] && it->nr[NEW]);
+	put_value(out, "low", &percentage, it->change.low, it->change.known);
+	put_value(out, "high", &percentage, it->change.high, it->change.known);
 	line_writer__number(out, "at_equal_speed", it->change.at_equal_speed ? "true" : "false");
 	line_writer__text(out, "verdict", it->verdict);
 	line_writer__end(out);
@@ -152,11 +153,11 @@ static size_t find_column(const struct batch_reader *reader, const struct batch_
 static size_t load_values(const struct side *side, const struct comparison *it,
 			  unsigned int divisors)
 {
-	const struct batch_group *group = batch_tally__find(&side->tally, it->group->label);
+	const struct batch_group *group = batch_dataset__find(&side->dataset, it->group->label);
 	size_t index = find_column(&side->input.reader, it->column);
 
-	return group && index < side->tally.nr_columns ?
-	       batch_tally__values(&side->tally, group, index, divisors) : 0;
+	return group && index < side->dataset.nr_columns ?
+	       batch_dataset__values(&side->dataset, group, index, divisors) : 0;
 }
 
 /* A batch that perf never got has no label, so any line may be the one that lacks it. */
@@ -173,7 +174,7 @@ static double nr_lost(const struct side *side)
 
 static bool has_gaps(const struct side *side, const struct comparison *it)
 {
-	const struct batch_group *group = batch_tally__find(&side->tally, it->group->label);
+	const struct batch_group *group = batch_dataset__find(&side->dataset, it->group->label);
 	const struct batch_reader *reader = &side->input.reader;
 	size_t index = find_column(reader, it->column);
 	u64 nr_counted, nr_open, nr_without;
@@ -182,7 +183,7 @@ static bool has_gaps(const struct side *side, const struct comparison *it)
 		return false;
 	nr_counted = group->series[index].nr_counted;
 	nr_open = group->nr_incomplete + reader->losses.nr[BATCH_LOSS__NEVER_ENDED];
-	nr_without = batch_tally__abandoned(&side->tally, nr_open) + group->nr - nr_counted;
+	nr_without = batch_dataset__abandoned(&side->dataset, nr_open) + group->nr - nr_counted;
 	return nr_lost(side) + (double)nr_without > MAX_UNMEASURED * (double)nr_counted;
 }
 
@@ -192,7 +193,7 @@ static void estimate(const struct diff *diff, const struct comparison *it, unsig
 	for (int side = OLD; side < NR_SIDES; side++)
 		nr[side] = load_values(&diff->sides[side], it, divisors);
 	for (int side = OLD; side < NR_SIDES; side++)
-		estimates[side] = values__estimate(diff->sides[side].tally.scratch, nr[side],
+		estimates[side] = values__estimate(diff->sides[side].dataset.scratch, nr[side],
 						   diff->opts->statistic, min(nr[OLD], nr[NEW]));
 }
 
@@ -204,11 +205,11 @@ static void compare(struct diff *diff, const struct batch_group *group,
 
 	estimate(diff, &it, divisors, it.nr, it.estimates);
 	if (batch_column__is_time(column)) {
-		struct estimate paced[NR_SIDES];
+		struct estimate normalized[NR_SIDES];
 		size_t nr[NR_SIDES];
 
-		estimate(diff, &it, divisors | PER_PACE, nr, paced);
-		it.change = estimates__time_change(it.estimates, paced,
+		estimate(diff, &it, divisors | PER_PROBE_NS, nr, normalized);
+		it.change = estimates__time_change(it.estimates, normalized,
 						   !strncmp(column->name, "task-clock", 10));
 	} else {
 		it.change = estimates__change(it.estimates);
@@ -243,7 +244,7 @@ static void compare_group(struct diff *diff, const struct batch_group *group)
 
 static void compare_all(struct diff *diff)
 {
-	const struct batch_tally *old = &diff->sides[OLD].tally;
+	const struct batch_dataset *old = &diff->sides[OLD].dataset;
 	const struct diff_opts *opts = diff->opts;
 
 	if (is_for_people(diff)) {
@@ -254,12 +255,12 @@ static void compare_all(struct diff *diff)
 		printf(" of the batches%s\n", opts->per_item ? ", per item" : "");
 	}
 	for (int side = OLD; side < NR_SIDES; side++) {
-		const struct batch_tally *tally = &diff->sides[side].tally;
+		const struct batch_dataset *dataset = &diff->sides[side].dataset;
 
-		for (size_t i = 0; i < tally->nr_groups; i++) {
-			const struct batch_group *group = tally->groups[i];
+		for (size_t i = 0; i < dataset->nr_groups; i++) {
+			const struct batch_group *group = dataset->groups[i];
 
-			if (side == OLD || !batch_tally__find(old, group->label))
+			if (side == OLD || !batch_dataset__find(old, group->label))
 				compare_group(diff, group);
 		}
 	}
@@ -275,13 +276,13 @@ static bool load(struct diff *diff, struct side *side, const char *path)
 	if (!batch_input__open(&side->input, path) ||
 	    (view->events && !batch_input__has_columns(&side->input, view->events)))
 		return false;
-	side->tally.label = view->label;
-	side->tally.stops_at_limit = true;
-	if (!batch_tally__load(&side->tally, reader)) {
+	side->dataset.label = view->label;
+	side->dataset.stops_at_limit = true;
+	if (!batch_dataset__load(&side->dataset, reader)) {
 		batch__complain("'%s' does not fit in memory; --label needs less", path);
 		return false;
 	}
-	if (batch_tally__is_pooled(&side->tally)) {
+	if (batch_dataset__is_pooled(&side->dataset)) {
 		batch__complain("'%s' has over %d labels; --label compares one", path, MAX_LABELS);
 		return false;
 	}
@@ -294,17 +295,17 @@ static bool load(struct diff *diff, struct side *side, const char *path)
 }
 
 /* False, with the causes, if the files are no ground for passing the threshold. */
-static bool has_ground(const struct diff *diff)
+static bool has_enough_data(const struct diff *diff)
 {
 	if (diff->nr_missing)
 		batch__complain("the new file lacks labels or events of the old; see -l and -e");
-	if (diff->nr_scant)
+	if (diff->nr_too_few)
 		batch__complain("to pass, a label needs %zu complete batches in each file",
 				statistic__values_needed(diff->opts->statistic));
 	if (diff->nr_unmeasured)
 		batch__complain("to pass, at most %g%% of a label's batches may be %s",
 				MAX_UNMEASURED * 100, "lost, abandoned or not counted");
-	return !diff->nr_missing && !diff->nr_scant && !diff->nr_unmeasured;
+	return !diff->nr_missing && !diff->nr_too_few && !diff->nr_unmeasured;
 }
 
 static enum diff_status conclude(const struct diff *diff)
@@ -329,7 +330,7 @@ static enum diff_status conclude(const struct diff *diff)
 				diff->nr_regressed == 1 ? "" : "s", threshold * 100);
 		return DIFF__REGRESSED;
 	}
-	return has_ground(diff) ? DIFF__PASSED : DIFF__FAILED;
+	return has_enough_data(diff) ? DIFF__PASSED : DIFF__FAILED;
 }
 
 enum diff_status batch__diff(const struct diff_opts *opts, const char *old_path,
@@ -343,7 +344,7 @@ enum diff_status batch__diff(const struct diff_opts *opts, const char *old_path,
 		status = conclude(&diff);
 	}
 	for (int side = OLD; side < NR_SIDES; side++) {
-		batch_tally__exit(&diff.sides[side].tally);
+		batch_dataset__exit(&diff.sides[side].dataset);
 		batch_input__close(&diff.sides[side].input);
 	}
 	line_writer__exit(&diff.out);

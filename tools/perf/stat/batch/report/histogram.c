@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include <math.h>
-#include "stat/batch/report/figures.h"
+#include "stat/batch/report/column.h"
 #include "stat/batch/report/report.h"
 #include "stat/batch/report/statistics.h"
 
@@ -63,8 +63,8 @@ void batch__print_histogram(const struct batch_column *column, double *values, s
 		size_t count = histogram.count[i];
 
 		printf("  %10s .. %10s %10zu %5.1f%%%s%.*s\n",
-		       figure__short(column, i ? histogram.top[i - 1] + 1 : least).s,
-		       figure__short(column, histogram.top[i]).s, count,
+		       batch_column__rounded(column, i ? histogram.top[i - 1] + 1 : least).s,
+		       batch_column__rounded(column, histogram.top[i]).s, count,
 		       100.0 * (double)count / (double)nr, count ? " " : "",
 		       (int)DIV_ROUND_UP((u64)count * BAR_WIDTH, highest), bar);
 	}

@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
-#include "stat/batch/report/input.h"
 #include "common/text.h"
+#include "stat/batch/report/input.h"
 
 bool batch_input__open(struct batch_input *input, const char *path)
 {

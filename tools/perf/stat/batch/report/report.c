@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <string.h>
-#include "stat/batch/fields.h"
-#include "stat/batch/report/figures.h"
-#include "stat/batch/report/report.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "stat/batch/fields.h"
+#include "stat/batch/report/column.h"
+#include "stat/batch/report/report.h"
 
 struct row_printer {
 	const struct batch_view		*view;
@@ -35,12 +35,12 @@ static void print_names(struct row_printer *printer)
 static void add_count(struct row_printer *printer, const struct batch_column *column,
 		      const struct batch_value *value)
 {
-	struct figure count = {};
+	struct value_text count = {};
 
 	if (value->share && column->scale == 1)
 		snprintf(count.s, sizeof(count.s), "%" PRIu64, value->count);
 	else if (value->share)
-		count = figure__exact(column, (double)value->count);
+		count = batch_column__exact(column, (double)value->count);
 	if (printer->sep) {
 		strbuf_addstr(&printer->line, count.s);
 		strbuf_addstr(&printer->line, printer->sep);
@@ -95,10 +95,10 @@ static u64 print_all_rows(struct row_printer *printer, struct batch_reader *read
 	return nr;
 }
 
-static void print_slowest_rows(struct row_printer *printer, const struct batch_tally *tally)
+static void print_slowest_rows(struct row_printer *printer, const struct batch_dataset *dataset)
 {
-	for (size_t i = 0; i < tally->nr_groups; i++) {
-		const struct batch_group *group = tally->groups[i];
+	for (size_t i = 0; i < dataset->nr_groups; i++) {
+		const struct batch_group *group = dataset->groups[i];
 
 		for (unsigned int j = 0; j < group->nr_slowest; j++)
 			print_row(printer, &group->slowest[j]->batch, group->slowest[j]->values);
@@ -109,30 +109,30 @@ static void print_slowest_rows(struct row_printer *printer, const struct batch_t
 static const char *print(const struct report_opts *opts, struct batch_reader *reader)
 {
 	const struct batch_view *view = &opts->view;
-	struct batch_tally tally = { .label = view->label, .max_slowest = opts->slowest };
+	struct batch_dataset dataset = { .label = view->label, .max_slowest = opts->slowest };
 	struct row_printer printer = {
 		.view = view, .reader = reader, .sep = view->json ? NULL : view->separator ?: ",",
 		.json.is_spaced = true,
 	};
 	const char *problem = view->label ? "has no batch with that label" : "has no batches";
 
-	while (!batch_view__shows(view, &reader->columns[tally.slowest_by]))
-		tally.slowest_by++;
+	while (!batch_view__shows(view, &reader->columns[dataset.slowest_by]))
+		dataset.slowest_by++;
 	if (opts->rows && printer.sep)
 		print_names(&printer);
 
 	if (opts->rows && !opts->slowest_set) {
 		problem = print_all_rows(&printer, reader) ? NULL : problem;
-	} else if (!batch_tally__load(&tally, reader)) {
+	} else if (!batch_dataset__load(&dataset, reader)) {
 		problem = "does not fit in memory; --label and --rows need less";
-	} else if (tally.nr_groups) {
+	} else if (dataset.nr_groups) {
 		if (opts->rows)
-			print_slowest_rows(&printer, &tally);
+			print_slowest_rows(&printer, &dataset);
 		else
-			batch__print_summary(view, reader, &tally);
+			batch__print_summary(view, reader, &dataset);
 		problem = NULL;
 	}
-	batch_tally__exit(&tally);
+	batch_dataset__exit(&dataset);
 	strbuf_release(&printer.line);
 	json__exit(&printer.json);
 	return problem;

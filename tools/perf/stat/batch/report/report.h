@@ -2,8 +2,8 @@
 #ifndef __PERF_STAT_BATCH_REPORT_REPORT_H
 #define __PERF_STAT_BATCH_REPORT_REPORT_H
 
+#include "stat/batch/report/dataset.h"
 #include "stat/batch/report/input.h"
-#include "stat/batch/report/tally.h"
 
 /* What perf batch report and diff have in common. */
 struct batch_view {
@@ -52,7 +52,7 @@ static inline const char *batch_group__title(const struct batch_group *group)
 
 /* The parts of a report. */
 void batch__print_summary(const struct batch_view *view, const struct batch_reader *reader,
-			  const struct batch_tally *tally);
+			  const struct batch_dataset *dataset);
 void batch__print_histogram(const struct batch_column *column, double *values, size_t nr);
 
 #endif /* __PERF_STAT_BATCH_REPORT_REPORT_H */

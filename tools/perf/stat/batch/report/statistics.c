@@ -5,11 +5,11 @@
 #include <string.h>
 #include "stat/batch/report/statistics.h"
 
-#define MIN_STRETCHES	5
+#define MIN_SEGMENTS	5
 /* Where a program lands in memory moves its times by about this much, all through a run. */
 #define TIME_MARGIN	0.01
 /* What a neighbour may do to the times of one run, though the other was steady. */
-#define TIME_UPSET	0.1
+#define TIME_INTERFERENCE	0.1
 
 /* Quickselect. Values are often equal, or in order, so both ends stop at the pivot. */
 static double nth_smallest(double *values, size_t nr, size_t nth)
@@ -58,28 +58,28 @@ double values__statistic(double *values, size_t nr, unsigned int statistic)
 }
 
 /* A stretch must have a fair chance of a value beyond the percentile. */
-static size_t shortest_stretch(unsigned int statistic)
+static size_t shortest_segment(unsigned int statistic)
 {
 	return statistic == STATISTIC_MEAN ? 1 : 50 / min(statistic, 100 - statistic);
 }
 
 size_t statistic__values_needed(unsigned int statistic)
 {
-	return MIN_STRETCHES * shortest_stretch(statistic);
+	return MIN_SEGMENTS * shortest_segment(statistic);
 }
 
 struct estimate values__estimate(double *values, size_t nr, unsigned int statistic, size_t fewest)
 {
 	struct estimate estimate = {
 		.statistic = statistic,
-		.nr_parts = min_t(size_t, fewest / shortest_stretch(statistic), MAX_STRETCHES),
+		.nr_segments = min_t(size_t, fewest / shortest_segment(statistic), MAX_SEGMENTS),
 	};
 
-	for (size_t i = 0; i < estimate.nr_parts; i++) {
-		size_t start = (u64)nr * i / estimate.nr_parts;
-		size_t end = (u64)nr * (i + 1) / estimate.nr_parts;
+	for (size_t i = 0; i < estimate.nr_segments; i++) {
+		size_t start = (u64)nr * i / estimate.nr_segments;
+		size_t end = (u64)nr * (i + 1) / estimate.nr_segments;
 
-		estimate.parts[i] = values__statistic(values + start, end - start, statistic);
+		estimate.segments[i] = values__statistic(values + start, end - start, statistic);
 	}
 	if (nr)
 		estimate.value = values__statistic(values, nr, statistic);
@@ -89,7 +89,7 @@ struct estimate values__estimate(double *values, size_t nr, unsigned int statist
 /* Draws the @cut least and greatest in to the rest. */
 static void winsorize(double *values, size_t nr, size_t cut)
 {
-	double sorted[MAX_STRETCHES], low, high;
+	double sorted[MAX_SEGMENTS], low, high;
 
 	memcpy(sorted, values, nr * sizeof(*values));
 	low = nth_smallest(sorted, nr, cut);
@@ -126,18 +126,18 @@ struct noise {
 static struct noise measure_noise(const struct estimate runs[2], bool is_time)
 {
 	/* Student's t for 99%, by the number of stretches. */
-	static const double t[MAX_STRETCHES + 1] = {
-		[MIN_STRETCHES] = 4.60, 4.03, 3.71, 3.50, 3.36, 3.25, 3.17, 3.11,
+	static const double t[MAX_SEGMENTS + 1] = {
+		[MIN_SEGMENTS] = 4.60, 4.03, 3.71, 3.50, 3.36, 3.25, 3.17, 3.11,
 		3.05, 3.01, 2.98, 2.95, 2.92, 2.90, 2.88, 2.86,
 	};
 	double ratio = runs[0].value ? runs[1].value / runs[0].value : 1;
-	double residues[MAX_STRETCHES], variance, jitter = 0, scale, error, most;
-	size_t nr = runs[0].nr_parts;
+	double residues[MAX_SEGMENTS], variance, jitter = 0, scale, error, steadier, most;
+	size_t nr = runs[0].nr_segments;
 	/* A few bad stretches, such as a warm-up, hardly move a percentile of the whole run. */
 	size_t cut = runs[0].statistic == STATISTIC_MEAN || nr < 10 ? 0 : nr / 5;
 
 	for (size_t i = 0; i < nr; i++)
-		residues[i] = runs[1].parts[i] - runs[0].parts[i] * ratio;
+		residues[i] = runs[1].segments[i] - runs[0].segments[i] * ratio;
 	winsorize(residues, nr, cut);
 	scale = (double)nr / (double)(nr - 2 * cut);
 
@@ -146,8 +146,8 @@ static struct noise measure_noise(const struct estimate runs[2], bool is_time)
 		jitter += pow(residues[i] - residues[i - 1], 2) / 2 / (double)(nr - 1);
 	jitter = fmin(jitter, variance);
 	error = scale * sqrt(jitter / (double)nr + variance - jitter);
-	most = hypot(2 * sqrt(fmin(variance_of(runs[0].parts, nr), variance_of(runs[1].parts, nr))),
-		     is_time ? TIME_UPSET * runs[0].value : 0);
+	steadier = fmin(variance_of(runs[0].segments, nr), variance_of(runs[1].segments, nr));
+	most = hypot(2 * sqrt(steadier), is_time ? TIME_INTERFERENCE * runs[0].value : 0);
 	return (struct noise){
 		.spread = scale * sqrt(variance),
 		.margin = t[nr - 2 * cut] * fmin(error, most),
@@ -164,7 +164,7 @@ static struct change compare(const struct estimate runs[2], bool is_time, double
 	double base = runs[0].value, step = runs[1].value - base, margin;
 	struct noise noise;
 
-	if (runs[0].nr_parts < MIN_STRETCHES)
+	if (runs[0].nr_segments < MIN_SEGMENTS)
 		return (struct change){ .value = relative(step, base) };
 	noise = measure_noise(runs, is_time);
 	*spread = relative(noise.spread, base);
@@ -189,31 +189,31 @@ struct change estimates__change(const struct estimate runs[2])
  * this is if the speed varied within them. Where they do not, the interval holds both;
  * but time on a CPU is taken to be at least half computing.
  */
-struct change estimates__time_change(const struct estimate runs[2], const struct estimate paced[2],
-				     bool is_cpu_time)
+struct change estimates__time_change(const struct estimate runs[2],
+				     const struct estimate normalized[2], bool is_cpu_time)
 {
-	double spread = 0, paced_spread = 0;
+	double spread = 0, normalized_spread = 0;
 	struct change plain = compare(runs, true, &spread);
-	struct change even = compare(paced, true, &paced_spread);
-	double by_speed = plain.value - even.value;
+	struct change scaled = compare(normalized, true, &normalized_spread);
+	double by_speed = plain.value - scaled.value;
 
-	if (!plain.known || !even.known || !isfinite(by_speed))
+	if (!plain.known || !scaled.known || !isfinite(by_speed))
 		return plain;
-	if (paced_spread < spread * 0.9) {
+	if (normalized_spread < spread * 0.9) {
 		/* It follows the speed, though perhaps not in full. */
-		even.low -= fabs(by_speed) / 4;
-		even.high += fabs(by_speed) / 4;
-		even.at_equal_speed = true;
-		return even;
+		scaled.low -= fabs(by_speed) / 4;
+		scaled.high += fabs(by_speed) / 4;
+		scaled.at_equal_speed = true;
+		return scaled;
 	}
-	if (spread < paced_spread * 0.7 && paced_spread > fabs(by_speed))
+	if (spread < normalized_spread * 0.7 && normalized_spread > fabs(by_speed))
 		return plain;
 	if (is_cpu_time) {
-		even.value += by_speed / 4;
-		even.low += fmin(by_speed, 0) / 2;
-		even.high += fmax(by_speed, 0) / 2;
-		even.at_equal_speed = true;
-		return even;
+		scaled.value += by_speed / 4;
+		scaled.low += fmin(by_speed, 0) / 2;
+		scaled.high += fmax(by_speed, 0) / 2;
+		scaled.at_equal_speed = true;
+		return scaled;
 	}
 	plain.low -= fmax(by_speed, 0);
 	plain.high -= fmin(by_speed, 0);

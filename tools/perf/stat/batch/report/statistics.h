@@ -11,13 +11,13 @@
 /* Percentiles are by nearest rank, so each is one of the values. May reorder them. */
 double values__statistic(double *values, size_t nr, unsigned int statistic);
 
-#define MAX_STRETCHES 20
+#define MAX_SEGMENTS 20
 
 /* A statistic of one run, and of each of the equal stretches that it is cut into. */
 struct estimate {
 	unsigned int	statistic;
-	double		value, parts[MAX_STRETCHES];
-	size_t		nr_parts;
+	double		value, segments[MAX_SEGMENTS];
+	size_t		nr_segments;
 };
 
 /* The fewest values that give an interval. */
@@ -40,7 +40,7 @@ struct change {
 /* Each takes the old run's estimate, then the new one's. */
 struct change estimates__change(const struct estimate runs[2]);
 /* For a time. @paced is from the values divided by their pace. */
-struct change estimates__time_change(const struct estimate runs[2], const struct estimate paced[2],
-				     bool is_cpu_time);
+struct change estimates__time_change(const struct estimate runs[2],
+				     const struct estimate normalized[2], bool is_cpu_time);
 
 #endif /* __PERF_STAT_BATCH_REPORT_STATISTICS_H */

@@ -4,12 +4,12 @@
 #include <linux/kernel.h>
 #include <math.h>
 #include <string.h>
-#include "stat/batch/fields.h"
-#include "stat/batch/report/figures.h"
-#include "stat/batch/report/report.h"
-#include "stat/batch/report/statistics.h"
 #include "common/line-writer.h"
 #include "common/units.h"
+#include "stat/batch/fields.h"
+#include "stat/batch/report/column.h"
+#include "stat/batch/report/report.h"
+#include "stat/batch/report/statistics.h"
 
 static const struct {
 	const char	*name;
@@ -21,42 +21,42 @@ static const struct {
 struct summary {
 	const struct batch_view		*view;
 	const struct batch_reader	*reader;
-	const struct batch_tally	*tally;
+	const struct batch_dataset	*dataset;
 	int				name_width;
 };
 
 /* NAN where there is no value. */
-struct figures {
+struct column_stats {
 	double	of[ARRAY_SIZE(statistics)], per_item;
 };
 
-static struct figures figures_of(const struct batch_tally *tally, const struct batch_group *group,
-				 size_t column)
+static struct column_stats stats_of(const struct batch_dataset *dataset,
+				    const struct batch_group *group, size_t column)
 {
 	const struct series *series = &group->series[column];
-	size_t nr = batch_tally__values(tally, group, column, PER_BATCH);
-	struct figures figures = {
+	size_t nr = batch_dataset__values(dataset, group, column, PER_BATCH);
+	struct column_stats stats = {
 		.per_item = series->items ? series->sum_with_items / series->items : NAN,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
-		figures.of[i] = !nr ? NAN :
-				values__statistic(tally->scratch, nr, statistics[i].statistic);
-	return figures;
+		stats.of[i] = !nr ? NAN :
+				values__statistic(dataset->scratch, nr, statistics[i].statistic);
+	return stats;
 }
 
-static double empty_reading(const struct batch_tally *tally, bool in_process, size_t column)
+static double empty_reading(const struct batch_dataset *dataset, bool in_process, size_t column)
 {
-	const struct batch_group *empty = tally->empty[in_process];
-	size_t nr = empty ? batch_tally__values(tally, empty, column, PER_BATCH) : 0;
+	const struct batch_group *empty = dataset->empty[in_process];
+	size_t nr = empty ? batch_dataset__values(dataset, empty, column, PER_BATCH) : 0;
 
-	return nr ? values__statistic(tally->scratch, nr, 50) : NAN;
+	return nr ? values__statistic(dataset->scratch, nr, 50) : NAN;
 }
 
-static void put_figure(struct line_writer *out, const char *name,
-		       const struct batch_column *column, double value)
+static void put_value(struct line_writer *out, const char *name,
+		      const struct batch_column *column, double value)
 {
-	line_writer__number(out, name, isnan(value) ? NULL : figure__exact(column, value).s);
+	line_writer__number(out, name, isnan(value) ? NULL : batch_column__exact(column, value).s);
 }
 
 static void put_line(struct line_writer *out, const struct summary *summary,
@@ -64,25 +64,25 @@ static void put_line(struct line_writer *out, const struct summary *summary,
 {
 	static const struct batch_column plain = { .scale = 1 };
 	const struct batch_column *column = &summary->reader->columns[index];
-	struct figures figures = figures_of(summary->tally, group, index);
+	struct column_stats stats = stats_of(summary->dataset, group, index);
 
 	line_writer__text(out, "label", group->label);
 	line_writer__text(out, "event", column->name);
 	line_writer__text(out, "unit", column->unit);
-	put_figure(out, "count", &plain, (double)group->series[index].nr_counted);
+	put_value(out, "count", &plain, (double)group->series[index].nr_counted);
 	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
-		put_figure(out, statistics[i].name, column, figures.of[i]);
-	put_figure(out, "per_item", column, figures.per_item);
-	put_figure(out, "items", &plain, group->nr_items);
-	put_figure(out, "multiplexed", &plain, (double)group->series[index].nr_multiplexed);
-	put_figure(out, "left_out", &plain, (double)group->nr_incomplete);
-	put_figure(out, "empty", column, empty_reading(summary->tally, group->in_process, index));
+		put_value(out, statistics[i].name, column, stats.of[i]);
+	put_value(out, "per_item", column, stats.per_item);
+	put_value(out, "items", &plain, group->nr_items);
+	put_value(out, "multiplexed", &plain, (double)group->series[index].nr_multiplexed);
+	put_value(out, "left_out", &plain, (double)group->nr_incomplete);
+	put_value(out, "empty", column, empty_reading(summary->dataset, group->in_process, index));
 	line_writer__end(out);
 }
 
-static void print_figure(const struct batch_column *column, double value, int width)
+static void print_value(const struct batch_column *column, double value, int width)
 {
-	printf(" %*s", width, isnan(value) ? "-" : figure__short(column, value).s);
+	printf(" %*s", width, isnan(value) ? "-" : batch_column__rounded(column, value).s);
 }
 
 static void print_table(const struct summary *summary, const struct batch_group *group)
@@ -97,16 +97,16 @@ static void print_table(const struct summary *summary, const struct batch_group 
 	for (size_t i = 0; i < summary->reader->nr_columns; i++) {
 		const struct batch_column *column = &summary->reader->columns[i];
 		const struct series *series = &group->series[i];
-		struct figures figures;
+		struct column_stats stats;
 
 		if (!batch_view__shows(summary->view, column))
 			continue;
-		figures = figures_of(summary->tally, group, i);
+		stats = stats_of(summary->dataset, group, i);
 		printf("  %-*s %9" PRIu64, summary->name_width,
 		       batch_column__title(column, title, sizeof(title)), series->nr_counted);
 		for (size_t j = 0; j < ARRAY_SIZE(statistics); j++)
-			print_figure(column, figures.of[j], 9);
-		print_figure(column, figures.per_item, 9);
+			print_value(column, stats.of[j], 9);
+		print_value(column, stats.per_item, 9);
 		if (series->nr_multiplexed)
 			printf("  (%" PRIu64 " multiplexed)", series->nr_multiplexed);
 		putchar('\n');
@@ -123,7 +123,7 @@ static void print_counts(const struct summary *summary, const struct kept_batch 
 		if (!batch_view__shows(summary->view, column))
 			continue;
 		if (kept)
-			print_figure(column, kept->values[i].share ? (double)kept->values[i].count :
+			print_value(column, kept->values[i].share ? (double)kept->values[i].count :
 								     NAN, width);
 		else
 			printf(" %*s", width, column->name);
@@ -133,7 +133,8 @@ static void print_counts(const struct summary *summary, const struct kept_batch 
 
 static void print_slowest(const struct summary *summary, const struct batch_group *group)
 {
-	printf("\n  Slowest, by %s:\n", summary->reader->columns[summary->tally->slowest_by].name);
+	printf("\n  Slowest, by %s:\n",
+	       summary->reader->columns[summary->dataset->slowest_by].name);
 	printf("  %9s %14s %7s %7s", "batch", "start", "tid", "items");
 	print_counts(summary, NULL);
 	for (unsigned int i = 0; i < group->nr_slowest; i++) {
@@ -147,7 +148,7 @@ static void print_slowest(const struct summary *summary, const struct batch_grou
 
 static void print_group(const struct summary *summary, const struct batch_group *group)
 {
-	const struct batch_tally *tally = summary->tally;
+	const struct batch_dataset *dataset = summary->dataset;
 	size_t nr;
 
 	printf("\n%s: %" PRIu64 " batch%s", batch_group__title(group), group->nr,
@@ -161,32 +162,34 @@ static void print_group(const struct summary *summary, const struct batch_group 
 		print_table(summary, group);
 
 	/* Of one batch, these would only repeat the table. */
-	nr = batch_tally__values(tally, group, tally->slowest_by, PER_BATCH);
+	nr = batch_dataset__values(dataset, group, dataset->slowest_by, PER_BATCH);
 	if (nr > 1)
-		batch__print_histogram(&summary->reader->columns[tally->slowest_by], tally->scratch,
-				       nr);
+		batch__print_histogram(&summary->reader->columns[dataset->slowest_by],
+				       dataset->scratch, nr);
 	if (nr > 1 && group->nr_slowest)
 		print_slowest(summary, group);
 }
 
 static void print_empty(const struct summary *summary, bool in_process)
 {
-	const struct batch_tally *tally = summary->tally;
+	const struct batch_dataset *dataset = summary->dataset;
 	const struct batch_column *columns = summary->reader->columns;
-	size_t nr = tally->empty[in_process] ? batch_tally__items(tally, tally->empty[in_process]) :
+	size_t nr = dataset->empty[in_process] ? batch_dataset__items(dataset,
+								      dataset->empty[in_process]) :
 					       0;
 	const char *joint = ", and reads as";
 
 	if (!nr)
 		return;
 	printf("# An empty batch %s costs %s", in_process ? "in libperfctl" : "over a control fd",
-	       figure__short(columns, values__statistic(tally->scratch, nr, 50)).s);
+	       batch_column__rounded(columns, values__statistic(dataset->scratch, nr, 50)).s);
 	for (size_t i = 0; i < summary->reader->nr_columns; i++) {
-		double value = empty_reading(tally, in_process, i);
+		double value = empty_reading(dataset, in_process, i);
 
 		if (isnan(value) || !batch_view__shows(summary->view, &columns[i]))
 			continue;
-		printf("%s %s %s", joint, columns[i].name, figure__short(&columns[i], value).s);
+		printf("%s %s %s", joint, columns[i].name,
+		       batch_column__rounded(&columns[i], value).s);
 		joint = ",";
 	}
 	putchar('\n');
@@ -205,24 +208,24 @@ static void print_for_people(struct summary *summary)
 	printf("# %s\n", reader->command);
 	print_empty(summary, true);
 	print_empty(summary, false);
-	for (size_t i = 0; i < summary->tally->nr_groups; i++)
-		print_group(summary, summary->tally->groups[i]);
+	for (size_t i = 0; i < summary->dataset->nr_groups; i++)
+		print_group(summary, summary->dataset->groups[i]);
 }
 
 void batch__print_summary(const struct batch_view *view, const struct batch_reader *reader,
-			  const struct batch_tally *tally)
+			  const struct batch_dataset *dataset)
 {
-	struct summary summary = { .view = view, .reader = reader, .tally = tally };
+	struct summary summary = { .view = view, .reader = reader, .dataset = dataset };
 	struct line_writer out = { .separator = view->separator };
 
 	if (!view->json && !view->separator) {
 		print_for_people(&summary);
 		return;
 	}
-	for (size_t i = 0; i < tally->nr_groups; i++) {
+	for (size_t i = 0; i < dataset->nr_groups; i++) {
 		for (size_t column = 0; column < reader->nr_columns; column++) {
 			if (batch_view__shows(view, &reader->columns[column]))
-				put_line(&out, &summary, tally->groups[i], column);
+				put_line(&out, &summary, dataset->groups[i], column);
 		}
 	}
 	line_writer__exit(&out);

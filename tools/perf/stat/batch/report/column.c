@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include "stat/batch/report/figures.h"
+#include "stat/batch/report/column.h"
 
 /* 0 if it is no time. */
 static double nanoseconds_per_count(const struct batch_column *column)
@@ -18,31 +18,31 @@ bool batch_column__is_time(const struct batch_column *column)
 	return nanoseconds_per_count(column);
 }
 
-struct figure figure__short(const struct batch_column *column, double count)
+struct value_text batch_column__rounded(const struct batch_column *column, double count)
 {
 	static const char * const units[] = { "ns", "us", "ms", "s" };
 	double per_count = nanoseconds_per_count(column);
 	double value = count * (per_count ?: column->scale);
-	struct figure figure;
+	struct value_text text;
 	int unit = 0;
 
 	while (per_count && value >= 1000 && unit < 3) {
 		value /= 1000;
 		unit++;
 	}
-	snprintf(figure.s, sizeof(figure.s), value >= 1000 ? "%.0f%s" : "%.4g%s", value,
+	snprintf(text.s, sizeof(text.s), value >= 1000 ? "%.0f%s" : "%.4g%s", value,
 		 per_count ? units[unit] : "");
-	return figure;
+	return text;
 }
 
-struct figure figure__exact(const struct batch_column *column, double count)
+struct value_text batch_column__exact(const struct batch_column *column, double count)
 {
 	double value = count * column->scale;
-	struct figure figure;
+	struct value_text text;
 
-	snprintf(figure.s, sizeof(figure.s),
+	snprintf(text.s, sizeof(text.s),
 		 value == floor(value) && value < 1e20 ? "%.0f" : "%.15g", value);
-	return figure;
+	return text;
 }
 
 const char *batch_column__title(const struct batch_column *column, char *buf, size_t size)

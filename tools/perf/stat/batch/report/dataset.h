@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A file's batches, sorted by label and held compactly for exact statistics. */
-#ifndef __PERF_STAT_BATCH_REPORT_TALLY_H
-#define __PERF_STAT_BATCH_REPORT_TALLY_H
+#ifndef __PERF_STAT_BATCH_REPORT_DATASET_H
+#define __PERF_STAT_BATCH_REPORT_DATASET_H
 
 #include "stat/batch/file/reader.h"
 #include "util/hashmap.h"
@@ -32,14 +32,14 @@ struct batch_group {
 	/* Whether the last came from libperfctl. */
 	bool			in_process;
 	/* A varint for each batch. */
-	struct strbuf		items, paces;
+	struct strbuf		items, probes;
 	/* The largest first. */
 	struct kept_batch	**slowest;
 	unsigned int		nr_slowest;
 	struct series		series[];
 };
 
-struct batch_tally {
+struct batch_dataset {
 	/* Set by the caller: the only label to take, if any, and which batches to keep whole. */
 	const char		*label;
 	unsigned int		max_slowest;
@@ -62,27 +62,27 @@ struct batch_tally {
 };
 
 /* Reads to the end, or to the reader's problem. False if memory is short. */
-bool batch_tally__load(struct batch_tally *tally, struct batch_reader *reader);
-void batch_tally__exit(struct batch_tally *tally);
-struct batch_group *batch_tally__find(const struct batch_tally *tally, const char *label);
+bool batch_dataset__load(struct batch_dataset *dataset, struct batch_reader *reader);
+void batch_dataset__exit(struct batch_dataset *dataset);
+struct batch_group *batch_dataset__find(const struct batch_dataset *dataset, const char *label);
 
-static inline bool batch_tally__is_pooled(const struct batch_tally *tally)
+static inline bool batch_dataset__is_pooled(const struct batch_dataset *dataset)
 {
-	return tally->nr_groups > MAX_LABELS;
+	return dataset->nr_groups > MAX_LABELS;
 }
 
 /* Of @nr_open batches that never ended, those beyond the one that each thread may leave. */
-u64 batch_tally__abandoned(const struct batch_tally *tally, u64 nr_open);
+u64 batch_dataset__abandoned(const struct batch_dataset *dataset, u64 nr_open);
 
 enum divisor {
 	PER_BATCH,
 	PER_ITEM	= 1,
-	PER_PACE	= 2,
+	PER_PROBE_NS	= 2,
 };
 
 /* These fill @scratch in the batches' order, and return how many values there are. */
-size_t batch_tally__values(const struct batch_tally *tally, const struct batch_group *group,
-			   size_t column, unsigned int divisors);
-size_t batch_tally__items(const struct batch_tally *tally, const struct batch_group *group);
+size_t batch_dataset__values(const struct batch_dataset *dataset, const struct batch_group *group,
+			     size_t column, unsigned int divisors);
+size_t batch_dataset__items(const struct batch_dataset *dataset, const struct batch_group *group);
 
-#endif /* __PERF_STAT_BATCH_REPORT_TALLY_H */
+#endif /* __PERF_STAT_BATCH_REPORT_DATASET_H */

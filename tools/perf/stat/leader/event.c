@@ -5,9 +5,9 @@
 #include <linux/string.h>
 #include <stdlib.h>
 #include "common/clock.h"
+#include "stat/leader/aligner.h"
+#include "stat/leader/event.h"
 #include "stat/leader/options.h"
-#include "stat/leader/ticker.h"
-#include "stat/leader/track.h"
 #include "util/affinity.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -27,9 +27,9 @@ static u64 fine_step(u64 interval)
 	return min(interval, step);
 }
 
-static void set_period(struct ticker *ticker, u64 period)
+static void set_period(struct leader_event *event, u64 period)
 {
-	struct perf_event_attr *attr = &ticker->attr;
+	struct perf_event_attr *attr = &event->attr;
 
 	attr->size = sizeof(*attr);
 	attr->sample_period = period;
@@ -41,7 +41,7 @@ static void set_period(struct ticker *ticker, u64 period)
 }
 
 /* Counts the event in this thread while it spins. Returns 0 or a negative errno. */
-static int calibrate(struct evsel *evsel, const struct ticker *ticker, u64 *period)
+static int calibrate(struct evsel *evsel, const struct leader_event *event, u64 *period)
 {
 	struct perf_thread_map *self = thread_map__new_by_tid(0);
 	struct perf_counts_values count = {};
@@ -52,8 +52,8 @@ static int calibrate(struct evsel *evsel, const struct ticker *ticker, u64 *peri
 		perf_thread_map__put(self);
 		return -ENOMEM;
 	}
-	if (ticker->cpus)
-		affinity__set(&affinity, perf_cpu_map__cpu(ticker->cpus, 0).cpu);
+	if (event->cpus)
+		affinity__set(&affinity, perf_cpu_map__cpu(event->cpus, 0).cpu);
 	evsel->core.attr.sample_period = 0;
 	evsel->core.attr.read_format = TICK_READ_FORMAT & ~PERF_FORMAT_GROUP;
 	err = evsel__open_per_thread(evsel, self);
@@ -69,61 +69,61 @@ static int calibrate(struct evsel *evsel, const struct ticker *ticker, u64 *peri
 	perf_thread_map__put(self);
 
 	if (!err && !*period && count.run)
-		*period = (u64)((double)count.val / (double)count.run * (double)ticker->step);
+		*period = (u64)((double)count.val / (double)count.run * (double)event->step);
 	return err;
 }
 
-static int make_pacer(struct ticker *ticker, struct evsel *evsel, u64 interval)
+static int make_primary(struct leader_event *event, struct evsel *evsel, u64 interval)
 {
 	const struct evsel_config_term *term = evsel__get_config_term(evsel, PERIOD);
 	const struct perf_event_attr *attr = &evsel->core.attr;
 	u64 period = term ? term->val.period : 0;
 	int err = 0;
 
-	ticker->name = evsel__name(evsel);
-	ticker->needs_counter = evsel->core.is_pmu_core || attr->type == PERF_TYPE_HARDWARE;
-	ticker->cpus = evsel->core.is_pmu_core ? evsel->core.own_cpus : NULL;
-	ticker->step = fine_step(interval);
+	event->name = evsel__name(evsel);
+	event->needs_counter = evsel->core.is_pmu_core || attr->type == PERF_TYPE_HARDWARE;
+	event->cpus = evsel->core.is_pmu_core ? evsel->core.own_cpus : NULL;
+	event->step = fine_step(interval);
 	if (evsel__is_clock(evsel) && !period) {
-		ticker->step = interval;
-		ticker->is_steady = !attr->exclude_idle && !attr->exclude_user &&
+		event->step = interval;
+		event->is_periodic = !attr->exclude_idle && !attr->exclude_user &&
 				    !attr->exclude_kernel;
 		period = interval;
 	} else {
-		err = evsel__is_tool(evsel) ? -EOPNOTSUPP : calibrate(evsel, ticker, &period);
+		err = evsel__is_tool(evsel) ? -EOPNOTSUPP : calibrate(evsel, event, &period);
 	}
 
 	if (err) {
-		fprintf(stderr, "perf: the leader event %s %s. " HOW_TO_LEAD, ticker->name,
+		fprintf(stderr, "perf: the leader event %s %s. " HOW_TO_LEAD, event->name,
 			err == -EACCES || err == -EPERM ? "needs root or CAP_PERFMON" :
 							  "is not supported here");
 		return err;
 	}
-	if (!period && ticker->needs_counter) {
+	if (!period && event->needs_counter) {
 		fprintf(stderr, "perf: the leader event %s is too rare to keep time. %s\n",
-			ticker->name, "Give it a period, as in EVENT/period=1000/.");
+			event->name, "Give it a period, as in EVENT/period=1000/.");
 		return -EINVAL;
 	}
-	ticker->attr = *attr;
-	set_period(ticker, period ?: 1);
+	event->attr = *attr;
+	set_period(event, period ?: 1);
 	return 0;
 }
 
-static int parse(struct tickers *tickers, const char *text)
+static int parse(struct leader_events *events, const char *text)
 {
-	char *copy = strdup(text), *event = copy ? strim(copy) : NULL;
+	char *copy = strdup(text), *name = copy ? strim(copy) : NULL;
 	struct evsel *evsel;
 	int err;
 
-	tickers->evlist = evlist__new();
-	err = event && tickers->evlist ? parse_event(tickers->evlist, event) : -ENOMEM;
+	events->evlist = evlist__new();
+	err = name && events->evlist ? parse_event(events->evlist, name) : -ENOMEM;
 	free(copy);
-	if (err || evlist__empty(tickers->evlist)) {
+	if (err || evlist__empty(events->evlist)) {
 		fprintf(stderr, "perf: there is no leader event '%s'. " HOW_TO_LEAD, text);
 		return -EINVAL;
 	}
-	evlist__for_each_entry(tickers->evlist, evsel) {
-		struct evsel *first = evlist__first(tickers->evlist);
+	evlist__for_each_entry(events->evlist, evsel) {
+		struct evsel *first = evlist__first(events->evlist);
 
 		if (evsel != first && (!evsel->core.is_pmu_core || !first->core.is_pmu_core ||
 				       evsel->pmu == first->pmu)) {
@@ -134,7 +134,7 @@ static int parse(struct tickers *tickers, const char *text)
 	return 0;
 }
 
-static int check_rate(struct tickers *tickers, u64 interval)
+static int check_rate(struct leader_events *events, u64 interval)
 {
 	struct timespec jiffy;
 	int max_rate;
@@ -150,50 +150,51 @@ static int check_rate(struct tickers *tickers, u64 interval)
 			(double)NSEC_PER_SEC / (double)interval, max_rate);
 		return -EINVAL;
 	}
-	tickers->max_ticks = DIV_ROUND_UP((u64)max_rate * timespec__ns(&jiffy), NSEC_PER_SEC);
+	events->max_ticks = DIV_ROUND_UP((u64)max_rate * timespec__ns(&jiffy), NSEC_PER_SEC);
 	return 0;
 }
 
-int tickers__init(struct tickers *tickers, const char *event, u64 interval)
+int leader_events__init(struct leader_events *events, const char *name, u64 interval)
 {
 	struct evsel *evsel;
 
-	*tickers = (struct tickers){
-		.rider = {
+	*events = (struct leader_events){
+		.secondary = {
 			.attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK },
 			.name = LEADER_DEFAULT_EVENT, .step = fine_step(interval),
-			.is_steady = true,
+			.is_periodic = true,
 		},
 	};
-	set_period(&tickers->rider, tickers->rider.step);
-	if (check_rate(tickers, interval) || parse(tickers, event))
+	set_period(&events->secondary, events->secondary.step);
+	if (check_rate(events, interval) || parse(events, name))
 		return -EINVAL;
 
-	tickers->pacers = calloc(tickers->evlist->core.nr_entries, sizeof(*tickers->pacers));
-	if (!tickers->pacers)
+	events->primaries = calloc(events->evlist->core.nr_entries, sizeof(*events->primaries));
+	if (!events->primaries)
 		return -ENOMEM;
-	evlist__for_each_entry(tickers->evlist, evsel) {
-		if (make_pacer(&tickers->pacers[tickers->nr_pacers++], evsel, interval))
+	evlist__for_each_entry(events->evlist, evsel) {
+		if (make_primary(&events->primaries[events->nr_primaries++], evsel, interval))
 			return -EINVAL;
 	}
 	return 0;
 }
 
-void tickers__exit(struct tickers *tickers)
+void leader_events__exit(struct leader_events *events)
 {
-	free(tickers->pacers);
-	evlist__delete(tickers->evlist);
+	free(events->primaries);
+	evlist__delete(events->evlist);
 }
 
-const struct ticker *tickers__pacer(const struct tickers *tickers, struct perf_cpu cpu)
+const struct leader_event *leader_events__primary(const struct leader_events *events,
+						  struct perf_cpu cpu)
 {
-	for (int i = 0; i < tickers->nr_pacers; i++) {
-		const struct ticker *ticker = &tickers->pacers[i];
+	for (int i = 0; i < events->nr_primaries; i++) {
+		const struct leader_event *event = &events->primaries[i];
 
-		if (!ticker->cpus || perf_cpu_map__has(ticker->cpus, cpu))
-			return ticker;
+		if (!event->cpus || perf_cpu_map__has(event->cpus, cpu))
+			return event;
 	}
 	fprintf(stderr, "perf: CPU %d has no leader event %s. " HOW_TO_LEAD, cpu.cpu,
-		tickers->pacers->name);
+		events->primaries->name);
 	return NULL;
 }

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Counts the ticks that are missing from the rows. */
-#ifndef __PERF_STAT_LEADER_TALLY_H
-#define __PERF_STAT_LEADER_TALLY_H
+#ifndef __PERF_STAT_LEADER_MISSING_H
+#define __PERF_STAT_LEADER_MISSING_H
 
 #include "stat/leader/row.h"
 
 struct evlist;
 
-struct tick_tally {
+struct missing_ticks {
 	/* The CPU of each cell, and each CPU's mark in the last row. */
 	int	*cpus;
 	u8	*marks;
@@ -18,10 +18,10 @@ struct tick_tally {
 
 extern const char * const tick_mark__names[TICK__NR_MARKS];
 
-int tick_tally__init(struct tick_tally *tally, struct evlist *evlist);
-void tick_tally__exit(struct tick_tally *tally);
-void tick_tally__add(struct tick_tally *tally, const struct leader_row *row);
+int missing_ticks__init(struct missing_ticks *missing, struct evlist *evlist);
+void missing_ticks__exit(struct missing_ticks *missing);
+void missing_ticks__add(struct missing_ticks *missing, const struct leader_row *row);
 /* Prints the totals, if any tick is missing. */
-void tick_tally__print(const struct tick_tally *tally);
+void missing_ticks__print(const struct missing_ticks *missing);
 
-#endif /* __PERF_STAT_LEADER_TALLY_H */
+#endif /* __PERF_STAT_LEADER_MISSING_H */

@@ -5,8 +5,8 @@
 #include <string.h>
 #include "common/clock.h"
 #include "common/json.h"
-#include "stat/leader/table.h"
-#include "stat/leader/tally.h"
+#include "stat/leader/missing.h"
+#include "stat/leader/printer.h"
 #include "util/counts.h"
 #include "util/cpumap.h"
 #include "util/evlist.h"
@@ -14,40 +14,40 @@
 
 #define FLUSH_SIZE (256UL * 1024)
 
-static struct table *table_of(struct perf_stat_config *config)
+static struct leader_printer *printer_of(struct perf_stat_config *config)
 {
-	return container_of(config, struct table, rows.config);
+	return container_of(config, struct leader_printer, rows.config);
 }
 
 /* As members of perf's own object: before its first one, or after its last. */
-static void print_json_marks(struct table *table, bool are_last)
+static void print_json_marks(struct leader_printer *printer, bool are_last)
 {
 	struct json json = { .is_spaced = true, .needs_comma = are_last };
 
 	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++) {
-		if (table->marks[i])
-			json__u64(&json, tick_mark__names[i], table->marks[i]);
-		table->marks[i] = 0;
+		if (printer->marks[i])
+			json__u64(&json, tick_mark__names[i], printer->marks[i]);
+		printer->marks[i] = 0;
 	}
 	if (!json.text.len)
 		return;
 	if (!are_last)
 		json__comma(&json);
-	fputs(json.text.buf, table->rows.config.output);
+	fputs(json.text.buf, printer->rows.config.output);
 	json__exit(&json);
 }
 
-static void print_marks(struct table *table, const char *opening)
+static void print_marks(struct leader_printer *printer, const char *opening)
 {
-	FILE *output = table->rows.config.output;
+	FILE *output = printer->rows.config.output;
 	const char *before = opening;
 
 	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++) {
-		if (!table->marks[i])
+		if (!printer->marks[i])
 			continue;
-		fprintf(output, "%s%u %s", before, table->marks[i], tick_mark__names[i]);
+		fprintf(output, "%s%u %s", before, printer->marks[i], tick_mark__names[i]);
 		before = " ";
-		table->marks[i] = 0;
+		printer->marks[i] = 0;
 	}
 	if (before != opening)
 		fputc(']', output);
@@ -55,23 +55,23 @@ static void print_marks(struct table *table, const char *opening)
 
 static void begin_count(struct perf_stat_config *config, struct evsel *evsel, int aggr_idx)
 {
-	const struct table_line *line = (struct table_line *)evsel->priv + aggr_idx;
-	struct table *table = table_of(config);
+	const struct leader_line *line = (struct leader_line *)evsel->priv + aggr_idx;
+	struct leader_printer *printer = printer_of(config);
 
 	walltime_nsecs_stats.mean = (double)line->duration;
 	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++)
-		table->marks[i] = max(table->marks[i], line->marks[i]);
+		printer->marks[i] = max(printer->marks[i], line->marks[i]);
 	if (config->json_output && !config->metric_only)
-		print_json_marks(table, false);
+		print_json_marks(printer, false);
 }
 
 /* In CSV the mark goes into the last column, so that all lines have the same columns. */
 static void end_line(struct perf_stat_config *config)
 {
 	if (config->json_output)
-		print_json_marks(table_of(config), true);
+		print_json_marks(printer_of(config), true);
 	else
-		print_marks(table_of(config), config->csv_output ? "[" : " [");
+		print_marks(printer_of(config), config->csv_output ? "[" : " [");
 }
 
 static int find_aggregate(struct perf_stat_config *config, struct perf_cpu cpu)
@@ -86,69 +86,69 @@ static int find_aggregate(struct perf_stat_config *config, struct perf_cpu cpu)
 	return -1;
 }
 
-int table__init(struct table *table, struct evlist *evlist, struct target *target,
-		const struct perf_stat_config *config)
+int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
+			 struct target *target, const struct perf_stat_config *config)
 {
 	size_t nr_cells = evlist__nr_cells(evlist), nr_aggr = config->aggr_map->nr;
-	struct table_line *lines;
+	struct leader_line *lines;
 	struct evsel *evsel;
 	struct perf_cpu cpu;
 	int idx;
 
-	*table = (struct table){
-		.before		= calloc(nr_cells + 1, sizeof(*table->before)),
-		.aggr_idx	= calloc(nr_cells + 1, sizeof(*table->aggr_idx)),
+	*printer = (struct leader_printer){
+		.before		= calloc(nr_cells + 1, sizeof(*printer->before)),
+		.aggr_idx	= calloc(nr_cells + 1, sizeof(*printer->aggr_idx)),
 		.lines		= calloc(evlist->core.nr_entries * nr_aggr + 1, sizeof(*lines)),
 	};
-	if (!table->before || !table->aggr_idx || !table->lines ||
-	    stat_rows__init(&table->rows, evlist, target, config, "time"))
+	if (!printer->before || !printer->aggr_idx || !printer->lines ||
+	    stat_rows__init(&printer->rows, evlist, target, config, "time"))
 		return -ENOMEM;
-	table->rows.config.row_count = begin_count;
-	table->rows.config.row_end = end_line;
+	printer->rows.config.row_count = begin_count;
+	printer->rows.config.row_end = end_line;
 
-	lines = table->lines;
+	lines = printer->lines;
 	nr_cells = 0;
 	evlist__for_each_entry(evlist, evsel) {
 		evsel->priv = lines;
 		lines += nr_aggr;
 		perf_cpu_map__for_each_cpu(cpu, idx, evsel__cpus(evsel))
-			table->aggr_idx[nr_cells++] = find_aggregate(&table->rows.config, cpu);
+			printer->aggr_idx[nr_cells++] = find_aggregate(&printer->rows.config, cpu);
 	}
 	return 0;
 }
 
-void table__exit(struct table *table)
+void leader_printer__exit(struct leader_printer *printer)
 {
-	stat_rows__exit(&table->rows);
-	free(table->before);
-	free(table->aggr_idx);
-	free(table->lines);
+	stat_rows__exit(&printer->rows);
+	free(printer->before);
+	free(printer->aggr_idx);
+	free(printer->lines);
 }
 
 /*
  * Not perf_stat_process_counter(): that searches all aggregates for each CPU, and drops
  * the counts of a whole core or socket if one of its CPUs has none.
  */
-static void aggregate(struct table *table, struct evsel *evsel, const struct leader_row *row,
-		      size_t first)
+static void aggregate(struct leader_printer *printer, struct evsel *evsel,
+		      const struct leader_row *row, size_t first)
 {
 	struct perf_stat_evsel *stats = evsel->stats;
-	struct table_line *lines = evsel->priv;
+	struct leader_line *lines = evsel->priv;
 	size_t end = first + evsel__nr_cpus(evsel);
 
 	memset(lines, 0, stats->nr_aggr * sizeof(*lines));
 	for (size_t i = first; i < end; i++) {
-		const struct stat_cell *cell = &row->cells[i], *before = &table->before[i];
+		const struct stat_cell *cell = &row->cells[i], *before = &printer->before[i];
 		struct perf_counts_values count = {
 			.val = cell->val - (evsel->snapshot ? 0 : before->val),
 			.ena = cell->ena - before->ena,
 			.run = cell->run - before->run,
 		};
-		int idx = table->aggr_idx[i];
+		int idx = printer->aggr_idx[i];
 
 		if (idx < 0)
 			continue;
-		perf_counts_values__scale(&count, table->rows.config.scale, NULL);
+		perf_counts_values__scale(&count, printer->rows.config.scale, NULL);
 		stats->aggr[idx].nr++;
 		stats->aggr[idx].counts.val += count.val;
 		stats->aggr[idx].counts.ena += count.ena;
@@ -159,14 +159,14 @@ static void aggregate(struct table *table, struct evsel *evsel, const struct lea
 	for (int i = 0; i < stats->nr_aggr; i++) {
 		/* These are not enabled for the time that passes. */
 		if (evsel->cgrp || evsel__is_tool(evsel) || !lines[i].nr_counted)
-			lines[i].duration = row->time - table->time;
+			lines[i].duration = row->time - printer->time;
 		else
 			lines[i].duration = stats->aggr[i].counts.ena / lines[i].nr_counted;
 	}
 }
 
 /* Upstream knows which one CPU stands for each package. */
-static void count_packages_once(struct table *table, struct evsel *evsel,
+static void count_packages_once(struct leader_printer *printer, struct evsel *evsel,
 				const struct stat_cell *cells)
 {
 	memset(evsel->stats->aggr, 0, evsel->stats->nr_aggr * sizeof(*evsel->stats->aggr));
@@ -175,32 +175,33 @@ static void count_packages_once(struct table *table, struct evsel *evsel,
 			.val = cells[i].val, .ena = cells[i].ena, .run = cells[i].run,
 		};
 	}
-	perf_stat_process_counter(&table->rows.config, evsel);
+	perf_stat_process_counter(&printer->rows.config, evsel);
 }
 
-int table__add(struct table *table, const struct leader_row *row)
+int leader_printer__add(struct leader_printer *printer, const struct leader_row *row)
 {
-	struct stat_rows *rows = &table->rows;
+	struct stat_rows *rows = &printer->rows;
 	struct evsel *evsel;
 	size_t first = 0;
 
 	evlist__reset_aggr_stats(rows->evlist);
 	evlist__for_each_entry(rows->evlist, evsel) {
-		aggregate(table, evsel, row, first);
+		aggregate(printer, evsel, row, first);
 		if (evsel->per_pkg)
-			count_packages_once(table, evsel, row->cells + first);
+			count_packages_once(printer, evsel, row->cells + first);
 		first += evsel__nr_cpus(evsel);
 	}
 	perf_stat_merge_counters(&rows->config, rows->evlist);
 	perf_stat_process_percore(&rows->config, rows->evlist);
-	memcpy(table->before, row->cells, row->nr * sizeof(*row->cells));
-	table->time = row->time;
+	memcpy(printer->before, row->cells, row->nr * sizeof(*row->cells));
+	printer->time = row->time;
 
 	stat_rows__print_interval(rows, timespec__from_ns(row->time));
-	return rows->len >= FLUSH_SIZE || rows->config.interval_clear ? table__flush(table) : 0;
+	return rows->len >= FLUSH_SIZE || rows->config.interval_clear ?
+	       leader_printer__flush(printer) : 0;
 }
 
-int table__flush(struct table *table)
+int leader_printer__flush(struct leader_printer *printer)
 {
-	return table->rows.len ? stat_rows__flush(&table->rows) : 0;
+	return printer->rows.len ? stat_rows__flush(&printer->rows) : 0;
 }

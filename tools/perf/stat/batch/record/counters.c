@@ -5,8 +5,8 @@
 #include <perf/threadmap.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include "stat/batch/record/meter.h"
 #include "common/clock.h"
+#include "stat/batch/record/counters.h"
 #include "stat/rows.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -40,20 +40,20 @@ static bool can_regroup(struct evsel *evsel)
  * Software events are never multiplexed, so those that stand alone lose nothing in
  * a group, and gain by one read, and one interrupt of their CPU, for all of them.
  */
-int batch_meter__init(struct batch_meter *meter, struct evlist *evlist)
+int batch_counters__init(struct batch_counters *counters, struct evlist *evlist)
 {
 	struct evsel *evsel, *leader = NULL;
 
-	*meter = (struct batch_meter){
+	*counters = (struct batch_counters){
 		.evlist	= evlist,
-		.events	= calloc(evlist->core.nr_entries + 1, sizeof(*meter->events)),
+		.events	= calloc(evlist->core.nr_entries + 1, sizeof(*counters->events)),
 		.words	= malloc(words_size(evlist->core.nr_entries)),
 	};
-	if (!meter->events || !meter->words)
+	if (!counters->events || !counters->words)
 		return -ENOMEM;
 
 	evlist__for_each_entry(evlist, evsel) {
-		struct metered_event *event = &meter->events[meter->nr_events++];
+		struct batch_event *event = &counters->events[counters->nr_events++];
 
 		event->evsel = evsel;
 		event->regrouped = can_regroup(evsel);
@@ -71,9 +71,9 @@ int batch_meter__init(struct batch_meter *meter, struct evlist *evlist)
 	return 0;
 }
 
-int batch_meter__start(struct batch_meter *meter)
+int batch_counters__start(struct batch_counters *counters)
 {
-	for (struct metered_event *event = meter->events; event->evsel; event++) {
+	for (struct batch_event *event = counters->events; event->evsel; event++) {
 		struct evsel *evsel = event->evsel;
 
 		event->read_with = evsel__leader(evsel);
@@ -82,39 +82,39 @@ int batch_meter__start(struct batch_meter *meter)
 			evsel__set_leader(evsel, evsel);
 			evsel->core.nr_members = 0;
 		}
-		event->first_cell = meter->nr_cells;
+		event->first_cell = counters->nr_cells;
 		event->nr_cells = evsel__nr_cells(evsel);
-		meter->nr_cells += event->nr_cells;
+		counters->nr_cells += event->nr_cells;
 		event->name = strdup(evsel__name(evsel));
 		if (!event->name)
 			return -ENOMEM;
 	}
-	meter->before = calloc(meter->nr_cells + 1, sizeof(*meter->before));
-	meter->after = calloc(meter->nr_cells + 1, sizeof(*meter->after));
-	meter->counted = calloc(meter->nr_cells + 1, sizeof(*meter->counted));
-	return meter->before && meter->after && meter->counted ? 0 : -ENOMEM;
+	counters->before = calloc(counters->nr_cells + 1, sizeof(*counters->before));
+	counters->after = calloc(counters->nr_cells + 1, sizeof(*counters->after));
+	counters->counted = calloc(counters->nr_cells + 1, sizeof(*counters->counted));
+	return counters->before && counters->after && counters->counted ? 0 : -ENOMEM;
 }
 
-void batch_meter__exit(struct batch_meter *meter)
+void batch_counters__exit(struct batch_counters *counters)
 {
-	for (size_t i = 0; i < meter->nr_events; i++)
-		free(meter->events[i].name);
-	free(meter->events);
-	free(meter->before);
-	free(meter->after);
-	free(meter->counted);
-	free(meter->words);
+	for (size_t i = 0; i < counters->nr_events; i++)
+		free(counters->events[i].name);
+	free(counters->events);
+	free(counters->before);
+	free(counters->after);
+	free(counters->counted);
+	free(counters->words);
 }
 
 /* A group cannot be read while a task that inherited it has lost only some of its events. */
-static bool read_words(struct batch_meter *meter, int fd)
+static bool read_words(struct batch_counters *counters, int fd)
 {
 	for (int tries = 1;; tries++) {
-		ssize_t size = read(fd, meter->words, words_size(meter->nr_events));
+		ssize_t size = read(fd, counters->words, words_size(counters->nr_events));
 
 		if (size >= 0 || errno != ECHILD)
 			return size > 0;
-		if (clock__ns(CLOCK_MONOTONIC) > meter->time + MAX_EXIT_WAIT)
+		if (clock__ns(CLOCK_MONOTONIC) > counters->time + MAX_EXIT_WAIT)
 			return false;
 		if (tries > 10)
 			usleep(tries);
@@ -122,40 +122,40 @@ static bool read_words(struct batch_meter *meter, int fd)
 }
 
 /* The values come in the order in which the members were opened, which is the list's. */
-static void store_group(struct batch_meter *meter, struct metered_event *leader, size_t offset)
+static void store_group(struct batch_counters *counters, struct batch_event *leader, size_t offset)
 {
-	const u64 *words = meter->words, *value = words + 3, *end = value + 2 * words[0];
+	const u64 *words = counters->words, *value = words + 3, *end = value + 2 * words[0];
 
-	for (struct metered_event *event = leader; event->evsel && value < end; event++) {
+	for (struct batch_event *event = leader; event->evsel && value < end; event++) {
 		if (event->read_with != leader->evsel || !evsel__has_counter(event->evsel))
 			continue;
-		meter->after[event->first_cell + offset] =
+		counters->after[event->first_cell + offset] =
 			(struct stat_cell){ *value, words[1], words[2] };
 		value += 2;
 	}
 }
 
-static void read_cell(struct batch_meter *meter, struct metered_event *event, size_t offset)
+static void read_cell(struct batch_counters *counters, struct batch_event *event, size_t offset)
 {
 	struct evsel *evsel = event->evsel;
 	size_t nr_threads = perf_thread_map__nr(evsel->core.threads);
 	const int *fd = xyarray__entry(evsel->core.fd, offset / nr_threads, offset % nr_threads);
-	const u64 *words = meter->words;
+	const u64 *words = counters->words;
 
-	if (!fd || !read_words(meter, *fd))
+	if (!fd || !read_words(counters, *fd))
 		return;
 	if (evsel->core.attr.read_format & PERF_FORMAT_GROUP)
-		store_group(meter, event, offset);
+		store_group(counters, event, offset);
 	else
-		meter->after[event->first_cell + offset] =
+		counters->after[event->first_cell + offset] =
 			(struct stat_cell){ words[0], words[1], words[2] };
 }
 
-static void accumulate(struct batch_meter *meter, const struct metered_event *event)
+static void accumulate(struct batch_counters *counters, const struct batch_event *event)
 {
 	for (size_t i = event->first_cell; i < event->first_cell + event->nr_cells; i++) {
-		const struct stat_cell *before = &meter->before[i], *after = &meter->after[i];
-		struct stat_cell *counted = &meter->counted[i];
+		const struct stat_cell *before = &counters->before[i], *after = &counters->after[i];
+		struct stat_cell *counted = &counters->counted[i];
 
 		if (stat_cell__is_unread(before) || stat_cell__is_unread(after) ||
 		    stat_cell__is_unread(counted)) {
@@ -171,72 +171,72 @@ static void accumulate(struct batch_meter *meter, const struct metered_event *ev
 }
 
 /* False if perf was held up meanwhile, so that the counts and the clock are of different times. */
-static bool read_all(struct batch_meter *meter)
+static bool read_all(struct batch_counters *counters)
 {
-	u64 took, quickest = meter->quickest;
+	u64 took, quickest = counters->quickest;
 
-	for (size_t i = 0; i < meter->nr_cells; i++)
-		meter->after[i] = STAT_CELL_UNREAD;
+	for (size_t i = 0; i < counters->nr_cells; i++)
+		counters->after[i] = STAT_CELL_UNREAD;
 
-	meter->time = clock__ns(CLOCK_MONOTONIC);
-	for (struct metered_event *event = meter->events; event->evsel; event++) {
+	counters->time = clock__ns(CLOCK_MONOTONIC);
+	for (struct batch_event *event = counters->events; event->evsel; event++) {
 		if (!evsel__has_counter(event->evsel) || event->read_with != event->evsel)
 			continue;
 		for (size_t offset = 0; offset < event->nr_cells; offset++)
-			read_cell(meter, event, offset);
+			read_cell(counters, event, offset);
 	}
-	took = clock__ns(CLOCK_MONOTONIC) - meter->time;
-	meter->quickest = quickest && quickest < took ? quickest : took;
+	took = clock__ns(CLOCK_MONOTONIC) - counters->time;
+	counters->quickest = quickest && quickest < took ? quickest : took;
 	return took <= 2 * quickest + READING_SLACK;
 }
 
-void batch_meter__read(struct batch_meter *meter)
+void batch_counters__read(struct batch_counters *counters)
 {
-	struct stat_cell *spare = meter->before;
+	struct stat_cell *spare = counters->before;
 	int nr_readings = 1;
 
-	if (!meter->evlist->enabled)
-		evlist__enable(meter->evlist);
-	meter->before = meter->after;
-	meter->after = spare;
-	while (!read_all(meter) && nr_readings < MAX_READINGS)
+	if (!counters->evlist->enabled)
+		evlist__enable(counters->evlist);
+	counters->before = counters->after;
+	counters->after = spare;
+	while (!read_all(counters) && nr_readings < MAX_READINGS)
 		nr_readings++;
 	/* Then reading has become slower, as it does with more threads. */
 	if (nr_readings == MAX_READINGS)
-		meter->quickest = clock__ns(CLOCK_MONOTONIC) - meter->time;
+		counters->quickest = clock__ns(CLOCK_MONOTONIC) - counters->time;
 
-	for (struct metered_event *event = meter->events; event->evsel; event++) {
+	for (struct batch_event *event = counters->events; event->evsel; event++) {
 		if (event->on)
-			accumulate(meter, event);
+			accumulate(counters, event);
 	}
 }
 
-void batch_meter__begin(struct batch_meter *meter, enum batch_kind kind, const char *label)
+void batch_counters__begin(struct batch_counters *counters, enum batch_kind kind, const char *label)
 {
-	meter->open = true;
-	meter->batch = (struct batch){ .kind = kind, .start = meter->time };
-	strlcpy(meter->batch.label, label, sizeof(meter->batch.label));
-	memset(meter->counted, 0, meter->nr_cells * sizeof(*meter->counted));
+	counters->open = true;
+	counters->batch = (struct batch){ .kind = kind, .start = counters->time };
+	strlcpy(counters->batch.label, label, sizeof(counters->batch.label));
+	memset(counters->counted, 0, counters->nr_cells * sizeof(*counters->counted));
 }
 
-void batch_meter__end(struct batch_meter *meter)
+void batch_counters__end(struct batch_counters *counters)
 {
-	meter->open = false;
-	meter->batch.duration = meter->time - meter->batch.start;
-	for (struct metered_event *event = meter->events; event->evsel; event++) {
+	counters->open = false;
+	counters->batch.duration = counters->time - counters->batch.start;
+	for (struct batch_event *event = counters->events; event->evsel; event++) {
 		for (size_t i = 0; i < event->nr_cells && !event->was_on; i++)
-			meter->counted[event->first_cell + i] = STAT_CELL_UNREAD;
+			counters->counted[event->first_cell + i] = STAT_CELL_UNREAD;
 		event->on = false;
 		event->was_on = false;
 	}
 }
 
-bool batch_meter__switch(struct batch_meter *meter, const char *name, bool on)
+bool batch_counters__switch(struct batch_counters *counters, const char *name, bool on)
 {
 	const struct evsel *named = NULL;
 	bool any_on = on;
 
-	for (struct metered_event *event = meter->events; event->evsel; event++) {
+	for (struct batch_event *event = counters->events; event->evsel; event++) {
 		if (!*name || !strcmp(event->name, name))
 			named = event->evsel;
 		if (event->evsel == named || evsel__leader(event->evsel) == named)
@@ -247,10 +247,10 @@ bool batch_meter__switch(struct batch_meter *meter, const char *name, bool on)
 	return any_on;
 }
 
-bool batch_meter__has_event(const struct batch_meter *meter, const char *name)
+bool batch_counters__has_event(const struct batch_counters *counters, const char *name)
 {
-	for (size_t i = 0; i < meter->nr_events; i++) {
-		if (!strcmp(meter->events[i].name, name))
+	for (size_t i = 0; i < counters->nr_events; i++) {
+		if (!strcmp(counters->events[i].name, name))
 			return true;
 	}
 	return false;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include "link.h"
+#include "shm.h"
 
 /* Slots that are still held from an earlier lap are passed over, but not for ever. */
 #define MAX_TRIES 64
@@ -70,28 +70,28 @@ static void *map_shared(const struct address *address, size_t *size)
 	return memory;
 }
 
-static bool read_layout(struct perfctl_link *link, struct perfctl_shared *shared, size_t size)
+static bool read_layout(struct perfctl_shm *shm, struct perfctl_shared *shared, size_t size)
 {
 	if (size < sizeof(*shared))
 		return false;
-	link->nr_events = shared->nr_events;
-	link->nr_slots = shared->nr_slots;
-	if (link->nr_events > PERFCTL_MAX_EVENTS)
+	shm->nr_events = shared->nr_events;
+	shm->nr_slots = shared->nr_slots;
+	if (shm->nr_events > PERFCTL_MAX_EVENTS)
 		return false;
 
-	for (uint32_t i = 0, members; i < link->nr_events; i += members) {
+	for (uint32_t i = 0, members; i < shm->nr_events; i += members) {
 		members = shared->events[i].group_size;
-		if (!members || members > link->nr_events - i)
+		if (!members || members > shm->nr_events - i)
 			return false;
-		link->group_size[i] = members;
-		link->nr_words += PERFCTL_WORD_COUNTS + members;
+		shm->group_size[i] = members;
+		shm->nr_words += PERFCTL_WORD_COUNTS + members;
 	}
-	while (link->bell_mask < link->nr_slots / 16)
-		link->bell_mask = link->bell_mask * 2 + 1;
-	return link->nr_slots <= (size - sizeof(*shared)) / perfctl_slot_size(link->nr_words);
+	while (shm->wake_mask < shm->nr_slots / 16)
+		shm->wake_mask = shm->wake_mask * 2 + 1;
+	return shm->nr_slots <= (size - sizeof(*shared)) / perfctl_slot_size(shm->nr_words);
 }
 
-bool perfctl_link__attach(struct perfctl_link *link)
+bool perfctl_shm__attach(struct perfctl_shm *shm)
 {
 	const char *text = secure_getenv(PERFCTL_ENV_BATCH);
 	struct perfctl_shared *shared;
@@ -104,26 +104,26 @@ bool perfctl_link__attach(struct perfctl_link *link)
 	if (shared == MAP_FAILED)
 		return false;
 
-	if (shared->version != PERFCTL_VERSION || !read_layout(link, shared, size)) {
+	if (shared->version != PERFCTL_VERSION || !read_layout(shm, shared, size)) {
 		__atomic_add_fetch(&shared->nr_other_version, 1, __ATOMIC_RELAXED);
 		munmap(shared, size);
 		return false;
 	}
 	madvise(shared, size, MADV_DONTDUMP);
-	link->shared = shared;
+	shm->shared = shared;
 	return true;
 }
 
-static bool take_ticket(const struct perfctl_link *link, uint64_t *ticket)
+static bool take_ticket(const struct perfctl_shm *shm, uint64_t *ticket)
 {
-	struct perfctl_shared *shared = link->shared;
+	struct perfctl_shared *shared = shm->shared;
 
 	*ticket = __atomic_load_n(&shared->head, __ATOMIC_RELAXED);
 	do {
 		/* Negative if the ticket is stale; the exchange then fails. */
 		int64_t used = *ticket - __atomic_load_n(&shared->tail, __ATOMIC_ACQUIRE);
 
-		if (used >= link->nr_slots)
+		if (used >= shm->nr_slots)
 			return false;
 	} while (!__atomic_compare_exchange_n(&shared->head, ticket, *ticket + 1, true,
 					      __ATOMIC_RELAXED, __ATOMIC_RELAXED));
@@ -134,19 +134,19 @@ static bool take_ticket(const struct perfctl_link *link, uint64_t *ticket)
  * perf does not wait for a writer that was stopped or killed in mid-row, so a
  * ticket alone does not make a slot ours.
  */
-struct perfctl_row *perfctl_link__reserve(const struct perfctl_link *link, bool *wake)
+struct perfctl_row *perfctl_shm__reserve(const struct perfctl_shm *shm, bool *wake)
 {
-	size_t slot_size = perfctl_slot_size(link->nr_words);
-	char *slots = (char *)(link->shared + 1);
+	size_t slot_size = perfctl_slot_size(shm->nr_words);
+	char *slots = (char *)(shm->shared + 1);
 	uint64_t ticket;
 
 	*wake = false;
-	for (int i = 0; i < MAX_TRIES && take_ticket(link, &ticket); i++) {
-		char *slot = slots + ticket % link->nr_slots * slot_size;
+	for (int i = 0; i < MAX_TRIES && take_ticket(shm, &ticket); i++) {
+		char *slot = slots + ticket % shm->nr_slots * slot_size;
 		struct perfctl_row *row = (struct perfctl_row *)slot;
 		uint32_t state = PERFCTL_SLOT_FREE;
 
-		*wake |= (ticket & link->bell_mask) == link->bell_mask;
+		*wake |= (ticket & shm->wake_mask) == shm->wake_mask;
 		if (!__atomic_compare_exchange_n(&row->state, &state, PERFCTL_SLOT_WRITING, false,
 						 __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
 			continue;

@@ -4,16 +4,16 @@
  * a CPU's clock speed even in a VM, where that drifts by more than the changes that
  * perf batch diff looks for. It is stored in files, so the chain must stay as it is.
  */
-#ifndef PERFCTL_PACE_H
-#define PERFCTL_PACE_H
+#ifndef PERFCTL_SPEED_PROBE_H
+#define PERFCTL_SPEED_PROBE_H
 
 #include <stdint.h>
 #include <time.h>
 
-#define PERFCTL_PACE_PERIOD	5000000
-#define PERFCTL_PACE_STEPS	1000
+#define PERFCTL_PROBE_PERIOD	5000000
+#define PERFCTL_PROBE_STEPS	1000
 
-struct perfctl_pace {
+struct perfctl_speed_probe {
 	uint64_t	measured_at;
 	uint32_t	ns;
 };
@@ -27,24 +27,24 @@ static inline uint64_t perfctl_now(void)
 }
 
 /* The better of two, as one may be interrupted. */
-static inline void perfctl_pace__update(struct perfctl_pace *pace, uint64_t now)
+static inline void perfctl_speed_probe__update(struct perfctl_speed_probe *probe, uint64_t now)
 {
-	if (now - pace->measured_at < PERFCTL_PACE_PERIOD)
+	if (now - probe->measured_at < PERFCTL_PROBE_PERIOD)
 		return;
-	pace->measured_at = now;
-	pace->ns = UINT32_MAX;
+	probe->measured_at = now;
+	probe->ns = UINT32_MAX;
 	for (int i = 0; i < 2; i++) {
 		uint64_t start = perfctl_now(), ns;
-		uint32_t link = start;
+		uint32_t chain = start;
 
-		for (int step = 0; step < PERFCTL_PACE_STEPS; step++) {
-			link = link * link + 1;
-			__asm__ volatile("" : "+r"(link));
+		for (int step = 0; step < PERFCTL_PROBE_STEPS; step++) {
+			chain = chain * chain + 1;
+			__asm__ volatile("" : "+r"(chain));
 		}
 		ns = perfctl_now() - start;
-		if (ns < pace->ns)
-			pace->ns = ns;
+		if (ns < probe->ns)
+			probe->ns = ns;
 	}
 }
 
-#endif /* PERFCTL_PACE_H */
+#endif /* PERFCTL_SPEED_PROBE_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_STAT_BATCH_RECORD_METER_H
-#define __PERF_STAT_BATCH_RECORD_METER_H
+#ifndef __PERF_STAT_BATCH_RECORD_COUNTERS_H
+#define __PERF_STAT_BATCH_RECORD_COUNTERS_H
 
 #include "stat/batch/batch.h"
 #include "stat/cell.h"
@@ -8,7 +8,7 @@
 struct evlist;
 struct evsel;
 
-struct metered_event {
+struct batch_event {
 	struct evsel	*evsel;
 	/* As the user gave it; printing may change the event's own. */
 	char		*name;
@@ -24,9 +24,9 @@ struct metered_event {
  * Measures the control fd's batches on perf stat's own counters. These stay
  * enabled, and a boundary is one reading, which can end a batch and begin the next.
  */
-struct batch_meter {
+struct batch_counters {
 	struct evlist		*evlist;
-	struct metered_event	*events;
+	struct batch_event	*events;
 	size_t			nr_events, nr_cells;
 	/* The last two readings, and what the open batch has counted up to the last. */
 	struct stat_cell	*before, *after, *counted;
@@ -41,18 +41,19 @@ struct batch_meter {
 };
 
 /* Before the events are opened, and after. They return 0 or a negative errno. */
-int batch_meter__init(struct batch_meter *meter, struct evlist *evlist);
-int batch_meter__start(struct batch_meter *meter);
-void batch_meter__exit(struct batch_meter *meter);
+int batch_counters__init(struct batch_counters *counters, struct evlist *evlist);
+int batch_counters__start(struct batch_counters *counters);
+void batch_counters__exit(struct batch_counters *counters);
 
 /* Fixes a boundary. The calls below act at the last one. */
-void batch_meter__read(struct batch_meter *meter);
+void batch_counters__read(struct batch_counters *counters);
 /* Begins with no event on. */
-void batch_meter__begin(struct batch_meter *meter, enum batch_kind kind, const char *label);
+void batch_counters__begin(struct batch_counters *counters, enum batch_kind kind,
+			   const char *label);
 /* Leaves the result in @batch and @counted. */
-void batch_meter__end(struct batch_meter *meter);
+void batch_counters__end(struct batch_counters *counters);
 /* A leader takes its group along, and "" is all events. False if none is left on. */
-bool batch_meter__switch(struct batch_meter *meter, const char *name, bool on);
-bool batch_meter__has_event(const struct batch_meter *meter, const char *name);
+bool batch_counters__switch(struct batch_counters *counters, const char *name, bool on);
+bool batch_counters__has_event(const struct batch_counters *counters, const char *name);
 
-#endif /* __PERF_STAT_BATCH_RECORD_METER_H */
+#endif /* __PERF_STAT_BATCH_RECORD_COUNTERS_H */

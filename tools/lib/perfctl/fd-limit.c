@@ -11,7 +11,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
-#include "files.h"
+#include "fd-limit.h"
 
 /* Another thread may end its move, and lower the limit, in the middle of ours. */
 #define MAX_TRIES 8
@@ -51,7 +51,7 @@ static int copy_above(int fd, rlim_t soft, rlim_t hard)
 	return copy;
 }
 
-int perfctl_files__set_aside(int fd)
+int perfctl_move_fd_above_limit(int fd)
 {
 	struct rlimit limit;
 	rlim_t soft;

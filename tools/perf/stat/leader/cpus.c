@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeps the groups ticking: through toggles, throttling and CPU hotplug. */
+#include <linux/kernel.h>
+#include <stdio.h>
+#include <string.h>
+#include "common/clock.h"
+#include "common/hotplug.h"
+#include "stat/leader/cpus.h"
+#include "util/debug.h"
+#include "util/evsel.h"
+
+/* A steady leader that is silent for this long was throttled, and the record was lost. */
+#define MAX_SILENCE ((u64)100 * NSEC_PER_MSEC)
+
+ino_t leader_cpu__generation(const struct leader_cpu *cpu)
+{
+	static int cpus_fd = -1;
+
+	if (cpus_fd < 0)
+		cpus_fd = hotplug__open_cpus();
+	return hotplug__generation(cpus_fd, cpu->id.cpu);
+}
+
+static bool is_open(const struct leader_cpu *cpu)
+{
+	return cpu->nr_groups && cpu->groups->fd >= 0;
+}
+
+static bool is_running(const struct leader_cpu *cpu)
+{
+	return cpu->nr_groups && cpu->groups->running;
+}
+
+bool leader_cpus__follow_evsels(const struct leader_cpus *cpus)
+{
+	for_each_leader_cpu(cpus, cpu) {
+		for_each_leader_group(cpu, group) {
+			if (is_open(cpu) && !leader_group__follows_evsels(group))
+				return false;
+		}
+	}
+	return true;
+}
+
+static void start(struct leader_cpu *cpu)
+{
+	bool wanted = false;
+
+	for_each_leader_group(cpu, group)
+		wanted |= !leader_group__follows_evsels(group);
+	if (!wanted || !is_open(cpu))
+		return;
+	for_each_leader_group(cpu, group)
+		leader_group__start(group);
+}
+
+void leader_cpus__start(struct leader_cpus *cpus)
+{
+	for_each_leader_cpu(cpus, cpu)
+		start(cpu);
+}
+
+static void stop(struct leader_cpu *cpu)
+{
+	for_each_leader_group(cpu, group) {
+		if (group->running)
+			leader_group__stop(group);
+	}
+}
+
+void leader_cpus__stop(struct leader_cpus *cpus)
+{
+	for_each_leader_cpu(cpus, cpu)
+		stop(cpu);
+}
+
+static void take_final(struct leader_cpu *cpu)
+{
+	for_each_leader_group(cpu, group) {
+		if (is_open(cpu) && group->aligner.due_from != NEVER)
+			aligner__take_final(&group->aligner, group->reading);
+	}
+}
+
+void leader_cpus__take_final(struct leader_cpus *cpus, u64 time)
+{
+	for_each_leader_cpu(cpus, cpu) {
+		if (cpu->nr_groups && !aligner__is_on_time(&cpu->groups->aligner, time))
+			take_final(cpu);
+	}
+}
+
+static void go_offline(struct leader_cpu *cpu)
+{
+	pr_warning("perf stat: CPU %d has gone offline\n", cpu->id.cpu);
+	cpu->nr_outages++;
+	stop(cpu);
+	take_final(cpu);
+	for_each_leader_group(cpu, group) {
+		leader_group__close(group);
+		group->aligner.idle_mark = TICK__OFFLINE;
+	}
+}
+
+/* Events do not survive their CPU. If this fails, it is tried again at the next look. */
+static void come_back(struct leader_cpus *cpus, struct leader_cpu *cpu)
+{
+	int err = 0;
+
+	for_each_leader_group(cpu, group)
+		err = err ?: leader_group__open(group) ?: leader_group__map(group, cpus->ring_size);
+	if (err) {
+		for_each_leader_group(cpu, group)
+			leader_group__close(group);
+		return;
+	}
+	pr_warning("perf stat: CPU %d is counted again\n", cpu->id.cpu);
+	start(cpu);
+}
+
+/* Once for each look. Its rings must be empty. */
+static void check_online(struct leader_cpu *cpu)
+{
+	ino_t current;
+
+	if (cpu->is_checked)
+		return;
+	cpu->is_checked = true;
+	current = leader_cpu__generation(cpu);
+	if (cpu->generation && current != cpu->generation)
+		go_offline(cpu);
+	cpu->generation = current;
+}
+
+void leader_cpus__poll(struct leader_cpus *cpus, u64 now)
+{
+	for_each_leader_cpu(cpus, cpu) {
+		bool last_active = false;
+
+		cpu->is_checked = false;
+		for_each_leader_group(cpu, group)
+			last_active |= aligner__poll(&group->aligner);
+		if (last_active) {
+			cpu->last_active = now;
+			continue;
+		}
+		check_online(cpu);
+		if (cpu->nr_groups && !is_open(cpu) && cpu->generation)
+			come_back(cpus, cpu);
+	}
+}
+
+void leader_cpus__advance(struct leader_cpus *cpus, u64 time)
+{
+	for_each_leader_cpu(cpus, cpu) {
+		const struct leader_group *primary = cpu->groups;
+
+		for_each_leader_group(cpu, group)
+			aligner__advance(&group->aligner, time);
+		if (primary && !primary->aligner.has_tick &&
+		    ring_cursor__is_empty(&primary->aligner.ring))
+			check_online(cpu);
+	}
+}
+
+bool leader_cpus__need_restart(struct leader_cpus *cpus, u64 now, u64 tolerance)
+{
+	bool found = false;
+
+	for_each_leader_cpu(cpus, cpu) {
+		struct leader_group *primary = cpu->groups;
+
+		if (!is_running(cpu))
+			continue;
+		if (primary->event->is_periodic && primary->aligner.skew != NEVER)
+			primary->is_skewed = primary->aligner.skew > tolerance;
+		primary->aligner.skew = NEVER;
+		cpu->last_active = max(cpu->last_active, primary->aligner.last->time);
+		if (primary->event->is_periodic &&
+		    now > cpu->last_active + max(2 * primary->aligner.step, MAX_SILENCE)) {
+			primary->aligner.throttled = true;
+			cpu->last_active = now;
+		}
+		for_each_leader_group(cpu, group)
+			found |= group->is_skewed || group->aligner.throttled;
+	}
+	return found;
+}
+
+void leader_cpus__restart(struct leader_cpus *cpus, u64 deadline)
+{
+	for_each_leader_cpu(cpus, cpu) {
+		for_each_leader_group(cpu, group) {
+			if (group->aligner.throttled ||
+			    (group->is_skewed && clock__ns(CLOCK_MONOTONIC) <= deadline))
+				leader_group__restart(group);
+		}
+	}
+}

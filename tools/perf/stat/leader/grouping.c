@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Decides which events are sampled, in which groups, and opens those. */
+#include <errno.h>
+#include <internal/lib.h>
+#include <linux/kernel.h>
+#include <linux/time64.h>
+#include <stdlib.h>
+#include <string.h>
+#include "stat/leader/cpus.h"
+#include "stat/leader/packing.h"
+#include "stat/rows.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/pmu.h"
+
+#define RING_TIME	((u64)2 * NSEC_PER_SEC)
+#define MAX_RING	(2UL << 20)
+#define MIN_TICKS	8
+
+struct grouping {
+	struct evlist			*evlist;
+	const struct leader_events	*events;
+	/* All that can be sampled. */
+	struct pack_unit		*sampled;
+	size_t				nr_sampled;
+	/* The CPU at hand, and its part of those. */
+	struct perf_cpu			cpu;
+	const struct leader_event	*primary;
+	struct pack_unit		*units;
+	size_t				nr_units;
+	struct evsel			**members;
+	/* Events that are read the ordinary way need its counters too. */
+	bool				pmu_is_shared;
+	const struct perf_event_attr **pinned;
+};
+
+/* Puts the unit's events into @members, from @nr on. Returns where they end. */
+static size_t add_members(struct grouping *grouping, const struct pack_unit *unit, size_t nr)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(grouping->evlist, evsel) {
+		if (evsel__leader(evsel) == unit->leader && evsel->supported)
+			grouping->members[nr++] = evsel;
+	}
+	return nr;
+}
+
+static int choose_cpu(struct grouping *grouping, struct perf_cpu cpu)
+{
+	grouping->cpu = cpu;
+	grouping->primary = leader_events__primary(grouping->events, cpu);
+	return grouping->primary ? 0 : -ESRCH;
+}
+
+static int make_group(struct grouping *grouping, struct leader_group *group, int number)
+{
+	const struct leader_event *secondary = &grouping->events->secondary;
+	size_t nr = 0;
+
+	for (size_t i = 0; i < grouping->nr_units; i++) {
+		if (grouping->units[i].group == number)
+			nr = add_members(grouping, &grouping->units[i], nr);
+	}
+	return leader_group__init(group, number == PRIMARY_GROUP ? grouping->primary : secondary,
+				  grouping->cpu, grouping->members, nr);
+}
+
+/* Of perf stat's own events, which are closed when a group takes them over. */
+static bool takes_counter(struct evsel *evsel, struct perf_cpu cpu)
+{
+	return evsel__is_open(evsel) && evsel__needs_counter(evsel) &&
+	       perf_cpu_map__has(evsel__cpus(evsel), cpu);
+}
+
+static int fits(void *ctx, int number)
+{
+	struct grouping *grouping = ctx;
+	struct evsel *evsel;
+	struct leader_group group;
+	size_t nr = 0;
+	int ret;
+
+	/* The pacer must never have to take turns. */
+	if (number == PRIMARY_GROUP && grouping->pmu_is_shared)
+		return 0;
+	if (number != PRIMARY_GROUP && grouping->primary->needs_counter)
+		grouping->pinned[nr++] = &grouping->primary->attr;
+	evlist__for_each_entry(grouping->evlist, evsel) {
+		if (evsel__leader(evsel)->core.attr.pinned && takes_counter(evsel, grouping->cpu))
+			grouping->pinned[nr++] = &evsel->core.attr;
+	}
+	ret = make_group(grouping, &group, number) ?: leader_group__try(&group, grouping->pinned,
+									nr);
+	leader_group__exit(&group);
+	return ret;
+}
+
+/*
+ * A cgroup is checked for the leader alone. A breakpoint's twin would take one of the
+ * few debug registers. The others are not counts of one CPU.
+ */
+static bool may_be_sampled(struct evsel *evsel)
+{
+	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
+
+	return !evsel__is_tool(evsel) && !evsel__is_retire_lat(evsel) && !evsel->cgrp &&
+	       !evsel->snapshot && !evsel->per_pkg && !(pmu && pmu->is_uncore) &&
+	       evsel->core.attr.type != PERF_TYPE_BREAKPOINT && evsel__nr_cpus(evsel);
+}
+
+/* The kernel knows best which events accept a leader. */
+static int consider(struct grouping *grouping, struct evsel *leader)
+{
+	struct pack_unit *unit = grouping->units;
+	int ret;
+
+	*unit = (struct pack_unit){ .leader = leader };
+	grouping->nr_units = 1;
+	for (size_t i = add_members(grouping, unit, 0); i--;) {
+		if (!may_be_sampled(grouping->members[i]))
+			return 0;
+		unit->needs_counters |= evsel__needs_counter(grouping->members[i]);
+	}
+	unit->group = PRIMARY_GROUP + unit->needs_counters;
+	ret = choose_cpu(grouping, perf_cpu_map__cpu(evsel__cpus(leader), 0));
+	ret = ret ?: fits(grouping, unit->group);
+	if (ret > 0)
+		grouping->sampled[grouping->nr_sampled++] = *unit;
+	return min(ret, 0);
+}
+
+static size_t find_cell(struct evlist *evlist, const struct evsel *wanted, struct perf_cpu cpu)
+{
+	struct evsel *evsel;
+	size_t cell = 0;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel == wanted)
+			break;
+		cell += evsel__nr_cells(evsel);
+	}
+	return cell + perf_cpu_map__idx(wanted->core.cpus, cpu);
+}
+
+static int open_cpu(struct grouping *grouping, struct leader_cpu *cpu)
+{
+	struct evsel *evsel;
+	int nr, err;
+
+	grouping->pmu_is_shared = false;
+	evlist__for_each_entry(grouping->evlist, evsel)
+		grouping->pmu_is_shared |= takes_counter(evsel, cpu->id);
+	grouping->nr_units = 0;
+	for (size_t i = 0; i < grouping->nr_sampled; i++) {
+		if (perf_cpu_map__has(evsel__cpus(grouping->sampled[i].leader), cpu->id))
+			grouping->units[grouping->nr_units++] = grouping->sampled[i];
+	}
+	if (!grouping->nr_units)
+		return 0;
+	nr = choose_cpu(grouping, cpu->id) ?:
+	     pack_units(grouping->units, grouping->nr_units, fits, grouping);
+	if (nr <= 0)
+		return nr;
+
+	cpu->groups = calloc(nr, sizeof(*cpu->groups));
+	if (!cpu->groups)
+		return -ENOMEM;
+	for (int i = 0; i < nr; i++) {
+		struct leader_group *group = &cpu->groups[cpu->nr_groups++];
+
+		err = make_group(grouping, group, i);
+		if (err)
+			return err;
+		for (size_t j = 0; j < group->aligner.nr; j++)
+			group->aligner.members[j].cell = find_cell(grouping->evlist,
+								   grouping->members[j], cpu->id);
+		group->aligner.primary = i == PRIMARY_GROUP ? NULL : &cpu->groups->aligner;
+		group->pinned = i == PRIMARY_GROUP && grouping->primary->needs_counter &&
+				(nr > 1 || grouping->pmu_is_shared);
+		err = leader_group__open(group);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int open_all(struct grouping *grouping, struct leader_cpus *cpus)
+{
+	struct evsel *evsel;
+	struct perf_cpu id;
+	int idx, err = 0;
+
+	evlist__for_each_entry(grouping->evlist, evsel) {
+		if (!err && evsel__is_group_leader(evsel) && evsel->supported)
+			err = consider(grouping, evsel);
+	}
+	for (size_t i = 0; i < grouping->nr_sampled; i++) {
+		for (size_t j = add_members(grouping, &grouping->sampled[i], 0); j--;)
+			perf_evsel__close_fd(&grouping->members[j]->core);
+	}
+	perf_cpu_map__for_each_cpu(id, idx, grouping->evlist->core.all_cpus) {
+		struct leader_cpu *cpu = &cpus->all[cpus->nr++];
+
+		cpu->id = id;
+		cpu->generation = leader_cpu__generation(cpu);
+		err = err ?: open_cpu(grouping, cpu);
+	}
+	return err;
+}
+
+static const char *advice(int err)
+{
+	switch (err) {
+	case -EMFILE:
+		return "Each CPU needs up to two files for each event: raise 'ulimit -n'.";
+	case -ENODEV:
+		return "It has gone offline.";
+	case -EBUSY:
+		return "Others hold its counters.";
+	case -E2BIG:
+		return "Count fewer events.";
+	case -EACCES:
+	case -EPERM:
+		return "It needs root or CAP_PERFMON.";
+	default:
+		return "The leader must be an event that 'perf record -a' can sample.";
+	}
+}
+
+int leader_cpus__open(struct leader_cpus *cpus, struct evlist *evlist,
+		      const struct leader_events *events)
+{
+	size_t nr = evlist->core.nr_entries + 1;
+	struct grouping grouping = {
+		.evlist = evlist, .events = events, .primary = events->primaries,
+		.sampled	= calloc(nr, sizeof(*grouping.sampled)),
+		.units		= calloc(nr, sizeof(*grouping.units)),
+		.members	= calloc(nr, sizeof(void *)),
+		.pinned		= calloc(nr, sizeof(void *)),
+	};
+	int err = -ENOMEM;
+
+	*cpus = (struct leader_cpus){
+		.all = calloc(perf_cpu_map__nr(evlist->core.all_cpus), sizeof(*cpus->all)),
+	};
+	if (grouping.sampled && grouping.units && grouping.members && grouping.pinned && cpus->all)
+		err = open_all(&grouping, cpus);
+	if (err && grouping.primary)
+		fprintf(stderr, "perf: cannot open a group led by %s on CPU %d: %s. %s\n",
+			grouping.primary->name, grouping.cpu.cpu, strerror(-err), advice(err));
+	free(grouping.sampled);
+	free(grouping.units);
+	free(grouping.members);
+	free(grouping.pinned);
+	return err;
+}
+
+static int map_all(struct leader_cpus *cpus)
+{
+	int err = 0;
+
+	for_each_leader_cpu(cpus, cpu) {
+		for_each_leader_group(cpu, group)
+			leader_group__unmap(group);
+	}
+	for_each_leader_cpu(cpus, cpu) {
+		for_each_leader_group(cpu, group)
+			err = err ?: leader_group__map(group, cpus->ring_size);
+	}
+	return err;
+}
+
+/* Under a low mlock limit the rings shrink, and are read more often. */
+int leader_cpus__map(struct leader_cpus *cpus, const struct leader_events *events)
+{
+	u64 record = 0, step = RING_TIME, wanted;
+	int err;
+
+	for_each_leader_cpu(cpus, cpu) {
+		for_each_leader_group(cpu, group) {
+			record = max_t(u64, record, tick__size(group->aligner.nr));
+			step = min(step, group->aligner.step);
+		}
+	}
+	record += sizeof(struct perf_event_header);
+	wanted = record * max_t(u64, RING_TIME / step, 32);
+	for (cpus->ring_size = page_size; cpus->ring_size < min_t(u64, wanted, MAX_RING);)
+		cpus->ring_size *= 2;
+
+	while ((err = map_all(cpus)) && cpus->ring_size > page_size &&
+	       cpus->ring_size / 2 >= MIN_TICKS * record)
+		cpus->ring_size /= 2;
+	if (err)
+		fprintf(stderr,
+			"perf: cannot lock %zu KB for each leader's ring: %s. Raise 'ulimit -l' or kernel.perf_event_mlock_kb.\n",
+			(cpus->ring_size + page_size) >> 10, strerror(-err));
+	cpus->ring_time = cpus->ring_size / record * step;
+	cpus->throttle_time = events->max_ticks * step;
+	return err;
+}
+
+void leader_cpus__exit(struct leader_cpus *cpus)
+{
+	for_each_leader_cpu(cpus, cpu) {
+		for_each_leader_group(cpu, group)
+			leader_group__exit(group);
+		free(cpu->groups);
+	}
+	free(cpus->all);
+}
