@@ -8,7 +8,7 @@
 #include "common/clock.h"
 #include "common/json.h"
 #include "snapshot/exit.h"
-#include "common/messages.h"
+#include "common/log.h"
 #include "common/text.h"
 #include "snapshot/recorder.h"
 #include "common/units.h"
@@ -145,7 +145,7 @@ static void visit_losses(const struct snapshot_recorder *recorder,
 	fn(ctx, "lost_tasks", "task updates lost at the cap", lost->task_updates);
 	fn(ctx, "lost_binaries", "binaries not saved", recorder->writer.nr_unsaved);
 	fn(ctx, "lost_replies", "control replies not delivered", recorder->control.nr_dropped);
-	fn(ctx, "lost_messages", "messages not printed", messages__nr_lost());
+	fn(ctx, "lost_messages", "messages not printed", log__nr_lost());
 	fn(ctx, "suppressed", "triggers suppressed",
 	   triggers__nr_suppressed(&recorder->triggers));
 	fn(ctx, "too_soon", "takes by the group, too soon", recorder->nr_members_too_soon);
@@ -226,17 +226,17 @@ static void tell_loss(void *ctx __maybe_unused, const char *key __maybe_unused, 
 		      u64 count)
 {
 	if (count)
-		message("%s: %" PRIu64, title, count);
+		log__info("%s: %" PRIu64, title, count);
 }
 
 void recorder__summarize(struct snapshot_recorder *recorder)
 {
 	visit_losses(recorder, tell_loss, NULL);
 	if (recorder__target_has_ended(recorder))
-		message_error(SNAPSHOT_TARGET_ENDED);
+		log__error(SNAPSHOT_TARGET_ENDED);
 	if (recorder->queue.length)
-		message_error("snapshots lost, as they could not be written: %u",
-			      recorder->queue.length);
-	message("Took %" PRIu64 " and wrote %" PRIu64 " snapshots", recorder->queue.nr_taken,
-		recorder->writer.nr_written);
+		log__error("snapshots lost, as they could not be written: %u",
+			   recorder->queue.length);
+	log__info("Took %" PRIu64 " and wrote %" PRIu64 " snapshots", recorder->queue.nr_taken,
+		  recorder->writer.nr_written);
 }

@@ -13,8 +13,7 @@
 #include "common/clock.h"
 #include "snapshot/exit.h"
 #include "snapshot/hooks.h"
-#include "common/logger.h"
-#include "common/messages.h"
+#include "common/log.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"
 #include "util/debug.h"
@@ -111,7 +110,7 @@ bool recorder__take_unanswered(struct snapshot_recorder *recorder, const struct 
 	bool taken = recorder__take(recorder, take, &refusal);
 
 	if (!taken && !recorder->refusal_shown)
-		message_error("no snapshot taken: %s", refusal);
+		log__error("no snapshot taken: %s", refusal);
 	recorder->refusal_shown = !taken;
 	return taken;
 }
@@ -177,7 +176,7 @@ static void take_for_ended_target(struct snapshot_recorder *recorder)
 	struct take take = { .trigger = "ended" };
 
 	scnprintf(take.cause, sizeof(take.cause), "pid %d", recorder->ended_pid);
-	message_error("%s has ended; the rest of the target is still recorded", take.cause);
+	log__error("%s has ended; the rest of the target is still recorded", take.cause);
 	recorder->ended_pid = 0;
 	recorder__take_unanswered(recorder, &take);
 }
@@ -343,7 +342,7 @@ static void tick(struct snapshot_recorder *recorder)
 	server__tick(&recorder->server, progress);
 	control__flush(&recorder->control);
 	/* A client shows its own, and may share the terminal. */
-	message_progress(quiet || asked_by_client ? NULL : progress);
+	log__progress(quiet || asked_by_client ? NULL : progress);
 
 	starvation_guard__expect(&recorder->guard, 2 * recorder->tick);
 	recorder->next_tick = clock__ns(CLOCK_MONOTONIC) + recorder->tick;
@@ -421,14 +420,14 @@ static void stop_recording(struct snapshot_recorder *recorder)
 int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile int *done)
 {
 	starvation_guard__start(&recorder->guard);
-	logger__start();
-	messages__limit(recorder->host.max_files);
+	log__start_thread();
+	log__limit(recorder->host.max_files);
 	coverage__look(&recorder->coverage);
 	while (!*done && !recorder->stop_asked)
 		wait_and_dispatch(recorder);
 
 	/* What is lost at the end is told nowhere else. */
-	messages__limit(false);
+	log__limit(false);
 	stop_recording(recorder);
 	writer__finish(&recorder->writer);
 	writer__advance(&recorder->writer);
@@ -438,7 +437,7 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 	starvation_guard__stop(&recorder->guard);
 	server__close(&recorder->server);
 	control__flush(&recorder->control);
-	logger__stop();
+	log__stop_thread();
 	if (!snapshot_signals__exec_failed())
 		recorder__summarize(recorder);
 	lost_snapshots = recorder->queue.length;

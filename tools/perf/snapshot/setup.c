@@ -16,7 +16,8 @@
 #include "common/hash.h"
 #include "snapshot/hooks.h"
 #include "common/memcg.h"
-#include "common/messages.h"
+#include "common/log.h"
+#include "common/text.h"
 #include "snapshot/plan.h"
 #include "snapshot/recorder.h"
 #include "snapshot/dump/rotation.h"
@@ -114,8 +115,8 @@ static int set_cap(struct budget *budget, u64 asked)
 		return -ENOMEM;
 	}
 	if (budget->cap < asked)
-		message_error("--snapshot-memory lowered to %s, as its cgroup has only %s left",
-			      units__size(budget->cap).s, units__size(room).s);
+		log__error("--snapshot-memory lowered to %s, as its cgroup has only %s left",
+			   units__size(budget->cap).s, units__size(room).s);
 	return 0;
 }
 
@@ -365,9 +366,9 @@ static void announce(const struct snapshot_recorder *recorder, const struct data
 		scnprintf(fits, sizeof(fits), "%s of history, as long as the events' rate makes it",
 			  units__size(budget__window(budget)).s);
 	triggers__announce(&recorder->triggers);
-	message("Queue of %u snapshots of %s, pid %d; %s of memory fits %s",
-		recorder->queue.max_length, units__duration(recorder->history.window).s, getpid(),
-		units__size(budget->cap).s, fits);
+	log__info("Queue of %u snapshots of %s, pid %d; %s of memory fits %s",
+		  recorder->queue.max_length, units__duration(recorder->history.window).s, getpid(),
+		  units__size(budget->cap).s, fits);
 }
 
 static int connect_parts(struct snapshot_recorder *recorder, struct perf_session *session)

@@ -10,7 +10,8 @@
 #include <unistd.h>
 #include "common/clock.h"
 #include "snapshot/binaries/binary-holder.h"
-#include "common/messages.h"
+#include "common/log.h"
+#include "common/text.h"
 #include "snapshot/dump/priority.h"
 #include "snapshot/history/queue.h"
 #include "common/staged-file.h"
@@ -164,13 +165,13 @@ static void succeeded(struct writer *writer, struct snapshot *snap)
 	writer->retry_at = 0;
 	queue__remove(writer->queue, snap);
 
-	message("Dump %s", result->path);
+	log__info("Dump %s", result->path);
 	if (result->nr_unsaved) {
 		scnprintf(warning, sizeof(warning),
 			  "snapshot %" PRIu64 " may lack symbols: %u not cached, such as %s",
 			  id, result->nr_unsaved, result->why_unsaved);
 		text__tame(warning);
-		message("%s", warning);
+		log__info("%s", warning);
 	}
 	notify(writer, id, result->path, NULL, result->nr_unsaved ? warning : NULL);
 }
@@ -187,7 +188,7 @@ static void failed(struct writer *writer, struct snapshot *snap)
 				  "it stays queued, so mend that and dump again");
 	/* The retries may go on for months. */
 	if (snap->wanted || !snap->failed || writer->err != writer->last_err)
-		message_error("%s", writer->last_error);
+		log__error("%s", writer->last_error);
 	writer->last_err = writer->err;
 
 	snap->writing = false;

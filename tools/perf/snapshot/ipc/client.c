@@ -9,7 +9,8 @@
 #include <unistd.h>
 #include "snapshot/ipc/client.h"
 #include "common/label.h"
-#include "common/messages.h"
+#include "common/log.h"
+#include "common/text.h"
 #include "snapshot/ipc/protocol.h"
 #include "util/debug.h"
 #include "util/strbuf.h"
@@ -136,7 +137,7 @@ static int print_answer(FILE *answer)
 	while (!ended && getline(&line, &capacity, answer) > 0) {
 		line[strcspn(line, "\n")] = '\0';
 		text__tame(line);
-		message_progress(*line == ANSWER__PROGRESS ? line + 1 : NULL);
+		log__progress(*line == ANSWER__PROGRESS ? line + 1 : NULL);
 
 		if (*line == ANSWER__OUTPUT) {
 			puts(line + 1);
@@ -149,7 +150,7 @@ static int print_answer(FILE *answer)
 	}
 	free(line);
 
-	message_progress(NULL);
+	log__progress(NULL);
 	if (!ended)
 		complain("the recorder went away before it had answered; see its messages");
 	return failed || !ended;

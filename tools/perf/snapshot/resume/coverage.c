@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
-#include "common/messages.h"
+#include "common/log.h"
+#include "common/text.h"
 #include "snapshot/history/relay.h"
 #include "snapshot/resume/coverage.h"
 #include "snapshot/resume/reopen.h"
@@ -104,9 +105,9 @@ static void report(struct coverage *coverage, unsigned int nr_new_gaps, const ch
 			  *text ? text : "some time before ", *text ? "" : cause);
 	strlcpy(coverage->unrecorded, text, sizeof(coverage->unrecorded));
 	if (*text)
-		message_error("not recording %s", text);
+		log__error("not recording %s", text);
 	else
-		message_error("recording has resumed after %s", cause);
+		log__error("recording has resumed after %s", cause);
 }
 
 static bool is_added(const struct coverage *coverage, int cpu)

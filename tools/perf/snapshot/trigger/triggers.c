@@ -8,7 +8,8 @@
 #include <string.h>
 #include "common/clock.h"
 #include "common/units.h"
-#include "common/messages.h"
+#include "common/log.h"
+#include "common/text.h"
 #include "snapshot/trigger/pressure.h"
 #include "snapshot/trigger/triggers.h"
 #include "snapshot/trigger/event-trigger.h"
@@ -73,7 +74,7 @@ static void on_pressure(struct watch *watch, u32 events)
 
 	if (events & EPOLLERR) {
 		loop__remove(triggers->loop, watch);
-		message_error("the kernel has removed the trigger %s", trigger->take.cause);
+		log__error("the kernel has removed the trigger %s", trigger->take.cause);
 		return;
 	}
 	if (!pressure_trigger__confirm(&trigger->pressure) || !triggers->recorded->enabled)
@@ -213,10 +214,10 @@ void triggers__announce(const struct triggers *triggers)
 
 	triggers__for_each(triggers, trigger) {
 		if (trigger->wire.evlist)
-			message("Takes on %s", trigger->take.cause);
+			log__info("Takes on %s", trigger->take.cause);
 		else
-			message("Takes on pressure of %s%% within %s", trigger->take.cause,
-				units__duration(triggers->pressure_window).s);
+			log__info("Takes on pressure of %s%% within %s", trigger->take.cause,
+				  units__duration(triggers->pressure_window).s);
 	}
 }
 

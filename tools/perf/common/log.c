@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <internal/lib.h>
+#include <limits.h>
+#include <linux/kernel.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include "common/log.h"
+#include "common/spawn.h"
+#include "util/debug.h"
+
+#define MAX_LOG_SIZE	(1 << 20)
+/* A short wait for the thread, so that a client that has its answer finds the message logged. */
+#define WRITE_WAIT_MS	20
+
+static struct {
+	bool		running;
+	pthread_t	id;
+	int		pipe[2];
+	/* An eventfd that counts the bytes that the thread has written. */
+	int		done_fd;
+	/* The bytes that it has yet to write. */
+	size_t		backlog;
+} thread;
+
+static bool progress_shown, limited, limit_shown;
+static u64 nr_lost, bytes_logged;
+
+static void *copy_to_stderr(void *arg)
+{
+	char buf[PIPE_BUF];
+	ssize_t size;
+
+	prctl(PR_SET_NAME, "perf-logger");
+	while ((size = read(thread.pipe[0], buf, sizeof(buf))) > 0) {
+		writen(STDERR_FILENO, buf, size);
+		eventfd_write(thread.done_fd, size);
+	}
+	return arg;
+}
+
+/* If the thread cannot be started, the caller does its own writing. */
+void log__start_thread(void)
+{
+	struct stat log;
+
+	if (fstat(STDERR_FILENO, &log) || !S_ISREG(log.st_mode) || pipe2(thread.pipe, O_CLOEXEC))
+		return;
+	thread.done_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+	thread.running = thread.done_fd >= 0 && !spawn_thread(&thread.id, copy_to_stderr, NULL);
+	if (thread.running)
+		return;
+	close(thread.pipe[0]);
+	close(thread.pipe[1]);
+	if (thread.done_fd >= 0)
+		close(thread.done_fd);
+}
+
+void log__stop_thread(void)
+{
+	if (!thread.running)
+		return;
+	close(thread.pipe[1]);
+	pthread_join(thread.id, NULL);
+	close(thread.pipe[0]);
+	close(thread.done_fd);
+	thread.running = false;
+}
+
+/* Writes up to PIPE_BUF bytes, or returns false if that would block. */
+static bool write_at_once(const char *text, size_t len)
+{
+	struct pollfd out = { thread.running ? thread.pipe[1] : STDERR_FILENO, POLLOUT, 0 };
+	eventfd_t done;
+
+	if (thread.running && !eventfd_read(thread.done_fd, &done))
+		thread.backlog -= done;
+	/* stderr may be a pipe that nobody reads, or a terminal on hold. */
+	if (!poll(&out, 1, 0) || writen(out.fd, text, len) < 0)
+		return false;
+	if (!thread.running)
+		return true;
+	if (!thread.backlog)
+		poll(&(struct pollfd){ thread.done_fd, POLLIN, 0 }, 1, WRITE_WAIT_MS);
+	thread.backlog += len;
+	return true;
+}
+
+void log__limit(bool on)
+{
+	limited = on;
+}
+
+u64 log__nr_lost(void)
+{
+	return nr_lost;
+}
+
+static bool is_full(void)
+{
+	struct stat log;
+
+	if (!limited || bytes_logged < MAX_LOG_SIZE || fstat(STDERR_FILENO, &log) ||
+	    !S_ISREG(log.st_mode))
+		return false;
+	/* Someone has truncated the file. */
+	if (log.st_size < MAX_LOG_SIZE)
+		bytes_logged = 0;
+	return bytes_logged;
+}
+
+void log__progress(const char *text)
+{
+	char line[256];
+
+	if ((text || progress_shown) && isatty(STDERR_FILENO) &&
+	    write_at_once(line, scnprintf(line, sizeof(line), "\r%.200s\033[K", text ?: "")))
+		progress_shown = text;
+}
+
+static void __printf(1, 0) print(const char *fmt, va_list args)
+{
+	char text[2048], line[sizeof(text) + 32];
+	bool full = is_full(), printed;
+	int len;
+
+	log__progress(NULL);
+	vsnprintf(text, sizeof(text), fmt, args);
+	len = scnprintf(line, sizeof(line), "[ perf record: %s ]\n",
+			full ? "this log is full; truncate it to get more messages" : text);
+	printed = !(full && limit_shown) && write_at_once(line, len);
+	limit_shown = full;
+	bytes_logged += printed ? len : 0;
+	nr_lost += full || !printed;
+}
+
+void log__info(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	if (!quiet)
+		print(fmt, args);
+	va_end(args);
+}
+
+void log__error(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	print(fmt, args);
+	va_end(args);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Messages on stderr that never hold up a recording. The log is often on the very disk
+ * that has stalled, so a message that cannot be written at once is dropped and counted.
+ * Only the main thread may call these. Code that may wait uses perf's pr_err().
+ */
+#ifndef __PERF_COMMON_LOG_H
+#define __PERF_COMMON_LOG_H
+
+#include <linux/compiler.h>
+#include <linux/types.h>
+#include <stdbool.h>
+
+/* These two print "[ perf record: TEXT ]" on a line. -q silences the first. */
+void log__info(const char *fmt, ...) __printf(1, 2);
+void log__error(const char *fmt, ...) __printf(1, 2);
+/* On a terminal, shows @text in place of the last one. NULL wipes it. */
+void log__progress(const char *text);
+
+/*
+ * Between these two, the thread perf-logger does the writing if stderr is a file, since
+ * poll() cannot tell whether a write to a file would block. The second waits for the thread.
+ */
+void log__start_thread(void);
+void log__stop_thread(void);
+
+/* While this is on, messages add no more than 1M to a stderr that is a file. */
+void log__limit(bool on);
+u64 log__nr_lost(void);
+
+#endif /* __PERF_COMMON_LOG_H */
