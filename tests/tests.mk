@@ -36,7 +36,7 @@ sources = $(patsubst %,tools/perf/$1/%.c,$2)
 UNIT_OURS := $(wildcard tools/perf/tests/unit/*.c)
 UNIT_OURS += $(call sources,common,json label loop text units)
 
-UNIT_OURS += $(call sources,control,line)
+UNIT_OURS += $(call sources,control,line socket-server)
 
 UNIT_OURS += $(call sources,snapshot,values ipc/request dump/replay trigger/idle)
 UNIT_OURS += $(call sources,snapshot/history,feed files history hits ksyms layout mappings)
@@ -47,7 +47,7 @@ UNIT_OURS += $(call sources,stat/leader,aligner packing) tools/lib/perfctl/shm.c
 
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
 		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/rbtree.c lib/string.c lib/zalloc.c \
-		lib/perf/lib.c)
+		lib/vsprintf.c lib/perf/lib.c)
 UNIT_CFLAGS  = $(T_CFLAGS) -O2 -Wno-psabi -fno-strict-aliasing -ffunction-sections \
 	-fdata-sections -Wno-unused-parameter -Itools/perf $(addprefix -isystem $(TREE)/tools/,perf perf/util/include \
 	perf/util perf/arch/$(SRCARCH)/include include arch/$(SRCARCH)/include/uapi include/uapi \
