@@ -64,8 +64,8 @@ static void serve_take(struct snapshot_recorder *recorder, struct client *client
 
 	strlcpy(take.label, request->label, sizeof(take.label));
 	if (take.by_member)
-		scnprintf(take.cause, sizeof(take.cause), "uid %u pid %d", client->peer.uid,
-			  client->peer.pid);
+		scnprintf(take.cause, sizeof(take.cause), "uid %u pid %d", client->socket.peer.uid,
+			  client->socket.peer.pid);
 
 	/* A member gets no line into the recorder's log. */
 	if (unanswered && !take.by_member) {
@@ -132,20 +132,63 @@ static void drop(struct snapshot_recorder *recorder, const struct id_list *list,
 	}
 }
 
+struct client_dump {
+	struct dump_request	request;
+	struct client		*client;
+};
+
 static void client_dump_result(struct dump_request *request, const char *path, const char *error,
 			       const char *warning)
 {
-	struct client *client = container_of(request, struct client, dump);
+	struct client *client = container_of(request, struct client_dump, request)->client;
 
 	client__say(client, path ? ANSWER__OUTPUT : ANSWER__ERROR, "%s", path ?: error);
 	if (warning)
 		client__say(client, ANSWER__MESSAGE, "%s", warning);
-	client__send_soon(client);
+	socket_client__send_soon(&client->socket);
 }
 
 static void client_dump_done(struct dump_request *request)
 {
-	client__end(container_of(request, struct client, dump));
+	client__end(container_of(request, struct client_dump, request)->client);
+}
+
+/* The dump goes on if its client leaves. */
+static void client_dump_delete(void *job)
+{
+	writer__forget(&((struct client_dump *)job)->request);
+	free(job);
+}
+
+/* True if the answer comes later. */
+static bool serve_dump(struct snapshot_recorder *recorder, struct client *client,
+		       struct request *request)
+{
+	struct client_dump *job = malloc(sizeof(*job));
+
+	if (!job) {
+		client__say(client, ANSWER__ERROR, "out of memory");
+		return false;
+	}
+	*job = (struct client_dump){
+		{ .result = client_dump_result, .done = client_dump_done }, client,
+	};
+	client->job = job;
+	client->delete_job = client_dump_delete;
+	if (dump(recorder, &request->list, &job->request, &request->error))
+		return true;
+	if (!*request->error.s)
+		client__say(client, ANSWER__MESSAGE, "the queue is empty");
+	return false;
+}
+
+static void serve_summary(const struct snapshot_recorder *recorder, struct client *client)
+{
+	const struct snapshot_queue *queue = &recorder->queue;
+
+	client__say(client, ANSWER__OUTPUT, QUEUE_SUMMARY_FORMAT, (u64)queue->length,
+		    (u64)queue->max_length, queue->nr_taken, recorder->writer.nr_written,
+		    queue->nr_refused, recorder->writer.nr_errors);
 }
 
 void recorder__serve(struct server *server, struct client *client, struct request *request)
@@ -166,12 +209,8 @@ void recorder__serve(struct server *server, struct client *client, struct reques
 		serve_take(recorder, client, request);
 		break;
 	case REQUEST__DUMP:
-		client->dump.result = client_dump_result;
-		client->dump.done = client_dump_done;
-		if (dump(recorder, &request->list, &client->dump, error))
+		if (serve_dump(recorder, client, request))
 			return;
-		if (!*error->s)
-			client__say(client, ANSWER__MESSAGE, "the queue is empty");
 		break;
 	case REQUEST__DROP:
 		drop(recorder, &request->list, error);
@@ -181,6 +220,9 @@ void recorder__serve(struct server *server, struct client *client, struct reques
 		break;
 	case REQUEST__STATUS:
 		recorder__status(recorder, client, request->json);
+		break;
+	case REQUEST__SUMMARY:
+		serve_summary(recorder, client);
 		break;
 	case REQUEST__UNKNOWN:
 	default:

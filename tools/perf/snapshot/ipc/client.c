@@ -1,76 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf snapshot's end of the socket. */
-#include <errno.h>
+#define pr_fmt(fmt) "perf snapshot: " fmt
+
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/time.h>
-#include <unistd.h>
-#include "snapshot/ipc/client.h"
 #include "common/label.h"
 #include "common/log.h"
 #include "common/text.h"
-#include "snapshot/ipc/protocol.h"
+#include "snapshot/ipc/client.h"
 #include "util/debug.h"
 #include "util/strbuf.h"
 
-#define PATIENCE_MS 5000
-
-#define complain(fmt, ...) fprintf(stderr, "perf snapshot: " fmt "\n", ##__VA_ARGS__)
+/* After this long, the user is told that the answer is late. */
+#define SLOW_ANSWER_MS 5000
 
 struct search {
+	/* 0 for any. */
 	int		pid;
-	/* The first match, and the pids of all. */
+	/* Whether this pass is for the caller's own recorders, or for other users'. */
+	bool		own;
+	/* A connection to the first match, the number of matches, and the pids of all. */
 	int		fd, nr;
 	struct strbuf	pids;
+	/* There are recorders that the pass had to leave out. */
 	bool		saw_others;
 	int		err;
 };
 
-/* Anyone can listen under any name, so see that it really is @uid. */
-static int connect_to(const char *name, uid_t uid)
+/* Returns the descriptor or a negative errno. */
+static int connect_to(const struct perfctl_recorder *recorder)
 {
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), err = 0;
-	struct timeval patience = { .tv_sec = 10 };
-	socklen_t len = sizeof(struct ucred);
-	struct sockaddr_un addr;
-	struct ucred peer;
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), err;
+	struct timeval timeout = { .tv_sec = 10 };
 
 	if (fd < 0)
 		return -errno;
-	if (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience)) ||
-	    connect(fd, (struct sockaddr *)&addr, socket_address(&addr, name)) ||
-	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &len))
-		err = -errno;
-	else if (peer.uid != uid)
-		err = -ECONNREFUSED;
+	err = setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout)) ? -errno :
+	      perfctl_connect(fd, recorder);
 	if (err)
 		close(fd);
 	return err ?: fd;
 }
 
-static void consider(struct search *search, const char *name, bool own)
+static void try_recorder(const struct perfctl_recorder *recorder, void *ctx)
 {
-	char *end;
-	uid_t uid = strtoul(name + strlen(SOCKET_PREFIX), &end, 10);
-	long pid = *end == '/' ? strtol(end + 1, NULL, 10) : -1;
+	bool own = recorder->uid == geteuid();
+	struct search *search = ctx;
 	int fd;
 
-	if (search->pid && pid != search->pid)
-		return;
-	if (own ? uid != geteuid() :
-	    uid == geteuid() || (geteuid() && !perfctl_is_open_to_caller(name, search->pid))) {
+	if (own != search->own ||
+	    (!own && geteuid() && !perfctl_is_open_to_caller(recorder->name, search->pid))) {
 		search->saw_others = true;
 		return;
 	}
 
-	fd = connect_to(name, uid);
+	fd = connect_to(recorder);
 	if (fd < 0) {
-		search->err = fd == -ECONNREFUSED ? search->err : fd;
+		search->err = fd == -ESRCH ? search->err : fd;
 		return;
 	}
-	strbuf_addf(&search->pids, " %ld", pid);
+	strbuf_addf(&search->pids, " %lu", recorder->pid);
 	if (search->nr++)
 		close(fd);
 	else
@@ -79,28 +69,20 @@ static void consider(struct search *search, const char *name, bool own)
 
 static void scan(struct search *search, bool own)
 {
-	FILE *sockets = fopen("/proc/net/unix", "re");
-	char line[512], flags[16], name[128];
+	char buf[4096];
+	int err;
 
-	if (!sockets) {
-		search->err = -errno;
-		return;
-	}
-	while (fgets(line, sizeof(line), sockets)) {
-		/* Listeners only: their connections are listed under the same name. */
-		if (sscanf(line, "%*s %*s %*s %15s %*s %*s %*s @%127s", flags, name) == 2 &&
-		    !strcmp(flags, "00010000") &&
-		    !strncmp(name, SOCKET_PREFIX, strlen(SOCKET_PREFIX)))
-			consider(search, name, own);
-	}
-	fclose(sockets);
+	search->own = own;
+	err = perfctl_find_recorders(search->pid, buf, sizeof(buf), try_recorder, search);
+	search->err = err ?: search->err;
 }
 
+/* Returns a connection, or -1 after a message. */
 static int find_recorder(int pid)
 {
 	struct search search = { .pid = pid, .fd = -1, .pids = STRBUF_INIT };
 
-	/* One's own first: what other users start must not divert root's takes. */
+	/* The caller's own come first, so that other users cannot divert root's takes. */
 	scan(&search, true);
 	if (!search.nr && !search.err && search.saw_others) {
 		scan(&search, false);
@@ -108,26 +90,27 @@ static int find_recorder(int pid)
 	}
 
 	if (search.nr > 1) {
-		complain("several recorders are running; choose one with --pid:%s",
-			 search.pids.buf);
+		pr_err("several recorders are running; choose one with --pid:%s\n",
+		       search.pids.buf);
 		close(search.fd);
 		search.fd = -1;
 	} else if (search.nr) {
 		pr_debug("asking recorder%s\n", search.pids.buf);
 	} else if (search.err) {
-		complain("cannot reach the recorder: %s", strerror(-search.err));
+		pr_err("cannot reach the recorder: %s\n", strerror(-search.err));
 	} else if (search.saw_others) {
-		complain("permission denied: only the recorder's owner and root may use it, %s",
-			 "and its --snapshot-group may take");
+		pr_err("permission denied: only the recorder's owner and root may use it, %s\n",
+		       "and its --snapshot-group may take");
 	} else if (pid) {
-		complain("process %d is not a running 'perf record --snapshot-queue'", pid);
+		pr_err("process %d is not a running 'perf record --snapshot-queue'\n", pid);
 	} else {
-		complain("no recorder is running; start one with 'perf record --snapshot-queue'");
+		pr_err("no recorder is running; start one with 'perf record --snapshot-queue'\n");
 	}
 	strbuf_release(&search.pids);
 	return search.fd;
 }
 
+/* Returns the exit status. */
 static int print_answer(FILE *answer)
 {
 	bool failed = false, ended = false;
@@ -143,7 +126,7 @@ static int print_answer(FILE *answer)
 			puts(line + 1);
 			fflush(stdout);
 		} else if (*line == ANSWER__ERROR || *line == ANSWER__MESSAGE) {
-			complain("%s", line + 1);
+			pr_err("%s\n", line + 1);
 		}
 		failed |= *line == ANSWER__ERROR;
 		ended = *line == ANSWER__END;
@@ -152,10 +135,11 @@ static int print_answer(FILE *answer)
 
 	log__progress(NULL);
 	if (!ended)
-		complain("the recorder went away before it had answered; see its messages");
+		pr_err("the recorder went away before it had answered; see its messages\n");
 	return failed || !ended;
 }
 
+/* Returns NULL, or what is wrong. */
 static const char *make_request(struct strbuf *request, const char *verb, int argc,
 				const char **argv)
 {
@@ -188,13 +172,13 @@ int snapshot_client__ask(int pid, const char *verb, int argc, const char **argv)
 	FILE *answer = fd >= 0 ? fdopen(fd, "r") : NULL;
 
 	if (problem)
-		complain("%s", problem);
+		pr_err("%s\n", problem);
 	if (answer) {
 		/* If this fails, the answer or its absence tells why. */
 		send(fd, request.buf, request.len, MSG_NOSIGNAL);
 		if (strcmp(verb, "dump") &&
-		    !poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, PATIENCE_MS))
-			complain("still waiting for the recorder, which is stopped or starved");
+		    !poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, SLOW_ANSWER_MS))
+			pr_err("still waiting for the recorder, which is stopped or starved\n");
 		status = print_answer(answer);
 		fclose(answer);
 	}
@@ -202,50 +186,26 @@ int snapshot_client__ask(int pid, const char *verb, int argc, const char **argv)
 	return status;
 }
 
-static u64 json_number(const char *object, const char *key)
-{
-	char quoted[32];
-	const char *at;
-
-	snprintf(quoted, sizeof(quoted), "\"%s\":", key);
-	at = strstr(object, quoted);
-	return at ? strtoull(at + strlen(quoted), NULL, 10) : 0;
-}
-
 int snapshot_client__summary(int pid, struct queue_summary *summary)
 {
-	static const char request[] = "status -j\n";
-	struct search search = { .pid = pid, .fd = -1, .pids = STRBUF_INIT };
-	struct timeval patience = { .tv_sec = 2 };
-	size_t capacity = 0;
-	char *line = NULL;
-	int err = -ETIMEDOUT;
-	FILE *answer;
+	static const char request[] = "summary\n";
+	struct search search = { .pid = pid, .pids = STRBUF_INIT };
+	struct timeval timeout = { .tv_sec = 2 };
+	char answer[256] = "";
 
 	scan(&search, true);
 	strbuf_release(&search.pids);
 	if (!search.nr)
 		return search.err ?: -ESRCH;
-	answer = fdopen(search.fd, "r");
-	if (!answer) {
-		close(search.fd);
-		return -ENOMEM;
-	}
 
-	setsockopt(search.fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+	setsockopt(search.fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
 	send(search.fd, request, strlen(request), MSG_NOSIGNAL);
-	if (getline(&line, &capacity, answer) > 0 && *line == ANSWER__OUTPUT) {
-		*summary = (struct queue_summary){
-			.queued = json_number(line, "queued"),
-			.length = json_number(line, "queue_length"),
-			.taken = json_number(line, "taken"),
-			.written = json_number(line, "written"),
-			.refused = json_number(line, "refused"),
-			.write_errors = json_number(line, "write_errors"),
-		};
-		err = 0;
-	}
-	free(line);
-	fclose(answer);
-	return err;
+	recv(search.fd, answer, sizeof(answer) - 1, MSG_WAITALL);
+	close(search.fd);
+	if (*answer != ANSWER__OUTPUT ||
+	    sscanf(answer + 1, QUEUE_SUMMARY_FORMAT, &summary->queued, &summary->length,
+		   &summary->taken, &summary->written, &summary->refused,
+		   &summary->write_errors) != 6)
+		return -ETIMEDOUT;
+	return 0;
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a client's bytes to a verb and its arguments. Makes no system calls. */
 #include <linux/kernel.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +18,7 @@ static const char *const verbs[REQUEST__UNKNOWN] = {
 	[REQUEST__DROP]		= "drop",
 	[REQUEST__LIST]		= "list",
 	[REQUEST__STATUS]	= "status",
+	[REQUEST__SUMMARY]	= "summary",
 };
 
 bool id_list__parse(const char *text, struct id_list *list, struct error_text *error)
@@ -48,7 +48,7 @@ static bool is_word(const char *text, size_t len, const char *word)
 	return strlen(word) == len && !strncasecmp(text, word, len);
 }
 
-/* Returns what is wrong, unless that is in @request already. */
+/* Returns what is wrong, or NULL if nothing is or @request's error says it already. */
 static const char *parse_line(const char *line, struct request *request)
 {
 	const char *verb = line + strspn(line, BLANKS);
@@ -71,6 +71,7 @@ static const char *parse_line(const char *line, struct request *request)
 		return NULL;
 	case REQUEST__LIST:
 	case REQUEST__STATUS:
+	case REQUEST__SUMMARY:
 		request->json = is_word(args, strcspn(args, BLANKS), "-j");
 		return NULL;
 	case REQUEST__UNKNOWN:
@@ -88,7 +89,7 @@ bool request__parse(const char *bytes, size_t size, struct request *request)
 	if (!end && size < REQUEST_MAX)
 		return false;
 
-	/* The ids would take longer to clear than a take does. */
+	/* Leave the 32K of ids alone: to clear them would slow every take. */
 	memset(request, 0, offsetof(struct request, list.ids));
 	request->verb = REQUEST__UNKNOWN;
 	if (!end) {
@@ -97,7 +98,7 @@ bool request__parse(const char *bytes, size_t size, struct request *request)
 		return true;
 	}
 
-	/* What has a NUL in it is no request, whatever comes before. */
+	/* A line with a NUL in it is refused, rather than obeyed up to the NUL. */
 	size = memchr(bytes, '\0', end - bytes) ? 0 : end - bytes;
 	memcpy(line, bytes, size);
 	line[size] = '\0';

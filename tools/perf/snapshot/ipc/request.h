@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Parses the bytes that a recorder's client has sent. Makes no system calls. */
 #ifndef __PERF_SNAPSHOT_IPC_REQUEST_H
 #define __PERF_SNAPSHOT_IPC_REQUEST_H
 
@@ -18,6 +19,7 @@ enum request_verb {
 	REQUEST__DROP,
 	REQUEST__LIST,
 	REQUEST__STATUS,
+	REQUEST__SUMMARY,
 	REQUEST__UNKNOWN,
 };
 
@@ -32,7 +34,7 @@ struct error_text {
 
 struct request {
 	enum request_verb	verb;
-	/* One printable line. Unless it is empty, the arguments are of no use. */
+	/* One printable line, or empty. If there is an error, the fields below are not valid. */
 	struct error_text	error;
 	char			label[LABEL_MAX + 1];
 	bool			json;
@@ -42,6 +44,7 @@ struct request {
 /* Takes all that a client has sent. False, with @request untouched, if more has to come. */
 bool request__parse(const char *bytes, size_t size, struct request *request);
 
+/* Snapshot ids, with blanks or commas between them. Returns false with an @error. */
 bool id_list__parse(const char *text, struct id_list *list, struct error_text *error);
 
 #endif /* __PERF_SNAPSHOT_IPC_REQUEST_H */
