@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Where a recording has no build id for its kernel, perf takes the running kernel's
- * symbols. These say when that would be wrong; see patches/foreign-kernel.cocci.
+ * Where a recording has no build id for its kernel, perf takes the running kernel's symbols.
+ * These functions tell when that would be wrong; see patches/foreign-kernel.cocci.
  */
 #ifndef __PERF_FIXES_FOREIGN_KERNEL_H
 #define __PERF_FIXES_FOREIGN_KERNEL_H
@@ -16,8 +16,9 @@
 #include "util/map.h"
 #include "util/maps.h"
 #include "util/symbol.h"
+#include "util/vdso.h"
 
-/* Whether the symbol that the recording gives for its kernel's start is elsewhere now. */
+/* Whether the running kernel starts at another address than the recorded one did. */
 static inline bool machine__kernel_has_moved(struct machine *machine)
 {
 	struct map *map = machine__kernel_map(machine);
@@ -31,7 +32,7 @@ static inline bool machine__kernel_has_moved(struct machine *machine)
 	       now && now != start->addr;
 }
 
-/* An old pipe, or a file that is cut short, has no release to go by. */
+/* Compares releases. An old piped recording or a truncated file has none: compare addresses. */
 static inline bool machine__has_foreign_kernel(struct machine *machine)
 {
 	const char *release = machine->env ? machine->env->os_release : NULL;
@@ -44,6 +45,14 @@ static inline bool machine__has_foreign_kernel(struct machine *machine)
 	return !uname(&running) && strcmp(release, running.release) != 0;
 }
 
+/* An empty vDSO, to stand for that of another kernel. NULL if the kernel is the running one. */
+static inline struct dso *machine__foreign_vdso(struct machine *machine)
+{
+	if (!machine__has_foreign_kernel(machine))
+		return NULL;
+	return machine__findnew_dso(machine, DSO__NAME_VDSO);
+}
+
 /* With a build id, perf checks each source of symbols itself. */
 static inline bool dso__is_unknown_kernel(struct dso *dso, struct map *map)
 {
@@ -53,7 +62,7 @@ static inline bool dso__is_unknown_kernel(struct dso *dso, struct map *map)
 	       machine__has_foreign_kernel(maps__machine(kmaps));
 }
 
-/* perf's other places have the recording's release in their names, or are the user's choice. */
+/* perf's other paths to a vmlinux contain the recorded release, or are the user's choice. */
 static inline bool dso__rejects_vmlinux(struct dso *dso, struct map *map, const char *path)
 {
 	return !*symbol_conf.symfs && !strcmp(path, "/boot/vmlinux") &&

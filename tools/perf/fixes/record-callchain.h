@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For util/evsel.c; see patches/record-faults.cocci. */
+/* Lets any user record call graphs. For util/evsel.c; see patches/record-faults.cocci. */
 #ifndef __PERF_FIXES_RECORD_CALLCHAIN_H
 #define __PERF_FIXES_RECORD_CALLCHAIN_H
 

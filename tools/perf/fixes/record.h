@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For builtin-record.c; see patches/record-faults.cocci. */
+/*
+ * Keeps perf record from losing data through its options: refuses those that do not work
+ * together, and gives each file of --switch-output a new name. See patches/record-faults.cocci.
+ */
 #ifndef __PERF_FIXES_RECORD_H
 #define __PERF_FIXES_RECORD_H
 
@@ -18,7 +21,7 @@
 #include "util/evsel_config.h"
 #include "util/record.h"
 
-/* Only the main thread's synchronous writes follow the state of backward rings. */
+/* --threads and --aio do not pause and resume overwritable rings, as perf's plain writes do. */
 static inline int record__check_overwrite(struct evlist *evlist, const struct record_opts *opts,
 					  bool threads)
 {
@@ -38,12 +41,12 @@ static inline int record__check_overwrite(struct evlist *evlist, const struct re
 	return 0;
 }
 
-/* Switching renames the output, which a pipe cannot take and a device must not. */
-static inline int record__check_switch_output(const struct perf_data *data)
+/* --switch-output renames the output. A pipe has no name, and a device must keep its own. */
+static inline int record__check_switch_output(const struct perf_data *data, bool enabled)
 {
 	struct stat st;
 
-	if (!data->path && (fstat(STDOUT_FILENO, &st) || !S_ISFIFO(st.st_mode)))
+	if (!enabled || (!data->path && (fstat(STDOUT_FILENO, &st) || !S_ISFIFO(st.st_mode))))
 		return 0;
 	if (data->path && strcmp(data->path, "-") &&
 	    (stat(data->path, &st) || S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
@@ -53,8 +56,8 @@ static inline int record__check_switch_output(const struct perf_data *data)
 }
 
 /*
- * Now, in hundredths of a second; or the next hundredth that is later than the last one
- * given and for which there is no file. So names are unique, and sort in order.
+ * Formats the time, in hundredths of a second, for a file's name. It moves on to the first
+ * hundredth that no earlier call gave and no file has, so names are unique and sort in order.
  */
 static inline int record__fresh_timestamp(const struct perf_data *data, char *buf, size_t size)
 {

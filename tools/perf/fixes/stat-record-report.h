@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For builtin-stat.c: perf stat report prints the rows that perf stat record did. */
+/* Makes perf stat report print the rows that perf stat record printed. For builtin-stat.c. */
 #ifndef __PERF_FIXES_STAT_RECORD_REPORT_H
 #define __PERF_FIXES_STAT_RECORD_REPORT_H
 
@@ -20,7 +20,7 @@
 
 struct stat_report {
 	bool	has_real_lengths;
-	/* Of the last round. */
+	/* The time of the previous round. */
 	u64	time;
 };
 
@@ -29,7 +29,7 @@ struct stat_report {
 #define OPT_STAT_REPORT_JSON(config) \
 	OPT_BOOLEAN('j', "json-output", &(config)->json_output, "print JSON")
 
-/* perf stat has looked at -x before it parses the options that follow "record" or "report". */
+/* parse_options() for "record" and "report". perf stat alone would ignore their -x. */
 static inline int stat_subcommand__parse(struct perf_stat_config *config, int argc,
 					 const char **argv, const struct option *options,
 					 const char * const usage[], int flags)
@@ -67,7 +67,7 @@ static inline int stat_report__need_topology(struct perf_session *session,
 	return env->cpu ? 0 : -ENOMEM;
 }
 
-/* At STAT_CONFIG: works out what perf stat knew from opening the events. */
+/* Call it at the STAT_CONFIG record. It sets what a live perf stat learns as it opens events. */
 static inline int stat_report__start(struct stat_report *report, struct perf_session *session,
 				     struct perf_stat_config *config, const union perf_event *event)
 {
@@ -101,7 +101,7 @@ static inline void stat_report__begin_round(struct stat_report *report, struct e
 	report->time = round->time;
 }
 
-/* After the last row. Returns perf's exit status, which so far is @err. */
+/* Call it after the last row. Returns perf's exit status: @err, unless rows may be missing. */
 static inline int stat_report__finish(const struct perf_data *data, int err)
 {
 	if (!data->is_salvaged)

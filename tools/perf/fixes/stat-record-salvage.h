@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The rows of a perf stat record that was killed, or of its file that was cut short.
+ * Lets perf stat report print the rows of a recording that was killed or truncated.
  *
- * The features, which have the events' names and the topology, follow the data and are
- * written at exit. So a recording with intervals has a spare set before the data, and right
- * in front of the data a copy of the file's header that points to them. Other readers go by
- * the header's offsets, and never see either.
+ * The header's feature sections hold the events' names and the topology, but perf writes them
+ * at exit, after the data. So a recording with intervals also gets a spare set of them before
+ * the data, followed by a copy of the file header that points to that set. Other readers go by
+ * the real header's offsets, and never see either.
  */
 #ifndef __PERF_FIXES_STAT_RECORD_SALVAGE_H
 #define __PERF_FIXES_STAT_RECORD_SALVAGE_H
@@ -17,20 +17,21 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include "fixes/header.h"
+#include "fixes/truncated-file.h"
 #include "util/data.h"
 #include "util/header.h"
 #include "util/session.h"
 
-/* The header is written, and no record yet. Returns 0 or a negative errno. */
-static inline int stat_record__write_spare_features(struct perf_session *session)
+/* Call it after the header is written and before any record. Returns 0 or a negative errno. */
+static inline int stat_record__write_spare_features(struct perf_session *session, int interval)
 {
 	int fd = perf_data__fd(session->data), err;
 	struct perf_file_header spare;
 	struct stat file;
 	off_t at;
 
-	if (perf_data__is_pipe(session->data) || fstat(fd, &file) || !S_ISREG(file.st_mode))
+	if (!interval || perf_data__is_pipe(session->data) || fstat(fd, &file) ||
+	    !S_ISREG(file.st_mode))
 		return 0;
 	err = perf_session__write_header(session, session->evlist, fd, /*at_exit=*/true);
 	if (err < 0)
@@ -80,7 +81,7 @@ static inline void stat_file__use_spare_features(struct perf_header *header, int
 	header->feat_offset = spare.data.offset;
 }
 
-/* For perf stat report: makes the header, as it was read, tell only of what the file has. */
+/* For perf stat report: corrects the header in memory, to describe only what the file holds. */
 static inline void stat_file__salvage(struct perf_session *session, struct perf_file_header *file)
 {
 	struct perf_header *header = &session->header;

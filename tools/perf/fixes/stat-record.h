@@ -1,21 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Lets perf stat record store tool events and tracepoints. See patches/stat-record.cocci. */
 #ifndef __PERF_FIXES_STAT_RECORD_H
 #define __PERF_FIXES_STAT_RECORD_H
 
 #include <errno.h>
 #include <perf/threadmap.h>
+#include "fixes/stat-record-salvage.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/session.h"
 
-/* A stored count needs an id, and the kernel has none for a tool's event. */
+/* A stored count needs an id. The kernel has none for a tool event such as duration_time. */
 static inline int evsel__store_tool_ids(struct evsel *evsel, struct evlist *evlist)
 {
 	int nr_cpus = evsel__nr_cpus(evsel), nr_threads = perf_thread_map__nr(evsel->core.threads);
-	/* The kernel's count up from 1. */
+	/* The kernel's ids count up from 1, so these count down from the top. */
 	u64 id = ~((u64)evsel->core.idx << 32);
 
-	/* The reader takes these for its CPUs, and would refuse the counts of any other. */
+	/* The reader takes own_cpus as the event's CPUs, and refuses counts from other CPUs. */
 	perf_cpu_map__put(evsel->core.own_cpus);
 	evsel->core.own_cpus = perf_cpu_map__get(evsel->core.cpus);
 	if (perf_evsel__alloc_id(&evsel->core, nr_cpus, nr_threads))
@@ -25,6 +27,12 @@ static inline int evsel__store_tool_ids(struct evsel *evsel, struct evlist *evli
 			perf_evlist__id_add(&evlist->core, &evsel->core, cpu, thread, --id);
 	}
 	return 0;
+}
+
+static inline int stat_record__store_ids(struct evsel *evsel, struct evlist *evlist, bool to_file)
+{
+	return to_file && evsel__is_tool(evsel) ? evsel__store_tool_ids(evsel, evlist) :
+						  evsel__store_ids(evsel, evlist);
 }
 
 /* A reader gives up on a tracepoint whose format is not in the file. */

@@ -33,6 +33,21 @@ u64 hists__unfiltered_weight(struct hists *hists)
 	return latency_columns.come_first ? hists->stats.total_latency : hists->stats.total_period;
 }
 
+void hists__reset_totals(struct hists *hists)
+{
+	hists->stats.total_period = hists->stats.skipped_period;
+	hists->stats.total_latency = hists->stats.skipped_latency;
+}
+
+u64 callchain__shown_weight(u64 weight)
+{
+	unsigned int shift = latency_columns.shift;
+
+	if (!latency_columns.come_first || callchain_param.value != CCVAL_PERIOD)
+		return weight;
+	return (weight + (1ULL << shift) / 2) >> shift;
+}
+
 double hists__latency_percent(struct hists *hists, u64 latency)
 {
 	u64 total = total_latency(hists);
@@ -57,7 +72,7 @@ struct sort_entry sort_parallelism = {
 	.se_width_idx	= HISTC_PARALLELISM,
 };
 
-/* perf takes the start of a key for the key. With fewer than @least letters, it is another. */
+/* perf accepts any prefix of a key's name. One of fewer than @least letters means another key. */
 static bool is_key(const char *at, const char *name, size_t least)
 {
 	size_t len = strcspn(at, KEY_BREAKS);
@@ -99,7 +114,7 @@ static bool has_key(const char *keys, bool (*is)(const char *at))
 	return false;
 }
 
-/* Those of report.sort_order, if perf is going to use them. Tracepoints have their own. */
+/* The default sort keys, or NULL if perf will not use them, as when all events are tracepoints. */
 static const char *default_keys(struct evlist *evlist)
 {
 	struct evsel *evsel;
@@ -146,8 +161,8 @@ bool keys__is_foreign(const char *key)
 }
 
 /*
- * Only the major share goes in front, as each key before the real ones slows the search for
- * every sample's entry. perf itself makes the last keys of the columns that are left.
+ * Only the column that orders the rows goes in front, since each key before the user's slows
+ * the search for every sample's entry. perf itself appends the other columns as sort keys.
  */
 char *keys__add_shares(char *keys)
 {
@@ -161,7 +176,7 @@ char *keys__add_shares(char *keys)
 	char *all;
 	int len;
 
-	/* The user's own order stands, as in comm,latency, but +latency states none. */
+	/* --sort comm,latency says where the column goes, but --sort +latency does not. */
 	if (latency_columns.keys_are_extra && latency_columns.are_wanted) {
 		names_own = false;
 		names_total = false;
@@ -198,11 +213,19 @@ int keys__level(const struct perf_hpp_fmt *fmt, int level)
 	return 0;
 }
 
-void latency_columns__add(unsigned int column, bool before)
+void latency_columns__add_pair(unsigned int overhead, unsigned int latency)
 {
-	if (latency_columns.are_shown && before == latency_columns.come_first)
-		hpp_dimension__add_output(column == PERF_HPP__OVERHEAD ? PERF_HPP__LATENCY :
-									 PERF_HPP__LATENCY_ACC);
+	if (latency_columns.are_shown && latency_columns.come_first)
+		hpp_dimension__add_output(latency);
+	hpp_dimension__add_output(overhead);
+	if (latency_columns.are_shown && !latency_columns.come_first)
+		hpp_dimension__add_output(latency);
+}
+
+void latency_columns__reset_width(struct perf_hpp_fmt *fmt)
+{
+	if (fmt->idx == PERF_HPP__LATENCY || fmt->idx == PERF_HPP__LATENCY_ACC)
+		fmt->len = max_t(int, strlen(fmt->name), 8);
 }
 
 char *latency_columns__fold_name(char *name)

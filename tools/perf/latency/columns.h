@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Latency in perf's histograms; what util/ and ui/ call. */
+/*
+ * The Latency columns of perf's histograms, for the hooks in util/ and ui/. A sample's latency
+ * is its period divided by its parallelism, the number of threads that were running.
+ */
 #ifndef __PERF_LATENCY_COLUMNS_H
 #define __PERF_LATENCY_COLUMNS_H
 
@@ -12,15 +15,15 @@
 
 struct sort_entry;
 
-/* Global, as the rest of how histograms are shown is. */
+/* Global, like perf's other settings for showing histograms. */
 extern struct latency_columns {
-	/* Only perf report has the keys. */
+	/* The sort keys exist only in perf report. */
 	bool	are_known;
-	/* Beside Overhead, and whether the user asked for that. */
+	/* Whether Latency is shown beside Overhead, and whether the user asked for it. */
 	bool	are_shown, are_wanted;
-	/* Then latency also orders the rows, and weighs call graphs and --percent-limit. */
+	/* Latency precedes Overhead, orders the rows, and is what graphs and limits go by. */
 	bool	come_first;
-	/* --sort starts with a +, which perf takes away. */
+	/* The user's --sort began with '+'. perf has removed that by the time we see the keys. */
 	bool	keys_are_extra;
 	/* The bits of a latency's fraction: fewer once the sums need the room. */
 	u8	shift;
@@ -30,7 +33,7 @@ extern struct latency_columns {
 
 extern struct sort_entry sort_parallelism;
 
-/* What is added before the division makes the rounding fair. */
+/* A hash of the time decides which way it is rounded, so that sums have no bias. */
 static inline u64 sample__latency(const struct perf_sample *sample)
 {
 	u32 nr = sample->parallelism;
@@ -54,41 +57,47 @@ static inline u64 sample__weight(const struct perf_sample *sample)
 	return latency_columns.come_first ? sample__latency(sample) : sample->period;
 }
 
-static inline u64 weight__to_period(u64 weight)
+static inline void hist_entry__add_child_latency(struct hist_entry *he,
+						 const struct hist_entry *child)
 {
-	unsigned int shift = latency_columns.come_first ? latency_columns.shift : 0;
-
-	return (weight + (1ULL << shift) / 2) >> shift;
+	if (he->stat_acc)
+		he->stat_acc->latency += child->stat.latency;
 }
 
-/* Overhead, Latency, Samples and the like. */
+/* Whether the column is a sum, such as Overhead, Latency or Samples, and not a key. */
 static inline bool perf_hpp__is_sum(const struct perf_hpp_fmt *fmt)
 {
 	return fmt->cmp == perf_hpp__format[PERF_HPP__OVERHEAD].cmp;
 }
 
+/* Totals start from the samples that were skipped, so that those still count in percentages. */
+void hists__reset_totals(struct hists *hists);
+/* Rounds a call graph's fixed-point latency to a whole period, if it is printed as a period. */
+u64 callchain__shown_weight(u64 weight);
 u64 hists__unfiltered_weight(struct hists *hists);
 double hists__latency_percent(struct hists *hists, u64 latency);
 
-/* Of --sort, --fields and report.sort_order. */
+/* These three look at the keys in --sort, --fields and the config's report.sort_order. */
 bool keys__have_latency(struct evlist *evlist);
 bool keys__have_parallelism(struct evlist *evlist);
 bool keys__rank_by_latency(struct evlist *evlist, bool by_default);
+/* Whether @key is one of ours, in a command other than perf report. */
 bool keys__is_foreign(const char *key);
-/* Takes and returns an allocated list, with the share columns added. NULL if memory is short. */
+/* Frees @keys, and returns them with Overhead or Latency added, or NULL if memory is short. */
 char *keys__add_shares(char *keys);
-/* In a hierarchy, the leading share columns stand side by side, and make no level. */
+/* The level of a key in --hierarchy. Leading Overhead and Latency columns share the first. */
 int keys__level(const struct perf_hpp_fmt *fmt, int level);
 
-/* Call before and after Overhead's @column is added to the output. */
-void latency_columns__add(unsigned int column, bool before);
-/* In a folded stack, changes what would split the frame's @name, as in Java's "LMain;::run". */
+/* Adds a column of overhead to the output, with the latency column before or after it. */
+void latency_columns__add_pair(unsigned int overhead, unsigned int latency);
+void latency_columns__reset_width(struct perf_hpp_fmt *fmt);
+/* For folded stacks: replaces the separator within a @name such as Java's "LMain;::run". */
 char *latency_columns__fold_name(char *name);
 /* Returns the new length. */
 int latency_columns__add_title(char *title, size_t size, int len);
 void latency_columns__cancel_children(void);
 void latency_columns__hide(struct evlist *evlist);
-/* Takes a bit off the shift, and off all sums so far. Only before the entries are collapsed. */
+/* Drops one bit of fraction from all sums, lest they overflow. Call it before the collapse. */
 void latency_columns__halve(struct evlist *evlist);
 
 #endif /* __PERF_LATENCY_COLUMNS_H */

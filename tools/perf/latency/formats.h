@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The two columns' functions. For ui/hist.c alone, whose own helpers they use. */
+/* Prints and sorts the Latency columns. Only ui/hist.c includes it, for its static helpers. */
 #ifndef __PERF_LATENCY_FORMATS_H
 #define __PERF_LATENCY_FORMATS_H
 
@@ -54,7 +54,7 @@ static int64_t hpp__sort_latency(struct perf_hpp_fmt *fmt, struct hist_entry *a,
 {
 	if (fmt->idx == PERF_HPP__LATENCY_ACC)
 		return __hpp__sort_acc(a, b, get_latency_acc);
-	/* Idle's rows all have none. */
+	/* The idle task's rows have no latency, so their periods order them. */
 	return __hpp__sort(a, b, get_latency) ?: __hpp__sort(a, b, get_period);
 }
 

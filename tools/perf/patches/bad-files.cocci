@@ -12,12 +12,6 @@
 	...
   };
 
-// in util/session.h
-@cut_short_declaration@
-@@
-  struct perf_session { ... };
-+ extern bool perf_input_is_cut_short;
-
 // in util/session.c
 @cut_short_definition@
 @@
@@ -28,15 +22,14 @@
 @session_include@
 @@
   #include "session.h"
-+ #include "fixes/session.h"
++ #include "fixes/bad-records.h"
 
 // in util/session.c
 @check_cpu@
 @@
-+ ret = perf_session__check_cpu(session, event, &sample, file_offset);
-+ if (ret)
-+	goto out;
-  ret = auxtrace__process_event(...);
+  ret =
++	perf_session__check_cpu(session, event, &sample, file_offset) ?:
+	auxtrace__process_event(...);
 
 // in util/session.c
 @filters_cpus@
@@ -80,7 +73,7 @@
 @header_include@
 @@
   #include "header.h"
-+ #include "fixes/header.h"
++ #include "fixes/truncated-file.h"
 
 // in util/header.c
 @check_size@
@@ -88,7 +81,7 @@
 + perf_session__check_size(session, &f_header);
   nr_attrs = f_header.attrs.size / f_header.attr_size;
 
-// To read a feature, and to print it.
+// Where a feature is read, and where it is printed.
 // in util/header.c, 2 times
 @skip_cut_feature@
 @@
@@ -100,12 +93,11 @@
 @status_include@
 @@
   #include "util/debug.h"
-+ #include "util/session.h"
++ #include "fixes/truncated-file.h"
 
 // For every command that reads a recording.
 // in perf.c
 @cut_short_status@
 @@
   status = p->fn(argc, argv);
-+ if (perf_input_is_cut_short)
-+	status = 1;
++ status = perf_input__exit_status(status);

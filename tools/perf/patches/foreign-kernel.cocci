@@ -28,10 +28,9 @@
   #include "vdso.h"
 + #include "fixes/foreign-kernel.h"
 
-// One with a build id has been found by now. perf would go on to copy its own.
+// A vDSO with a build id has been found by now. Without one, perf would use the running kernel's.
 // in util/vdso.c
 @foreign_vdso@
 @@
   dso = machine__find_vdso(machine, thread);
-+ if (!dso && machine__has_foreign_kernel(machine))
-+	dso = machine__findnew_dso(machine, DSO__NAME_VDSO);
++ dso = dso ?: machine__foreign_vdso(machine);

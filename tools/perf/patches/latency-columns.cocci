@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 //
-// Latency and parallelism in the histograms: sums, keys, columns, and the weight of call graphs.
+// Adds latency and parallelism to perf's histograms: their sums, sort keys and columns, and the
+// weight of call graphs.
 
 // in util/sample.h
 @sample_field@
@@ -73,7 +74,7 @@
 	...
   };
 
-// A weight is the period, or under --latency the latency.
+// An entry's weight is its period, or its latency under --latency.
 // in util/hist.h
 @weight_functions@
 @@
@@ -115,22 +116,13 @@
 @children_sum@
 @@
   if (symbol_conf.cumulate_callchain) he_stat__add_period(...);
-+ if (he->stat_acc)
-+	he->stat_acc->latency += entry->stat.latency;
++ hist_entry__add_child_latency(he, entry);
 
 // in util/hist.c, 2 times
 @reset_total@
 @@
-  hists->stats.total_period =
-- 0
-+ hists->stats.skipped_period
-  ;
-
-// in util/hist.c, 2 times
-@reset_latency@
-@@
-  hists->stats.total_period = ...;
-+ hists->stats.total_latency = hists->stats.skipped_latency;
+- hists->stats.total_period = 0;
++ hists__reset_totals(hists);
 
 // in util/hist.c, 2 times
 @reset_filtered@
@@ -219,8 +211,7 @@ statement S;
 @chain_value@
 @@
   if (callchain_param.mode == CHAIN_FOLDED) { period = node->hit; ... }
-+ if (callchain_param.value == CCVAL_PERIOD)
-+	period = weight__to_period(period);
++ period = callchain__shown_weight(period);
 
 // in util/callchain.c
 @folded_name@
@@ -334,16 +325,14 @@ statement S;
 // in ui/hist.c
 @own_column@
 @@
-+ latency_columns__add(PERF_HPP__OVERHEAD, true);
-  hpp_dimension__add_output(PERF_HPP__OVERHEAD);
-+ latency_columns__add(PERF_HPP__OVERHEAD, false);
+- hpp_dimension__add_output(PERF_HPP__OVERHEAD);
++ latency_columns__add_pair(PERF_HPP__OVERHEAD, PERF_HPP__LATENCY);
 
 // in ui/hist.c
 @children_column@
 @@
-+ latency_columns__add(PERF_HPP__OVERHEAD_ACC, true);
-  hpp_dimension__add_output(PERF_HPP__OVERHEAD_ACC);
-+ latency_columns__add(PERF_HPP__OVERHEAD_ACC, false);
+- hpp_dimension__add_output(PERF_HPP__OVERHEAD_ACC);
++ latency_columns__add_pair(PERF_HPP__OVERHEAD_ACC, PERF_HPP__LATENCY_ACC);
 
 // in ui/hist.c
 @cancel_children@
@@ -355,8 +344,7 @@ statement S;
 @column_width@
 @@
   BUG_ON(fmt->idx >= PERF_HPP__MAX_INDEX);
-+ if (fmt->idx == PERF_HPP__LATENCY || fmt->idx == PERF_HPP__LATENCY_ACC)
-+	fmt->len = max_t(int, strlen(fmt->name), 8);
++ latency_columns__reset_width(fmt);
 
 // in util/sort.h
 @key_index@
@@ -382,7 +370,7 @@ statement S;
 	...
   };
 
-// This table is indexed like the formats.
+// This table must have the order of perf_hpp__format[].
 // in util/sort.c
 @latency_keys@
 @@
@@ -438,7 +426,8 @@ statement S;
 + hist_entry__weigh(&he_tmp, sample);
   callchain_cursor_snapshot(...);
 
-// Every sample's search goes through here many times, and no sum tells two entries apart.
+// This runs many times for each sample. Columns that are sums, such as Overhead, always compare
+// as equal here, so skipping them only saves time.
 // in util/hist.c
 @skip_sums@
 iterator name hists__for_each_sort_list;

@@ -13,9 +13,8 @@
 // in builtin-record.c
 @faults_refuse@
 @@
-+ err = record__check_overwrite(rec->evlist, &rec->opts, record__threads_enabled(rec));
-+ if (!err && rec->switch_output.enabled)
-+	err = record__check_switch_output(&rec->data);
++ err = record__check_overwrite(rec->evlist, &rec->opts, record__threads_enabled(rec)) ?:
++	record__check_switch_output(&rec->data, rec->switch_output.enabled);
 + if (err)
 +	goto out;
   err = record__init_thread_masks(rec);
@@ -26,14 +25,14 @@
 - fetch_current_timestamp(timestamp, sizeof(timestamp))
 + record__fresh_timestamp(data, timestamp, sizeof(timestamp))
 
-// A reader needs the start of the compressed stream. The next write opens a new one.
+// Each file must start a compressed stream of its own, or it cannot be read. The next write does.
 // in builtin-record.c
 @faults_new_stream@
 @@
   rec->session->header.data_size = 0;
 + zstd_fini(&rec->session->zstd_data);
 
-// What did not fit into the last record would go to the next file, or nowhere.
+// Compressed bytes that did not fit into the last record would go to the next file, or be lost.
 // in util/zstd.c
 @faults_unflushed@
 @@
@@ -62,7 +61,7 @@
   #include "evsel.h"
 + #include "fixes/record-callchain.h"
 
-// Before the precision is given up, which would not help.
+// Before perf lowers precise_ip, which would not help.
 // in util/evsel.c
 @faults_user_callchain@
 statement S;

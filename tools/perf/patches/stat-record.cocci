@@ -9,19 +9,12 @@
   #include "builtin.h"
 + #include "fixes/stat-record.h"
 + #include "fixes/stat-record-report.h"
-+ #include "fixes/stat-record-salvage.h"
 
 // in builtin-stat.c
 @stat_record_tool_ids@
-statement S;
 @@
-+ if (STAT_RECORD && evsel__is_tool(counter)) {
-+	err = evsel__store_tool_ids(counter, evsel_list);
-+	if (err)
-+		goto err_out;
-+	continue;
-+ }
-  if (evsel__should_store_id(counter) && ...) S
+- evsel__store_ids(counter, evsel_list)
++ stat_record__store_ids(counter, evsel_list, STAT_RECORD)
 
 // in builtin-stat.c
 @stat_record_formats@
@@ -32,10 +25,9 @@ statement S;
 // in builtin-stat.c
 @stat_record_spare_features@
 @@
-+ err = interval ? stat_record__write_spare_features(perf_stat.session) : 0;
-+ if (err < 0)
-+	goto err_out;
-  err = perf_event__synthesize_stat_events(...);
+  err =
++	stat_record__write_spare_features(perf_stat.session, interval) ?:
+	perf_event__synthesize_stat_events(...);
 
 // in builtin-stat.c, 2 times
 @stat_subcommand_options@

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For util/session.c; see patches/bad-files.cocci. */
-#ifndef __PERF_FIXES_SESSION_H
-#define __PERF_FIXES_SESSION_H
+/* Refuses damaged records, for util/session.c. See patches/bad-files.cocci. */
+#ifndef __PERF_FIXES_BAD_RECORDS_H
+#define __PERF_FIXES_BAD_RECORDS_H
 
 #include <errno.h>
 #include <inttypes.h>
+#include "fixes/truncated-file.h"
 #include "perf.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/sample.h"
 #include "util/session.h"
 
-/* The tools index their tables and bitmaps by it. -1 is a sample that names no CPU. */
+/* The tools index tables and bitmaps by a sample's CPU. A sample that names none has -1. */
 static inline int perf_session__check_cpu(const struct perf_session *session,
 					  const union perf_event *event,
 					  const struct perf_sample *sample, u64 file_offset)
@@ -27,7 +28,7 @@ static inline int perf_session__check_cpu(const struct perf_session *session,
 	return -EINVAL;
 }
 
-/* Mapping such a file again would show no more of it, and pull it from under the queued records. */
+/* perf would map the file again. That shows no more of it, and unmaps records still queued. */
 static inline int perf_session__cut_in_record(const char *path, u64 file_offset)
 {
 	pr_err("%s is truncated: it ends within the record at offset %#" PRIx64 ".\n", path,
@@ -35,7 +36,7 @@ static inline int perf_session__cut_in_record(const char *path, u64 file_offset)
 	return -EINVAL;
 }
 
-/* As perf_data__read(), which gives 0 for a part of the header just as for none of it. */
+/* Reads a record's header. perf_data__read() returns 0 both at a clean end and within one. */
 static inline ssize_t perf_session__next_in_pipe(struct perf_session *session,
 						 struct perf_event_header *header)
 {
@@ -51,4 +52,4 @@ static inline ssize_t perf_session__next_in_pipe(struct perf_session *session,
 	return size;
 }
 
-#endif /* __PERF_FIXES_SESSION_H */
+#endif /* __PERF_FIXES_BAD_RECORDS_H */

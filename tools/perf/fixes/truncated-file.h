@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For util/header.c: a perf.data that has been cut short. See patches/bad-files.cocci. */
-#ifndef __PERF_FIXES_HEADER_H
-#define __PERF_FIXES_HEADER_H
+/*
+ * Notices a truncated perf.data. The command goes on with the records and features that are
+ * whole, and fails at its end. See patches/bad-files.cocci.
+ */
+#ifndef __PERF_FIXES_TRUNCATED_FILE_H
+#define __PERF_FIXES_TRUNCATED_FILE_H
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -10,7 +13,14 @@
 #include "util/header.h"
 #include "util/session.h"
 
-/* The size of what is not a regular file is not known. */
+extern bool perf_input_is_cut_short;
+
+static inline int perf_input__exit_status(int status)
+{
+	return perf_input_is_cut_short ? 1 : status;
+}
+
+/* UINT64_MAX for anything but a regular file. */
 static inline u64 perf_file__size(int fd)
 {
 	struct stat st;
@@ -18,7 +28,7 @@ static inline u64 perf_file__size(int fd)
 	return fstat(fd, &st) || !S_ISREG(st.st_mode) ? UINT64_MAX : (u64)st.st_size;
 }
 
-/* A feature's reader that stops half way leaves counts in perf_env without their arrays. */
+/* Such a section must be skipped: reading half of it leaves perf_env with counts but no arrays. */
 static inline bool perf_file_section__is_cut(const struct perf_file_section *section, int fd)
 {
 	u64 size = perf_file__size(fd);
@@ -34,7 +44,7 @@ static inline int perf_file_section__check(struct perf_file_section *section,
 	return perf_file_section__is_cut(section, fd) ? -1 : 0;
 }
 
-/* The command goes on with the records and features that are whole, and fails at its end. */
+/* Reports a file that is shorter than its header says, and limits reading to what is there. */
 static inline void perf_session__check_size(struct perf_session *session,
 					    const struct perf_file_header *file)
 {
@@ -57,4 +67,4 @@ static inline void perf_session__check_size(struct perf_session *session,
 		header->data_size = size - min(size, header->data_offset);
 }
 
-#endif /* __PERF_FIXES_HEADER_H */
+#endif /* __PERF_FIXES_TRUNCATED_FILE_H */
