@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Times as nanoseconds in a u64. */
 #ifndef __PERF_COMMON_CLOCK_H
 #define __PERF_COMMON_CLOCK_H
 
@@ -6,6 +7,7 @@
 #include <linux/types.h>
 #include <time.h>
 
+/* A deadline that does not come. */
 #define NEVER ((u64)-1)
 
 static inline u64 timespec__ns(const struct timespec *time)

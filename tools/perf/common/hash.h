@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* perf's hashmap, set up for the two kinds of key that we use: numbers and strings. */
 #ifndef __PERF_COMMON_HASH_H
 #define __PERF_COMMON_HASH_H
 
@@ -33,7 +34,7 @@ static inline bool textmap__equal(long a, long b, void *ctx __maybe_unused)
 	return !strcmp((const char *)a, (const char *)b);
 }
 
-/* One keyed by a string. The two below serve both. */
+/* A hashmap keyed by a string. idmap__find() and idmap__free() work on it too. */
 static inline void textmap__init(struct hashmap *map)
 {
 	hashmap__init(map, textmap__hash, textmap__equal, NULL);

@@ -19,8 +19,9 @@ static inline int hotplug__open_cpus(void)
 }
 
 /*
- * 0 while the CPU is offline, and another number each time that it comes online, also
- * after a suspend: the kernel makes this folder anew. To ask an event would wake the CPU.
+ * Returns 0 while the CPU is offline, and a new number each time that it comes online, also
+ * after a suspend. The number is the inode of a folder that the kernel makes anew each time.
+ * Reading one of the CPU's events would tell as much, but would wake the CPU.
  */
 static inline ino_t hotplug__generation(int cpus_fd, int cpu)
 {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A label is checked once, on its way in, and is then safe in JSON and on terminals. */
 #include <linux/ctype.h>
 #include <linux/stringify.h>
 #include <string.h>
@@ -23,7 +22,6 @@ const char *label__parse(const char *text, char *label)
 	return NULL;
 }
 
-/* For a sender that cannot be told what is wrong. */
 void label__mend(const char *text, char *label)
 {
 	*label = '\0';
@@ -31,7 +29,6 @@ void label__mend(const char *text, char *label)
 		text__tame(label);
 }
 
-/* What a shell, a path or a FAT file system would make something of becomes '_'. */
 void label__to_file_name(const char *label, char *name)
 {
 	for (; *label; label++)

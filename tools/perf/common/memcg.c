@@ -33,7 +33,7 @@ static u64 read_number(const char *dir, const char *name, const char *key, u64 o
 static u64 room_in(const char *dir, bool v1)
 {
 	u64 limit = read_number(dir, v1 ? "memory.limit_in_bytes" : "memory.max", "", UNLIMITED);
-	/* Above this one, the recorder would be put to sleep. */
+	/* Above memory.high, the kernel throttles the process. */
 	u64 high = read_number(dir, "memory.high", "", UNLIMITED);
 	u64 used = read_number(dir, "memory.stat", v1 ? "total_rss " : "anon ", 0) +
 		   read_number(dir, "memory.stat", v1 ? "total_shmem " : "shmem ", 0);
@@ -42,7 +42,7 @@ static u64 room_in(const char *dir, bool v1)
 	return limit > used ? limit - used : 0;
 }
 
-/* Appends this process's cgroup to @dir. Returns whether that is of version 1. */
+/* Appends this process's cgroup to @dir. Returns true for cgroup v1. */
 static bool add_own_path(char *dir, size_t size)
 {
 	FILE *file = fopen("/proc/self/cgroup", "re");

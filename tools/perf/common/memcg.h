@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_MEMCG_H
-#define __PERF_SNAPSHOT_MEMCG_H
+/* How much memory this process's cgroup has left. */
+#ifndef __PERF_COMMON_MEMCG_H
+#define __PERF_COMMON_MEMCG_H
 
 #include <linux/types.h>
 
@@ -10,4 +11,4 @@
  */
 u64 memcg__room(void);
 
-#endif /* __PERF_SNAPSHOT_MEMCG_H */
+#endif /* __PERF_COMMON_MEMCG_H */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Starts helper threads, and sets up the locks that they share with the main thread. */
 #ifndef __PERF_COMMON_SPAWN_H
 #define __PERF_COMMON_SPAWN_H
 
@@ -18,7 +19,7 @@ static inline int spawn_thread(pthread_t *thread, void *(*fn)(void *), void *arg
 	return -err;
 }
 
-/* For a lock that a starved thread may hold while an urgent one wants it. */
+/* A mutex with priority inheritance, for when a starved thread may hold it. */
 static inline void mutex__init_inheriting(pthread_mutex_t *lock)
 {
 	pthread_mutexattr_t attr;

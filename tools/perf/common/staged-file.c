@@ -43,7 +43,7 @@ int fd__copy_range(int from, int to, u64 offset, u64 size)
 	return 0;
 }
 
-/* Those of killed recorders. A live one is locked before it has any contents. */
+/* Removes the hidden files of killed recorders. A live one locks its file before it writes. */
 static void remove_abandoned(const char *path)
 {
 	DIR *dir = opendir(path);
@@ -175,7 +175,7 @@ static int give_name(struct staged_file *file, const char *name)
 		return linkat(AT_FDCWD, fd__path(file->fd).s, file->dir_fd, name,
 			      AT_SYMLINK_FOLLOW);
 
-	/* FAT has no links, and NFS no such rename. */
+	/* FAT has no hard links, and NFS has no RENAME_NOREPLACE, so try both. */
 	if (!renameat2(AT_FDCWD, file->temp_path, file->dir_fd, name, RENAME_NOREPLACE))
 		return 0;
 	return errno == EEXIST ? -1 : linkat(AT_FDCWD, file->temp_path, file->dir_fd, name, 0);
@@ -189,7 +189,7 @@ int staged_file__commit(struct staged_file *file, const char *name)
 		return err;
 	if (give_name(file, name))
 		return -errno;
-	/* The link count is in the file, the name in the folder. */
+	/* Both have changed: the file's link count, and the folder's entries. */
 	if (fsync(file->fd) || (fsync(file->dir_fd) && errno != EINVAL)) {
 		err = -errno;
 		unlinkat(file->dir_fd, name, 0);

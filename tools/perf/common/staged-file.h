@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Writes a file that appears whole or not at all, without filling the disk or the page cache. */
 #ifndef __PERF_COMMON_STAGED_FILE_H
 #define __PERF_COMMON_STAGED_FILE_H
 
@@ -6,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* What a disk keeps for others: this share of it, or this much if that is less. */
+/* A disk's reserve, which we leave free for others: this share, or this size if that is less. */
 #define DISK_RESERVE_PERCENT	5
 #define DISK_RESERVE_MAX	(1ULL << 30)
 #define DISK_RESERVE_TEXT	"5% of a disk, or 1G if that is less"
@@ -14,7 +15,7 @@
 /* A file of mode 0600 that gets its name only once it is whole and durable. */
 struct staged_file {
 	int	fd, dir_fd;
-	/* A hidden name, where the file system has no nameless files. */
+	/* A hidden name, if the file system lacks O_TMPFILE. */
 	char	*temp_path;
 	u64	size, flushed;
 	/* Writes fail rather than take the disk's reserve. */
@@ -39,7 +40,7 @@ struct fd_path {
 
 /* A path that opens what @fd has open. */
 struct fd_path fd__path(int fd);
-/* To the same offset. Returns 0 or a negative errno. */
+/* Copies to the same offset in @to. Returns 0 or a negative errno. */
 int fd__copy_range(int from, int to, u64 offset, u64 size);
 
 #endif /* __PERF_COMMON_STAGED_FILE_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Other people's text, as it comes in, and on its way to a terminal, JSON or CSV. */
+/* Reads text as people type it, and makes text from outside safe for terminals, JSON and CSV. */
 #ifndef __PERF_COMMON_TEXT_H
 #define __PERF_COMMON_TEXT_H
 
@@ -12,18 +12,18 @@
 
 struct strbuf;
 
-/* Moves *@text past blanks, and quotes around all of it. Returns the length without them. */
+/* Skips the blanks and the pair of quotes around *@text. Returns the length of what is inside. */
 size_t text__unwrap(const char **text);
-/* Copies that much. -EINVAL if it is empty, or does not fit. */
+/* Copies @text, unwrapped, to @word. Returns -EINVAL if it is empty or does not fit. */
 int text__word(const char *text, char *word, size_t size);
-/* The index of that word in @names, in any letter case, or -EINVAL. */
+/* The index of the unwrapped @text in @names, in any letter case, or -EINVAL. */
 int text__choice(const char *text, const char *const *names, int nr_names);
 
-/* The length of the printable UTF-8 character at @text, or 0. The locale is no guide. */
+/* The length of the printable UTF-8 character at @text, or 0. It ignores the locale. */
 size_t text__printable_length(const char *text);
-/* Puts '?' for each byte that is not part of one. */
+/* Puts '?' for each byte that is not part of such a character. */
 void text__tame(char *text);
-/* In characters, to line columns up. */
+/* The number of characters, for lining columns up. */
 int text__width(const char *text);
 
 /* Appends tamed text as one field. */

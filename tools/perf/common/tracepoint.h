@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Samples every hit of a tracepoint, whatever -F or -c says for the other events. */
 #ifndef __PERF_COMMON_TRACEPOINT_H
 #define __PERF_COMMON_TRACEPOINT_H
 
 struct evlist;
 struct evsel;
 
-/* Gives it a period of its own, which -F and -c leave alone. Returns 0 or a negative errno. */
+/* Returns 0 or a negative errno. */
 int evsel__sample_every_hit(struct evsel *evsel);
-/* Adds a tracepoint that is sampled so. NULL if it cannot. */
+/* Adds the tracepoint @name to the list, sampled in that way. Returns NULL on failure. */
 struct evsel *evlist__add_every_hit(struct evlist *evlist, const char *name);
 
 #endif /* __PERF_COMMON_TRACEPOINT_H */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Parses and formats durations, sizes and decimal numbers, the same way in every locale. */
 #ifndef __PERF_COMMON_UNITS_H
 #define __PERF_COMMON_UNITS_H
 
@@ -13,10 +14,10 @@ struct units_text {
 	char	s[24];
 };
 
-/* The parsers accept these two. */
+/* Such as "1.5s" and "64M", which the parsers accept. */
 struct units_text units__duration(u64 ns);
 struct units_text units__size(u64 bytes);
-/* @value is in units of the last decimal. Exact; any point is a point in every locale. */
+/* Divides @value by 10^@decimals, exactly: 1500 with 3 decimals is "1.500". */
 struct units_text units__decimal(u64 value, int decimals);
 
 static inline struct units_text units__seconds(u64 ns)
