@@ -38,9 +38,9 @@ UNIT_OURS += $(call sources,common,json label loop text units)
 
 UNIT_OURS += $(call sources,control,line socket-server)
 
-UNIT_OURS += $(call sources,snapshot,values ipc/request dump/replay trigger/idle)
-UNIT_OURS += $(call sources,snapshot/history,feed files history hits ksyms layout mappings)
-UNIT_OURS += $(call sources,snapshot/history,queue rings tasks)
+UNIT_OURS += $(call sources,snapshot,trigger/values ipc/request dump/replay trigger/idle)
+UNIT_OURS += $(call sources,snapshot/history,files history kernel-names layout mappings)
+UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps queue rings tasks)
 
 UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring report/statistics)
 UNIT_OURS += $(call sources,stat/leader,aligner packing) tools/lib/perfctl/shm.c

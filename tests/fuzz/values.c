@@ -3,7 +3,7 @@
 #include <math.h>
 #include "common/units.h"
 #include "fuzz.h"
-#include "snapshot/values.h"
+#include "snapshot/trigger/values.h"
 
 /* What is printed of a value reads as that value, less up to a tenth: 1.09G is "1G". */
 static void round_trip(const char *text, int (*parse)(const char *, u64 *),

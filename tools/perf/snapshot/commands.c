@@ -11,25 +11,25 @@
 #include "snapshot/recorder.h"
 
 /* Whatever --snapshot-min-interval says. */
-#define MIN_MEMBER_INTERVAL NSEC_PER_SEC
+#define MIN_GROUP_INTERVAL NSEC_PER_SEC
 
 /* Members have an interval of their own, so that they hold off no trigger. */
-static u64 member_interval(const struct snapshot_recorder *recorder)
+static u64 group_interval(const struct snapshot_recorder *recorder)
 {
-	return max_t(u64, recorder->triggers.min_interval, MIN_MEMBER_INTERVAL);
+	return max_t(u64, recorder->triggers.min_interval, MIN_GROUP_INTERVAL);
 }
 
 static bool is_too_soon(struct snapshot_recorder *recorder, struct error_text *error)
 {
 	u64 now = clock__ns(recorder->clock);
 
-	if (now >= recorder->members_wait_until)
+	if (now >= recorder->group_wait_until)
 		return false;
-	recorder->nr_members_too_soon++;
+	recorder->nr_group_too_soon++;
 	scnprintf(error->s, sizeof(error->s),
 		  "no snapshot taken: the group may take one every %s; try again in %s",
-		  units__duration(member_interval(recorder)).s,
-		  units__duration(recorder->members_wait_until - now).s);
+		  units__duration(group_interval(recorder)).s,
+		  units__duration(recorder->group_wait_until - now).s);
 	return true;
 }
 
@@ -40,16 +40,16 @@ static u64 take_now(struct snapshot_recorder *recorder, const struct take *take,
 	struct snapshot *snap;
 	const char *reason;
 
-	if (take->by_member && is_too_soon(recorder, error))
+	if (take->by_group && is_too_soon(recorder, error))
 		return 0;
 	snap = recorder__take(recorder, take, &reason);
-	if (snap && take->by_member)
-		recorder->members_wait_until = snap->time + member_interval(recorder);
+	if (snap && take->by_group)
+		recorder->group_wait_until = snap->time + group_interval(recorder);
 	if (snap)
 		return snap->id;
 	scnprintf(error->s, sizeof(error->s), "no snapshot taken: %s%s", reason,
 		  recorder->stopping ? "" :
-		  take->by_member ? "; its owner has to dump or drop some" : "; dump or drop some");
+		  take->by_group ? "; its owner has to dump or drop some" : "; dump or drop some");
 	return 0;
 }
 
@@ -58,17 +58,17 @@ static void serve_take(struct snapshot_recorder *recorder, struct client *client
 {
 	bool unanswered = request->verb == REQUEST__NOTIFY;
 	struct take take = {
-		.trigger = unanswered ? "perfctl" : "command", .by_member = client->is_member,
+		.trigger = unanswered ? "perfctl" : "command", .by_group = client->is_member,
 	};
 	u64 id;
 
 	strlcpy(take.label, request->label, sizeof(take.label));
-	if (take.by_member)
+	if (take.by_group)
 		scnprintf(take.cause, sizeof(take.cause), "uid %u pid %d", client->socket.peer.uid,
 			  client->socket.peer.pid);
 
 	/* A member gets no line into the recorder's log. */
-	if (unanswered && !take.by_member) {
+	if (unanswered && !take.by_group) {
 		recorder__take_unanswered(recorder, &take);
 		return;
 	}
@@ -81,7 +81,7 @@ static bool all_queued(struct snapshot_queue *queue, const struct id_list *list,
 		       struct error_text *error)
 {
 	for (unsigned int i = 0; i < list->nr; i++) {
-		if (queue__find(queue, list->ids[i]))
+		if (snapshot_queue__find(queue, list->ids[i]))
 			continue;
 		scnprintf(error->s, sizeof(error->s),
 			  "no snapshot has the id '%" PRIu64 "'; 'perf snapshot list' shows them",
@@ -97,7 +97,7 @@ static bool dump(struct snapshot_recorder *recorder, const struct id_list *list,
 {
 	if (!all_queued(&recorder->queue, list, error) || !recorder->queue.length)
 		return false;
-	if (!writer__request(&recorder->writer, request, list->ids, list->nr))
+	if (!dumper__request(&recorder->dumper, request, list->ids, list->nr))
 		return true;
 	strlcpy(error->s, "out of memory", sizeof(error->s));
 	return false;
@@ -114,7 +114,7 @@ static void drop(struct snapshot_recorder *recorder, const struct id_list *list,
 			sizeof(error->s));
 
 	for (unsigned int i = 0; i < list->nr && !*error->s; i++) {
-		struct snapshot *snap = queue__find(queue, list->ids[i]);
+		struct snapshot *snap = snapshot_queue__find(queue, list->ids[i]);
 
 		if (snap->writing || snap->wanted)
 			scnprintf(error->s, sizeof(error->s),
@@ -122,11 +122,11 @@ static void drop(struct snapshot_recorder *recorder, const struct id_list *list,
 				  snap->id);
 	}
 	for (unsigned int i = 0; i < list->nr && !*error->s; i++) {
-		struct snapshot *snap = queue__find(queue, list->ids[i]);
+		struct snapshot *snap = snapshot_queue__find(queue, list->ids[i]);
 
 		/* Gone if it was named twice. */
 		if (snap) {
-			queue__remove(queue, snap);
+			snapshot_queue__remove(queue, snap);
 			recorder->nr_dropped++;
 		}
 	}
@@ -156,7 +156,7 @@ static void client_dump_done(struct dump_request *request)
 /* The dump goes on if its client leaves. */
 static void client_dump_delete(void *job)
 {
-	writer__forget(&((struct client_dump *)job)->request);
+	dumper__forget(&((struct client_dump *)job)->request);
 	free(job);
 }
 
@@ -187,8 +187,8 @@ static void serve_summary(const struct snapshot_recorder *recorder, struct clien
 	const struct snapshot_queue *queue = &recorder->queue;
 
 	client__say(client, ANSWER__OUTPUT, QUEUE_SUMMARY_FORMAT, (u64)queue->length,
-		    (u64)queue->max_length, queue->nr_taken, recorder->writer.nr_written,
-		    queue->nr_refused, recorder->writer.nr_errors);
+		    (u64)queue->max_length, queue->nr_taken, recorder->dumper.nr_written,
+		    queue->nr_refused, recorder->dumper.nr_errors);
 }
 
 void recorder__serve(struct server *server, struct client *client, struct request *request)
@@ -303,7 +303,7 @@ static void control_enable(void *channel, char *arg)
 	}
 	/* Tasks were not followed while the events were off. */
 	if (recorder->was_disabled)
-		task_table__doubt(&recorder->tasks);
+		task_table__mark_stale(&recorder->tasks);
 	recorder->was_disabled &= !!*arg;
 	/* Before the ack, or an event right after it would be missed. */
 	triggers__set_enabled(&recorder->triggers, true);

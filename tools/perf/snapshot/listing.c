@@ -7,11 +7,11 @@
 #include <unistd.h>
 #include "common/clock.h"
 #include "common/json.h"
-#include "snapshot/exit.h"
 #include "common/log.h"
 #include "common/text.h"
-#include "snapshot/recorder.h"
 #include "common/units.h"
+#include "snapshot/exit.h"
+#include "snapshot/recorder.h"
 
 /* One JSON object, or else a line for each value that has a title. */
 struct report {
@@ -71,17 +71,17 @@ static void finish(struct report *report)
 	json__exit(&report->json);
 }
 
-static const char *state_of(const struct snapshot *snap, const struct writer *writer)
+static const char *state_of(const struct snapshot *snap, const struct dumper *dumper)
 {
 	if (snap->view.open)
 		return "open";
 	if (snap->writing)
-		return writer->gate.closed ? "paused" : "writing";
+		return dumper->pause.paused ? "paused" : "writing";
 	return snap->wanted ? "waiting" : snap->failed ? "failed" : "queued";
 }
 
-static void list_one(struct client *client, const struct snapshot *snap, const struct tally *tally,
-		     const char *state, bool json)
+static void list_one(struct client *client, const struct snapshot *snap,
+		     const struct record_counts *counts, const char *state, bool json)
 {
 	const struct take *take = &snap->take;
 	time_t seconds = (time_t)(snap->wall_time / NSEC_PER_SEC);
@@ -95,8 +95,8 @@ static void list_one(struct client *client, const struct snapshot *snap, const s
 		client__say(client, ANSWER__OUTPUT,
 			    "%4" PRIu64 "  %s  %-8s %6s %9" PRIu64 " %7" PRIu64
 			    " %7s  %-7s  %s%s%s%s",
-			    snap->id, date, take->trigger, units__duration(span).s, tally->samples,
-			    tally->lost, units__size(tally->bytes).s, state,
+			    snap->id, date, take->trigger, units__duration(span).s, counts->samples,
+			    counts->lost, units__size(counts->bytes).s, state,
 			    *take->label ? take->label : "-",
 			    *take->cause ? " [" : "", take->cause, *take->cause ? "]" : "");
 		return;
@@ -108,9 +108,9 @@ static void list_one(struct client *client, const struct snapshot *snap, const s
 	put_text(&report, "trigger", NULL, take->trigger);
 	put_text(&report, "cause", NULL, take->cause);
 	put_seconds(&report, "span", NULL, span);
-	put_number(&report, "samples", NULL, tally->samples, NULL);
-	put_number(&report, "lost", NULL, tally->lost, NULL);
-	put_size(&report, "size", NULL, tally->bytes);
+	put_number(&report, "samples", NULL, counts->samples, NULL);
+	put_number(&report, "lost", NULL, counts->lost, NULL);
+	put_size(&report, "size", NULL, counts->bytes);
 	put_text(&report, "state", NULL, state);
 	finish(&report);
 }
@@ -123,10 +123,10 @@ void recorder__list(struct snapshot_recorder *recorder, struct client *client, b
 		client__say(client, ANSWER__OUTPUT, "%4s  %-19s  %-8s %6s %9s %7s %7s  %-7s  %s",
 			    "ID", "TIME", "TRIGGER", "SPAN", "SAMPLES", "LOST", "SIZE", "STATE",
 			    "LABEL");
-	queue__for_each(&recorder->queue, snap) {
-		struct tally tally = view__tally(&snap->view, &recorder->history.layout);
+	snapshot_queue__for_each(&recorder->queue, snap) {
+		struct record_counts counts = view__counts(&snap->view, &recorder->history.layout);
 
-		list_one(client, snap, &tally, state_of(snap, &recorder->writer), json);
+		list_one(client, snap, &counts, state_of(snap, &recorder->dumper), json);
 	}
 }
 
@@ -134,7 +134,7 @@ static void visit_losses(const struct snapshot_recorder *recorder,
 			 void (*fn)(void *ctx, const char *key, const char *title, u64 count),
 			 void *ctx)
 {
-	const struct feed_losses *lost = &recorder->feed.lost;
+	const struct store_losses *lost = &recorder->store.lost;
 
 	fn(ctx, "lost_ring", "records lost to full rings", lost->in_rings);
 	fn(ctx, "gaps", "times a CPU or cgroup dropped out", recorder->coverage.nr_gaps);
@@ -143,18 +143,18 @@ static void visit_losses(const struct snapshot_recorder *recorder,
 	fn(ctx, "lost_memory", "records lost at the memory cap", lost->at_cap);
 	fn(ctx, "lost_history", "bytes cut from the window", recorder->history.cut_bytes);
 	fn(ctx, "lost_tasks", "task updates lost at the cap", lost->task_updates);
-	fn(ctx, "lost_binaries", "binaries not saved", recorder->writer.nr_unsaved);
+	fn(ctx, "lost_binaries", "binaries not saved", recorder->dumper.nr_unsaved);
 	fn(ctx, "lost_replies", "control replies not delivered", recorder->control.nr_dropped);
 	fn(ctx, "lost_messages", "messages not printed", log__nr_lost());
 	fn(ctx, "suppressed", "triggers suppressed",
 	   triggers__nr_suppressed(&recorder->triggers));
-	fn(ctx, "too_soon", "takes by the group, too soon", recorder->nr_members_too_soon);
+	fn(ctx, "too_soon", "takes by the group, too soon", recorder->nr_group_too_soon);
 	fn(ctx, "cut_short", "aftermaths cut short", recorder->queue.nr_cut_short);
 	fn(ctx, "refused", "takes refused", recorder->queue.nr_refused);
 	fn(ctx, "pushed_out", "snapshots pushed out", recorder->queue.nr_pushed_out);
 	fn(ctx, "dropped", "snapshots dropped on request", recorder->nr_dropped);
-	fn(ctx, "rotated", "files rotated away", recorder->writer.nr_rotated);
-	fn(ctx, "write_errors", "failed writes", recorder->writer.nr_errors);
+	fn(ctx, "rotated", "files rotated away", recorder->dumper.nr_rotated);
+	fn(ctx, "write_errors", "failed writes", recorder->dumper.nr_errors);
 }
 
 static void put_loss(void *report, const char *key, const char *title, u64 count)
@@ -172,7 +172,8 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	char text[PATH_MAX];
 
 	put_number(&report, "pid", "recorder", getpid(), NULL);
-	scnprintf(text, sizeof(text), "%s%s", recorder->dump_setup.dir, recorder->dump_setup.base);
+	scnprintf(text, sizeof(text), "%s%s", recorder->dump_config.dir,
+		  recorder->dump_config.base);
 	put_text(&report, "output", "output", text);
 	put_seconds(&report, "window", "window", history->window);
 	put_seconds(&report, "after", "aftermath", queue->aftermath);
@@ -191,11 +192,11 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	put_number(&report, "targets_ended", recorder->targets.nr ? "targets that ended" : NULL,
 		   recorder->targets.nr_ended, NULL);
 
-	scnprintf(text, sizeof(text), "%u of %u", queue->length - queue->nr_by_members,
+	scnprintf(text, sizeof(text), "%u of %u", queue->length - queue->nr_by_group,
 		  queue->max_length);
 	put_number(&report, "queued", "queued", queue->length, text);
 	put_number(&report, "queued_by_group",
-		   recorder->opts.group_set ? "  and by the group" : NULL, queue->nr_by_members,
+		   recorder->opts.group_set ? "  and by the group" : NULL, queue->nr_by_group,
 		   NULL);
 	put_number(&report, "queue_length", NULL, queue->max_length, NULL);
 	put_text(&report, "when_full", "when full", queue_full_names[queue->when_full]);
@@ -207,7 +208,7 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 	put_seconds(&report, "min_interval", "least time between takes of each",
 		    recorder->triggers.min_interval);
 	put_number(&report, "taken", "taken", queue->nr_taken, NULL);
-	put_number(&report, "written", "written", recorder->writer.nr_written, NULL);
+	put_number(&report, "written", "written", recorder->dumper.nr_written, NULL);
 	put_number(&report, "rescues", "rescues from starvation", recorder->guard.nr_rescues,
 		   recorder->guard.running ? NULL : "none: no right to real-time priority");
 	put_number(&report, "denied", "other users turned away", recorder->server.nr_denied, NULL);
@@ -217,8 +218,8 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 		    recorder->coverage.gap_time);
 	put_text(&report, "unrecorded", *recorder->coverage.unrecorded ? "not recording" : NULL,
 		 recorder->coverage.unrecorded);
-	put_text(&report, "last_error", *recorder->writer.last_error ? "last error" : NULL,
-		 recorder->writer.last_error);
+	put_text(&report, "last_error", *recorder->dumper.last_error ? "last error" : NULL,
+		 recorder->dumper.last_error);
 	finish(&report);
 }
 
@@ -238,5 +239,5 @@ void recorder__summarize(struct snapshot_recorder *recorder)
 		log__error("snapshots lost, as they could not be written: %u",
 			   recorder->queue.length);
 	log__info("Took %" PRIu64 " and wrote %" PRIu64 " snapshots", recorder->queue.nr_taken,
-		  recorder->writer.nr_written);
+		  recorder->dumper.nr_written);
 }

@@ -7,7 +7,7 @@
 #include <subcmd/parse-options.h>
 #include <sys/types.h>
 #include "common/option-list.h"
-#include "snapshot/values.h"
+#include "snapshot/trigger/values.h"
 
 struct evlist;
 struct perf_data;

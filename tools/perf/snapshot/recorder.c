@@ -11,9 +11,9 @@
 #include <api/fd/array.h>
 #include <internal/mmap.h>
 #include "common/clock.h"
+#include "common/log.h"
 #include "snapshot/exit.h"
 #include "snapshot/hooks.h"
-#include "common/log.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"
 #include "util/debug.h"
@@ -30,13 +30,13 @@
 /* For an atexit() handler, which runs when the recorder has been freed. */
 static bool lost_snapshots;
 
-static void look_up(struct feed *feed, u32 pid, u32 tid, u64 time)
+static void look_up(struct memory_store *store, u32 pid, u32 tid, u64 time)
 {
-	struct snapshot_recorder *recorder = container_of(feed, struct snapshot_recorder, feed);
+	struct snapshot_recorder *recorder = container_of(store, struct snapshot_recorder, store);
 
-	procfs__look_up(&recorder->procfs, feed, pid, tid, time);
+	procfs__look_up(&recorder->procfs, store, pid, tid, time);
 	if (!--recorder->lookups_left)
-		feed->look_up = NULL;
+		store->look_up = NULL;
 }
 
 /* Returns a ring that has overflowed, if any may have. */
@@ -48,8 +48,8 @@ static const struct ring *read_rings(struct snapshot_recorder *recorder, u64 now
 	do {
 		const struct ring *found;
 
-		until = min(relay__fill(&recorder->relay, is_take), now);
-		found = rings__drain(&recorder->rings, until, feed__record, &recorder->feed);
+		until = min(switch_in_rings__fill(&recorder->switch_ins, is_take), now);
+		found = rings__drain(&recorder->rings, until, memory_store__add, &recorder->store);
 		full = full ?: found;
 	} while (until < now);
 	return full;
@@ -58,18 +58,19 @@ static const struct ring *read_rings(struct snapshot_recorder *recorder, u64 now
 /* Returns the time up to which history is now complete. */
 static u64 drain(struct snapshot_recorder *recorder, bool may_read_proc)
 {
-	struct feed *feed = &recorder->feed;
+	struct memory_store *store = &recorder->store;
 	u64 now = clock__ns(recorder->clock);
 	const struct ring *full;
 
-	feed->look_up = may_read_proc && recorder->lookups_left ? look_up : NULL;
+	store->look_up = may_read_proc && recorder->lookups_left ? look_up : NULL;
 	full = read_rings(recorder, now, !may_read_proc);
 	hashmap__clear(&recorder->procfs.changes);
 	if (full) {
 		history__stalled(&recorder->history, min(full->time, now), now);
-		feed__lost_so_far(feed, reopener__nr_lost(&recorder->reopener), full->cpu, now);
+		memory_store__lost_so_far(store, reopener__nr_lost(&recorder->reopener), full->cpu,
+					  now);
 	}
-	queue__follow(&recorder->queue, now);
+	snapshot_queue__follow(&recorder->queue, now);
 	recorder->drain_due = false;
 	return now;
 }
@@ -99,8 +100,8 @@ struct snapshot *recorder__take(struct snapshot_recorder *recorder, const struct
 		return NULL;
 	}
 	now = drain(recorder, false);
-	return mark(recorder, take->by_member ? queue__take_for_member(queue, now, refusal) :
-						queue__take(queue, now, refusal), take);
+	return mark(recorder, take->by_group ? snapshot_queue__take_for_group(queue, now, refusal) :
+						snapshot_queue__take(queue, now, refusal), take);
 }
 
 /* Nobody waits for an answer. Say a refusal once, and count the rest. */
@@ -132,7 +133,7 @@ static void on_signal(struct watch *watch, u32 events __maybe_unused)
 	while (takes--)
 		recorder__take_unanswered(recorder, &(struct take){ .trigger = "signal" });
 	if (dump && !recorder->stopping)
-		writer__want_all(&recorder->writer);
+		dumper__want_all(&recorder->dumper);
 }
 
 static bool follows_task(const struct fdarray *fds, long index)
@@ -188,7 +189,7 @@ static void on_other(struct watch *watch, u32 events __maybe_unused)
 	struct snapshot_recorder *recorder = entry->recorder;
 	struct evlist *evlist = recorder->host.evlist;
 
-	recorder->drain_due |= recorder->relay.nr_rings;
+	recorder->drain_due |= recorder->switch_ins.nr_rings;
 	evlist->core.pollfd.entries[entry - recorder->evlist_watches].revents = POLLIN;
 	if (event_enable_timer__process(evlist->eet))
 		recorder->stop_asked = true;
@@ -251,7 +252,7 @@ static void drain_before_reopening(struct coverage *coverage)
 
 static void on_missed_tasks(struct coverage *coverage)
 {
-	task_table__doubt(&container_of(coverage, struct snapshot_recorder, coverage)->tasks);
+	task_table__mark_stale(&container_of(coverage, struct snapshot_recorder, coverage)->tasks);
 }
 
 /* Once the triggers are armed. */
@@ -265,7 +266,7 @@ int recorder__watch_coverage(struct snapshot_recorder *recorder)
 	};
 	coverage->drain = drain_before_reopening;
 	coverage->missed_tasks = on_missed_tasks;
-	coverage->relay = &recorder->relay;
+	coverage->switch_ins = &recorder->switch_ins;
 	coverage->reopeners[0] = &recorder->reopener;
 	coverage->nr_reopeners = 1 + triggers__reopeners(&recorder->triggers,
 							 coverage->reopeners + 1);
@@ -291,13 +292,13 @@ static void trim_heap(struct snapshot_recorder *recorder)
 static void watch_load(struct snapshot_recorder *recorder, u64 now)
 {
 	struct idle_meter *meter = &recorder->idle;
-	struct writer *writer = &recorder->writer;
+	struct dumper *dumper = &recorder->dumper;
 	struct cpu_times times;
 	char text[256] = "";
 
 	if (!recorder->queue.length) {
 		*meter = (struct idle_meter){};
-	} else if (idle_meter__is_due(meter, writer->snap && !writer->gate.closed, now)) {
+	} else if (idle_meter__is_due(meter, dumper->snap && !dumper->pause.paused, now)) {
 		times.own = clock__ns(CLOCK_PROCESS_CPUTIME_ID);
 		if (pread(recorder->stat_fd, text, sizeof(text) - 1, 0) > 0 &&
 		    cpu_times__parse(text, NSEC_PER_SEC / sysconf(_SC_CLK_TCK), &times))
@@ -305,10 +306,10 @@ static void watch_load(struct snapshot_recorder *recorder, u64 now)
 	}
 	/* Tasks may starve on a few CPUs of many. */
 	idle_meter__busy_at(meter, recorder->triggers.starved_at);
-	writer->quiet = idle_meter__is_quiet(meter);
+	dumper->quiet = idle_meter__is_quiet(meter);
 }
 
-static void keep_house(struct snapshot_recorder *recorder)
+static void maintain(struct snapshot_recorder *recorder)
 {
 	struct task_table *tasks = &recorder->tasks;
 	u64 now;
@@ -324,21 +325,21 @@ static void keep_house(struct snapshot_recorder *recorder)
 	}
 	task_table__expire(tasks, now);
 	history__age(&recorder->history, now);
-	history__prepare(&recorder->history);
+	history__prefault(&recorder->history);
 	trim_heap(recorder);
 	if (recorder->stat_fd >= 0)
 		watch_load(recorder, now);
-	keeper__submit(&recorder->keeper);
+	binary_holder__submit(&recorder->holder);
 }
 
 static void tick(struct snapshot_recorder *recorder)
 {
 	char buf[128];
-	const char *progress = writer__progress(&recorder->writer, buf, sizeof(buf)) ? buf : NULL;
-	bool asked_by_client = !list_empty(&recorder->writer.requests);
+	const char *progress = dumper__progress(&recorder->dumper, buf, sizeof(buf)) ? buf : NULL;
+	bool asked_by_client = !list_empty(&recorder->dumper.requests);
 
 	if (!recorder->stopping)
-		keep_house(recorder);
+		maintain(recorder);
 	server__tick(&recorder->server, progress);
 	control__flush(&recorder->control);
 	/* A client shows its own, and may share the terminal. */
@@ -355,8 +356,8 @@ static u64 time_until(u64 deadline, u64 now)
 
 static void wait_and_dispatch(struct snapshot_recorder *recorder)
 {
-	const struct writer *writer = &recorder->writer;
-	const struct snapshot *writing = writer->gate.closed ? NULL : writer->snap;
+	const struct dumper *dumper = &recorder->dumper;
+	const struct snapshot *writing = dumper->pause.paused ? NULL : dumper->snap;
 	u64 wait = time_until(recorder->next_tick, clock__ns(CLOCK_MONOTONIC));
 	u64 now = clock__ns(recorder->clock);
 	u64 deadline = triggers__advance(&recorder->triggers, writing, now);
@@ -371,9 +372,9 @@ static void wait_and_dispatch(struct snapshot_recorder *recorder)
 		tick(recorder);
 	} else if (recorder->drain_due && !recorder->stopping) {
 		drain(recorder, true);
-		keeper__submit(&recorder->keeper);
+		binary_holder__submit(&recorder->holder);
 	}
-	writer__advance(&recorder->writer);
+	dumper__advance(&recorder->dumper);
 	starvation_guard__relax(&recorder->guard);
 }
 
@@ -409,10 +410,10 @@ static void stop_recording(struct snapshot_recorder *recorder)
 	triggers__disarm(&recorder->triggers);
 	evlist__disable(recorder->host.evlist);
 	now = drain(recorder, true);
-	queue__end_aftermaths(&recorder->queue);
+	snapshot_queue__end_aftermaths(&recorder->queue);
 	last.trigger = last_trigger(recorder);
 	if (last.trigger)
-		mark(recorder, queue__add(&recorder->queue, now), &last);
+		mark(recorder, snapshot_queue__add(&recorder->queue, now), &last);
 	recorder->stopping = true;
 }
 
@@ -422,16 +423,16 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 	starvation_guard__start(&recorder->guard);
 	log__start_thread();
 	log__limit(recorder->host.max_files);
-	coverage__look(&recorder->coverage);
+	coverage__check(&recorder->coverage);
 	while (!*done && !recorder->stop_asked)
 		wait_and_dispatch(recorder);
 
 	/* What is lost at the end is told nowhere else. */
 	log__limit(false);
 	stop_recording(recorder);
-	writer__finish(&recorder->writer);
-	writer__advance(&recorder->writer);
-	while (recorder->writer.snap)
+	dumper__finish(&recorder->dumper);
+	dumper__advance(&recorder->dumper);
+	while (recorder->dumper.snap)
 		wait_and_dispatch(recorder);
 
 	starvation_guard__stop(&recorder->guard);

@@ -2,29 +2,29 @@
 #ifndef __PERF_SNAPSHOT_RECORDER_H
 #define __PERF_SNAPSHOT_RECORDER_H
 
+#include "common/loop.h"
 #include "control/channel.h"
-#include "snapshot/history/budget.h"
-#include "snapshot/dump/dump.h"
-#include "snapshot/history/feed.h"
-#include "snapshot/history/files.h"
-#include "snapshot/guard.h"
-#include "snapshot/history/history.h"
-#include "snapshot/trigger/idle.h"
 #include "snapshot/binaries/binary-holder.h"
-#include "snapshot/options.h"
+#include "snapshot/dump/dump.h"
+#include "snapshot/dump/dumper.h"
+#include "snapshot/dump/template.h"
+#include "snapshot/history/budget.h"
+#include "snapshot/history/files.h"
+#include "snapshot/history/history.h"
+#include "snapshot/history/memory-store.h"
 #include "snapshot/history/procfs.h"
 #include "snapshot/history/queue.h"
-#include "snapshot/history/relay.h"
+#include "snapshot/history/rings.h"
+#include "snapshot/history/switch-in-rings.h"
+#include "snapshot/history/tasks.h"
+#include "snapshot/ipc/server.h"
+#include "snapshot/options.h"
 #include "snapshot/resume/coverage.h"
 #include "snapshot/resume/reopen.h"
-#include "snapshot/history/rings.h"
-#include "snapshot/ipc/server.h"
+#include "snapshot/starvation-guard.h"
 #include "snapshot/targets.h"
-#include "snapshot/history/tasks.h"
-#include "snapshot/dump/template.h"
+#include "snapshot/trigger/idle.h"
 #include "snapshot/trigger/triggers.h"
-#include "common/loop.h"
-#include "snapshot/dump/writer.h"
 
 /* An entry of the evlist's poll array. */
 struct evlist_watch {
@@ -42,16 +42,16 @@ struct snapshot_recorder {
 	struct reopener		reopener;
 	struct coverage		coverage;
 	struct rings		rings;
-	struct relay		relay;
-	struct feed		feed;
+	struct switch_in_rings		switch_ins;
+	struct memory_store		store;
 	struct task_table	tasks;
 	struct procfs		procfs;
 	struct mapped_files	files;
-	struct keeper		keeper;
+	struct binary_holder		holder;
 	struct history		history;
 	struct snapshot_queue	queue;
-	struct writer		writer;
-	struct dump_setup	dump_setup;
+	struct dumper		dumper;
+	struct dump_config	dump_config;
 	struct file_template	template;
 	struct budget		budget;
 
@@ -69,8 +69,8 @@ struct snapshot_recorder {
 	int			stat_fd;
 	struct idle_meter	idle;
 	/* No member of --snapshot-group may take before this time. */
-	u64			members_wait_until;
-	u64			nr_members_too_soon;
+	u64			group_wait_until;
+	u64			nr_group_too_soon;
 
 	/* Events that have not hung up. */
 	int			nr_live_events;

@@ -14,16 +14,16 @@
 #include <internal/lib.h>
 #include "common/clock.h"
 #include "common/hash.h"
-#include "snapshot/hooks.h"
-#include "common/memcg.h"
 #include "common/log.h"
-#include "common/text.h"
-#include "snapshot/plan.h"
-#include "snapshot/recorder.h"
-#include "snapshot/dump/rotation.h"
-#include "snapshot/signals.h"
+#include "common/memcg.h"
 #include "common/staged-file.h"
+#include "common/text.h"
 #include "common/units.h"
+#include "snapshot/dump/rotation.h"
+#include "snapshot/hooks.h"
+#include "snapshot/recorder.h"
+#include "snapshot/signals.h"
+#include "snapshot/sizing.h"
 #include "util/clockid.h"
 #include "util/cpumap.h"
 #include "util/data.h"
@@ -61,7 +61,7 @@ static int try_writing(const char *dir)
 }
 
 /* Better to hear of a bad -o now than at the first incident. */
-static int set_output(struct dump_setup *setup, const char *output)
+static int set_output(struct dump_config *config, const char *output)
 {
 	const char *slash = strrchr(output, '/'), *base = slash ? slash + 1 : output;
 	char dir[PATH_MAX], real[PATH_MAX], whole[2 * PATH_MAX], tamed[2 * PATH_MAX];
@@ -85,21 +85,21 @@ static int set_output(struct dump_setup *setup, const char *output)
 		return -EINVAL;
 	}
 
-	setup->dir = strndup(whole, strlen(whole) - strlen(base));
-	setup->base = strdup(base);
-	return setup->dir && setup->base ? 0 : -ENOMEM;
+	config->dir = strndup(whole, strlen(whole) - strlen(base));
+	config->base = strdup(base);
+	return config->dir && config->base ? 0 : -ENOMEM;
 }
 
-static int check_rotation(const struct dump_setup *setup, bool by_member)
+static int check_rotation(const struct dump_config *config, bool by_group)
 {
 	struct rotation rotation;
 	int err;
 
-	rotation__init(&rotation, setup, by_member);
+	rotation__init(&rotation, config, by_group);
 	err = rotation__check(&rotation);
 	if (err)
 		pr_err("--switch-max-files cannot use %s%s, which must be a file of this user's: %s\n",
-		       setup->dir, rotation.list, strerror(-err));
+		       config->dir, rotation.list, strerror(-err));
 	rotation__exit(&rotation);
 	return err;
 }
@@ -108,7 +108,7 @@ static int set_cap(struct budget *budget, u64 asked)
 {
 	u64 room = memcg__room();
 
-	budget->cap = plan__memory(asked, room);
+	budget->cap = sizing__memory(asked, room);
 	if (!budget->cap) {
 		pr_err("The memory cgroup has only %s left, too little for --snapshot-queue; raise its limit\n",
 		       units__size(room).s);
@@ -150,14 +150,14 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	recorder->host.has_ring_size = host->opts->mmap_pages != UINT_MAX;
 	recorder->loop.epoll_fd = -1;
 	recorder->stat_fd = -1;
-	recorder->dump_setup.max_files = host->max_files;
+	recorder->dump_config.max_files = host->max_files;
 	file_template__init(&recorder->template);
 
 	err = set_cap(&recorder->budget, opts->memory);
-	err = err ?: set_output(&recorder->dump_setup, host->data->path ?: "perf.data");
-	err = err ?: check_rotation(&recorder->dump_setup, false);
+	err = err ?: set_output(&recorder->dump_config, host->data->path ?: "perf.data");
+	err = err ?: check_rotation(&recorder->dump_config, false);
 	if (!err && opts->group_set)
-		err = check_rotation(&recorder->dump_setup, true);
+		err = check_rotation(&recorder->dump_config, true);
 	if (err)
 		return err;
 	/* perf record's session needs a file. An earlier perf.data stays as it is. */
@@ -202,11 +202,11 @@ static u64 adjust_events(struct evlist *evlist)
 static void size_rings(struct snapshot_recorder *recorder)
 {
 	struct perf_evlist *evlist = &recorder->host.evlist->core;
-	struct data_rate rate = plan__rate(recorder->host.evlist, recorder->host.opts);
+	struct data_rate rate = sizing__rate(recorder->host.evlist, recorder->host.opts);
 	int nr_rings = perf_cpu_map__has_any_cpu_or_is_empty(evlist->all_cpus) ?
 		       perf_thread_map__nr(evlist->threads) : perf_cpu_map__nr(evlist->all_cpus);
 
-	plan__grow_rings(recorder->host.opts, nr_rings, &rate, recorder->budget.cap);
+	sizing__grow_rings(recorder->host.opts, nr_rings, &rate, recorder->budget.cap);
 }
 
 /* The events are configured but not open. The workload is forked, and waits. */
@@ -231,15 +231,15 @@ int snapshot_recorder__prepare(struct snapshot_recorder *recorder)
 	mallopt(M_MMAP_THRESHOLD, CHUNK_SIZE / 2);
 #endif
 
-	keeper__init(&recorder->keeper, recorder->clock, !recorder->host.no_buildid_cache);
-	mapped_files__init(&recorder->files, &recorder->budget, &recorder->keeper.holder);
+	binary_holder__init(&recorder->holder, recorder->clock, !recorder->host.no_buildid_cache);
+	mapped_files__init(&recorder->files, &recorder->budget, &recorder->holder.binder);
 	task_table__init(&recorder->tasks, &recorder->files);
 	history__init(&recorder->history, &recorder->files, adjust_events(evlist),
 		      recorder->opts.window ?: DEFAULT_WINDOW, clock__ns(recorder->clock));
-	queue__init(&recorder->queue, &recorder->history, recorder->opts.length,
-		    recorder->opts.when_full);
+	snapshot_queue__init(&recorder->queue, &recorder->history, recorder->opts.length,
+			     recorder->opts.when_full);
 	recorder->queue.aftermath = recorder->opts.after;
-	recorder->feed = (struct feed){ .queue = &recorder->queue, .tasks = &recorder->tasks };
+	recorder->store = (struct memory_store){ .queue = &recorder->queue, .tasks = &recorder->tasks };
 	control__init(&recorder->control, evlist, recorder->host.opts->ctl_fd,
 		      recorder->host.opts->ctl_fd_ack, recorder__control_commands);
 	recorder->prepared = true;
@@ -255,7 +255,7 @@ int snapshot_recorder__synthesized(struct snapshot_recorder *recorder, const voi
 
 	if (type == PERF_RECORD_FORK || type == PERF_RECORD_COMM || type == PERF_RECORD_MMAP2 ||
 	    type == PERF_RECORD_KSYMBOL) {
-		feed__describe(&recorder->feed, event, clock__ns(recorder->clock));
+		memory_store__describe(&recorder->store, event, clock__ns(recorder->clock));
 		return 0;
 	}
 	/* Once the template is made, only FINISHED_INIT is still to come. */
@@ -283,19 +283,19 @@ static int add_rings(struct snapshot_recorder *recorder)
 		if (evlist->mmap[i].core.base)
 			recorder__add_ring(recorder, &evlist->mmap[i].core);
 	}
-	return err ?: relay__init(&recorder->relay, switch_in, &recorder->rings);
+	return err ?: switch_in_rings__init(&recorder->switch_ins, switch_in, &recorder->rings);
 }
 
 static int charge_rings(struct snapshot_recorder *recorder)
 {
 	struct budget *budget = &recorder->budget;
-	u64 rings = relay__memory(&recorder->relay);
+	u64 rings = switch_in_rings__memory(&recorder->switch_ins);
 
 	if (!recorder->host.has_ring_size)
-		rings += plan__ring_growth(recorder->host.evlist);
+		rings += sizing__ring_growth(recorder->host.evlist);
 	budget->tables += rings;
 	if (!recorder->opts.memory)
-		budget->cap = plan__default_with_rings(budget->cap, rings, memcg__room());
+		budget->cap = sizing__default_with_rings(budget->cap, rings, memcg__room());
 	if (rings < budget->cap / 4 * 3)
 		return 0;
 	pr_err("--snapshot-memory=%s is too little: the rings of --switch-in and --wakeups take %s\n",
@@ -319,8 +319,8 @@ static int start_services(struct snapshot_recorder *recorder, int highest_fd)
 		       highest_fd + 2 + MIN_SPARE_FDS);
 		return -EMFILE;
 	}
-	err = keeper__start(&recorder->keeper, max_t(s64, left - clients - SPARE_FDS, 0),
-			    recorder->dump_setup.user_stacks);
+	err = binary_holder__start(&recorder->holder, max_t(s64, left - clients - SPARE_FDS, 0),
+				   recorder->dump_config.user_stacks);
 	return fail(err, "start a thread") ?:
 	       fail(server__open(&recorder->server, &recorder->loop, clients,
 				 opts->group_set ? opts->group : SERVER_NO_GROUP, recorder__serve),
@@ -331,9 +331,9 @@ static int check_fit(struct snapshot_recorder *recorder, const struct data_rate 
 {
 	const struct budget *budget = &recorder->budget;
 	u64 after = recorder->opts.after, window = recorder->history.window + after;
-	u64 fits = plan__window_that_fits(budget, rate->total ?: 1);
+	u64 fits = sizing__window_that_fits(budget, rate->total ?: 1);
 
-	if (recorder->feed.lost.task_updates || !fits) {
+	if (recorder->store.lost.task_updates || !fits) {
 		pr_err("--snapshot-memory=%s is too little for the running tasks and their maps; raise it\n",
 		       units__size(budget->cap).s);
 		return -ENOMEM;
@@ -344,7 +344,7 @@ static int check_fit(struct snapshot_recorder *recorder, const struct data_rate 
 		       units__duration(window).s, after ? ", with --snapshot-after," : "",
 		       units__size(budget->cap).s,
 		       units__size(rate->total).s, units__duration(fits).s,
-		       units__size(plan__memory_needed(budget, rate->total, window)).s);
+		       units__size(sizing__memory_needed(budget, rate->total, window)).s);
 		return -ENOMEM;
 	}
 	/* The default window gives way. */
@@ -359,7 +359,7 @@ static void announce(const struct snapshot_recorder *recorder, const struct data
 
 	if (rate->total)
 		scnprintf(fits, sizeof(fits), "about %s of history with %d busy CPU%s%s",
-			  units__duration(plan__window_that_fits(budget, rate->total)).s,
+			  units__duration(sizing__window_that_fits(budget, rate->total)).s,
 			  rate->busy_cpus, rate->busy_cpus == 1 ? "" : "s",
 			  rate->partial ? ", less for events with no set rate" : "");
 	else
@@ -373,17 +373,17 @@ static void announce(const struct snapshot_recorder *recorder, const struct data
 
 static int connect_parts(struct snapshot_recorder *recorder, struct perf_session *session)
 {
-	struct dump_setup *setup = &recorder->dump_setup;
+	struct dump_config *config = &recorder->dump_config;
 	int err;
 
-	setup->template = &recorder->template;
-	setup->layout = &recorder->history.layout;
-	setup->user_stacks = evlist__combined_sample_type(recorder->host.evlist) &
+	config->template = &recorder->template;
+	config->layout = &recorder->history.layout;
+	config->user_stacks = evlist__combined_sample_type(recorder->host.evlist) &
 			     PERF_SAMPLE_STACK_USER;
-	setup->keeper = &recorder->keeper;
-	setup->gate = &recorder->writer.gate;
-	setup->comp_level = (int)recorder->host.opts->comp_level;
-	setup->cache_binaries = !recorder->host.no_buildid_cache;
+	config->holder = &recorder->holder;
+	config->pause = &recorder->dumper.pause;
+	config->comp_level = (int)recorder->host.opts->comp_level;
+	config->cache_binaries = !recorder->host.no_buildid_cache;
 
 	recorder->procfs.machine = &session->machines.host;
 	recorder->procfs.rings = &recorder->rings;
@@ -399,9 +399,9 @@ static int connect_parts(struct snapshot_recorder *recorder, struct perf_session
 		err = fail(recorder->stat_fd < 0 ? -errno : 0, "read the load from /proc/stat");
 	}
 	err = err ?: fail(file_template__render(&recorder->template, session), "make a header");
-	err = err ?: fail(writer__init(&recorder->writer, &recorder->queue, setup,
+	err = err ?: fail(dumper__init(&recorder->dumper, &recorder->queue, config,
 				       &recorder->loop), "set up dumps");
-	return err ?: start_services(recorder, recorder->writer.finished.fd);
+	return err ?: start_services(recorder, recorder->dumper.finished.fd);
 }
 
 /* The events are open, and /proc has been scanned. The workload still waits. */
@@ -414,16 +414,16 @@ int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_ses
 		return 0;
 
 	/* Anew, as opening may have put cpu-clock in place of cycles. */
-	rate = plan__rate(recorder->host.evlist, recorder->host.opts);
+	rate = sizing__rate(recorder->host.evlist, recorder->host.opts);
 	err = fail(add_rings(recorder), "read the rings") ?: charge_rings(recorder);
 	err = err ?: check_fit(recorder, &rate) ?: connect_parts(recorder, session);
 	if (err)
 		return err;
 
-	recorder->tick = plan__tick(recorder->rings.all[0].cursor.size, &rate);
+	recorder->tick = sizing__tick(recorder->rings.all[0].cursor.size, &rate);
 	recorder->last_sweep = clock__ns(recorder->clock);
 	recorder->history.floor = recorder->last_sweep;
-	keeper__submit(&recorder->keeper);
+	binary_holder__submit(&recorder->holder);
 	/* Now, or the first list would read the time zone's file. */
 	tzset();
 	announce(recorder, &rate);
@@ -438,14 +438,14 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 		return;
 	if (recorder->prepared) {
 		server__close(&recorder->server);
-		writer__exit(&recorder->writer);
+		dumper__exit(&recorder->dumper);
 		control__exit(&recorder->control);
 		list_for_each_entry_safe(snap, next, &recorder->queue.snapshots, node)
-			queue__remove(&recorder->queue, snap);
+			snapshot_queue__remove(&recorder->queue, snap);
 		history__exit(&recorder->history);
 		task_table__clear(&recorder->tasks);
 		mapped_files__exit(&recorder->files);
-		keeper__exit(&recorder->keeper);
+		binary_holder__exit(&recorder->holder);
 		coverage__exit(&recorder->coverage);
 	}
 	loop__exit(&recorder->loop);
@@ -455,10 +455,10 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 	targets__exit(&recorder->targets);
 	reopener__exit(&recorder->reopener);
 	rings__exit(&recorder->rings);
-	relay__exit(&recorder->relay);
+	switch_in_rings__exit(&recorder->switch_ins);
 	file_template__exit(&recorder->template);
 	free(recorder->evlist_watches);
-	free(recorder->dump_setup.dir);
-	free(recorder->dump_setup.base);
+	free(recorder->dump_config.dir);
+	free(recorder->dump_config.base);
 	free(recorder);
 }

@@ -6,10 +6,10 @@
 #include <linux/kernel.h>
 #include <unistd.h>
 #include "common/clock.h"
-#include "snapshot/binaries/image.h"
 #include "snapshot/binaries/binary-holder.h"
+#include "snapshot/binaries/inspect.h"
 #include "snapshot/binaries/locate.h"
-#include "snapshot/binaries/look.h"
+#include "snapshot/binaries/symbol-image.h"
 #include "snapshot/history/budget.h"
 #include "snapshot/history/mappings.h"
 #include "snapshot/history/tasks.h"
@@ -19,20 +19,20 @@
 /* How long it is trusted that no other file has a file's id. */
 #define UNIQUE_FOR	(10ULL * NSEC_PER_SEC)
 
-static struct binary *add_binary(struct keeper *keeper, struct mapped_file *file, bool unique,
-				 const struct binary_user *user)
+static struct binary *add_binary(struct binary_holder *holder, struct mapped_file *file,
+				 bool unique, const struct binary_user *user)
 {
-	struct binary *binary = binary__new(file, keeper->clock, keeper->keep_symbols);
+	struct binary *binary = binary__new(file, holder->clock, holder->keep_symbols);
 
 	if (!binary)
 		return NULL;
 	if (!binary__add_user(binary, user) ||
-	    !budget__charge(keeper->holder.budget, binary__size(file))) {
+	    !budget__charge(holder->binder.budget, binary__size(file))) {
 		binary->job.destroy(&binary->job);
 		return NULL;
 	}
 	binary->place.unique = unique;
-	list_add_tail(&binary->node, &keeper->new_binaries);
+	list_add_tail(&binary->node, &holder->new_binaries);
 	file->latest = binary;
 	return binary;
 }
@@ -48,17 +48,17 @@ static void learn_from(const struct binary *binary)
 		binary->file->unique_until = binary->submitted_at + UNIQUE_FOR;
 }
 
-static void release(struct file_holder *holder, struct binary *binary)
+static void release(struct binary_binder *binder, struct binary *binary)
 {
-	struct keeper *keeper = container_of(holder, struct keeper, holder);
+	struct binary_holder *holder = container_of(binder, struct binary_holder, binder);
 
 	if (binary->file->latest == binary) {
 		learn_from(binary);
 		binary->file->latest = NULL;
 	}
-	budget__release(holder->budget, binary__size(binary->file));
+	budget__release(binder->budget, binary__size(binary->file));
 	if (binary->submitted_at) {
-		list_add_tail(&binary->node, &keeper->releases);
+		list_add_tail(&binary->node, &holder->releases);
 	} else {
 		list_del(&binary->node);
 		binary->job.destroy(&binary->job);
@@ -82,13 +82,13 @@ static bool joins(struct binary *binary, const struct binary_user *user)
 	       binary_facts__hold_for(&binary->facts, user->mapped, user->needed, user->needed);
 }
 
-static void bind_mapping(struct file_holder *holder, struct mapping *map,
+static void bind_mapping(struct binary_binder *binder, struct mapping *map,
 			 const struct process *process, u64 time)
 {
-	struct keeper *keeper = container_of(holder, struct keeper, holder);
+	struct binary_holder *holder = container_of(binder, struct binary_holder, binder);
 	struct binary *old = map->binary, *binary = map->file->latest;
 	struct binary_user user = {
-		.pid = process->pid, .elder = process->elder, .mapping_id = map->id,
+		.pid = process->pid, .ancestor = process->ancestor, .mapping_id = map->id,
 		.start = map->start, .end = map->end, .mapped = map->time, .needed = time,
 	};
 	bool unique;
@@ -97,13 +97,13 @@ static void bind_mapping(struct file_holder *holder, struct mapping *map,
 		return;
 	unique = is_unique(map->file, time);
 	if (!unique || !binary || !joins(binary, &user))
-		binary = add_binary(keeper, map->file, unique, &user);
+		binary = add_binary(holder, map->file, unique, &user);
 	if (!binary)
 		return;
 	binary->refs++;
 	map->binary = binary;
 	if (old && !--old->refs)
-		release(holder, old);
+		release(binder, old);
 }
 
 /* Only root may. Anyone else must get to a library before it loses its name. */
@@ -121,65 +121,65 @@ static bool can_open_mappings(void)
 	return can;
 }
 
-void keeper__init(struct keeper *keeper, clockid_t clock, bool keep_symbols)
+void binary_holder__init(struct binary_holder *holder, clockid_t clock, bool keep_symbols)
 {
-	*keeper = (struct keeper){
-		.holder = {
+	*holder = (struct binary_holder){
+		.binder = {
 			.bind = bind_mapping, .release = release,
 			.eager = keep_symbols && !can_open_mappings(),
 		},
 		.clock = clock,
 		.keep_symbols = keep_symbols,
 	};
-	INIT_LIST_HEAD(&keeper->new_binaries);
-	INIT_LIST_HEAD(&keeper->releases);
+	INIT_LIST_HEAD(&holder->new_binaries);
+	INIT_LIST_HEAD(&holder->releases);
 }
 
-int keeper__start(struct keeper *keeper, unsigned long max_open, bool unwind)
+int binary_holder__start(struct binary_holder *holder, unsigned long max_open, bool unwind)
 {
 	int err;
 
-	images__init(max_open, unwind);
+	symbol_images__init(max_open, unwind);
 	err = fs_workers__start();
-	keeper->running = !err;
+	holder->running = !err;
 	return err;
 }
 
 /* What does not fit at once is charged when history has made room. */
-static void charge_symbols(struct keeper *keeper)
+static void charge_symbols(struct binary_holder *holder)
 {
-	struct budget *budget = keeper->holder.budget;
+	struct budget *budget = holder->binder.budget;
 	u64 room, used;
 
-	budget->tables -= keeper->charged;
+	budget->tables -= holder->charged;
 	room = budget->cap - min(budget->cap, budget__used(budget));
-	used = images__allow(min(room, budget->cap / SYMBOLS_SHARE));
-	keeper->charged = min(room, used);
-	budget->tables += keeper->charged;
+	used = symbol_images__allow(min(room, budget->cap / SYMBOLS_SHARE));
+	holder->charged = min(room, used);
+	budget->tables += holder->charged;
 }
 
 /* Hands over, in one go, what the records since the last call brought. Not for a take. */
-void keeper__submit(struct keeper *keeper)
+void binary_holder__submit(struct binary_holder *holder)
 {
 	struct binary *binary, *next;
 
-	charge_symbols(keeper);
-	list_for_each_entry_safe(binary, next, &keeper->new_binaries, node) {
+	charge_symbols(holder);
+	list_for_each_entry_safe(binary, next, &holder->new_binaries, node) {
 		list_del(&binary->node);
-		binary->submitted_at = clock__ns(keeper->clock);
+		binary->submitted_at = clock__ns(holder->clock);
 		fs_workers__add(&binary->job, binary_place__dev(&binary->place));
 	}
-	list_for_each_entry_safe(binary, next, &keeper->releases, node) {
+	list_for_each_entry_safe(binary, next, &holder->releases, node) {
 		list_del(&binary->node);
 		fs_workers__drop(&binary->job);
 	}
 }
 
 /* Every binary must have been released. */
-void keeper__exit(struct keeper *keeper)
+void binary_holder__exit(struct binary_holder *holder)
 {
-	if (!keeper->running)
+	if (!holder->running)
 		return;
-	keeper__submit(keeper);
+	binary_holder__submit(holder);
 	fs_workers__stop();
 }

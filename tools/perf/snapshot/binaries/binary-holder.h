@@ -8,8 +8,8 @@
 #include "snapshot/history/files.h"
 
 /* Has each sampled binary looked at, and its symbols kept until a dump needs them. */
-struct keeper {
-	struct file_holder	holder;
+struct binary_holder {
+	struct binary_binder	binder;
 	clockid_t		clock;
 	/* Build ids are read either way. */
 	bool			keep_symbols;
@@ -21,10 +21,10 @@ struct keeper {
 	bool			running;
 };
 
-void keeper__init(struct keeper *keeper, clockid_t clock, bool keep_symbols);
+void binary_holder__init(struct binary_holder *holder, clockid_t clock, bool keep_symbols);
 /* With @unwind, the tables for unwinding are kept too. */
-int keeper__start(struct keeper *keeper, unsigned long max_open, bool unwind);
-void keeper__submit(struct keeper *keeper);
-void keeper__exit(struct keeper *keeper);
+int binary_holder__start(struct binary_holder *holder, unsigned long max_open, bool unwind);
+void binary_holder__submit(struct binary_holder *holder);
+void binary_holder__exit(struct binary_holder *holder);
 
 #endif /* __PERF_SNAPSHOT_BINARIES_BINARY_HOLDER_H */

@@ -11,7 +11,7 @@
 
 #define DELETED_SUFFIX " (deleted)"
 
-struct image;
+struct symbol_image;
 
 /* Changes whenever a file's contents do. */
 struct file_version {
@@ -20,7 +20,7 @@ struct file_version {
 
 /* A mapping, and when its contents were first needed. Times are by the recorder's clock. */
 struct binary_user {
-	u32		pid, elder;
+	u32		pid, ancestor;
 	unsigned long	mapping_id;
 	u64		start, end;
 	u64		mapped, needed;
@@ -42,7 +42,7 @@ struct binary_facts {
 	struct build_id		build_id;
 	struct file_version	version;
 	/* Its symbols, if there was room for them. */
-	struct image		*image;
+	struct symbol_image		*image;
 
 	/* When it last changed. Its time stamps may be early by @margin. */
 	u64			changed, margin;

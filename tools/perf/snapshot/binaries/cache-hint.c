@@ -43,7 +43,7 @@ static void add_hint(const char *dir, uid_t file_owner)
 	hints.nr += !!hints.dirs[hints.nr];
 }
 
-static const char *find_note(const struct perf_env *env, const char *start)
+static const char *find_header_line(const struct perf_env *env, const char *start)
 {
 	for (int i = env->cmdline_argv ? env->nr_cmdline - 1 : -1; i >= 0; i--) {
 		const char *arg = env->cmdline_argv[i];
@@ -56,12 +56,12 @@ static const char *find_note(const struct perf_env *env, const char *start)
 
 void cache_hint__read(const struct perf_session *session)
 {
-	const char *named = find_note(&session->header.env, SNAPSHOT_CACHE_NOTE);
+	const char *named = find_header_line(&session->header.env, SNAPSHOT_CACHE_LINE);
 	char file[PATH_MAX], beside[PATH_MAX + 8];
 	struct stat st;
 
 	/* With --symfs, all files come from there. */
-	if (!find_note(&session->header.env, SNAPSHOT_NOTE) || *symbol_conf.symfs ||
+	if (!find_header_line(&session->header.env, SNAPSHOT_LINE) || *symbol_conf.symfs ||
 	    !realpath(session->data->path, file) || stat(file, &st))
 		return;
 	hints.any_snapshot = true;
@@ -103,7 +103,7 @@ char *cache_hint__kallsyms(const char *build_id, char *path, size_t size)
 	return NULL;
 }
 
-struct census {
+struct cache_count {
 	const char	*dir;
 	unsigned int	nr_listed, nr_cached;
 };
@@ -111,24 +111,24 @@ struct census {
 static int count_dso(struct dso *dso, void *ctx)
 {
 	char build_id[SBUILD_ID_SIZE], link[PATH_MAX];
-	struct census *census = ctx;
+	struct cache_count *count = ctx;
 
 	if (!dso__header_build_id(dso))
 		return 0;
 	build_id__sprintf(dso__bid(dso), build_id);
-	census->nr_listed++;
-	census->nr_cached += has_entry(census->dir, build_id, link, sizeof(link));
+	count->nr_listed++;
+	count->nr_cached += has_entry(count->dir, build_id, link, sizeof(link));
 	return 0;
 }
 
 /* The script packs one cache: give it the one that has most of the file's binaries. */
 static bool choose_cache(struct perf_session *session)
 {
-	struct census best = { .dir = buildid_dir };
+	struct cache_count best = { .dir = buildid_dir };
 
 	dsos__for_each_dso(&session->machines.host.dsos, count_dso, &best);
 	for (size_t i = 0; i < hints.nr; i++) {
-		struct census other = { .dir = hints.dirs[i] };
+		struct cache_count other = { .dir = hints.dirs[i] };
 
 		dsos__for_each_dso(&session->machines.host.dsos, count_dso, &other);
 		if (other.nr_cached > best.nr_cached)

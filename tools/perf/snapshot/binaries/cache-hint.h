@@ -7,8 +7,8 @@
 struct perf_session;
 
 /* Lines of a snapshot's header. The second is followed by a folder. */
-#define SNAPSHOT_NOTE		"snapshot : "
-#define SNAPSHOT_CACHE_NOTE	"cache of binaries : "
+#define SNAPSHOT_LINE		"snapshot : "
+#define SNAPSHOT_CACHE_LINE	"cache of binaries : "
 
 void cache_hint__read(const struct perf_session *session);
 

@@ -32,10 +32,10 @@ static int lock_cache(void)
 	return fd;
 }
 
-static int add(struct cache_claims *claims, const char *dir)
+static int add(struct cache_refs *refs, const char *dir)
 {
 	char path[PATH_MAX + 64], real[PATH_MAX];
-	bool rotates = *claims->holder;
+	bool rotates = *refs->holder;
 	int fd;
 
 	scnprintf(path, sizeof(path), "%s/" HOLDERS, dir);
@@ -43,7 +43,7 @@ static int add(struct cache_claims *claims, const char *dir)
 		return -errno;
 
 	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir,
-		  rotates ? claims->holder : FOR_GOOD);
+		  rotates ? refs->holder : FOR_GOOD);
 	fd = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
 	if (fd < 0)
 		return errno == ENOENT ? 0 : -errno;
@@ -51,12 +51,12 @@ static int add(struct cache_claims *claims, const char *dir)
 
 	if (!rotates)
 		return 0;
-	return realpath(dir, real) ? strbuf_add(&claims->entries, real, strlen(real) + 1) : -errno;
+	return realpath(dir, real) ? strbuf_add(&refs->entries, real, strlen(real) + 1) : -errno;
 }
 
-int cache_claims__add(struct cache_claims *claims, const char *dir)
+int cache_refs__add(struct cache_refs *refs, const char *dir)
 {
-	int lock = lock_cache(), err = add(claims, dir);
+	int lock = lock_cache(), err = add(refs, dir);
 
 	if (lock >= 0)
 		close(lock);
@@ -78,11 +78,11 @@ static void remove_empty_parents(const char *dir)
 	}
 }
 
-static void release(const struct cache_claims *claims, const char *dir)
+static void release(const struct cache_refs *refs, const char *dir)
 {
 	char path[PATH_MAX + 64];
 
-	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir, claims->holder);
+	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir, refs->holder);
 	if (unlink(path))
 		return;
 	*strrchr(path, '/') = '\0';
@@ -99,11 +99,11 @@ static void release(const struct cache_claims *claims, const char *dir)
 		unlink(path);
 }
 
-void cache_claims__release(const struct cache_claims *claims, const char *dir)
+void cache_refs__release(const struct cache_refs *refs, const char *dir)
 {
 	int lock = lock_cache();
 
-	release(claims, dir);
+	release(refs, dir);
 	if (lock >= 0)
 		close(lock);
 }

@@ -23,13 +23,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <internal/lib.h>
-#include "snapshot/binaries/cache.h"
+#include "common/staged-file.h"
 #include "snapshot/binaries/cache-refs.h"
+#include "snapshot/binaries/cache.h"
 #include "snapshot/binaries/elf.h"
-#include "snapshot/binaries/image.h"
 #include "snapshot/binaries/locate.h"
 #include "snapshot/binaries/reader.h"
-#include "common/staged-file.h"
+#include "snapshot/binaries/symbol-image.h"
 #include "util/dso.h"
 #include "util/symbol.h"
 #include "util/util.h"
@@ -44,7 +44,7 @@
 /* One of the first three. */
 struct source {
 	struct binary_reader		*reader;
-	const struct image		*image;
+	const struct symbol_image		*image;
 	int				fd;
 	/* If set, the copy counts only if @fd still matches it afterwards. */
 	const struct file_version	*version;
@@ -61,7 +61,7 @@ static int make_dirs(const char *dir)
 }
 
 /* A file without a name, for that many bytes. Returns its descriptor or a negative errno. */
-int cache__open_scratch(u64 size)
+int binary_cache__open_scratch(u64 size)
 {
 	struct staged_file file;
 	int ret;
@@ -278,7 +278,7 @@ static int find_without_id(struct entry *entry, const struct cached_binary *bina
  * If @copy_path is not NULL, it gets the absolute path of a copy that has the
  * binary's own base name. A binary without a build id is found only that way.
  */
-int cache__add_binary(const struct cached_binary *binary, char **copy_path)
+int binary_cache__add_binary(const struct cached_binary *binary, char **copy_path)
 {
 	const struct build_id *build_id = &binary->facts->build_id;
 	const char *stored = NULL;
@@ -287,7 +287,7 @@ int cache__add_binary(const struct cached_binary *binary, char **copy_path)
 
 	err = build_id->size ? entry__find(&entry, binary->path, build_id) :
 			       find_without_id(&entry, binary);
-	err = err ?: cache_claims__add(binary->claims, entry.dir);
+	err = err ?: cache_refs__add(binary->refs, entry.dir);
 	left_out = err ?: store_binary(entry.dir, binary, &stored);
 	if (!stored)
 		return left_out;
@@ -318,7 +318,7 @@ static int add_and_close(const char *name, const struct build_id *build_id, int 
 	return err ?: entry__link(&entry, name);
 }
 
-int cache__add_kernel(const struct build_id *build_id, u64 reserve)
+int binary_cache__add_kernel(const struct build_id *build_id, u64 reserve)
 {
 	return add_and_close(DSO__NAME_KALLSYMS, build_id,
 			     open("/proc/kallsyms", O_RDONLY | O_CLOEXEC), reserve);
@@ -340,7 +340,7 @@ static int vdso__open(void)
 	return fd;
 }
 
-int cache__add_vdso(const struct build_id *build_id, u64 reserve)
+int binary_cache__add_vdso(const struct build_id *build_id, u64 reserve)
 {
 	return add_and_close(DSO__NAME_VDSO, build_id, vdso__open(), reserve);
 }

@@ -8,7 +8,7 @@
 struct binary_facts;
 struct binary_reader;
 struct build_id;
-struct cache_claims;
+struct cache_refs;
 
 /* A binary to put into perf's build-id cache. */
 struct cached_binary {
@@ -21,13 +21,13 @@ struct cached_binary {
 	bool				at_its_path;
 	/* Bytes to leave free on the disk, for the snapshot itself. */
 	u64				reserve;
-	struct cache_claims		*claims;
+	struct cache_refs		*refs;
 };
 
-int cache__open_scratch(u64 size);
-int cache__add_binary(const struct cached_binary *binary, char **copy_path);
-int cache__add_kernel(const struct build_id *build_id, u64 reserve);
-int cache__add_vdso(const struct build_id *build_id, u64 reserve);
+int binary_cache__open_scratch(u64 size);
+int binary_cache__add_binary(const struct cached_binary *binary, char **copy_path);
+int binary_cache__add_kernel(const struct build_id *build_id, u64 reserve);
+int binary_cache__add_vdso(const struct build_id *build_id, u64 reserve);
 int vdso__read_build_id(struct build_id *build_id);
 
 #endif /* __PERF_SNAPSHOT_CACHE_H */

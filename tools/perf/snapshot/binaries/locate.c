@@ -18,10 +18,10 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 #include "common/clock.h"
+#include "common/staged-file.h"
 #include "snapshot/binaries/elf.h"
 #include "snapshot/binaries/identity.h"
 #include "snapshot/binaries/locate.h"
-#include "common/staged-file.h"
 
 /* Older headers lack these. */
 #define FS_BCACHEFS	0xca451a4e
@@ -41,7 +41,7 @@ enum route {
 	ROUTE__EXE,
 	ROUTE__ROOT,
 	/* For a container's short-lived processes. */
-	ROUTE__ELDER,
+	ROUTE__ANCESTOR,
 	ROUTE__PATH,
 	ROUTE__MAX,
 };
@@ -113,7 +113,7 @@ static int open_route(const struct binary_place *place, enum route route, struct
 		snprintf(path, sizeof(path), "%s", place->path);
 	else
 		snprintf(path, sizeof(path), "/proc/%u/root%s",
-			 route == ROUTE__ROOT ? user->pid : user->elder, place->path);
+			 route == ROUTE__ROOT ? user->pid : user->ancestor, place->path);
 	return open_regular(path, st);
 }
 

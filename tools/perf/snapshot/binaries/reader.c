@@ -11,12 +11,12 @@
 #include <string.h>
 #include <unistd.h>
 #include <internal/lib.h>
+#include "common/staged-file.h"
 #include "snapshot/binaries/locate.h"
 #include "snapshot/binaries/reader.h"
-#include "common/staged-file.h"
 
-#define PIECE_SIZE	(512UL * 1024)
-#define PATIENCE	(2ULL * NSEC_PER_SEC)
+#define READ_SIZE	(512UL * 1024)
+#define READ_TIMEOUT	(2ULL * NSEC_PER_SEC)
 
 /* It refers to nothing else, as a job that hangs outlives the dump. */
 struct binary_reader {
@@ -27,13 +27,13 @@ struct binary_reader {
 
 	u64			offset;
 	size_t			size;
-	void			*piece;
+	void			*block;
 	int			err;
 	bool			at_its_path;
 	char			path[];
 };
 
-static void read_piece(struct fs_job *job)
+static void read_block(struct fs_job *job)
 {
 	struct binary_reader *reader = container_of(job, struct binary_reader, job);
 	int fd = locate__again(&reader->place, &reader->build_id, &reader->version,
@@ -43,7 +43,7 @@ static void read_piece(struct fs_job *job)
 	if (fd < 0)
 		return;
 	if (reader->size &&
-	    (preadn(fd, reader->piece, reader->size, (off_t)reader->offset) <= 0 ||
+	    (preadn(fd, reader->block, reader->size, (off_t)reader->offset) <= 0 ||
 	     !file_version__matches(fd, &reader->version)))
 		reader->err = -ESTALE;
 	close(fd);
@@ -53,7 +53,7 @@ static void destroy(struct fs_job *job)
 {
 	struct binary_reader *reader = container_of(job, struct binary_reader, job);
 
-	free(reader->piece);
+	free(reader->block);
 	free(reader);
 }
 
@@ -70,7 +70,7 @@ static u64 queue_of(const char *path)
 static int run(struct binary_reader *reader)
 {
 	fs_workers__add(&reader->job, queue_of(reader->path));
-	return fs_workers__wait(&reader->job, PATIENCE) ? reader->err : -ETIMEDOUT;
+	return fs_workers__wait(&reader->job, READ_TIMEOUT) ? reader->err : -ETIMEDOUT;
 }
 
 int binary_reader__open(struct binary_reader **result, const struct binary *binary,
@@ -84,7 +84,7 @@ int binary_reader__open(struct binary_reader **result, const struct binary *bina
 	*at_its_path = false;
 	if (!reader)
 		return -ENOMEM;
-	reader->job = (struct fs_job){ .run = read_piece, .destroy = destroy };
+	reader->job = (struct fs_job){ .run = read_block, .destroy = destroy };
 	reader->place = binary->place;
 	reader->place.path = memcpy(reader->path, binary->place.path, size);
 	reader->build_id = binary->facts.build_id;
@@ -100,14 +100,14 @@ int binary_reader__copy(struct binary_reader *reader, struct staged_file *to)
 	u64 size = reader->version.size;
 	int err = fs_job__is_done(&reader->job) ? 0 : -ETIMEDOUT;
 
-	if (!err && !reader->piece) {
-		reader->piece = malloc(PIECE_SIZE);
-		err = reader->piece ? 0 : -ENOMEM;
+	if (!err && !reader->block) {
+		reader->block = malloc(READ_SIZE);
+		err = reader->block ? 0 : -ENOMEM;
 	}
 	while (!err && to->size < size) {
 		reader->offset = to->size;
-		reader->size = min_t(u64, size - to->size, PIECE_SIZE);
-		err = run(reader) ?: staged_file__write(to, reader->piece, reader->size);
+		reader->size = min_t(u64, size - to->size, READ_SIZE);
+		err = run(reader) ?: staged_file__write(to, reader->block, reader->size);
 	}
 	return err;
 }

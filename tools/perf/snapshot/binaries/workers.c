@@ -166,7 +166,7 @@ static void *starter_thread(void *arg)
 	return arg;
 }
 
-static struct fs_queue *queue__init(struct fs_queue *queue, u64 dev)
+static struct fs_queue *fs_queue__init(struct fs_queue *queue, u64 dev)
 {
 	queue->dev = dev;
 	INIT_LIST_HEAD(&queue->jobs);
@@ -178,7 +178,7 @@ int fs_workers__start(void)
 {
 	mutex__init_inheriting(&workers.lock);
 	INIT_LIST_HEAD(&workers.queues);
-	queue__init(&workers.spare, 0);
+	fs_queue__init(&workers.spare, 0);
 	sem_init(&workers.work, 0, 0);
 	sem_init(&workers.finished, 0, 0);
 	return spawn_thread(&workers.starter, starter_thread, NULL);
@@ -202,7 +202,7 @@ static struct fs_queue *queue_of(u64 dev)
 			return queue;
 	}
 	queue = calloc(1, sizeof(*queue));
-	return queue ? queue__init(queue, dev) : &workers.spare;
+	return queue ? fs_queue__init(queue, dev) : &workers.spare;
 }
 
 void fs_workers__add(struct fs_job *job, u64 dev)
@@ -225,13 +225,13 @@ void fs_workers__add(struct fs_job *job, u64 dev)
 		sem_post(&workers.work);
 }
 
-bool fs_workers__wait(struct fs_job *job, u64 patience_ns)
+bool fs_workers__wait(struct fs_job *job, u64 timeout_ns)
 {
 	bool done;
 
 	pthread_mutex_lock(&workers.lock);
 	while (job->queue) {
-		u64 deadline = (job->started ?: job->queue->silent_since) + patience_ns;
+		u64 deadline = (job->started ?: job->queue->silent_since) + timeout_ns;
 
 		if (clock__ns(CLOCK_MONOTONIC) >= deadline)
 			break;

@@ -30,7 +30,7 @@ void fs_workers__stop(void);
 /* @dev names the queue, as a rule by its file system. A job that is done may be added again. */
 void fs_workers__add(struct fs_job *job, u64 dev);
 /* For one thread at a time. False if the file system has not answered for that long. */
-bool fs_workers__wait(struct fs_job *job, u64 patience_ns);
+bool fs_workers__wait(struct fs_job *job, u64 timeout_ns);
 /* Destroys it, now or when it has finished. If it has not started, it never does. */
 void fs_workers__drop(struct fs_job *job);
 

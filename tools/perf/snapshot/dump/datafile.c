@@ -152,15 +152,15 @@ static void take_over(struct file_section *section, void *copy, size_t size)
  * The header has no place for a comment, and stock perf shows no feature that it
  * does not know. So the note is a last argument, which prints as a line of its own.
  */
-static int add_note(struct file_section *cmdline, struct strbuf *copy, const char *note)
+static int add_header_line(struct file_section *cmdline, struct strbuf *copy, const char *line)
 {
-	u32 nr_args, size = PERF_ALIGN(strlen("\n# ") + strlen(note) + 1, sizeof(u64));
+	u32 nr_args, size = PERF_ALIGN(strlen("\n# ") + strlen(line) + 1, sizeof(u64));
 	int err = 0;
 
-	if (cmdline->size < sizeof(nr_args) || !*note)
+	if (cmdline->size < sizeof(nr_args) || !*line)
 		return 0;
 	if (strbuf_add(copy, cmdline->data, cmdline->size) ||
-	    strbuf_add(copy, &size, sizeof(size)) || strbuf_addf(copy, "\n# %s", note))
+	    strbuf_add(copy, &size, sizeof(size)) || strbuf_addf(copy, "\n# %s", line))
 		return -ENOMEM;
 	while (!err && copy->len < cmdline->size + sizeof(size) + size)
 		err = strbuf_addch(copy, '\0');
@@ -203,8 +203,8 @@ int datafile__finish(struct datafile *out, const struct datafile_summary *summar
 	compressed.ratio = (out->unpacked_size + header.data.size / 2) / header.data.size;
 	compressed.max_unpacked = MAX_RECORD + 1;
 
-	err = add_note(&features[HEADER_CMDLINE], &with_cache, summary->cache_note);
-	err = err ?: add_note(&features[HEADER_CMDLINE], &cmdline, summary->note);
+	err = add_header_line(&features[HEADER_CMDLINE], &with_cache, summary->cache_line);
+	err = err ?: add_header_line(&features[HEADER_CMDLINE], &cmdline, summary->line);
 	err = err ?: write_features(out, &header, features);
 	if (!err && pwrite(out->file.fd, &header, sizeof(header), 0) != sizeof(header))
 		err = -errno;

@@ -27,8 +27,8 @@ struct datafile_summary {
 	/* One moment, by the time of day and by the samples' clock. */
 	u64			wall_time, clock_time;
 	/* Lines for perf report --header to print. */
-	char			note[768];
-	char			cache_note[PATH_MAX + 32];
+	char			line[768];
+	char			cache_line[PATH_MAX + 32];
 };
 
 /* All return 0 or a negative errno. Close the file whatever they return. */

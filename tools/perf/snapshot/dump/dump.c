@@ -13,11 +13,11 @@
 #include "snapshot/binaries/cache-hint.h"
 #include "snapshot/dump/datafile.h"
 #include "snapshot/dump/dump.h"
-#include "snapshot/dump/gate.h"
-#include "snapshot/history/queue.h"
+#include "snapshot/dump/pause.h"
 #include "snapshot/dump/replay.h"
 #include "snapshot/dump/rotation.h"
 #include "snapshot/dump/symbols.h"
+#include "snapshot/history/queue.h"
 #include "util/util.h"
 
 #define NSEC_PER_CENTISEC (10ULL * NSEC_PER_MSEC)
@@ -25,7 +25,7 @@
 
 struct dump {
 	const struct snapshot	*snap;
-	const struct dump_setup	*setup;
+	const struct dump_config	*config;
 	struct dump_result	*result;
 	struct dump_symbols	*symbols;
 	struct rotation		rotation;
@@ -39,7 +39,7 @@ static int write_record(void *ctx, const union perf_event *event)
 	struct datafile_summary *summary = &dump->summary;
 
 	if (event->header.type == PERF_RECORD_SAMPLE) {
-		u64 time = layout__origin(dump->setup->layout, event)->time;
+		u64 time = layout__origin(dump->config->layout, event)->time;
 
 		if (!summary->first_sample || time < summary->first_sample)
 			summary->first_sample = time;
@@ -61,15 +61,15 @@ static void progress(void *ctx, u64 bytes)
 
 	__atomic_store_n(&dump->result->percent, bytes * 100 / view__bytes(&dump->snap->view),
 			 __ATOMIC_RELAXED);
-	gate__pass(dump->setup->gate);
+	dump_pause__wait(dump->config->pause);
 }
 
 /* In the style of the header's other lines. */
-static void make_note(const struct snapshot *snap, char *note, size_t size)
+static void make_header_line(const struct snapshot *snap, char *line, size_t size)
 {
 	const struct take *take = &snap->take;
 
-	scnprintf(note, size, SNAPSHOT_NOTE "id = %" PRIu64 ", time = %s, trigger = %s%s%s%s%s%s%s",
+	scnprintf(line, size, SNAPSHOT_LINE "id = %" PRIu64 ", time = %s, trigger = %s%s%s%s%s%s%s",
 		  snap->id, units__decimal(snap->time / NSEC_PER_USEC, 6).s, take->trigger,
 		  *take->cause ? ", cause = " : "", take->cause,
 		  *snap->gap ? ", not recorded = " : "", snap->gap,
@@ -86,7 +86,7 @@ static void make_path(struct dump *dump, u64 wall_time)
 	strftime(date, sizeof(date), "%Y%m%d%H%M%S", localtime_r(&seconds, &tm));
 	label__to_file_name(dump->snap->take.label, label);
 	scnprintf(dump->result->path, sizeof(dump->result->path), "%s%s.%s%02u.%" PRIu64 "%s%s",
-		  dump->setup->dir, dump->setup->base, date,
+		  dump->config->dir, dump->config->base, date,
 		  (unsigned int)(wall_time / NSEC_PER_CENTISEC % 100), dump->snap->id,
 		  *label ? "." : "", label);
 }
@@ -94,7 +94,7 @@ static void make_path(struct dump *dump, u64 wall_time)
 /* Another recorder, or a clock that starts anew at each boot, may have used the name. */
 static int commit(struct dump *dump)
 {
-	const char *name = dump->result->path + strlen(dump->setup->dir);
+	const char *name = dump->result->path + strlen(dump->config->dir);
 	int err = -EEXIST;
 
 	for (int i = 0; err == -EEXIST && i < NAME_ATTEMPTS; i++) {
@@ -109,34 +109,34 @@ static int commit(struct dump *dump)
 	return err;
 }
 
-int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
+int snapshot__dump(const struct snapshot *snap, const struct dump_config *config,
 		   struct dump_result *result)
 {
 	static const struct replay_ops ops = {
 		.record = write_record, .describe = describe, .progress = progress,
 	};
 	struct dump dump = {
-		.snap = snap, .setup = setup, .result = result,
+		.snap = snap, .config = config, .result = result,
 		.summary = { .wall_time = snap->wall_time, .clock_time = snap->time },
 	};
 	int err;
 
-	rotation__init(&dump.rotation, setup, snap->take.by_member);
-	dump.symbols = dump_symbols__new(setup, &dump.rotation.claims);
+	rotation__init(&dump.rotation, config, snap->take.by_group);
+	dump.symbols = dump_symbols__new(config, &dump.rotation.refs);
 	if (!dump.symbols)
 		return -ENOMEM;
 
 	/* A cleaner of old files may have removed it while it was empty. */
-	mkdir(setup->dir, 0700);
-	make_note(snap, dump.summary.note, sizeof(dump.summary.note));
-	if (setup->cache_binaries)
-		scnprintf(dump.summary.cache_note, sizeof(dump.summary.cache_note),
-			  SNAPSHOT_CACHE_NOTE "%s", buildid_dir);
-	err = datafile__open(&dump.out, setup->dir, setup->template, setup->layout->id_size,
-			     setup->comp_level);
+	mkdir(config->dir, 0700);
+	make_header_line(snap, dump.summary.line, sizeof(dump.summary.line));
+	if (config->cache_binaries)
+		scnprintf(dump.summary.cache_line, sizeof(dump.summary.cache_line),
+			  SNAPSHOT_CACHE_LINE "%s", buildid_dir);
+	err = datafile__open(&dump.out, config->dir, config->template, config->layout->id_size,
+			     config->comp_level);
 	err = err ?: dump_symbols__save(dump.symbols, &snap->view);
-	gate__pass(setup->gate);
-	err = err ?: view__replay(&snap->view, setup->layout, &ops, &dump);
+	dump_pause__wait(config->pause);
+	err = err ?: view__replay(&snap->view, config->layout, &ops, &dump);
 	dump.summary.build_ids.data = dump.symbols->build_ids.buf;
 	dump.summary.build_ids.size = dump.symbols->build_ids.len;
 	err = err ?: datafile__finish(&dump.out, &dump.summary);

@@ -8,8 +8,8 @@
 #include "common/label.h"
 
 struct file_template;
-struct gate;
-struct keeper;
+struct dump_pause;
+struct binary_holder;
 struct record_layout;
 struct snapshot;
 
@@ -17,14 +17,14 @@ struct snapshot;
 #define DUMP_SUFFIX_MAX (1 + 16 + 1 + 20 + 1 + LABEL_MAX)
 
 /* The same for every dump, and never written once recording has begun. */
-struct dump_setup {
+struct dump_config {
 	/* OUTPUT, split; the folder is absolute and ends in a slash. */
 	char				*dir, *base;
 	const struct file_template	*template;
 	const struct record_layout	*layout;
-	struct keeper			*keeper;
+	struct binary_holder			*holder;
 	/* A dump waits here between its steps. */
-	struct gate			*gate;
+	struct dump_pause			*pause;
 	int				comp_level, max_files;
 	bool				cache_binaries, user_stacks;
 };
@@ -38,7 +38,7 @@ struct dump_result {
 };
 
 /* Blocks until the file is durable. Returns 0 or a negative errno; prints nothing. */
-int snapshot__dump(const struct snapshot *snap, const struct dump_setup *setup,
+int snapshot__dump(const struct snapshot *snap, const struct dump_config *config,
 		   struct dump_result *result);
 
 #endif /* __PERF_SNAPSHOT_DUMP_DUMP_H */

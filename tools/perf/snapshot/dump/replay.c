@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include "snapshot/history/files.h"
 #include "common/hash.h"
-#include "snapshot/history/history.h"
-#include "snapshot/history/ksyms.h"
 #include "snapshot/dump/replay.h"
+#include "snapshot/history/files.h"
+#include "snapshot/history/history.h"
+#include "snapshot/history/kernel-names.h"
 #include "util/event.h"
 #include "util/sample.h"
 #include "util/synthetic-events.h"
@@ -28,7 +28,7 @@ struct map_log {
 };
 
 /* Which of them a reader has been told of. */
-struct told_maps {
+struct sent_maps {
 	unsigned long		life;
 	size_t			nr;
 	/* By mapping's id: whether what it was told is final. */
@@ -36,14 +36,14 @@ struct told_maps {
 };
 
 /* What is true of a thread, and what the file's reader has been told of it. */
-struct told {
+struct replay_thread {
 	const struct task_note	*note;
 	char			comm[TASK_NAME_LEN];
 	/* A reader unties a process's threads from its maps when the leader exits. */
 	bool			exited;
 	/* The leader's is used. */
 	struct map_log		log;
-	struct told_maps	maps;
+	struct sent_maps	maps;
 };
 
 struct replay {
@@ -58,22 +58,22 @@ struct replay {
 	unsigned long		last_life;
 };
 
-static struct told *told__findnew(struct replay *replay, u32 tid)
+static struct replay_thread *findnew_thread(struct replay *replay, u32 tid)
 {
-	struct told *told = idmap__find(&replay->threads, tid);
+	struct replay_thread *thread = idmap__find(&replay->threads, tid);
 
-	if (told)
-		return told;
-	told = calloc(1, sizeof(*told));
-	if (told && hashmap__add(&replay->threads, tid, told)) {
-		free(told);
+	if (thread)
+		return thread;
+	thread = calloc(1, sizeof(*thread));
+	if (thread && hashmap__add(&replay->threads, tid, thread)) {
+		free(thread);
 		return NULL;
 	}
-	if (told) {
-		idmap__init(&told->maps.settled);
-		told->log.life = ++replay->last_life;
+	if (thread) {
+		idmap__init(&thread->maps.settled);
+		thread->log.life = ++replay->last_life;
 	}
-	return told;
+	return thread;
 }
 
 static void forget_all(struct replay *replay)
@@ -82,10 +82,10 @@ static void forget_all(struct replay *replay)
 	size_t bucket;
 
 	hashmap__for_each_entry((&replay->threads), entry, bucket) {
-		struct told *told = entry->pvalue;
+		struct replay_thread *thread = entry->pvalue;
 
-		free(told->log.notes);
-		hashmap__clear(&told->maps.settled);
+		free(thread->log.notes);
+		hashmap__clear(&thread->maps.settled);
 	}
 	idmap__free(&replay->threads);
 }
@@ -110,18 +110,18 @@ static int send_made_up(struct replay *replay, char *text, const struct task_not
 	return replay->ops->record(replay->ctx, event);
 }
 
-static int tell_comm(struct replay *replay, struct told *told, u64 time)
+static int send_comm(struct replay *replay, struct replay_thread *thread, u64 time)
 {
-	const struct task_note *note = told->note;
+	const struct task_note *note = thread->note;
 	struct perf_record_comm *comm = &replay->event->comm;
 
-	if (!note || !note->comm[0] || !memcmp(told->comm, note->comm, TASK_NAME_LEN))
+	if (!note || !note->comm[0] || !memcmp(thread->comm, note->comm, TASK_NAME_LEN))
 		return 0;
 	*comm = (struct perf_record_comm){
 		.header.type = PERF_RECORD_COMM, .pid = note->pid, .tid = note->tid,
 	};
 	memcpy(comm->comm, note->comm, TASK_NAME_LEN);
-	memcpy(told->comm, note->comm, TASK_NAME_LEN);
+	memcpy(thread->comm, note->comm, TASK_NAME_LEN);
 	return send_made_up(replay, comm->comm, note, note->since, time);
 }
 
@@ -144,13 +144,13 @@ static void fill_mmap2(struct perf_record_mmap2 *record, const struct task_note 
 	snprintf(record->filename, sizeof(record->filename), "%s", map->file->name);
 }
 
-static int tell_map(struct replay *replay, const struct task_note *task,
-		    struct map_log *log, struct told_maps *told, u64 time)
+static int send_map(struct replay *replay, const struct task_note *task,
+		    struct map_log *log, struct sent_maps *thread, u64 time)
 {
-	const struct map_note *note = log->notes[told->nr++];
+	const struct map_note *note = log->notes[thread->nr++];
 	struct perf_record_mmap2 *record = &replay->event->mmap2;
 	long settled = false;
-	bool again = hashmap__find(&told->settled, note->map.id, &settled);
+	bool again = hashmap__find(&thread->settled, note->map.id, &settled);
 
 	if (settled)
 		return 0;
@@ -159,28 +159,28 @@ static int tell_map(struct replay *replay, const struct task_note *task,
 	/* What is told again must not reach back to the earlier samples. */
 	log->time = max(log->time, again ? note->first_hit : note->map.time);
 	log->time = max(log->time, task->since);
-	return hashmap__set(&told->settled, note->map.id, settled, NULL, NULL) ?:
+	return hashmap__set(&thread->settled, note->map.id, settled, NULL, NULL) ?:
 	       send_made_up(replay, record->filename, task, log->time, time);
 }
 
-static int tell_maps(struct replay *replay, const struct task_note *task,
-		     struct map_log *log, struct told_maps *told, u64 time)
+static int send_maps(struct replay *replay, const struct task_note *task,
+		     struct map_log *log, struct sent_maps *thread, u64 time)
 {
 	int err = 0;
 
-	if (told->life != log->life) {
-		told->life = log->life;
-		told->nr = 0;
-		hashmap__clear(&told->settled);
+	if (thread->life != log->life) {
+		thread->life = log->life;
+		thread->nr = 0;
+		hashmap__clear(&thread->settled);
 	}
-	while (told->nr < log->nr && !err)
-		err = tell_map(replay, task, log, told, time);
+	while (thread->nr < log->nr && !err)
+		err = send_map(replay, task, log, thread, time);
 	return err;
 }
 
 static int log_map(struct replay *replay, const struct map_note *note)
 {
-	struct told *leader = told__findnew(replay, note->pid);
+	struct replay_thread *leader = findnew_thread(replay, note->pid);
 	struct map_log *log = leader ? &leader->log : NULL;
 
 	if (!log)
@@ -198,38 +198,38 @@ static int log_map(struct replay *replay, const struct map_note *note)
 	return 0;
 }
 
-static int take_note(struct replay *replay, const struct view *view, const union perf_event *event)
+static int read_note(struct replay *replay, const struct view *view, const union perf_event *event)
 {
 	const struct task_note *note = (const void *)event;
-	struct told *told;
+	struct replay_thread *thread;
 
 	if (event->header.type == RECORD_MAP_NOTE)
 		return view__needs(view, (const void *)event) ?
 		       log_map(replay, (const void *)event) : 0;
 
-	told = told__findnew(replay, note->tid);
-	if (!told)
+	thread = findnew_thread(replay, note->tid);
+	if (!thread)
 		return -ENOMEM;
-	told->note = note;
+	thread->note = note;
 	return 0;
 }
 
 static int replay_sample(struct replay *replay, const union perf_event *event,
 			 const struct record_origin *from)
 {
-	struct told *told = idmap__find(&replay->threads, from->tid), *leader;
-	const struct task_note *note = told ? told->note : NULL;
+	struct replay_thread *thread = idmap__find(&replay->threads, from->tid), *leader;
+	const struct task_note *note = thread ? thread->note : NULL;
 	int err;
 
 	if (!note || note->pid != from->pid)
 		return replay->ops->record(replay->ctx, event);
 
-	leader = told__findnew(replay, from->pid);
+	leader = findnew_thread(replay, from->pid);
 	if (!leader)
 		return -ENOMEM;
-	err = tell_comm(replay, leader, from->time) ?: tell_comm(replay, told, from->time);
-	err = err ?: tell_maps(replay, note, &leader->log,
-			       leader->exited ? &told->maps : &leader->maps, from->time);
+	err = send_comm(replay, leader, from->time) ?: send_comm(replay, thread, from->time);
+	err = err ?: send_maps(replay, note, &leader->log,
+			       leader->exited ? &thread->maps : &leader->maps, from->time);
 	return err ?: replay->ops->record(replay->ctx, event);
 }
 
@@ -237,31 +237,32 @@ static int replay_sample(struct replay *replay, const union perf_event *event,
 static int follow_task(struct replay *replay, const union perf_event *event, bool in_file)
 {
 	u32 type = event->header.type;
-	struct told *told, *parent;
+	struct replay_thread *thread, *parent;
 
-	told = told__findnew(replay, type == PERF_RECORD_COMM ? event->comm.tid : event->fork.tid);
-	if (!told)
+	thread = findnew_thread(replay,
+				type == PERF_RECORD_COMM ? event->comm.tid : event->fork.tid);
+	if (!thread)
 		return -ENOMEM;
-	told->note = NULL;
+	thread->note = NULL;
 	if (type == PERF_RECORD_FORK) {
-		told->log.nr = 0;
-		told->log.life = ++replay->last_life;
+		thread->log.nr = 0;
+		thread->log.life = ++replay->last_life;
 	}
 	if (!in_file)
 		return 0;
 
 	if (type == PERF_RECORD_COMM) {
-		memset(told->comm, 0, TASK_NAME_LEN);
-		memcpy(told->comm, event->comm.comm, strnlen(event->comm.comm, TASK_NAME_LEN));
+		memset(thread->comm, 0, TASK_NAME_LEN);
+		memcpy(thread->comm, event->comm.comm, strnlen(event->comm.comm, TASK_NAME_LEN));
 		return 0;
 	}
 
-	told->exited = type == PERF_RECORD_EXIT;
-	told->maps.life = 0;
-	memset(told->comm, 0, TASK_NAME_LEN);
-	parent = told->exited ? NULL : idmap__find(&replay->threads, event->fork.ptid);
-	if (parent && parent != told)
-		memcpy(told->comm, parent->comm, TASK_NAME_LEN);
+	thread->exited = type == PERF_RECORD_EXIT;
+	thread->maps.life = 0;
+	memset(thread->comm, 0, TASK_NAME_LEN);
+	parent = thread->exited ? NULL : idmap__find(&replay->threads, event->fork.ptid);
+	if (parent && parent != thread)
+		memcpy(thread->comm, parent->comm, TASK_NAME_LEN);
 	return 0;
 }
 
@@ -292,7 +293,7 @@ static int replay_record(struct replay *replay, const union perf_event *event, b
 	return err || !in_window ? err : replay->ops->record(replay->ctx, event);
 }
 
-static int replay_ksyms(struct replay *replay, const struct ksyms *set)
+static int replay_kernel_names(struct replay *replay, const struct kernel_names *set)
 {
 	int err = 0;
 
@@ -321,7 +322,7 @@ static int replay_all(struct replay *replay, const struct view *view)
 	struct view_cursor cursor = VIEW_CURSOR(view);
 	const struct chunk *chunk = view->first;
 	const union perf_event *event;
-	int err = replay_ksyms(replay, chunk ? chunk->ksyms : NULL);
+	int err = replay_kernel_names(replay, chunk ? chunk->names : NULL);
 	struct lost_record lost;
 	u64 latest = 0;
 
@@ -336,7 +337,7 @@ static int replay_all(struct replay *replay, const struct view *view)
 		}
 
 		if (event->header.type >= RECORD_TASK_NOTE) {
-			err = take_note(replay, view, event);
+			err = read_note(replay, view, event);
 		} else {
 			latest = max(latest, layout__origin(replay->layout, event)->time);
 			err = replay_record(replay, event, latest >= view->start);

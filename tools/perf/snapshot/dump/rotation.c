@@ -16,9 +16,9 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "common/staged-file.h"
 #include "snapshot/dump/dump.h"
 #include "snapshot/dump/rotation.h"
-#include "common/staged-file.h"
 
 #define for_each_string(string, sb) \
 	for ((string) = (sb)->buf; (string) < (sb)->buf + (sb)->len; (string) += strlen(string) + 1)
@@ -38,21 +38,21 @@ static u64 add_to_hash(u64 hash, const char *text)
 	return hash;
 }
 
-void rotation__init(struct rotation *rotation, const struct dump_setup *setup, bool by_member)
+void rotation__init(struct rotation *rotation, const struct dump_config *config, bool by_group)
 {
-	u64 hash = add_to_hash(0xcbf29ce484222325ULL, setup->dir);
+	u64 hash = add_to_hash(0xcbf29ce484222325ULL, config->dir);
 
-	*rotation = (struct rotation){ .setup = setup, .claims.entries = STRBUF_INIT };
-	scnprintf(rotation->list, sizeof(rotation->list), ".%s.kept%s", setup->base,
-		  by_member ? "-for-group" : "");
-	if (setup->max_files)
-		scnprintf(rotation->claims.holder, sizeof(rotation->claims.holder), "%016" PRIx64,
+	*rotation = (struct rotation){ .config = config, .refs.entries = STRBUF_INIT };
+	scnprintf(rotation->list, sizeof(rotation->list), ".%s.kept%s", config->base,
+		  by_group ? "-for-group" : "");
+	if (config->max_files)
+		scnprintf(rotation->refs.holder, sizeof(rotation->refs.holder), "%016" PRIx64,
 			  add_to_hash(hash, rotation->list));
 }
 
 void rotation__exit(struct rotation *rotation)
 {
-	strbuf_release(&rotation->claims.entries);
+	strbuf_release(&rotation->refs.entries);
 }
 
 static int update__begin(struct update *update, const struct rotation *rotation)
@@ -61,7 +61,7 @@ static int update__begin(struct update *update, const struct rotation *rotation)
 	int err;
 
 	*update = (struct update){ .fd = -1, .old = STRBUF_INIT };
-	err = staged_file__open(&update->next, rotation->setup->dir);
+	err = staged_file__open(&update->next, rotation->config->dir);
 	if (err)
 		return err;
 
@@ -111,19 +111,19 @@ int rotation__check(const struct rotation *rotation)
 	struct update update;
 	int err;
 
-	if (!rotation->setup->max_files)
+	if (!rotation->config->max_files)
 		return 0;
 	err = update__begin(&update, rotation);
 	update__end(&update);
 	return err;
 }
 
-static bool is_claimed(const struct rotation *rotation, const char *entry)
+static bool is_referenced(const struct rotation *rotation, const char *entry)
 {
-	const char *claimed;
+	const char *used;
 
-	for_each_string(claimed, &rotation->claims.entries) {
-		if (!strcmp(claimed, entry))
+	for_each_string(used, &rotation->refs.entries) {
+		if (!strcmp(used, entry))
 			return true;
 	}
 	return false;
@@ -135,15 +135,15 @@ int rotation__add(const struct rotation *rotation, const char *name)
 	struct update update;
 	int err;
 
-	if (!rotation->setup->max_files)
+	if (!rotation->config->max_files)
 		return 0;
 	err = update__begin(&update, rotation);
 	for_each_string(string, &update.old) {
-		if (!err && strcmp(string, name) != 0 && !is_claimed(rotation, string))
+		if (!err && strcmp(string, name) != 0 && !is_referenced(rotation, string))
 			err = update__put(&update, string);
 	}
 	err = err ?: update__put(&update, name);
-	for_each_string(entry, &rotation->claims.entries)
+	for_each_string(entry, &rotation->refs.entries)
 		err = err ?: update__put(&update, entry);
 	err = err ?: update__commit(&update, rotation);
 	update__end(&update);
@@ -152,13 +152,13 @@ int rotation__add(const struct rotation *rotation, const char *name)
 
 static bool is_file(const struct rotation *rotation, const char *string)
 {
-	return strstarts(string, rotation->setup->base) && !strchr(string, '/');
+	return strstarts(string, rotation->config->base) && !strchr(string, '/');
 }
 
 /* If the list cannot be replaced, the next dump goes over the same names again. */
 unsigned int rotation__trim(const struct rotation *rotation)
 {
-	int excess = -rotation->setup->max_files, err;
+	int excess = -rotation->config->max_files, err;
 	unsigned int nr_removed = 0;
 	struct update update;
 	const char *string;
@@ -178,7 +178,7 @@ unsigned int rotation__trim(const struct rotation *rotation)
 			else if (is_file(rotation, string))
 				nr_removed += !unlinkat(update.next.dir_fd, string, 0);
 			else if (*string == '/')
-				cache_claims__release(&rotation->claims, string);
+				cache_refs__release(&rotation->refs, string);
 		}
 		if (!err)
 			update__commit(&update, rotation);

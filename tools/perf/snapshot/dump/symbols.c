@@ -15,10 +15,10 @@
 #include "snapshot/binaries/cache.h"
 #include "snapshot/binaries/reader.h"
 #include "snapshot/dump/dump.h"
-#include "snapshot/dump/gate.h"
-#include "snapshot/history/history.h"
+#include "snapshot/dump/pause.h"
 #include "snapshot/dump/symbols.h"
 #include "snapshot/dump/template.h"
+#include "snapshot/history/history.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/event.h"
@@ -26,7 +26,7 @@
 #include "util/symbol_conf.h"
 #include "util/vdso.h"
 
-#define LOOK_PATIENCE (5ULL * NSEC_PER_SEC)
+#define INSPECTION_TIMEOUT (5ULL * NSEC_PER_SEC)
 
 /* One version of the file at one path. Many looks may have found it. */
 struct used_binary {
@@ -57,14 +57,14 @@ static bool used__equal(long key_a, long key_b, void *ctx __maybe_unused)
 				 sizeof(struct file_version));
 }
 
-struct dump_symbols *dump_symbols__new(const struct dump_setup *setup, struct cache_claims *claims)
+struct dump_symbols *dump_symbols__new(const struct dump_config *config, struct cache_refs *refs)
 {
 	struct dump_symbols *symbols = calloc(1, sizeof(*symbols));
 
 	if (!symbols)
 		return NULL;
-	symbols->setup = setup;
-	symbols->claims = claims;
+	symbols->config = config;
+	symbols->refs = refs;
 	idmap__init(&symbols->by_binary);
 	hashmap__init(&symbols->distinct, used__hash, used__equal, NULL);
 	strbuf_init(&symbols->build_ids, 0);
@@ -116,7 +116,8 @@ static struct used_binary *use_binary(struct dump_symbols *symbols, const struct
 		return used;
 
 	key.path = binary->place.path;
-	key.err = fs_workers__wait(&binary->job, LOOK_PATIENCE) ? binary->facts.err : -ETIMEDOUT;
+	key.err = fs_workers__wait(&binary->job,
+				   INSPECTION_TIMEOUT) ? binary->facts.err : -ETIMEDOUT;
 	key.binary = binary;
 	used = findnew_distinct(symbols, &key);
 	return used && !hashmap__add(&symbols->by_binary, binary, used) ? used : NULL;
@@ -155,7 +156,7 @@ static int find_needs(struct dump_symbols *symbols, const struct view *view)
 		const struct map_note *note = (const void *)event;
 		struct used_binary *used;
 
-		gate__pass(symbols->setup->gate);
+		dump_pause__wait(symbols->config->pause);
 		if (event->header.type == PERF_RECORD_SAMPLE &&
 		    (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
 			symbols->kernel_hit = true;
@@ -217,25 +218,25 @@ static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u
 {
 	const struct binary_facts *facts = &used->binary->facts;
 	struct cached_binary entry = {
-		.path = used->path, .facts = facts, .reserve = reserve, .claims = symbols->claims,
+		.path = used->path, .facts = facts, .reserve = reserve, .refs = symbols->refs,
 	};
 	struct binary_reader *reader = NULL;
 	int err = -ESTALE;
 
-	gate__pass(symbols->setup->gate);
+	dump_pause__wait(symbols->config->pause);
 	/* A worker that waits for a stopped server would keep its mount busy. */
 	if (!facts->remote || !facts->image)
 		err = binary_reader__open(&reader, used->binary, &entry.at_its_path);
 	used->left_its_path = !entry.at_its_path;
 
-	if (symbols->setup->cache_binaries) {
+	if (symbols->config->cache_binaries) {
 		/* libdw unwinds with whatever file has the name, build id or not. */
 		bool by_path = !facts->build_id.size ||
-			       (used->left_its_path && symbols->setup->user_stacks);
+			       (used->left_its_path && symbols->config->user_stacks);
 
 		entry.reader = err ? NULL : reader;
 		entry.why_no_reader = err;
-		err = cache__add_binary(&entry, by_path ? &used->copy_path : NULL);
+		err = binary_cache__add_binary(&entry, by_path ? &used->copy_path : NULL);
 		err = err == -ESTALE ? -ENOBUFS : err;
 	} else if (used->left_its_path) {
 		err = err ?: -ESTALE;
@@ -248,8 +249,8 @@ static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u
 
 int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 {
-	const struct dump_setup *setup = symbols->setup;
-	const struct file_template *template = setup->template;
+	const struct dump_config *config = symbols->config;
+	const struct file_template *template = config->template;
 	u64 reserve = view__bytes(view) + template->image.len;
 	int err = find_needs(symbols, view);
 	struct hashmap_entry *entry;
@@ -263,17 +264,17 @@ int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 	}
 
 	if (!err && symbols->kernel_hit && template->kernel_id.size) {
-		gate__pass(setup->gate);
-		if (setup->cache_binaries && !symbol_conf.kptr_restrict)
+		dump_pause__wait(config->pause);
+		if (config->cache_binaries && !symbol_conf.kptr_restrict)
 			count_unsaved(symbols, DSO__NAME_KALLSYMS,
-				      cache__add_kernel(&template->kernel_id, reserve));
+				      binary_cache__add_kernel(&template->kernel_id, reserve));
 		err = list_build_id(symbols, DSO__NAME_KALLSYMS, &template->kernel_id,
 				    PERF_RECORD_MISC_KERNEL);
 	}
 	if (!err && symbols->vdso_hit && template->vdso_id.size) {
-		if (setup->cache_binaries)
+		if (config->cache_binaries)
 			count_unsaved(symbols, DSO__NAME_VDSO,
-				      cache__add_vdso(&template->vdso_id, reserve));
+				      binary_cache__add_vdso(&template->vdso_id, reserve));
 		err = list_build_id(symbols, DSO__NAME_VDSO, &template->vdso_id,
 				    PERF_RECORD_MISC_USER);
 	}

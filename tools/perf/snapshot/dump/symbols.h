@@ -7,16 +7,16 @@
 #include "util/hashmap.h"
 #include "util/strbuf.h"
 
-struct cache_claims;
-struct dump_setup;
+struct cache_refs;
+struct dump_config;
 struct map_note;
 struct perf_record_mmap2;
 struct view;
 
 /* Sees to it that one dump's addresses resolve to the code that was sampled. */
 struct dump_symbols {
-	const struct dump_setup	*setup;
-	struct cache_claims	*claims;
+	const struct dump_config	*config;
+	struct cache_refs	*refs;
 	/* struct used_binary by struct binary; and one for each path and version, by itself. */
 	struct hashmap		by_binary, distinct;
 	bool			kernel_hit, vdso_hit;
@@ -28,7 +28,7 @@ struct dump_symbols {
 	char			why_unsaved[256];
 };
 
-struct dump_symbols *dump_symbols__new(const struct dump_setup *setup, struct cache_claims *claims);
+struct dump_symbols *dump_symbols__new(const struct dump_config *config, struct cache_refs *refs);
 void dump_symbols__delete(struct dump_symbols *symbols);
 int dump_symbols__save(struct dump_symbols *symbols, const struct view *view);
 bool dump_symbols__describe(struct dump_symbols *symbols, const struct map_note *note,

@@ -3,9 +3,9 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <string.h>
+#include "common/hash.h"
 #include "snapshot/history/budget.h"
 #include "snapshot/history/files.h"
-#include "common/hash.h"
 
 static size_t file__hash(long key, void *ctx __maybe_unused)
 {
@@ -27,12 +27,12 @@ static size_t file__size(const char *name)
 }
 
 void mapped_files__init(struct mapped_files *files, struct budget *budget,
-			struct file_holder *holder)
+			struct binary_binder *binder)
 {
-	*files = (struct mapped_files){ .budget = budget, .holder = holder };
+	*files = (struct mapped_files){ .budget = budget, .binder = binder };
 	hashmap__init(&files->current, file__hash, file__equal, NULL);
 	INIT_LIST_HEAD(&files->crowded);
-	holder->budget = budget;
+	binder->budget = budget;
 }
 
 void mapped_files__exit(struct mapped_files *files)

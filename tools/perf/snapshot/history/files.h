@@ -30,12 +30,12 @@ struct mapped_file {
 };
 
 /* Someone who finds out what mappings of binaries contain, and keeps their symbols. */
-struct file_holder {
+struct binary_binder {
 	/* Sees to it that @map has a binary, if memory allows. */
-	void	(*bind)(struct file_holder *holder, struct mapping *map,
+	void	(*bind)(struct binary_binder *binder, struct mapping *map,
 			const struct process *process, u64 time);
 	/* For a binary that has lost its last reference. */
-	void	(*release)(struct file_holder *holder, struct binary *binary);
+	void	(*release)(struct binary_binder *binder, struct binary *binary);
 	/* To bind a mapping as soon as it is made, rather than when it is first sampled. */
 	bool	eager;
 	/* Set by mapped_files__init(). */
@@ -46,16 +46,16 @@ struct file_holder {
 struct mapped_files {
 	struct hashmap		current;
 	struct budget		*budget;
-	struct file_holder	*holder;
+	struct binary_binder	*binder;
 
 	unsigned long		last_mapping_id;
 	/* The address spaces that have extra mappings, and how many those are in all. */
 	struct list_head	crowded;
-	unsigned long		nr_extras;
+	unsigned long		nr_evictable;
 };
 
 void mapped_files__init(struct mapped_files *files, struct budget *budget,
-			struct file_holder *holder);
+			struct binary_binder *binder);
 void mapped_files__exit(struct mapped_files *files);
 struct mapped_file *mapped_files__get(struct mapped_files *files, const struct file_id *id,
 				      const char *name, bool as_code);

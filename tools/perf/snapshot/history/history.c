@@ -7,7 +7,7 @@
 #include "snapshot/history/budget.h"
 #include "snapshot/history/files.h"
 #include "snapshot/history/history.h"
-#include "snapshot/history/ksyms.h"
+#include "snapshot/history/kernel-names.h"
 
 void history__init(struct history *history, struct mapped_files *files, u64 sample_type,
 		   u64 window, u64 now)
@@ -37,7 +37,7 @@ static void recycle(struct history *history, struct chunk *chunk)
 {
 	for (struct map_note *note = chunk->last_note; note; note = note->previous)
 		mapping__exit(&note->map, history->files);
-	ksyms__put(chunk->ksyms, history->files->budget);
+	kernel_names__put(chunk->names, history->files->budget);
 	list_del(&chunk->node);
 
 	/* Near the cap, the tables may need the room. */
@@ -78,7 +78,7 @@ void history__exit(struct history *history)
 		expire(history);
 	while (history->nr_spares)
 		chunk__free(history->spares[--history->nr_spares], history->files->budget);
-	ksyms__put(history->ksyms, history->files->budget);
+	kernel_names__put(history->names, history->files->budget);
 }
 
 u64 history__window_bytes(const struct history *history)
@@ -139,7 +139,7 @@ int history__grow(struct history *history)
 	memset(chunk, 0, sizeof(*chunk));
 	chunk->seq = ++history->last_seq;
 	chunk->before = history->total;
-	chunk->ksyms = ksyms__get(history->ksyms);
+	chunk->names = kernel_names__get(history->names);
 	list_add_tail(&chunk->node, &history->chunks);
 	history->newest = chunk;
 	history->oldest = history->oldest ?: chunk;
@@ -154,7 +154,7 @@ int history__grow(struct history *history)
 }
 
 /* Takes the page faults of the next chunk now, so that a take does not. */
-void history__prepare(struct history *history)
+void history__prefault(struct history *history)
 {
 	struct budget *budget = history->files->budget;
 	struct chunk *chunk;
@@ -166,24 +166,24 @@ void history__prepare(struct history *history)
 		history->spares[history->nr_spares++] = memset(chunk, 0xff, CHUNK_SIZE);
 }
 
-static void tally__add(struct tally *tally, const union perf_event *event)
+static void count_record(struct record_counts *counts, const union perf_event *event)
 {
-	tally->bytes += event->header.size;
+	counts->bytes += event->header.size;
 	if (event->header.type == PERF_RECORD_SAMPLE)
-		tally->samples++;
+		counts->samples++;
 	else if (event->header.type == PERF_RECORD_LOST)
-		tally->lost += event->lost.lost;
+		counts->lost += event->lost.lost;
 	else if (event->header.type == PERF_RECORD_LOST_SAMPLES)
-		tally->lost += event->lost_samples.lost;
+		counts->lost += event->lost_samples.lost;
 }
 
-static void *store(struct history *history, const void *record, size_t size)
+static void *copy_in(struct history *history, const void *record, size_t size)
 {
 	struct chunk *chunk = history->newest;
 	void *copy = memcpy(chunk->data + chunk->used, record, size);
 
 	chunk->used += size;
-	tally__add(&history->total, copy);
+	count_record(&history->total, copy);
 	return copy;
 }
 
@@ -192,11 +192,11 @@ void history__append(struct history *history, const union perf_event *event, u64
 {
 	struct chunk *chunk = history->newest;
 
-	store(history, event, event->header.size);
+	copy_in(history, event, event->header.size);
 	chunk->last_time = max(chunk->last_time, time);
 }
 
-void history__note(struct history *history, struct task *task)
+void history__note_task(struct history *history, struct task *task)
 {
 	struct task_note note = {
 		.header	= { .type = RECORD_TASK_NOTE, .size = sizeof(note) },
@@ -206,7 +206,7 @@ void history__note(struct history *history, struct task *task)
 	};
 
 	memcpy(note.comm, task->comm, sizeof(note.comm));
-	store(history, &note, sizeof(note));
+	copy_in(history, &note, sizeof(note));
 	task->noted_in = history->newest->seq;
 	task->unmentioned = false;
 }
@@ -225,7 +225,7 @@ struct map_note *history__note_map(struct history *history, u32 pid, const struc
 	};
 
 	mapping__copy(&note.map, map);
-	chunk->last_note = store(history, &note, sizeof(note));
+	chunk->last_note = copy_in(history, &note, sizeof(note));
 	return chunk->last_note;
 }
 
@@ -333,19 +333,19 @@ u64 view__bytes(const struct view *view)
 }
 
 /* Of the records from view->start on. Reads the first chunk only. */
-struct tally view__tally(const struct view *view, const struct record_layout *layout)
+struct record_counts view__counts(const struct view *view, const struct record_layout *layout)
 {
 	struct view_cursor cursor = VIEW_CURSOR(view);
-	struct tally before = view->first ? view->first->before : view->after;
+	struct record_counts before = view->first ? view->first->before : view->after;
 	const union perf_event *event;
 
 	while ((event = view_cursor__next(&cursor))) {
 		if (event->header.type < RECORD_TASK_NOTE &&
 		    layout__origin(layout, event)->time >= view->start)
 			break;
-		tally__add(&before, event);
+		count_record(&before, event);
 	}
-	return (struct tally){
+	return (struct record_counts){
 		.bytes		= view->after.bytes - before.bytes,
 		.samples	= view->after.samples - before.samples,
 		.lost		= view->after.lost - before.lost + view->lost_at_end,

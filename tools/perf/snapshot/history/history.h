@@ -10,7 +10,7 @@
 #include "snapshot/history/mappings.h"
 #include "snapshot/history/tasks.h"
 
-struct ksyms;
+struct kernel_names;
 
 /* The largest record must fit, with the notes before it. */
 #define CHUNK_SIZE (128UL * 1024)
@@ -56,7 +56,7 @@ static inline u64 map_note__last_hit(const struct map_note *note)
 	return __atomic_load_n(&note[note->to_lead].last_hit, __ATOMIC_RELAXED);
 }
 
-struct tally {
+struct record_counts {
 	u64	bytes, samples, lost;
 };
 
@@ -69,10 +69,10 @@ struct chunk {
 	size_t			used;
 	u64			last_time;
 	/* Of all that came before. */
-	struct tally		before;
+	struct record_counts		before;
 	struct map_note		*last_note;
 	/* As they were before its first record. */
-	struct ksyms		*ksyms;
+	struct kernel_names		*names;
 	char			data[] __aligned(8);
 };
 
@@ -82,7 +82,7 @@ struct view {
 	struct chunk		*first, *last;
 	size_t			last_used;
 	u64			start, end;
-	struct tally		after;
+	struct record_counts		after;
 	/* Records lost after its last one. */
 	u64			lost_at_end;
 	/* It takes in new records too. Only the recorder's thread may read it meanwhile. */
@@ -92,7 +92,7 @@ struct view {
 struct history {
 	struct record_layout	layout;
 	struct mapped_files	*files;
-	struct ksyms		*ksyms;
+	struct kernel_names		*names;
 	u64			window;
 
 	/* Oldest first: those that only views hold, then the window's from @oldest on. */
@@ -103,7 +103,7 @@ struct history {
 	int			nr_spares;
 	u64			last_seq, nr_expired;
 	struct list_head	views;
-	struct tally		total;
+	struct record_counts		total;
 	/* Lost records, whose LOST record there was no room for yet. */
 	u64			unreported;
 
@@ -120,7 +120,7 @@ void history__exit(struct history *history);
 
 int history__grow(struct history *history);
 void history__append(struct history *history, const union perf_event *event, u64 time);
-void history__note(struct history *history, struct task *task);
+void history__note_task(struct history *history, struct task *task);
 struct map_note *history__note_map(struct history *history, u32 pid, const struct mapping *map,
 				   u32 to_lead, u64 time);
 
@@ -128,7 +128,7 @@ void history__stalled(struct history *history, u64 start, u64 end);
 u64 history__start(const struct history *history, u64 now);
 void history__age(struct history *history, u64 now);
 bool history__cut(struct history *history);
-void history__prepare(struct history *history);
+void history__prefault(struct history *history);
 
 void history__hold(struct history *history, struct view *view, u64 now);
 void history__extend(struct history *history, struct view *view, u64 now);
@@ -143,7 +143,7 @@ static inline bool history__fits(const struct history *history, size_t size)
 	       history->newest->used + size <= CHUNK_SIZE - sizeof(struct chunk);
 }
 
-static inline bool history__knows(const struct history *history, const struct task *task)
+static inline bool history__has_note(const struct history *history, const struct task *task)
 {
 	return task->noted_in == history->newest->seq;
 }
@@ -166,6 +166,6 @@ struct view_cursor {
 const union perf_event *view_cursor__next(struct view_cursor *cursor);
 u64 view_cursor__bytes(const struct view_cursor *cursor);
 u64 view__bytes(const struct view *view);
-struct tally view__tally(const struct view *view, const struct record_layout *layout);
+struct record_counts view__counts(const struct view *view, const struct record_layout *layout);
 
 #endif /* __PERF_SNAPSHOT_HISTORY_HISTORY_H */

@@ -22,8 +22,8 @@
 #define ANONYMOUS	"//anon"
 
 /* The extras' share of the memory cap, and their most. The latter bounds a copy's time. */
-#define EXTRAS_SHARE	16
-#define EXTRAS_MAX	65536
+#define EVICTABLE_SHARE	16
+#define EVICTABLE_MAX	65536
 #define SPAN_COST	(sizeof(struct span) + BUDGET_OVERHEAD)
 
 void mapping__copy(struct mapping *to, const struct mapping *from)
@@ -37,7 +37,7 @@ void mapping__copy(struct mapping *to, const struct mapping *from)
 void mapping__exit(struct mapping *map, struct mapped_files *files)
 {
 	if (map->binary && !--map->binary->refs)
-		files->holder->release(files->holder, map->binary);
+		files->binder->release(files->binder, map->binary);
 	mapped_files__put(files, map->file);
 }
 
@@ -95,24 +95,25 @@ static bool starts_lower(struct rb_node *a, const struct rb_node *b)
 	       rb_entry(b, struct span, node)->map.start;
 }
 
-static void make_extra(struct address_space *space, struct mapped_files *files, struct span *span)
+static void make_evictable(struct address_space *space, struct mapped_files *files,
+			   struct span *span)
 {
-	list_add_tail(&span->extra, &space->extras);
-	files->nr_extras++;
-	if (!space->nr_extras++)
+	list_add_tail(&span->lru, &space->evictable);
+	files->nr_evictable++;
+	if (!space->nr_evictable++)
 		list_add_tail(&space->crowded, &files->crowded);
 }
 
 /* Leaves it neither fixed nor extra, as the forgotten ones are. */
 static void unrank(struct address_space *space, struct mapped_files *files, struct span *span)
 {
-	if (list_empty(&span->extra)) {
-		space->nr_fixed -= !mapping__is_forgotten(&span->map);
+	if (list_empty(&span->lru)) {
+		space->nr_pinned -= !mapping__is_forgotten(&span->map);
 		return;
 	}
-	list_del_init(&span->extra);
-	files->nr_extras--;
-	if (!--space->nr_extras)
+	list_del_init(&span->lru);
+	files->nr_evictable--;
+	if (!--space->nr_evictable)
 		list_del(&space->crowded);
 }
 
@@ -122,7 +123,7 @@ static struct span *span__new(struct mapped_files *files, const struct mapping *
 
 	if (span) {
 		mapping__copy(&span->map, map);
-		INIT_LIST_HEAD(&span->extra);
+		INIT_LIST_HEAD(&span->lru);
 	}
 	return span;
 }
@@ -135,16 +136,16 @@ static void span__delete(struct span *span, struct mapped_files *files)
 
 /* Its addresses must be free. */
 static void link_span(struct address_space *space, struct mapped_files *files, struct span *span,
-		      bool is_extra)
+		      bool is_evictable)
 {
 	rb_add(&span->node, &space->spans, starts_lower);
 	space->nr_spans++;
 	if (mapping__is_forgotten(&span->map))
 		return;
-	if (is_extra)
-		make_extra(space, files, span);
+	if (is_evictable)
+		make_evictable(space, files, span);
 	else
-		space->nr_fixed++;
+		space->nr_pinned++;
 }
 
 static void remove_span(struct address_space *space, struct mapped_files *files, struct span *span)
@@ -241,25 +242,25 @@ static struct address_space *most_crowded(struct mapped_files *files)
 
 	most = list_first_entry(&files->crowded, struct address_space, crowded);
 	list_for_each_entry(space, &files->crowded, crowded)
-		most = space->nr_extras > most->nr_extras ? space : most;
+		most = space->nr_evictable > most->nr_evictable ? space : most;
 	return most;
 }
 
 static void keep_allowance(struct mapped_files *files, u64 time)
 {
-	u64 allowed = min_t(u64, files->budget->cap / EXTRAS_SHARE / SPAN_COST, EXTRAS_MAX);
+	u64 allowed = min_t(u64, files->budget->cap / EVICTABLE_SHARE / SPAN_COST, EVICTABLE_MAX);
 	struct mapped_file *nothing;
 
-	if (files->nr_extras <= allowed)
+	if (files->nr_evictable <= allowed)
 		return;
 	nothing = mapped_files__get(files, &(struct file_id){}, FORGOTTEN, false);
 	if (!nothing)
 		return;
-	while (files->nr_extras > allowed) {
+	while (files->nr_evictable > allowed) {
 		struct address_space *space = most_crowded(files);
 
-		for (unsigned int nr = space->nr_extras / 8 + 1; nr; nr--)
-			forget(space, files, list_first_entry(&space->extras, struct span, extra),
+		for (unsigned int nr = space->nr_evictable / 8 + 1; nr; nr--)
+			forget(space, files, list_first_entry(&space->evictable, struct span, lru),
 			       nothing, time);
 	}
 	mapped_files__put(files, nothing);
@@ -273,7 +274,7 @@ static int copy_span(struct address_space *to, struct mapped_files *files, const
 		return -ENOMEM;
 	span->noted_in = from->noted_in;
 	span->note = from->note;
-	link_span(to, files, span, !list_empty(&from->extra));
+	link_span(to, files, span, !list_empty(&from->lru));
 	return 0;
 }
 
@@ -284,8 +285,8 @@ static int copy_spans(struct address_space *to, struct mapped_files *files,
 	int err = 0;
 
 	for (; span && !err; span = span__next(span))
-		err = list_empty(&span->extra) ? copy_span(to, files, span) : 0;
-	list_for_each_entry(span, &from->extras, extra)
+		err = list_empty(&span->lru) ? copy_span(to, files, span) : 0;
+	list_for_each_entry(span, &from->evictable, lru)
 		err = err ?: copy_span(to, files, span);
 	return err;
 }
@@ -305,7 +306,7 @@ static int make_private(struct address_space **shared, struct mapped_files *file
 	if (!new)
 		return -ENOMEM;
 	new->refs = 1;
-	INIT_LIST_HEAD(&new->extras);
+	INIT_LIST_HEAD(&new->evictable);
 	if (old && copy_spans(new, files, old)) {
 		space__put(new, files, user);
 		return -ENOMEM;
@@ -325,8 +326,8 @@ static int make_private(struct address_space **shared, struct mapped_files *file
 }
 
 /* Makes @user the owner, whose samples may mark the spans. */
-int space__claim(struct address_space **space, struct mapped_files *files, const void *user,
-		 u64 time)
+int space__make_owner(struct address_space **space, struct mapped_files *files, const void *user,
+		      u64 time)
 {
 	if (make_private(space, files, user))
 		return -ENOMEM;
@@ -339,7 +340,7 @@ int space__claim(struct address_space **space, struct mapped_files *files, const
 
 static bool is_crowded(const struct address_space *space)
 {
-	return space->nr_extras || space->nr_fixed >= SPACE_FIXED_SPANS;
+	return space->nr_evictable || space->nr_pinned >= SPACE_PINNED_SPANS;
 }
 
 static void cut_front(struct mapping *map, u64 start)

@@ -34,11 +34,11 @@ struct span {
 	u64			noted_in;
 	struct map_note		*note;
 	/* In the space's extras, if it is one. */
-	struct list_head	extra;
+	struct list_head	lru;
 };
 
 /* A space never forgets its first mappings. Those beyond this many are its extras. */
-#define SPACE_FIXED_SPANS	256
+#define SPACE_PINNED_SPANS	256
 
 #define SPACE_FILTER_BITS	1024
 #define SPACE_FILTER_SHIFT	18
@@ -49,9 +49,9 @@ struct address_space {
 	/* The process that the spans' notes are for, or NULL. */
 	const void		*owner;
 	struct rb_root		spans;
-	unsigned int		nr_spans, nr_fixed, nr_extras;
+	unsigned int		nr_spans, nr_pinned, nr_evictable;
 	/* Least recently made or sampled first. */
-	struct list_head	extras;
+	struct list_head	evictable;
 	struct list_head	crowded;
 
 	/* Addresses in the program and in its jitdump file, or 0. */
@@ -70,8 +70,8 @@ struct address_space *space__get(struct address_space *space);
 void space__put(struct address_space *space, struct mapped_files *files, const void *user);
 
 /* These may put a copy in the place of @space. They fail at the memory cap. */
-int space__claim(struct address_space **space, struct mapped_files *files, const void *user,
-		 u64 time);
+int space__make_owner(struct address_space **space, struct mapped_files *files, const void *user,
+		      u64 time);
 struct span *space__add(struct address_space **space, struct mapped_files *files, const void *user,
 			const struct perf_record_mmap2 *record, u64 time);
 size_t space__copy_size(const struct address_space *space);
@@ -87,8 +87,8 @@ static inline bool space__may_have_code(const struct address_space *space, u64 a
 
 static inline void space__touch(struct address_space *space, struct span *span)
 {
-	if (!list_empty(&span->extra))
-		list_move_tail(&span->extra, &space->extras);
+	if (!list_empty(&span->lru))
+		list_move_tail(&span->lru, &space->evictable);
 }
 
 static inline struct span *span__next(const struct span *span)

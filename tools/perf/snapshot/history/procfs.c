@@ -5,10 +5,10 @@
 #include <linux/string.h>
 #include <sched.h>
 #include <stdlib.h>
-#include "snapshot/history/feed.h"
-#include "snapshot/history/files.h"
 #include "common/hash.h"
+#include "snapshot/history/files.h"
 #include "snapshot/history/mappings.h"
+#include "snapshot/history/memory-store.h"
 #include "snapshot/history/procfs.h"
 #include "snapshot/history/rings.h"
 #include "snapshot/history/tasks.h"
@@ -115,12 +115,12 @@ static void apply(struct procfs *procfs, struct lookup *lookup, struct task *tas
 }
 
 /* If /proc has nothing of use, what the table has stands. Either way it is not tried again. */
-void procfs__look_up(struct procfs *procfs, struct feed *feed, u32 pid, u32 tid, u64 time)
+void procfs__look_up(struct procfs *procfs, struct memory_store *store, u32 pid, u32 tid, u64 time)
 {
 	union perf_event *event = calloc(1, sizeof(*event) + procfs->machine->id_hdr_size);
-	struct task *task = task_table__findnew(feed->tasks, pid, tid);
-	struct lookup lookup = { .tasks = feed->tasks, .task = task, .time = time };
-	unsigned int epoch = feed->tasks->epoch;
+	struct task *task = task_table__findnew(store->tasks, pid, tid);
+	struct lookup lookup = { .tasks = store->tasks, .task = task, .time = time };
+	unsigned int epoch = store->tasks->epoch;
 
 	if (!event || !task) {
 		free(event);
@@ -129,7 +129,7 @@ void procfs__look_up(struct procfs *procfs, struct feed *feed, u32 pid, u32 tid,
 
 	/* Its EXIT may be past. */
 	if (!task->epoch)
-		feed->tasks->needs_sweep = true;
+		store->tasks->needs_sweep = true;
 	if (task->epoch != epoch)
 		perf_event__synthesize_comm(&lookup.tool, event, (pid_t)tid, found,
 					    procfs->machine);
@@ -137,11 +137,11 @@ void procfs__look_up(struct procfs *procfs, struct feed *feed, u32 pid, u32 tid,
 		perf_event__synthesize_mmap_events(&lookup.tool, event, (pid_t)tid, (pid_t)pid,
 						   found, procfs->machine, procfs->data_maps);
 	apply(procfs, &lookup, task);
-	feed->lost.task_updates += !!lookup.err;
+	store->lost.task_updates += !!lookup.err;
 
 	task->epoch = epoch;
 	task->process->epoch = epoch;
-	space__put(lookup.maps, feed->tasks->files, task->process);
+	space__put(lookup.maps, store->tasks->files, task->process);
 	free(event);
 }
 

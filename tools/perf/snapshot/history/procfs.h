@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include "util/hashmap.h"
 
-struct feed;
+struct memory_store;
 struct machine;
 struct rings;
 
@@ -18,7 +18,7 @@ struct procfs {
 	struct hashmap	changes;
 };
 
-void procfs__look_up(struct procfs *procfs, struct feed *feed, u32 pid, u32 tid, u64 time);
+void procfs__look_up(struct procfs *procfs, struct memory_store *store, u32 pid, u32 tid, u64 time);
 bool procfs__is_alive(u32 tid);
 
 #endif /* __PERF_SNAPSHOT_HISTORY_PROCFS_H */

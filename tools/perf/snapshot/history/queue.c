@@ -25,8 +25,8 @@ const char *const queue_full_names[QUEUE_FULL__MAX] = {
 	[QUEUE_FULL__REFUSE]		= "refuse",
 };
 
-void queue__init(struct snapshot_queue *queue, struct history *history, unsigned int max_length,
-		 enum queue_full when_full)
+void snapshot_queue__init(struct snapshot_queue *queue, struct history *history,
+			  unsigned int max_length, enum queue_full when_full)
 {
 	*queue = (struct snapshot_queue){
 		.history = history, .max_length = max_length, .when_full = when_full,
@@ -35,20 +35,20 @@ void queue__init(struct snapshot_queue *queue, struct history *history, unsigned
 	INIT_LIST_HEAD(&queue->snapshots);
 }
 
-void queue__remove(struct snapshot_queue *queue, struct snapshot *snap)
+void snapshot_queue__remove(struct snapshot_queue *queue, struct snapshot *snap)
 {
 	history__release(queue->history, &snap->view);
 	list_del(&snap->node);
 	queue->length--;
-	queue->nr_by_members -= snap->take.by_member;
+	queue->nr_by_group -= snap->take.by_group;
 	free(snap);
 }
 
-struct snapshot *queue__find(struct snapshot_queue *queue, u64 id)
+struct snapshot *snapshot_queue__find(struct snapshot_queue *queue, u64 id)
 {
 	struct snapshot *snap;
 
-	queue__for_each(queue, snap) {
+	snapshot_queue__for_each(queue, snap) {
 		if (snap->id == id)
 			return snap;
 	}
@@ -56,12 +56,12 @@ struct snapshot *queue__find(struct snapshot_queue *queue, u64 id)
 }
 
 /* One that has been asked for is owed to its caller, and stays. */
-static struct snapshot *oldest_idle(struct snapshot_queue *queue, bool by_member)
+static struct snapshot *oldest_idle(struct snapshot_queue *queue, bool by_group)
 {
 	struct snapshot *snap;
 
-	queue__for_each(queue, snap) {
-		if (!snap->wanted && !snap->writing && snap->take.by_member == by_member)
+	snapshot_queue__for_each(queue, snap) {
+		if (!snap->wanted && !snap->writing && snap->take.by_group == by_group)
 			return snap;
 	}
 	return NULL;
@@ -75,12 +75,12 @@ static struct snapshot *first_to_go(struct snapshot_queue *queue)
 
 static unsigned int own_length(const struct snapshot_queue *queue)
 {
-	return queue->length - queue->nr_by_members;
+	return queue->length - queue->nr_by_group;
 }
 
 static void push_out(struct snapshot_queue *queue, struct snapshot *snap)
 {
-	queue__remove(queue, snap);
+	snapshot_queue__remove(queue, snap);
 	queue->nr_pushed_out++;
 }
 
@@ -115,7 +115,7 @@ static bool has_memory_for_take(struct snapshot_queue *queue)
 		return true;
 
 	/* Memory is about to come free, unless the disk fails. */
-	queue__for_each(queue, snap) {
+	snapshot_queue__for_each(queue, snap) {
 		if (snap->failed)
 			return false;
 	}
@@ -133,8 +133,8 @@ static const char *make_room(struct snapshot_queue *queue)
 	if (queue->when_full == QUEUE_FULL__DROP_OLDEST) {
 		unsigned int idle = 0;
 
-		queue__for_each(queue, snap)
-			idle += !snap->wanted && !snap->writing && !snap->take.by_member;
+		snapshot_queue__for_each(queue, snap)
+			idle += !snap->wanted && !snap->writing && !snap->take.by_group;
 		while (idle-- >= queue->max_length)
 			push_out(queue, oldest_idle(queue, false));
 		while (!has_room_beside_all(queue, 0) && (snap = first_to_go(queue)))
@@ -149,7 +149,7 @@ static const char *make_room(struct snapshot_queue *queue)
 }
 
 /* Adds a snapshot of the window, whatever the limits say. */
-struct snapshot *queue__add(struct snapshot_queue *queue, u64 now)
+struct snapshot *snapshot_queue__add(struct snapshot_queue *queue, u64 now)
 {
 	struct snapshot *snap = calloc(1, sizeof(*snap));
 
@@ -165,7 +165,7 @@ struct snapshot *queue__add(struct snapshot_queue *queue, u64 now)
 
 static struct snapshot *add_unless(struct snapshot_queue *queue, u64 now, const char **refusal)
 {
-	struct snapshot *snap = *refusal ? NULL : queue__add(queue, now);
+	struct snapshot *snap = *refusal ? NULL : snapshot_queue__add(queue, now);
 
 	if (!snap) {
 		*refusal = *refusal ?: "out of memory";
@@ -177,41 +177,41 @@ static struct snapshot *add_unless(struct snapshot_queue *queue, u64 now, const 
 	return snap;
 }
 
-struct snapshot *queue__take(struct snapshot_queue *queue, u64 now, const char **refusal)
+struct snapshot *snapshot_queue__take(struct snapshot_queue *queue, u64 now, const char **refusal)
 {
 	*refusal = make_room(queue);
 	return add_unless(queue, now, refusal);
 }
 
 /* Whatever the policy, nothing has to give way to it, and a later take still fits. */
-struct snapshot *queue__take_for_member(struct snapshot_queue *queue, u64 now,
-					const char **refusal)
+struct snapshot *snapshot_queue__take_for_group(struct snapshot_queue *queue, u64 now,
+						const char **refusal)
 {
 	struct snapshot *snap;
 
 	*refusal = NULL;
-	if (queue->nr_by_members >= queue->max_length)
+	if (queue->nr_by_group >= queue->max_length)
 		*refusal = QUEUE_IS_FULL;
 	else if (queue->length && !has_room_for_windows(queue, 2))
 		*refusal = MEMORY_IS_FULL;
 
 	snap = add_unless(queue, now, refusal);
 	if (snap) {
-		snap->take.by_member = true;
-		queue->nr_by_members++;
+		snap->take.by_group = true;
+		queue->nr_by_group++;
 	}
 	return snap;
 }
 
 /* Call whenever history has grown, and at the deadline. It is complete up to @now. */
-void queue__follow(struct snapshot_queue *queue, u64 now)
+void snapshot_queue__follow(struct snapshot_queue *queue, u64 now)
 {
 	struct snapshot *snap;
 
 	if (queue->deadline == NEVER)
 		return;
 	queue->deadline = NEVER;
-	queue__for_each(queue, snap) {
+	snapshot_queue__for_each(queue, snap) {
 		u64 end = snap->time + queue->aftermath;
 
 		if (!snap->view.open)
@@ -229,11 +229,11 @@ static void cut_short(struct snapshot_queue *queue, struct snapshot *snap)
 	snap->view.open = false;
 }
 
-void queue__end_aftermaths(struct snapshot_queue *queue)
+void snapshot_queue__end_aftermaths(struct snapshot_queue *queue)
 {
 	struct snapshot *snap;
 
-	queue__for_each(queue, snap)
+	snapshot_queue__for_each(queue, snap)
 		cut_short(queue, snap);
 }
 
@@ -254,13 +254,13 @@ static bool memory_runs_out(const struct snapshot_queue *queue)
 }
 
 /* Whether a dump that is under way should not be kept waiting. */
-bool queue__is_pressed(const struct snapshot_queue *queue)
+bool snapshot_queue__is_pressed(const struct snapshot_queue *queue)
 {
 	return own_length(queue) > queue->max_length || memory_runs_out(queue);
 }
 
 /* The snapshot that has to be written unasked, while there is still room to record in. */
-struct snapshot *queue__overflow(struct snapshot_queue *queue)
+struct snapshot *snapshot_queue__overflow(struct snapshot_queue *queue)
 {
 	struct snapshot *snap;
 
@@ -278,7 +278,7 @@ struct snapshot *queue__overflow(struct snapshot_queue *queue)
 }
 
 /* Gives up something, as memory is at the cap. False if nothing is left to give up. */
-bool queue__reclaim(struct snapshot_queue *queue)
+bool snapshot_queue__reclaim(struct snapshot_queue *queue)
 {
 	struct snapshot *snap = first_to_go(queue);
 

@@ -6,8 +6,8 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include "common/clock.h"
-#include "snapshot/history/history.h"
 #include "common/label.h"
+#include "snapshot/history/history.h"
 
 #define QUEUE_MAX_LENGTH	1024
 
@@ -26,7 +26,7 @@ struct take {
 	char			cause[256];
 	char			label[LABEL_MAX + 1];
 	/* By a member of --snapshot-group. */
-	bool			by_member;
+	bool			by_group;
 };
 
 struct snapshot {
@@ -51,7 +51,7 @@ struct snapshot_queue {
 	struct list_head	snapshots;
 	unsigned int		length, max_length;
 	/* Of @length. Members have @max_length places of their own. */
-	unsigned int		nr_by_members;
+	unsigned int		nr_by_group;
 	/* How long each snapshot goes on after its take. */
 	u64			aftermath;
 	/* When the next aftermath ends. */
@@ -62,20 +62,20 @@ struct snapshot_queue {
 	u64			nr_taken, nr_refused, nr_pushed_out, nr_cut_short;
 };
 
-#define queue__for_each(queue, snap) list_for_each_entry(snap, &(queue)->snapshots, node)
+#define snapshot_queue__for_each(queue, snap) list_for_each_entry(snap, &(queue)->snapshots, node)
 
-void queue__init(struct snapshot_queue *queue, struct history *history, unsigned int max_length,
-		 enum queue_full when_full);
-struct snapshot *queue__take(struct snapshot_queue *queue, u64 now, const char **refusal);
-struct snapshot *queue__take_for_member(struct snapshot_queue *queue, u64 now,
-					const char **refusal);
-struct snapshot *queue__add(struct snapshot_queue *queue, u64 now);
-void queue__follow(struct snapshot_queue *queue, u64 now);
-void queue__end_aftermaths(struct snapshot_queue *queue);
-void queue__remove(struct snapshot_queue *queue, struct snapshot *snap);
-struct snapshot *queue__find(struct snapshot_queue *queue, u64 id);
-bool queue__is_pressed(const struct snapshot_queue *queue);
-struct snapshot *queue__overflow(struct snapshot_queue *queue);
-bool queue__reclaim(struct snapshot_queue *queue);
+void snapshot_queue__init(struct snapshot_queue *queue, struct history *history,
+			  unsigned int max_length, enum queue_full when_full);
+struct snapshot *snapshot_queue__take(struct snapshot_queue *queue, u64 now, const char **refusal);
+struct snapshot *snapshot_queue__take_for_group(struct snapshot_queue *queue, u64 now,
+						const char **refusal);
+struct snapshot *snapshot_queue__add(struct snapshot_queue *queue, u64 now);
+void snapshot_queue__follow(struct snapshot_queue *queue, u64 now);
+void snapshot_queue__end_aftermaths(struct snapshot_queue *queue);
+void snapshot_queue__remove(struct snapshot_queue *queue, struct snapshot *snap);
+struct snapshot *snapshot_queue__find(struct snapshot_queue *queue, u64 id);
+bool snapshot_queue__is_pressed(const struct snapshot_queue *queue);
+struct snapshot *snapshot_queue__overflow(struct snapshot_queue *queue);
+bool snapshot_queue__reclaim(struct snapshot_queue *queue);
 
 #endif /* __PERF_SNAPSHOT_HISTORY_QUEUE_H */

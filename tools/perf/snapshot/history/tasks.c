@@ -5,9 +5,9 @@
 #include <perf/event.h>
 #include <string.h>
 #include <sys/mman.h>
+#include "common/hash.h"
 #include "snapshot/history/budget.h"
 #include "snapshot/history/files.h"
-#include "common/hash.h"
 #include "snapshot/history/mappings.h"
 #include "snapshot/history/tasks.h"
 
@@ -140,7 +140,7 @@ static void process__inherit(struct process *child, const struct process *parent
 	child->maps = space__get(parent->maps);
 	child->epoch = parent->epoch;
 	child->born = time;
-	child->elder = time - parent->born < NEW_PROCESS_NS ? parent->elder : parent->pid;
+	child->ancestor = time - parent->born < NEW_PROCESS_NS ? parent->ancestor : parent->pid;
 }
 
 static int add_child(struct task_table *table, struct task *parent,
@@ -212,7 +212,7 @@ static struct task *apply_exec(struct task_table *table, u32 pid, u32 tid)
 		return NULL;
 	task->unmentioned = unmentioned;
 	task->process->epoch = table->epoch;
-	task->process->elder = before.elder;
+	task->process->ancestor = before.ancestor;
 	task->process->born = before.born;
 	return task;
 }
@@ -233,11 +233,11 @@ static int apply_comm(struct task_table *table, const struct perf_record_comm *c
 void task_table__bind_early(struct task_table *table, const struct process *process,
 			    struct span *span, u64 time)
 {
-	struct file_holder *holder = table->files->holder;
+	struct binary_binder *binder = table->files->binder;
 
-	if (holder->eager && span->map.file->is_binary && span->map.prot & PROT_EXEC &&
-	    list_empty(&span->extra))
-		holder->bind(holder, &span->map, process, time);
+	if (binder->eager && span->map.file->is_binary && span->map.prot & PROT_EXEC &&
+	    list_empty(&span->lru))
+		binder->bind(binder, &span->map, process, time);
 }
 
 static int apply_mmap(struct task_table *table, const struct perf_record_mmap2 *map, u64 time)
@@ -285,12 +285,12 @@ int task_table__apply(struct task_table *table, const union perf_event *event, u
 		break;
 	}
 	if (err)
-		task_table__doubt(table);
+		task_table__mark_stale(table);
 	return err;
 }
 
 /* Records were missed: any task may since have changed, or gone. */
-void task_table__doubt(struct task_table *table)
+void task_table__mark_stale(struct task_table *table)
 {
 	table->epoch = table->epoch + 1 ?: 1;
 	table->needs_sweep = true;

@@ -21,7 +21,7 @@ struct process {
 	unsigned int		epoch;
 	u32			pid;
 	/* The nearest ancestor that was not itself new, and so may outlive it; or 0. */
-	u32			elder;
+	u32			ancestor;
 	u64			born;
 	struct address_space	*maps;
 	/* All but the leader, least recently made or sampled first. */
@@ -69,7 +69,7 @@ int task_table__apply(struct task_table *table, const union perf_event *event, u
 void task_table__set_comm(struct task_table *table, struct task *task, const char *comm, u64 time);
 void task_table__bind_early(struct task_table *table, const struct process *process,
 			    struct span *span, u64 time);
-void task_table__doubt(struct task_table *table);
+void task_table__mark_stale(struct task_table *table);
 void task_table__sweep(struct task_table *table, bool (*alive)(u32 tid), u64 now);
 void task_table__expire(struct task_table *table, u64 now);
 

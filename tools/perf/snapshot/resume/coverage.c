@@ -8,7 +8,7 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "common/text.h"
-#include "snapshot/history/relay.h"
+#include "snapshot/history/switch-in-rings.h"
 #include "snapshot/resume/coverage.h"
 #include "snapshot/resume/reopen.h"
 #include "util/cgroup.h"
@@ -84,10 +84,10 @@ static void count_time(struct coverage *coverage, bool gap_was_unseen)
 	u64 now = clock__ns(CLOCK_MONOTONIC);
 
 	if (*coverage->unrecorded || gap_was_unseen) {
-		coverage->gap_time += now - coverage->last_look;
+		coverage->gap_time += now - coverage->last_check;
 		coverage->last_gap_at = now;
 	}
-	coverage->last_look = now;
+	coverage->last_check = now;
 }
 
 /* Counts the new gaps, and logs what has changed. */
@@ -125,7 +125,7 @@ static bool depends_on(const struct coverage *coverage, int cpu)
 		if (reopener__depends_on(*reopener, cpu))
 			return true;
 	}
-	return coverage->relay->nr_rings;
+	return coverage->switch_ins->nr_rings;
 }
 
 static enum cpu_state postpone(struct coverage *coverage, int err)
@@ -145,7 +145,7 @@ static enum cpu_state reopen(struct coverage *coverage, int cpu)
 		err = reopener__reopen(*reopener, cpu) ?: err;
 	if (err)
 		return err == -ECHILD ? CPU__LACKS_THREADS : postpone(coverage, err);
-	err = switch_in__reopen(coverage->relay->switch_in, cpu);
+	err = switch_in__reopen(coverage->switch_ins->switch_in, cpu);
 	if (err)
 		return err == -EOPNOTSUPP ? CPU__LACKS_SWITCH_INS : postpone(coverage, err);
 	return CPU__RECORDED;
@@ -257,9 +257,9 @@ int coverage__start(struct coverage *coverage, struct loop *loop)
 	return err;
 }
 
-void coverage__look(struct coverage *coverage)
+void coverage__check(struct coverage *coverage)
 {
-	coverage->last_look = clock__ns(CLOCK_MONOTONIC);
+	coverage->last_check = clock__ns(CLOCK_MONOTONIC);
 	on_cpus(&coverage->cpus);
 	on_cgroups(&coverage->cgroups);
 }
@@ -269,7 +269,7 @@ void coverage__tick(struct coverage *coverage)
 	if (coverage->depends_on_cpus)
 		cpu_watch__tick(&coverage->cpus);
 	cgroup_watch__tick(&coverage->cgroups);
-	if (coverage->last_look >= coverage->next_retry) {
+	if (coverage->last_check >= coverage->next_retry) {
 		reopen_pending(coverage);
 		coverage->missed_tasks(coverage);
 		report(coverage, 0, "its events could not be opened");

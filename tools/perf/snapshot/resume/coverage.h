@@ -11,7 +11,7 @@
 #include "snapshot/resume/cgroups.h"
 #include "snapshot/resume/cpus.h"
 
-struct relay;
+struct switch_in_rings;
 struct reopener;
 
 struct coverage {
@@ -19,7 +19,7 @@ struct coverage {
 	void			(*drain)(struct coverage *coverage);
 	/* Tasks may have forked or mapped code on a CPU that was not being recorded. */
 	void			(*missed_tasks)(struct coverage *coverage);
-	struct relay		*relay;
+	struct switch_in_rings		*switch_ins;
 	/* The recording's, and then those of the triggers. */
 	struct reopener		*reopeners[1 + MAX_TRIGGERS];
 	int			nr_reopeners;
@@ -39,14 +39,14 @@ struct coverage {
 	/* Times that a CPU or a cgroup has dropped out, and how long any has been out. */
 	u64			nr_gaps, gap_time;
 	/* By CLOCK_MONOTONIC. @gap_time is counted up to the first. */
-	u64			last_look, next_retry;
+	u64			last_check, next_retry;
 };
 
 /* Before the events are opened, and after. They return 0 or a negative errno. */
 int coverage__init(struct coverage *coverage);
 int coverage__start(struct coverage *coverage, struct loop *loop);
 /* Once the events are enabled, for what has changed during the start-up. */
-void coverage__look(struct coverage *coverage);
+void coverage__check(struct coverage *coverage);
 void coverage__tick(struct coverage *coverage);
 /* The latest gap within that much time from now back, or an empty string. */
 const char *coverage__gap_within(const struct coverage *coverage, u64 duration);

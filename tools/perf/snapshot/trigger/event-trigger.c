@@ -39,11 +39,11 @@ static void pause_ring(const struct perf_mmap *ring, bool paused)
 
 static void on_late_ring(struct reopener *reopener, struct perf_mmap *ring)
 {
-	pause_ring(ring, container_of(reopener, struct tripwire, reopener)->is_muted);
+	pause_ring(ring, container_of(reopener, struct event_trigger, reopener)->is_muted);
 }
 
-int tripwire__open(struct tripwire *wire, const struct event_opt *event,
-		   const struct snapshot_host *host)
+int event_trigger__open(struct event_trigger *trigger, const struct event_opt *event,
+			const struct snapshot_host *host)
 {
 	struct evlist *evlist = event->evlist;
 	struct target *target = &host->opts->target;
@@ -58,8 +58,8 @@ int tripwire__open(struct tripwire *wire, const struct event_opt *event,
 
 	if (!err && (evlist__open(evlist) < 0 || evlist__mmap(evlist, 1) < 0))
 		err = -errno;
-	wire->reopener.mapped = on_late_ring;
-	err = err ?: reopener__init(&wire->reopener, evlist);
+	trigger->reopener.mapped = on_late_ring;
+	err = err ?: reopener__init(&trigger->reopener, evlist);
 	if (err) {
 		pr_err("--snapshot-on-event cannot open %s: %s\n",
 		       evsel__name(evlist__first(evlist)), strerror(-err));
@@ -72,38 +72,38 @@ int tripwire__open(struct tripwire *wire, const struct event_opt *event,
 	}
 	if (!on_exec && !target->initial_delay)
 		evlist__enable(evlist);
-	wire->own_pid = event->exclude_perf ? getpid() : 0;
-	wire->evlist = evlist;
+	trigger->own_pid = event->exclude_perf ? getpid() : 0;
+	trigger->evlist = evlist;
 	return 0;
 }
 
-void tripwire__close(struct tripwire *wire)
+void event_trigger__close(struct event_trigger *trigger)
 {
-	reopener__exit(&wire->reopener);
+	reopener__exit(&trigger->reopener);
 }
 
 /* The evlist's rings, and then by CPU those that came later, of which most are NULL. */
-static struct perf_mmap *ring_at(const struct tripwire *wire, int index)
+static struct perf_mmap *ring_at(const struct event_trigger *trigger, int index)
 {
-	int nr_first = wire->evlist->core.nr_mmaps;
+	int nr_first = trigger->evlist->core.nr_mmaps;
 
-	return index < nr_first ? &wire->evlist->mmap[index].core :
-				  reopener__late_ring(&wire->reopener, index - nr_first);
+	return index < nr_first ? &trigger->evlist->mmap[index].core :
+				  reopener__late_ring(&trigger->reopener, index - nr_first);
 }
 
-static int nr_rings(const struct tripwire *wire)
+static int nr_rings(const struct event_trigger *trigger)
 {
-	return wire->evlist->core.nr_mmaps + wire->reopener.nr_cpus;
+	return trigger->evlist->core.nr_mmaps + trigger->reopener.nr_cpus;
 }
 
-static bool is_own(const struct tripwire *wire, const union perf_event *sample)
+static bool is_own(const struct event_trigger *trigger, const union perf_event *sample)
 {
 	const u32 *pid = (const void *)sample->sample.array;
 
-	return wire->own_pid && *pid == wire->own_pid;
+	return trigger->own_pid && *pid == trigger->own_pid;
 }
 
-static void read_ring(struct tripwire *wire, struct perf_mmap *ring)
+static void read_ring(struct event_trigger *trigger, struct perf_mmap *ring)
 {
 	/* One ringful, however fast they come. */
 	size_t left = page_size / sizeof(struct perf_event_header);
@@ -113,35 +113,35 @@ static void read_ring(struct tripwire *wire, struct perf_mmap *ring)
 		return;
 	while (left-- && (event = perf_mmap__read_event(ring))) {
 		if (event->header.type == PERF_RECORD_SAMPLE)
-			wire->nr_samples += !is_own(wire, event);
+			trigger->nr_samples += !is_own(trigger, event);
 		else if (event->header.type == PERF_RECORD_LOST)
-			wire->nr_lost += event->lost.lost;
+			trigger->nr_lost += event->lost.lost;
 	}
 	perf_mmap__consume(ring);
 	perf_mmap__read_done(ring);
 }
 
-bool tripwire__tripped(struct tripwire *wire)
+bool event_trigger__read(struct event_trigger *trigger)
 {
-	u64 before = wire->nr_samples;
+	u64 before = trigger->nr_samples;
 
-	for (int i = 0; i < nr_rings(wire); i++)
-		read_ring(wire, ring_at(wire, i));
-	return wire->nr_samples != before;
+	for (int i = 0; i < nr_rings(trigger); i++)
+		read_ring(trigger, ring_at(trigger, i));
+	return trigger->nr_samples != before;
 }
 
 /* The kernel counts what it cannot write to a paused ring as lost. */
-void tripwire__mute(struct tripwire *wire, bool muted)
+void event_trigger__mute(struct event_trigger *trigger, bool muted)
 {
-	wire->is_muted = muted;
-	for (int i = 0; i < nr_rings(wire); i++)
-		pause_ring(ring_at(wire, i), muted);
+	trigger->is_muted = muted;
+	for (int i = 0; i < nr_rings(trigger); i++)
+		pause_ring(ring_at(trigger, i), muted);
 }
 
-u64 tripwire__nr_hits(const struct tripwire *wire)
+u64 event_trigger__nr_hits(const struct event_trigger *trigger)
 {
 	/* A LOST record comes only with the next sample. */
-	u64 lost = reopener__nr_lost(&wire->reopener);
+	u64 lost = reopener__nr_lost(&trigger->reopener);
 
-	return wire->nr_samples + max(lost, wire->nr_lost);
+	return trigger->nr_samples + max(lost, trigger->nr_lost);
 }

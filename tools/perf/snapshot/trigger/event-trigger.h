@@ -11,7 +11,7 @@ struct evlist;
 struct snapshot_host;
 
 /* The tracepoints of one --snapshot-on-event. Their samples only wake the recorder. */
-struct tripwire {
+struct event_trigger {
 	/* The options own it. Its poll array signals the hits. */
 	struct evlist	*evlist;
 	/* For --exclude-perf, whose filter knows only the main thread. Else 0. */
@@ -23,13 +23,13 @@ struct tripwire {
 };
 
 /* On the recording's own target, and off under -D. Prints what goes wrong. */
-int tripwire__open(struct tripwire *wire, const struct event_opt *event,
-		   const struct snapshot_host *host);
-void tripwire__close(struct tripwire *wire);
+int event_trigger__open(struct event_trigger *trigger, const struct event_opt *event,
+			const struct snapshot_host *host);
+void event_trigger__close(struct event_trigger *trigger);
 /* Whether it has been hit since the last call, other than while it was muted. */
-bool tripwire__tripped(struct tripwire *wire);
+bool event_trigger__read(struct event_trigger *trigger);
 /* While it is muted, a hit wakes nobody, and is only counted. */
-void tripwire__mute(struct tripwire *wire, bool muted);
-u64 tripwire__nr_hits(const struct tripwire *wire);
+void event_trigger__mute(struct event_trigger *trigger, bool muted);
+u64 event_trigger__nr_hits(const struct event_trigger *trigger);
 
 #endif /* __PERF_SNAPSHOT_TRIGGER_EVENT_TRIGGER_H */

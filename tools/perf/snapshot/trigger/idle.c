@@ -6,8 +6,8 @@
 #include "snapshot/trigger/idle.h"
 
 /* The kernel counts in hundredths of a second, so shorter looks would be noise. */
-#define LOOK_WHILE_WAITING	(900ULL * NSEC_PER_MSEC)
-#define LOOK_WHILE_WRITING	(350ULL * NSEC_PER_MSEC)
+#define INTERVAL_WAITING	(900ULL * NSEC_PER_MSEC)
+#define INTERVAL_WRITING	(350ULL * NSEC_PER_MSEC)
 
 /* The columns that follow these are part of the first two. */
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, NR_COLUMNS };
@@ -36,7 +36,7 @@ bool cpu_times__parse(const char *text, u64 ns_per_tick, struct cpu_times *times
 
 bool idle_meter__is_due(const struct idle_meter *meter, bool writing, u64 now)
 {
-	return now - meter->last_at >= (writing ? LOOK_WHILE_WRITING : LOOK_WHILE_WAITING);
+	return now - meter->last_at >= (writing ? INTERVAL_WRITING : INTERVAL_WAITING);
 }
 
 void idle_meter__add(struct idle_meter *meter, const struct cpu_times *times, u64 now)

@@ -4,8 +4,8 @@
 
 #include <linux/types.h>
 #include <stdbool.h>
-#include "snapshot/values.h"
 #include "common/loop.h"
+#include "snapshot/trigger/values.h"
 
 /* One of the kernel's pressure-stall triggers. Its descriptor signals EPOLLPRI. */
 struct pressure_trigger {

@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
-#include "common/units.h"
 #include "common/log.h"
 #include "common/text.h"
+#include "common/units.h"
+#include "snapshot/trigger/event-trigger.h"
 #include "snapshot/trigger/pressure.h"
 #include "snapshot/trigger/triggers.h"
-#include "snapshot/trigger/event-trigger.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -21,38 +21,38 @@
 #define BY_PRESSURE	"pressure"
 #define IO_LABEL	"io-pressure"
 /* The kernel may report a stall two of its windows late. */
-#define ECHO		(4ULL * NSEC_PER_SEC)
+#define OWN_IO_DELAY		(4ULL * NSEC_PER_SEC)
 #define AFTER_REFUSAL	(200ULL * NSEC_PER_MSEC)
 
-struct wire_watch {
+struct event_watch {
 	struct watch	watch;
-	struct trigger	*trigger;
+	struct snapshot_trigger	*trigger;
 };
 
 /* Either the pressure's descriptor is open, or the wire has an evlist. */
-struct trigger {
+struct snapshot_trigger {
 	struct triggers		*triggers;
 	struct take		take;
 	struct pressure_trigger	pressure;
 	u64			nr_stalls;
 	/* It takes nothing before this time. 0 once that has passed. */
 	u64			quiet_until;
-	struct tripwire		wire;
-	struct wire_watch	*watches;
+	struct event_trigger		event;
+	struct event_watch	*watches;
 	int			nr_watches;
 };
 
 #define triggers__for_each(triggers, trigger) \
 	for ((trigger) = (triggers)->all; (trigger) < (triggers)->all + (triggers)->nr; (trigger)++)
 
-static void set_quiet_until(struct trigger *trigger, u64 time)
+static void set_quiet_until(struct snapshot_trigger *trigger, u64 time)
 {
 	trigger->quiet_until = time;
-	if (trigger->wire.evlist)
-		tripwire__mute(&trigger->wire, time);
+	if (trigger->event.evlist)
+		event_trigger__mute(&trigger->event, time);
 }
 
-static void fire(struct trigger *trigger, u64 now)
+static void fire(struct snapshot_trigger *trigger, u64 now)
 {
 	struct triggers *triggers = trigger->triggers;
 	u64 wait;
@@ -67,7 +67,8 @@ static void fire(struct trigger *trigger, u64 now)
 
 static void on_pressure(struct watch *watch, u32 events)
 {
-	struct trigger *trigger = container_of(watch, struct trigger, pressure.watch);
+	struct snapshot_trigger *trigger = container_of(watch, struct snapshot_trigger,
+							pressure.watch);
 	enum pressure_resource resource = trigger->pressure.limit.resource;
 	struct triggers *triggers = trigger->triggers;
 	u64 now = clock__ns(triggers->clock);
@@ -83,28 +84,29 @@ static void on_pressure(struct watch *watch, u32 events)
 	trigger->nr_stalls++;
 	if (resource == PRESSURE__CPU)
 		triggers->starved_at = now;
-	if (resource != PRESSURE__IO || now >= triggers->echo_until)
+	if (resource != PRESSURE__IO || now >= triggers->own_io_until)
 		fire(trigger, now);
 }
 
 static void on_hits(struct reopener *reopener)
 {
-	struct trigger *trigger = container_of(reopener, struct trigger, wire.reopener);
+	struct snapshot_trigger *trigger = container_of(reopener, struct snapshot_trigger,
+							event.reopener);
 
-	if (tripwire__tripped(&trigger->wire))
+	if (event_trigger__read(&trigger->event))
 		fire(trigger, clock__ns(trigger->triggers->clock));
 }
 
-static void on_wire(struct watch *watch, u32 events)
+static void on_event(struct watch *watch, u32 events)
 {
-	struct trigger *trigger = container_of(watch, struct wire_watch, watch)->trigger;
+	struct snapshot_trigger *trigger = container_of(watch, struct event_watch, watch)->trigger;
 
 	if (events & (EPOLLHUP | EPOLLERR))
 		loop__remove(trigger->triggers->loop, watch);
-	on_hits(&trigger->wire.reopener);
+	on_hits(&trigger->event.reopener);
 }
 
-static int wait_on(struct trigger *trigger, struct watch *watch, u32 events)
+static int wait_on(struct snapshot_trigger *trigger, struct watch *watch, u32 events)
 {
 	int err = loop__add(trigger->triggers->loop, watch, events);
 
@@ -113,7 +115,7 @@ static int wait_on(struct trigger *trigger, struct watch *watch, u32 events)
 	return err;
 }
 
-static int arm_pressure(struct trigger *trigger, const struct pressure_limit *limit)
+static int arm_pressure(struct snapshot_trigger *trigger, const struct pressure_limit *limit)
 {
 	const char *name = pressure_names[limit->resource];
 	struct take *take = &trigger->take;
@@ -132,7 +134,7 @@ static int arm_pressure(struct trigger *trigger, const struct pressure_limit *li
 	return err ?: wait_on(trigger, &trigger->pressure.watch, EPOLLPRI);
 }
 
-static int arm_event(struct trigger *trigger, const struct event_opt *event,
+static int arm_event(struct snapshot_trigger *trigger, const struct event_opt *event,
 		     const struct snapshot_host *host)
 {
 	const struct fdarray *fds = &event->evlist->core.pollfd;
@@ -147,26 +149,26 @@ static int arm_event(struct trigger *trigger, const struct event_opt *event,
 	text__tame(take->label);
 	take->trigger = "event";
 
-	trigger->wire.reopener.readable = on_hits;
-	trigger->wire.reopener.loop = trigger->triggers->loop;
-	err = tripwire__open(&trigger->wire, event, host);
+	trigger->event.reopener.readable = on_hits;
+	trigger->event.reopener.loop = trigger->triggers->loop;
+	err = event_trigger__open(&trigger->event, event, host);
 	if (err)
 		return err;
 	trigger->watches = calloc(fds->nr, sizeof(*trigger->watches));
 	if (!trigger->watches)
 		return -ENOMEM;
 	for (int i = 0; i < fds->nr && !err; i++) {
-		struct wire_watch *entry = &trigger->watches[trigger->nr_watches++];
+		struct event_watch *entry = &trigger->watches[trigger->nr_watches++];
 
-		*entry = (struct wire_watch){ { fds->entries[i].fd, on_wire }, trigger };
+		*entry = (struct event_watch){ { fds->entries[i].fd, on_event }, trigger };
 		err = wait_on(trigger, &entry->watch, EPOLLIN);
 	}
 	return err;
 }
 
-static struct trigger *add(struct triggers *triggers)
+static struct snapshot_trigger *add(struct triggers *triggers)
 {
-	struct trigger *trigger = &triggers->all[triggers->nr++];
+	struct snapshot_trigger *trigger = &triggers->all[triggers->nr++];
 
 	trigger->triggers = triggers;
 	trigger->pressure.watch.fd = -1;
@@ -198,22 +200,22 @@ int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
 
 int triggers__reopeners(struct triggers *triggers, struct reopener **reopeners)
 {
-	struct trigger *trigger;
+	struct snapshot_trigger *trigger;
 	int nr = 0;
 
 	triggers__for_each(triggers, trigger) {
-		if (trigger->wire.evlist)
-			reopeners[nr++] = &trigger->wire.reopener;
+		if (trigger->event.evlist)
+			reopeners[nr++] = &trigger->event.reopener;
 	}
 	return nr;
 }
 
 void triggers__announce(const struct triggers *triggers)
 {
-	struct trigger *trigger;
+	struct snapshot_trigger *trigger;
 
 	triggers__for_each(triggers, trigger) {
-		if (trigger->wire.evlist)
+		if (trigger->event.evlist)
 			log__info("Takes on %s", trigger->take.cause);
 		else
 			log__info("Takes on pressure of %s%% within %s", trigger->take.cause,
@@ -223,22 +225,22 @@ void triggers__announce(const struct triggers *triggers)
 
 void triggers__set_enabled(struct triggers *triggers, bool enabled)
 {
-	struct trigger *trigger;
+	struct snapshot_trigger *trigger;
 
 	if (triggers->enabled == enabled)
 		return;
 	triggers->enabled = enabled;
 	triggers__for_each(triggers, trigger) {
-		if (trigger->wire.evlist && enabled)
-			evlist__enable(trigger->wire.evlist);
-		else if (trigger->wire.evlist)
-			evlist__disable(trigger->wire.evlist);
+		if (trigger->event.evlist && enabled)
+			evlist__enable(trigger->event.evlist);
+		else if (trigger->event.evlist)
+			evlist__disable(trigger->event.evlist);
 	}
 }
 
 void triggers__disarm(struct triggers *triggers)
 {
-	struct trigger *trigger;
+	struct snapshot_trigger *trigger;
 
 	triggers__for_each(triggers, trigger) {
 		loop__remove(triggers->loop, &trigger->pressure.watch);
@@ -250,11 +252,11 @@ void triggers__disarm(struct triggers *triggers)
 
 void triggers__exit(struct triggers *triggers)
 {
-	struct trigger *trigger;
+	struct snapshot_trigger *trigger;
 
 	triggers__for_each(triggers, trigger) {
 		pressure_trigger__close(&trigger->pressure);
-		tripwire__close(&trigger->wire);
+		event_trigger__close(&trigger->event);
 		free(trigger->watches);
 	}
 	free(triggers->all);
@@ -262,13 +264,13 @@ void triggers__exit(struct triggers *triggers)
 
 u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing, u64 now)
 {
-	struct trigger *trigger;
+	struct snapshot_trigger *trigger;
 	u64 due = NEVER;
 
 	/* On a slow disk, each such snapshot's dump would set off the next, for ever. */
 	if (writing && !strcmp(writing->take.trigger, BY_PRESSURE) &&
 	    !strcmp(writing->take.label, IO_LABEL))
-		triggers->echo_until = now + ECHO;
+		triggers->own_io_until = now + OWN_IO_DELAY;
 
 	triggers__set_enabled(triggers, triggers->recorded->enabled);
 	triggers__for_each(triggers, trigger) {
@@ -282,11 +284,11 @@ u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing,
 
 u64 triggers__nr_suppressed(const struct triggers *triggers)
 {
-	struct trigger *trigger;
+	struct snapshot_trigger *trigger;
 	u64 total = 0;
 
 	triggers__for_each(triggers, trigger)
-		total += trigger->wire.evlist ? tripwire__nr_hits(&trigger->wire) :
+		total += trigger->event.evlist ? event_trigger__nr_hits(&trigger->event) :
 						trigger->nr_stalls;
 	return total - triggers->nr_takes;
 }

@@ -5,11 +5,11 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include <time.h>
-#include "snapshot/options.h"
 #include "snapshot/history/queue.h"
+#include "snapshot/options.h"
 
 struct reopener;
-struct trigger;
+struct snapshot_trigger;
 
 /* What takes snapshots with nobody asking, and how often each may. */
 struct triggers {
@@ -18,14 +18,14 @@ struct triggers {
 	clockid_t	clock;
 	struct loop	*loop;
 
-	struct trigger	*all;
+	struct snapshot_trigger	*all;
 	unsigned int	nr;
 	/* The triggers are on only while these events are. */
 	struct evlist	*recorded;
 	u64		min_interval;
 	bool		enabled;
 	/* Until then, I/O pressure may be the echo of a snapshot of I/O pressure. */
-	u64		echo_until;
+	u64		own_io_until;
 	/* When CPU pressure was last over its limit. */
 	u64		starved_at;
 	u64		nr_takes;

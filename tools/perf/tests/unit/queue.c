@@ -5,9 +5,9 @@
 
 #define MB (1ULL << 20)
 
-static struct tally tally(struct rig *rig, const struct snapshot *snap)
+static struct record_counts counts(struct rig *rig, const struct snapshot *snap)
 {
-	return view__tally(&snap->view, &rig->history.layout);
+	return view__counts(&snap->view, &rig->history.layout);
 }
 
 static u64 oldest_id(struct rig *rig)
@@ -36,8 +36,8 @@ UNIT_TEST(every_snapshot_has_the_whole_window)
 		struct snapshot *snap = snaps[i * 3 % 8];
 
 		CHECK_EQ(snap->view.end - snap->view.start, 30 * SEC);
-		CHECK_EQ(tally(&rig, snap).samples, 30 * 4000);
-		queue__remove(&rig.queue, snap);
+		CHECK_EQ(counts(&rig, snap).samples, 30 * 4000);
+		snapshot_queue__remove(&rig.queue, snap);
 	}
 	CHECK(rig.budget.chunks <= one + MAX_SPARES * CHUNK_SIZE);
 	rig__exit(&rig);
@@ -48,14 +48,14 @@ UNIT_TEST(silence_empties_the_window)
 	struct rig rig;
 
 	rig__init(&rig, 8 * MB, SEC, 8, QUEUE_FULL__DUMP);
-	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 0);
+	CHECK_EQ(counts(&rig, rig__take(&rig)).samples, 0);
 	rig__run(&rig, SEC, 1);
 	rig__run(&rig, 500 * MS, 0);
-	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 500);
+	CHECK_EQ(counts(&rig, rig__take(&rig)).samples, 500);
 	rig__run(&rig, SEC, 0);
-	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 0);
+	CHECK_EQ(counts(&rig, rig__take(&rig)).samples, 0);
 	rig__run(&rig, 100 * MS, 1);
-	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 100);
+	CHECK_EQ(counts(&rig, rig__take(&rig)).samples, 100);
 	rig__exit(&rig);
 }
 
@@ -70,8 +70,8 @@ UNIT_TEST(a_window_that_outgrows_memory_says_so)
 	snap = rig__take(&rig);
 	span = (snap->view.end - snap->view.start) / MS;
 	CHECK(span > 1500 && span < 2000);
-	CHECK(tally(&rig, snap).samples - (span - 1) * 20 <= 40);
-	CHECK_EQ(rig.history.cut_bytes + tally(&rig, snap).bytes,
+	CHECK(counts(&rig, snap).samples - (span - 1) * 20 <= 40);
+	CHECK_EQ(rig.history.cut_bytes + counts(&rig, snap).bytes,
 		 200000 * sizeof(struct rig_sample));
 	rig__exit(&rig);
 }
@@ -81,9 +81,9 @@ UNIT_TEST(full_queue_dumps_its_oldest)
 	struct rig rig;
 
 	rig__init(&rig, 8 * MB, SEC, 2, QUEUE_FULL__DUMP);
-	CHECK(rig__take(&rig) && rig__take(&rig) && !queue__overflow(&rig.queue));
+	CHECK(rig__take(&rig) && rig__take(&rig) && !snapshot_queue__overflow(&rig.queue));
 	CHECK(rig__take(&rig));
-	CHECK_EQ(queue__overflow(&rig.queue)->id, 1);
+	CHECK_EQ(snapshot_queue__overflow(&rig.queue)->id, 1);
 	rig__exit(&rig);
 }
 
@@ -96,13 +96,15 @@ UNIT_TEST(full_queue_drops_or_refuses)
 	for (int i = 0; i < 5; i++)
 		CHECK(rig__take(&rig));
 	CHECK_EQ(rig.queue.nr_pushed_out, 3);
-	CHECK(oldest_id(&rig) == 1 && queue__find(&rig.queue, 5) && queue__find(&rig.queue, 6));
+	CHECK(oldest_id(&rig) == 1 && snapshot_queue__find(&rig.queue,
+							   5) && snapshot_queue__find(&rig.queue,
+										      6));
 	rig__exit(&rig);
 
 	rig__init(&rig, 8 * MB, SEC, 2, QUEUE_FULL__REFUSE);
 	CHECK(rig__take(&rig) && rig__take(&rig) && !rig__take(&rig));
 	CHECK_EQ(rig.queue.nr_refused, 1);
-	CHECK(!queue__overflow(&rig.queue));
+	CHECK(!snapshot_queue__overflow(&rig.queue));
 	rig__exit(&rig);
 }
 
@@ -115,15 +117,15 @@ static void fill_memory(struct rig *rig, enum queue_full when_full, bool disk_wo
 
 		for (int step = 0; step < 50; step++) {
 			rig__run(rig, 100 * MS, 8);
-			snap = queue__overflow(&rig->queue);
+			snap = snapshot_queue__overflow(&rig->queue);
 			if (snap && disk_works)
-				queue__remove(&rig->queue, snap);
+				snapshot_queue__remove(&rig->queue, snap);
 			else if (snap)
 				snap->failed = true;
 		}
 		snap = rig__take(rig);
 		if (snap && disk_works)
-			CHECK_EQ(tally(rig, snap).samples, 4 * 8000);
+			CHECK_EQ(counts(rig, snap).samples, 4 * 8000);
 	}
 }
 
@@ -137,7 +139,7 @@ UNIT_TEST(policies_apply_to_memory_too)
 		CHECK_EQ(oldest_id(&rig) == 1, policy == QUEUE_FULL__REFUSE);
 		CHECK_EQ(rig.queue.nr_refused > 0, policy == QUEUE_FULL__REFUSE);
 		CHECK_EQ(rig.queue.nr_pushed_out > 0, policy == QUEUE_FULL__DROP_OLDEST);
-		CHECK_EQ(rig.history.cut_bytes + rig.feed.lost.at_cap, 0);
+		CHECK_EQ(rig.history.cut_bytes + rig.store.lost.at_cap, 0);
 		rig__exit(&rig);
 	}
 }
@@ -151,11 +153,11 @@ UNIT_TEST(one_snapshot_of_the_largest_window_stays_in_memory)
 	CHECK(rig.history.cut_bytes && rig__take(&rig));
 	for (int i = 0; i < 30; i++) {
 		rig__run(&rig, 100 * MS, 100);
-		CHECK(!queue__overflow(&rig.queue));
+		CHECK(!snapshot_queue__overflow(&rig.queue));
 	}
 	/* A second cannot, and that is known at once. */
 	CHECK(rig__take(&rig));
-	CHECK_EQ(queue__overflow(&rig.queue)->id, 1);
+	CHECK_EQ(snapshot_queue__overflow(&rig.queue)->id, 1);
 	rig__exit(&rig);
 }
 
@@ -167,8 +169,8 @@ UNIT_TEST(a_dead_disk_costs_no_snapshot)
 	CHECK_EQ(rig.queue.length, rig.queue.nr_taken);
 	CHECK_EQ(rig.queue.nr_taken + rig.queue.nr_refused, 20);
 	CHECK(rig.queue.nr_refused && rig.history.cut_bytes);
-	CHECK_EQ(tally(&rig, queue__find(&rig.queue, 1)).samples, 4 * 8000);
-	CHECK_EQ(rig.history.total.samples + rig.feed.lost.at_cap, 100 * 8000);
+	CHECK_EQ(counts(&rig, snapshot_queue__find(&rig.queue, 1)).samples, 4 * 8000);
+	CHECK_EQ(rig.history.total.samples + rig.store.lost.at_cap, 100 * 8000);
 	rig__exit(&rig);
 }
 
@@ -183,8 +185,8 @@ UNIT_TEST(records_dropped_at_the_cap_show_in_snapshots)
 		rig__run(&rig, 10 * MS, 100);
 		snap = rig__take(&rig);
 	}
-	CHECK(rig.feed.lost.at_cap > 50000);
-	CHECK_EQ(tally(&rig, snap).lost, 100000 - rig.history.total.samples);
+	CHECK(rig.store.lost.at_cap > 50000);
+	CHECK_EQ(counts(&rig, snap).lost, 100000 - rig.history.total.samples);
 	rig__exit(&rig);
 }
 
@@ -194,13 +196,13 @@ UNIT_TEST(lost_records_count_once)
 
 	rig__init(&rig, 8 * MB, SEC, 8, QUEUE_FULL__DUMP);
 	rig__lost(&rig, 5);
-	feed__lost_so_far(&rig.feed, 105, 0, rig.now);
-	CHECK_EQ(tally(&rig, rig__take(&rig)).lost, 105);
+	memory_store__lost_so_far(&rig.store, 105, 0, rig.now);
+	CHECK_EQ(counts(&rig, rig__take(&rig)).lost, 105);
 	/* The kernel now reports those 100, from two rings, and 7 more. */
 	rig__lost(&rig, 60);
 	rig__lost(&rig, 47);
-	CHECK_EQ(rig.feed.lost.in_rings, 112);
-	CHECK_EQ(tally(&rig, rig__take(&rig)).lost, 112);
+	CHECK_EQ(rig.store.lost.in_rings, 112);
+	CHECK_EQ(counts(&rig, rig__take(&rig)).lost, 112);
 	rig__exit(&rig);
 }
 
@@ -213,7 +215,7 @@ UNIT_TEST(a_stall_does_not_age_the_window)
 	history__stalled(&rig.history, rig.now, rig.now + 60 * SEC);
 	rig.now += 60 * SEC;
 	rig__run(&rig, 200 * MS, 1);
-	CHECK_EQ(tally(&rig, rig__take(&rig)).samples, 1000);
+	CHECK_EQ(counts(&rig, rig__take(&rig)).samples, 1000);
 	rig__run(&rig, SEC, 1);
 	CHECK_EQ(rig.now - rig__take(&rig)->view.start, SEC);
 	rig__exit(&rig);

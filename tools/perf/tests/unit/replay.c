@@ -122,7 +122,7 @@ struct reader {
 	size_t			nr_pending;
 	u64			nr_read, latest, next_flush, flushed;
 	struct thread_model	threads[TIDS];
-	u64			nr_samples, ksyms;
+	u64			nr_samples, names;
 };
 
 static struct thread_model *findnew(struct reader *reader, u32 pid, u32 tid)
@@ -165,7 +165,7 @@ static void read_record(struct reader *reader, const union perf_event *event)
 		if (fork->pid != fork->ppid)
 			memcpy(child->space->file_at, parent->space->file_at, sizeof(u32) * PAGES);
 	} else if (type == PERF_RECORD_KSYMBOL) {
-		reader->ksyms ^= event->ksymbol.addr;
+		reader->names ^= event->ksymbol.addr;
 	}
 }
 
@@ -229,10 +229,10 @@ static u64 read_snapshot(struct rig *rig, struct snapshot *snap, u64 nr_samples)
 	CHECK_EQ(view__replay(&snap->view, reader.layout, &ops, &reader), 0);
 	flush(&reader, (u64)-1);
 	CHECK_EQ(reader.nr_samples, nr_samples);
-	CHECK_EQ(view__tally(&snap->view, reader.layout).samples, nr_samples);
+	CHECK_EQ(view__counts(&snap->view, reader.layout).samples, nr_samples);
 	for (int tid = 0; tid < TIDS; tid++)
 		set_thread(&reader.threads[tid], 0, 0, NULL);
-	return reader.ksyms;
+	return reader.names;
 }
 
 #define TAKES 20
@@ -263,7 +263,7 @@ UNIT_TEST(every_sample_resolves_as_it_was)
 
 	/* Only now, when the machine has long moved on. */
 	for (int take = 0; take < TAKES; take++)
-		read_snapshot(&rig, queue__find(&rig.queue, take + 1), expected[take]);
+		read_snapshot(&rig, snapshot_queue__find(&rig.queue, take + 1), expected[take]);
 	for (int tid = 0; tid < TIDS; tid++)
 		set_thread(&threads[tid], 0, 0, NULL);
 	rig__exit(&rig);
@@ -325,7 +325,7 @@ UNIT_TEST(a_crowded_process_gets_no_wrong_mapping)
 	CHECK_EQ(view__replay(&rig__take(&rig)->view, &rig.history.layout, &ops, &reader), 0);
 	CHECK_EQ(reader.nr_samples, rig.history.total.samples);
 	CHECK(reader.nr_unknown && reader.nr_unknown < reader.nr_samples);
-	CHECK_EQ(reader.nr_unknown, rig.feed.lost.task_updates);
+	CHECK_EQ(reader.nr_unknown, rig.store.lost.task_updates);
 	CHECK(reader.nr_maps <= reader.nr_samples + 1000);
 	rig__exit(&rig);
 }

@@ -3,7 +3,7 @@
 #include <linux/kernel.h>
 #include "snapshot/ipc/protocol.h"
 #include "snapshot/ipc/request.h"
-#include "snapshot/values.h"
+#include "snapshot/trigger/values.h"
 #include "tests/unit/unit.h"
 
 static struct request request;

@@ -6,7 +6,7 @@
 #include "tests/unit/rig.h"
 #include "tests/unit/unit.h"
 
-static void bind_mapping(struct file_holder *holder, struct mapping *map,
+static void bind_mapping(struct binary_binder *binder, struct mapping *map,
 			 const struct process *process __maybe_unused, u64 time __maybe_unused)
 {
 	if (map->binary)
@@ -15,12 +15,12 @@ static void bind_mapping(struct file_holder *holder, struct mapping *map,
 	if (!map->binary)
 		abort();
 	map->binary->refs = 1;
-	container_of(holder, struct rig, holder)->nr_binaries++;
+	container_of(binder, struct rig, binder)->nr_binaries++;
 }
 
-static void release(struct file_holder *holder, struct binary *binary)
+static void release(struct binary_binder *binder, struct binary *binary)
 {
-	container_of(holder, struct rig, holder)->nr_binaries--;
+	container_of(binder, struct rig, binder)->nr_binaries--;
 	free(binary);
 }
 
@@ -28,14 +28,14 @@ void rig__init(struct rig *rig, u64 memory, u64 window, unsigned int length, enu
 {
 	*rig = (struct rig){
 		.budget.cap = memory,
-		.holder = { .bind = bind_mapping, .release = release },
-		.feed = { .queue = &rig->queue, .tasks = &rig->tasks },
+		.binder = { .bind = bind_mapping, .release = release },
+		.store = { .queue = &rig->queue, .tasks = &rig->tasks },
 		.now = 1000 * SEC,
 	};
-	mapped_files__init(&rig->files, &rig->budget, &rig->holder);
+	mapped_files__init(&rig->files, &rig->budget, &rig->binder);
 	task_table__init(&rig->tasks, &rig->files);
 	history__init(&rig->history, &rig->files, RIG_SAMPLE_TYPE, window, rig->now);
-	queue__init(&rig->queue, &rig->history, length, full);
+	snapshot_queue__init(&rig->queue, &rig->history, length, full);
 }
 
 void rig__exit(struct rig *rig)
@@ -43,32 +43,32 @@ void rig__exit(struct rig *rig)
 	struct snapshot *snap, *next;
 
 	list_for_each_entry_safe(snap, next, &rig->queue.snapshots, node)
-		queue__remove(&rig->queue, snap);
+		snapshot_queue__remove(&rig->queue, snap);
 	history__exit(&rig->history);
 	task_table__clear(&rig->tasks);
 	mapped_files__exit(&rig->files);
 	CHECK_EQ(budget__used(&rig->budget), 0);
 	CHECK_EQ(rig->nr_binaries, 0);
-	CHECK_EQ(rig->files.nr_extras, 0);
+	CHECK_EQ(rig->files.nr_evictable, 0);
 }
 
 void rig__tick(struct rig *rig)
 {
 	task_table__expire(&rig->tasks, rig->now);
 	history__age(&rig->history, rig->now);
-	history__prepare(&rig->history);
+	history__prefault(&rig->history);
 }
 
 struct snapshot *rig__take(struct rig *rig)
 {
 	const char *refusal;
 
-	return queue__take(&rig->queue, rig->now, &refusal);
+	return snapshot_queue__take(&rig->queue, rig->now, &refusal);
 }
 
 static void deliver(struct rig *rig, const void *record)
 {
-	feed__record(&rig->feed, record);
+	memory_store__add(&rig->store, record);
 	CHECK(budget__used(&rig->budget) <= rig->budget.cap);
 }
 

@@ -3,8 +3,8 @@
 #define __PERF_TESTS_UNIT_RIG_H
 
 #include "snapshot/history/budget.h"
-#include "snapshot/history/feed.h"
 #include "snapshot/history/files.h"
+#include "snapshot/history/memory-store.h"
 #include "snapshot/history/queue.h"
 
 #define RIG_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
@@ -24,12 +24,12 @@ struct rig_sample {
 /* A recorder without a kernel. Each record advances the time by a nanosecond. */
 struct rig {
 	struct budget		budget;
-	struct file_holder	holder;
+	struct binary_binder	binder;
 	struct mapped_files	files;
 	struct task_table	tasks;
 	struct history		history;
 	struct snapshot_queue	queue;
-	struct feed		feed;
+	struct memory_store		store;
 	u64			now;
 	int			nr_binaries;
 };

@@ -89,7 +89,7 @@ UNIT_TEST(too_many_tasks_do_not_stop_the_recording)
 		rig__mmap(&rig, pid, pid, 0, 1, pid);
 		rig__sample(&rig, pid, pid, 0, 0);
 	}
-	CHECK(rig.feed.lost.task_updates);
+	CHECK(rig.store.lost.task_updates);
 	CHECK_EQ(rig.history.total.samples, 49999);
 	rig__exit(&rig);
 }
@@ -152,7 +152,7 @@ UNIT_TEST(a_jit_crowds_out_nobody_and_loses_nothing)
 	struct rig rig;
 
 	crowd_out(&rig, map_anonymous);
-	CHECK_EQ(rig.feed.lost.task_updates, 0);
+	CHECK_EQ(rig.store.lost.task_updates, 0);
 	for (u32 round = 0; round < 300000; round += 1000) {
 		const struct process *jit = task_table__find(&rig.tasks, CULPRIT)->process;
 		struct span *span = space__find(jit->maps, 16 + 2 * round);
@@ -167,14 +167,14 @@ UNIT_TEST(mapped_files_crowd_out_nobody)
 	struct rig rig;
 
 	crowd_out(&rig, map_files);
-	CHECK_EQ(rig.feed.lost.task_updates, 0);
+	CHECK_EQ(rig.store.lost.task_updates, 0);
 	/* One that it has had to forget: that is counted, and /proc is asked. */
 	rig__sample(&rig, CULPRIT, CULPRIT, 16 + 2 * 1001, 0);
-	CHECK_EQ(rig.feed.lost.task_updates, 1);
+	CHECK_EQ(rig.store.lost.task_updates, 1);
 	CHECK_EQ(task_table__find(&rig.tasks, CULPRIT)->process->epoch, 0);
 	/* Likewise for one that is only a caller. */
 	rig__sample(&rig, CULPRIT, CULPRIT, 0, 16 + 2 * 1001);
-	CHECK_EQ(rig.feed.lost.task_updates, 2);
+	CHECK_EQ(rig.store.lost.task_updates, 2);
 	rig__exit(&rig);
 }
 
@@ -183,9 +183,9 @@ UNIT_TEST(threads_crowd_out_nobody)
 	struct rig rig;
 
 	crowd_out(&rig, add_threads);
-	CHECK(rig.feed.lost.task_updates);
+	CHECK(rig.store.lost.task_updates);
 	rig__exit(&rig);
 	crowd_out(&rig, churn_threads);
-	CHECK(rig.feed.lost.task_updates);
+	CHECK(rig.store.lost.task_updates);
 	rig__exit(&rig);
 }

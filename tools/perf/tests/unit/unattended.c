@@ -15,7 +15,7 @@ static u64 nr_samples(struct rig *rig, const struct snapshot *snap)
 	while ((event = view_cursor__next(&cursor)))
 		nr += event->header.type == PERF_RECORD_SAMPLE &&
 		      layout__origin(&rig->history.layout, event)->time >= snap->view.start;
-	CHECK_EQ(view__tally(&snap->view, &rig->history.layout).samples, nr);
+	CHECK_EQ(view__counts(&snap->view, &rig->history.layout).samples, nr);
 	return nr;
 }
 
@@ -26,10 +26,10 @@ static void follow(struct rig *rig, u64 duration, int per_ms, bool disk)
 		struct snapshot *snap;
 
 		rig__run(rig, 100 * MS, per_ms);
-		queue__follow(&rig->queue, rig->now);
-		while (disk && (snap = queue__overflow(&rig->queue))) {
+		snapshot_queue__follow(&rig->queue, rig->now);
+		while (disk && (snap = snapshot_queue__overflow(&rig->queue))) {
 			CHECK(!snap->view.open);
-			queue__remove(&rig->queue, snap);
+			snapshot_queue__remove(&rig->queue, snap);
 		}
 	}
 }
@@ -52,14 +52,14 @@ UNIT_TEST(aftermath_outlasts_the_window)
 
 	CHECK_EQ(rig.queue.deadline, NEVER);
 	CHECK_EQ(nr_samples(&rig, first), (1 + 2 + 5) * 4000);
-	queue__remove(&rig.queue, first);
+	snapshot_queue__remove(&rig.queue, first);
 	CHECK_EQ(nr_samples(&rig, empty), (3 + 2 + 2) * 4000);
 	CHECK_EQ(nr_samples(&rig, second), 10 * 4000);
 
 	/* One may be dropped while it is open. */
 	first = rig__take(&rig);
 	follow(&rig, 5 * SEC, 4, false);
-	queue__remove(&rig.queue, first);
+	snapshot_queue__remove(&rig.queue, first);
 	rig__exit(&rig);
 }
 
@@ -75,7 +75,7 @@ UNIT_TEST(aftermath_is_cut_short_before_records_are_lost)
 	follow(&rig, 60 * SEC, 4, true);
 	CHECK_EQ(rig.queue.length, 0);
 	CHECK_EQ(rig.queue.nr_cut_short, 2);
-	CHECK_EQ(rig.feed.lost.at_cap + rig.history.cut_bytes, 0);
+	CHECK_EQ(rig.store.lost.at_cap + rig.history.cut_bytes, 0);
 	rig__exit(&rig);
 }
 
@@ -93,12 +93,12 @@ static unsigned int owners_snapshots(enum queue_full policy, unsigned int length
 		if (i % 3 == 2)
 			CHECK(rig__take(&rig) || length < 4);
 		else if (members)
-			CHECK(queue__take_for_member(&rig.queue, rig.now, &refusal) || i);
-		CHECK(rig.queue.nr_by_members <= length);
+			CHECK(snapshot_queue__take_for_group(&rig.queue, rig.now, &refusal) || i);
+		CHECK(rig.queue.nr_by_group <= length);
 	}
 	follow(&rig, 5 * SEC, 8, true);
-	queue__for_each(&rig.queue, snap) {
-		if (!snap->take.by_member) {
+	snapshot_queue__for_each(&rig.queue, snap) {
+		if (!snap->take.by_group) {
 			CHECK_EQ(nr_samples(&rig, snap), 4 * 8000);
 			kept++;
 		}

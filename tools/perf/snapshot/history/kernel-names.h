@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_HISTORY_KSYMS_H
-#define __PERF_SNAPSHOT_HISTORY_KSYMS_H
+#ifndef __PERF_SNAPSHOT_HISTORY_KERNEL_NAMES_H
+#define __PERF_SNAPSHOT_HISTORY_KERNEL_NAMES_H
 
 #include <linux/compiler.h>
 #include <linux/types.h>
@@ -14,20 +14,21 @@ union perf_event;
  * exist at one moment, and the CGROUP records of the cgroups made since the start.
  * NULL if there are none. A set that is shared never changes.
  */
-struct ksyms {
+struct kernel_names {
 	unsigned int	refs;
 	size_t		size, capacity;
 	char		records[] __aligned(8);
 };
 
-static inline struct ksyms *ksyms__get(struct ksyms *set)
+static inline struct kernel_names *kernel_names__get(struct kernel_names *set)
 {
 	if (set)
 		set->refs++;
 	return set;
 }
 
-void ksyms__put(struct ksyms *set, struct budget *budget);
-int ksyms__apply(struct ksyms **set, struct budget *budget, const union perf_event *event);
+void kernel_names__put(struct kernel_names *set, struct budget *budget);
+int kernel_names__apply(struct kernel_names **set, struct budget *budget,
+			const union perf_event *event);
 
-#endif /* __PERF_SNAPSHOT_HISTORY_KSYMS_H */
+#endif /* __PERF_SNAPSHOT_HISTORY_KERNEL_NAMES_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_VALUES_H
-#define __PERF_SNAPSHOT_VALUES_H
+#ifndef __PERF_SNAPSHOT_TRIGGER_VALUES_H
+#define __PERF_SNAPSHOT_TRIGGER_VALUES_H
 
 #include <linux/time64.h>
 #include <linux/types.h>
@@ -29,4 +29,4 @@ int value__parse_pressure(const char *text, struct pressure_limit *limit);
 /* From 0, which needs no unit, to VALUE_MAX_TIME. */
 int value__parse_time(const char *text, u64 *ns);
 
-#endif /* __PERF_SNAPSHOT_VALUES_H */
+#endif /* __PERF_SNAPSHOT_TRIGGER_VALUES_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_HISTORY_RELAY_H
-#define __PERF_SNAPSHOT_HISTORY_RELAY_H
+#ifndef __PERF_SNAPSHOT_HISTORY_SWITCH_IN_RINGS_H
+#define __PERF_SNAPSHOT_HISTORY_SWITCH_IN_RINGS_H
 
 #include "sched/switch-in/hooks.h"
 
@@ -8,20 +8,21 @@ struct record_layout;
 struct rings;
 
 /* Rings like the kernel's for --switch-in's records, so that they are merged with the rest. */
-struct relay {
+struct switch_in_rings {
 	struct switch_in	*switch_in;
-	struct relay_ring	*rings;
+	struct switch_in_ring	*rings;
 	int			nr_rings;
 	const struct record_layout *layout;
 	u64			complete_until;
 };
 
 /* @switch_in may be NULL. Returns 0 or a negative errno. */
-int relay__init(struct relay *relay, struct switch_in *switch_in, struct rings *rings);
-void relay__exit(struct relay *relay);
+int switch_in_rings__init(struct switch_in_rings *copies, struct switch_in *switch_in,
+			  struct rings *rings);
+void switch_in_rings__exit(struct switch_in_rings *copies);
 /* Of these rings, and of the kernel's that --switch-in and --wakeups fill them from. */
-u64 relay__memory(const struct relay *relay);
+u64 switch_in_rings__memory(const struct switch_in_rings *copies);
 /* Returns the time up to which the rings have every record: NEVER, unless one has filled up. */
-u64 relay__fill(struct relay *relay, bool count_losses);
+u64 switch_in_rings__fill(struct switch_in_rings *copies, bool count_losses);
 
-#endif /* __PERF_SNAPSHOT_HISTORY_RELAY_H */
+#endif /* __PERF_SNAPSHOT_HISTORY_SWITCH_IN_RINGS_H */

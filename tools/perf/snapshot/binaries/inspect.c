@@ -11,14 +11,14 @@
 #include <string.h>
 #include <unistd.h>
 #include "snapshot/binaries/elf.h"
-#include "snapshot/binaries/image.h"
+#include "snapshot/binaries/inspect.h"
 #include "snapshot/binaries/locate.h"
-#include "snapshot/binaries/look.h"
+#include "snapshot/binaries/symbol-image.h"
 
 #define MAX_USERS 256
 
 /* A job that hangs outlives the recorder, so it brings what it needs. */
-struct look {
+struct inspection {
 	struct binary	binary;
 	clockid_t	clock;
 	bool		keep_symbols;
@@ -33,7 +33,7 @@ static int read_contents(int fd, bool keep_symbols, struct binary_facts *facts)
 
 	if (elf) {
 		elf__build_id(elf, &facts->build_id);
-		facts->image = keep_symbols ? image__get(elf, fd, facts) : NULL;
+		facts->image = keep_symbols ? symbol_image__get(elf, fd, facts) : NULL;
 		elf_end(elf);
 	}
 	/* Only now is it known that the time stamps were of these contents. */
@@ -43,29 +43,29 @@ static int read_contents(int fd, bool keep_symbols, struct binary_facts *facts)
 }
 
 /* The latest process to need it is the likeliest to be there still. */
-static int open_through_any_user(struct look *look)
+static int open_through_any_user(struct inspection *inspection)
 {
-	struct binary *binary = &look->binary;
+	struct binary *binary = &inspection->binary;
 	int fd = -ESTALE;
 
 	for (unsigned int i = binary->nr_users; i && fd == -ESTALE; i--) {
 		binary->place.user = binary->users[i - 1];
-		fd = locate__mapped(&binary->place, look->clock, &binary->facts);
+		fd = locate__mapped(&binary->place, inspection->clock, &binary->facts);
 	}
 	return fd;
 }
 
-static int look_once(struct look *look)
+static int inspect_once(struct inspection *inspection)
 {
-	struct binary_facts *facts = &look->binary.facts;
+	struct binary_facts *facts = &inspection->binary.facts;
 	int err, fd;
 
-	image__put(facts->image);
+	symbol_image__put(facts->image);
 	memset(facts, 0, sizeof(*facts));
-	fd = open_through_any_user(look);
+	fd = open_through_any_user(inspection);
 	if (fd < 0)
 		return fd;
-	err = read_contents(fd, look->keep_symbols, facts);
+	err = read_contents(fd, inspection->keep_symbols, facts);
 	close(fd);
 	return err;
 }
@@ -77,9 +77,9 @@ static bool needs_proof(const struct binary_facts *facts, const struct binary_us
 }
 
 /* A file that has just changed, if only in its name, leaves each of its users in doubt. */
-static void keep_proven_users(struct look *look)
+static void keep_proven_users(struct inspection *inspection)
 {
-	struct binary *binary = &look->binary;
+	struct binary *binary = &inspection->binary;
 	struct binary_place place = binary->place;
 	unsigned int nr = 0;
 
@@ -88,7 +88,7 @@ static void keep_proven_users(struct look *look)
 		if (!needs_proof(&binary->facts, &place.user))
 			continue;
 		if (place.user.mapping_id == binary->place.user.mapping_id ? binary->facts.proven :
-		    locate__proves(&place, look->clock, &binary->facts.version))
+		    locate__proves(&place, inspection->clock, &binary->facts.version))
 			binary->users[nr++] = place.user;
 	}
 	binary->nr_users = nr;
@@ -98,47 +98,47 @@ static void keep_proven_users(struct look *look)
 
 static void run(struct fs_job *job)
 {
-	struct look *look = container_of(job, struct look, binary.job);
-	int err = look_once(look);
+	struct inspection *inspection = container_of(job, struct inspection, binary.job);
+	int err = inspect_once(inspection);
 
 	/* It changed as it was read, perhaps only by losing its name. */
-	if (err == -ESTALE && look->binary.facts.version.ino)
-		err = look_once(look);
-	look->binary.facts.err = err;
-	keep_proven_users(look);
+	if (err == -ESTALE && inspection->binary.facts.version.ino)
+		err = inspect_once(inspection);
+	inspection->binary.facts.err = err;
+	keep_proven_users(inspection);
 }
 
 static void destroy(struct fs_job *job)
 {
-	struct look *look = container_of(job, struct look, binary.job);
+	struct inspection *inspection = container_of(job, struct inspection, binary.job);
 
-	image__put(look->binary.facts.image);
-	free(look->binary.users);
-	free(look);
+	symbol_image__put(inspection->binary.facts.image);
+	free(inspection->binary.users);
+	free(inspection);
 }
 
 size_t binary__size(const struct mapped_file *file)
 {
-	return sizeof(struct look) + strlen(file->name) + 1;
+	return sizeof(struct inspection) + strlen(file->name) + 1;
 }
 
 struct binary *binary__new(struct mapped_file *file, clockid_t clock, bool keep_symbols)
 {
 	size_t len = strlen(file->name), suffix = strlen(DELETED_SUFFIX);
-	struct look *look = calloc(1, binary__size(file));
+	struct inspection *inspection = calloc(1, binary__size(file));
 
-	if (!look)
+	if (!inspection)
 		return NULL;
 	if (len > suffix && !strcmp(file->name + len - suffix, DELETED_SUFFIX))
 		len -= suffix;
-	look->clock = clock;
-	look->keep_symbols = keep_symbols;
-	look->binary = (struct binary){
+	inspection->clock = clock;
+	inspection->keep_symbols = keep_symbols;
+	inspection->binary = (struct binary){
 		.file = file,
-		.place = { .path = memcpy(look->path, file->name, len), .id = file->id },
+		.place = { .path = memcpy(inspection->path, file->name, len), .id = file->id },
 		.job = { .run = run, .destroy = destroy },
 	};
-	return &look->binary;
+	return &inspection->binary;
 }
 
 bool binary__add_user(struct binary *binary, const struct binary_user *user)

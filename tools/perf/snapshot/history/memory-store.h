@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_HISTORY_FEED_H
-#define __PERF_SNAPSHOT_HISTORY_FEED_H
+#ifndef __PERF_SNAPSHOT_HISTORY_MEMORY_STORE_H
+#define __PERF_SNAPSHOT_HISTORY_MEMORY_STORE_H
 
 #include <linux/types.h>
 #include <stdbool.h>
@@ -10,7 +10,7 @@ struct task;
 struct task_table;
 union perf_event;
 
-struct feed_losses {
+struct store_losses {
 	/* Records that the kernel found no room for. */
 	u64	in_rings;
 	u64	in_hardware;
@@ -22,18 +22,18 @@ struct feed_losses {
 };
 
 /* Takes each record, in time order, to the task table and to history. */
-struct feed {
+struct memory_store {
 	struct snapshot_queue	*queue;
 	struct task_table	*tasks;
 	/* Called, if set, for a sampled task that the table is not sure of. */
-	void			(*look_up)(struct feed *feed, u32 pid, u32 tid, u64 time);
-	struct feed_losses	lost;
+	void			(*look_up)(struct memory_store *store, u32 pid, u32 tid, u64 time);
+	struct store_losses	lost;
 	/* Counted in @lost.in_rings ahead of the kernel's own LOST records. */
 	u64			announced;
 };
 
-void feed__record(void *feed, const union perf_event *event);
-int feed__describe(struct feed *feed, const union perf_event *event, u64 time);
-void feed__lost_so_far(struct feed *feed, u64 total, int cpu, u64 time);
+void memory_store__add(void *store, const union perf_event *event);
+int memory_store__describe(struct memory_store *store, const union perf_event *event, u64 time);
+void memory_store__lost_so_far(struct memory_store *store, u64 total, int cpu, u64 time);
 
-#endif /* __PERF_SNAPSHOT_HISTORY_FEED_H */
+#endif /* __PERF_SNAPSHOT_HISTORY_MEMORY_STORE_H */

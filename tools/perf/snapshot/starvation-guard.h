@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_GUARD_H
-#define __PERF_SNAPSHOT_GUARD_H
+#ifndef __PERF_SNAPSHOT_STARVATION_GUARD_H
+#define __PERF_SNAPSHOT_STARVATION_GUARD_H
 
 #include <linux/types.h>
 #include <pthread.h>
@@ -26,4 +26,4 @@ void starvation_guard__expect(struct starvation_guard *guard, u64 within_ns);
 void starvation_guard__relax(struct starvation_guard *guard);
 void starvation_guard__stop(struct starvation_guard *guard);
 
-#endif /* __PERF_SNAPSHOT_GUARD_H */
+#endif /* __PERF_SNAPSHOT_STARVATION_GUARD_H */

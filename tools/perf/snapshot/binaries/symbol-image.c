@@ -13,12 +13,12 @@
 #include "common/spawn.h"
 #include "snapshot/binaries/cache.h"
 #include "snapshot/binaries/elf.h"
-#include "snapshot/binaries/image.h"
 #include "snapshot/binaries/locate.h"
+#include "snapshot/binaries/symbol-image.h"
 
 #define DISK_ALLOWED (1ULL << 30)
 
-struct room {
+struct quota {
 	u64	used, allowed;
 };
 
@@ -27,12 +27,12 @@ static struct {
 	/* Never held across I/O. */
 	pthread_mutex_t		lock;
 	struct list_head	all;
-	struct room		memory, disk;
+	struct quota		memory, disk;
 	unsigned long		nr_open, max_open;
 	bool			unwind;
 } images;
 
-void images__init(unsigned long max_open, bool unwind)
+void symbol_images__init(unsigned long max_open, bool unwind)
 {
 	mutex__init_inheriting(&images.lock);
 	INIT_LIST_HEAD(&images.all);
@@ -41,30 +41,30 @@ void images__init(unsigned long max_open, bool unwind)
 	images.unwind = unwind;
 }
 
-u64 images__allow(u64 memory)
+u64 symbol_images__allow(u64 memory)
 {
 	__atomic_store_n(&images.memory.allowed, memory, __ATOMIC_RELAXED);
 	return __atomic_load_n(&images.memory.used, __ATOMIC_RELAXED);
 }
 
 /* At most half of what is left, so that no binary shuts out the others. */
-static bool room__take(struct room *room, u64 size)
+static bool quota__take(struct quota *quota, u64 size)
 {
-	if (room->used + 2 * size > __atomic_load_n(&room->allowed, __ATOMIC_RELAXED))
+	if (quota->used + 2 * size > __atomic_load_n(&quota->allowed, __ATOMIC_RELAXED))
 		return false;
-	__atomic_add_fetch(&room->used, size, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&quota->used, size, __ATOMIC_RELAXED);
 	return true;
 }
 
-static bool take_room(struct image *image)
+static bool take_room(struct symbol_image *image)
 {
 	bool taken;
 
 	pthread_mutex_lock(&images.lock);
 	taken = images.nr_open < images.max_open;
-	image->on_disk = taken && !room__take(&images.memory, image->size);
+	image->on_disk = taken && !quota__take(&images.memory, image->size);
 	if (image->on_disk)
-		taken = room__take(&images.disk, image->size);
+		taken = quota__take(&images.disk, image->size);
 	images.nr_open += taken;
 	pthread_mutex_unlock(&images.lock);
 	return taken;
@@ -72,7 +72,7 @@ static bool take_room(struct image *image)
 
 static void close_file(struct fs_job *job)
 {
-	struct image *image = container_of(job, struct image, closing);
+	struct symbol_image *image = container_of(job, struct symbol_image, closing);
 
 	if (image->fd >= 0)
 		close(image->fd);
@@ -80,17 +80,17 @@ static void close_file(struct fs_job *job)
 
 static void give_back(struct fs_job *job)
 {
-	struct image *image = container_of(job, struct image, closing);
-	struct room *room = image->on_disk ? &images.disk : &images.memory;
+	struct symbol_image *image = container_of(job, struct symbol_image, closing);
+	struct quota *quota = image->on_disk ? &images.disk : &images.memory;
 
 	pthread_mutex_lock(&images.lock);
-	__atomic_sub_fetch(&room->used, image->size, __ATOMIC_RELAXED);
+	__atomic_sub_fetch(&quota->used, image->size, __ATOMIC_RELAXED);
 	images.nr_open--;
 	pthread_mutex_unlock(&images.lock);
 	free(image);
 }
 
-void image__put(struct image *image)
+void symbol_image__put(struct symbol_image *image)
 {
 	bool last;
 
@@ -110,7 +110,7 @@ void image__put(struct image *image)
 }
 
 /* A stripped binary has the build id of the whole one. */
-static bool is_of(const struct image *image, const struct binary_facts *facts)
+static bool is_of(const struct symbol_image *image, const struct binary_facts *facts)
 {
 	if (!facts->build_id.size)
 		return !memcmp(&image->version, &facts->version, sizeof(image->version));
@@ -118,9 +118,9 @@ static bool is_of(const struct image *image, const struct binary_facts *facts)
 	       !memcmp(image->build_id.data, facts->build_id.data, BUILD_ID_SIZE);
 }
 
-static struct image *find(const struct binary_facts *facts)
+static struct symbol_image *find(const struct binary_facts *facts)
 {
-	struct image *image, *found = NULL;
+	struct symbol_image *image, *found = NULL;
 
 	pthread_mutex_lock(&images.lock);
 	list_for_each_entry(image, &images.all, node) {
@@ -134,11 +134,11 @@ static struct image *find(const struct binary_facts *facts)
 	return found;
 }
 
-static int fill(struct image *image, Elf *elf, int from)
+static int fill(struct symbol_image *image, Elf *elf, int from)
 {
 	int err;
 
-	image->fd = image->on_disk ? cache__open_scratch(image->size) :
+	image->fd = image->on_disk ? binary_cache__open_scratch(image->size) :
 				     memfd_create("symbols", MFD_CLOEXEC);
 	/* libelf holds the offsets of all sections against the file's size. */
 	if (image->fd < 0 || ftruncate(image->fd, (off_t)image->version.size))
@@ -147,9 +147,9 @@ static int fill(struct image *image, Elf *elf, int from)
 	return err ?: file_version__matches(from, &image->version) ? 0 : -ESTALE;
 }
 
-struct image *image__get(Elf *elf, int fd, const struct binary_facts *facts)
+struct symbol_image *symbol_image__get(Elf *elf, int fd, const struct binary_facts *facts)
 {
-	struct image *image = find(facts);
+	struct symbol_image *image = find(facts);
 
 	if (image)
 		return image;
@@ -166,7 +166,7 @@ struct image *image__get(Elf *elf, int fd, const struct binary_facts *facts)
 		return NULL;
 	}
 	if (fill(image, elf, fd)) {
-		image__put(image);
+		symbol_image__put(image);
 		return NULL;
 	}
 	pthread_mutex_lock(&images.lock);

@@ -9,8 +9,8 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 #include "common/clock.h"
-#include "snapshot/guard.h"
 #include "common/spawn.h"
+#include "snapshot/starvation-guard.h"
 
 static void *guard_thread(void *arg)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_LOOK_H
-#define __PERF_SNAPSHOT_LOOK_H
+#ifndef __PERF_SNAPSHOT_BINARIES_INSPECT_H
+#define __PERF_SNAPSHOT_BINARIES_INSPECT_H
 
 #include <time.h>
 #include "snapshot/binaries/binary.h"
@@ -12,4 +12,4 @@ struct binary *binary__new(struct mapped_file *file, clockid_t clock, bool keep_
 /* Before its job is added. False if it has as many as it can. */
 bool binary__add_user(struct binary *binary, const struct binary_user *user);
 
-#endif /* __PERF_SNAPSHOT_LOOK_H */
+#endif /* __PERF_SNAPSHOT_BINARIES_INSPECT_H */

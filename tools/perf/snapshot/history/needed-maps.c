@@ -12,73 +12,73 @@
 #include "snapshot/binaries/binary.h"
 #include "snapshot/history/files.h"
 #include "snapshot/history/history.h"
-#include "snapshot/history/hits.h"
 #include "snapshot/history/mappings.h"
+#include "snapshot/history/needed-maps.h"
 
 /* The most other segments of a file on each side of its code. */
 #define MAX_SEGMENTS	4
 #define MAX_COMPANIONS	(2 * MAX_SEGMENTS + 1)
 
 struct search {
-	struct hits		*hits;
+	struct needed_maps		*needed;
 	struct address_space	*space;
 	u64			chunk, time;
 	/* The span or gap of the last address. */
 	u64			start, size;
 };
 
-static void add(struct hits *hits, struct span *span)
+static void add(struct needed_maps *needed, struct span *span)
 {
 	if (span)
-		hits->all[hits->nr++].span = span;
+		needed->all[needed->nr++].span = span;
 }
 
 /* Some unwinders find their tables, and the load address, through a file's other segments. */
-static void add_segments(struct hits *hits, const struct span *code,
+static void add_segments(struct needed_maps *needed, const struct span *code,
 			 struct span *(*step)(const struct span *))
 {
 	struct span *span = step(code);
 
 	for (int i = 0; i < MAX_SEGMENTS && span && span->map.file == code->map.file; i++) {
 		if (!(span->map.prot & PROT_EXEC))
-			add(hits, span);
+			add(needed, span);
 		span = step(span);
 	}
 }
 
 /* What a reader must have seen first, to make sense of @span. */
-static void add_companions(struct hits *hits, const struct address_space *space,
+static void add_companions(struct needed_maps *needed, const struct address_space *space,
 			   const struct span *span)
 {
 	if (span->map.file->is_binary) {
-		add_segments(hits, span, span__prev);
-		add_segments(hits, span, span__next);
+		add_segments(needed, span, span__prev);
+		add_segments(needed, span, span__next);
 	} else if (!strcmp(span->map.file->name, "[vdso]")) {
 		/* The program tells which of the kernel's vDSOs this is. */
 		if (!space->is_wide && space->program)
-			add(hits, space__find(space, space->program));
+			add(needed, space__find(space, space->program));
 	} else if (space->jit_dump) {
-		add(hits, space__find(space, space->jit_dump));
+		add(needed, space__find(space, space->jit_dump));
 	}
 }
 
 static void add_lead(struct search *search, struct span *span)
 {
-	struct hits *hits = search->hits;
-	unsigned int first = hits->nr;
+	struct needed_maps *needed = search->needed;
+	unsigned int first = needed->nr;
 
-	for (unsigned int i = 0; i < hits->nr; i++) {
-		if (hits->all[i].span == span && hits->all[i].lead == i)
+	for (unsigned int i = 0; i < needed->nr; i++) {
+		if (needed->all[i].span == span && needed->all[i].lead == i)
 			return;
 	}
-	if (hits->nr + MAX_COMPANIONS >= HITS_MAX) {
-		hits->forgotten = true;
+	if (needed->nr + MAX_COMPANIONS >= NEEDED_MAPS_MAX) {
+		needed->forgotten = true;
 		return;
 	}
-	add_companions(hits, search->space, span);
-	add(hits, span);
-	for (unsigned int i = first; i < hits->nr; i++)
-		hits->all[i].lead = hits->nr - 1;
+	add_companions(needed, search->space, span);
+	add(needed, span);
+	for (unsigned int i = first; i < needed->nr; i++)
+		needed->all[i].lead = needed->nr - 1;
 	space__touch(search->space, span);
 }
 
@@ -95,7 +95,7 @@ static struct span *look_up(struct search *search, u64 addr)
 static void hit(struct search *search, struct span *span)
 {
 	if (search->space->has_forgotten && mapping__is_forgotten(&span->map))
-		search->hits->forgotten = true;
+		search->needed->forgotten = true;
 	if (span->noted_in == search->chunk)
 		map_note__hit(span->note, search->time);
 	else
@@ -126,21 +126,21 @@ static void try_words(struct search *search, const u64 *word, const u64 *end)
 	}
 }
 
-void hits__find(struct hits *hits, const struct history *history, const struct process *process,
-		const union perf_event *sample)
+void needed_maps__find(struct needed_maps *needed, const struct history *history,
+		       const struct process *process, const union perf_event *sample)
 {
 	const struct record_origin *from = layout__origin(&history->layout, sample);
 	/* The sample's own address comes right before its origin, and a data address after it. */
 	const u64 *ip = (const u64 *)from - 1, *rest = (const u64 *)(from + 1);
 	const u64 *end = (const void *)sample + sample->header.size;
 	struct search search = {
-		.hits = hits, .space = process->maps, .time = from->time,
+		.needed = needed, .space = process->maps, .time = from->time,
 		.chunk = history->last_seq,
 	};
 	struct span *span = look_up(&search, *ip);
 
-	hits->nr = 0;
-	hits->forgotten = false;
+	needed->nr = 0;
+	needed->forgotten = false;
 	if (span)
 		hit(&search, span);
 	try_words(&search, rest, end);
@@ -150,24 +150,24 @@ void hits__find(struct hits *hits, const struct history *history, const struct p
 		hit(&search, span);
 }
 
-size_t hits__size(const struct hits *hits)
+size_t needed_maps__size(const struct needed_maps *needed)
 {
-	return hits->nr * sizeof(struct map_note);
+	return needed->nr * sizeof(struct map_note);
 }
 
-void hits__note(const struct hits *hits, struct history *history, const struct process *process,
-		u64 time)
+void needed_maps__note(const struct needed_maps *needed, struct history *history,
+		       const struct process *process, u64 time)
 {
-	struct file_holder *holder = history->files->holder;
+	struct binary_binder *binder = history->files->binder;
 
-	for (unsigned int i = 0; i < hits->nr; i++) {
-		const struct hit *hit = &hits->all[i];
-		struct span *span = hit->span, *lead = hits->all[hit->lead].span;
+	for (unsigned int i = 0; i < needed->nr; i++) {
+		const struct needed_map *hit = &needed->all[i];
+		struct span *span = hit->span, *lead = needed->all[hit->lead].span;
 		struct map_note *note;
 
 		/* A file's other segments go by its code's binary. */
 		if (span->map.file->is_binary && (span == lead || span->map.file != lead->map.file))
-			holder->bind(holder, &span->map, process, time);
+			binder->bind(binder, &span->map, process, time);
 		note = history__note_map(history, process->pid, &span->map, hit->lead - i, time);
 		if (span == lead) {
 			span->note = note;

@@ -5,7 +5,7 @@
 #include <string.h>
 #include "common/text.h"
 #include "common/units.h"
-#include "snapshot/values.h"
+#include "snapshot/trigger/values.h"
 
 const char *const pressure_names[PRESSURE__MAX] = {
 	[PRESSURE__CPU]		= "cpu",

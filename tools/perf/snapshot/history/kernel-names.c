@@ -3,24 +3,24 @@
 #include <perf/event.h>
 #include <string.h>
 #include "snapshot/history/budget.h"
-#include "snapshot/history/ksyms.h"
+#include "snapshot/history/kernel-names.h"
 
 /* No record says that a cgroup is gone, so the oldest names give way. */
 #define MAX_CGROUP_BYTES (64UL * 1024)
 
-void ksyms__put(struct ksyms *set, struct budget *budget)
+void kernel_names__put(struct kernel_names *set, struct budget *budget)
 {
 	if (set && !--set->refs)
 		budget__free(budget, set, sizeof(*set) + set->capacity);
 }
 
-static void ksyms__append(struct ksyms *set, const union perf_event *event)
+static void kernel_names__append(struct kernel_names *set, const union perf_event *event)
 {
 	memcpy(set->records + set->size, event, event->header.size);
 	set->size += event->header.size;
 }
 
-static size_t cgroup_bytes(const struct ksyms *set)
+static size_t cgroup_bytes(const struct kernel_names *set)
 {
 	size_t bytes = 0;
 
@@ -34,9 +34,10 @@ static size_t cgroup_bytes(const struct ksyms *set)
 }
 
 /* Replaces the caller's reference in @set with one to the set after @event. */
-int ksyms__apply(struct ksyms **set, struct budget *budget, const union perf_event *event)
+int kernel_names__apply(struct kernel_names **set, struct budget *budget,
+			const union perf_event *event)
 {
-	struct ksyms *old = *set, *new;
+	struct kernel_names *old = *set, *new;
 	size_t old_size = old ? old->size : 0, capacity = old_size + event->header.size;
 	bool is_symbol = event->header.type == PERF_RECORD_KSYMBOL;
 	size_t names = cgroup_bytes(old);
@@ -54,13 +55,13 @@ int ksyms__apply(struct ksyms **set, struct budget *budget, const union perf_eve
 			names -= known->header.size;
 		else if (known->header.type == PERF_RECORD_CGROUP || !is_symbol ||
 			 known->ksymbol.addr != event->ksymbol.addr)
-			ksyms__append(new, known);
+			kernel_names__append(new, known);
 		at += known->header.size;
 	}
 	if (!is_symbol || !(event->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
-		ksyms__append(new, event);
+		kernel_names__append(new, event);
 
-	ksyms__put(old, budget);
+	kernel_names__put(old, budget);
 	*set = new;
 	return 0;
 }

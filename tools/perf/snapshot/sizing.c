@@ -11,7 +11,7 @@
 #include <internal/lib.h>
 #include "snapshot/history/budget.h"
 #include "snapshot/history/history.h"
-#include "snapshot/plan.h"
+#include "snapshot/sizing.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/record.h"
@@ -64,7 +64,7 @@ static u64 samples_per_second(struct evsel *evsel)
 	return 0;
 }
 
-struct data_rate plan__rate(struct evlist *evlist, struct record_opts *opts)
+struct data_rate sizing__rate(struct evlist *evlist, struct record_opts *opts)
 {
 	struct data_rate rate = { .partial = opts->record_switch_events };
 	int nr_cpus = perf_cpu_map__nr(evlist->core.user_requested_cpus);
@@ -95,7 +95,7 @@ struct data_rate plan__rate(struct evlist *evlist, struct record_opts *opts)
  * The cap, for @asked or else by default. Being killed at a cgroup's limit would
  * lose the whole queue, so it keeps well within the @room that is left there.
  */
-u64 plan__memory(u64 asked, u64 room)
+u64 sizing__memory(u64 asked, u64 room)
 {
 	u64 ram = (u64)sysconf(_SC_PHYS_PAGES) * page_size;
 	u64 most = room > UNCAPPED_MEMORY ? (room - UNCAPPED_MEMORY) / 4 * 3 : 0;
@@ -108,8 +108,8 @@ u64 plan__memory(u64 asked, u64 room)
 }
 
 /* Unless they have been given a size. */
-void plan__grow_rings(struct record_opts *opts, int nr_rings, const struct data_rate *rate,
-		      u64 memory)
+void sizing__grow_rings(struct record_opts *opts, int nr_rings, const struct data_rate *rate,
+			u64 memory)
 {
 	u64 usual = evlist__mmap_size(UINT_MAX) - page_size, size = usual;
 	u64 spare = memory / RINGS_SHARE;
@@ -127,7 +127,7 @@ void plan__grow_rings(struct record_opts *opts, int nr_rings, const struct data_
 }
 
 /* The memory that the evlist's rings take beyond perf's default. */
-u64 plan__ring_growth(const struct evlist *evlist)
+u64 sizing__ring_growth(const struct evlist *evlist)
 {
 	u64 usual = evlist__mmap_size(UINT_MAX), size = evlist->core.mmap_len;
 
@@ -135,18 +135,18 @@ u64 plan__ring_growth(const struct evlist *evlist)
 }
 
 /* --switch-in's rings have their size whatever the cap. The default leaves history its share. */
-u64 plan__default_with_rings(u64 cap, u64 rings, u64 room)
+u64 sizing__default_with_rings(u64 cap, u64 rings, u64 room)
 {
 	u64 share = cap / RINGS_SHARE;
 
-	return rings > share ? max(cap, plan__memory(cap + rings - share, room)) : cap;
+	return rings > share ? max(cap, sizing__memory(cap + rings - share, room)) : cap;
 }
 
 /*
  * How often to drain the rings. It bounds the work of a take, the time for which
  * a new binary is not held, and how long starvation goes unnoticed.
  */
-u64 plan__tick(u64 ring_size, const struct data_rate *rate)
+u64 sizing__tick(u64 ring_size, const struct data_rate *rate)
 {
 	u64 tick = rate->per_cpu ? ring_size * NSEC_PER_SEC / rate->per_cpu / 4 : MAX_TICK;
 
@@ -156,7 +156,7 @@ u64 plan__tick(u64 ring_size, const struct data_rate *rate)
 /* The window's first and last chunks are only partly of use. */
 #define WINDOW_SLACK (2 * CHUNK_SIZE)
 
-u64 plan__window_that_fits(const struct budget *budget, u64 rate)
+u64 sizing__window_that_fits(const struct budget *budget, u64 rate)
 {
 	u64 bytes = budget__window(budget);
 	double ns;
@@ -168,7 +168,7 @@ u64 plan__window_that_fits(const struct budget *budget, u64 rate)
 }
 
 /* In whole megabytes, with a little to spare, since the tables differ from run to run. */
-u64 plan__memory_needed(const struct budget *budget, u64 rate, u64 window)
+u64 sizing__memory_needed(const struct budget *budget, u64 rate, u64 window)
 {
 	u64 bytes = (u64)((double)rate * (double)window / NSEC_PER_SEC) + WINDOW_SLACK;
 	u64 memory = bytes * 100 / BUDGET_WINDOW_PERCENT + budget->tables;

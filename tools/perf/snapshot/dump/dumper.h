@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef __PERF_SNAPSHOT_DUMP_WRITER_H
-#define __PERF_SNAPSHOT_DUMP_WRITER_H
+#ifndef __PERF_SNAPSHOT_DUMP_DUMPER_H
+#define __PERF_SNAPSHOT_DUMP_DUMPER_H
 
 #include <linux/list.h>
 #include <linux/types.h>
 #include <stdbool.h>
 #include <sys/types.h>
-#include "snapshot/dump/dump.h"
-#include "snapshot/dump/gate.h"
 #include "common/loop.h"
+#include "snapshot/dump/dump.h"
+#include "snapshot/dump/pause.h"
 
 struct snapshot_queue;
 
@@ -26,10 +26,10 @@ struct dump_request {
 };
 
 /* Decides which snapshot is written next, and writes it on a thread of its own. */
-struct writer {
+struct dumper {
 	struct watch		finished;
 	struct snapshot_queue	*queue;
-	const struct dump_setup	*setup;
+	const struct dump_config	*config;
 	struct list_head	requests;
 	/* The recorder is about to exit: write at normal priority, and only once. */
 	bool			final;
@@ -40,7 +40,7 @@ struct writer {
 	struct snapshot		*snap;
 	/* It was started only because they were. */
 	bool			can_wait;
-	struct gate		gate;
+	struct dump_pause		pause;
 	u64			started;
 	pid_t			tid;
 	struct dump_result	result;
@@ -54,16 +54,16 @@ struct writer {
 	char			last_error[512];
 };
 
-int writer__init(struct writer *writer, struct snapshot_queue *queue,
-		 const struct dump_setup *setup, struct loop *loop);
-void writer__exit(struct writer *writer);
+int dumper__init(struct dumper *dumper, struct snapshot_queue *queue,
+		 const struct dump_config *config, struct loop *loop);
+void dumper__exit(struct dumper *dumper);
 
-int writer__request(struct writer *writer, struct dump_request *request, const u64 *ids,
+int dumper__request(struct dumper *dumper, struct dump_request *request, const u64 *ids,
 		    unsigned int nr_ids);
-void writer__forget(struct dump_request *request);
-void writer__want_all(struct writer *writer);
-void writer__finish(struct writer *writer);
-void writer__advance(struct writer *writer);
-bool writer__progress(const struct writer *writer, char *buf, size_t size);
+void dumper__forget(struct dump_request *request);
+void dumper__want_all(struct dumper *dumper);
+void dumper__finish(struct dumper *dumper);
+void dumper__advance(struct dumper *dumper);
+bool dumper__progress(const struct dumper *dumper, char *buf, size_t size);
 
-#endif /* __PERF_SNAPSHOT_DUMP_WRITER_H */
+#endif /* __PERF_SNAPSHOT_DUMP_DUMPER_H */

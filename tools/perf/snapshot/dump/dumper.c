@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+#include "common/clock.h"
+#include "common/log.h"
+#include "common/spawn.h"
+#include "common/staged-file.h"
+#include "common/text.h"
+#include "snapshot/binaries/binary-holder.h"
+#include "snapshot/dump/dumper.h"
+#include "snapshot/dump/priority.h"
+#include "snapshot/history/queue.h"
+#include "util/debug.h"
+
+#define MIN_BACKOFF	(1ULL * NSEC_PER_SEC)
+#define MAX_BACKOFF	(60ULL * NSEC_PER_SEC)
+#define LONG_DUMP	(200ULL * NSEC_PER_MSEC)
+
+/* A new thread for each dump, since only root can undo a lowered priority. */
+static void *dump_thread(void *arg)
+{
+	struct dumper *dumper = arg;
+	pid_t tid = gettid();
+	int finished_fd = dumper->finished.fd;
+
+	/* First: once it is lowered, it may not run again until it is hurried. */
+	__atomic_store_n(&dumper->tid, tid, __ATOMIC_SEQ_CST);
+	if (!__atomic_load_n(&dumper->final, __ATOMIC_SEQ_CST))
+		priority__lower(tid);
+	prctl(PR_SET_NAME, "perf-dump");
+
+	dumper->err = snapshot__dump(dumper->snap, dumper->config, &dumper->result);
+
+	__atomic_store_n(&dumper->tid, 0, __ATOMIC_RELEASE);
+	eventfd_write(finished_fd, 1);
+	return NULL;
+}
+
+static void start(struct dumper *dumper, struct snapshot *snap)
+{
+	pthread_t thread;
+	int err;
+
+	binary_holder__submit(dumper->config->holder);
+	snap->writing = true;
+	dumper->snap = snap;
+	dumper->started = clock__ns(CLOCK_MONOTONIC);
+	memset(&dumper->result, 0, sizeof(dumper->result));
+
+	err = spawn_thread(&thread, dump_thread, dumper);
+	if (err) {
+		dumper->err = err;
+		eventfd_write(dumper->finished.fd, 1);
+	} else {
+		/* Joining could mean waiting for a starved thread. */
+		pthread_detach(thread);
+	}
+}
+
+/* There is one dump at a time, so whoever waits for any waits for this one. */
+static bool is_urgent(const struct dumper *dumper)
+{
+	struct snapshot *snap;
+
+	snapshot_queue__for_each(dumper->queue, snap) {
+		if (snap->wanted)
+			return true;
+	}
+	return snapshot_queue__is_pressed(dumper->queue);
+}
+
+static struct snapshot *first_complete(struct snapshot_queue *queue, bool only_wanted)
+{
+	struct snapshot *snap;
+
+	snapshot_queue__for_each(queue, snap) {
+		if (!snap->view.open && (snap->wanted || !only_wanted))
+			return snap;
+	}
+	return NULL;
+}
+
+/* Again and again: the thread may have seen no need to hurry, and lower itself only now. */
+static void hurry(struct dumper *dumper)
+{
+	pid_t tid = __atomic_load_n(&dumper->tid, __ATOMIC_SEQ_CST);
+
+	if (tid)
+		priority__restore(tid);
+}
+
+/* Starts the next dump, if one is due. Pauses or resumes the one under way. */
+void dumper__advance(struct dumper *dumper)
+{
+	struct snapshot *snap;
+
+	dump_pause__set(&dumper->pause,
+			dumper->snap && dumper->can_wait && !dumper->quiet && !is_urgent(dumper));
+	if (dumper->final)
+		hurry(dumper);
+	if (dumper->snap)
+		return;
+
+	snap = first_complete(dumper->queue, true);
+	dumper->can_wait = false;
+	if (!snap && !dumper->final && clock__ns(CLOCK_MONOTONIC) >= dumper->retry_at) {
+		snap = snapshot_queue__overflow(dumper->queue);
+		dumper->can_wait = !snap && dumper->quiet;
+	}
+	if (dumper->can_wait)
+		snap = first_complete(dumper->queue, false);
+	if (snap)
+		start(dumper, snap);
+}
+
+void dumper__forget(struct dump_request *request)
+{
+	if (!request->ids)
+		return;
+	list_del(&request->node);
+	free(request->ids);
+	request->ids = NULL;
+}
+
+static void notify(struct dumper *dumper, u64 id, const char *path, const char *error,
+		   const char *warning)
+{
+	struct dump_request *request, *next;
+
+	list_for_each_entry_safe(request, next, &dumper->requests, node) {
+		unsigned int left = 0;
+
+		for (unsigned int i = 0; i < request->nr_ids; i++) {
+			if (request->ids[i] != id)
+				request->ids[left++] = request->ids[i];
+		}
+		if (left == request->nr_ids)
+			continue;
+		request->nr_ids = left;
+		request->result(request, path, error, warning);
+		if (!left) {
+			dumper__forget(request);
+			request->done(request);
+		}
+	}
+}
+
+static void succeeded(struct dumper *dumper, struct snapshot *snap)
+{
+	const struct dump_result *result = &dumper->result;
+	char warning[512];
+	u64 id = snap->id;
+
+	dumper->nr_written++;
+	dumper->nr_rotated += result->nr_rotated;
+	dumper->nr_unsaved += result->nr_unsaved;
+	dumper->backoff = 0;
+	dumper->retry_at = 0;
+	snapshot_queue__remove(dumper->queue, snap);
+
+	log__info("Dump %s", result->path);
+	if (result->nr_unsaved) {
+		scnprintf(warning, sizeof(warning),
+			  "snapshot %" PRIu64 " may lack symbols: %u not cached, such as %s",
+			  id, result->nr_unsaved, result->why_unsaved);
+		text__tame(warning);
+		log__info("%s", warning);
+	}
+	notify(dumper, id, result->path, NULL, result->nr_unsaved ? warning : NULL);
+}
+
+static void failed(struct dumper *dumper, struct snapshot *snap)
+{
+	char buf[STRERR_BUFSIZE];
+
+	scnprintf(dumper->last_error, sizeof(dumper->last_error),
+		  "cannot write snapshot %" PRIu64 " to %.256s: %s%s; %s", snap->id,
+		  dumper->config->dir, str_error_r(-dumper->err, buf, sizeof(buf)),
+		  dumper->err == -ENOSPC ? ", as dumps leave a reserve of " DISK_RESERVE_TEXT : "",
+		  dumper->final ? "it is lost, as the recorder is exiting" :
+				  "it stays queued, so mend that and dump again");
+	/* The retries may go on for months. */
+	if (snap->wanted || !snap->failed || dumper->err != dumper->last_err)
+		log__error("%s", dumper->last_error);
+	dumper->last_err = dumper->err;
+
+	snap->writing = false;
+	snap->wanted = false;
+	snap->failed = true;
+	dumper->nr_errors++;
+	dumper->backoff = clamp(2 * dumper->backoff, (u64)MIN_BACKOFF, (u64)MAX_BACKOFF);
+	dumper->retry_at = clock__ns(CLOCK_MONOTONIC) + dumper->backoff;
+	notify(dumper, snap->id, NULL, dumper->last_error, NULL);
+}
+
+static void on_finished(struct watch *watch, u32 events __maybe_unused)
+{
+	struct dumper *dumper = container_of(watch, struct dumper, finished);
+	struct snapshot *snap = dumper->snap;
+	eventfd_t count;
+
+	if (eventfd_read(watch->fd, &count))
+		return;
+	dumper->snap = NULL;
+	if (dumper->err)
+		failed(dumper, snap);
+	else
+		succeeded(dumper, snap);
+}
+
+int dumper__init(struct dumper *dumper, struct snapshot_queue *queue,
+		 const struct dump_config *config, struct loop *loop)
+{
+	*dumper = (struct dumper){
+		.finished = { .fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), .ready = on_finished },
+		.queue = queue,
+		.config = config,
+	};
+	INIT_LIST_HEAD(&dumper->requests);
+	dump_pause__init(&dumper->pause);
+	if (dumper->finished.fd < 0)
+		return -errno;
+	return loop__add(loop, &dumper->finished, EPOLLIN);
+}
+
+/* No dump may be under way. */
+void dumper__exit(struct dumper *dumper)
+{
+	if (dumper->queue)
+		close(dumper->finished.fd);
+}
+
+void dumper__want_all(struct dumper *dumper)
+{
+	struct snapshot *snap;
+
+	snapshot_queue__for_each(dumper->queue, snap)
+		snap->wanted = true;
+}
+
+/* Asks for @ids, which must be queued, or for all if there are none. The queue is not empty. */
+int dumper__request(struct dumper *dumper, struct dump_request *request, const u64 *ids,
+		    unsigned int nr_ids)
+{
+	struct snapshot *snap;
+
+	request->nr_ids = 0;
+	request->ids = calloc(dumper->queue->length, sizeof(*ids));
+	if (!request->ids)
+		return -ENOMEM;
+
+	snapshot_queue__for_each(dumper->queue, snap) {
+		bool named = !nr_ids;
+
+		for (unsigned int i = 0; i < nr_ids; i++)
+			named |= ids[i] == snap->id;
+		if (named) {
+			snap->wanted = true;
+			request->ids[request->nr_ids++] = snap->id;
+		}
+	}
+	list_add_tail(&request->node, &dumper->requests);
+	return 0;
+}
+
+/* Whoever stops the recorder is waiting, and may not wait for long. */
+void dumper__finish(struct dumper *dumper)
+{
+	__atomic_store_n(&dumper->final, true, __ATOMIC_SEQ_CST);
+	dumper__want_all(dumper);
+}
+
+/* False unless dumping has gone on for long enough to be worth a word. */
+bool dumper__progress(const struct dumper *dumper, char *buf, size_t size)
+{
+	unsigned int waiting = 0;
+	struct snapshot *snap;
+
+	if (!dumper->snap || dumper->pause.paused ||
+	    clock__ns(CLOCK_MONOTONIC) - dumper->started < LONG_DUMP)
+		return false;
+	snapshot_queue__for_each(dumper->queue, snap)
+		waiting += snap->wanted && !snap->writing;
+	scnprintf(buf, size, "writing snapshot %" PRIu64 ": %u%%, %u more to go", dumper->snap->id,
+		  __atomic_load_n(&dumper->result.percent, __ATOMIC_RELAXED), waiting);
+	return true;
+}

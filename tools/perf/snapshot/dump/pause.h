@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_SNAPSHOT_DUMP_PAUSE_H
+#define __PERF_SNAPSHOT_DUMP_PAUSE_H
+
+#include <semaphore.h>
+#include <stdbool.h>
+
+/* Lets the recorder pause a dump, and never makes it wait for the dump's thread. */
+struct dump_pause {
+	bool	paused;
+	sem_t	resumed;
+};
+
+static inline void dump_pause__init(struct dump_pause *pause)
+{
+	pause->paused = false;
+	sem_init(&pause->resumed, 0, 0);
+}
+
+static inline void dump_pause__set(struct dump_pause *pause, bool paused)
+{
+	if (__atomic_exchange_n(&pause->paused, paused, __ATOMIC_RELAXED) && !paused)
+		sem_post(&pause->resumed);
+}
+
+static inline void dump_pause__wait(struct dump_pause *pause)
+{
+	while (__atomic_load_n(&pause->paused, __ATOMIC_RELAXED))
+		sem_wait(&pause->resumed);
+}
+
+#endif /* __PERF_SNAPSHOT_DUMP_PAUSE_H */

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <linux/kernel.h>
+#include <stdlib.h>
+#include <string.h>
+#include "common/clock.h"
+#include "sched/switch-in/state.h"
+#include "snapshot/history/rings.h"
+#include "snapshot/history/switch-in-rings.h"
+
+/* What does not fit waits in the kernel's ring, for the next round of the same drain. */
+#define RING_SIZE (64UL << 10)
+
+struct switch_in_ring {
+	struct perf_event_mmap_page	page;
+	char				data[RING_SIZE] __aligned(8);
+	/* Of the latest record. */
+	u64				time;
+};
+
+int switch_in_rings__init(struct switch_in_rings *copies, struct switch_in *switch_in,
+			  struct rings *rings)
+{
+	copies->switch_in = switch_in;
+	copies->layout = &rings->layout;
+	copies->nr_rings = switch_in__nr_rings(switch_in);
+	if (!copies->nr_rings)
+		return 0;
+	copies->rings = calloc(copies->nr_rings, sizeof(*copies->rings));
+	if (!copies->rings)
+		return -ENOMEM;
+	for (int i = 0; i < copies->nr_rings; i++)
+		rings__add(rings, &copies->rings[i].page, copies->rings[i].data, RING_SIZE,
+			   i)->never_drops = true;
+	return 0;
+}
+
+void switch_in_rings__exit(struct switch_in_rings *copies)
+{
+	free(copies->rings);
+}
+
+u64 switch_in_rings__memory(const struct switch_in_rings *copies)
+{
+	if (!copies->nr_rings)
+		return 0;
+	return (u64)copies->nr_rings * (sizeof(*copies->rings) + copies->switch_in->tap.ring_size);
+}
+
+static bool append(void *ctx, int index, const union perf_event *event)
+{
+	struct switch_in_rings *copies = ctx;
+	struct switch_in_ring *ring = &copies->rings[index];
+	size_t size = event->header.size, at = ring->page.data_head % RING_SIZE;
+	size_t first = min_t(size_t, size, RING_SIZE - at);
+
+	if (ring->page.data_head + size - ring->page.data_tail > RING_SIZE) {
+		copies->complete_until = min(copies->complete_until, ring->time);
+		return false;
+	}
+	memcpy(ring->data + at, event, first);
+	memcpy(ring->data, (const char *)event + first, size - first);
+	ring->page.data_head += size;
+	ring->time = max(ring->time, layout__origin(copies->layout, event)->time);
+	return true;
+}
+
+u64 switch_in_rings__fill(struct switch_in_rings *copies, bool count_losses)
+{
+	copies->complete_until = NEVER;
+	switch_in__drain(copies->switch_in, false, append, copies);
+	/* Only once the kernel's own LOST records have all been read. */
+	if (count_losses && copies->complete_until == NEVER)
+		switch_in__drain(copies->switch_in, true, append, copies);
+	return copies->complete_until;
+}
