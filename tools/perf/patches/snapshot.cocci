@@ -45,37 +45,9 @@
   };
 
 // in builtin-record.c
-@filter@
+@init@
 @@
-  struct option __record_options[] = { ...,
-	OPT_CALLBACK(0, "filter",
--		     &record.evlist, "filter",
-+		     &record.snapshot_opts, "filter",
-		     ...,
--		     parse_filter
-+		     snapshot_opts__parse_filter
-		     ),
-	...
-  };
-
-// in builtin-record.c
-@exclude_perf@
-@@
-  struct option __record_options[] = { ...,
-	OPT_CALLBACK_NOOPT(0, "exclude-perf",
--			   &record.evlist, NULL,
-+			   &record.snapshot_opts, NULL,
-			   ...,
--			   exclude_perf
-+			   snapshot_opts__parse_exclude_perf
-			   ),
-	...
-  };
-
-// in builtin-record.c
-@recorded@
-@@
-+ rec->snapshot_opts.recorded = rec->evlist;
++ snapshot_opts__init(&rec->snapshot_opts, rec->evlist, record_options);
   argc = parse_options(argc, argv, record_options, ...);
 
 // Before -z and --buildid-mmap turn build ids off for reasons of their own.
@@ -83,13 +55,7 @@
 @create@
 @@
   perf_debuginfod_setup(&record.debuginfod);
-+
-+ err = snapshot_recorder__new(&rec->snapshots, &rec->snapshot_opts, &(struct snapshot_host){
-+	.opts = &rec->opts, .evlist = rec->evlist, .data = &rec->data, .workload = argv[0],
-+	.switch_in = &rec->switch_in, .max_files = rec->switch_output.num_files,
-+	.no_buildid_cache = rec->no_buildid || rec->no_buildid_cache,
-+	.switch_output = rec->switch_output.set || rec->switch_output_event_set,
-+	.max_size = rec->output_max_size, .off_cpu = rec->off_cpu, });
++ err = snapshot_recorder__new(&rec->snapshots, &rec->snapshot_opts, SNAPSHOT_HOST(rec, argv));
 + if (err)
 +	goto out_opts;
 

@@ -1,59 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the recorder does for a request, from its socket or from its control fd. */
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdlib.h>
 #include <string.h>
-#include "common/clock.h"
-#include "common/units.h"
-#include "snapshot/recorder.h"
+#include "snapshot/commands.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/record.h"
 
-/* Whatever --snapshot-min-interval says. */
-#define MIN_GROUP_INTERVAL NSEC_PER_SEC
-
-/* Members have an interval of their own, so that they hold off no trigger. */
-static u64 group_interval(const struct snapshot_recorder *recorder)
-{
-	return max_t(u64, recorder->triggers.min_interval, MIN_GROUP_INTERVAL);
-}
-
-static bool is_too_soon(struct snapshot_recorder *recorder, struct error_text *error)
-{
-	u64 now = clock__ns(recorder->clock);
-
-	if (now >= recorder->group_wait_until)
-		return false;
-	recorder->nr_group_too_soon++;
-	scnprintf(error->s, sizeof(error->s),
-		  "no snapshot taken: the group may take one every %s; try again in %s",
-		  units__duration(group_interval(recorder)).s,
-		  units__duration(recorder->group_wait_until - now).s);
-	return true;
-}
-
-/* Returns the id, or 0 with an @error. */
-static u64 take_now(struct snapshot_recorder *recorder, const struct take *take,
-		    struct error_text *error)
-{
-	struct snapshot *snap;
-	const char *reason;
-
-	if (take->by_group && is_too_soon(recorder, error))
-		return 0;
-	snap = recorder__take(recorder, take, &reason);
-	if (snap && take->by_group)
-		recorder->group_wait_until = snap->time + group_interval(recorder);
-	if (snap)
-		return snap->id;
-	scnprintf(error->s, sizeof(error->s), "no snapshot taken: %s%s", reason,
-		  recorder->stopping ? "" :
-		  take->by_group ? "; its owner has to dump or drop some" : "; dump or drop some");
-	return 0;
-}
-
-static void serve_take(struct snapshot_recorder *recorder, struct client *client,
+static void serve_take(struct commands *commands, struct client *client,
 		       struct request *request)
 {
 	bool unanswered = request->verb == REQUEST__NOTIFY;
@@ -69,10 +26,10 @@ static void serve_take(struct snapshot_recorder *recorder, struct client *client
 
 	/* A member gets no line into the recorder's log. */
 	if (unanswered && !take.by_group) {
-		recorder__take_unanswered(recorder, &take);
+		takes__take_unanswered(commands->takes, &take);
 		return;
 	}
-	id = take_now(recorder, &take, &request->error);
+	id = takes__take(commands->takes, &take, request->error.s, sizeof(request->error.s));
 	if (id)
 		client__say(client, ANSWER__OUTPUT, "%" PRIu64, id);
 }
@@ -92,22 +49,22 @@ static bool all_queued(struct snapshot_queue *queue, const struct id_list *list,
 }
 
 /* True if @request now waits. If not, there is an @error, or nothing to write. */
-static bool dump(struct snapshot_recorder *recorder, const struct id_list *list,
+static bool dump(struct dumper *dumper, const struct id_list *list,
 		 struct dump_request *request, struct error_text *error)
 {
-	if (!all_queued(&recorder->queue, list, error) || !recorder->queue.length)
+	if (!all_queued(dumper->queue, list, error) || !dumper->queue->length)
 		return false;
-	if (!dumper__request(&recorder->dumper, request, list->ids, list->nr))
+	if (!dumper__request(dumper, request, list->ids, list->nr))
 		return true;
 	strlcpy(error->s, "out of memory", sizeof(error->s));
 	return false;
 }
 
 /* All or nothing. */
-static void drop(struct snapshot_recorder *recorder, const struct id_list *list,
+static void drop(struct dumper *dumper, const struct id_list *list,
 		 struct error_text *error)
 {
-	struct snapshot_queue *queue = &recorder->queue;
+	struct snapshot_queue *queue = dumper->queue;
 
 	if (all_queued(queue, list, error) && !list->nr)
 		strlcpy(error->s, "no ids given; 'perf snapshot list' shows them",
@@ -127,7 +84,7 @@ static void drop(struct snapshot_recorder *recorder, const struct id_list *list,
 		/* Gone if it was named twice. */
 		if (snap) {
 			snapshot_queue__remove(queue, snap);
-			recorder->nr_dropped++;
+			queue->nr_dropped++;
 		}
 	}
 }
@@ -161,7 +118,7 @@ static void client_dump_delete(void *job)
 }
 
 /* True if the answer comes later. */
-static bool serve_dump(struct snapshot_recorder *recorder, struct client *client,
+static bool serve_dump(struct commands *commands, struct client *client,
 		       struct request *request)
 {
 	struct client_dump *job = malloc(sizeof(*job));
@@ -175,25 +132,25 @@ static bool serve_dump(struct snapshot_recorder *recorder, struct client *client
 	};
 	client->job = job;
 	client->delete_job = client_dump_delete;
-	if (dump(recorder, &request->list, &job->request, &request->error))
+	if (dump(commands->dumper, &request->list, &job->request, &request->error))
 		return true;
 	if (!*request->error.s)
 		client__say(client, ANSWER__MESSAGE, "the queue is empty");
 	return false;
 }
 
-static void serve_summary(const struct snapshot_recorder *recorder, struct client *client)
+static void serve_summary(const struct dumper *dumper, struct client *client)
 {
-	const struct snapshot_queue *queue = &recorder->queue;
+	const struct snapshot_queue *queue = dumper->queue;
 
 	client__say(client, ANSWER__OUTPUT, QUEUE_SUMMARY_FORMAT, (u64)queue->length,
-		    (u64)queue->max_length, queue->nr_taken, recorder->dumper.nr_written,
-		    queue->nr_refused, recorder->dumper.nr_errors);
+		    (u64)queue->max_length, queue->nr_taken, dumper->nr_written, queue->nr_refused,
+		    dumper->nr_errors);
 }
 
-void recorder__serve(struct server *server, struct client *client, struct request *request)
+static void serve(struct server *server, struct client *client, struct request *request)
 {
-	struct snapshot_recorder *recorder = container_of(server, struct snapshot_recorder, server);
+	struct commands *commands = container_of(server, struct commands, server);
 	struct error_text *error = &request->error;
 
 	if (client->is_member && request->verb != REQUEST__TAKE &&
@@ -206,23 +163,23 @@ void recorder__serve(struct server *server, struct client *client, struct reques
 	switch (*error->s ? REQUEST__UNKNOWN : request->verb) {
 	case REQUEST__TAKE:
 	case REQUEST__NOTIFY:
-		serve_take(recorder, client, request);
+		serve_take(commands, client, request);
 		break;
 	case REQUEST__DUMP:
-		if (serve_dump(recorder, client, request))
+		if (serve_dump(commands, client, request))
 			return;
 		break;
 	case REQUEST__DROP:
-		drop(recorder, &request->list, error);
+		drop(commands->dumper, &request->list, error);
 		break;
 	case REQUEST__LIST:
-		recorder__list(recorder, client, request->json);
+		listing__list(&commands->listing, client, request->json);
 		break;
 	case REQUEST__STATUS:
-		recorder__status(recorder, client, request->json);
+		listing__status(&commands->listing, client, request->json);
 		break;
 	case REQUEST__SUMMARY:
-		serve_summary(recorder, client);
+		serve_summary(commands->dumper, client);
 		break;
 	case REQUEST__UNKNOWN:
 	default:
@@ -234,9 +191,9 @@ void recorder__serve(struct server *server, struct client *client, struct reques
 	client__end(client);
 }
 
-static struct snapshot_recorder *recorder_of(struct control_channel *channel)
+static struct commands *commands_of(struct control_channel *channel)
 {
-	return container_of(channel, struct snapshot_recorder, control);
+	return container_of(channel, struct commands, control);
 }
 
 static void control_snapshot(void *channel, char *arg)
@@ -245,7 +202,7 @@ static void control_snapshot(void *channel, char *arg)
 	const char *problem = label__parse(arg, take.label);
 	struct error_text error;
 
-	if (!problem && !take_now(recorder_of(channel), &take, &error))
+	if (!problem && !takes__take(commands_of(channel)->takes, &take, error.s, sizeof(error.s)))
 		problem = error.s;
 	control__reply(channel, problem);
 }
@@ -289,40 +246,40 @@ static void control_dump(void *channel, char *arg)
 	waiter->channel = channel;
 	waiter->reply = control__defer(channel);
 	if (!id_list__parse(arg, &list, &waiter->error) ||
-	    !dump(recorder_of(channel), &list, &waiter->request, &waiter->error))
+	    !dump(commands_of(channel)->dumper, &list, &waiter->request, &waiter->error))
 		control_dump_done(&waiter->request);
 }
 
 static void control_enable(void *channel, char *arg)
 {
-	struct snapshot_recorder *recorder = recorder_of(channel);
+	struct commands *commands = commands_of(channel);
 
-	if (recorder->stopping) {
+	if (commands->takes->recording->stopped) {
 		control__reply(channel, "the recorder is exiting");
 		return;
 	}
 	/* Tasks were not followed while the events were off. */
-	if (recorder->was_disabled)
-		task_table__mark_stale(&recorder->tasks);
-	recorder->was_disabled &= !!*arg;
+	if (commands->was_disabled)
+		task_table__mark_stale(&commands->takes->recording->store.tasks);
+	commands->was_disabled &= !!*arg;
 	/* Before the ack, or an event right after it would be missed. */
-	triggers__set_enabled(&recorder->triggers, true);
+	triggers__set_enabled(&commands->takes->triggers, true);
 	control__enable(channel, arg);
 }
 
 static void control_disable(void *channel, char *arg)
 {
-	recorder_of(channel)->was_disabled = true;
+	commands_of(channel)->was_disabled = true;
 	control__disable(channel, arg);
 }
 
 static void control_stop(void *channel, char *arg)
 {
-	recorder_of(channel)->stop_asked |= !*arg;
+	commands_of(channel)->takes->recording->stop_asked |= !*arg;
 	control__reply(channel, *arg ? CONTROL_STOP_ARGUMENT : NULL);
 }
 
-const struct control_command recorder__control_commands[] = {
+static const struct control_command control_commands[] = {
 	{ "snapshot",	control_snapshot },
 	{ "dump",	control_dump },
 	{ "enable",	control_enable },
@@ -332,3 +289,53 @@ const struct control_command recorder__control_commands[] = {
 	{ "stop",	control_stop },
 	{ NULL,		NULL },
 };
+
+int commands__init(struct commands *commands, struct takes *takes, struct dumper *dumper,
+		   const struct snapshot_host *host, struct loop *loop)
+{
+	int err;
+
+	commands->takes = takes;
+	commands->dumper = dumper;
+	commands->listing.takes = takes;
+	commands->listing.dumper = dumper;
+	commands->listing.control = &commands->control;
+	commands->listing.server = &commands->server;
+
+	/* From here on, perf record and the evlist's poll array know of no control fd. */
+	evlist__finalize_ctlfd(host->evlist);
+	control__init(&commands->control, host->evlist, host->opts->ctl_fd, host->opts->ctl_fd_ack,
+		      control_commands);
+	err = control__watch(&commands->control, loop);
+	if (err == -EPERM)
+		pr_err("--control must be a pipe, a FIFO or a socket\n");
+	return err;
+}
+
+int commands__listen(struct commands *commands, struct loop *loop, unsigned int max_clients)
+{
+	const struct snapshot_opts *opts = commands->listing.opts;
+
+	return server__open(&commands->server, loop, max_clients,
+			    opts->group_set ? opts->group : SERVER_NO_GROUP, serve);
+}
+
+void commands__tick(struct commands *commands, const char *progress)
+{
+	server__tick(&commands->server, progress);
+	control__flush(&commands->control);
+}
+
+void commands__finish(struct commands *commands)
+{
+	server__close(&commands->server);
+	control__flush(&commands->control);
+}
+
+void commands__exit(struct commands *commands)
+{
+	if (!commands->takes)
+		return;
+	server__close(&commands->server);
+	control__exit(&commands->control);
+}

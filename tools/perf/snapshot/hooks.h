@@ -3,12 +3,20 @@
 #ifndef __PERF_SNAPSHOT_HOOKS_H
 #define __PERF_SNAPSHOT_HOOKS_H
 
-#include <stddef.h>
 #include "snapshot/options.h"
 
 struct evsel;
 struct perf_session;
 struct snapshot_recorder;
+
+/* struct record is private to builtin-record.c, so only a macro can read it. */
+#define SNAPSHOT_HOST(rec, argv) (&(struct snapshot_host){					\
+	.opts = &(rec)->opts, .evlist = (rec)->evlist, .data = &(rec)->data,			\
+	.workload = (argv)[0], .switch_in = &(rec)->switch_in,					\
+	.max_files = (rec)->switch_output.num_files,						\
+	.no_buildid_cache = (rec)->no_buildid || (rec)->no_buildid_cache,			\
+	.switch_output = (rec)->switch_output.set || (rec)->switch_output_event_set,		\
+	.max_size = (rec)->output_max_size, .off_cpu = (rec)->off_cpu })
 
 int cmd_snapshot(int argc, const char **argv);
 

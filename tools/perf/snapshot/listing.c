@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the recorder tells about itself: list, status, and its last words. */
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
-#include "common/clock.h"
 #include "common/json.h"
 #include "common/log.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "snapshot/exit.h"
-#include "snapshot/recorder.h"
+#include "snapshot/listing.h"
 
 /* One JSON object, or else a line for each value that has a title. */
 struct report {
@@ -115,46 +113,50 @@ static void list_one(struct client *client, const struct snapshot *snap,
 	finish(&report);
 }
 
-void recorder__list(struct snapshot_recorder *recorder, struct client *client, bool json)
+void listing__list(const struct listing *listing, struct client *client, bool json)
 {
+	const struct recording *recording = listing->takes->recording;
 	struct snapshot *snap;
 
 	if (!json)
 		client__say(client, ANSWER__OUTPUT, "%4s  %-19s  %-8s %6s %9s %7s %7s  %-7s  %s",
 			    "ID", "TIME", "TRIGGER", "SPAN", "SAMPLES", "LOST", "SIZE", "STATE",
 			    "LABEL");
-	snapshot_queue__for_each(&recorder->queue, snap) {
-		struct record_counts counts = view__counts(&snap->view, &recorder->history.layout);
+	snapshot_queue__for_each(&recording->store.queue, snap) {
+		struct record_counts counts = view__counts(&snap->view,
+							   &recording->store.history.layout);
 
-		list_one(client, snap, &counts, state_of(snap, &recorder->dumper), json);
+		list_one(client, snap, &counts, state_of(snap, listing->dumper), json);
 	}
 }
 
-static void visit_losses(const struct snapshot_recorder *recorder,
+static void visit_losses(const struct listing *listing,
 			 void (*fn)(void *ctx, const char *key, const char *title, u64 count),
 			 void *ctx)
 {
-	const struct store_losses *lost = &recorder->store.lost;
+	const struct recording *recording = listing->takes->recording;
+	const struct snapshot_queue *queue = &recording->store.queue;
+	const struct store_losses *lost = &recording->store.lost;
 
 	fn(ctx, "lost_ring", "records lost to full rings", lost->in_rings);
-	fn(ctx, "gaps", "times a CPU or cgroup dropped out", recorder->coverage.nr_gaps);
+	fn(ctx, "gaps", "times a CPU or cgroup dropped out", recording->coverage.nr_gaps);
 	fn(ctx, "lost_hardware", "samples lost by the hardware", lost->in_hardware);
 	fn(ctx, "throttles", "throttlings by the kernel", lost->throttles);
 	fn(ctx, "lost_memory", "records lost at the memory cap", lost->at_cap);
-	fn(ctx, "lost_history", "bytes cut from the window", recorder->history.cut_bytes);
+	fn(ctx, "lost_history", "bytes cut from the window", recording->store.history.cut_bytes);
 	fn(ctx, "lost_tasks", "task updates lost at the cap", lost->task_updates);
-	fn(ctx, "lost_binaries", "binaries not saved", recorder->dumper.nr_unsaved);
-	fn(ctx, "lost_replies", "control replies not delivered", recorder->control.nr_dropped);
+	fn(ctx, "lost_binaries", "binaries not saved", listing->dumper->nr_unsaved);
+	fn(ctx, "lost_replies", "control replies not delivered", listing->control->nr_dropped);
 	fn(ctx, "lost_messages", "messages not printed", log__nr_lost());
 	fn(ctx, "suppressed", "triggers suppressed",
-	   triggers__nr_suppressed(&recorder->triggers));
-	fn(ctx, "too_soon", "takes by the group, too soon", recorder->nr_group_too_soon);
-	fn(ctx, "cut_short", "aftermaths cut short", recorder->queue.nr_cut_short);
-	fn(ctx, "refused", "takes refused", recorder->queue.nr_refused);
-	fn(ctx, "pushed_out", "snapshots pushed out", recorder->queue.nr_pushed_out);
-	fn(ctx, "dropped", "snapshots dropped on request", recorder->nr_dropped);
-	fn(ctx, "rotated", "files rotated away", recorder->dumper.nr_rotated);
-	fn(ctx, "write_errors", "failed writes", recorder->dumper.nr_errors);
+	   triggers__nr_suppressed(&listing->takes->triggers));
+	fn(ctx, "too_soon", "takes by the group, too soon", listing->takes->nr_group_too_soon);
+	fn(ctx, "cut_short", "aftermaths cut short", queue->nr_cut_short);
+	fn(ctx, "refused", "takes refused", queue->nr_refused);
+	fn(ctx, "pushed_out", "snapshots pushed out", queue->nr_pushed_out);
+	fn(ctx, "dropped", "snapshots dropped on request", queue->nr_dropped);
+	fn(ctx, "rotated", "files rotated away", listing->dumper->nr_rotated);
+	fn(ctx, "write_errors", "failed writes", listing->dumper->nr_errors);
 }
 
 static void put_loss(void *report, const char *key, const char *title, u64 count)
@@ -162,18 +164,20 @@ static void put_loss(void *report, const char *key, const char *title, u64 count
 	put_number(report, key, title, count, NULL);
 }
 
-void recorder__status(struct snapshot_recorder *recorder, struct client *client, bool json)
+void listing__status(const struct listing *listing, struct client *client, bool json)
 {
-	const struct history *history = &recorder->history;
-	const struct snapshot_queue *queue = &recorder->queue;
-	const struct budget *budget = &recorder->budget;
+	const struct recording *recording = listing->takes->recording;
+	const struct triggers *triggers = &listing->takes->triggers;
+	const struct history *history = &recording->store.history;
+	const struct snapshot_queue *queue = &recording->store.queue;
+	const struct budget *budget = &recording->store.budget;
 	struct report report = begin_report(client, json);
-	u64 now = clock__ns(recorder->clock);
+	u64 now = clock__ns(recording->clock);
 	char text[PATH_MAX];
 
 	put_number(&report, "pid", "recorder", getpid(), NULL);
-	scnprintf(text, sizeof(text), "%s%s", recorder->dump_config.dir,
-		  recorder->dump_config.base);
+	scnprintf(text, sizeof(text), "%s%s", listing->dumper->config->dir,
+		  listing->dumper->config->base);
 	put_text(&report, "output", "output", text);
 	put_seconds(&report, "window", "window", history->window);
 	put_seconds(&report, "after", "aftermath", queue->aftermath);
@@ -188,38 +192,38 @@ void recorder__status(struct snapshot_recorder *recorder, struct client *client,
 		 history->nr_expired * CHUNK_SIZE);
 	put_size(&report, "memory_tables", "  for tasks, maps, symbols, rings", budget->tables);
 	put_number(&report, "tasks", "tasks followed",
-		   hashmap__size(&recorder->tasks.by_tid), NULL);
-	put_number(&report, "targets_ended", recorder->targets.nr ? "targets that ended" : NULL,
-		   recorder->targets.nr_ended, NULL);
+		   hashmap__size(&recording->store.tasks.by_tid), NULL);
+	put_number(&report, "targets_ended", listing->targets->nr ? "targets that ended" : NULL,
+		   listing->targets->nr_ended, NULL);
 
 	scnprintf(text, sizeof(text), "%u of %u", queue->length - queue->nr_by_group,
 		  queue->max_length);
 	put_number(&report, "queued", "queued", queue->length, text);
 	put_number(&report, "queued_by_group",
-		   recorder->opts.group_set ? "  and by the group" : NULL, queue->nr_by_group,
+		   listing->opts->group_set ? "  and by the group" : NULL, queue->nr_by_group,
 		   NULL);
 	put_number(&report, "queue_length", NULL, queue->max_length, NULL);
 	put_text(&report, "when_full", "when full", queue_full_names[queue->when_full]);
-	put_text(&report, "dump", "dump", recorder->opts.dump_when_idle ? "idle" : "manual");
-	put_number(&report, "triggers", "triggers armed", recorder->triggers.nr, NULL);
+	put_text(&report, "dump", "dump", listing->opts->dump_when_idle ? "idle" : "manual");
+	put_number(&report, "triggers", "triggers armed", triggers->nr, NULL);
 	put_seconds(&report, "pressure_window",
-		    recorder->triggers.pressure_window ? "pressure window" : NULL,
-		    recorder->triggers.pressure_window);
+		    triggers->pressure_window ? "pressure window" : NULL,
+		    triggers->pressure_window);
 	put_seconds(&report, "min_interval", "least time between takes of each",
-		    recorder->triggers.min_interval);
+		    triggers->min_interval);
 	put_number(&report, "taken", "taken", queue->nr_taken, NULL);
-	put_number(&report, "written", "written", recorder->dumper.nr_written, NULL);
-	put_number(&report, "rescues", "rescues from starvation", recorder->guard.nr_rescues,
-		   recorder->guard.running ? NULL : "none: no right to real-time priority");
-	put_number(&report, "denied", "other users turned away", recorder->server.nr_denied, NULL);
+	put_number(&report, "written", "written", listing->dumper->nr_written, NULL);
+	put_number(&report, "rescues", "rescues from starvation", listing->guard->nr_rescues,
+		   listing->guard->running ? NULL : "none: no right to real-time priority");
+	put_number(&report, "denied", "other users turned away", listing->server->nr_denied, NULL);
 
-	visit_losses(recorder, put_loss, &report);
+	visit_losses(listing, put_loss, &report);
 	put_seconds(&report, "gap_time", "time with a CPU or cgroup out",
-		    recorder->coverage.gap_time);
-	put_text(&report, "unrecorded", *recorder->coverage.unrecorded ? "not recording" : NULL,
-		 recorder->coverage.unrecorded);
-	put_text(&report, "last_error", *recorder->dumper.last_error ? "last error" : NULL,
-		 recorder->dumper.last_error);
+		    recording->coverage.gap_time);
+	put_text(&report, "unrecorded", *recording->coverage.unrecorded ? "not recording" : NULL,
+		 recording->coverage.unrecorded);
+	put_text(&report, "last_error", *listing->dumper->last_error ? "last error" : NULL,
+		 listing->dumper->last_error);
 	finish(&report);
 }
 
@@ -230,14 +234,16 @@ static void tell_loss(void *ctx __maybe_unused, const char *key __maybe_unused, 
 		log__info("%s: %" PRIu64, title, count);
 }
 
-void recorder__summarize(struct snapshot_recorder *recorder)
+void listing__summarize(const struct listing *listing)
 {
-	visit_losses(recorder, tell_loss, NULL);
-	if (recorder__target_has_ended(recorder))
+	const struct snapshot_queue *queue = listing->dumper->queue;
+
+	visit_losses(listing, tell_loss, NULL);
+	if (recording__target_has_ended(listing->takes->recording))
 		log__error(SNAPSHOT_TARGET_ENDED);
-	if (recorder->queue.length)
+	if (queue->length)
 		log__error("snapshots lost, as they could not be written: %u",
-			   recorder->queue.length);
-	log__info("Took %" PRIu64 " and wrote %" PRIu64 " snapshots", recorder->queue.nr_taken,
-		  recorder->dumper.nr_written);
+			   queue->length);
+	log__info("Took %" PRIu64 " and wrote %" PRIu64 " snapshots", queue->nr_taken,
+		  listing->dumper->nr_written);
 }

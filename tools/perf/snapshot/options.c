@@ -1,29 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf record's --snapshot-* options, and what they cannot be combined with. */
-#include <errno.h>
-#include <linux/kernel.h>
-#include <linux/time64.h>
-#include <stdio.h>
+#include <grp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include "common/text.h"
-#include "perf.h"
-#include "snapshot/options.h"
-#include "snapshot/history/queue.h"
 #include "common/units.h"
-#include "util/data.h"
+#include "snapshot/history/queue.h"
+#include "snapshot/options.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/record.h"
-#include "util/util.h"
+#include "util/parse-events.h"
 
-#define DEFAULT_LENGTH	8
-#define MIN_WINDOW	NSEC_PER_MSEC
-#define MIN_MEMORY	(1 << 20)
+#define DEFAULT_LENGTH		8
+#define DEFAULT_MIN_INTERVAL	(60ULL * NSEC_PER_SEC)
+#define MIN_WINDOW		NSEC_PER_MSEC
+#define MIN_MEMORY		(1 << 20)
+#define TIMES			"0 to 1440m, with the unit us, ms, s or m"
 
-int snapshot_opts__bad_value(const struct option *opt, const char *str, const char *expected)
+static int bad_value(const struct option *opt, const char *str, const char *expected)
 {
 	pr_err("--%s takes %s, not '%s'\n", opt->long_name, expected, str);
 	return -1;
@@ -38,7 +32,7 @@ int snapshot_opts__parse_length(const struct option *opt, const char *str, int u
 	if (str) {
 		length = strtol(str, &end, 10);
 		if (end[strspn(end, BLANKS)] || length < 1 || length > QUEUE_MAX_LENGTH)
-			return snapshot_opts__bad_value(opt, str, "a number from 1 to 1024");
+			return bad_value(opt, str, "a number from 1 to 1024");
 	}
 	opts->length = length;
 	return 0;
@@ -51,8 +45,7 @@ int snapshot_opts__parse_window(const struct option *opt, const char *str, int u
 	opts->window = 0;
 	if (!unset && (units__parse_duration(str, &opts->window) ||
 		       opts->window < MIN_WINDOW || opts->window > VALUE_MAX_TIME))
-		return snapshot_opts__bad_value(opt, str,
-						"1ms to 1440m, with the unit us, ms, s or m");
+		return bad_value(opt, str, "1ms to 1440m, with the unit us, ms, s or m");
 	return 0;
 }
 
@@ -62,7 +55,7 @@ int snapshot_opts__parse_memory(const struct option *opt, const char *str, int u
 
 	opts->memory = 0;
 	if (!unset && (units__parse_size(str, &opts->memory) || opts->memory < MIN_MEMORY))
-		return snapshot_opts__bad_value(opt, str, "1M or more, with the unit K, M or G");
+		return bad_value(opt, str, "1M or more, with the unit K, M or G");
 	return 0;
 }
 
@@ -74,117 +67,174 @@ int snapshot_opts__parse_full(const struct option *opt, const char *str, int uns
 			  text__choice(str, queue_full_names, QUEUE_FULL__MAX);
 	opts->when_full_set = !unset;
 	if (opts->when_full < 0)
-		return snapshot_opts__bad_value(opt, str, "dump, drop-oldest or refuse");
+		return bad_value(opt, str, "dump, drop-oldest or refuse");
 	return 0;
 }
 
-struct conflict {
-	bool		present;
-	const char	*what, *why;
-};
-
-static int refuse_any(const struct conflict *conflicts, size_t nr)
+static int too_many(const struct option *opt)
 {
-	for (size_t i = 0; i < nr; i++) {
-		if (conflicts[i].present) {
-			pr_err("--snapshot-queue cannot be used with %s: %s\n",
-			       conflicts[i].what, conflicts[i].why);
-			return -EINVAL;
-		}
+	pr_err("--%s may be given at most %d times\n", opt->long_name, MAX_TRIGGERS);
+	return -1;
+}
+
+int snapshot_opts__parse_pressure(const struct option *opt, const char *str, int unset)
+{
+	struct trigger_opts *opts = &((struct snapshot_opts *)opt->value)->triggers;
+
+	if (unset) {
+		opts->nr_pressures = 0;
+		return 0;
 	}
+	if (opts->nr_pressures == MAX_TRIGGERS)
+		return too_many(opt);
+	if (value__parse_pressure(str, &opts->pressures[opts->nr_pressures]))
+		return bad_value(opt, str,
+				 "cpu, memory or io and a percentage from 0.01 to 100, as in cpu:40");
+	opts->nr_pressures++;
 	return 0;
 }
 
-static bool is_steady(clockid_t clock)
+void snapshot_opts__exit(struct snapshot_opts *opts)
 {
-	return clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_BOOTTIME;
-}
+	while (opts->triggers.nr_events) {
+		struct event_opt *event = &opts->triggers.events[--opts->triggers.nr_events];
 
-/* Samples are stamped without a time namespace's offsets. */
-static bool clocks_are_offset(void)
-{
-	FILE *file = fopen("/proc/self/timens_offsets", "re");
-	bool offset = false;
-	int c;
-
-	while (file && (c = getc(file)) != EOF)
-		offset |= c >= '1' && c <= '9';
-	if (file)
-		fclose(file);
-	return offset;
-}
-
-static int check_conflicts(const struct snapshot_host *host)
-{
-	static const char own_history[] = "the queue keeps its own history; leave that out";
-	static const char own_writer[] = "the queue does its own writing; leave that out";
-	static const char no_past[] = "their records are not kept past the window; leave that out";
-	const struct record_opts *opts = host->opts;
-	const struct conflict conflicts[] = {
-		{ opts->overwrite, "--overwrite", own_history },
-		{ opts->tail_synthesize, "--tail-synthesize", own_history },
-		{ host->switch_output, "--switch-output or --switch-output-event",
-		  "SIGUSR2 already takes a snapshot; leave that out" },
-		{ opts->threads_spec, "--threads", own_writer },
-		{ opts->nr_cblocks, "--aio", "the queue does its own writing; use --no-aio" },
-		{ opts->affinity != PERF_AFFINITY_SYS, "--affinity", own_writer },
-		{ host->max_size, "--max-size", "use --snapshot-memory and --switch-max-files" },
-		{ host->max_files < 0, "a negative --switch-max-files", "give 1 or more" },
-		{ host->data->path && !strcmp(host->data->path, "-"), "-o -",
-		  "each snapshot is a file; give a name" },
-		{ opts->kcore, "--kcore", "each snapshot is a single file; leave that out" },
-		{ host->off_cpu, "--off-cpu", "its totals come at exit; use --switch-events" },
-		{ opts->record_namespaces, "--namespaces", no_past },
-		{ opts->auxtrace_snapshot_opts || opts->auxtrace_sample_opts,
-		  "-S or --aux-sample", "it holds no AUX area data; leave that out" },
-		{ perf_guest, "guests", "it follows the host's tasks only" },
-		{ opts->use_clockid && !is_steady(opts->clockid), "that --clockid",
-		  "use monotonic, monotonic_raw or boottime" },
-		{ clocks_are_offset(), "a time namespace", "run perf outside it" },
-	};
-
-	return refuse_any(conflicts, ARRAY_SIZE(conflicts));
-}
-
-int snapshot_opts__check(const struct snapshot_opts *opts, const struct snapshot_host *host)
-{
-	const char *workload = host->workload;
-
-	if (!opts->length) {
-		if (!opts->window && !opts->memory && !opts->when_full_set &&
-		    !opts->nr_pressures && !opts->nr_events && !opts->after &&
-		    !opts->min_interval_set && !opts->dump_when_idle && !opts->group_set)
-			return 0;
-		pr_err("The other --snapshot-* options need --snapshot-queue\n");
-		return -EINVAL;
+		evlist__delete(event->evlist);
+		free(event->name);
 	}
-	if (workload && *workload && !workload[strspn(workload, "0123456789")]) {
-		pr_err("'%s' would be run as the workload: write --snapshot-queue=%s\n",
-		       workload, workload);
-		return -EINVAL;
-	}
-	return check_conflicts(host);
 }
 
-int snapshot_opts__check_events(const struct snapshot_host *host)
+static bool parse_tracepoints(struct event_opt *event)
 {
+	struct parse_events_error error;
 	struct evsel *evsel;
+	int err;
 
-	evlist__for_each_entry(host->evlist, evsel) {
-		const struct perf_event_attr *attr = &evsel->core.attr;
-		const struct conflict conflicts[] = {
-			{ host->opts->full_auxtrace, "AUX area events",
-			  "use -S in place of the queue" },
-			{ attr->write_backward, "the overwrite term",
-			  "the queue keeps its own history; leave that out" },
-			{ !(attr->sample_type & PERF_SAMPLE_TIME),
-			  "samples without timestamps", "leave out --no-timestamp and time=0" },
-			{ attr->sample_type & PERF_SAMPLE_READ, "the :S modifier",
-			  "a snapshot's first sample would count all since the start" },
-		};
+	parse_events_error__init(&error);
+	err = parse_events(event->evlist, event->name, &error);
+	if (err)
+		parse_events_error__print(&error, event->name);
+	parse_events_error__exit(&error);
 
-		if (refuse_any(conflicts, ARRAY_SIZE(conflicts)))
-			return -EINVAL;
+	evlist__for_each_entry(event->evlist, evsel)
+		err |= evsel->core.attr.type != PERF_TYPE_TRACEPOINT;
+	return !err && !evlist__empty(event->evlist);
+}
+
+int snapshot_opts__parse_event(const struct option *opt, const char *str, int unset)
+{
+	struct snapshot_opts *opts = opt->value;
+	struct event_opt *event;
+
+	if (unset) {
+		snapshot_opts__exit(opts);
+		return 0;
 	}
+	if (opts->triggers.nr_events == MAX_TRIGGERS)
+		return too_many(opt);
+
+	event = &opts->triggers.events[opts->triggers.nr_events++];
+	*event = (struct event_opt){ .name = strdup(str), .evlist = evlist__new() };
+	if (!event->name || !event->evlist)
+		return -1;
+	if (text__word(str, event->name, strlen(str) + 1) || !parse_tracepoints(event)) {
+		bad_value(opt, str, "a tracepoint from 'perf list tracepoint'");
+		pr_err("Add a uprobe or an SDT event with 'perf probe' first. A filter goes in a --filter that follows.\n");
+		return -1;
+	}
+	opts->nr_recorded = opts->recorded ? opts->recorded->core.nr_entries : 0;
 	return 0;
+}
+
+/* --filter and --exclude-perf are for the event before them. NULL if that is of -e. */
+static struct event_opt *last_event(struct snapshot_opts *opts)
+{
+	if (!opts->triggers.nr_events ||
+	    (opts->recorded && opts->recorded->core.nr_entries != opts->nr_recorded))
+		return NULL;
+	return &opts->triggers.events[opts->triggers.nr_events - 1];
+}
+
+static int parse_any_filter(const struct option *opt, const char *str, int unset)
+{
+	struct snapshot_opts *opts = opt->value;
+	struct event_opt *event = last_event(opts);
+	struct option for_evlist = { .value = event ? &event->evlist : &opts->recorded };
+
+	return parse_filter(&for_evlist, str, unset);
+}
+
+static int parse_any_exclude_perf(const struct option *opt, const char *str, int unset)
+{
+	struct snapshot_opts *opts = opt->value;
+	struct event_opt *event = last_event(opts);
+	struct option for_evlist = { .value = event ? &event->evlist : &opts->recorded };
+
+	if (event)
+		event->exclude_perf = true;
+	return exclude_perf(&for_evlist, str, unset);
+}
+
+int snapshot_opts__parse_after(const struct option *opt, const char *str, int unset)
+{
+	struct snapshot_opts *opts = opt->value;
+
+	if (value__parse_time(unset ? "0" : str, &opts->after))
+		return bad_value(opt, str, TIMES);
+	return 0;
+}
+
+int snapshot_opts__parse_min_interval(const struct option *opt, const char *str, int unset)
+{
+	struct snapshot_opts *opts = opt->value;
+
+	opts->min_interval_set = !unset;
+	opts->triggers.min_interval = DEFAULT_MIN_INTERVAL;
+	if (!unset && value__parse_time(str, &opts->triggers.min_interval))
+		return bad_value(opt, str, TIMES);
+	return 0;
+}
+
+int snapshot_opts__parse_dump(const struct option *opt, const char *str, int unset)
+{
+	static const char *const names[] = { "manual", "idle" };
+	struct snapshot_opts *opts = opt->value;
+	int choice = unset ? 0 : text__choice(str, names, ARRAY_SIZE(names));
+
+	opts->dump_when_idle = choice > 0;
+	return choice < 0 ? bad_value(opt, str, "manual or idle") : 0;
+}
+
+int snapshot_opts__parse_group(const struct option *opt, const char *str, int unset)
+{
+	struct snapshot_opts *opts = opt->value;
+	const struct group *group;
+	unsigned long long gid;
+	char name[256];
+
+	opts->group_set = !unset;
+	if (unset)
+		return 0;
+	if (!text__word(str, name, sizeof(name))) {
+		group = getgrnam(name);
+		gid = group ? group->gr_gid : strtoull(name, NULL, 10);
+		opts->group = (gid_t)gid;
+		if ((group || !name[strspn(name, "0123456789")]) && gid < (gid_t)-1)
+			return 0;
+	}
+	return bad_value(opt, str, "the name of a group that exists, or a number");
+}
+
+void snapshot_opts__init(struct snapshot_opts *opts, struct evlist *recorded,
+			 struct option *options)
+{
+	opts->recorded = recorded;
+	opts->triggers.min_interval = DEFAULT_MIN_INTERVAL;
+	for (struct option *opt = options; opt->type != OPTION_END; opt++) {
+		if (opt->callback != parse_filter && opt->callback != exclude_perf)
+			continue;
+		opt->value = opts;
+		opt->callback = opt->callback == parse_filter ? parse_any_filter :
+								parse_any_exclude_perf;
+	}
 }

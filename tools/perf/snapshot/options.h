@@ -2,26 +2,10 @@
 #ifndef __PERF_SNAPSHOT_OPTIONS_H
 #define __PERF_SNAPSHOT_OPTIONS_H
 
-#include <linux/types.h>
-#include <stdbool.h>
 #include <subcmd/parse-options.h>
 #include <sys/types.h>
 #include "common/option-list.h"
 #include "snapshot/trigger/values.h"
-
-struct evlist;
-struct perf_data;
-struct record_opts;
-struct switch_in;
-
-/* Of each kind. */
-#define MAX_TRIGGERS 16
-
-struct event_opt {
-	char		*name;
-	struct evlist	*evlist;
-	bool		exclude_perf;
-};
 
 /* Zero stands for an option that was not given. */
 struct snapshot_opts {
@@ -32,10 +16,8 @@ struct snapshot_opts {
 	int		when_full;
 	bool		when_full_set;
 
-	struct pressure_limit pressures[MAX_TRIGGERS];
-	struct event_opt events[MAX_TRIGGERS];
-	unsigned int	nr_pressures, nr_events;
-	u64		after, min_interval;
+	struct trigger_opts triggers;
+	u64		after;
 	gid_t		group;
 	bool		min_interval_set, group_set, dump_when_idle;
 
@@ -54,8 +36,6 @@ struct snapshot_host {
 	const char		*workload;
 	int			max_files;
 	bool			no_buildid_cache;
-	/* Whether the user gave -m. The recorder sets it. */
-	bool			has_ring_size;
 	bool			switch_output, max_size, off_cpu;
 };
 
@@ -65,8 +45,6 @@ int snapshot_opts__parse_memory(const struct option *opt, const char *str, int u
 int snapshot_opts__parse_full(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_pressure(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_event(const struct option *opt, const char *str, int unset);
-int snapshot_opts__parse_filter(const struct option *opt, const char *str, int unset);
-int snapshot_opts__parse_exclude_perf(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_after(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_min_interval(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_dump(const struct option *opt, const char *str, int unset);
@@ -104,11 +82,13 @@ int snapshot_opts__parse_group(const struct option *opt, const char *str, int un
 		     "Let this group's members take snapshots, and do nothing else",		\
 		     snapshot_opts__parse_group))
 
-u64 snapshot_opts__min_interval(const struct snapshot_opts *opts);
+/*
+ * Call it before the command line is parsed. It also takes over --filter and --exclude-perf
+ * in @options, perf record's table, so that they can follow --snapshot-on-event.
+ */
+void snapshot_opts__init(struct snapshot_opts *opts, struct evlist *recorded,
+			 struct option *options);
 void snapshot_opts__exit(struct snapshot_opts *opts);
-
-/* Says what the option takes, and returns -1. */
-int snapshot_opts__bad_value(const struct option *opt, const char *str, const char *expected);
 
 /* These print what is wrong. The second needs the events to be configured. */
 int snapshot_opts__check(const struct snapshot_opts *opts, const struct snapshot_host *host);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Estimates the data rate before there is any data, and sizes things by it. */
+#include <errno.h>
 #include <limits.h>
 #include <linux/bitops.h>
 #include <linux/kernel.h>
@@ -9,9 +9,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 #include <internal/lib.h>
-#include "snapshot/history/budget.h"
-#include "snapshot/history/history.h"
+#include "common/log.h"
+#include "common/memcg.h"
+#include "common/units.h"
 #include "snapshot/sizing.h"
+#include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/record.h"
@@ -64,38 +66,39 @@ static u64 samples_per_second(struct evsel *evsel)
 	return 0;
 }
 
-struct data_rate sizing__rate(struct evlist *evlist, struct record_opts *opts)
+static void estimate_rate(struct sizing *sizing)
 {
-	struct data_rate rate = { .partial = opts->record_switch_events };
+	struct evlist *evlist = sizing->host->evlist;
+	struct record_opts *opts = sizing->host->opts;
 	int nr_cpus = perf_cpu_map__nr(evlist->core.user_requested_cpus);
 	int nr_threads = perf_thread_map__nr(evlist->core.threads);
 	struct evsel *evsel;
 	u64 sum = 0;
 
+	sizing->is_partial = opts->record_switch_events;
 	evlist__for_each_entry(evlist, evsel) {
 		u64 bytes = samples_per_second(evsel) * sample_size(&evsel->core.attr);
 
 		if (evsel__is_dummy_event(evsel))
 			continue;
-		rate.partial |= !bytes;
+		sizing->is_partial |= !bytes;
 		/* On a hybrid machine, each event has only some of the CPUs. */
 		sum += bytes * min(perf_cpu_map__nr(evsel->core.cpus), nr_cpus);
 	}
-	rate.per_cpu = sum / nr_cpus;
+	sizing->cpu_rate = sum / nr_cpus;
 
 	if (target__has_cpu(&opts->target))
-		rate.busy_cpus = nr_cpus;
+		sizing->busy_cpus = nr_cpus;
 	else
-		rate.busy_cpus = min(nr_threads, (int)sysconf(_SC_NPROCESSORS_ONLN));
-	rate.total = rate.per_cpu * rate.busy_cpus;
-	return rate;
+		sizing->busy_cpus = min(nr_threads, (int)sysconf(_SC_NPROCESSORS_ONLN));
+	sizing->rate = sizing->cpu_rate * sizing->busy_cpus;
 }
 
 /*
  * The cap, for @asked or else by default. Being killed at a cgroup's limit would
  * lose the whole queue, so it keeps well within the @room that is left there.
  */
-u64 sizing__memory(u64 asked, u64 room)
+static u64 memory_cap(u64 asked, u64 room)
 {
 	u64 ram = (u64)sysconf(_SC_PHYS_PAGES) * page_size;
 	u64 most = room > UNCAPPED_MEMORY ? (room - UNCAPPED_MEMORY) / 4 * 3 : 0;
@@ -107,56 +110,67 @@ u64 sizing__memory(u64 asked, u64 room)
 	return min_t(u64, (most & ~0xfffffULL), MAX_DEFAULT_MEMORY);
 }
 
-/* Unless they have been given a size. */
-void sizing__grow_rings(struct record_opts *opts, int nr_rings, const struct data_rate *rate,
-			u64 memory)
+int sizing__init(struct sizing *sizing, const struct snapshot_opts *opts,
+		 const struct snapshot_host *host)
 {
-	u64 usual = evlist__mmap_size(UINT_MAX) - page_size, size = usual;
-	u64 spare = memory / RINGS_SHARE;
+	u64 room = memcg__room();
+
+	*sizing = (struct sizing){
+		.opts = opts, .host = host, .cap = memory_cap(opts->memory, room),
+		.has_ring_size = host->opts->mmap_pages != UINT_MAX,
+	};
+	if (!sizing->cap) {
+		pr_err("The memory cgroup has only %s left, too little for --snapshot-queue; raise its limit\n",
+		       units__size(room).s);
+		return -ENOMEM;
+	}
+	if (sizing->cap < opts->memory)
+		log__error("--snapshot-memory lowered to %s, as its cgroup has only %s left",
+			   units__size(sizing->cap).s, units__size(room).s);
+	return 0;
+}
+
+void sizing__grow_rings(struct sizing *sizing)
+{
+	const struct perf_evlist *evlist = &sizing->host->evlist->core;
+	int nr_rings = perf_cpu_map__has_any_cpu_or_is_empty(evlist->all_cpus) ?
+		       perf_thread_map__nr(evlist->threads) : perf_cpu_map__nr(evlist->all_cpus);
+	u64 size = evlist__mmap_size(UINT_MAX) - page_size, spare = sizing->cap / RINGS_SHARE;
 	struct rlimit lockable;
 
-	if (opts->mmap_pages != UINT_MAX || !usual)
+	if (sizing->host->opts->mmap_pages != UINT_MAX || !size)
 		return;
 	if (geteuid() && !getrlimit(RLIMIT_MEMLOCK, &lockable))
 		spare = min_t(u64, spare, lockable.rlim_cur);
 
-	while (size < rate->per_cpu * RING_SECONDS && size < MAX_RING &&
+	estimate_rate(sizing);
+	while (size < sizing->cpu_rate * RING_SECONDS && size < MAX_RING &&
 	       2 * size * nr_rings <= spare)
 		size *= 2;
-	opts->mmap_pages = size / page_size;
+	sizing->host->opts->mmap_pages = size / page_size;
 }
 
-/* The memory that the evlist's rings take beyond perf's default. */
-u64 sizing__ring_growth(const struct evlist *evlist)
+/* @rings is what --switch-in's rings take. The others count only beyond perf's default size. */
+static int charge_rings(const struct sizing *sizing, struct budget *budget, u64 rings)
 {
-	u64 usual = evlist__mmap_size(UINT_MAX), size = evlist->core.mmap_len;
+	const struct perf_evlist *evlist = &sizing->host->evlist->core;
+	u64 usual = evlist__mmap_size(UINT_MAX), share = budget->cap / RINGS_SHARE;
 
-	return size > usual ? (size - usual) * evlist->core.nr_mmaps : 0;
+	if (!sizing->has_ring_size && evlist->mmap_len > usual)
+		rings += (evlist->mmap_len - usual) * evlist->nr_mmaps;
+	budget->tables += rings;
+	/* --switch-in sizes its rings whatever the cap. A default cap grows to make up for that. */
+	if (!sizing->opts->memory && rings > share)
+		budget->cap = max(budget->cap,
+				  memory_cap(budget->cap + rings - share, memcg__room()));
+	if (rings < budget->cap / 4 * 3)
+		return 0;
+	pr_err("--snapshot-memory=%s is too little: the rings of --switch-in and --wakeups take %s\n",
+	       units__size(budget->cap).s, units__size(rings).s);
+	return -ENOMEM;
 }
 
-/* --switch-in's rings have their size whatever the cap. The default leaves history its share. */
-u64 sizing__default_with_rings(u64 cap, u64 rings, u64 room)
-{
-	u64 share = cap / RINGS_SHARE;
-
-	return rings > share ? max(cap, sizing__memory(cap + rings - share, room)) : cap;
-}
-
-/*
- * How often to drain the rings. It bounds the work of a take, the time for which
- * a new binary is not held, and how long starvation goes unnoticed.
- */
-u64 sizing__tick(u64 ring_size, const struct data_rate *rate)
-{
-	u64 tick = rate->per_cpu ? ring_size * NSEC_PER_SEC / rate->per_cpu / 4 : MAX_TICK;
-
-	return tick < MIN_TICK ? MIN_TICK : tick > MAX_TICK ? MAX_TICK : tick;
-}
-
-/* The window's first and last chunks are only partly of use. */
-#define WINDOW_SLACK (2 * CHUNK_SIZE)
-
-u64 sizing__window_that_fits(const struct budget *budget, u64 rate)
+static u64 window_that_fits(const struct budget *budget, u64 rate)
 {
 	u64 bytes = budget__window(budget);
 	double ns;
@@ -168,11 +182,67 @@ u64 sizing__window_that_fits(const struct budget *budget, u64 rate)
 }
 
 /* In whole megabytes, with a little to spare, since the tables differ from run to run. */
-u64 sizing__memory_needed(const struct budget *budget, u64 rate, u64 window)
+static u64 memory_needed(const struct budget *budget, u64 rate, u64 window)
 {
 	u64 bytes = (u64)((double)rate * (double)window / NSEC_PER_SEC) + WINDOW_SLACK;
 	u64 memory = bytes * 100 / BUDGET_WINDOW_PERCENT + budget->tables;
 
 	/* A larger cap lets the rings grow into an eighth of it. */
 	return (memory + memory / 7 + (1 << 20)) & ~0xfffffULL;
+}
+
+static int fit_window(const struct sizing *sizing, struct memory_store *store)
+{
+	const struct budget *budget = &store->budget;
+	u64 after = sizing->opts->after, window = store->history.window + after;
+	u64 fits = window_that_fits(budget, sizing->rate ?: 1);
+
+	if (store->lost.task_updates || !fits) {
+		pr_err("--snapshot-memory=%s is too little for the running tasks and their maps; raise it\n",
+		       units__size(budget->cap).s);
+		return -ENOMEM;
+	}
+	if (sizing->opts->window ? fits < window : fits <= after) {
+		pr_err("A window of %s%s does not fit in %s of memory: at about %s a second, %s would.\n"
+		       "Use --snapshot-memory=%s, a shorter --snapshot-window, or a lower -F.\n",
+		       units__duration(window).s, after ? ", with --snapshot-after," : "",
+		       units__size(budget->cap).s,
+		       units__size(sizing->rate).s, units__duration(fits).s,
+		       units__size(memory_needed(budget, sizing->rate, window)).s);
+		return -ENOMEM;
+	}
+	store->history.window = min(window, fits) - after;
+	return 0;
+}
+
+int sizing__fit(struct sizing *sizing, struct memory_store *store, u64 switch_in_bytes)
+{
+	/* Again, since perf may have fallen back from cycles to cpu-clock as it opened them. */
+	estimate_rate(sizing);
+	return charge_rings(sizing, &store->budget, switch_in_bytes) ?: fit_window(sizing, store);
+}
+
+u64 sizing__tick(const struct sizing *sizing, u64 ring_size)
+{
+	u64 tick = sizing->cpu_rate ? ring_size * NSEC_PER_SEC / sizing->cpu_rate / 4 : MAX_TICK;
+
+	return clamp(tick, (u64)MIN_TICK, (u64)MAX_TICK);
+}
+
+void sizing__announce(const struct sizing *sizing, const struct memory_store *store)
+{
+	const struct budget *budget = &store->budget;
+	char fits[128];
+
+	if (sizing->rate)
+		scnprintf(fits, sizeof(fits), "about %s of history with %d busy CPU%s%s",
+			  units__duration(window_that_fits(budget, sizing->rate)).s,
+			  sizing->busy_cpus, sizing->busy_cpus == 1 ? "" : "s",
+			  sizing->is_partial ? ", less for events with no set rate" : "");
+	else
+		scnprintf(fits, sizeof(fits), "%s of history, as long as the events' rate makes it",
+			  units__size(budget__window(budget)).s);
+	log__info("Queue of %u snapshots of %s, pid %d; %s of memory fits %s",
+		  store->queue.max_length, units__duration(store->history.window).s, getpid(),
+		  units__size(budget->cap).s, fits);
 }

@@ -1,30 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Chooses the memory cap, the size of the rings and the length of the window at start-up, from
+ * an estimate of the events' data rate. Those that return an int print what is wrong.
+ */
 #ifndef __PERF_SNAPSHOT_SIZING_H
 #define __PERF_SNAPSHOT_SIZING_H
 
-#include <linux/types.h>
-#include <stdbool.h>
+#include "snapshot/history/memory-store.h"
+#include "snapshot/options.h"
 
-struct budget;
-struct evlist;
-struct record_opts;
-
-/* How fast records are expected to come, in bytes a second. */
-struct data_rate {
-	u64	per_cpu, total;
-	int	busy_cpus;
-	/* Some event, such as a tracepoint, has no rate to go by. */
-	bool	partial;
+struct sizing {
+	const struct snapshot_opts *opts;
+	const struct snapshot_host *host;
+	/* The memory cap, before the rings are counted. */
+	u64		cap;
+	/* The user gave -m. */
+	bool		has_ring_size;
+	/* The expected bytes a second on one busy CPU, and on all @busy_cpus. */
+	u64		cpu_rate, rate;
+	int		busy_cpus;
+	/* Some event, such as a tracepoint, has no set rate, and is not in the estimate. */
+	bool		is_partial;
 };
 
-struct data_rate sizing__rate(struct evlist *evlist, struct record_opts *opts);
-u64 sizing__memory(u64 asked, u64 room);
-void sizing__grow_rings(struct record_opts *opts, int nr_rings, const struct data_rate *rate,
-			u64 memory);
-u64 sizing__ring_growth(const struct evlist *evlist);
-u64 sizing__default_with_rings(u64 cap, u64 rings, u64 room);
-u64 sizing__tick(u64 ring_size, const struct data_rate *rate);
-u64 sizing__window_that_fits(const struct budget *budget, u64 rate);
-u64 sizing__memory_needed(const struct budget *budget, u64 rate, u64 window);
+int sizing__init(struct sizing *sizing, const struct snapshot_opts *opts,
+		 const struct snapshot_host *host);
+/* Before the events are opened: enlarges their rings, unless those have been given a size. */
+void sizing__grow_rings(struct sizing *sizing);
+/*
+ * Once they are open: charges the rings to @store, with @switch_in_bytes for those of
+ * --switch-in. Shortens a default window that does not fit, and refuses one that was asked for.
+ */
+int sizing__fit(struct sizing *sizing, struct memory_store *store, u64 switch_in_bytes);
+/*
+ * How often to drain rings of that size. This bounds the work of a take, the time until a new
+ * binary is inspected, and how long starvation goes unnoticed.
+ */
+u64 sizing__tick(const struct sizing *sizing, u64 ring_size);
+/* Prints the line that tells the user that recording has started. */
+void sizing__announce(const struct sizing *sizing, const struct memory_store *store);
 
 #endif /* __PERF_SNAPSHOT_SIZING_H */

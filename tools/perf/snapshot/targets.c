@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-#include "snapshot/targets.h"
 #include "common/loop.h"
+#include "snapshot/targets.h"
 #include "util/strlist.h"
 #include "util/target.h"
 
@@ -26,7 +26,8 @@ static void on_ended(struct watch *watch, u32 events __maybe_unused)
 
 	loop__remove(target->targets->loop, watch);
 	target->targets->nr_ended++;
-	target->targets->ended(target->targets, target->pid);
+	target->targets->ended_pid = target->targets->ended_pid ?: target->pid;
+	target->targets->ended(target->targets);
 }
 
 static int watch_one(struct targets *targets, pid_t pid, unsigned int flags)

@@ -9,15 +9,16 @@
 #include <sys/types.h>
 
 struct target;
-struct target_watch;
 
 struct targets {
 	/* The recorder sets these. */
-	void			(*ended)(struct targets *targets, pid_t pid);
+	void			(*ended)(struct targets *targets);
 	struct loop		*loop;
 
 	struct target_watch	*all;
 	int			nr, nr_ended;
+	/* The first task whose end is in no snapshot yet, or 0. The caller clears it. */
+	pid_t			ended_pid;
 };
 
 /* Watches nothing before Linux 5.3, and no thread before 6.9. Returns 0 or a negative errno. */

@@ -48,10 +48,17 @@ static void learn_from(const struct binary *binary)
 		binary->file->unique_until = binary->submitted_at + UNIQUE_FOR;
 }
 
-static void release(struct binary_binder *binder, struct binary *binary)
+static void get_binary(struct binary *binary)
+{
+	binary->refs++;
+}
+
+static void put_binary(struct binary_binder *binder, struct binary *binary)
 {
 	struct binary_holder *holder = container_of(binder, struct binary_holder, binder);
 
+	if (--binary->refs)
+		return;
 	if (binary->file->latest == binary) {
 		learn_from(binary);
 		binary->file->latest = NULL;
@@ -102,8 +109,8 @@ static void bind_mapping(struct binary_binder *binder, struct mapping *map,
 		return;
 	binary->refs++;
 	map->binary = binary;
-	if (old && !--old->refs)
-		release(binder, old);
+	if (old)
+		put_binary(binder, old);
 }
 
 /* Only root may. Anyone else must get to a library before it loses its name. */
@@ -125,7 +132,7 @@ void binary_holder__init(struct binary_holder *holder, clockid_t clock, bool kee
 {
 	*holder = (struct binary_holder){
 		.binder = {
-			.bind = bind_mapping, .release = release,
+			.bind = bind_mapping, .get = get_binary, .put = put_binary,
 			.eager = keep_symbols && !can_open_mappings(),
 		},
 		.clock = clock,

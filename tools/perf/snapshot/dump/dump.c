@@ -13,11 +13,8 @@
 #include "snapshot/binaries/cache-hint.h"
 #include "snapshot/dump/datafile.h"
 #include "snapshot/dump/dump.h"
-#include "snapshot/dump/pause.h"
 #include "snapshot/dump/replay.h"
 #include "snapshot/dump/rotation.h"
-#include "snapshot/dump/symbols.h"
-#include "snapshot/history/queue.h"
 #include "util/util.h"
 
 #define NSEC_PER_CENTISEC (10ULL * NSEC_PER_MSEC)
@@ -27,7 +24,7 @@ struct dump {
 	const struct snapshot	*snap;
 	const struct dump_config	*config;
 	struct dump_result	*result;
-	struct dump_symbols	*symbols;
+	struct dump_symbols	symbols;
 	struct rotation		rotation;
 	struct datafile		out;
 	struct datafile_summary	summary;
@@ -52,7 +49,7 @@ static bool describe(void *ctx, const struct map_note *note, struct perf_record_
 {
 	struct dump *dump = ctx;
 
-	return dump_symbols__describe(dump->symbols, note, record);
+	return dump_symbols__describe(&dump->symbols, note, record);
 }
 
 static void progress(void *ctx, u64 bytes)
@@ -121,10 +118,9 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 	};
 	int err;
 
-	rotation__init(&dump.rotation, config, snap->take.by_group);
-	dump.symbols = dump_symbols__new(config, &dump.rotation.refs);
-	if (!dump.symbols)
-		return -ENOMEM;
+	rotation__init(&dump.rotation, config->dir, config->base, config->max_files,
+		       snap->take.by_group);
+	dump_symbols__init(&dump.symbols, config, &dump.rotation.refs);
 
 	/* A cleaner of old files may have removed it while it was empty. */
 	mkdir(config->dir, 0700);
@@ -132,21 +128,20 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 	if (config->cache_binaries)
 		scnprintf(dump.summary.cache_line, sizeof(dump.summary.cache_line),
 			  SNAPSHOT_CACHE_LINE "%s", buildid_dir);
-	err = datafile__open(&dump.out, config->dir, config->template, config->layout->id_size,
+	err = datafile__open(&dump.out, config->dir, &config->template, config->layout->id_size,
 			     config->comp_level);
-	err = err ?: dump_symbols__save(dump.symbols, &snap->view);
+	err = err ?: dump_symbols__save(&dump.symbols, &snap->view);
 	dump_pause__wait(config->pause);
 	err = err ?: view__replay(&snap->view, config->layout, &ops, &dump);
-	dump.summary.build_ids.data = dump.symbols->build_ids.buf;
-	dump.summary.build_ids.size = dump.symbols->build_ids.len;
+	dump.summary.build_ids.data = dump.symbols.build_ids.buf;
+	dump.summary.build_ids.size = dump.symbols.build_ids.len;
 	err = err ?: datafile__finish(&dump.out, &dump.summary);
 	err = err ?: commit(&dump);
 
 	result->nr_rotated = err ? 0 : rotation__trim(&dump.rotation);
-	result->nr_unsaved = dump.symbols->nr_unsaved;
-	memcpy(result->why_unsaved, dump.symbols->why_unsaved, sizeof(result->why_unsaved));
+	result->unsaved = dump.symbols.unsaved;
 	datafile__close(&dump.out);
-	dump_symbols__delete(dump.symbols);
+	dump_symbols__exit(&dump.symbols);
 	rotation__exit(&dump.rotation);
 	return err;
 }

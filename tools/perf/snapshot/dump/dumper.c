@@ -13,10 +13,8 @@
 #include "common/spawn.h"
 #include "common/staged-file.h"
 #include "common/text.h"
-#include "snapshot/binaries/binary-holder.h"
 #include "snapshot/dump/dumper.h"
 #include "snapshot/dump/priority.h"
-#include "snapshot/history/queue.h"
 #include "util/debug.h"
 
 #define MIN_BACKOFF	(1ULL * NSEC_PER_SEC)
@@ -48,7 +46,7 @@ static void start(struct dumper *dumper, struct snapshot *snap)
 	pthread_t thread;
 	int err;
 
-	binary_holder__submit(dumper->config->holder);
+	binary_holder__submit(dumper->holder);
 	snap->writing = true;
 	dumper->snap = snap;
 	dumper->started = clock__ns(CLOCK_MONOTONIC);
@@ -160,20 +158,20 @@ static void succeeded(struct dumper *dumper, struct snapshot *snap)
 
 	dumper->nr_written++;
 	dumper->nr_rotated += result->nr_rotated;
-	dumper->nr_unsaved += result->nr_unsaved;
+	dumper->nr_unsaved += result->unsaved.nr;
 	dumper->backoff = 0;
 	dumper->retry_at = 0;
 	snapshot_queue__remove(dumper->queue, snap);
 
 	log__info("Dump %s", result->path);
-	if (result->nr_unsaved) {
+	if (result->unsaved.nr) {
 		scnprintf(warning, sizeof(warning),
 			  "snapshot %" PRIu64 " may lack symbols: %u not cached, such as %s",
-			  id, result->nr_unsaved, result->why_unsaved);
+			  id, result->unsaved.nr, result->unsaved.example);
 		text__tame(warning);
 		log__info("%s", warning);
 	}
-	notify(dumper, id, result->path, NULL, result->nr_unsaved ? warning : NULL);
+	notify(dumper, id, result->path, NULL, result->unsaved.nr ? warning : NULL);
 }
 
 static void failed(struct dumper *dumper, struct snapshot *snap)
@@ -215,16 +213,16 @@ static void on_finished(struct watch *watch, u32 events __maybe_unused)
 		succeeded(dumper, snap);
 }
 
-int dumper__init(struct dumper *dumper, struct snapshot_queue *queue,
-		 const struct dump_config *config, struct loop *loop)
+int dumper__init(struct dumper *dumper, struct snapshot_queue *queue, struct binary_holder *holder,
+		 struct dump_config *config, struct loop *loop)
 {
 	*dumper = (struct dumper){
 		.finished = { .fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), .ready = on_finished },
-		.queue = queue,
-		.config = config,
+		.queue = queue, .holder = holder, .config = config,
 	};
 	INIT_LIST_HEAD(&dumper->requests);
-	dump_pause__init(&dumper->pause);
+	sem_init(&dumper->pause.resumed, 0, 0);
+	config->pause = &dumper->pause;
 	if (dumper->finished.fd < 0)
 		return -errno;
 	return loop__add(loop, &dumper->finished, EPOLLIN);
@@ -283,8 +281,7 @@ bool dumper__progress(const struct dumper *dumper, char *buf, size_t size)
 	unsigned int waiting = 0;
 	struct snapshot *snap;
 
-	if (!dumper->snap || dumper->pause.paused ||
-	    clock__ns(CLOCK_MONOTONIC) - dumper->started < LONG_DUMP)
+	if (!dumper__writing(dumper) || clock__ns(CLOCK_MONOTONIC) - dumper->started < LONG_DUMP)
 		return false;
 	snapshot_queue__for_each(dumper->queue, snap)
 		waiting += snap->wanted && !snap->writing;

@@ -2,15 +2,9 @@
 #ifndef __PERF_SNAPSHOT_DUMP_DUMPER_H
 #define __PERF_SNAPSHOT_DUMP_DUMPER_H
 
-#include <linux/list.h>
-#include <linux/types.h>
-#include <stdbool.h>
-#include <sys/types.h>
 #include "common/loop.h"
+#include "snapshot/binaries/binary-holder.h"
 #include "snapshot/dump/dump.h"
-#include "snapshot/dump/pause.h"
-
-struct snapshot_queue;
 
 /* Someone who waits for snapshots to be written. */
 struct dump_request {
@@ -29,7 +23,8 @@ struct dump_request {
 struct dumper {
 	struct watch		finished;
 	struct snapshot_queue	*queue;
-	const struct dump_config	*config;
+	struct binary_holder	*holder;
+	const struct dump_config *config;
 	struct list_head	requests;
 	/* The recorder is about to exit: write at normal priority, and only once. */
 	bool			final;
@@ -54,8 +49,8 @@ struct dumper {
 	char			last_error[512];
 };
 
-int dumper__init(struct dumper *dumper, struct snapshot_queue *queue,
-		 const struct dump_config *config, struct loop *loop);
+int dumper__init(struct dumper *dumper, struct snapshot_queue *queue, struct binary_holder *holder,
+		 struct dump_config *config, struct loop *loop);
 void dumper__exit(struct dumper *dumper);
 
 int dumper__request(struct dumper *dumper, struct dump_request *request, const u64 *ids,
@@ -65,5 +60,11 @@ void dumper__want_all(struct dumper *dumper);
 void dumper__finish(struct dumper *dumper);
 void dumper__advance(struct dumper *dumper);
 bool dumper__progress(const struct dumper *dumper, char *buf, size_t size);
+
+/* The snapshot that is being written, or NULL if there is none or its dump is paused. */
+static inline const struct snapshot *dumper__writing(const struct dumper *dumper)
+{
+	return dumper->pause.paused ? NULL : dumper->snap;
+}
 
 #endif /* __PERF_SNAPSHOT_DUMP_DUMPER_H */

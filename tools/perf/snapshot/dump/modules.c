@@ -7,10 +7,10 @@
 #include <errno.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <perf/event.h>
 #include <stdlib.h>
 #include <string.h>
 #include "snapshot/dump/modules.h"
+#include "snapshot/history/layout.h"
 #include "util/dso.h"
 #include "util/event.h"
 #include "util/machine.h"
@@ -27,10 +27,6 @@ struct module {
 #define for_each_module(module, list)							\
 	for ((module) = (void *)(list)->buf; (char *)(module) < (list)->buf + (list)->len;	\
 	     (module)++)
-
-#define for_each_record(event, records)						\
-	for ((event) = (void *)(records)->buf; (char *)(event) < (records)->buf + (records)->len; \
-	     (event) = (void *)(event) + (event)->header.size)
 
 static int add_module(void *list, const char *name, u64 start, u64 size)
 {
@@ -91,14 +87,14 @@ int modules__update(const struct strbuf *records, size_t id_size, struct strbuf 
 	int err = 0;
 
 	modules__parse("/proc/modules", &modules, add_module);
-	for_each_record(event, records) {
+	for_each_record(event, records->buf, records->len) {
 		if (event->header.type != PERF_RECORD_MMAP)
 			continue;
 		module = module_of(&modules, &event->mmap);
 		if (module)
 			module->has_record = true;
 	}
-	for_each_record(event, records) {
+	for_each_record(event, records->buf, records->len) {
 		if (event->header.type != PERF_RECORD_MMAP || !is_displaced(&modules, &event->mmap))
 			err = err ?: strbuf_add(out, event, event->header.size);
 	}

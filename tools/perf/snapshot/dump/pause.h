@@ -11,12 +11,6 @@ struct dump_pause {
 	sem_t	resumed;
 };
 
-static inline void dump_pause__init(struct dump_pause *pause)
-{
-	pause->paused = false;
-	sem_init(&pause->resumed, 0, 0);
-}
-
 static inline void dump_pause__set(struct dump_pause *pause, bool paused)
 {
 	if (__atomic_exchange_n(&pause->paused, paused, __ATOMIC_RELAXED) && !paused)

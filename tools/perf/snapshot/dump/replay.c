@@ -65,14 +65,12 @@ static struct replay_thread *findnew_thread(struct replay *replay, u32 tid)
 	if (thread)
 		return thread;
 	thread = calloc(1, sizeof(*thread));
-	if (thread && hashmap__add(&replay->threads, tid, thread)) {
+	if (!thread || hashmap__add(&replay->threads, tid, thread)) {
 		free(thread);
 		return NULL;
 	}
-	if (thread) {
-		idmap__init(&thread->maps.settled);
-		thread->log.life = ++replay->last_life;
-	}
+	idmap__init(&thread->maps.settled);
+	thread->log.life = ++replay->last_life;
 	return thread;
 }
 
@@ -145,12 +143,12 @@ static void fill_mmap2(struct perf_record_mmap2 *record, const struct task_note 
 }
 
 static int send_map(struct replay *replay, const struct task_note *task,
-		    struct map_log *log, struct sent_maps *thread, u64 time)
+		    struct map_log *log, struct sent_maps *sent, u64 time)
 {
-	const struct map_note *note = log->notes[thread->nr++];
+	const struct map_note *note = log->notes[sent->nr++];
 	struct perf_record_mmap2 *record = &replay->event->mmap2;
 	long settled = false;
-	bool again = hashmap__find(&thread->settled, note->map.id, &settled);
+	bool again = hashmap__find(&sent->settled, note->map.id, &settled);
 
 	if (settled)
 		return 0;
@@ -159,22 +157,22 @@ static int send_map(struct replay *replay, const struct task_note *task,
 	/* What is told again must not reach back to the earlier samples. */
 	log->time = max(log->time, again ? note->first_hit : note->map.time);
 	log->time = max(log->time, task->since);
-	return hashmap__set(&thread->settled, note->map.id, settled, NULL, NULL) ?:
+	return hashmap__set(&sent->settled, note->map.id, settled, NULL, NULL) ?:
 	       send_made_up(replay, record->filename, task, log->time, time);
 }
 
 static int send_maps(struct replay *replay, const struct task_note *task,
-		     struct map_log *log, struct sent_maps *thread, u64 time)
+		     struct map_log *log, struct sent_maps *sent, u64 time)
 {
 	int err = 0;
 
-	if (thread->life != log->life) {
-		thread->life = log->life;
-		thread->nr = 0;
-		hashmap__clear(&thread->settled);
+	if (sent->life != log->life) {
+		sent->life = log->life;
+		sent->nr = 0;
+		hashmap__clear(&sent->settled);
 	}
-	while (thread->nr < log->nr && !err)
-		err = send_map(replay, task, log, thread, time);
+	while (sent->nr < log->nr && !err)
+		err = send_map(replay, task, log, sent, time);
 	return err;
 }
 
@@ -295,14 +293,11 @@ static int replay_record(struct replay *replay, const union perf_event *event, b
 
 static int replay_kernel_names(struct replay *replay, const struct kernel_names *set)
 {
+	const union perf_event *event;
 	int err = 0;
 
-	for (size_t at = 0; set && at < set->size && !err;) {
-		const union perf_event *event = (const void *)set->records + at;
-
-		err = replay->ops->record(replay->ctx, event);
-		at += event->header.size;
-	}
+	for_each_record(event, set->records, set->size)
+		err = err ?: replay->ops->record(replay->ctx, event);
 	return err;
 }
 
@@ -322,7 +317,7 @@ static int replay_all(struct replay *replay, const struct view *view)
 	struct view_cursor cursor = VIEW_CURSOR(view);
 	const struct chunk *chunk = view->first;
 	const union perf_event *event;
-	int err = replay_kernel_names(replay, chunk ? chunk->names : NULL);
+	int err = chunk && chunk->names ? replay_kernel_names(replay, chunk->names) : 0;
 	struct lost_record lost;
 	u64 latest = 0;
 

@@ -17,7 +17,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include "common/staged-file.h"
-#include "snapshot/dump/dump.h"
 #include "snapshot/dump/rotation.h"
 
 #define for_each_string(string, sb) \
@@ -38,14 +37,17 @@ static u64 add_to_hash(u64 hash, const char *text)
 	return hash;
 }
 
-void rotation__init(struct rotation *rotation, const struct dump_config *config, bool by_group)
+void rotation__init(struct rotation *rotation, const char *dir, const char *base, int max_files,
+		    bool by_group)
 {
-	u64 hash = add_to_hash(0xcbf29ce484222325ULL, config->dir);
+	u64 hash = add_to_hash(0xcbf29ce484222325ULL, dir);
 
-	*rotation = (struct rotation){ .config = config, .refs.entries = STRBUF_INIT };
-	scnprintf(rotation->list, sizeof(rotation->list), ".%s.kept%s", config->base,
+	*rotation = (struct rotation){
+		.dir = dir, .base = base, .max_files = max_files, .refs.entries = STRBUF_INIT,
+	};
+	scnprintf(rotation->list, sizeof(rotation->list), ".%s.kept%s", base,
 		  by_group ? "-for-group" : "");
-	if (config->max_files)
+	if (max_files)
 		scnprintf(rotation->refs.holder, sizeof(rotation->refs.holder), "%016" PRIx64,
 			  add_to_hash(hash, rotation->list));
 }
@@ -61,7 +63,7 @@ static int update__begin(struct update *update, const struct rotation *rotation)
 	int err;
 
 	*update = (struct update){ .fd = -1, .old = STRBUF_INIT };
-	err = staged_file__open(&update->next, rotation->config->dir);
+	err = staged_file__open(&update->next, rotation->dir);
 	if (err)
 		return err;
 
@@ -111,7 +113,7 @@ int rotation__check(const struct rotation *rotation)
 	struct update update;
 	int err;
 
-	if (!rotation->config->max_files)
+	if (!rotation->max_files)
 		return 0;
 	err = update__begin(&update, rotation);
 	update__end(&update);
@@ -135,7 +137,7 @@ int rotation__add(const struct rotation *rotation, const char *name)
 	struct update update;
 	int err;
 
-	if (!rotation->config->max_files)
+	if (!rotation->max_files)
 		return 0;
 	err = update__begin(&update, rotation);
 	for_each_string(string, &update.old) {
@@ -152,13 +154,13 @@ int rotation__add(const struct rotation *rotation, const char *name)
 
 static bool is_file(const struct rotation *rotation, const char *string)
 {
-	return strstarts(string, rotation->config->base) && !strchr(string, '/');
+	return strstarts(string, rotation->base) && !strchr(string, '/');
 }
 
 /* If the list cannot be replaced, the next dump goes over the same names again. */
 unsigned int rotation__trim(const struct rotation *rotation)
 {
-	int excess = -rotation->config->max_files, err;
+	int excess = -rotation->max_files, err;
 	unsigned int nr_removed = 0;
 	struct update update;
 	const char *string;

@@ -6,18 +6,18 @@
 #include <stdbool.h>
 #include "snapshot/binaries/cache-refs.h"
 
-struct dump_config;
-
 /* One dump's part in --switch-max-files. Without that option it removes nothing. */
 struct rotation {
-	const struct dump_config	*config;
+	const char		*dir, *base;
+	int			max_files;
 	/* The name of the list of files, which is beside them. */
 	char			list[NAME_MAX + 1];
 	struct cache_refs	refs;
 };
 
 /* The files of --snapshot-group's members rotate among themselves. */
-void rotation__init(struct rotation *rotation, const struct dump_config *config, bool by_group);
+void rotation__init(struct rotation *rotation, const char *dir, const char *base, int max_files,
+		    bool by_group);
 void rotation__exit(struct rotation *rotation);
 
 /* These two return 0 or a negative errno. */

@@ -14,11 +14,7 @@
 #include "snapshot/binaries/binary.h"
 #include "snapshot/binaries/cache.h"
 #include "snapshot/binaries/reader.h"
-#include "snapshot/dump/dump.h"
-#include "snapshot/dump/pause.h"
 #include "snapshot/dump/symbols.h"
-#include "snapshot/dump/template.h"
-#include "snapshot/history/history.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/event.h"
@@ -57,21 +53,16 @@ static bool used__equal(long key_a, long key_b, void *ctx __maybe_unused)
 				 sizeof(struct file_version));
 }
 
-struct dump_symbols *dump_symbols__new(const struct dump_config *config, struct cache_refs *refs)
+void dump_symbols__init(struct dump_symbols *symbols, const struct dump_config *config,
+			struct cache_refs *refs)
 {
-	struct dump_symbols *symbols = calloc(1, sizeof(*symbols));
-
-	if (!symbols)
-		return NULL;
-	symbols->config = config;
-	symbols->refs = refs;
+	*symbols = (struct dump_symbols){ .config = config, .refs = refs };
+	strbuf_init(&symbols->build_ids, 0);
 	idmap__init(&symbols->by_binary);
 	hashmap__init(&symbols->distinct, used__hash, used__equal, NULL);
-	strbuf_init(&symbols->build_ids, 0);
-	return symbols;
 }
 
-void dump_symbols__delete(struct dump_symbols *symbols)
+void dump_symbols__exit(struct dump_symbols *symbols)
 {
 	struct hashmap_entry *entry;
 	size_t bucket;
@@ -81,7 +72,6 @@ void dump_symbols__delete(struct dump_symbols *symbols)
 	idmap__free(&symbols->distinct);
 	hashmap__clear(&symbols->by_binary);
 	strbuf_release(&symbols->build_ids);
-	free(symbols);
 }
 
 static struct used_binary *findnew_distinct(struct dump_symbols *symbols,
@@ -116,8 +106,8 @@ static struct used_binary *use_binary(struct dump_symbols *symbols, const struct
 		return used;
 
 	key.path = binary->place.path;
-	key.err = fs_workers__wait(&binary->job,
-				   INSPECTION_TIMEOUT) ? binary->facts.err : -ETIMEDOUT;
+	key.err = fs_workers__wait(&binary->job, INSPECTION_TIMEOUT) ? binary->facts.err :
+								       -ETIMEDOUT;
 	key.binary = binary;
 	used = findnew_distinct(symbols, &key);
 	return used && !hashmap__add(&symbols->by_binary, binary, used) ? used : NULL;
@@ -177,8 +167,9 @@ static void count_unsaved(struct dump_symbols *symbols, const char *name, int er
 {
 	char buf[STRERR_BUFSIZE];
 
-	if (err && !symbols->nr_unsaved++)
-		scnprintf(symbols->why_unsaved, sizeof(symbols->why_unsaved), "%.160s: %s", name,
+	if (err && !symbols->unsaved.nr++)
+		scnprintf(symbols->unsaved.example, sizeof(symbols->unsaved.example), "%.160s: %s",
+			  name,
 			  err == -ESTALE ? "changed or deleted before its symbols could be read" :
 			  err == -ENOBUFS ? "it is gone, and its symbols could not be kept" :
 			  err == -ETIMEDOUT ? "its file system does not answer" :
@@ -250,7 +241,7 @@ static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u
 int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 {
 	const struct dump_config *config = symbols->config;
-	const struct file_template *template = config->template;
+	const struct file_template *template = &config->template;
 	u64 reserve = view__bytes(view) + template->image.len;
 	int err = find_needs(symbols, view);
 	struct hashmap_entry *entry;

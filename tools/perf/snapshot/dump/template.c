@@ -8,17 +8,6 @@
 #include "util/session.h"
 #include "util/symbol.h"
 
-void file_template__init(struct file_template *template)
-{
-	*template = (struct file_template){ .image = STRBUF_INIT, .preamble = STRBUF_INIT };
-}
-
-void file_template__exit(struct file_template *template)
-{
-	strbuf_release(&template->image);
-	strbuf_release(&template->preamble);
-}
-
 static void find_features(struct file_template *template)
 {
 	const struct perf_file_header *header = file_template__header(template);

@@ -26,9 +26,7 @@ struct file_template {
 	struct build_id		kernel_id, vdso_id;
 };
 
-void file_template__init(struct file_template *template);
 int file_template__render(struct file_template *template, struct perf_session *session);
-void file_template__exit(struct file_template *template);
 
 static inline const struct perf_file_header *
 file_template__header(const struct file_template *template)

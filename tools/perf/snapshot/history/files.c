@@ -35,11 +35,6 @@ void mapped_files__init(struct mapped_files *files, struct budget *budget,
 	binder->budget = budget;
 }
 
-void mapped_files__exit(struct mapped_files *files)
-{
-	hashmap__clear(&files->current);
-}
-
 static struct mapped_file *add_file(struct mapped_files *files, const struct mapped_file *key)
 {
 	size_t size = file__size(key->name);

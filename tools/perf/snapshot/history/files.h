@@ -34,8 +34,9 @@ struct binary_binder {
 	/* Sees to it that @map has a binary, if memory allows. */
 	void	(*bind)(struct binary_binder *binder, struct mapping *map,
 			const struct process *process, u64 time);
-	/* For a binary that has lost its last reference. */
-	void	(*release)(struct binary_binder *binder, struct binary *binary);
+	/* Take and drop a reference. A binary is opaque to history. */
+	void	(*get)(struct binary *binary);
+	void	(*put)(struct binary_binder *binder, struct binary *binary);
 	/* To bind a mapping as soon as it is made, rather than when it is first sampled. */
 	bool	eager;
 	/* Set by mapped_files__init(). */
@@ -56,7 +57,6 @@ struct mapped_files {
 
 void mapped_files__init(struct mapped_files *files, struct budget *budget,
 			struct binary_binder *binder);
-void mapped_files__exit(struct mapped_files *files);
 struct mapped_file *mapped_files__get(struct mapped_files *files, const struct file_id *id,
 				      const char *name, bool as_code);
 void mapped_files__put(struct mapped_files *files, struct mapped_file *file);

@@ -224,7 +224,7 @@ struct map_note *history__note_map(struct history *history, u32 pid, const struc
 		.previous	= chunk->last_note,
 	};
 
-	mapping__copy(&note.map, map);
+	mapping__copy(&note.map, map, history->files);
 	chunk->last_note = copy_in(history, &note, sizeof(note));
 	return chunk->last_note;
 }
@@ -264,14 +264,10 @@ void history__age(struct history *history, u64 now)
 void history__hold(struct history *history, struct view *view, u64 now)
 {
 	*view = (struct view){
-		.first		= history->oldest,
-		.last		= history->newest,
-		.last_used	= history->newest ? history->newest->used : 0,
-		.start		= history__start(history, now),
-		.end		= now,
-		.after		= history->total,
-		.lost_at_end	= history->unreported,
+		.first = history->oldest, .last = history->newest,
+		.start = history__start(history, now),
 	};
+	history__extend(history, view, now);
 	list_add_tail(&view->node, &history->views);
 }
 

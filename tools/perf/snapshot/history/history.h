@@ -15,6 +15,9 @@ struct kernel_names;
 /* The largest record must fit, with the notes before it. */
 #define CHUNK_SIZE (128UL * 1024)
 
+/* What a window takes beyond its records: its first and last chunks are only partly in it. */
+#define WINDOW_SLACK (2 * CHUNK_SIZE)
+
 /* With one, a steady window would map and unmap a chunk for each that it fills. */
 #define MAX_SPARES 2
 

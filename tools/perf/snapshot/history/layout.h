@@ -51,6 +51,11 @@ static inline int layout__cpu(const struct record_layout *layout, const union pe
 	return layout->sample_type & PERF_SAMPLE_CPU ? (int)*cpu : 0;
 }
 
+/* Walks records that lie end to end. */
+#define for_each_record(event, start, bytes)						\
+	for ((event) = (const void *)(start); (const char *)(event) < (start) + (bytes);	\
+	     (event) = (const void *)(event) + (event)->header.size)
+
 struct lost_record {
 	struct perf_record_lost	lost;
 	__u64			id[MAX_ID_HDR_ENTRIES];

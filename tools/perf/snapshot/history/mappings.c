@@ -12,7 +12,6 @@
 #include <perf/event.h>
 #include <string.h>
 #include <sys/mman.h>
-#include "snapshot/binaries/binary.h"
 #include "snapshot/history/budget.h"
 #include "snapshot/history/files.h"
 #include "snapshot/history/mappings.h"
@@ -26,18 +25,18 @@
 #define EVICTABLE_MAX	65536
 #define SPAN_COST	(sizeof(struct span) + BUDGET_OVERHEAD)
 
-void mapping__copy(struct mapping *to, const struct mapping *from)
+void mapping__copy(struct mapping *to, const struct mapping *from, struct mapped_files *files)
 {
 	*to = *from;
 	to->file->refs++;
 	if (to->binary)
-		to->binary->refs++;
+		files->binder->get(to->binary);
 }
 
 void mapping__exit(struct mapping *map, struct mapped_files *files)
 {
-	if (map->binary && !--map->binary->refs)
-		files->binder->release(files->binder, map->binary);
+	if (map->binary)
+		files->binder->put(files->binder, map->binary);
 	mapped_files__put(files, map->file);
 }
 
@@ -122,7 +121,7 @@ static struct span *span__new(struct mapped_files *files, const struct mapping *
 	struct span *span = budget__zalloc(files->budget, sizeof(*span));
 
 	if (span) {
-		mapping__copy(&span->map, map);
+		mapping__copy(&span->map, map, files);
 		INIT_LIST_HEAD(&span->lru);
 	}
 	return span;

@@ -61,7 +61,7 @@ struct address_space {
 	DECLARE_BITMAP(code_filter, SPACE_FILTER_BITS);
 };
 
-void mapping__copy(struct mapping *to, const struct mapping *from);
+void mapping__copy(struct mapping *to, const struct mapping *from, struct mapped_files *files);
 void mapping__exit(struct mapping *map, struct mapped_files *files);
 bool mapping__is_forgotten(const struct mapping *map);
 

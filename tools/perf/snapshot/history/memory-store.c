@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include "snapshot/history/budget.h"
-#include "snapshot/history/files.h"
 #include "snapshot/history/kernel-names.h"
 #include "snapshot/history/memory-store.h"
 #include "snapshot/history/needed-maps.h"
-#include "snapshot/history/queue.h"
 
 /* Enough for what one record adds to the tables. */
 #define TABLE_ROOM (16UL * 1024)
@@ -22,18 +18,47 @@
 /* Between looks at /proc for mappings that a process has had to forget. */
 #define RECALL_INTERVAL (5ULL * NSEC_PER_SEC)
 
+void memory_store__init(struct memory_store *store, const struct store_config *config, u64 now)
+{
+	*store = (struct memory_store){ .budget.cap = config->memory };
+	mapped_files__init(&store->files, &store->budget, config->binder);
+	task_table__init(&store->tasks, &store->files);
+	history__init(&store->history, &store->files, config->sample_type, config->window, now);
+	store->queue = (struct snapshot_queue){
+		.snapshots = LIST_HEAD_INIT(store->queue.snapshots), .history = &store->history,
+		.max_length = config->length, .when_full = config->when_full,
+		.aftermath = config->aftermath, .deadline = NEVER,
+	};
+}
+
+void memory_store__exit(struct memory_store *store)
+{
+	struct snapshot *snap, *next;
+
+	list_for_each_entry_safe(snap, next, &store->queue.snapshots, node)
+		snapshot_queue__remove(&store->queue, snap);
+	history__exit(&store->history);
+	task_table__clear(&store->tasks);
+	hashmap__clear(&store->files.current);
+}
+
+void memory_store__age(struct memory_store *store, u64 now)
+{
+	task_table__expire(&store->tasks, now);
+	history__age(&store->history, now);
+	history__prefault(&store->history);
+}
+
 /*
  * As a last resort, forget the tasks: those that are sampled again are looked
  * up again. It is only worth it if they are much of the problem.
  */
 static bool reclaim(struct memory_store *store)
 {
-	const struct budget *budget = store->tasks->files->budget;
-
-	if (budget->tables <= budget->cap / 2 || !hashmap__size(&store->tasks->by_tid))
-		return snapshot_queue__reclaim(store->queue);
-	if (!snapshot_queue__reclaim(store->queue)) {
-		task_table__clear(store->tasks);
+	if (store->budget.tables <= store->budget.cap / 2 || !hashmap__size(&store->tasks.by_tid))
+		return snapshot_queue__reclaim(&store->queue);
+	if (!snapshot_queue__reclaim(&store->queue)) {
+		task_table__clear(&store->tasks);
 		store->lost.task_updates++;
 	}
 	return true;
@@ -41,13 +66,13 @@ static bool reclaim(struct memory_store *store)
 
 static void make_table_room(struct memory_store *store, size_t more)
 {
-	while (!budget__has_room(store->tasks->files->budget, TABLE_ROOM + more) && reclaim(store))
+	while (!budget__has_room(&store->budget, TABLE_ROOM + more) && reclaim(store))
 		;
 }
 
 static struct task *find_task(struct memory_store *store, u32 pid, u32 tid)
 {
-	struct task *task = task_table__find(store->tasks, tid);
+	struct task *task = task_table__find(&store->tasks, tid);
 
 	return task && task->pid == pid ? task : NULL;
 }
@@ -60,7 +85,7 @@ static size_t copy_size(const struct task *task)
 
 static bool make_history_room(struct memory_store *store, size_t size)
 {
-	struct history *history = store->queue->history;
+	struct history *history = &store->history;
 
 	while (!history__fits(history, size)) {
 		if (history__grow(history) && !reclaim(store))
@@ -72,7 +97,7 @@ static bool make_history_room(struct memory_store *store, size_t size)
 /* Also reports what was dropped at the cap, if there is room by now. */
 static void keep_lost(struct memory_store *store, u64 count, int cpu, u64 time)
 {
-	struct history *history = store->queue->history;
+	struct history *history = &store->history;
 	struct lost_record record;
 
 	history->unreported += count;
@@ -85,7 +110,7 @@ static void keep_lost(struct memory_store *store, u64 count, int cpu, u64 time)
 
 static void note_task(struct memory_store *store, struct task *task, u64 time)
 {
-	struct history *history = store->queue->history;
+	struct history *history = &store->history;
 	struct task *leader;
 
 	task->last_seen = time;
@@ -94,7 +119,7 @@ static void note_task(struct memory_store *store, struct task *task, u64 time)
 
 	if (task->pid != task->tid) {
 		list_move_tail(&task->sibling, &task->process->threads);
-		leader = task_table__find(store->tasks, task->pid);
+		leader = task_table__find(&store->tasks, task->pid);
 		if (leader && leader->process == task->process && !task__exited(leader) &&
 		    !history__has_note(history, leader))
 			history__note_task(history, leader);
@@ -108,15 +133,15 @@ static bool make_record_room(struct memory_store *store, size_t size)
 	if (make_history_room(store, size + EXTRA_ROOM))
 		return true;
 	store->lost.at_cap++;
-	store->queue->history->unreported++;
+	store->history.unreported++;
 	return false;
 }
 
 static void append(struct memory_store *store, const union perf_event *event, u64 time)
 {
-	if (store->queue->history->unreported)
+	if (store->history.unreported)
 		keep_lost(store, 0, 0, time);
-	history__append(store->queue->history, event, time);
+	history__append(&store->history, event, time);
 }
 
 static void keep(struct memory_store *store, const union perf_event *event, u64 time)
@@ -139,31 +164,33 @@ static void recall_forgotten(struct memory_store *store, struct process *process
 	process->epoch = 0;
 }
 
-static void find_needed_maps(struct needed_maps *needed, const struct history *history,
-			     const struct task *task, const union perf_event *event)
+/* Returns the bytes that their notes will take. */
+static size_t find_needed_maps(struct needed_maps *needed, const struct history *history,
+			       const struct task *task, const union perf_event *event)
 {
 	needed->nr = 0;
 	needed->forgotten = false;
 	if (task && history->newest && event->header.type == PERF_RECORD_SAMPLE &&
 	    owns_its_maps(task))
 		needed_maps__find(needed, history, task->process, event);
+	return needed->nr * sizeof(struct map_note);
 }
 
 /* A record and the notes that it needs go into one chunk. */
 static void keep_with_notes(struct memory_store *store, struct task *task,
 			    const union perf_event *event, const struct record_origin *from)
 {
-	struct history *history = store->queue->history;
+	struct history *history = &store->history;
 	struct needed_maps needed;
+	size_t size;
 
-	find_needed_maps(&needed, history, task, event);
-	while (!history__fits(history,
-			      event->header.size + needed_maps__size(&needed) + EXTRA_ROOM)) {
-		if (!make_record_room(store, event->header.size + needed_maps__size(&needed)))
+	size = event->header.size + find_needed_maps(&needed, history, task, event);
+	while (!history__fits(history, size + EXTRA_ROOM)) {
+		if (!make_record_room(store, size))
 			return;
 		/* A new chunk needs all notes anew, and its memory may have been the task's. */
 		task = find_task(store, from->pid, from->tid);
-		find_needed_maps(&needed, history, task, event);
+		size = event->header.size + find_needed_maps(&needed, history, task, event);
 	}
 	if (task) {
 		note_task(store, task, from->time);
@@ -186,8 +213,8 @@ static bool is_switch_in(const union perf_event *event, const struct record_orig
 
 static bool is_certain(const struct memory_store *store, const struct task *task)
 {
-	return task && task->epoch == store->tasks->epoch &&
-	       task->process->epoch == store->tasks->epoch;
+	return task && task->epoch == store->tasks.epoch &&
+	       task->process->epoch == store->tasks.epoch;
 }
 
 static struct task *sampled_task(struct memory_store *store, const struct record_origin *from)
@@ -204,11 +231,11 @@ static struct task *sampled_task(struct memory_store *store, const struct record
 	/* A thread that the table had no room for still has its process's maps. */
 	task = find_task(store, from->pid, from->tid);
 	if (!task && find_task(store, from->pid, from->pid)) {
-		task = task_table__findnew(store->tasks, from->pid, from->tid);
-		store->tasks->needs_sweep = true;
+		task = task_table__findnew(&store->tasks, from->pid, from->tid);
+		store->tasks.needs_sweep = true;
 	}
 	if (task && task->process->maps && !owns_its_maps(task) &&
-	    space__make_owner(&task->process->maps, store->tasks->files, task->process, from->time))
+	    space__make_owner(&task->process->maps, &store->files, task->process, from->time))
 		store->lost.task_updates++;
 	return task;
 }
@@ -235,10 +262,9 @@ int memory_store__describe(struct memory_store *store, const union perf_event *e
 	make_table_room(store, is_map ? copy_size(find_task(store, event->mmap2.pid,
 							    event->mmap2.pid)) : 0);
 	if (event->header.type == PERF_RECORD_KSYMBOL || event->header.type == PERF_RECORD_CGROUP)
-		err = kernel_names__apply(&store->queue->history->names,
-					  store->tasks->files->budget, event);
+		err = kernel_names__apply(&store->history.names, &store->budget, event);
 	else
-		err = task_table__apply(store->tasks, event, time);
+		err = task_table__apply(&store->tasks, event, time);
 	if (err)
 		store->lost.task_updates++;
 	return err;
@@ -256,7 +282,7 @@ void memory_store__lost_so_far(struct memory_store *store, u64 total, int cpu, u
 		return;
 	store->lost.in_rings = total;
 	store->announced += count;
-	task_table__mark_stale(store->tasks);
+	task_table__mark_stale(&store->tasks);
 	keep_lost(store, count, cpu, time);
 }
 
@@ -269,17 +295,17 @@ static void ring_overflowed(struct memory_store *store, const union perf_event *
 	if (known == event->lost.lost)
 		return;
 	store->lost.in_rings += event->lost.lost - known;
-	task_table__mark_stale(store->tasks);
+	task_table__mark_stale(&store->tasks);
 	keep_lost(store, event->lost.lost - known,
-		  layout__cpu(&store->queue->history->layout, event), from->time);
+		  layout__cpu(&store->history.layout, event), from->time);
 }
 
 /* Counts one more record against the process's share of the window. */
 static bool has_share(struct memory_store *store, struct process *process, u64 time)
 {
-	u64 share = budget__window(store->tasks->files->budget) / TASK_RECORDS_SHARE;
+	u64 share = budget__window(&store->budget) / TASK_RECORDS_SHARE;
 
-	if (time - process->counted_since > store->queue->history->window) {
+	if (time - process->counted_since > store->history.window) {
 		process->counted_since = time;
 		process->nr_task_records = 0;
 	}
@@ -336,7 +362,7 @@ static void follow_task(struct memory_store *store, const union perf_event *even
 void memory_store__add(void *ctx, const union perf_event *event)
 {
 	struct memory_store *store = ctx;
-	const struct record_origin *from = layout__origin(&store->queue->history->layout, event);
+	const struct record_origin *from = layout__origin(&store->history.layout, event);
 
 	switch (event->header.type) {
 	case PERF_RECORD_SAMPLE:

@@ -8,11 +8,9 @@
  * like an address costs a note.
  */
 #include <linux/kernel.h>
+#include <string.h>
 #include <sys/mman.h>
-#include "snapshot/binaries/binary.h"
 #include "snapshot/history/files.h"
-#include "snapshot/history/history.h"
-#include "snapshot/history/mappings.h"
 #include "snapshot/history/needed-maps.h"
 
 /* The most other segments of a file on each side of its code. */
@@ -139,8 +137,6 @@ void needed_maps__find(struct needed_maps *needed, const struct history *history
 	};
 	struct span *span = look_up(&search, *ip);
 
-	needed->nr = 0;
-	needed->forgotten = false;
 	if (span)
 		hit(&search, span);
 	try_words(&search, rest, end);
@@ -148,11 +144,6 @@ void needed_maps__find(struct needed_maps *needed, const struct history *history
 	span = search.space->has_data && rest < end ? space__find(search.space, *rest) : NULL;
 	if (span)
 		hit(&search, span);
-}
-
-size_t needed_maps__size(const struct needed_maps *needed)
-{
-	return needed->nr * sizeof(struct map_note);
 }
 
 void needed_maps__note(const struct needed_maps *needed, struct history *history,

@@ -2,14 +2,7 @@
 #ifndef __PERF_SNAPSHOT_HISTORY_NEEDED_MAPS_H
 #define __PERF_SNAPSHOT_HISTORY_NEEDED_MAPS_H
 
-#include <linux/types.h>
-#include <stdbool.h>
-#include <stddef.h>
-
-struct history;
-struct process;
-struct span;
-union perf_event;
+#include "snapshot/history/history.h"
 
 /* So many notes, and the largest sample, fit into one chunk. */
 #define NEEDED_MAPS_MAX 384
@@ -29,7 +22,6 @@ struct needed_maps {
 /* The process must own its address space. */
 void needed_maps__find(struct needed_maps *needed, const struct history *history,
 		       const struct process *process, const union perf_event *sample);
-size_t needed_maps__size(const struct needed_maps *needed);
 /* The newest chunk must be the same as for needed_maps__find(), and have room. */
 void needed_maps__note(const struct needed_maps *needed, struct history *history,
 		       const struct process *process, u64 time);

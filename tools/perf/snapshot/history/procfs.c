@@ -6,12 +6,9 @@
 #include <sched.h>
 #include <stdlib.h>
 #include "common/hash.h"
-#include "snapshot/history/files.h"
-#include "snapshot/history/mappings.h"
 #include "snapshot/history/memory-store.h"
 #include "snapshot/history/procfs.h"
 #include "snapshot/history/rings.h"
-#include "snapshot/history/tasks.h"
 #include "util/event.h"
 #include "util/machine.h"
 #include "util/synthetic-events.h"
@@ -59,7 +56,7 @@ static int add_mapping(struct lookup *lookup, struct perf_record_mmap2 *record)
 	struct span *span;
 
 	if (known)
-		mapping__copy(&moved, known);
+		mapping__copy(&moved, known, files);
 	span = space__add(&lookup->maps, files, process, record, lookup->time);
 	if (span) {
 		/* A new look might not find the file any more. */
@@ -118,9 +115,9 @@ static void apply(struct procfs *procfs, struct lookup *lookup, struct task *tas
 void procfs__look_up(struct procfs *procfs, struct memory_store *store, u32 pid, u32 tid, u64 time)
 {
 	union perf_event *event = calloc(1, sizeof(*event) + procfs->machine->id_hdr_size);
-	struct task *task = task_table__findnew(store->tasks, pid, tid);
-	struct lookup lookup = { .tasks = store->tasks, .task = task, .time = time };
-	unsigned int epoch = store->tasks->epoch;
+	struct task *task = task_table__findnew(&store->tasks, pid, tid);
+	struct lookup lookup = { .tasks = &store->tasks, .task = task, .time = time };
+	unsigned int epoch = store->tasks.epoch;
 
 	if (!event || !task) {
 		free(event);
@@ -129,7 +126,7 @@ void procfs__look_up(struct procfs *procfs, struct memory_store *store, u32 pid,
 
 	/* Its EXIT may be past. */
 	if (!task->epoch)
-		store->tasks->needs_sweep = true;
+		store->tasks.needs_sweep = true;
 	if (task->epoch != epoch)
 		perf_event__synthesize_comm(&lookup.tool, event, (pid_t)tid, found,
 					    procfs->machine);
@@ -141,7 +138,7 @@ void procfs__look_up(struct procfs *procfs, struct memory_store *store, u32 pid,
 
 	task->epoch = epoch;
 	task->process->epoch = epoch;
-	space__put(lookup.maps, store->tasks->files, task->process);
+	space__put(lookup.maps, &store->files, task->process);
 	free(event);
 }
 

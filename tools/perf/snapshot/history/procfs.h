@@ -14,6 +14,8 @@ struct procfs {
 	struct machine	*machine;
 	struct rings	*rings;
 	bool		data_maps;
+	/* The caller's allowance of lookups until its next tick. */
+	int		lookups_left;
 	/* The tasks whose exec or new name is still in the rings. Clear it after each drain. */
 	struct hashmap	changes;
 };

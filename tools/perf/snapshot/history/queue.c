@@ -10,9 +10,6 @@
 /* How many more than its length a queue takes while its oldest wait for the disk. */
 #define QUEUE_BACKLOG 1024
 
-/* A window's first and last chunks are only partly of use. */
-#define SLACK (2 * CHUNK_SIZE)
-
 /* How long a dump at low priority is given, before memory would run out. */
 #define DUMP_LEAD (3ULL * NSEC_PER_SEC)
 
@@ -24,16 +21,6 @@ const char *const queue_full_names[QUEUE_FULL__MAX] = {
 	[QUEUE_FULL__DROP_OLDEST]	= "drop-oldest",
 	[QUEUE_FULL__REFUSE]		= "refuse",
 };
-
-void snapshot_queue__init(struct snapshot_queue *queue, struct history *history,
-			  unsigned int max_length, enum queue_full when_full)
-{
-	*queue = (struct snapshot_queue){
-		.history = history, .max_length = max_length, .when_full = when_full,
-		.deadline = NEVER,
-	};
-	INIT_LIST_HEAD(&queue->snapshots);
-}
 
 void snapshot_queue__remove(struct snapshot_queue *queue, struct snapshot *snap)
 {
@@ -91,7 +78,7 @@ static bool has_room_beside_all(const struct snapshot_queue *queue, u64 more)
 	const struct budget *budget = history->files->budget;
 	u64 held = history->nr_expired * CHUNK_SIZE + history__window_bytes(history);
 
-	return budget->tables + held + more + SLACK <= budget->cap;
+	return budget->tables + held + more + WINDOW_SLACK <= budget->cap;
 }
 
 /* For the aftermath, and for that many whole windows after it. */
@@ -163,42 +150,31 @@ struct snapshot *snapshot_queue__add(struct snapshot_queue *queue, u64 now)
 	return snap;
 }
 
-static struct snapshot *add_unless(struct snapshot_queue *queue, u64 now, const char **refusal)
+/* Whatever the policy, the group's take pushes nothing out, and leaves room for a later take. */
+static const char *check_room_for_group(const struct snapshot_queue *queue)
 {
-	struct snapshot *snap = *refusal ? NULL : snapshot_queue__add(queue, now);
-
-	if (!snap) {
-		*refusal = *refusal ?: "out of memory";
-		queue->nr_refused++;
-	} else if (queue->aftermath) {
-		snap->view.open = true;
-		queue->deadline = min(queue->deadline, now + queue->aftermath);
-	}
-	return snap;
+	if (queue->nr_by_group >= queue->max_length)
+		return QUEUE_IS_FULL;
+	return queue->length && !has_room_for_windows(queue, 2) ? MEMORY_IS_FULL : NULL;
 }
 
-struct snapshot *snapshot_queue__take(struct snapshot_queue *queue, u64 now, const char **refusal)
-{
-	*refusal = make_room(queue);
-	return add_unless(queue, now, refusal);
-}
-
-/* Whatever the policy, nothing has to give way to it, and a later take still fits. */
-struct snapshot *snapshot_queue__take_for_group(struct snapshot_queue *queue, u64 now,
-						const char **refusal)
+struct snapshot *snapshot_queue__take(struct snapshot_queue *queue, u64 now, bool by_group,
+				      const char **refusal)
 {
 	struct snapshot *snap;
 
-	*refusal = NULL;
-	if (queue->nr_by_group >= queue->max_length)
-		*refusal = QUEUE_IS_FULL;
-	else if (queue->length && !has_room_for_windows(queue, 2))
-		*refusal = MEMORY_IS_FULL;
-
-	snap = add_unless(queue, now, refusal);
-	if (snap) {
-		snap->take.by_group = true;
-		queue->nr_by_group++;
+	*refusal = by_group ? check_room_for_group(queue) : make_room(queue);
+	snap = *refusal ? NULL : snapshot_queue__add(queue, now);
+	if (!snap) {
+		*refusal = *refusal ?: "out of memory";
+		queue->nr_refused++;
+		return NULL;
+	}
+	snap->take.by_group = by_group;
+	queue->nr_by_group += by_group;
+	if (queue->aftermath) {
+		snap->view.open = true;
+		queue->deadline = min(queue->deadline, now + queue->aftermath);
 	}
 	return snap;
 }

@@ -59,16 +59,13 @@ struct snapshot_queue {
 	enum queue_full		when_full;
 	struct history		*history;
 	/* The first is also the last id given out. */
-	u64			nr_taken, nr_refused, nr_pushed_out, nr_cut_short;
+	u64			nr_taken, nr_refused, nr_pushed_out, nr_dropped, nr_cut_short;
 };
 
 #define snapshot_queue__for_each(queue, snap) list_for_each_entry(snap, &(queue)->snapshots, node)
 
-void snapshot_queue__init(struct snapshot_queue *queue, struct history *history,
-			  unsigned int max_length, enum queue_full when_full);
-struct snapshot *snapshot_queue__take(struct snapshot_queue *queue, u64 now, const char **refusal);
-struct snapshot *snapshot_queue__take_for_group(struct snapshot_queue *queue, u64 now,
-						const char **refusal);
+struct snapshot *snapshot_queue__take(struct snapshot_queue *queue, u64 now, bool by_group,
+				      const char **refusal);
 struct snapshot *snapshot_queue__add(struct snapshot_queue *queue, u64 now);
 void snapshot_queue__follow(struct snapshot_queue *queue, u64 now);
 void snapshot_queue__end_aftermaths(struct snapshot_queue *queue);

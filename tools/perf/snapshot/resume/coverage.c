@@ -8,9 +8,9 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "common/text.h"
-#include "snapshot/history/switch-in-rings.h"
+#include "sched/switch-in/hooks.h"
+#include "snapshot/history/tasks.h"
 #include "snapshot/resume/coverage.h"
-#include "snapshot/resume/reopen.h"
 #include "util/cgroup.h"
 #include "util/evlist.h"
 
@@ -35,10 +35,6 @@ static const char *const reasons[CPU__NR_STATES] = {
 	[CPU__LACKS_THREADS]	= "threads made since the start; restart the recorder",
 	[CPU__LACKS_SWITCH_INS]	= "its switch-ins; restart the recorder",
 };
-
-#define for_each_reopener(coverage, pos) \
-	for (struct reopener *const *(pos) = (coverage)->reopeners; \
-	     (pos) < (coverage)->reopeners + (coverage)->nr_reopeners; (pos)++)
 
 static void add_item(char *text, size_t size, const char *kind, const char *name,
 		     const char *reason)
@@ -112,20 +108,21 @@ static void report(struct coverage *coverage, unsigned int nr_new_gaps, const ch
 
 static bool is_added(const struct coverage *coverage, int cpu)
 {
-	return cpu >= coverage->reopeners[0]->nr_cpus;
+	return cpu >= coverage->recorded->nr_cpus;
 }
 
 static bool depends_on(const struct coverage *coverage, int cpu)
 {
-	const struct perf_evlist *evlist = &coverage->reopeners[0]->evlist->core;
+	const struct perf_evlist *evlist = &coverage->recorded->evlist->core;
+	struct reopener *reopener;
 
 	if (is_added(coverage, cpu))
 		return !evlist->has_user_cpus && !perf_cpu_map__has_any_cpu(evlist->all_cpus);
-	for_each_reopener(coverage, reopener) {
-		if (reopener__depends_on(*reopener, cpu))
+	list_for_each_entry(reopener, &coverage->reopeners, node) {
+		if (reopener__depends_on(reopener, cpu))
 			return true;
 	}
-	return coverage->switch_ins->nr_rings;
+	return switch_in__nr_rings(coverage->switch_in);
 }
 
 static enum cpu_state postpone(struct coverage *coverage, int err)
@@ -137,15 +134,16 @@ static enum cpu_state postpone(struct coverage *coverage, int err)
 
 static enum cpu_state reopen(struct coverage *coverage, int cpu)
 {
+	struct reopener *reopener;
 	int err = 0;
 
 	if (is_added(coverage, cpu))
 		return CPU__ADDED;
-	for_each_reopener(coverage, reopener)
-		err = reopener__reopen(*reopener, cpu) ?: err;
+	list_for_each_entry(reopener, &coverage->reopeners, node)
+		err = reopener__reopen(reopener, cpu) ?: err;
 	if (err)
 		return err == -ECHILD ? CPU__LACKS_THREADS : postpone(coverage, err);
-	err = switch_in__reopen(coverage->switch_ins->switch_in, cpu);
+	err = switch_in__reopen(coverage->switch_in, cpu);
 	if (err)
 		return err == -EOPNOTSUPP ? CPU__LACKS_SWITCH_INS : postpone(coverage, err);
 	return CPU__RECORDED;
@@ -173,12 +171,13 @@ static void reopen_pending(struct coverage *coverage)
 static bool note_hotplug(struct coverage *coverage, int cpu)
 {
 	bool was_recorded = coverage->states[cpu] == CPU__RECORDED;
+	struct reopener *reopener;
 
 	coverage->states[cpu] = cpu_watch__is_there(&coverage->cpus, cpu) ? CPU__PENDING :
 									    CPU__OFFLINE;
-	for_each_reopener(coverage, reopener) {
+	list_for_each_entry(reopener, &coverage->reopeners, node) {
 		if (!is_added(coverage, cpu))
-			reopener__invalidate(*reopener, cpu, NULL);
+			reopener__invalidate(reopener, cpu, NULL);
 	}
 	return was_recorded;
 }
@@ -198,16 +197,14 @@ static void on_cpus(struct cpu_watch *cpus)
 	if (!changed)
 		return;
 	reopen_pending(coverage);
-	coverage->missed_tasks(coverage);
+	task_table__mark_stale(coverage->tasks);
 	report(coverage, nr_gaps, "CPU hotplug");
 }
 
 static void note_new_cgroup(struct coverage *coverage, const struct cgroup *cgroup)
 {
-	struct reopener *recording = coverage->reopeners[0];
-
-	for (int cpu = 0; cpu < recording->nr_cpus; cpu++) {
-		reopener__invalidate(recording, cpu, cgroup);
+	for (int cpu = 0; cpu < coverage->recorded->nr_cpus; cpu++) {
+		reopener__invalidate(coverage->recorded, cpu, cgroup);
 		if (coverage->states[cpu] == CPU__RECORDED &&
 		    cpu_watch__is_there(&coverage->cpus, cpu))
 			coverage->states[cpu] = CPU__PENDING;
@@ -240,6 +237,7 @@ int coverage__init(struct coverage *coverage)
 {
 	int err = cpu_watch__init(&coverage->cpus);
 
+	INIT_LIST_HEAD(&coverage->reopeners);
 	coverage->cpus.notify = on_cpus;
 	coverage->cgroups.notify = on_cgroups;
 	coverage->next_retry = NEVER;
@@ -247,11 +245,13 @@ int coverage__init(struct coverage *coverage)
 	return coverage->states ? 0 : -ENOMEM;
 }
 
-int coverage__start(struct coverage *coverage, struct loop *loop)
+int coverage__start(struct coverage *coverage, struct reopener *recorded, struct loop *loop)
 {
-	int err = cgroup_watch__start(&coverage->cgroups, coverage->reopeners[0]->evlist, loop);
+	int err = cgroup_watch__start(&coverage->cgroups, recorded->evlist, loop);
 
-	for (int cpu = 0; cpu < coverage->reopeners[0]->nr_cpus; cpu++)
+	coverage->recorded = recorded;
+	list_add(&recorded->node, &coverage->reopeners);
+	for (int cpu = 0; cpu < recorded->nr_cpus; cpu++)
 		coverage->depends_on_cpus |= depends_on(coverage, cpu);
 	cpu_watch__start(&coverage->cpus, loop);
 	return err;
@@ -271,7 +271,7 @@ void coverage__tick(struct coverage *coverage)
 	cgroup_watch__tick(&coverage->cgroups);
 	if (coverage->last_check >= coverage->next_retry) {
 		reopen_pending(coverage);
-		coverage->missed_tasks(coverage);
+		task_table__mark_stale(coverage->tasks);
 		report(coverage, 0, "its events could not be opened");
 	}
 	count_time(coverage, false);

@@ -6,23 +6,20 @@
 #ifndef __PERF_SNAPSHOT_COVERAGE_H
 #define __PERF_SNAPSHOT_COVERAGE_H
 
-#include <linux/types.h>
-#include "snapshot/options.h"
 #include "snapshot/resume/cgroups.h"
 #include "snapshot/resume/cpus.h"
-
-struct switch_in_rings;
-struct reopener;
+#include "snapshot/resume/reopen.h"
 
 struct coverage {
 	/* The recorder sets these. */
 	void			(*drain)(struct coverage *coverage);
 	/* Tasks may have forked or mapped code on a CPU that was not being recorded. */
-	void			(*missed_tasks)(struct coverage *coverage);
-	struct switch_in_rings		*switch_ins;
-	/* The recording's, and then those of the triggers. */
-	struct reopener		*reopeners[1 + MAX_TRIGGERS];
-	int			nr_reopeners;
+	struct task_table	*tasks;
+	struct switch_in	*switch_in;
+
+	/* The reopener of the recorded events, and a list of it and those of the triggers. */
+	struct reopener		*recorded;
+	struct list_head	reopeners;
 
 	struct cpu_watch	cpus;
 	struct cgroup_watch	cgroups;
@@ -44,7 +41,7 @@ struct coverage {
 
 /* Before the events are opened, and after. They return 0 or a negative errno. */
 int coverage__init(struct coverage *coverage);
-int coverage__start(struct coverage *coverage, struct loop *loop);
+int coverage__start(struct coverage *coverage, struct reopener *recorded, struct loop *loop);
 /* Once the events are enabled, for what has changed during the start-up. */
 void coverage__check(struct coverage *coverage);
 void coverage__tick(struct coverage *coverage);

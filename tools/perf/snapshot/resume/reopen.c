@@ -2,19 +2,22 @@
 #include <fcntl.h>
 #include <internal/lib.h>
 #include <internal/mmap.h>
+#include <internal/xyarray.h>
 #include <linux/kernel.h>
 #include <perf/cpumap.h>
+#include <perf/evsel.h>
 #include <perf/threadmap.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include "perf-sys.h"
-#include "snapshot/resume/lost.h"
-#include "snapshot/resume/reopen.h"
 #include "common/loop.h"
+#include "perf-sys.h"
+#include "snapshot/resume/reopen.h"
 #include "util/cgroup.h"
 #include "util/cpumap.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/hashmap.h"
 #ifdef HAVE_BPF_SKEL
 #include "bpf_skel/sample_filter.skel.h"
@@ -387,6 +390,25 @@ struct perf_mmap *reopener__late_ring(const struct reopener *reopener, int cpu)
 	struct cpu_events *late = late_events(reopener, cpu);
 
 	return late && late->late_ring.base ? &late->late_ring : NULL;
+}
+
+/* Linux 6.0 and later count the records that did not fit. */
+static u64 evlist__nr_lost(struct evlist *evlist)
+{
+	struct perf_counts_values count;
+	struct evsel *evsel;
+	u64 total = 0;
+
+	evlist__for_each_entry(evlist, evsel) {
+		int nr_cpus = (int)xyarray__max_x(evsel->core.fd);
+		int nr_threads = (int)xyarray__max_y(evsel->core.fd);
+
+		for (int i = 0; i < nr_cpus * nr_threads; i++) {
+			if (!perf_evsel__read(&evsel->core, i / nr_threads, i % nr_threads, &count))
+				total += count.lost;
+		}
+	}
+	return total;
 }
 
 u64 reopener__nr_lost(const struct reopener *reopener)

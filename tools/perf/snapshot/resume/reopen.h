@@ -9,6 +9,7 @@
 #ifndef __PERF_SNAPSHOT_REOPEN_H
 #define __PERF_SNAPSHOT_REOPEN_H
 
+#include <linux/list.h>
 #include <linux/types.h>
 #include <stdbool.h>
 
@@ -26,6 +27,8 @@ struct reopener {
 	/* If set, it gets the id of each new event, with a pointer to the id that files have. */
 	struct hashmap		*file_ids;
 
+	/* In the list of struct coverage. */
+	struct list_head	node;
 	struct evlist		*evlist;
 	/* By CPU number. */
 	struct cpu_events	**cpus;

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-#include "snapshot/options.h"
 #include "snapshot/trigger/event-trigger.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -43,18 +42,18 @@ static void on_late_ring(struct reopener *reopener, struct perf_mmap *ring)
 }
 
 int event_trigger__open(struct event_trigger *trigger, const struct event_opt *event,
-			const struct snapshot_host *host)
+			struct record_opts *opts, pid_t workload)
 {
 	struct evlist *evlist = event->evlist;
-	struct target *target = &host->opts->target;
+	struct target *target = &opts->target;
 	bool on_exec = target__none(target);
 	struct evsel *evsel;
 	int err = evlist__create_maps(evlist, target) < 0 ? -ESRCH : 0;
 
 	if (!err && on_exec)
-		perf_thread_map__set_pid(evlist->core.threads, 0, host->evlist->workload.pid);
+		perf_thread_map__set_pid(evlist->core.threads, 0, workload);
 	evlist__for_each_entry(evlist, evsel)
-		configure(evsel, host->opts, on_exec && !target->initial_delay);
+		configure(evsel, opts, on_exec && !target->initial_delay);
 
 	if (!err && (evlist__open(evlist) < 0 || evlist__mmap(evlist, 1) < 0))
 		err = -errno;
@@ -75,11 +74,6 @@ int event_trigger__open(struct event_trigger *trigger, const struct event_opt *e
 	trigger->own_pid = event->exclude_perf ? getpid() : 0;
 	trigger->evlist = evlist;
 	return 0;
-}
-
-void event_trigger__close(struct event_trigger *trigger)
-{
-	reopener__exit(&trigger->reopener);
 }
 
 /* The evlist's rings, and then by CPU those that came later, of which most are NULL. */

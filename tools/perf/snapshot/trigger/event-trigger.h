@@ -2,13 +2,11 @@
 #ifndef __PERF_SNAPSHOT_TRIGGER_EVENT_TRIGGER_H
 #define __PERF_SNAPSHOT_TRIGGER_EVENT_TRIGGER_H
 
-#include <linux/types.h>
-#include <stdbool.h>
+#include "snapshot/history/evlist-watch.h"
 #include "snapshot/resume/reopen.h"
+#include "snapshot/trigger/values.h"
 
-struct event_opt;
-struct evlist;
-struct snapshot_host;
+struct record_opts;
 
 /* The tracepoints of one --snapshot-on-event. Their samples only wake the recorder. */
 struct event_trigger {
@@ -20,12 +18,12 @@ struct event_trigger {
 	bool		is_muted;
 	/* Set its readable() and loop before the wire is opened. */
 	struct reopener	reopener;
+	struct evlist_watch watch;
 };
 
 /* On the recording's own target, and off under -D. Prints what goes wrong. */
 int event_trigger__open(struct event_trigger *trigger, const struct event_opt *event,
-			const struct snapshot_host *host);
-void event_trigger__close(struct event_trigger *trigger);
+			struct record_opts *opts, pid_t workload);
 /* Whether it has been hit since the last call, other than while it was muted. */
 bool event_trigger__read(struct event_trigger *trigger);
 /* While it is muted, a hit wakes nobody, and is only counted. */

@@ -57,12 +57,6 @@ int pressure_trigger__open(struct pressure_trigger *trigger, const struct pressu
 	return 0;
 }
 
-void pressure_trigger__close(struct pressure_trigger *trigger)
-{
-	if (trigger->watch.fd >= 0)
-		close(trigger->watch.fd);
-}
-
 /*
  * The kernel starts an unprivileged trigger's window from the privileged ones'
  * total. So it takes the first stall, however short, for all stalls since boot.

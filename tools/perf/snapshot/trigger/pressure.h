@@ -2,8 +2,6 @@
 #ifndef __PERF_SNAPSHOT_TRIGGER_PRESSURE_H
 #define __PERF_SNAPSHOT_TRIGGER_PRESSURE_H
 
-#include <linux/types.h>
-#include <stdbool.h>
 #include "common/loop.h"
 #include "snapshot/trigger/values.h"
 
@@ -18,7 +16,6 @@ struct pressure_trigger {
 
 /* Prints what goes wrong. Close it whatever this returns. */
 int pressure_trigger__open(struct pressure_trigger *trigger, const struct pressure_limit *limit);
-void pressure_trigger__close(struct pressure_trigger *trigger);
 /* Call when it has signalled. False if there was no such stall. */
 bool pressure_trigger__confirm(struct pressure_trigger *trigger);
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --snapshot-on-pressure, --snapshot-on-event and --snapshot-min-interval. */
-#include <api/fd/array.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include "common/clock.h"
 #include "common/log.h"
 #include "common/text.h"
@@ -21,13 +20,8 @@
 #define BY_PRESSURE	"pressure"
 #define IO_LABEL	"io-pressure"
 /* The kernel may report a stall two of its windows late. */
-#define OWN_IO_DELAY		(4ULL * NSEC_PER_SEC)
+#define OWN_IO_DELAY	(4ULL * NSEC_PER_SEC)
 #define AFTER_REFUSAL	(200ULL * NSEC_PER_MSEC)
-
-struct event_watch {
-	struct watch	watch;
-	struct snapshot_trigger	*trigger;
-};
 
 /* Either the pressure's descriptor is open, or the wire has an evlist. */
 struct snapshot_trigger {
@@ -37,9 +31,7 @@ struct snapshot_trigger {
 	u64			nr_stalls;
 	/* It takes nothing before this time. 0 once that has passed. */
 	u64			quiet_until;
-	struct event_trigger		event;
-	struct event_watch	*watches;
-	int			nr_watches;
+	struct event_trigger	event;
 };
 
 #define triggers__for_each(triggers, trigger) \
@@ -97,19 +89,14 @@ static void on_hits(struct reopener *reopener)
 		fire(trigger, clock__ns(trigger->triggers->clock));
 }
 
-static void on_event(struct watch *watch, u32 events)
+static void on_event(struct evlist_watch *watch, int index __maybe_unused,
+		     bool hung_up __maybe_unused)
 {
-	struct snapshot_trigger *trigger = container_of(watch, struct event_watch, watch)->trigger;
-
-	if (events & (EPOLLHUP | EPOLLERR))
-		loop__remove(trigger->triggers->loop, watch);
-	on_hits(&trigger->event.reopener);
+	on_hits(&container_of(watch, struct event_trigger, watch)->reopener);
 }
 
-static int wait_on(struct snapshot_trigger *trigger, struct watch *watch, u32 events)
+static int check_wait(const struct snapshot_trigger *trigger, int err)
 {
-	int err = loop__add(trigger->triggers->loop, watch, events);
-
 	if (err)
 		pr_err("Cannot wait for the trigger %s: %s\n", trigger->take.cause, strerror(-err));
 	return err;
@@ -131,13 +118,14 @@ static int arm_pressure(struct snapshot_trigger *trigger, const struct pressure_
 	trigger->pressure.watch.ready = on_pressure;
 	err = pressure_trigger__open(&trigger->pressure, limit);
 	trigger->triggers->pressure_window = (u64)trigger->pressure.window * NSEC_PER_USEC;
-	return err ?: wait_on(trigger, &trigger->pressure.watch, EPOLLPRI);
+	return err ?: check_wait(trigger, loop__add(trigger->triggers->loop,
+						    &trigger->pressure.watch, EPOLLPRI));
 }
 
 static int arm_event(struct snapshot_trigger *trigger, const struct event_opt *event,
-		     const struct snapshot_host *host)
+		     struct record_opts *opts)
 {
-	const struct fdarray *fds = &event->evlist->core.pollfd;
+	struct triggers *triggers = trigger->triggers;
 	const char *filter = evlist__last(event->evlist)->filter;
 	struct take *take = &trigger->take;
 	int err;
@@ -150,20 +138,15 @@ static int arm_event(struct snapshot_trigger *trigger, const struct event_opt *e
 	take->trigger = "event";
 
 	trigger->event.reopener.readable = on_hits;
-	trigger->event.reopener.loop = trigger->triggers->loop;
-	err = event_trigger__open(&trigger->event, event, host);
+	trigger->event.reopener.loop = triggers->loop;
+	trigger->event.watch.ready = on_event;
+	err = event_trigger__open(&trigger->event, event, opts, triggers->recorded->workload.pid);
 	if (err)
 		return err;
-	trigger->watches = calloc(fds->nr, sizeof(*trigger->watches));
-	if (!trigger->watches)
-		return -ENOMEM;
-	for (int i = 0; i < fds->nr && !err; i++) {
-		struct event_watch *entry = &trigger->watches[trigger->nr_watches++];
-
-		*entry = (struct event_watch){ { fds->entries[i].fd, on_event }, trigger };
-		err = wait_on(trigger, &entry->watch, EPOLLIN);
-	}
-	return err;
+	list_add_tail(&trigger->event.reopener.node, &triggers->coverage->reopeners);
+	return check_wait(trigger,
+			  evlist_watch__start(&trigger->event.watch, event->evlist,
+					      triggers->loop));
 }
 
 static struct snapshot_trigger *add(struct triggers *triggers)
@@ -175,16 +158,15 @@ static struct snapshot_trigger *add(struct triggers *triggers)
 	return trigger;
 }
 
-int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
-		  const struct snapshot_host *host)
+int triggers__arm(struct triggers *triggers, const struct trigger_opts *opts,
+		  struct record_opts *record_opts)
 {
 	int err = 0;
 
-	triggers->recorded = host->evlist;
-	triggers->enabled = !host->opts->target.initial_delay;
+	triggers->enabled = !record_opts->target.initial_delay;
 	/* perf takes no note of it when an exec enables them. */
-	host->evlist->enabled = triggers->enabled;
-	triggers->min_interval = snapshot_opts__min_interval(opts);
+	triggers->recorded->enabled = triggers->enabled;
+	triggers->min_interval = opts->min_interval;
 	if (!opts->nr_pressures && !opts->nr_events)
 		return 0;
 	triggers->all = calloc(opts->nr_pressures + opts->nr_events, sizeof(*triggers->all));
@@ -192,22 +174,10 @@ int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
 		return -ENOMEM;
 
 	for (unsigned int i = 0; i < opts->nr_events && !err; i++)
-		err = arm_event(add(triggers), &opts->events[i], host);
+		err = arm_event(add(triggers), &opts->events[i], record_opts);
 	for (unsigned int i = 0; i < opts->nr_pressures && !err; i++)
 		err = arm_pressure(add(triggers), &opts->pressures[i]);
 	return err;
-}
-
-int triggers__reopeners(struct triggers *triggers, struct reopener **reopeners)
-{
-	struct snapshot_trigger *trigger;
-	int nr = 0;
-
-	triggers__for_each(triggers, trigger) {
-		if (trigger->event.evlist)
-			reopeners[nr++] = &trigger->event.reopener;
-	}
-	return nr;
 }
 
 void triggers__announce(const struct triggers *triggers)
@@ -244,8 +214,7 @@ void triggers__disarm(struct triggers *triggers)
 
 	triggers__for_each(triggers, trigger) {
 		loop__remove(triggers->loop, &trigger->pressure.watch);
-		for (int i = 0; i < trigger->nr_watches; i++)
-			loop__remove(triggers->loop, &trigger->watches[i].watch);
+		evlist_watch__stop(&trigger->event.watch);
 	}
 	triggers__set_enabled(triggers, false);
 }
@@ -255,9 +224,10 @@ void triggers__exit(struct triggers *triggers)
 	struct snapshot_trigger *trigger;
 
 	triggers__for_each(triggers, trigger) {
-		pressure_trigger__close(&trigger->pressure);
-		event_trigger__close(&trigger->event);
-		free(trigger->watches);
+		if (trigger->pressure.watch.fd >= 0)
+			close(trigger->pressure.watch.fd);
+		evlist_watch__exit(&trigger->event.watch);
+		reopener__exit(&trigger->event.reopener);
 	}
 	free(triggers->all);
 }
@@ -289,6 +259,6 @@ u64 triggers__nr_suppressed(const struct triggers *triggers)
 
 	triggers__for_each(triggers, trigger)
 		total += trigger->event.evlist ? event_trigger__nr_hits(&trigger->event) :
-						trigger->nr_stalls;
+						 trigger->nr_stalls;
 	return total - triggers->nr_takes;
 }

@@ -2,14 +2,11 @@
 #ifndef __PERF_SNAPSHOT_TRIGGER_TRIGGERS_H
 #define __PERF_SNAPSHOT_TRIGGER_TRIGGERS_H
 
-#include <linux/types.h>
-#include <stdbool.h>
-#include <time.h>
 #include "snapshot/history/queue.h"
-#include "snapshot/options.h"
+#include "snapshot/resume/coverage.h"
+#include "snapshot/trigger/values.h"
 
-struct reopener;
-struct snapshot_trigger;
+struct record_opts;
 
 /* What takes snapshots with nobody asking, and how often each may. */
 struct triggers {
@@ -17,11 +14,13 @@ struct triggers {
 	bool		(*take)(struct triggers *triggers, const struct take *take);
 	clockid_t	clock;
 	struct loop	*loop;
+	/* It reopens the events of triggers too, after CPU hotplug. */
+	struct coverage	*coverage;
+	/* The triggers are on only while these events are. */
+	struct evlist	*recorded;
 
 	struct snapshot_trigger	*all;
 	unsigned int	nr;
-	/* The triggers are on only while these events are. */
-	struct evlist	*recorded;
 	u64		min_interval;
 	bool		enabled;
 	/* Until then, I/O pressure may be the echo of a snapshot of I/O pressure. */
@@ -34,10 +33,8 @@ struct triggers {
 };
 
 /* Prints what goes wrong. Call triggers__exit() whatever it returns. */
-int triggers__arm(struct triggers *triggers, const struct snapshot_opts *opts,
-		  const struct snapshot_host *host);
-/* Adds that of each event to @reopeners, and returns how many. */
-int triggers__reopeners(struct triggers *triggers, struct reopener **reopeners);
+int triggers__arm(struct triggers *triggers, const struct trigger_opts *opts,
+		  struct record_opts *record_opts);
 void triggers__announce(const struct triggers *triggers);
 /* Ahead of triggers__advance(), which follows the recording. */
 void triggers__set_enabled(struct triggers *triggers, bool enabled);

@@ -4,6 +4,7 @@
 
 #include <linux/time64.h>
 #include <linux/types.h>
+#include <stdbool.h>
 
 #define VALUE_MAX_TIME (24ULL * 3600 * NSEC_PER_SEC)
 
@@ -20,6 +21,23 @@ struct pressure_limit {
 	enum pressure_resource	resource;
 	/* Hundredths of a percent, from 1 to 10000. */
 	unsigned int		share;
+};
+
+/* One --snapshot-on-event: the text of the option, and its tracepoints. */
+struct event_opt {
+	char		*name;
+	struct evlist	*evlist;
+	bool		exclude_perf;
+};
+
+/* The most triggers of each kind. */
+#define MAX_TRIGGERS 16
+
+struct trigger_opts {
+	struct pressure_limit	pressures[MAX_TRIGGERS];
+	struct event_opt	events[MAX_TRIGGERS];
+	unsigned int		nr_pressures, nr_events;
+	u64			min_interval;
 };
 
 /* Both ignore letter case, and blanks and quotes around @text. They fail with -EINVAL. */

@@ -7,12 +7,12 @@
 
 static struct record_counts counts(struct rig *rig, const struct snapshot *snap)
 {
-	return view__counts(&snap->view, &rig->history.layout);
+	return view__counts(&snap->view, &rig->store.history.layout);
 }
 
 static u64 oldest_id(struct rig *rig)
 {
-	return list_first_entry(&rig->queue.snapshots, struct snapshot, node)->id;
+	return list_first_entry(&rig->store.queue.snapshots, struct snapshot, node)->id;
 }
 
 UNIT_TEST(every_snapshot_has_the_whole_window)
@@ -23,12 +23,12 @@ UNIT_TEST(every_snapshot_has_the_whole_window)
 
 	rig__init(&rig, 256 * MB, 30 * SEC, 8, QUEUE_FULL__DUMP);
 	rig__run(&rig, 40 * SEC, 4);
-	one = rig.budget.chunks;
+	one = rig.store.budget.chunks;
 	for (int i = 0; i < 8; i++) {
 		snaps[i] = rig__take(&rig);
 		rig__run(&rig, SEC, 4);
 	}
-	CHECK(rig.budget.chunks < one * 13 / 10);
+	CHECK(rig.store.budget.chunks < one * 13 / 10);
 
 	/* Released out of order, and long after, the others stay whole. */
 	rig__run(&rig, 100 * SEC, 4);
@@ -37,9 +37,9 @@ UNIT_TEST(every_snapshot_has_the_whole_window)
 
 		CHECK_EQ(snap->view.end - snap->view.start, 30 * SEC);
 		CHECK_EQ(counts(&rig, snap).samples, 30 * 4000);
-		snapshot_queue__remove(&rig.queue, snap);
+		snapshot_queue__remove(&rig.store.queue, snap);
 	}
-	CHECK(rig.budget.chunks <= one + MAX_SPARES * CHUNK_SIZE);
+	CHECK(rig.store.budget.chunks <= one + MAX_SPARES * CHUNK_SIZE);
 	rig__exit(&rig);
 }
 
@@ -71,7 +71,7 @@ UNIT_TEST(a_window_that_outgrows_memory_says_so)
 	span = (snap->view.end - snap->view.start) / MS;
 	CHECK(span > 1500 && span < 2000);
 	CHECK(counts(&rig, snap).samples - (span - 1) * 20 <= 40);
-	CHECK_EQ(rig.history.cut_bytes + counts(&rig, snap).bytes,
+	CHECK_EQ(rig.store.history.cut_bytes + counts(&rig, snap).bytes,
 		 200000 * sizeof(struct rig_sample));
 	rig__exit(&rig);
 }
@@ -81,9 +81,9 @@ UNIT_TEST(full_queue_dumps_its_oldest)
 	struct rig rig;
 
 	rig__init(&rig, 8 * MB, SEC, 2, QUEUE_FULL__DUMP);
-	CHECK(rig__take(&rig) && rig__take(&rig) && !snapshot_queue__overflow(&rig.queue));
+	CHECK(rig__take(&rig) && rig__take(&rig) && !snapshot_queue__overflow(&rig.store.queue));
 	CHECK(rig__take(&rig));
-	CHECK_EQ(snapshot_queue__overflow(&rig.queue)->id, 1);
+	CHECK_EQ(snapshot_queue__overflow(&rig.store.queue)->id, 1);
 	rig__exit(&rig);
 }
 
@@ -95,16 +95,15 @@ UNIT_TEST(full_queue_drops_or_refuses)
 	rig__take(&rig)->wanted = true;
 	for (int i = 0; i < 5; i++)
 		CHECK(rig__take(&rig));
-	CHECK_EQ(rig.queue.nr_pushed_out, 3);
-	CHECK(oldest_id(&rig) == 1 && snapshot_queue__find(&rig.queue,
-							   5) && snapshot_queue__find(&rig.queue,
-										      6));
+	CHECK_EQ(rig.store.queue.nr_pushed_out, 3);
+	CHECK(oldest_id(&rig) == 1 && snapshot_queue__find(&rig.store.queue, 5) &&
+	      snapshot_queue__find(&rig.store.queue, 6));
 	rig__exit(&rig);
 
 	rig__init(&rig, 8 * MB, SEC, 2, QUEUE_FULL__REFUSE);
 	CHECK(rig__take(&rig) && rig__take(&rig) && !rig__take(&rig));
-	CHECK_EQ(rig.queue.nr_refused, 1);
-	CHECK(!snapshot_queue__overflow(&rig.queue));
+	CHECK_EQ(rig.store.queue.nr_refused, 1);
+	CHECK(!snapshot_queue__overflow(&rig.store.queue));
 	rig__exit(&rig);
 }
 
@@ -117,9 +116,9 @@ static void fill_memory(struct rig *rig, enum queue_full when_full, bool disk_wo
 
 		for (int step = 0; step < 50; step++) {
 			rig__run(rig, 100 * MS, 8);
-			snap = snapshot_queue__overflow(&rig->queue);
+			snap = snapshot_queue__overflow(&rig->store.queue);
 			if (snap && disk_works)
-				snapshot_queue__remove(&rig->queue, snap);
+				snapshot_queue__remove(&rig->store.queue, snap);
 			else if (snap)
 				snap->failed = true;
 		}
@@ -135,11 +134,11 @@ UNIT_TEST(policies_apply_to_memory_too)
 
 	for (enum queue_full policy = 0; policy < QUEUE_FULL__MAX; policy++) {
 		fill_memory(&rig, policy, true);
-		CHECK(rig.queue.length >= 3 && rig.queue.length <= 5);
+		CHECK(rig.store.queue.length >= 3 && rig.store.queue.length <= 5);
 		CHECK_EQ(oldest_id(&rig) == 1, policy == QUEUE_FULL__REFUSE);
-		CHECK_EQ(rig.queue.nr_refused > 0, policy == QUEUE_FULL__REFUSE);
-		CHECK_EQ(rig.queue.nr_pushed_out > 0, policy == QUEUE_FULL__DROP_OLDEST);
-		CHECK_EQ(rig.history.cut_bytes + rig.store.lost.at_cap, 0);
+		CHECK_EQ(rig.store.queue.nr_refused > 0, policy == QUEUE_FULL__REFUSE);
+		CHECK_EQ(rig.store.queue.nr_pushed_out > 0, policy == QUEUE_FULL__DROP_OLDEST);
+		CHECK_EQ(rig.store.history.cut_bytes + rig.store.lost.at_cap, 0);
 		rig__exit(&rig);
 	}
 }
@@ -150,14 +149,14 @@ UNIT_TEST(one_snapshot_of_the_largest_window_stays_in_memory)
 
 	rig__init(&rig, 16 * MB, 100 * SEC, 8, QUEUE_FULL__DUMP);
 	rig__run(&rig, 3 * SEC, 100);
-	CHECK(rig.history.cut_bytes && rig__take(&rig));
+	CHECK(rig.store.history.cut_bytes && rig__take(&rig));
 	for (int i = 0; i < 30; i++) {
 		rig__run(&rig, 100 * MS, 100);
-		CHECK(!snapshot_queue__overflow(&rig.queue));
+		CHECK(!snapshot_queue__overflow(&rig.store.queue));
 	}
 	/* A second cannot, and that is known at once. */
 	CHECK(rig__take(&rig));
-	CHECK_EQ(snapshot_queue__overflow(&rig.queue)->id, 1);
+	CHECK_EQ(snapshot_queue__overflow(&rig.store.queue)->id, 1);
 	rig__exit(&rig);
 }
 
@@ -166,11 +165,11 @@ UNIT_TEST(a_dead_disk_costs_no_snapshot)
 	struct rig rig;
 
 	fill_memory(&rig, QUEUE_FULL__DUMP, false);
-	CHECK_EQ(rig.queue.length, rig.queue.nr_taken);
-	CHECK_EQ(rig.queue.nr_taken + rig.queue.nr_refused, 20);
-	CHECK(rig.queue.nr_refused && rig.history.cut_bytes);
-	CHECK_EQ(counts(&rig, snapshot_queue__find(&rig.queue, 1)).samples, 4 * 8000);
-	CHECK_EQ(rig.history.total.samples + rig.store.lost.at_cap, 100 * 8000);
+	CHECK_EQ(rig.store.queue.length, rig.store.queue.nr_taken);
+	CHECK_EQ(rig.store.queue.nr_taken + rig.store.queue.nr_refused, 20);
+	CHECK(rig.store.queue.nr_refused && rig.store.history.cut_bytes);
+	CHECK_EQ(counts(&rig, snapshot_queue__find(&rig.store.queue, 1)).samples, 4 * 8000);
+	CHECK_EQ(rig.store.history.total.samples + rig.store.lost.at_cap, 100 * 8000);
 	rig__exit(&rig);
 }
 
@@ -186,7 +185,7 @@ UNIT_TEST(records_dropped_at_the_cap_show_in_snapshots)
 		snap = rig__take(&rig);
 	}
 	CHECK(rig.store.lost.at_cap > 50000);
-	CHECK_EQ(counts(&rig, snap).lost, 100000 - rig.history.total.samples);
+	CHECK_EQ(counts(&rig, snap).lost, 100000 - rig.store.history.total.samples);
 	rig__exit(&rig);
 }
 
@@ -212,7 +211,7 @@ UNIT_TEST(a_stall_does_not_age_the_window)
 
 	rig__init(&rig, 8 * MB, SEC, 8, QUEUE_FULL__DUMP);
 	rig__run(&rig, 3 * SEC, 1);
-	history__stalled(&rig.history, rig.now, rig.now + 60 * SEC);
+	history__stalled(&rig.store.history, rig.now, rig.now + 60 * SEC);
 	rig.now += 60 * SEC;
 	rig__run(&rig, 200 * MS, 1);
 	CHECK_EQ(counts(&rig, rig__take(&rig)).samples, 1000);

@@ -225,7 +225,7 @@ static u64 read_snapshot(struct rig *rig, struct snapshot *snap, u64 nr_samples)
 	static struct reader reader;
 
 	memset(&reader, 0, sizeof(reader));
-	reader.layout = &rig->history.layout;
+	reader.layout = &rig->store.history.layout;
 	CHECK_EQ(view__replay(&snap->view, reader.layout, &ops, &reader), 0);
 	flush(&reader, (u64)-1);
 	CHECK_EQ(reader.nr_samples, nr_samples);
@@ -250,20 +250,21 @@ UNIT_TEST(every_sample_resolves_as_it_was)
 
 		for (u32 i = 20000 + unit__random(20000); i; i--)
 			step(&rig, threads);
-		rig__tick(&rig);
+		memory_store__age(&rig.store, rig.now);
 
 		start = ++rig.now;
-		before = rig.history.total.samples;
+		before = rig.store.history.total.samples;
 		while (rig.now < start + 299 * MS)
 			step(&rig, threads);
 		rig.now = start + 300 * MS;
-		expected[take] = rig.history.total.samples - before;
+		expected[take] = rig.store.history.total.samples - before;
 		CHECK(expected[take] > 5000 && rig__take(&rig));
 	}
 
 	/* Only now, when the machine has long moved on. */
 	for (int take = 0; take < TAKES; take++)
-		read_snapshot(&rig, snapshot_queue__find(&rig.queue, take + 1), expected[take]);
+		read_snapshot(&rig, snapshot_queue__find(&rig.store.queue, take + 1),
+			      expected[take]);
 	for (int tid = 0; tid < TIDS; tid++)
 		set_thread(&threads[tid], 0, 0, NULL);
 	rig__exit(&rig);
@@ -322,8 +323,8 @@ UNIT_TEST(a_crowded_process_gets_no_wrong_mapping)
 		if (i % 40 == 0 && truth[ip])
 			rig__sample(&rig, 1, 1, ip, ~(u64)truth[ip]);
 	}
-	CHECK_EQ(view__replay(&rig__take(&rig)->view, &rig.history.layout, &ops, &reader), 0);
-	CHECK_EQ(reader.nr_samples, rig.history.total.samples);
+	CHECK_EQ(view__replay(&rig__take(&rig)->view, &rig.store.history.layout, &ops, &reader), 0);
+	CHECK_EQ(reader.nr_samples, rig.store.history.total.samples);
 	CHECK(reader.nr_unknown && reader.nr_unknown < reader.nr_samples);
 	CHECK_EQ(reader.nr_unknown, rig.store.lost.task_updates);
 	CHECK(reader.nr_maps <= reader.nr_samples + 1000);

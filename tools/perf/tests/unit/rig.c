@@ -2,9 +2,13 @@
 #include <linux/kernel.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include "snapshot/binaries/binary.h"
 #include "tests/unit/rig.h"
 #include "tests/unit/unit.h"
+
+/* History never looks inside one. */
+struct binary {
+	unsigned int refs;
+};
 
 static void bind_mapping(struct binary_binder *binder, struct mapping *map,
 			 const struct process *process __maybe_unused, u64 time __maybe_unused)
@@ -18,58 +22,52 @@ static void bind_mapping(struct binary_binder *binder, struct mapping *map,
 	container_of(binder, struct rig, binder)->nr_binaries++;
 }
 
-static void release(struct binary_binder *binder, struct binary *binary)
+static void get_binary(struct binary *binary)
 {
+	binary->refs++;
+}
+
+static void put_binary(struct binary_binder *binder, struct binary *binary)
+{
+	if (--binary->refs)
+		return;
 	container_of(binder, struct rig, binder)->nr_binaries--;
 	free(binary);
 }
 
 void rig__init(struct rig *rig, u64 memory, u64 window, unsigned int length, enum queue_full full)
 {
+	const struct store_config config = {
+		.memory = memory, .window = window, .length = length, .when_full = full,
+		.sample_type = RIG_SAMPLE_TYPE, .binder = &rig->binder,
+	};
+
 	*rig = (struct rig){
-		.budget.cap = memory,
-		.binder = { .bind = bind_mapping, .release = release },
-		.store = { .queue = &rig->queue, .tasks = &rig->tasks },
+		.binder = { .bind = bind_mapping, .get = get_binary, .put = put_binary },
 		.now = 1000 * SEC,
 	};
-	mapped_files__init(&rig->files, &rig->budget, &rig->binder);
-	task_table__init(&rig->tasks, &rig->files);
-	history__init(&rig->history, &rig->files, RIG_SAMPLE_TYPE, window, rig->now);
-	snapshot_queue__init(&rig->queue, &rig->history, length, full);
+	memory_store__init(&rig->store, &config, rig->now);
 }
 
 void rig__exit(struct rig *rig)
 {
-	struct snapshot *snap, *next;
-
-	list_for_each_entry_safe(snap, next, &rig->queue.snapshots, node)
-		snapshot_queue__remove(&rig->queue, snap);
-	history__exit(&rig->history);
-	task_table__clear(&rig->tasks);
-	mapped_files__exit(&rig->files);
-	CHECK_EQ(budget__used(&rig->budget), 0);
+	memory_store__exit(&rig->store);
+	CHECK_EQ(budget__used(&rig->store.budget), 0);
 	CHECK_EQ(rig->nr_binaries, 0);
-	CHECK_EQ(rig->files.nr_evictable, 0);
-}
-
-void rig__tick(struct rig *rig)
-{
-	task_table__expire(&rig->tasks, rig->now);
-	history__age(&rig->history, rig->now);
-	history__prefault(&rig->history);
+	CHECK_EQ(rig->store.files.nr_evictable, 0);
 }
 
 struct snapshot *rig__take(struct rig *rig)
 {
 	const char *refusal;
 
-	return snapshot_queue__take(&rig->queue, rig->now, &refusal);
+	return snapshot_queue__take(&rig->store.queue, rig->now, false, &refusal);
 }
 
 static void deliver(struct rig *rig, const void *record)
 {
 	memory_store__add(&rig->store, record);
-	CHECK(budget__used(&rig->budget) <= rig->budget.cap);
+	CHECK(budget__used(&rig->store.budget) <= rig->store.budget.cap);
 }
 
 void rig__sample(struct rig *rig, u32 pid, u32 tid, u64 ip, u64 truth)
@@ -89,7 +87,7 @@ void rig__run(struct rig *rig, u64 duration, int per_ms)
 			rig__sample(rig, 0, 0, 0, 0);
 		rig->now += MS - per_ms;
 		if (ms % 100 == 0)
-			rig__tick(rig);
+			memory_store__age(&rig->store, rig->now);
 	}
 }
 
@@ -108,7 +106,7 @@ static void finish(struct rig *rig, union perf_event *event, size_t size, u32 pi
 	struct record_origin from = { pid, tid, ++rig->now };
 
 	memcpy((char *)event + size, &from, sizeof(from));
-	event->header.size = size + rig->history.layout.id_size;
+	event->header.size = size + rig->store.history.layout.id_size;
 	deliver(rig, event);
 }
 

@@ -2,10 +2,7 @@
 #ifndef __PERF_TESTS_UNIT_RIG_H
 #define __PERF_TESTS_UNIT_RIG_H
 
-#include "snapshot/history/budget.h"
-#include "snapshot/history/files.h"
 #include "snapshot/history/memory-store.h"
-#include "snapshot/history/queue.h"
 
 #define RIG_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
 			 PERF_SAMPLE_PERIOD)
@@ -23,12 +20,7 @@ struct rig_sample {
 
 /* A recorder without a kernel. Each record advances the time by a nanosecond. */
 struct rig {
-	struct budget		budget;
 	struct binary_binder	binder;
-	struct mapped_files	files;
-	struct task_table	tasks;
-	struct history		history;
-	struct snapshot_queue	queue;
 	struct memory_store		store;
 	u64			now;
 	int			nr_binaries;
@@ -37,7 +29,6 @@ struct rig {
 void rig__init(struct rig *rig, u64 memory, u64 window, unsigned int length, enum queue_full full);
 /* Checks that all memory and all binaries are given back. */
 void rig__exit(struct rig *rig);
-void rig__tick(struct rig *rig);
 struct snapshot *rig__take(struct rig *rig);
 
 void rig__sample(struct rig *rig, u32 pid, u32 tid, u64 ip, u64 truth);

@@ -22,7 +22,7 @@ UNIT_TEST(remapping_stays_bounded_and_right)
 		while (len--)
 			truth[start + len] = ino;
 
-		maps = task_table__find(&rig.tasks, 1)->process->maps;
+		maps = task_table__find(&rig.store.tasks, 1)->process->maps;
 		found = space__find(maps, probe);
 		CHECK_EQ(found ? found->map.file->id.ino : 0, truth[probe]);
 		CHECK(maps->nr_spans <= PAGES);
@@ -49,13 +49,13 @@ UNIT_TEST(exited_processes_go_with_their_history)
 		short_life(&rig, pid);
 		rig.now += MS;
 		if (pid % 100 == 0)
-			rig__tick(&rig);
-		if (pid < 10000 && budget__used(&rig.budget) > early)
-			early = budget__used(&rig.budget);
-		CHECK(budget__used(&rig.budget) <= early + CHUNK_SIZE);
+			memory_store__age(&rig.store, rig.now);
+		if (pid < 10000 && budget__used(&rig.store.budget) > early)
+			early = budget__used(&rig.store.budget);
+		CHECK(budget__used(&rig.store.budget) <= early + CHUNK_SIZE);
 	}
 	rig__run(&rig, 2 * SEC, 0);
-	CHECK_EQ(rig.budget.tables, 0);
+	CHECK_EQ(rig.store.budget.tables, 0);
 	rig__exit(&rig);
 }
 
@@ -72,10 +72,10 @@ UNIT_TEST(missed_exits_are_swept_up)
 	rig__comm(&rig, 1, 1, 1, true);
 	rig__task(&rig, PERF_RECORD_FORK, 2, 2, 1, 1);
 	rig__lost(&rig, 1);
-	CHECK(rig.tasks.needs_sweep);
-	task_table__sweep(&rig.tasks, only_init_lives, rig.now);
+	CHECK(rig.store.tasks.needs_sweep);
+	task_table__sweep(&rig.store.tasks, only_init_lives, rig.now);
 	rig__run(&rig, SEC, 0);
-	CHECK(task_table__find(&rig.tasks, 1) && !task_table__find(&rig.tasks, 2));
+	CHECK(task_table__find(&rig.store.tasks, 1) && !task_table__find(&rig.store.tasks, 2));
 	rig__exit(&rig);
 }
 
@@ -90,7 +90,7 @@ UNIT_TEST(too_many_tasks_do_not_stop_the_recording)
 		rig__sample(&rig, pid, pid, 0, 0);
 	}
 	CHECK(rig.store.lost.task_updates);
-	CHECK_EQ(rig.history.total.samples, 49999);
+	CHECK_EQ(rig.store.history.total.samples, 49999);
 	rig__exit(&rig);
 }
 
@@ -110,17 +110,17 @@ static void crowd_out(struct rig *rig, void (*harm)(struct rig *rig, u32 round))
 	}
 	for (u32 round = 0; round < 300000; round++) {
 		harm(rig, round);
-		CHECK(rig->budget.tables < SMALL_CAP / 4);
+		CHECK(rig->store.budget.tables < SMALL_CAP / 4);
 		if (round % 60)
 			continue;
 		rig__sample(rig, BYSTANDER, BYSTANDER, 0, 0);
 		rig__sample(rig, CULPRIT, CULPRIT, 16 + 2 * round, 0);
 		rig->now += MS;
-		rig__tick(rig);
+		memory_store__age(&rig->store, rig->now);
 	}
-	CHECK_EQ(rig->history.cut_bytes, 0);
+	CHECK_EQ(rig->store.history.cut_bytes, 0);
 	for (u32 pid = BYSTANDER; pid <= CULPRIT; pid++) {
-		library = space__find(task_table__find(&rig->tasks, pid)->process->maps, 0);
+		library = space__find(task_table__find(&rig->store.tasks, pid)->process->maps, 0);
 		CHECK(library && library->map.file->id.ino == pid);
 	}
 }
@@ -154,7 +154,7 @@ UNIT_TEST(a_jit_crowds_out_nobody_and_loses_nothing)
 	crowd_out(&rig, map_anonymous);
 	CHECK_EQ(rig.store.lost.task_updates, 0);
 	for (u32 round = 0; round < 300000; round += 1000) {
-		const struct process *jit = task_table__find(&rig.tasks, CULPRIT)->process;
+		const struct process *jit = task_table__find(&rig.store.tasks, CULPRIT)->process;
 		struct span *span = space__find(jit->maps, 16 + 2 * round);
 
 		CHECK(span && !strcmp(span->map.file->name, "//anon"));
@@ -171,7 +171,7 @@ UNIT_TEST(mapped_files_crowd_out_nobody)
 	/* One that it has had to forget: that is counted, and /proc is asked. */
 	rig__sample(&rig, CULPRIT, CULPRIT, 16 + 2 * 1001, 0);
 	CHECK_EQ(rig.store.lost.task_updates, 1);
-	CHECK_EQ(task_table__find(&rig.tasks, CULPRIT)->process->epoch, 0);
+	CHECK_EQ(task_table__find(&rig.store.tasks, CULPRIT)->process->epoch, 0);
 	/* Likewise for one that is only a caller. */
 	rig__sample(&rig, CULPRIT, CULPRIT, 0, 16 + 2 * 1001);
 	CHECK_EQ(rig.store.lost.task_updates, 2);

@@ -14,8 +14,8 @@ static u64 nr_samples(struct rig *rig, const struct snapshot *snap)
 
 	while ((event = view_cursor__next(&cursor)))
 		nr += event->header.type == PERF_RECORD_SAMPLE &&
-		      layout__origin(&rig->history.layout, event)->time >= snap->view.start;
-	CHECK_EQ(view__counts(&snap->view, &rig->history.layout).samples, nr);
+		      layout__origin(&rig->store.history.layout, event)->time >= snap->view.start;
+	CHECK_EQ(view__counts(&snap->view, &rig->store.history.layout).samples, nr);
 	return nr;
 }
 
@@ -26,10 +26,10 @@ static void follow(struct rig *rig, u64 duration, int per_ms, bool disk)
 		struct snapshot *snap;
 
 		rig__run(rig, 100 * MS, per_ms);
-		snapshot_queue__follow(&rig->queue, rig->now);
-		while (disk && (snap = snapshot_queue__overflow(&rig->queue))) {
+		snapshot_queue__follow(&rig->store.queue, rig->now);
+		while (disk && (snap = snapshot_queue__overflow(&rig->store.queue))) {
 			CHECK(!snap->view.open);
-			snapshot_queue__remove(&rig->queue, snap);
+			snapshot_queue__remove(&rig->store.queue, snap);
 		}
 	}
 }
@@ -40,7 +40,7 @@ UNIT_TEST(aftermath_outlasts_the_window)
 	struct rig rig;
 
 	rig__init(&rig, 64 * MB, SEC, 8, QUEUE_FULL__DUMP);
-	rig.queue.aftermath = 10 * SEC;
+	rig.store.queue.aftermath = 10 * SEC;
 	empty = rig__take(&rig);
 	follow(&rig, 3 * SEC, 4, false);
 	first = rig__take(&rig);
@@ -50,16 +50,16 @@ UNIT_TEST(aftermath_outlasts_the_window)
 	second = rig__take(&rig);
 	follow(&rig, 30 * SEC, 4, false);
 
-	CHECK_EQ(rig.queue.deadline, NEVER);
+	CHECK_EQ(rig.store.queue.deadline, NEVER);
 	CHECK_EQ(nr_samples(&rig, first), (1 + 2 + 5) * 4000);
-	snapshot_queue__remove(&rig.queue, first);
+	snapshot_queue__remove(&rig.store.queue, first);
 	CHECK_EQ(nr_samples(&rig, empty), (3 + 2 + 2) * 4000);
 	CHECK_EQ(nr_samples(&rig, second), 10 * 4000);
 
 	/* One may be dropped while it is open. */
 	first = rig__take(&rig);
 	follow(&rig, 5 * SEC, 4, false);
-	snapshot_queue__remove(&rig.queue, first);
+	snapshot_queue__remove(&rig.store.queue, first);
 	rig__exit(&rig);
 }
 
@@ -68,14 +68,14 @@ UNIT_TEST(aftermath_is_cut_short_before_records_are_lost)
 	struct rig rig;
 
 	rig__init(&rig, 8 * MB, SEC, 1, QUEUE_FULL__DUMP);
-	rig.queue.aftermath = 100 * SEC;
+	rig.store.queue.aftermath = 100 * SEC;
 	CHECK(rig__take(&rig) && rig__take(&rig));
 	follow(&rig, 10 * SEC, 4, true);
-	CHECK_EQ(rig.queue.length, 2);
+	CHECK_EQ(rig.store.queue.length, 2);
 	follow(&rig, 60 * SEC, 4, true);
-	CHECK_EQ(rig.queue.length, 0);
-	CHECK_EQ(rig.queue.nr_cut_short, 2);
-	CHECK_EQ(rig.store.lost.at_cap + rig.history.cut_bytes, 0);
+	CHECK_EQ(rig.store.queue.length, 0);
+	CHECK_EQ(rig.store.queue.nr_cut_short, 2);
+	CHECK_EQ(rig.store.lost.at_cap + rig.store.history.cut_bytes, 0);
 	rig__exit(&rig);
 }
 
@@ -93,11 +93,11 @@ static unsigned int owners_snapshots(enum queue_full policy, unsigned int length
 		if (i % 3 == 2)
 			CHECK(rig__take(&rig) || length < 4);
 		else if (members)
-			CHECK(snapshot_queue__take_for_group(&rig.queue, rig.now, &refusal) || i);
-		CHECK(rig.queue.nr_by_group <= length);
+			CHECK(snapshot_queue__take(&rig.store.queue, rig.now, true, &refusal) || i);
+		CHECK(rig.store.queue.nr_by_group <= length);
 	}
 	follow(&rig, 5 * SEC, 8, true);
-	snapshot_queue__for_each(&rig.queue, snap) {
+	snapshot_queue__for_each(&rig.store.queue, snap) {
 		if (!snap->take.by_group) {
 			CHECK_EQ(nr_samples(&rig, snap), 4 * 8000);
 			kept++;

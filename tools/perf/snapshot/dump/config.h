@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What is the same for every dump: where the files go, and what they have in common. The main
+ * thread fills it in at start-up. After that it does not change, so a dump's thread may read it.
+ */
+#ifndef __PERF_SNAPSHOT_DUMP_CONFIG_H
+#define __PERF_SNAPSHOT_DUMP_CONFIG_H
+
+#include "common/label.h"
+#include "snapshot/dump/pause.h"
+#include "snapshot/dump/template.h"
+#include "snapshot/history/layout.h"
+
+/* The most bytes that a file's name adds to the -o option: .TIME.ID.LABEL */
+#define DUMP_SUFFIX_MAX (1 + 16 + 1 + 20 + 1 + LABEL_MAX)
+
+struct dump_config {
+	/* The -o option, split. The folder is absolute and ends in a slash. */
+	char				*dir, *base;
+	struct file_template		template;
+	const struct record_layout	*layout;
+	/* A dump waits here between its steps. */
+	struct dump_pause		*pause;
+	int				comp_level, max_files;
+	bool				cache_binaries, user_stacks;
+};
+
+/*
+ * Checks that files can be written and rotated at @output, also for --snapshot-group if
+ * @has_group. Prints what is wrong. Call dump_config__exit() whatever it returns.
+ */
+int dump_config__init(struct dump_config *config, const char *output, int max_files,
+		      bool has_group);
+void dump_config__exit(struct dump_config *config);
+
+#endif /* __PERF_SNAPSHOT_DUMP_CONFIG_H */

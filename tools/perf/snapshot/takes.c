@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include "common/log.h"
+#include "common/units.h"
+#include "snapshot/takes.h"
+
+/* The least time between takes by --snapshot-group, whatever --snapshot-min-interval says. */
+#define MIN_GROUP_INTERVAL NSEC_PER_SEC
+
+/* Notes in a new snapshot why and when it was taken. Passes NULL on. */
+static struct snapshot *describe(const struct recording *recording, struct snapshot *snap,
+				 const struct take *take)
+{
+	if (!snap)
+		return NULL;
+	snap->wall_time = clock__ns(CLOCK_REALTIME);
+	snap->take = *take;
+	strlcpy(snap->gap,
+		coverage__gap_within(&recording->coverage, snap->time - snap->view.start),
+		sizeof(snap->gap));
+	return snap;
+}
+
+/* It prints nothing, since stderr may be a file. */
+static struct snapshot *take_now(struct recording *recording, const struct take *take,
+				 const char **refusal)
+{
+	struct snapshot_queue *queue = &recording->store.queue;
+	u64 now;
+
+	if (recording->stopped) {
+		queue->nr_refused++;
+		*refusal = "the recorder is exiting";
+		return NULL;
+	}
+	now = recording__drain(recording, true);
+	return describe(recording, snapshot_queue__take(queue, now, take->by_group, refusal), take);
+}
+
+u64 takes__take(struct takes *takes, const struct take *take, char *error, size_t size)
+{
+	/* The group has an interval of its own, so that it holds off no trigger. */
+	u64 interval = max_t(u64, takes->triggers.min_interval, MIN_GROUP_INTERVAL);
+	u64 now = take->by_group ? clock__ns(takes->recording->clock) : NEVER;
+	struct snapshot *snap;
+	const char *reason;
+
+	if (now < takes->group_wait_until) {
+		takes->nr_group_too_soon++;
+		scnprintf(error, size,
+			  "no snapshot taken: the group may take one every %s; try again in %s",
+			  units__duration(interval).s,
+			  units__duration(takes->group_wait_until - now).s);
+		return 0;
+	}
+	snap = take_now(takes->recording, take, &reason);
+	if (snap && take->by_group)
+		takes->group_wait_until = snap->time + interval;
+	if (snap)
+		return snap->id;
+	scnprintf(error, size, "no snapshot taken: %s%s", reason,
+		  takes->recording->stopped ? "" :
+		  take->by_group ? "; its owner has to dump or drop some" : "; dump or drop some");
+	return 0;
+}
+
+bool takes__take_unanswered(struct takes *takes, const struct take *take)
+{
+	const char *refusal;
+	bool taken = take_now(takes->recording, take, &refusal);
+
+	if (!taken && !takes->refusal_shown)
+		log__error("no snapshot taken: %s", refusal);
+	takes->refusal_shown = !taken;
+	return taken;
+}
+
+void takes__take_last(struct takes *takes, const char *trigger, u64 now)
+{
+	describe(takes->recording, snapshot_queue__add(&takes->recording->store.queue, now),
+		 &(struct take){ .trigger = trigger });
+}
+
+static bool on_trigger(struct triggers *triggers, const struct take *take)
+{
+	return takes__take_unanswered(container_of(triggers, struct takes, triggers), take);
+}
+
+int takes__init(struct takes *takes, struct recording *recording, const struct trigger_opts *opts,
+		struct loop *loop)
+{
+	takes->recording = recording;
+	takes->triggers = (struct triggers){
+		.take = on_trigger, .clock = recording->clock, .loop = loop,
+		.coverage = &recording->coverage, .recorded = recording->host->evlist,
+	};
+	return triggers__arm(&takes->triggers, opts, recording->host->opts);
+}
