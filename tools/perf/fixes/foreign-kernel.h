@@ -45,11 +45,11 @@ static inline bool machine__has_foreign_kernel(struct machine *machine)
 	return !uname(&running) && strcmp(release, running.release) != 0;
 }
 
-/* An empty vDSO, to stand for that of another kernel. NULL if the kernel is the running one. */
-static inline struct dso *machine__foreign_vdso(struct machine *machine)
+/* Returns the vDSO that was @found, or else for another kernel an empty one. */
+static inline struct dso *machine__vdso_or_foreign(struct machine *machine, struct dso *found)
 {
-	if (!machine__has_foreign_kernel(machine))
-		return NULL;
+	if (found || !machine__has_foreign_kernel(machine))
+		return found;
 	return machine__findnew_dso(machine, DSO__NAME_VDSO);
 }
 

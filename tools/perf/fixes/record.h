@@ -22,9 +22,9 @@
 #include "util/record.h"
 
 /* --threads and --aio do not pause and resume overwritable rings, as perf's plain writes do. */
-static inline int record__check_overwrite(struct evlist *evlist, const struct record_opts *opts,
-					  bool threads)
+static inline int record__check_overwrite(struct evlist *evlist, const struct record_opts *opts)
 {
+	bool threads = opts->threads_spec;
 	struct evsel *evsel;
 
 	if (!threads && !opts->nr_cblocks)
@@ -42,17 +42,25 @@ static inline int record__check_overwrite(struct evlist *evlist, const struct re
 }
 
 /* --switch-output renames the output. A pipe has no name, and a device must keep its own. */
-static inline int record__check_switch_output(const struct perf_data *data, bool enabled)
+static inline int record__check_switch_output(const struct perf_data *data)
 {
 	struct stat st;
 
-	if (!enabled || (!data->path && (fstat(STDOUT_FILENO, &st) || !S_ISFIFO(st.st_mode))))
+	if (!data->path && (fstat(STDOUT_FILENO, &st) || !S_ISFIFO(st.st_mode)))
 		return 0;
 	if (data->path && strcmp(data->path, "-") &&
 	    (stat(data->path, &st) || S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
 		return 0;
 	pr_err("--switch-output cannot write to a pipe or a device. Name a file with -o.\n");
 	return -EINVAL;
+}
+
+/* Returns 0, or -EINVAL after a message. */
+static inline int record__check_options(struct evlist *evlist, const struct record_opts *opts,
+					const struct perf_data *data, bool switches_output)
+{
+	return record__check_overwrite(evlist, opts) ?:
+	       switches_output ? record__check_switch_output(data) : 0;
 }
 
 /*

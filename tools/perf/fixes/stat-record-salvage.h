@@ -23,15 +23,14 @@
 #include "util/session.h"
 
 /* Call it after the header is written and before any record. Returns 0 or a negative errno. */
-static inline int stat_record__write_spare_features(struct perf_session *session, int interval)
+static inline int stat_record__write_spare_features(struct perf_session *session)
 {
 	int fd = perf_data__fd(session->data), err;
 	struct perf_file_header spare;
 	struct stat file;
 	off_t at;
 
-	if (!interval || perf_data__is_pipe(session->data) || fstat(fd, &file) ||
-	    !S_ISREG(file.st_mode))
+	if (fstat(fd, &file) || !S_ISREG(file.st_mode))
 		return 0;
 	err = perf_session__write_header(session, session->evlist, fd, /*at_exit=*/true);
 	if (err < 0)

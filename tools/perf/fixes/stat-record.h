@@ -35,15 +35,20 @@ static inline int stat_record__store_ids(struct evsel *evsel, struct evlist *evl
 						  evsel__store_ids(evsel, evlist);
 }
 
-/* A reader gives up on a tracepoint whose format is not in the file. */
-static inline void stat_record__keep_formats(struct perf_session *session)
+/* Writes the header of a file that is not a pipe. Returns 0 or a negative errno. */
+static inline int stat_record__write_header(struct perf_session *session, int fd, int interval)
 {
+	struct evlist *evlist = session->evlist;
 	struct evsel *evsel;
+	int err;
 
-	evlist__for_each_entry(session->evlist, evsel) {
+	/* A reader gives up on a tracepoint whose format is not in the file. */
+	evlist__for_each_entry(evlist, evsel) {
 		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
 			perf_header__set_feat(&session->header, HEADER_TRACING_DATA);
 	}
+	err = perf_session__write_header(session, evlist, fd, /*at_exit=*/false);
+	return err || !interval ? err : stat_record__write_spare_features(session);
 }
 
 #endif /* __PERF_FIXES_STAT_RECORD_H */

@@ -213,8 +213,10 @@ int keys__level(const struct perf_hpp_fmt *fmt, int level)
 	return 0;
 }
 
-void latency_columns__add_pair(unsigned int overhead, unsigned int latency)
+void latency_columns__add_pair(unsigned int overhead)
 {
+	int latency = overhead == PERF_HPP__OVERHEAD ? PERF_HPP__LATENCY : PERF_HPP__LATENCY_ACC;
+
 	if (latency_columns.are_shown && latency_columns.come_first)
 		hpp_dimension__add_output(latency);
 	hpp_dimension__add_output(overhead);

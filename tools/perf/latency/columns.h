@@ -89,7 +89,7 @@ char *keys__add_shares(char *keys);
 int keys__level(const struct perf_hpp_fmt *fmt, int level);
 
 /* Adds a column of overhead to the output, with the latency column before or after it. */
-void latency_columns__add_pair(unsigned int overhead, unsigned int latency);
+void latency_columns__add_pair(unsigned int overhead);
 void latency_columns__reset_width(struct perf_hpp_fmt *fmt);
 /* For folded stacks: replaces the separator within a @name such as Java's "LMain;::run". */
 char *latency_columns__fold_name(char *name);

@@ -27,9 +27,10 @@
 // in util/session.c
 @check_cpu@
 @@
-  ret =
-+	perf_session__check_cpu(session, event, &sample, file_offset) ?:
-	auxtrace__process_event(...);
++ ret = perf_session__check_cpu(session, event, &sample, file_offset);
++ if (ret)
++	goto out;
+  ret = auxtrace__process_event(...);
 
 // in util/session.c
 @filters_cpus@

@@ -33,4 +33,4 @@
 @foreign_vdso@
 @@
   dso = machine__find_vdso(machine, thread);
-+ dso = dso ?: machine__foreign_vdso(machine);
++ dso = machine__vdso_or_foreign(machine, dso);

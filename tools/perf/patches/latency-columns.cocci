@@ -326,13 +326,13 @@ statement S;
 @own_column@
 @@
 - hpp_dimension__add_output(PERF_HPP__OVERHEAD);
-+ latency_columns__add_pair(PERF_HPP__OVERHEAD, PERF_HPP__LATENCY);
++ latency_columns__add_pair(PERF_HPP__OVERHEAD);
 
 // in ui/hist.c
 @children_column@
 @@
 - hpp_dimension__add_output(PERF_HPP__OVERHEAD_ACC);
-+ latency_columns__add_pair(PERF_HPP__OVERHEAD_ACC, PERF_HPP__LATENCY_ACC);
++ latency_columns__add_pair(PERF_HPP__OVERHEAD_ACC);
 
 // in ui/hist.c
 @cancel_children@

@@ -13,8 +13,7 @@
 // in builtin-record.c
 @faults_refuse@
 @@
-+ err = record__check_overwrite(rec->evlist, &rec->opts, record__threads_enabled(rec)) ?:
-+	record__check_switch_output(&rec->data, rec->switch_output.enabled);
++ err = record__check_options(rec->evlist, &rec->opts, &rec->data, rec->switch_output.enabled);
 + if (err)
 +	goto out;
   err = record__init_thread_masks(rec);

@@ -17,17 +17,10 @@
 + stat_record__store_ids(counter, evsel_list, STAT_RECORD)
 
 // in builtin-stat.c
-@stat_record_formats@
+@stat_record_header@
 @@
-+ stat_record__keep_formats(perf_stat.session);
-  err = perf_session__write_header(...);
-
-// in builtin-stat.c
-@stat_record_spare_features@
-@@
-  err =
-+	stat_record__write_spare_features(perf_stat.session, interval) ?:
-	perf_event__synthesize_stat_events(...);
+- perf_session__write_header(perf_stat.session, evsel_list, fd, false)
++ stat_record__write_header(perf_stat.session, fd, interval)
 
 // in builtin-stat.c, 2 times
 @stat_subcommand_options@
