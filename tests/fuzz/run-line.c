@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The value of 'run =' in a daemon's config: its words, quoted again, give the same words. */
-#include "daemon/split.h"
+#include "daemon/run-line.h"
 #include "fuzz.h"
 
 /* NULL if a word has a newline, which cannot be quoted. */

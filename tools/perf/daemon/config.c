@@ -13,7 +13,7 @@
 #include "common/text.h"
 #include "daemon/config.h"
 #include "daemon/protocol.h"
-#include "daemon/split.h"
+#include "daemon/run-line.h"
 
 #define FILE_MAX	(1 << 20)
 #define SESSIONS_MAX	1024

@@ -6,7 +6,7 @@
 #include "daemon/config.h"
 #include "daemon/server.h"
 #include "daemon/session.h"
-#include "daemon/watch.h"
+#include "daemon/config-watch.h"
 
 struct supervisor {
 	char			*config_path, *base;

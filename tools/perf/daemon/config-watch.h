@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Sees the config saved: in place, by a rename, or by a change to a link on its path. */
-#ifndef __PERF_DAEMON_WATCH_H
-#define __PERF_DAEMON_WATCH_H
+#ifndef __PERF_DAEMON_CONFIG_WATCH_H
+#define __PERF_DAEMON_CONFIG_WATCH_H
 
 #include <limits.h>
 #include <stdbool.h>
@@ -21,4 +21,4 @@ struct config_watch {
 int config_watch__init(struct config_watch *watch, const char *path);
 bool config_watch__read(struct config_watch *watch);
 
-#endif /* __PERF_DAEMON_WATCH_H */
+#endif /* __PERF_DAEMON_CONFIG_WATCH_H */

@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include "split.h"
+#include "daemon/run-line.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Cuts the value of a 'run =' line into words. Needs only libc. */
-#ifndef __PERF_DAEMON_SPLIT_H
-#define __PERF_DAEMON_SPLIT_H
+#ifndef __PERF_DAEMON_RUN_LINE_H
+#define __PERF_DAEMON_RUN_LINE_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,4 +22,4 @@ bool run_line__cuts_word(const char *at, bool in_word);
 #define RUN_LINE_CUT_WORD \
 	"a '#' or ';' inside a word would cut the line short; quote the word, or put a space before a comment"
 
-#endif /* __PERF_DAEMON_SPLIT_H */
+#endif /* __PERF_DAEMON_RUN_LINE_H */

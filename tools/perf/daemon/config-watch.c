@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/inotify.h>
 #include <unistd.h>
-#include "daemon/watch.h"
+#include "daemon/config-watch.h"
 
 /* A file that was only just created is still empty. That event is for links. */
 #define SAVED (IN_CLOSE_WRITE | IN_MOVED_TO)
