@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The listing, ping and signal. These run in a child, on its copy of the daemon's state. */
-#include <errno.h>
 #include <inttypes.h>
 #include <linux/kernel.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/file.h>
 #include <unistd.h>
 #include "common/clock.h"
+#include "daemon/answers.h"
 #include "daemon/folder.h"
-#include "daemon/supervisor.h"
-#include "snapshot/ipc/client.h"
+#include "daemon/run-line.h"
 #include "snapshot/exit.h"
+#include "snapshot/ipc/client.h"
 
-#define PING_PATIENCE	(2ULL * NSEC_PER_SEC)
-#define START_PATIENCE	(10ULL * NSEC_PER_SEC)
+#define PING_TIMEOUT	(2ULL * NSEC_PER_SEC)
+/* A recorder may take this long from its start to its first answer. */
+#define START_TIMEOUT	(10ULL * NSEC_PER_SEC)
 #define PING_STEP_MS	20
 
 static u64 minutes_since(u64 then)
@@ -64,7 +65,7 @@ static void list_session(const struct supervisor *daemon, const struct session *
 		fprintf(out, "%d%c%s%c", session->pid ?: -1, sep, session->name, sep);
 	else
 		fprintf(out, "[%d:%s] perf record ", session->pid ?: -1, session->name);
-	session__print_run(session, out);
+	run_line__print(session->words, out);
 
 	if (sep) {
 		fprintf(out, "%c%s%c%s/output%c%s/control%c%s/ack%c%" PRIu64, sep, folder, sep,
@@ -134,17 +135,18 @@ static bool is_alive(const struct session *session)
 	return !kill(session->pid, 0);
 }
 
+/* Sends a ping down the FIFO @control. Returns whether an ack came in time. */
 static bool await_ack(const struct session *session, int control, int ack)
 {
-	u64 deadline = max(clock__ns(CLOCK_MONOTONIC) + PING_PATIENCE,
-			   session->started + START_PATIENCE);
+	u64 deadline = max(clock__ns(CLOCK_MONOTONIC) + PING_TIMEOUT,
+			   session->started + START_TIMEOUT);
 	bool asked = false;
 	char reply[64];
 
 	while (clock__ns(CLOCK_MONOTONIC) < deadline && is_alive(session)) {
 		struct pollfd readable = { .fd = asked ? ack : -1, .events = POLLIN };
 
-		/* One ping at a time, or each would take the other's ack. */
+		/* Children ping one at a time, or each might take another's ack. */
 		if (!asked && !flock(ack, LOCK_EX | LOCK_NB)) {
 			folder__drain_fifo(ack);
 			asked = write(control, "ping\n", strlen("ping\n")) > 0;
@@ -158,17 +160,17 @@ static bool await_ack(const struct session *session, int control, int ack)
 }
 
 /* Pings, and then sends @sig if that is not 0. Returns NULL, or what went wrong. */
-static const char *reach(const struct session *session, int sig)
+static const char *ping_and_signal(const struct session *session, int sig)
 {
 	int control = folder__open_fifo(session->folder, "control");
 	int ack = folder__open_fifo(session->folder, "ack");
-	/* Once it answers, it has set up its signals, and has had the one before. */
+	/* A recorder that answers has set up its handlers, and has handled any earlier signal. */
 	bool answered = control >= 0 && ack >= 0 && await_ack(session, control, ack);
 	struct queue_summary before, after;
 	const char *problem = NULL;
 
 	if (!is_alive(session)) {
-		problem = "has just ended";
+		problem = DAEMON_JUST_ENDED;
 	} else if (!sig) {
 		problem = answered ? NULL : "no answer";
 	} else {
@@ -176,7 +178,7 @@ static const char *reach(const struct session *session, int sig)
 
 		/* The second ping wakes a recorder that got the signal just before it slept. */
 		if (kill(session->pid, sig))
-			problem = "has just ended";
+			problem = DAEMON_JUST_ENDED;
 		else if (!answered && session->has_queue)
 			problem = "no answer; it has the signal, and may yet take";
 		else if (answered && await_ack(session, control, ack) && has_queue &&
@@ -191,10 +193,11 @@ static const char *reach(const struct session *session, int sig)
 	return problem;
 }
 
-static void visit(const struct supervisor *daemon, const struct session *session, int sig,
-		  FILE *out)
+static void answer_for(const struct supervisor *daemon, const struct session *session, int sig,
+		       FILE *out)
 {
-	const char *problem = session->state == SESSION__RUNNING ? reach(session, sig) : "";
+	bool is_running = session->state == SESSION__RUNNING;
+	const char *problem = is_running ? ping_and_signal(session, sig) : "";
 
 	if (!problem && sig) {
 		fprintf(out, "signal %d sent to session '%s [%d]'\n", sig, session->name,
@@ -204,7 +207,7 @@ static void visit(const struct supervisor *daemon, const struct session *session
 	} else {
 		fprintf(out, sig ? DAEMON_FAILED "session '%s' (%s" : DAEMON_NO_PING "%s (%s",
 			session->name, problem);
-		if (!*problem)
+		if (!is_running)
 			print_state(daemon, session, out);
 		fputs(")\n", out);
 	}
@@ -215,7 +218,7 @@ static bool ran_to_its_end(const struct session *session)
 	return session->state == SESSION__FINISHED && !session->lost_target;
 }
 
-static void visit_named(const struct supervisor *daemon, char *name, int sig, FILE *out)
+static void answer_by_name(const struct supervisor *daemon, char *name, int sig, FILE *out)
 {
 	bool all, any_unfinished = false, found = false;
 	struct session *session;
@@ -231,7 +234,7 @@ static void visit_named(const struct supervisor *daemon, char *name, int sig, FI
 		    (all ? ran_to_its_end(session) && any_unfinished :
 			   strncasecmp(name, session->name, DAEMON_NAME_SIZE - 1) != 0))
 			continue;
-		visit(daemon, session, sig, out);
+		answer_for(daemon, session, sig, out);
 		found = true;
 	}
 	if (!found)
@@ -239,14 +242,14 @@ static void visit_named(const struct supervisor *daemon, char *name, int sig, FI
 			name, all ? "the config has none" : "not found");
 }
 
-void supervisor__answer(const struct supervisor *daemon, struct daemon_request *request, FILE *out)
+void daemon__answer(const struct supervisor *daemon, struct daemon_request *request, FILE *out)
 {
 	if (request->verb == DAEMON__LIST)
 		list(daemon, request, out);
 	else if (request->verb == DAEMON__PING)
-		visit_named(daemon, request->ping.session, 0, out);
+		answer_by_name(daemon, request->ping.session, 0, out);
 	else if (request->verb == DAEMON__SIGNAL && request->signal.number == SIGUSR2)
-		visit_named(daemon, request->signal.session, SIGUSR2, out);
+		answer_by_name(daemon, request->signal.session, SIGUSR2, out);
 	else
 		fputs(DAEMON_FAILED "unknown request\n", out);
 }

@@ -10,7 +10,7 @@
 #define AWAIT_STEP_MS	50
 #define AWAIT_STEPS	200
 
-/* Returns the answer, or NULL after a message. */
+/* Returns the stream of the answer, or NULL after a message. */
 static FILE *send_request(const char *base, const struct daemon_request *request)
 {
 	struct sockaddr_un addr;
@@ -29,12 +29,12 @@ static FILE *send_request(const char *base, const struct daemon_request *request
 		return answer;
 
 	if (errno == ENOENT || errno == ECONNREFUSED)
-		daemon__complain("no perf daemon is running on %s", base);
+		pr_err(DAEMON_FAILED "no perf daemon is running on %s\n", base);
 	else if (errno == EACCES)
-		daemon__complain("permission denied: the daemon on %s is for its owner and root",
-				 base);
+		pr_err(DAEMON_FAILED
+		       "permission denied: the daemon on %s is for its owner and root\n", base);
 	else
-		daemon__complain("cannot connect to %s: %s", addr.sun_path, strerror(errno));
+		pr_err(DAEMON_FAILED "cannot connect to %s: %s\n", addr.sun_path, strerror(errno));
 	if (fd >= 0)
 		close(fd);
 	return NULL;
@@ -57,7 +57,7 @@ int daemon_client__ask(const char *base, const struct daemon_request *request)
 		fflush(stdout);
 	}
 	if (ferror(answer) && !failed) {
-		daemon__complain("the daemon went away before it had answered");
+		pr_err(DAEMON_FAILED "the daemon went away before it had answered\n");
 		failed = true;
 	}
 	free(line);
@@ -65,10 +65,10 @@ int daemon_client__ask(const char *base, const struct daemon_request *request)
 	return failed ? -1 : 0;
 }
 
-/* Such a session has yet to start, or to be seen to have failed. */
-static bool is_unsettled(const char *line)
+/* Whether a ping's answer has a session that has yet to start, or to be seen to have failed. */
+static bool is_unsettled(const char *text)
 {
-	return strstr(line, " (" DAEMON_RESTARTING ")") || strstr(line, " (has just ended)");
+	return strstr(text, " (" DAEMON_RESTARTING ")") || strstr(text, " (" DAEMON_JUST_ENDED ")");
 }
 
 int daemon_client__await_sessions(const char *base)
@@ -98,8 +98,7 @@ int daemon_client__await_sessions(const char *base)
 
 	for (rest = text; (line = strsep(&rest, "\n"));) {
 		if (strstarts(line, DAEMON_NO_PING) && !strstr(line, " (finished)"))
-			fprintf(stderr, DAEMON_WARNING "session %s\n",
-				line + strlen(DAEMON_NO_PING));
+			pr_warning(DAEMON_WARNING "session %s\n", line + strlen(DAEMON_NO_PING));
 	}
 	free(text);
 	return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf daemon's arguments. */
+/* Parses perf daemon's arguments. */
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <signal.h>
@@ -9,8 +9,7 @@
 #include "daemon/client.h"
 #include "daemon/hooks.h"
 #include "daemon/locate.h"
-#include "daemon/supervisor.h"
-#include "util/debug.h"
+#include "daemon/start.h"
 
 static const char * const daemon_usage[] = {
 	"perf daemon [<options>]",
@@ -21,6 +20,7 @@ static const char * const daemon_usage[] = {
 	NULL
 };
 
+/* With no @verb, the request is for the listing. False if the verb is unknown. */
 static bool make_request(struct daemon_request *request, const char *verb, const char *session,
 			 const char *separator)
 {
@@ -69,7 +69,7 @@ int daemon__command(int argc, const char **argv)
 	verb = argc ? argv[0] : NULL;
 	starts = verb && !strcmp(verb, "start");
 	if (!starts && !make_request(&request, verb, session, separator ?: "")) {
-		daemon__complain("unknown command '%s'", verb);
+		pr_err(DAEMON_FAILED "unknown command '%s'\n", verb);
 		return -1;
 	}
 	if (argc > 1)
@@ -80,7 +80,7 @@ int daemon__command(int argc, const char **argv)
 		usage_with_options_msg(daemon_usage, options,
 				       "--session goes with signal and ping");
 	if (starts)
-		return supervisor__start(config, given_base, foreground);
+		return daemon__start(config, given_base, foreground);
 
 	base = daemon__find_base(config, given_base);
 	status = base ? daemon_client__ask(base, &request) : -1;

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include "daemon/config-watch.h"
 
-/* A file that was only just created is still empty. That event is for links. */
+/* Not IN_CREATE, as a new file is still empty. That event is watched to notice new links. */
 #define SAVED (IN_CLOSE_WRITE | IN_MOVED_TO)
 
 static const char *last_part(const char *path)

@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Reads perf's config syntax. util/config.c will not do: it tells its caller neither
- * of an error nor of a line's number, and it removes the quotes that a run line needs.
- */
 #include <errno.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
@@ -25,6 +21,7 @@ struct parser {
 	struct daemon_config	*config;
 	const char		*path;
 	FILE			*warnings;
+	/* The next character to read, and the start of its line. */
 	const char		*at, *line;
 	int			line_nr, nr_sessions;
 	char			section[256];
@@ -81,14 +78,19 @@ static size_t name_length(const char *text, bool dots)
 {
 	size_t len = 0;
 
-	/* To this isalnum(), which knows Latin-1, a no-break space starts with a letter. */
+	/* The kernel's isalnum() knows Latin-1, and takes a no-break space's first byte too. */
 	while ((isalnum(text[len]) && !run_line__blanks(text + len)) || text[len] == '-' ||
 	       text[len] == '_' || (dots && text[len] == '.'))
 		len++;
 	return len;
 }
 
-/* [name] or [name "subsection"]. No subsection is ours, so a dot stands for it. */
+/*
+ * The read_ functions return NULL, or what is wrong.
+ *
+ * This one reads [name] or [name "subsection"]. The daemon has no use for a subsection,
+ * so it only adds a dot to the name, which then matches none of ours.
+ */
 static const char *read_section(struct parser *p)
 {
 	const char *name = p->at + 1 + run_line__blanks(p->at + 1);
@@ -111,7 +113,7 @@ static const char *read_section(struct parser *p)
 	return NULL;
 }
 
-/* Any value but a run line. With @out NULL it is only passed over. */
+/* Reads any value but a run line. With @out NULL, the value is only passed over. */
 static const char *read_value(struct parser *p, FILE *out)
 {
 	static const char escapes[] = "tnb\\\"", meanings[] = "\t\n\b\\\"";
@@ -248,7 +250,7 @@ static const char *read_setting(struct parser *p)
 		return read_value(p, NULL);
 	}
 
-	/* A session's header that is mistyped, or renamed to turn the session off. */
+	/* This 'run' is under a header that is mistyped, or renamed to turn the session off. */
 	if (p->warnings)
 		fprintf(p->warnings,
 			DAEMON_WARNING "%s, line %d: not run, as [%s] is no [session-NAME]\n",
@@ -292,6 +294,7 @@ static void parse(struct parser *p)
 	check_sessions(p);
 }
 
+/* Turns CRLF and a lone CR into LF. */
 static void unify_line_ends(char *text)
 {
 	char *out = text;

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include "common/text.h"
 #include "daemon/folder.h"
 
-/* More than perf record's usage. */
+/* How much of a log's end is read: more than perf record's usage text. */
 #define TAIL_SIZE 32768
 
 struct folder_path folder__path(const char *folder, const char *name)
@@ -33,7 +31,7 @@ int folder__make(const char *folder, bool is_shared)
 	if (errno != EEXIST)
 		return -errno;
 
-	/* Whoever has put it there could have links in it, for us to write through. */
+	/* Another user could have put the folder there, with links for us to write through. */
 	parent = strndup(folder, strrchr(folder, '/') - folder + 1);
 	err = !parent || lstat(folder, &own) || stat(parent, &base) ? -errno : 0;
 	free(parent);
@@ -55,29 +53,28 @@ int folder__new_log(const char *folder, mode_t mode)
 	return fd < 0 ? -errno : fd;
 }
 
-bool folder__last_words(const char *folder, char *buf, size_t size)
+struct last_message folder__last_message(const char *folder)
 {
 	int fd = open(folder__path(folder, "output").s, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	char tail[TAIL_SIZE] = "", *rest = tail, *line;
 	off_t end = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
-	bool has_count = false;
+	struct last_message last = {};
 
-	*buf = '\0';
 	if (end > 0 && pread(fd, tail, sizeof(tail) - 1, max_t(off_t, 0, end - TAIL_SIZE + 1)) < 0)
 		rest = NULL;
 	if (fd >= 0)
 		close(fd);
 
-	/* The usage and the count of snapshots come after the cause. */
+	/* The usage and the count of snapshots come after the cause of a failure. */
 	while ((line = strsep(&rest, "\n")) && !strstr(line, "Usage: perf")) {
 		line = strim(line);
 		if (strstarts(line, "[ perf record: Took "))
-			has_count = true;
+			last.has_written = true;
 		else if (*line && !strstarts(line, "Run 'perf list'"))
-			strlcpy(buf, line, size);
+			strlcpy(last.text, line, sizeof(last.text));
 	}
-	text__tame(buf);
-	return has_count;
+	text__tame(last.text);
+	return last;
 }
 
 int folder__open_fifo(const char *folder, const char *name)
@@ -95,7 +92,7 @@ void folder__drain_fifo(int fd)
 		;
 }
 
-/* A script may hold the old one open, with a command in it for the recorder before. */
+/* An old FIFO is kept, as a script may hold it open, but a command left in it is dropped. */
 int folder__make_fifo(const char *folder, const char *name)
 {
 	struct folder_path path = folder__path(folder, name);
@@ -114,9 +111,9 @@ int folder__make_fifo(const char *folder, const char *name)
 	return 0;
 }
 
-int folder__recorder(const char *folder)
+int folder__lock_holder(const char *folder)
 {
-	/* Sees only a write lock, which those who may merely read cannot take. */
+	/* This finds only a write lock, which users who may only read the file cannot take. */
 	struct flock lock = { .l_type = F_RDLCK };
 	int fd = open(folder__path(folder, "lock").s,
 		      O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
@@ -128,7 +125,7 @@ int folder__recorder(const char *folder)
 }
 
 /* A new file, private until it is locked, so that no reader's lock can be in the way. */
-int folder__claim(const char *folder)
+int folder__lock(const char *folder)
 {
 	struct folder_path path = folder__path(folder, "lock");
 	int fd;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the rest of perf calls. */
+/* What the rest of perf calls in daemon/: the command, and perf snapshot's --session. */
 #ifndef __PERF_DAEMON_HOOKS_H
 #define __PERF_DAEMON_HOOKS_H
 

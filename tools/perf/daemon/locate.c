@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <linux/zalloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -25,8 +23,9 @@ const char *daemon__config_path(const char *given)
 	if (perf_config_system() && !access(system_wide, R_OK))
 		return system_wide;
 	if (!perf_home_perfconfig())
-		daemon__complain("config not found in %s or ~/.perfconfig; name one with --config",
-				 system_wide);
+		pr_err(DAEMON_FAILED
+		       "config not found in %s or ~/.perfconfig; name one with --config\n",
+		       system_wide);
 	return perf_home_perfconfig();
 }
 
@@ -38,7 +37,7 @@ char *daemon__absolute(const char *path)
 	if ((*path == '/' || getcwd(cwd, sizeof(cwd))) &&
 	    asprintf(&absolute, "%s%s%s", cwd, *cwd ? "/" : "", path) >= 0)
 		return absolute;
-	daemon__complain("cannot resolve '%s': %s", path, strerror(errno));
+	pr_err(DAEMON_FAILED "cannot resolve '%s': %s\n", path, strerror(errno));
 	return NULL;
 }
 
@@ -47,10 +46,10 @@ static char *checked_base(const char *base)
 	struct stat st;
 
 	if (stat(base, &st))
-		daemon__complain("cannot use the base '%s': %s%s", base, strerror(errno),
-				 errno == ENOENT ? "; create it first" : "");
+		pr_err(DAEMON_FAILED "cannot use the base '%s': %s%s\n", base, strerror(errno),
+		       errno == ENOENT ? "; create it first" : "");
 	else if (!S_ISDIR(st.st_mode))
-		daemon__complain("the base '%s' is not a directory", base);
+		pr_err(DAEMON_FAILED "the base '%s' is not a directory\n", base);
 	else
 		return daemon__absolute(base);
 	return NULL;
@@ -61,10 +60,10 @@ char *daemon__base_of(const struct daemon_config *config, const char *path, cons
 	if (given || config->base)
 		return checked_base(given ?: config->base);
 	if (*config->error)
-		daemon__complain("%s", config->error);
+		pr_err(DAEMON_FAILED "%s\n", config->error);
 	else
-		daemon__complain("base not defined: give --base, or 'base =' under [daemon] in %s",
-				 path);
+		pr_err(DAEMON_FAILED
+		       "base not defined: give --base, or 'base =' under [daemon] in %s\n", path);
 	return NULL;
 }
 
@@ -85,7 +84,7 @@ char *daemon__find_base(const char *given_config, const char *given_base)
 	return base;
 }
 
-/* Not by way of the daemon, whose socket is closed to a --snapshot-group. */
+/* Reads the session's lock, since members of a --snapshot-group may not ask the daemon. */
 static int find_recorder(const char *config, const char *given_base, const char *session)
 {
 	char *base = daemon__find_base(config, given_base), name[NAME_MAX], folder[PATH_MAX];
@@ -98,14 +97,15 @@ static int find_recorder(const char *config, const char *given_base, const char 
 		*c = tolower(*c);
 	scnprintf(folder, sizeof(folder), SESSION_FOLDER, base, name);
 
-	pid = folder__recorder(folder);
+	pid = folder__lock_holder(folder);
 	if (pid == -ENOENT)
-		daemon__complain("session '%s' not found in %s; 'perf daemon' lists them", name,
-				 base);
+		pr_err(DAEMON_FAILED "session '%s' not found in %s; 'perf daemon' lists them\n",
+		       name, base);
 	else if (pid < 0)
-		daemon__complain("cannot look into %s: %s", folder, strerror(-pid));
+		pr_err(DAEMON_FAILED "cannot look into %s: %s\n", folder, strerror(-pid));
 	else if (!pid)
-		daemon__complain("session '%s' is not running; 'perf daemon' tells why", name);
+		pr_err(DAEMON_FAILED "session '%s' is not running; 'perf daemon' tells why\n",
+		       name);
 	free(base);
 	return pid > 0 ? pid : -1;
 }
@@ -115,11 +115,12 @@ bool daemon__choose_recorder(const struct daemon_choice *choice, int *pid)
 	if (!choice->session && !choice->config && !choice->base)
 		return true;
 	if (!choice->session) {
-		daemon__complain("--config and --base need --session; 'perf daemon' lists them");
+		pr_err(DAEMON_FAILED
+		       "--config and --base need --session; 'perf daemon' lists them\n");
 		return false;
 	}
 	if (*pid) {
-		daemon__complain("give --pid or --session, not both");
+		pr_err(DAEMON_FAILED "give --pid or --session, not both\n");
 		return false;
 	}
 	*pid = find_recorder(choice->config, choice->base, choice->session);

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From --config and --base, or their defaults, to paths. NULL comes after a message. */
+/* Finds the config and the base from --config and --base. A NULL comes after a message. */
 #ifndef __PERF_DAEMON_LOCATE_H
 #define __PERF_DAEMON_LOCATE_H
 
 struct daemon_config;
 
+/* Each 'given' is an option's value, or NULL for the default. */
 const char *daemon__config_path(const char *given);
-/* These are for free(), and absolute. */
+/* These return an absolute path, which the caller frees. */
 char *daemon__absolute(const char *path);
 char *daemon__base_of(const struct daemon_config *config, const char *path, const char *given);
 char *daemon__find_base(const char *given_config, const char *given_base);

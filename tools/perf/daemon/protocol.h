@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A connection to BASE/control carries one request, and text in return until the daemon
- * closes it. A distribution's perf finds the same config and socket as we do, so both
- * are as it expects them, and the way a line starts is all that tells a failure.
+ * What the daemon and its clients say to each other. A connection to BASE/control carries
+ * one request, and text in return until the daemon closes it. A distribution's perf finds
+ * the same config and socket as we do, so the request has upstream's layout, and only the
+ * start of a line can tell of a failure.
  */
 #ifndef __PERF_DAEMON_PROTOCOL_H
 #define __PERF_DAEMON_PROTOCOL_H
@@ -11,15 +12,15 @@
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include "util/debug.h"
 
 #define DAEMON_FAILED		"failed: "
 #define DAEMON_WARNING		"warning: "
 #define DAEMON_NO_PING		"FAIL "
 #define DAEMON_RESTARTING	"restarting"
+#define DAEMON_JUST_ENDED	"has just ended"
 #define DAEMON_EVERY_SESSION	"all"
 #define DAEMON_NAME_SIZE	64
-
-#define daemon__complain(fmt, ...) fprintf(stderr, DAEMON_FAILED fmt "\n", ##__VA_ARGS__)
 
 enum daemon_verb { DAEMON__LIST, DAEMON__SIGNAL, DAEMON__STOP, DAEMON__PING };
 
@@ -40,7 +41,7 @@ struct daemon_request {
 	};
 };
 
-/* False after a message. */
+/* Fills in the address of the socket in @base. False after a message. */
 static inline bool daemon__address(struct sockaddr_un *addr, const char *base)
 {
 	int room = sizeof(addr->sun_path) - 2, len;
@@ -48,8 +49,9 @@ static inline bool daemon__address(struct sockaddr_un *addr, const char *base)
 	*addr = (struct sockaddr_un){ .sun_family = AF_UNIX };
 	len = snprintf(addr->sun_path, sizeof(addr->sun_path), "%s/control", base);
 	if (len > room)
-		daemon__complain("the base '%s' is too long for a socket's path, by %d bytes", base,
-				 len - room);
+		pr_err(DAEMON_FAILED
+		       "the base '%s' is too long for a socket's path, by %d bytes\n", base,
+		       len - room);
 	return len <= room;
 }
 

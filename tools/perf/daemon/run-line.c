@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Quoting is a shell's, with no expansion. From perf's config syntax come comments
- * after ';', the blanks \t and \n, and double quotes around the whole value
- * or its first options.
- */
 #include <ctype.h>
+#include <linux/string.h>
 #include <stdlib.h>
-#include <string.h>
+#include "common/text.h"
 #include "daemon/run-line.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -15,6 +11,7 @@ struct splitter {
 	const char	*in;
 	/* The quote that closes the whole value, if there is one. */
 	const char	*wrapped_to;
+	/* Where the next word's pointer goes, and where its next character does. */
 	char		**word, *out;
 	bool		in_word;
 };
@@ -63,7 +60,7 @@ static void end_word(struct splitter *s)
 	s->in_word = false;
 }
 
-/* Whether the backslash at @at, within @quote, has a meaning. */
+/* Whether @at, within @quote, is a backslash that escapes the next character. */
 static bool is_escape(const struct splitter *s, const char *at, char quote)
 {
 	if (*at != '\\')
@@ -83,6 +80,7 @@ static const char *find_closing(const struct splitter *s, const char *opening)
 	return NULL;
 }
 
+/* The read_ functions return NULL, or what is wrong. */
 static const char *read_quoted(struct splitter *s)
 {
 	const char *closing = find_closing(s, s->in);
@@ -93,7 +91,7 @@ static const char *read_quoted(struct splitter *s)
 			return "a double quote is not closed";
 		if (!s->in_word || !isalnum((unsigned char)s->in[-1]))
 			return "a single quote is not closed";
-		/* An apostrophe. */
+		/* After a letter or digit it is an apostrophe, as in don't. */
 		put(s, *s->in++);
 		return NULL;
 	}
@@ -147,6 +145,7 @@ static const char *read_words(struct splitter *s)
 	return problem;
 }
 
+/* Passes the opening double quote, if it is around the whole value or its first options. */
 static void unwrap(struct splitter *s)
 {
 	const char *closing = *s->in == '"' ? find_closing(s, s->in) : NULL;
@@ -159,7 +158,7 @@ static void unwrap(struct splitter *s)
 }
 
 /* No less than the value's length. */
-static size_t measure(const char *text)
+static size_t max_length(const char *text)
 {
 	size_t len = 0;
 
@@ -170,7 +169,7 @@ static size_t measure(const char *text)
 
 char **run_line__split(const char *text, const char **end, const char **problem)
 {
-	size_t len = measure(text), max_words = len / 2 + 2;
+	size_t len = max_length(text), max_words = len / 2 + 2;
 	char **words = calloc(1, max_words * sizeof(*words) + len + 1);
 	struct splitter s = { .in = text + run_line__blanks(text), .word = words };
 
@@ -192,4 +191,39 @@ char **run_line__split(const char *text, const char **end, const char **problem)
 		return words;
 	free(words);
 	return NULL;
+}
+
+bool run_line__has_option(char **words, const char *name)
+{
+	while (*words && !strstarts(*words, name))
+		words++;
+	return *words;
+}
+
+bool run_line__equal(char **a, char **b)
+{
+	if (!a || !b)
+		return false;
+	for (; *a && *b && !strcmp(*a, *b); a++)
+		b++;
+	return !*a && !*b;
+}
+
+void run_line__print(char **words, FILE *out)
+{
+	for (char **word = words; *word; word++) {
+		bool quote = !**word || strpbrk(*word, " \t");
+
+		fprintf(out, "%s%s", word == words ? "" : " ", quote ? "'" : "");
+		for (const char *at = *word; *at;) {
+			size_t len = text__printable_length(at);
+
+			if (quote && *at == '\'')
+				fputs("'\\''", out);
+			else
+				fwrite(len ? at : "?", len ?: 1, 1, out);
+			at += len ?: 1;
+		}
+		fputs(quote ? "'" : "", out);
+	}
 }

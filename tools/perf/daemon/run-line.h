@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Cuts the value of a 'run =' line into words. Needs only libc. */
+/*
+ * The value of a session's 'run =', as a list of words. Quoting is a shell's, with no
+ * expansion. From perf's config syntax come comments after ';', the blanks \t and \n,
+ * and double quotes around the whole value or its first options.
+ */
 #ifndef __PERF_DAEMON_RUN_LINE_H
 #define __PERF_DAEMON_RUN_LINE_H
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
 
 /*
  * The value starts at @text, and ends at the first newline that is not escaped, or
@@ -13,7 +17,14 @@
  */
 char **run_line__split(const char *text, const char **end, const char **problem);
 
-/* The bytes of blanks at @text. Text pasted from a web page has no-break spaces. */
+/* Whether a word starts with @name. */
+bool run_line__has_option(char **words, const char *name);
+/* False if either is NULL. */
+bool run_line__equal(char **a, char **b);
+/* For people to read: quotes the words that have blanks, and puts '?' for what is unprintable. */
+void run_line__print(char **words, FILE *out);
+
+/* The length of the blanks at @text. No-break spaces count: text from a web page has them. */
 size_t run_line__blanks(const char *text);
 
 /* Whether the '#' or ';' at @at is between two characters of a word, as in run#1.data. */

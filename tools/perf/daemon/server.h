@@ -3,39 +3,26 @@
 #ifndef __PERF_DAEMON_SERVER_H
 #define __PERF_DAEMON_SERVER_H
 
-#include <linux/types.h>
-#include <poll.h>
-#include "daemon/protocol.h"
-
-#define DAEMON_CLIENTS	128
-#define DAEMON_POLLFDS	(DAEMON_CLIENTS + 1)
-
-struct supervisor;
-
-struct daemon_client {
-	/* -1 for a free place. */
-	int			fd;
-	u64			since;
-	struct daemon_request	request;
-	size_t			received;
-};
+#include "control/socket-server.h"
+#include "daemon/supervisor.h"
 
 struct daemon_server {
-	int			fd;
+	struct socket_server	socket;
 	struct sockaddr_un	addr;
-	struct daemon_client	clients[DAEMON_CLIENTS];
-	/* poll() refuses more entries than the limit on open files. */
-	int			nr_polled;
+	struct supervisor	*supervisor;
 };
 
 /* False after a message. */
-bool daemon_server__open(struct daemon_server *server, const char *base);
-/* Fills up to DAEMON_POLLFDS entries. Returns when a silent client is due to be dropped. */
-u64 daemon_server__want(struct daemon_server *server, struct pollfd *fds);
-void daemon_server__handle(struct supervisor *daemon, const struct pollfd *fds, u64 now);
-/* To those who wait for the daemon to stop. */
-void daemon_server__tell_stoppers(struct daemon_server *server, const char *line);
-void daemon_server__stop_listening(struct daemon_server *server);
+bool daemon_server__open(struct daemon_server *server, struct supervisor *supervisor,
+			 struct loop *loop);
+/*
+ * Answers the requests that have come, and drops silent clients. Call it after each wait of
+ * the loop, once the sessions are up to date. Returns when to call it at the latest.
+ */
+u64 daemon_server__serve(struct daemon_server *server, u64 now);
+/* Tells the clients that wait for the daemon to stop that @session has failed. */
+void daemon_server__report_failure(struct daemon_server *server, const struct session *session);
+/* Ends the wait of those clients. The caller removes the socket's file. */
 void daemon_server__close(struct daemon_server *server);
 
 #endif /* __PERF_DAEMON_SERVER_H */
