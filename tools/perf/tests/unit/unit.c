@@ -22,6 +22,11 @@ int eprintf(int level, int var, const char *fmt, ...)
 	return 0;
 }
 
+FILE *debug_file(void)
+{
+	return stderr;
+}
+
 void unit__register(struct unit_test *test)
 {
 	*last = test;
