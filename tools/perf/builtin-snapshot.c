@@ -5,11 +5,12 @@
 #include <strings.h>
 #include <subcmd/parse-options.h>
 #include "builtin.h"
+/* The daemon comes later in the patch series than this command. */
 #ifdef HAVE_DAEMON_SESSIONS
 #include "daemon/hooks.h"
 #endif
-#include "snapshot/ipc/client.h"
 #include "snapshot/hooks.h"
+#include "snapshot/ipc/client.h"
 
 static const char * const snapshot_usage[] = {
 	"perf snapshot [<options>] take [<label>]",

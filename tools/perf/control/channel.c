@@ -18,6 +18,7 @@
 
 struct control_reply {
 	struct list_head	node;
+	/* False while the command is still at work. */
 	bool			ready;
 	/* The line to send, or NULL for an ack. */
 	char			*error;
@@ -25,7 +26,7 @@ struct control_reply {
 
 static __thread volatile bool is_replying;
 
-/* To ignore SIGPIPE would change how perf, and its workloads, end in a pipeline. */
+/* Ignores SIGPIPE only for replies: perf and its workloads must still end in a pipeline. */
 static void on_sigpipe(int signo)
 {
 	if (is_replying)
@@ -51,7 +52,7 @@ void control__init(struct control_channel *channel, struct evlist *evlist, int f
 	INIT_LIST_HEAD(&channel->replies);
 	if (ack_fd < 0)
 		return;
-	/* With O_DIRECT, each write would take a page. */
+	/* In a pipe with O_DIRECT each write takes a page, so has_room() must ask each time. */
 	channel->is_pipe = !fstat(ack_fd, &file) && S_ISFIFO(file.st_mode) &&
 			   !(fcntl(ack_fd, F_GETFL) & O_DIRECT);
 	if (signal(SIGPIPE, on_sigpipe) == SIG_IGN)
@@ -76,7 +77,6 @@ void control__exit(struct control_channel *channel)
 		close(channel->output.fd);
 }
 
-/* Call when the fd is readable. False once the client has closed it. */
 bool control__read(struct control_channel *channel)
 {
 	char buf[PIPE_BUF];
@@ -106,8 +106,8 @@ static ssize_t write_reply(int fd, const void *data, size_t size)
 }
 
 /*
- * The fd's flags are shared with the client, so ask poll() and leave them alone.
- * A writable pipe has a page free, which spares us asking before each ack.
+ * Whether a write would not block. O_NONBLOCK would act on the client's descriptor too, so
+ * this asks poll(). A writable pipe has a page free, which saves asking before each ack.
  */
 static bool has_room(struct control_channel *channel, size_t size)
 {
@@ -183,15 +183,17 @@ int control__watch(struct control_channel *channel, struct loop *loop)
 	return channel->fd < 0 ? 0 : loop__add(loop, &channel->input, EPOLLIN);
 }
 
-void control__report_losses(const struct control_channel *channel)
+void control__finish(struct control_channel *channel)
 {
-	u64 lost = channel->nr_dropped + channel->nr_replies;
+	u64 lost;
 
+	control__flush(channel);
+	lost = channel->nr_dropped + channel->nr_replies;
 	if (lost)
 		pr_warning("Control replies that the client did not take: %" PRIu64 "\n", lost);
+	control__exit(channel);
 }
 
-/* Keeps a place in line for an answer that comes later. May return NULL. */
 struct control_reply *control__defer(struct control_channel *channel)
 {
 	struct control_reply *reply = NULL;
@@ -212,7 +214,7 @@ void control__resolve(struct control_channel *channel, struct control_reply *rep
 {
 	if (reply) {
 		reply->ready = true;
-		/* An ack would be a lie. */
+		/* Without the memory for an error, send nothing rather than an ack. */
 		if (error && asprintf(&reply->error, "error: %.*s\n", MAX_REASON, error) < 0) {
 			reply->error = NULL;
 			reply__delete(channel, reply);

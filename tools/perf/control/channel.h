@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The control fd of --control, and its ack fd. Each command gets the channel as its
+ * context, and replies once. Replies are queued and sent in the order of their commands,
+ * so no call blocks, whatever the client does. For the main thread.
+ */
 #ifndef __PERF_CONTROL_CHANNEL_H
 #define __PERF_CONTROL_CHANNEL_H
 
@@ -11,14 +16,11 @@
 struct control_reply;
 struct evlist;
 
-/*
- * A control fd and its ack fd. Commands get the channel as their context, and
- * answer once each. It never blocks.
- */
 struct control_channel {
 	struct control_reader	reader;
 	struct evlist		*evlist;
 	int			fd, ack_fd;
+	/* Of the ack fd. */
 	bool			is_pipe;
 	/* Bytes that the ack fd is known to take without blocking. */
 	size_t			room;
@@ -36,19 +38,24 @@ void control__init(struct control_channel *channel, struct evlist *evlist, int f
 		   const struct control_command *commands);
 /* Lets @loop serve the channel. Returns 0, or loop__add()'s error. */
 int control__watch(struct control_channel *channel, struct loop *loop);
-void control__exit(struct control_channel *channel);
+/* Runs the commands that have come. Call when the fd is readable. False once it is closed. */
 bool control__read(struct control_channel *channel);
+/* Sends the replies that the ack fd has room for. */
 void control__flush(struct control_channel *channel);
-void control__report_losses(const struct control_channel *channel);
+/* Flushes, warns of the replies that the client has not taken, and calls control__exit(). */
+void control__finish(struct control_channel *channel);
+void control__exit(struct control_channel *channel);
 
 /* @error is NULL for success. */
 void control__reply(struct control_channel *channel, const char *error);
+/* Keeps a place for a later reply. May return NULL, which control__resolve() accepts. */
 struct control_reply *control__defer(struct control_channel *channel);
 void control__resolve(struct control_channel *channel, struct control_reply *reply,
 		      const char *error);
 
-/* The commands that mean the same wherever there are events. */
+/* Enables or disables the event @name, or all if that is empty, and replies. False if unknown. */
 bool control__toggle(struct control_channel *channel, char *name, bool on);
+/* The commands that mean the same in every tool; events.c has them. */
 void control__enable(void *channel, char *arg);
 void control__disable(void *channel, char *arg);
 void control__evlist(void *channel, char *arg);

@@ -77,10 +77,6 @@ void control_reader__feed(struct control_reader *reader, const char *data, size_
 	}
 }
 
-/*
- * There is no more to read for now. Clients such as perf daemon send no newline,
- * so what is there is a command, unless it is the beginning of a command's name.
- */
 void control_reader__pause(struct control_reader *reader)
 {
 	bool unfinished = false;

@@ -64,7 +64,7 @@ void record_control__process(struct record_control *control)
 	if (out->revents)
 		control__flush(channel);
 	if (in->revents && !control__read(channel)) {
-		/* perf record insists that the event list's copy of the entry is the same. */
+		/* perf record fails unless this entry and the event list's copy agree. */
 		*in = (struct pollfd){ .fd = -1 };
 		evlist__finalize_ctlfd(channel->evlist);
 	}
@@ -76,10 +76,7 @@ void record_control__process(struct record_control *control)
 
 void record_control__exit(struct record_control *control)
 {
-	if (!control->fds)
-		return;
-	control__flush(&control->channel);
-	control__report_losses(&control->channel);
-	control__exit(&control->channel);
+	if (control->fds)
+		control__finish(&control->channel);
 	control->fds = NULL;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* perf record's control fd; see patches/control.cocci. The snapshot queue has its own loop. */
+/*
+ * perf record's control fd, served from its own poll() loop in the main thread; see
+ * patches/control.cocci. The snapshot queue has another loop, and does not use this.
+ */
 #ifndef __PERF_CONTROL_RECORD_H
 #define __PERF_CONTROL_RECORD_H
 
@@ -9,6 +12,7 @@ struct fdarray;
 struct record;
 
 struct record_control {
+	/* The caller sets these three, for the commands "snapshot" and "stop". */
 	struct record		*rec;
 	void			(*snapshot)(struct record *rec);
 	volatile int		*done;
@@ -19,9 +23,10 @@ struct record_control {
 	int			in, out;
 };
 
+/* @fds has the control fd already. Returns 0 or a negative errno. */
 int record_control__start(struct record_control *control, struct evlist *evlist,
 			  struct fdarray *fds);
-/* Call between the poll and the filtering of what hung up. */
+/* Call after the poll(), and before the descriptors that hung up are filtered out. */
 void record_control__process(struct record_control *control);
 void record_control__exit(struct record_control *control);
 

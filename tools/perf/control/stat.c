@@ -13,7 +13,9 @@
 #define CHECK_PERIOD ((u64)NSEC_PER_SEC)
 
 static volatile sig_atomic_t child_changed, *stop_flag, stop_signal;
-/* An eventfd, by which a signal ends the loop's wait even if it came just before that. */
+/* The last signal that perf stat's own handler has seen. */
+static volatile sig_atomic_t upstream_signal;
+/* An eventfd, by which a signal ends the loop's wait even if it comes just before the wait. */
 static volatile sig_atomic_t signal_fd = -1;
 
 static struct stat_control *control_of(void *channel)
@@ -108,9 +110,9 @@ static bool serve(struct stat_control *control, u64 wait, bool is_exact)
 }
 
 /* A workload may write its last commands and exit, with no wait for the replies. */
-static void serve_the_rest(struct stat_control *control)
+static void serve_last_commands(struct stat_control *control)
 {
-	/* More than a pipe holds, but a client that lives on cannot keep us. */
+	/* Enough reads to empty a pipe, and a limit, since a client may go on writing. */
 	for (int i = 0; i < 256 && !control->stopped && serve(control, 0, false); i++)
 		;
 }
@@ -127,7 +129,8 @@ static bool on_deadline(const struct stat_run *run, u64 now, u64 *deadline)
 	return !run->config->times || --*run->times;
 }
 
-static bool goes_on(struct stat_control *control, u64 now, u64 *deadline)
+/* Prints what is due, and moves *@deadline on. False when the time is up. */
+static bool handle_timers(struct stat_control *control, u64 now, u64 *deadline)
 {
 	if (!control->wake || control->timed_out)
 		return now < *deadline || on_deadline(control->run, now, deadline);
@@ -153,14 +156,14 @@ static int run_loop(struct stat_control *control, const struct stat_run *run)
 			child_changed = false;
 			next_check = now + CHECK_PERIOD;
 			if (target_has_ended(run, &status) || interrupted) {
-				serve_the_rest(control);
+				serve_last_commands(control);
 				break;
 			}
 		}
 		now = clock__ns(CLOCK_MONOTONIC);
 		serve(control, max(min(deadline, next_check), now) - now, deadline != NEVER);
 		now = clock__ns(CLOCK_MONOTONIC);
-		if (goes_on(control, now, &deadline))
+		if (handle_timers(control, now, &deadline))
 			continue;
 
 		/* Go on serving: a workload that ends in good order may need its acks. */
@@ -178,7 +181,7 @@ static int run_loop(struct stat_control *control, const struct stat_run *run)
 }
 
 /* NOLINTBEGIN(bugprone-signal-handler): eventfd_write() is one write() */
-void stat_control__signalled(void)
+static void wake_loop(void)
 {
 	int saved_errno = errno;
 
@@ -189,13 +192,19 @@ void stat_control__signalled(void)
 
 /* NOLINTEND(bugprone-signal-handler) */
 
+void stat_control__signalled(int signo)
+{
+	upstream_signal = signo;
+	wake_loop();
+}
+
 static void on_sigchld(int signo __maybe_unused)
 {
 	child_changed = true;
-	stat_control__signalled();
+	wake_loop();
 }
 
-/* A later one kills, in case the output is stalled. timeout(1) sends two at once. */
+/* A second signal kills, in case the output is stalled; not at once, as timeout(1) sends two. */
 static void on_stop_signal(int signo)
 {
 	static u64 first;
@@ -208,7 +217,7 @@ static void on_stop_signal(int signo)
 	}
 	*stop_flag = true;
 	stop_signal = signo;
-	stat_control__signalled();
+	wake_loop();
 }
 
 void stat_control__catch_signals(struct stat_control *control)
@@ -246,6 +255,20 @@ static void open_loop(struct stat_control *control, const struct stat_run *run)
 	loop__add(&control->loop, &control->signals, EPOLLIN);
 }
 
+bool stat_control__is_needed(const struct stat_control *control, struct evlist *evlist)
+{
+	return evlist__ctlfd_initialized(evlist) || control->stopping;
+}
+
+bool stat_control__ends_repeats(const struct stat_control *control,
+				struct perf_stat_config *config, int nr_runs)
+{
+	if (!control->stopped)
+		return false;
+	config->run_count = nr_runs;
+	return true;
+}
+
 int stat_control__run(struct stat_control *control, const struct stat_run *run)
 {
 	struct sigaction ours = { .sa_handler = on_sigchld, .sa_flags = SA_RESTART }, theirs;
@@ -256,7 +279,7 @@ int stat_control__run(struct stat_control *control, const struct stat_run *run)
 
 	/* perf stat takes any SIGCHLD for the end, also one for --pre or for Ctrl-Z. */
 	sigaction(SIGCHLD, &ours, &theirs);
-	if (*run->signr == SIGCHLD) {
+	if (upstream_signal == SIGCHLD) {
 		*run->done = false;
 		*run->child_pid = run->forks ? run->evlist->workload.pid : -1;
 	}
@@ -268,7 +291,7 @@ int stat_control__run(struct stat_control *control, const struct stat_run *run)
 		control->stopping(control);
 	control->run = NULL;
 
-	/* With no wait: the workload may be the client, and be slow to go, or wait for us. */
+	/* Do not wait for the workload: it may be the client, and be waiting for perf to exit. */
 	if (control->stopped && run->forks && !target_has_ended(run, &status)) {
 		*run->child_pid = -1;
 		kill(run->evlist->workload.pid, SIGTERM);
@@ -286,8 +309,6 @@ void stat_control__exit(struct stat_control *control)
 		close(fd);
 	if (!control->channel.evlist)
 		return;
-	control__flush(&control->channel);
-	control__report_losses(&control->channel);
-	control__exit(&control->channel);
+	control__finish(&control->channel);
 	loop__exit(&control->loop);
 }

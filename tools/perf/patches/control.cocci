@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 //
-// perf record and perf stat read their control fd with control/line.c.
+// perf record and perf stat leave their control fd to control/record.c and control/stat.c.
+// The latter also takes the place of perf stat's loop.
 
 // in builtin-record.c
 @control_record_include@
@@ -54,7 +55,6 @@ statement S;
 @@
   static bool interval_count;
 + static struct stat_control stat_control;
-+ static volatile sig_atomic_t signr;
 
 // in builtin-stat.c
 @control_stat_loop@
@@ -63,15 +63,11 @@ statement S1, S2;
   dispatch_events(...)
   {
 	...
-+	if (evlist__ctlfd_initialized(evsel_list) || stat_control.stopping) {
-+		struct stat_run run = {
++	if (stat_control__is_needed(&stat_control, evsel_list))
++		return stat_control__run(&stat_control, &(struct stat_run){
 +			.evlist = evsel_list, .config = &stat_config, .target = &target,
-+			.signr = &signr, .child_pid = &child_pid, .done = &done,
-+			.forks = forks, .times = times,
-+			.is_alive = is_target_alive, .print_interval = process_interval, };
-+
-+		return stat_control__run(&stat_control, &run);
-+	}
++			.child_pid = &child_pid, .done = &done, .forks = forks, .times = times,
++			.is_alive = is_target_alive, .print_interval = process_interval, });
 	if (interval) S1 else S2
 	...
   }
@@ -79,8 +75,8 @@ statement S1, S2;
 // in builtin-stat.c
 @control_stat_loop_wanted@
 @@
-  interval || timeout || evlist__ctlfd_initialized(evsel_list)
-+ || stat_control.stopping != NULL
+- interval || timeout || evlist__ctlfd_initialized(evsel_list)
++ interval || timeout || stat_control__is_needed(&stat_control, evsel_list)
 
 // in builtin-stat.c
 @control_stat_rates@
@@ -91,11 +87,8 @@ statement S1, S2;
 // in builtin-stat.c
 @control_stat_last_run@
 @@
-+ if (stat_control.stopped) {
-+	if (!forever)
-+		stat_config.run_count = run_idx;
++ if (stat_control__ends_repeats(&stat_control, &stat_config, run_idx))
 +	break;
-+ }
   if (stat_config.run_count != 1 && ...) fprintf(...);
 
 // in builtin-stat.c
@@ -108,7 +101,7 @@ statement S1, S2;
 @control_stat_signal@
 @@
   signr = signo;
-+ stat_control__signalled();
++ stat_control__signalled(signo);
 
 // in builtin-stat.c
 @control_stat_stored_rates@
