@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf snapshot: talks to a running 'perf record --snapshot-queue'. */
-#include <linux/kernel.h>
-#include <stdbool.h>
-#include <strings.h>
+#include <string.h>
 #include <subcmd/parse-options.h>
 #include "builtin.h"
 /* The daemon comes later in the patch series than this command. */
@@ -21,37 +19,14 @@ static const char * const snapshot_usage[] = {
 	NULL
 };
 
-struct verb {
-	const char	*name;
-	bool		takes_arguments, prints_table;
-};
-
-static const struct verb *find_verb(const char *name)
-{
-	static const struct verb verbs[] = {
-		{ "take", .takes_arguments = true },
-		{ "list", .prints_table = true },
-		{ "dump", .takes_arguments = true },
-		{ "drop", .takes_arguments = true },
-		{ "status", .prints_table = true },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
-		if (!strcasecmp(verbs[i].name, name))
-			return &verbs[i];
-	}
-	return NULL;
-}
-
 int cmd_snapshot(int argc, const char **argv)
 {
-	static const char *const subcommands[] = { "take", "list", "dump", "drop", "status", NULL };
-	const char *json_argument = "-j";
+	static const char *const verbs[] = { "take", "list", "dump", "drop", "status", NULL };
+	const char *const *verb = verbs, *json_argument = "-j";
 #ifdef HAVE_DAEMON_SESSIONS
 	struct daemon_choice daemon = {};
 #endif
-	const struct verb *verb;
-	bool json = false;
+	bool json = false, prints_table;
 	int pid = 0;
 	const struct option options[] = {
 		OPT_INTEGER('p', "pid", &pid, "the recorder to ask (default: the only one)"),
@@ -62,24 +37,25 @@ int cmd_snapshot(int argc, const char **argv)
 		OPT_END()
 	};
 
-	argc = parse_options_subcommand(argc, argv, options, subcommands,
-					(const char **)snapshot_usage, 0);
+	argc = parse_options_subcommand(argc, argv, options, verbs, (const char **)snapshot_usage,
+					0);
 	if (!argc)
 		usage_with_options(snapshot_usage, options);
 
-	verb = find_verb(argv[0]);
-	if (!verb)
+	while (*verb && strcasecmp(*verb, argv[0]))
+		verb++;
+	if (!*verb)
 		usage_with_options_msg(snapshot_usage, options, "unknown command '%s'", argv[0]);
-	if (argc > 1 && !verb->takes_arguments)
-		usage_with_options_msg(snapshot_usage, options, "%s takes no arguments",
-				       verb->name);
-	if (json && !verb->prints_table)
+	prints_table = !strcmp(*verb, "list") || !strcmp(*verb, "status");
+	if (argc > 1 && prints_table)
+		usage_with_options_msg(snapshot_usage, options, "%s takes no arguments", *verb);
+	if (json && !prints_table)
 		usage_with_options_msg(snapshot_usage, options, "-j goes with list and status");
 #ifdef HAVE_DAEMON_SESSIONS
 	if (!daemon__choose_recorder(&daemon, &pid))
 		return 1;
 #endif
 	if (json)
-		return snapshot_client__ask(pid, verb->name, 1, &json_argument);
-	return snapshot_client__ask(pid, verb->name, argc - 1, argv + 1);
+		return snapshot_client__ask(pid, *verb, 1, &json_argument);
+	return snapshot_client__ask(pid, *verb, argc - 1, argv + 1);
 }

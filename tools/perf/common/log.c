@@ -3,15 +3,13 @@
 #include <internal/lib.h>
 #include <limits.h>
 #include <linux/kernel.h>
-#include <poll.h>
-#include <stdarg.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include "common/log.h"
+#include "common/loop.h"
 #include "common/spawn.h"
-#include "util/debug.h"
 
 #define MAX_LOG_SIZE	(1 << 20)
 /* A short wait for the thread, so that a client that has its answer finds the message logged. */
@@ -74,18 +72,18 @@ void log__stop_thread(void)
 /* Writes up to PIPE_BUF bytes, or returns false if that would block. */
 static bool write_at_once(const char *text, size_t len)
 {
-	struct pollfd out = { thread.running ? thread.pipe[1] : STDERR_FILENO, POLLOUT, 0 };
+	int fd = thread.running ? thread.pipe[1] : STDERR_FILENO;
 	eventfd_t done;
 
 	if (thread.running && !eventfd_read(thread.done_fd, &done))
 		thread.backlog -= done;
 	/* stderr may be a pipe that nobody reads, or a terminal on hold. */
-	if (!poll(&out, 1, 0) || writen(out.fd, text, len) < 0)
+	if (!fd__is_ready(fd, POLLOUT, 0) || writen(fd, text, len) < 0)
 		return false;
 	if (!thread.running)
 		return true;
 	if (!thread.backlog)
-		poll(&(struct pollfd){ thread.done_fd, POLLIN, 0 }, 1, WRITE_WAIT_MS);
+		fd__is_ready(thread.done_fd, POLLIN, WRITE_WAIT_MS);
 	thread.backlog += len;
 	return true;
 }
@@ -122,37 +120,21 @@ void log__progress(const char *text)
 		progress_shown = text;
 }
 
-static void __printf(1, 0) print(const char *fmt, va_list args)
+void log__error(const char *fmt, ...)
 {
 	char text[2048], line[sizeof(text) + 32];
 	bool full = is_full(), printed;
+	va_list args;
 	int len;
 
 	log__progress(NULL);
+	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
 	len = scnprintf(line, sizeof(line), "[ perf record: %s ]\n",
 			full ? "this log is full; truncate it to get more messages" : text);
 	printed = !(full && limit_shown) && write_at_once(line, len);
 	limit_shown = full;
 	bytes_logged += printed ? len : 0;
 	nr_lost += full || !printed;
-}
-
-void log__info(const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	if (!quiet)
-		print(fmt, args);
-	va_end(args);
-}
-
-void log__error(const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	print(fmt, args);
-	va_end(args);
 }

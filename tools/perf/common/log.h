@@ -7,13 +7,13 @@
 #ifndef __PERF_COMMON_LOG_H
 #define __PERF_COMMON_LOG_H
 
-#include <linux/compiler.h>
 #include <linux/types.h>
-#include <stdbool.h>
+#include "util/debug.h"
 
-/* These two print "[ perf record: TEXT ]" on a line. -q silences the first. */
-void log__info(const char *fmt, ...) __printf(1, 2);
+/* These two print "[ perf record: TEXT ]" on a line. -q silences the second. */
 void log__error(const char *fmt, ...) __printf(1, 2);
+#define log__info(...) (quiet ? (void)0 : log__error(__VA_ARGS__))
+
 /* On a terminal, shows @text in place of the last one. NULL wipes it. */
 void log__progress(const char *text);
 

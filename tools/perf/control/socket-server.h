@@ -44,7 +44,7 @@ struct socket_protocol {
 	const char	*(*admit)(struct socket_client *client);
 	/* The answer if there is no memory for a client. */
 	const char	*no_memory;
-	/* More of the request may have come: calls socket_client__read(). False drops the client. */
+	/* Takes in the request, with socket_client__read(). False ends the connection. */
 	bool		(*receive)(struct socket_client *client);
 	/* For how many nanoseconds the client may be silent, or leave its answer unread. */
 	u64		(*timeout)(const struct socket_client *client);
@@ -62,7 +62,7 @@ struct socket_server {
 	/* The oldest first. */
 	struct list_head		clients;
 	unsigned int			nr_clients;
-	/* The protocol may set this, to have no connection accepted until a tick after that time. */
+	/* If the protocol sets this, no connection is accepted until a tick after that time. */
 	u64				rest_until;
 	/* When to try again, if accept() has failed, as for lack of descriptors. Otherwise 0. */
 	u64				retry_at;

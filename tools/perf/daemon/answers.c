@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <linux/kernel.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/file.h>
 #include <unistd.h>
 #include "common/clock.h"
+#include "common/loop.h"
 #include "daemon/answers.h"
 #include "daemon/folder.h"
 #include "daemon/run-line.h"
@@ -144,16 +143,13 @@ static bool await_ack(const struct session *session, int control, int ack)
 	char reply[64];
 
 	while (clock__ns(CLOCK_MONOTONIC) < deadline && is_alive(session)) {
-		struct pollfd readable = { .fd = asked ? ack : -1, .events = POLLIN };
-
 		/* Children ping one at a time, or each might take another's ack. */
 		if (!asked && !flock(ack, LOCK_EX | LOCK_NB)) {
 			folder__drain_fifo(ack);
 			asked = write(control, "ping\n", strlen("ping\n")) > 0;
-			if (asked)
-				continue;
 		}
-		if (poll(&readable, 1, PING_STEP_MS) > 0 && read(ack, reply, sizeof(reply)) > 0)
+		if (fd__is_ready(asked ? ack : -1, POLLIN, PING_STEP_MS) &&
+		    read(ack, reply, sizeof(reply)) > 0)
 			return true;
 	}
 	return false;

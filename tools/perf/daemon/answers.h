@@ -6,7 +6,6 @@
 #ifndef __PERF_DAEMON_ANSWERS_H
 #define __PERF_DAEMON_ANSWERS_H
 
-#include <stdio.h>
 #include "daemon/protocol.h"
 #include "daemon/supervisor.h"
 

@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <linux/string.h>
 #include <linux/time64.h>
+#include <linux/zalloc.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include "daemon/client.h"
 
@@ -81,17 +81,15 @@ int daemon_client__await_sessions(const char *base)
 
 	for (int step = 0; step < AWAIT_STEPS; step++) {
 		FILE *answer = send_request(base, &ping);
-		bool settled;
 
 		if (!answer) {
 			free(text);
 			return -1;
 		}
-		settled = getdelim(&text, &size, '\0', answer) <= 0;
+		if (getdelim(&text, &size, '\0', answer) <= 0)
+			zfree(&text);
 		fclose(answer);
-		if (settled && text)
-			*text = '\0';
-		if (settled || !is_unsettled(text))
+		if (!text || !is_unsettled(text))
 			break;
 		usleep(AWAIT_STEP_MS * USEC_PER_MSEC);
 	}

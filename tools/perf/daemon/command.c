@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses perf daemon's arguments. */
-#include <linux/kernel.h>
 #include <linux/string.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <subcmd/parse-options.h>
 #include "daemon/client.h"
 #include "daemon/hooks.h"

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/inotify.h>
 #include <unistd.h>
 #include "daemon/config-watch.h"

@@ -2,14 +2,13 @@
 #include <errno.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
-#include <stdarg.h>
+#include <linux/string.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 #include "common/text.h"
 #include "daemon/config.h"
 #include "daemon/protocol.h"
 #include "daemon/run-line.h"
+#include "util/strbuf.h"
 
 #define FILE_MAX	(1 << 20)
 #define SESSIONS_MAX	1024
@@ -114,7 +113,7 @@ static const char *read_section(struct parser *p)
 }
 
 /* Reads any value but a run line. With @out NULL, the value is only passed over. */
-static const char *read_value(struct parser *p, FILE *out)
+static const char *read_value(struct parser *p, struct strbuf *out)
 {
 	static const char escapes[] = "tnb\\\"", meanings[] = "\t\n\b\\\"";
 	bool quoted = false, started = false, blank = false;
@@ -133,8 +132,8 @@ static const char *read_value(struct parser *p, FILE *out)
 			skip_line(p);
 			break;
 		}
-		if (out && blank && started)
-			fputc(' ', out);
+		if (out && blank && started && strbuf_addch(out, ' '))
+			return "out of memory";
 		blank = false;
 
 		if (c == '"') {
@@ -142,39 +141,29 @@ static const char *read_value(struct parser *p, FILE *out)
 			continue;
 		}
 		if (c == '\\') {
-			if (!p->at[1])
-				continue;
-			if (*++p->at == '\n')
+			if (!p->at[1] || *++p->at == '\n')
 				continue;
 			if (!strchr(escapes, *p->at))
 				return "a backslash must be written twice";
 			c = meanings[strchr(escapes, *p->at) - escapes];
 		}
 		started = true;
-		if (out)
-			fputc(c, out);
+		if (out && strbuf_addch(out, c))
+			return "out of memory";
 	}
 	return quoted ? "a double quote is not closed" : NULL;
 }
 
 static const char *read_base(struct parser *p)
 {
-	const char *problem;
-	char *base = NULL;
-	size_t size;
-	FILE *out = open_memstream(&base, &size);
+	struct strbuf base = STRBUF_INIT;
+	const char *problem = read_value(p, &base) ?: base.len ? NULL : "the base is empty";
 
-	if (!out)
-		return "out of memory";
-	problem = read_value(p, out);
-	if (fclose(out) || !size)
-		problem = problem ?: "the base is empty";
 	if (!problem) {
 		free(p->config->base);
-		p->config->base = base;
-	} else {
-		free(base);
+		p->config->base = strbuf_detach(&base, NULL);
 	}
+	strbuf_release(&base);
 	return problem;
 }
 
@@ -240,7 +229,7 @@ static const char *read_setting(struct parser *p)
 	scnprintf(key, sizeof(key), "%.*s", (int)len, p->at);
 	p->at = equals + 1;
 
-	if (!strncmp(p->section, SESSION_PREFIX, strlen(SESSION_PREFIX)))
+	if (strstarts(p->section, SESSION_PREFIX))
 		return read_session_key(p, p->section + strlen(SESSION_PREFIX), key);
 	if (in_daemon && !strcasecmp(key, "base"))
 		return read_base(p);
@@ -322,7 +311,7 @@ void daemon_config__load(struct daemon_config *config, const char *path, FILE *w
 		set_error(config, "%s has NUL bytes, as UTF-16 has; save it as UTF-8", path);
 	} else {
 		unify_line_ends(text);
-		p.at = text + (strncmp(text, BOM, strlen(BOM)) ? 0 : strlen(BOM));
+		p.at = text + (strstarts(text, BOM) ? strlen(BOM) : 0);
 		p.line = p.at;
 		parse(&p);
 	}

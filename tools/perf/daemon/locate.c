@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
+#define pr_fmt(fmt) DAEMON_FAILED fmt
+
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include "daemon/config.h"
@@ -23,8 +23,7 @@ const char *daemon__config_path(const char *given)
 	if (perf_config_system() && !access(system_wide, R_OK))
 		return system_wide;
 	if (!perf_home_perfconfig())
-		pr_err(DAEMON_FAILED
-		       "config not found in %s or ~/.perfconfig; name one with --config\n",
+		pr_err("config not found in %s or ~/.perfconfig; name one with --config\n",
 		       system_wide);
 	return perf_home_perfconfig();
 }
@@ -37,7 +36,7 @@ char *daemon__absolute(const char *path)
 	if ((*path == '/' || getcwd(cwd, sizeof(cwd))) &&
 	    asprintf(&absolute, "%s%s%s", cwd, *cwd ? "/" : "", path) >= 0)
 		return absolute;
-	pr_err(DAEMON_FAILED "cannot resolve '%s': %s\n", path, strerror(errno));
+	pr_err("cannot resolve '%s': %s\n", path, strerror(errno));
 	return NULL;
 }
 
@@ -46,10 +45,10 @@ static char *checked_base(const char *base)
 	struct stat st;
 
 	if (stat(base, &st))
-		pr_err(DAEMON_FAILED "cannot use the base '%s': %s%s\n", base, strerror(errno),
+		pr_err("cannot use the base '%s': %s%s\n", base, strerror(errno),
 		       errno == ENOENT ? "; create it first" : "");
 	else if (!S_ISDIR(st.st_mode))
-		pr_err(DAEMON_FAILED "the base '%s' is not a directory\n", base);
+		pr_err("the base '%s' is not a directory\n", base);
 	else
 		return daemon__absolute(base);
 	return NULL;
@@ -60,10 +59,9 @@ char *daemon__base_of(const struct daemon_config *config, const char *path, cons
 	if (given || config->base)
 		return checked_base(given ?: config->base);
 	if (*config->error)
-		pr_err(DAEMON_FAILED "%s\n", config->error);
+		pr_err("%s\n", config->error);
 	else
-		pr_err(DAEMON_FAILED
-		       "base not defined: give --base, or 'base =' under [daemon] in %s\n", path);
+		pr_err("base not defined: give --base, or 'base =' under [daemon] in %s\n", path);
 	return NULL;
 }
 
@@ -99,13 +97,11 @@ static int find_recorder(const char *config, const char *given_base, const char 
 
 	pid = folder__lock_holder(folder);
 	if (pid == -ENOENT)
-		pr_err(DAEMON_FAILED "session '%s' not found in %s; 'perf daemon' lists them\n",
-		       name, base);
+		pr_err("session '%s' not found in %s; 'perf daemon' lists them\n", name, base);
 	else if (pid < 0)
-		pr_err(DAEMON_FAILED "cannot look into %s: %s\n", folder, strerror(-pid));
+		pr_err("cannot look into %s: %s\n", folder, strerror(-pid));
 	else if (!pid)
-		pr_err(DAEMON_FAILED "session '%s' is not running; 'perf daemon' tells why\n",
-		       name);
+		pr_err("session '%s' is not running; 'perf daemon' tells why\n", name);
 	free(base);
 	return pid > 0 ? pid : -1;
 }
@@ -115,12 +111,11 @@ bool daemon__choose_recorder(const struct daemon_choice *choice, int *pid)
 	if (!choice->session && !choice->config && !choice->base)
 		return true;
 	if (!choice->session) {
-		pr_err(DAEMON_FAILED
-		       "--config and --base need --session; 'perf daemon' lists them\n");
+		pr_err("--config and --base need --session; 'perf daemon' lists them\n");
 		return false;
 	}
 	if (*pid) {
-		pr_err(DAEMON_FAILED "give --pid or --session, not both\n");
+		pr_err("give --pid or --session, not both\n");
 		return false;
 	}
 	*pid = find_recorder(choice->config, choice->base, choice->session);

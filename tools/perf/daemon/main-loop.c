@@ -57,14 +57,6 @@ static void on_signal(struct watch *watch, u32 events __maybe_unused)
 	}
 }
 
-static void on_stop_failed(struct supervisor *supervisor, const struct session *session)
-{
-	struct daemon *daemon = container_of(supervisor, struct daemon, supervisor);
-
-	daemon_server__report_failure(&daemon->server, session);
-	daemon->stop_failed = true;
-}
-
 /* Returns 0 or a negative errno. */
 static int catch_signals(struct loop *loop, struct watch *watch)
 {
@@ -85,7 +77,6 @@ bool daemon__open_loop(struct daemon *daemon)
 {
 	int err;
 
-	daemon->supervisor.stop_failed = on_stop_failed;
 	daemon->config_events = (struct watch){ daemon->config.fd, on_config_event };
 	err = loop__init(&daemon->loop) ?: catch_signals(&daemon->loop, &daemon->signals) ?:
 	      loop__add(&daemon->loop, &daemon->config_events, EPOLLIN);

@@ -16,8 +16,6 @@ struct daemon {
 	bool			has_log;
 	/* For a daemon on a terminal, SIGHUP is a hang-up and no reload. */
 	bool			on_terminal;
-	/* A session could not write all that it had when the daemon stopped. */
-	bool			stop_failed;
 };
 
 /* Call in the process that is to run the loop, with the config read. False after a message. */

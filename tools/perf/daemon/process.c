@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
@@ -119,12 +118,14 @@ static const char *read_after(const char *path, const char *mark, char buf[PROC_
 struct process_work process__work(int pid)
 {
 	char path[64], buf[PROC_FILE_SIZE];
-	u64 utime = 0, stime = 0;
+	u64 utime, stime;
 
 	/* After the name in brackets come the state and ten more fields. */
 	scnprintf(path, sizeof(path), "/proc/%d/stat", pid);
-	sscanf(read_after(path, ") ", buf),
-	       "%*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64 " %" SCNu64, &utime, &stime);
+	if (sscanf(read_after(path, ") ", buf),
+		   "%*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64 " %" SCNu64, &utime,
+		   &stime) != 2)
+		return (struct process_work){};
 	scnprintf(path, sizeof(path), "/proc/%d/io", pid);
 	return (struct process_work){
 		utime + stime, strtoull(read_after(path, "wchar:", buf), NULL, 10),

@@ -8,8 +8,6 @@
 #ifndef __PERF_DAEMON_PROTOCOL_H
 #define __PERF_DAEMON_PROTOCOL_H
 
-#include <stdbool.h>
-#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include "util/debug.h"

@@ -30,7 +30,7 @@ size_t run_line__blanks(const char *text)
 {
 	for (size_t len = 0;; len += strlen(NO_BREAK_SPACE)) {
 		len += strspn(text + len, " \t\r\v\f");
-		if (strncmp(text + len, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+		if (!strstarts(text + len, NO_BREAK_SPACE))
 			return len;
 	}
 }

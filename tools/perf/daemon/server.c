@@ -53,9 +53,12 @@ static u64 timeout(const struct socket_client *client)
 	return client->server->nr_clients > MAX_CLIENTS ? 0 : (u64)TIMEOUT_SECONDS * NSEC_PER_SEC;
 }
 
-/* A child may still have the descriptor, and then close() would leave it in the loop. */
 static void forget(struct socket_client *client)
 {
+	/* The last byte; see receive(). */
+	if (waits_for_stop(client))
+		socket_client__read(client, 1, 0);
+	/* A child may still have the descriptor, and then close() would leave it in the loop. */
 	loop__remove(client->server->loop, &client->watch);
 }
 
@@ -112,45 +115,30 @@ static void __noreturn answer_in_child(struct daemon_server *server, struct sock
 	_exit(0);
 }
 
+static void answer(struct daemon_server *server, struct socket_client *client)
+{
+	int pid = fork();
+
+	if (!pid)
+		answer_in_child(server, client);
+	if (pid < 0)
+		strbuf_addstr(&client->out, DAEMON_FAILED "the daemon cannot fork\n");
+	socket_client__delete(client);
+}
+
 u64 daemon_server__serve(struct daemon_server *server, u64 now)
 {
+	struct strbuf *failures = &server->supervisor->stop_failures;
 	struct socket_client *client, *next;
 
 	list_for_each_entry_safe(client, next, &server->socket.clients, node) {
-		int pid;
-
-		if (client->state != SOCKET_CLIENT__WAITING || waits_for_stop(client))
-			continue;
-		pid = fork();
-		if (!pid)
-			answer_in_child(server, client);
-		if (pid < 0)
-			strbuf_addstr(&client->out, DAEMON_FAILED "the daemon cannot fork\n");
-		socket_client__delete(client);
+		if (client->state == SOCKET_CLIENT__WAITING && !waits_for_stop(client)) {
+			answer(server, client);
+		} else if (waits_for_stop(client) && failures->len) {
+			strbuf_add(&client->out, failures->buf, failures->len);
+			socket_client__send_soon(client);
+		}
 	}
+	failures->len = 0;
 	return socket_server__tick(&server->socket, now);
-}
-
-void daemon_server__report_failure(struct daemon_server *server, const struct session *session)
-{
-	struct socket_client *client;
-
-	list_for_each_entry(client, &server->socket.clients, node) {
-		if (!waits_for_stop(client))
-			continue;
-		strbuf_addf(&client->out, DAEMON_FAILED "session '%s': %s\n", session->name,
-			    session->failure);
-		socket_client__send_soon(client);
-	}
-}
-
-void daemon_server__close(struct daemon_server *server)
-{
-	struct socket_client *client;
-
-	list_for_each_entry(client, &server->socket.clients, node) {
-		if (waits_for_stop(client))
-			socket_client__read(client, 1, 0);
-	}
-	socket_server__close(&server->socket);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The daemon's end of its socket. No client can make the daemon wait. */
+/*
+ * The daemon's end of its socket. No client can make the daemon wait. A client that has
+ * asked for a stop stays connected until the socket server is closed.
+ */
 #ifndef __PERF_DAEMON_SERVER_H
 #define __PERF_DAEMON_SERVER_H
 
@@ -20,9 +23,5 @@ bool daemon_server__open(struct daemon_server *server, struct supervisor *superv
  * the loop, once the sessions are up to date. Returns when to call it at the latest.
  */
 u64 daemon_server__serve(struct daemon_server *server, u64 now);
-/* Tells the clients that wait for the daemon to stop that @session has failed. */
-void daemon_server__report_failure(struct daemon_server *server, const struct session *session);
-/* Ends the wait of those clients. The caller removes the socket's file. */
-void daemon_server__close(struct daemon_server *server);
 
 #endif /* __PERF_DAEMON_SERVER_H */

@@ -2,7 +2,6 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <syslog.h>
@@ -33,25 +32,21 @@
 
 struct session *session__new(const char *base, const char *name)
 {
-	struct session *session = calloc(1, sizeof(*session));
+	size_t len = snprintf(NULL, 0, SESSION_FOLDER, base, name);
+	struct session *session = calloc(1, sizeof(*session) + len + 1);
 
 	if (!session)
 		return NULL;
 	INIT_LIST_HEAD(&session->node);
-	session->name = strdup(name);
-	if (session->name && asprintf(&session->folder, SESSION_FOLDER, base, name) >= 0)
-		return session;
-	free(session->name);
-	free(session);
-	return NULL;
+	snprintf(session->folder, len + 1, SESSION_FOLDER, base, name);
+	session->name = session->folder + len - strlen(name);
+	return session;
 }
 
 void session__delete(struct session *session)
 {
 	list_del(&session->node);
 	free(session->words);
-	free(session->folder);
-	free(session->name);
 	free(session);
 }
 

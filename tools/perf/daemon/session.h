@@ -22,7 +22,8 @@ enum session_state {
 
 struct session {
 	struct list_head	node;
-	char			*name, *folder;
+	/* The end of @folder. */
+	const char		*name;
 	/* The run line. NULL once the config no longer has the session. */
 	char			**words;
 	enum session_state	state;
@@ -49,6 +50,7 @@ struct session {
 		/* It ended without having written all. @failure says why. */
 		bool			failed;
 	} stop;
+	char			folder[];
 };
 
 struct session *session__new(const char *base, const char *name);

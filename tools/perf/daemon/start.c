@@ -101,8 +101,8 @@ static int serve(struct daemon *daemon, int ready_fd)
 	/* In this order, so that the base is free when 'perf daemon stop' returns. */
 	unlink(daemon->server.addr.sun_path);
 	close(lock);
-	daemon_server__close(&daemon->server);
-	return daemon->stop_failed ? -1 : 0;
+	socket_server__close(&daemon->server.socket);
+	return daemon->supervisor.stop_failed ? -1 : 0;
 }
 
 static int serve_in_background(struct daemon *daemon)

@@ -3,8 +3,8 @@
 #include <linux/string.h>
 #include <stdlib.h>
 #include "common/clock.h"
+#include "daemon/protocol.h"
 #include "daemon/supervisor.h"
-#include "util/debug.h"
 
 static struct session *find_session(struct list_head *sessions, const char *name)
 {
@@ -89,8 +89,11 @@ u64 supervisor__advance(struct supervisor *supervisor, u64 now)
 		bool has_stopped = supervisor->stopping && own == NEVER;
 
 		due = min(due, own);
-		if (has_stopped && session->stop.failed)
-			supervisor->stop_failed(supervisor, session);
+		if (has_stopped && session->stop.failed) {
+			supervisor->stop_failed = true;
+			strbuf_addf(&supervisor->stop_failures, DAEMON_FAILED "session '%s': %s\n",
+				    session->name, session->failure);
+		}
 		if (has_stopped || (!session->words && !session->pid))
 			session__delete(session);
 	}
@@ -103,6 +106,7 @@ void supervisor__exit(struct supervisor *supervisor)
 
 	list_for_each_entry_safe(session, next, &supervisor->sessions, node)
 		session__delete(session);
+	strbuf_release(&supervisor->stop_failures);
 	free(supervisor->configured_base);
 	free(supervisor->base);
 }

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include "daemon/config.h"
 #include "daemon/session.h"
+#include "util/strbuf.h"
 
 struct supervisor {
 	struct list_head	sessions;
@@ -24,9 +25,10 @@ struct supervisor {
 	char			config_error[DAEMON_CONFIG_ERROR_SIZE];
 	/* The daemon is to exit once no session is left. */
 	bool			stopping;
-	/* While stopping, called for each session that could not write all that it had. */
-	void			(*stop_failed)(struct supervisor *supervisor,
-					       const struct session *session);
+	/* A session could not write all that it had at that stop. */
+	bool			stop_failed;
+	/* A line for each such session. Whoever passes them on empties this. */
+	struct strbuf		stop_failures;
 };
 
 /* Takes the run lines out of @config, which must have no error. */

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #define pr_fmt(fmt) "perf snapshot: " fmt
 
-#include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>
 #include "common/label.h"
 #include "common/log.h"
+#include "common/loop.h"
 #include "common/text.h"
 #include "snapshot/ipc/client.h"
-#include "util/debug.h"
 #include "util/strbuf.h"
 
 /* After this long, the user is told that the answer is late. */
@@ -176,8 +174,7 @@ int snapshot_client__ask(int pid, const char *verb, int argc, const char **argv)
 	if (answer) {
 		/* If this fails, the answer or its absence tells why. */
 		send(fd, request.buf, request.len, MSG_NOSIGNAL);
-		if (strcmp(verb, "dump") &&
-		    !poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, SLOW_ANSWER_MS))
+		if (strcmp(verb, "dump") && !fd__is_ready(fd, POLLIN, SLOW_ANSWER_MS))
 			pr_err("still waiting for the recorder, which is stopped or starved\n");
 		status = print_answer(answer);
 		fclose(answer);

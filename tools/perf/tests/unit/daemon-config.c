@@ -146,7 +146,7 @@ UNIT_TEST(run_lines_as_typed)
 		{ "-o run#1.data",		"inside a word" },
 		{ "-o 'a",			"single quote is not closed" },
 		{ "-o \"a\nb\"",		"double quote is not closed" },
-		{ "-a \\ \n-g",			"blanks after the backslash" },
+		{ "-a \\\t\n-g",			"blanks after the backslash" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -157,7 +157,8 @@ UNIT_TEST(run_lines_as_typed)
 		if (words)
 			run_line__print(words, out);
 		fclose(out);
-		CHECK(words ? !strcmp(text, cases[i][1]) : !!strstr(problem, cases[i][1]));
+		CHECK(!words || !strcmp(text, cases[i][1]));
+		CHECK(words || strstr(problem, cases[i][1]));
 		free(words);
 	}
 }

@@ -42,7 +42,7 @@ static struct recorder {
 
 static struct supervisor supervisor;
 static u64 now, due;
-static int last_pid, nr_failed_stops;
+static int last_pid;
 
 static struct recorder *in_folder(const char *folder)
 {
@@ -194,13 +194,21 @@ static void reload_with(const char *const *runs, const char *base, const char *e
 
 static void reload(const char *run)
 {
-	reload_with((const char *[NR_SESSIONS]){ run }, "/base", "");
+	const char *runs[NR_SESSIONS] = { run };
+
+	reload_with(runs, "/base", "");
 }
 
-static void on_stop_failed(struct supervisor *unused, const struct session *session)
+/* As told to 'perf daemon stop'. */
+static int nr_failed_stops(void)
 {
-	CHECK(strstr(session->failure, "what it had not written is lost"));
-	nr_failed_stops++;
+	const char *at = supervisor.stop_failures.len ? supervisor.stop_failures.buf : "";
+	int nr = 0;
+
+	for (; (at = strstr(at, "what it had not written is lost\n")); at++)
+		nr++;
+	CHECK_EQ(supervisor.stop_failed, nr > 0);
+	return nr;
 }
 
 /* Returns the recorder of the session that reload() configures. */
@@ -209,11 +217,10 @@ static struct recorder *new_daemon(void)
 	if (supervisor.base)
 		supervisor__exit(&supervisor);
 	supervisor = (struct supervisor){
-		.sessions = LIST_HEAD_INIT(supervisor.sessions), .stop_failed = on_stop_failed,
+		.sessions = LIST_HEAD_INIT(supervisor.sessions),
 		.base = strdup("/base"), .configured_base = strdup("/base"),
 	};
 	memset(recorders, 0, sizeof(recorders));
-	nr_failed_stops = 0;
 	now = SECOND + unit__random(1000000) * MS;
 	return recorders;
 }
@@ -338,7 +345,7 @@ UNIT_TEST(daemon_stop_waits_for_progress_only)
 		run_until(now + 1000 * SECOND);
 
 		check_soon_after(recorder->killed_at, last_progress + limit);
-		CHECK_EQ(nr_failed_stops, 1);
+		CHECK_EQ(nr_failed_stops(), 1);
 		CHECK(list_empty(&supervisor.sessions));
 	}
 }
@@ -363,7 +370,7 @@ UNIT_TEST(daemon_stop_signals_only_if_the_fifo_is_not_read)
 		else
 			CHECK_EQ(recorder->terminated_at, 0);
 		CHECK(!recorder->killed_at && !recorder->pid && list_empty(&supervisor.sessions));
-		CHECK_EQ(nr_failed_stops, fails);
+		CHECK_EQ(nr_failed_stops(), fails);
 	}
 }
 
@@ -383,7 +390,7 @@ UNIT_TEST(daemon_outlasts_a_recorder_that_cannot_be_killed)
 	supervisor__stop(&supervisor, now);
 	run_until(now);
 	CHECK(list_empty(&supervisor.sessions));
-	CHECK_EQ(nr_failed_stops, 1);
+	CHECK_EQ(nr_failed_stops(), 1);
 }
 
 UNIT_TEST(daemon_replaces_orphans_and_recorders_without_a_folder)
