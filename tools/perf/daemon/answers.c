@@ -10,8 +10,8 @@
 #include "daemon/answers.h"
 #include "daemon/folder.h"
 #include "daemon/run-line.h"
-#include "snapshot/exit.h"
 #include "snapshot/ipc/client.h"
+#include "snapshot/ipc/exit.h"
 
 #define PING_TIMEOUT	(2ULL * NSEC_PER_SEC)
 /* A recorder may take this long from its start to its first answer. */

@@ -9,7 +9,7 @@
 #include "daemon/folder.h"
 #include "daemon/run-line.h"
 #include "daemon/session.h"
-#include "snapshot/exit.h"
+#include "snapshot/ipc/exit.h"
 #include "util/debug.h"
 
 #define MIN_BACKOFF		(2ULL * NSEC_PER_SEC)

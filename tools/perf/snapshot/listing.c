@@ -8,7 +8,7 @@
 #include "common/log.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "snapshot/exit.h"
+#include "snapshot/ipc/exit.h"
 #include "snapshot/listing.h"
 
 /* One JSON object, or else a line for each value that has a title. */

@@ -2,7 +2,7 @@
 /* The recorder's main loop, which takes the place of perf record's, and its orderly end. */
 #include <linux/kernel.h>
 #include "common/log.h"
-#include "snapshot/exit.h"
+#include "snapshot/ipc/exit.h"
 #include "snapshot/hooks.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"

@@ -14,7 +14,7 @@
 #include "daemon/folder.h"
 #include "daemon/run-line.h"
 #include "daemon/supervisor.h"
-#include "snapshot/exit.h"
+#include "snapshot/ipc/exit.h"
 #include "tests/unit/unit.h"
 
 #define MS		((u64)NSEC_PER_MSEC)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How a recorder's end looks to a supervisor, such as perf daemon. */
-#ifndef __PERF_SNAPSHOT_EXIT_H
-#define __PERF_SNAPSHOT_EXIT_H
+#ifndef __PERF_SNAPSHOT_IPC_EXIT_H
+#define __PERF_SNAPSHOT_IPC_EXIT_H
 
 /*
  * The exit status if a snapshot could not be written. It is above a shell's 128 plus
@@ -12,4 +12,4 @@
 /* The last message before the count of snapshots, if all of -p, -t or -u has exited. */
 #define SNAPSHOT_TARGET_ENDED	"the target has ended"
 
-#endif /* __PERF_SNAPSHOT_EXIT_H */
+#endif /* __PERF_SNAPSHOT_IPC_EXIT_H */
