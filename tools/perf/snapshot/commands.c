@@ -24,7 +24,7 @@ static void serve_take(struct commands *commands, struct client *client,
 		scnprintf(take.cause, sizeof(take.cause), "uid %u pid %d", client->socket.peer.uid,
 			  client->socket.peer.pid);
 
-	/* A member gets no line into the recorder's log. */
+	/* A refusal is not logged for the group, whose users could otherwise fill the log. */
 	if (unanswered && !take.by_group) {
 		takes__take_unanswered(commands->takes, &take);
 		return;
@@ -60,7 +60,7 @@ static bool dump(struct dumper *dumper, const struct id_list *list,
 	return false;
 }
 
-/* All or nothing. */
+/* Drops all of the snapshots, or none and sets @error. */
 static void drop(struct dumper *dumper, const struct id_list *list,
 		 struct error_text *error)
 {
@@ -81,7 +81,7 @@ static void drop(struct dumper *dumper, const struct id_list *list,
 	for (unsigned int i = 0; i < list->nr && !*error->s; i++) {
 		struct snapshot *snap = snapshot_queue__find(queue, list->ids[i]);
 
-		/* Gone if it was named twice. */
+		/* It is gone already if it was named twice. */
 		if (snap) {
 			snapshot_queue__remove(queue, snap);
 			queue->nr_dropped++;
@@ -262,7 +262,7 @@ static void control_enable(void *channel, char *arg)
 	if (commands->was_disabled)
 		task_table__mark_stale(&commands->takes->recording->store.tasks);
 	commands->was_disabled &= !!*arg;
-	/* Before the ack, or an event right after it would be missed. */
+	/* Do it before the ack, or a trigger's event right after that would be missed. */
 	triggers__set_enabled(&commands->takes->triggers, true);
 	control__enable(channel, arg);
 }

@@ -35,7 +35,7 @@ static bool is_steady(clockid_t clock)
 	return clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_BOOTTIME;
 }
 
-/* Samples are stamped without a time namespace's offsets. */
+/* A take compares the clock with the samples' times, which lack a time namespace's offsets. */
 static bool clocks_are_offset(void)
 {
 	FILE *file = fopen("/proc/self/timens_offsets", "re");

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that upstream's files call; see patches/snapshot.cocci. */
+/*
+ * All that upstream's files call of the snapshot queue; see patches/snapshot.cocci. These are
+ * for perf record's main thread.
+ */
 #ifndef __PERF_SNAPSHOT_HOOKS_H
 #define __PERF_SNAPSHOT_HOOKS_H
 
@@ -21,22 +24,25 @@ struct snapshot_recorder;
 int cmd_snapshot(int argc, const char **argv);
 
 /*
- * In the order of their use. They print what goes wrong. Without --snapshot-queue
- * the first leaves *@recorder NULL, and the next two and the last then do nothing.
+ * These are in the order of their use, and print what goes wrong. Without --snapshot-queue the
+ * first leaves *@recorder NULL, and all but snapshot_recorder__run() then do nothing.
  */
 int snapshot_recorder__new(struct snapshot_recorder **recorder, const struct snapshot_opts *opts,
 			   const struct snapshot_host *host);
+/* The events are configured but not open. The workload is forked, and waits. */
 int snapshot_recorder__prepare(struct snapshot_recorder *recorder);
+/* The events are open, and /proc has been scanned. The workload still waits. */
 int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_session *session);
+/* Returns when recording has ended and the queue is written: 0, or negative if some is lost. */
 int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile int *done);
 void snapshot_recorder__delete(struct snapshot_recorder *recorder);
 
-/* Is evsel__open(), also without a recorder. */
+/* Takes the place of evsel__open(). @recorder may be NULL. */
 int snapshot_recorder__open_event(const struct snapshot_recorder *recorder, struct evsel *evsel);
-/* If so, perf record must exit with its status, and not die of the signal that stopped it. */
+/* If it has, perf record must exit with its status, and not die of the signal that stopped it. */
 bool snapshot_recorder__lost_snapshots(void);
 
-/* Takes the records that perf record makes up, in place of its output file. */
+/* Takes the records that perf record synthesizes, in place of its output file. */
 int snapshot_recorder__synthesized(struct snapshot_recorder *recorder, const void *record);
 
 #endif /* __PERF_SNAPSHOT_HOOKS_H */

@@ -39,7 +39,7 @@ static void put_text(struct report *report, const char *key, const char *title, 
 	put_line(report, title, text);
 }
 
-/* People get @text, if there is one. */
+/* The line for people has @text in place of the number, unless that is NULL. */
 static void put_number(struct report *report, const char *key, const char *title, u64 value,
 		       const char *text)
 {

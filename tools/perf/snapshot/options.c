@@ -146,7 +146,7 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 	return 0;
 }
 
-/* --filter and --exclude-perf are for the event before them. NULL if that is of -e. */
+/* The --snapshot-on-event that --filter or --exclude-perf is for. NULL if an -e came later. */
 static struct event_opt *last_event(struct snapshot_opts *opts)
 {
 	if (!opts->triggers.nr_events ||

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * perf record's --snapshot-* options. options.c parses them, and conflicts.c checks them
+ * against the rest of the command line.
+ */
 #ifndef __PERF_SNAPSHOT_OPTIONS_H
 #define __PERF_SNAPSHOT_OPTIONS_H
 
@@ -7,7 +11,7 @@
 #include "common/option-list.h"
 #include "snapshot/trigger/values.h"
 
-/* Zero stands for an option that was not given. */
+/* Zero stands for an option that was not given, except in @triggers.min_interval. */
 struct snapshot_opts {
 	unsigned int	length;
 	u64		window;
@@ -31,11 +35,12 @@ struct snapshot_host {
 	struct record_opts	*opts;
 	struct evlist		*evlist;
 	struct perf_data	*data;
-	/* Set later, if at all. */
+	/* perf record sets it later, and only for --switch-in or --wakeups. */
 	struct switch_in	**switch_in;
 	const char		*workload;
 	int			max_files;
 	bool			no_buildid_cache;
+	/* Options that the queue refuses. */
 	bool			switch_output, max_size, off_cpu;
 };
 

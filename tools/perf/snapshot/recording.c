@@ -63,7 +63,7 @@ u64 recording__drain(struct recording *recording, bool for_take)
 	return now;
 }
 
-/* After a fork storm, malloc would keep what the cap no longer counts. */
+/* After a fork storm, malloc would keep memory that the cap no longer counts. */
 static void trim_heap(struct recording *recording)
 {
 	u64 tables = recording->store.budget.tables;
@@ -95,7 +95,7 @@ u64 recording__tick(struct recording *recording)
 	return now;
 }
 
-/* Returns a sample type with the id fields that all events now share. */
+/* Gives all events the same id fields, and returns a sample type that has them. */
 static u64 adjust_events(struct evlist *evlist)
 {
 	bool cpu = false;

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Handlers, and not a signalfd: the workload would inherit the blocked signals. */
 #include <errno.h>
 #include <linux/compiler.h>
 #include <signal.h>
@@ -12,13 +11,14 @@ static int wake_fd = -1;
 static unsigned int nr_takes, nr_dumps;
 static pid_t workload_pid;
 static sig_atomic_t exec_failed, stop_signal;
-/* perf record's own. */
+/* perf record's own handlers, which ours call. */
 static struct sigaction on_exec_failure, on_stop;
 
 static void on_request(int sig, siginfo_t *info, void *context)
 {
 	int saved = errno;
 
+	/* A workload whose exec fails tells perf record so with a queued SIGUSR1. */
 	if (sig == SIGUSR1 && workload_pid > 0 && info->si_code == SI_QUEUE &&
 	    info->si_pid == workload_pid) {
 		exec_failed = 1;
@@ -40,7 +40,6 @@ static const struct sigaction request_action = {
 	.sa_sigaction = on_request, .sa_flags = SA_SIGINFO | SA_RESTART,
 };
 
-/* Early, so that a request during start-up is neither fatal nor lost. */
 int snapshot_signals__catch(void)
 {
 	wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
@@ -51,7 +50,7 @@ int snapshot_signals__catch(void)
 	return wake_fd;
 }
 
-/* nohup, for one, means it. */
+/* A signal that is ignored, as under nohup, must stay so. */
 static void catch_unless_ignored(int sig, const struct sigaction *action)
 {
 	struct sigaction old;
@@ -60,7 +59,6 @@ static void catch_unless_ignored(int sig, const struct sigaction *action)
 		sigaction(sig, action, NULL);
 }
 
-/* Once perf record has set its handlers and forked the workload, if any. */
 void snapshot_signals__chain(pid_t workload)
 {
 	struct sigaction stop = { .sa_handler = on_stop_signal, .sa_flags = SA_RESTART }, old;

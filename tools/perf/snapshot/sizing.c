@@ -20,16 +20,16 @@
 
 #define TYPICAL_FRAMES		8
 #define TYPICAL_BRANCHES	32
-/* A chunk's header and task notes. */
+/* About what a chunk's header and its task notes take. */
 #define CHUNK_OVERHEAD		1024
 
 #define MAX_DEFAULT_MEMORY	(1ULL << 30)
-/* For the recorder's code, and a dump's buffers and unwritten pages. */
+/* What the cap does not count: the recorder's code, and a dump's buffers and unwritten pages. */
 #define UNCAPPED_MEMORY		(16ULL << 20)
 #define MAX_RING		(8U << 20)
 /* Rings may grow into an eighth of the cap. */
 #define RINGS_SHARE		8
-/* When real-time tasks hog a CPU, the kernel gives the others a turn once a second. */
+/* A ring should last this long: beside real-time tasks, the others get a turn once a second. */
 #define RING_SECONDS		2
 #define MIN_TICK		(20ULL * NSEC_PER_MSEC)
 #define MAX_TICK		(200ULL * NSEC_PER_MSEC)
@@ -49,11 +49,11 @@ static u64 sample_size(const struct perf_event_attr *attr)
 		words += hweight64(attr->sample_regs_intr);
 	size = words * sizeof(u64) + (type & PERF_SAMPLE_STACK_USER ? attr->sample_stack_user : 0);
 
-	/* With its share of the end of a chunk, which is too short for another. */
+	/* Add its share of the unused end of a chunk. */
 	return CHUNK_SIZE / max_t(u64, 1, ((CHUNK_SIZE - CHUNK_OVERHEAD) / size));
 }
 
-/* On a busy CPU; 0 if that cannot be told. */
+/* The event's rate on a busy CPU, or 0 if that cannot be told. */
 static u64 samples_per_second(struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
@@ -95,8 +95,8 @@ static void estimate_rate(struct sizing *sizing)
 }
 
 /*
- * The cap, for @asked or else by default. Being killed at a cgroup's limit would
- * lose the whole queue, so it keeps well within the @room that is left there.
+ * The cap for the size that was @asked for, or the default for 0. Being killed at a cgroup's
+ * limit would lose the whole queue, so the cap stays well within the @room that is left there.
  */
 static u64 memory_cap(u64 asked, u64 room)
 {

@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A recorder that is always real-time would preempt the tasks that it is meant
- * to watch. This thread sleeps on a timer that the recorder keeps putting off,
- * so it runs only when the recorder is overdue, and raises it for one pass.
- */
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/timerfd.h>
@@ -22,14 +17,13 @@ static void *guard_thread(void *arg)
 		if (read(guard->timer_fd, &expirations, sizeof(expirations)) < 0 ||
 		    __atomic_load_n(&guard->stop, __ATOMIC_ACQUIRE))
 			continue;
-		/* A dump thread started meanwhile must not inherit this. */
+		/* A dump's thread that is started meanwhile must not inherit the priority. */
 		sched_setscheduler(guard->tid, SCHED_FIFO | SCHED_RESET_ON_FORK, &guard->raised);
 		__atomic_store_n(&guard->is_raised, true, __ATOMIC_RELEASE);
 	}
 	return NULL;
 }
 
-/* Call from the thread to be guarded. */
 void starvation_guard__start(struct starvation_guard *guard)
 {
 	struct rlimit limit;
@@ -54,7 +48,6 @@ void starvation_guard__start(struct starvation_guard *guard)
 		starvation_guard__stop(guard);
 }
 
-/* The recorder promises to call again within that time. */
 void starvation_guard__expect(struct starvation_guard *guard, u64 within_ns)
 {
 	struct itimerspec timer = { .it_value = timespec__from_ns(within_ns) };
@@ -63,13 +56,12 @@ void starvation_guard__expect(struct starvation_guard *guard, u64 within_ns)
 		timerfd_settime(guard->timer_fd, 0, &timer, NULL);
 }
 
-/* Call when the work is done: it may be the last thing that runs for a while. */
 void starvation_guard__relax(struct starvation_guard *guard)
 {
 	if (!__atomic_exchange_n(&guard->is_raised, false, __ATOMIC_ACQUIRE))
 		return;
 	guard->nr_rescues++;
-	/* Only root may take the flag off again. */
+	/* Keep SCHED_RESET_ON_FORK, since only root may clear it. */
 	sched_setscheduler(0, guard->policy | SCHED_RESET_ON_FORK, &guard->normal);
 }
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decides, on the recorder's thread, which mappings need a look at their file. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +13,7 @@
 #include "snapshot/history/mappings.h"
 #include "snapshot/history/tasks.h"
 
-/* The symbols' part of the memory cap. */
+/* Symbol images may take an eighth of the memory cap. */
 #define SYMBOLS_SHARE	8
 /* How long it is trusted that no other file has a file's id. */
 #define UNIQUE_FOR	(10ULL * NSEC_PER_SEC)
@@ -42,6 +41,7 @@ static bool has_failed(const struct binary *binary)
 	return fs_job__is_done(&binary->job) && binary->facts.err && binary->facts.err != -ENOEXEC;
 }
 
+/* Remembers if an inspection has found that the file's id is unique. */
 static void learn_from(const struct binary *binary)
 {
 	if (binary && fs_job__is_done(&binary->job) && binary->facts.unique)
@@ -79,7 +79,10 @@ static bool is_unique(const struct mapped_file *file, u64 time)
 	return file->id.maj || time < file->unique_until;
 }
 
-/* A look that is still to come serves any mapping, and one that is over those made before it. */
+/*
+ * Whether @user can share an inspection. One that has not started serves any mapping, and one
+ * that is over serves those that were made before it.
+ */
 static bool joins(struct binary *binary, const struct binary_user *user)
 {
 	if (!binary->submitted_at)
@@ -113,7 +116,7 @@ static void bind_mapping(struct binary_binder *binder, struct mapping *map,
 		put_binary(binder, old);
 }
 
-/* Only root may. Anyone else must get to a library before it loses its name. */
+/* Only root may open /proc/PID/map_files. Anyone else must reach a library before it is renamed. */
 static bool can_open_mappings(void)
 {
 	DIR *dir = opendir("/proc/self/map_files");
@@ -165,7 +168,6 @@ static void charge_symbols(struct binary_holder *holder)
 	budget->tables += holder->charged;
 }
 
-/* Hands over, in one go, what the records since the last call brought. Not for a take. */
 void binary_holder__submit(struct binary_holder *holder)
 {
 	struct binary *binary, *next;
@@ -182,7 +184,6 @@ void binary_holder__submit(struct binary_holder *holder)
 	}
 }
 
-/* Every binary must have been released. */
 void binary_holder__exit(struct binary_holder *holder)
 {
 	if (!holder->running)

@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The types that say which contents a mapped file had, and for which mappings that is certain.
+ * A file can be replaced or rewritten at any time, and a report must never use the wrong
+ * symbols.
+ */
 #ifndef __PERF_SNAPSHOT_BINARY_H
 #define __PERF_SNAPSHOT_BINARY_H
 
@@ -13,12 +18,15 @@
 
 struct symbol_image;
 
-/* Changes whenever a file's contents do. */
+/* The fields of stat() that change whenever a file's contents do. */
 struct file_version {
 	u64	dev, ino, size, mtime, ctime;
 };
 
-/* A mapping, and when its contents were first needed. Times are by the recorder's clock. */
+/*
+ * A mapping that uses a binary. Its times, by the samples' clock, are when it was made and when
+ * its contents were first needed. @ancestor is that of struct process.
+ */
 struct binary_user {
 	u32		pid, ancestor;
 	unsigned long	mapping_id;
@@ -35,7 +43,7 @@ struct binary_place {
 	struct binary_user	user;
 };
 
-/* What a look at the file found. */
+/* What an inspection of the file found. */
 struct binary_facts {
 	/* -ESTALE if it was deleted or replaced by then, and -ENOEXEC if it is no ELF file. */
 	int			err;
@@ -46,7 +54,7 @@ struct binary_facts {
 
 	/* When it last changed. Its time stamps may be early by @margin. */
 	u64			changed, margin;
-	/* The place's own user has these contents, whatever the time stamps say. */
+	/* The place's @user certainly has these contents, whatever the time stamps say. */
 	bool			proven;
 	/* On overlayfs, a write makes a copy, which older mappings do not see. */
 	bool			copies_on_write;
@@ -56,24 +64,33 @@ struct binary_facts {
 	bool			remote;
 };
 
-/* One look at a mapped file, for the mappings that refer to it. */
+/* One inspection of a mapped file, shared by the mappings that refer to it. */
 struct binary {
-	/* The recorder's thread only. */
+	/* Main thread only. */
 	unsigned int		refs;
 	struct mapped_file	*file;
 	struct list_head	node;
 	u64			submitted_at;
 
-	/* The worker's once it is submitted. Fixed, and for any thread to read, once it is done. */
+	/*
+	 * A worker owns these once the job is submitted. When it is done, any thread may read
+	 * them.
+	 */
 	struct fs_job		job;
 	struct binary_place	place;
 	struct binary_facts	facts;
-	/* The mappings that it is for. Afterwards, those that needed a proof and have one. */
+	/*
+	 * The mappings that it is for. Once it is done, only those for which the time stamps
+	 * left doubt, and whose process proved to have these contents.
+	 */
 	struct binary_user	*users;
 	unsigned int		nr_users;
 };
 
-/* Whether a mapping had the contents that were found, between these two of its samples. */
+/*
+ * Whether the time stamps show that a mapping, made at @mapped, had the contents that were
+ * found during its samples from @first_hit to @last_hit.
+ */
 static inline bool binary_facts__hold_for(const struct binary_facts *facts, u64 mapped,
 					  u64 first_hit, u64 last_hit)
 {

@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * For the tools that read a snapshot. Its recorder may have had another build-id cache
- * than they have, as under perf daemon. The file names that one, and a session's folder
- * that has been moved still has it beside the file.
- */
 #include <libgen.h>
 #include <limits.h>
 #include <linux/err.h>
@@ -24,14 +19,14 @@
 #include "util/symbol.h"
 #include "util/util.h"
 
-/* Of all files read so far. perf diff reads several. */
+/* The caches of all files read so far. perf diff reads several. */
 static struct {
 	char	*dirs[32];
 	size_t	nr;
 	bool	any_snapshot;
 } hints;
 
-/* A stranger who can write beside the file does not get to supply its binaries. */
+/* Another user who can write beside the file must not get to supply its binaries. */
 static void add_hint(const char *dir, uid_t file_owner)
 {
 	struct stat st;
@@ -121,7 +116,10 @@ static int count_dso(struct dso *dso, void *ctx)
 	return 0;
 }
 
-/* The script packs one cache: give it the one that has most of the file's binaries. */
+/*
+ * perf archive packs one cache: choose the one with most of the file's binaries. Returns false
+ * if no cache has any of them.
+ */
 static bool choose_cache(struct perf_session *session)
 {
 	struct cache_count best = { .dir = buildid_dir };
@@ -154,7 +152,7 @@ void cache_hint__before_command(const char **argv)
 		data.path = strcmp(*argv, "--all") ? *argv : data.path;
 	}
 
-	/* The script says what is wrong with a file. */
+	/* Be quiet: perf archive itself says what is wrong with a file. */
 	verbose = -1;
 	session = is_regular_file(data.path) ? perf_session__new(&data, NULL) : NULL;
 	verbose = verbosity;

@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Keeps the build-id cache from growing with each version of each binary. An entry
- * that a rotating recorder makes has a folder with an empty file for each of its
- * holders. No other entry is ever removed.
- */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -22,7 +17,10 @@
 /* perf record and perf buildid-cache leave this in each entry that they use. We do not. */
 #define SDT_CACHE	"probes"
 
-/* Or one recorder could remove an entry that another has just found. Close it to unlock. */
+/*
+ * Without a lock, one recorder could remove an entry that another has just found. Close to
+ * unlock.
+ */
 static int lock_cache(void)
 {
 	int fd = open(buildid_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -1,12 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Fills perf's build-id cache, on the dump's thread. build_id_cache__add() would not do:
- * it goes by path, where the binary may no longer be and a file system may hang, and it
- * makes hard links, which a later write in place spoils.
- *
- * Of a binary that is gone, an entry has only the symbols, where perf looks for
- * separate debug information. That leaves its own place free for a later recording.
- */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -41,7 +33,7 @@
 #define WHOLE	"elf"
 #define SYMBOLS	"debug"
 
-/* One of the first three. */
+/* What to copy from: @reader if it is set, else @image if that is, else @fd. */
 struct source {
 	struct binary_reader		*reader;
 	const struct symbol_image		*image;
@@ -60,14 +52,13 @@ static int make_dirs(const char *dir)
 	return mkdir_p(path, CACHE_MODE) && errno != EEXIST ? -errno : 0;
 }
 
-/* A file without a name, for that many bytes. Returns its descriptor or a negative errno. */
 int binary_cache__open_scratch(u64 size)
 {
 	struct staged_file file;
 	int ret;
 
 	make_dirs(buildid_dir);
-	/* As much again, for the dump's copy of it. */
+	/* Ask for twice the room, since a dump will copy the file. */
 	ret = staged_file__open(&file, buildid_dir) ?: staged_file__check_room(&file, 2 * size);
 	if (!ret) {
 		ret = file.fd;
@@ -154,7 +145,7 @@ static int entry__link(const struct entry *entry, const char *name)
 
 	if (!access(entry->link, F_OK))
 		return 0;
-	/* It may lead nowhere. */
+	/* The link may exist, but dangle. */
 	unlink(entry->link);
 	snprintf(target, sizeof(target), "../../%s/%s", name + (*name == '/'), entry->id);
 	strlcpy(parent, entry->link, sizeof(parent));
@@ -178,7 +169,10 @@ static bool store_from(const char *from, const char *dir, const char *name, u64 
 	return true;
 }
 
-/* As perf record does, so that it outlives its package and gets into perf archive. */
+/*
+ * Adds the installed debug file, as perf record does, so that it outlives its package and gets
+ * into perf archive.
+ */
 static void entry__add_debug_package(const struct entry *entry, u64 reserve)
 {
 	char from[PATH_MAX], to[PATH_MAX + 8];
@@ -200,7 +194,7 @@ static int store_binary(const char *dir, const struct cached_binary *binary, con
 	nlink_t links = find_file(dir, WHOLE, &facts->build_id);
 	int err = 0;
 
-	/* Another perf's hard link does for now, if this fails. */
+	/* With more links, it is another perf's hard link. Replace it, but use it if that fails. */
 	if (links != 1)
 		err = binary->reader ? store(dir, WHOLE, &source) : binary->why_no_reader;
 	*stored = links || !err ? WHOLE : NULL;
@@ -217,7 +211,7 @@ static int store_binary(const char *dir, const struct cached_binary *binary, con
 			return symbols_err;
 	}
 	*stored = SYMBOLS;
-	/* That the whole one is gone is what its symbols were kept for. */
+	/* A file that is gone is no error here: its symbols were kept for this case. */
 	return err == -ESTALE || err == -ETIMEDOUT ? 0 : err;
 }
 
@@ -274,10 +268,6 @@ static int find_without_id(struct entry *entry, const struct cached_binary *bina
 			version->ctime) < (int)sizeof(entry->dir) ? 0 : -ENAMETOOLONG;
 }
 
-/*
- * If @copy_path is not NULL, it gets the absolute path of a copy that has the
- * binary's own base name. A binary without a build id is found only that way.
- */
 int binary_cache__add_binary(const struct cached_binary *binary, char **copy_path)
 {
 	const struct build_id *build_id = &binary->facts->build_id;
@@ -301,7 +291,7 @@ int binary_cache__add_binary(const struct cached_binary *binary, char **copy_pat
 	return err ?: left_out;
 }
 
-/* The kernel's entries stay, so nobody claims them. */
+/* Adds the kernel's symbols or the vDSO. Those entries stay, so they get no reference. */
 static int add_and_close(const char *name, const struct build_id *build_id, int fd, u64 reserve)
 {
 	struct source source = { .fd = fd, .reserve = reserve };

@@ -1,4 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Fills perf's build-id cache, on a dump's thread. build_id_cache__add() would not do: it goes
+ * by path, where the binary may no longer be and a file system may hang, and it makes hard
+ * links, which a later write in place spoils.
+ *
+ * For a binary that is gone, an entry has only the symbols, in the place where perf looks for
+ * separate debug information. That leaves the binary's own place free for a later recording.
+ */
 #ifndef __PERF_SNAPSHOT_CACHE_H
 #define __PERF_SNAPSHOT_CACHE_H
 
@@ -14,17 +22,26 @@ struct cache_refs;
 struct cached_binary {
 	const char			*path;
 	const struct binary_facts	*facts;
-	/* For the whole of it. Without one, the symbols in @facts must do. */
+	/*
+	 * Reads the whole file. If it is NULL, the symbols in @facts must do, and the errno
+	 * says why.
+	 */
 	struct binary_reader		*reader;
 	int				why_no_reader;
-	/* So the files beside its path belong to this version. */
+	/* It is still at its path, so a debug file beside that belongs to this version. */
 	bool				at_its_path;
 	/* Bytes to leave free on the disk, for the snapshot itself. */
 	u64				reserve;
 	struct cache_refs		*refs;
 };
 
+/* For any thread: returns a nameless file in the cache for @size bytes, or a negative errno. */
 int binary_cache__open_scratch(u64 size);
+/*
+ * The rest return 0 or a negative errno. If @copy_path is not NULL, it gets the absolute path
+ * of a copy that has the binary's own base name. A binary without a build id is found only that
+ * way.
+ */
 int binary_cache__add_binary(const struct cached_binary *binary, char **copy_path);
 int binary_cache__add_kernel(const struct build_id *build_id, u64 reserve);
 int binary_cache__add_vdso(const struct build_id *build_id, u64 reserve);

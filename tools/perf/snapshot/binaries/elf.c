@@ -1,11 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Takes from a binary what a report needs to name and unwind its code. The result is
- * an ELF file with holes, in which all else keeps its offset.
- *
- * The file is anybody's, and may be cut short at any moment. So it is never mapped, as
- * perf's own readers do, and libelf gets no table of unbounded size.
- */
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <gelf.h>
@@ -19,9 +12,9 @@
 #include "util/build-id.h"
 
 #define MAX_HEADERS	4096
-/* Of all notes together, and of the sections' names. */
+/* The most bytes of all ELF notes and the sections' names together. */
 #define MAX_TABLE	(4UL << 20)
-/* Large ones are for data. Small ones may name the stubs in .plt.got. */
+/* Large relocation sections are for data. Small ones may name the stubs in .plt.got. */
 #define MAX_RELOCATIONS	(64UL << 10)
 #define MAX_SECTION	(1ULL << 40)
 
@@ -160,7 +153,7 @@ struct page_count {
 	u64	nr, last, file_size;
 };
 
-/* Neighbours mostly follow each other, and share a page. */
+/* Ranges mostly come in order, so a page that two neighbours share is counted once. */
 static int count_pages(void *ctx, u64 offset, u64 size)
 {
 	struct page_count *pages = ctx;
@@ -190,7 +183,10 @@ static int copy_range(void *ctx, u64 offset, u64 size)
 	return fd__copy_range(from_to[0], from_to[1], offset, size);
 }
 
-/* Or a disassembler would show the holes as code. */
+/*
+ * Marks the sections that were left out as NOBITS, or a disassembler would show the holes as
+ * code.
+ */
 static int mark_left_out(Elf *elf, int to, bool unwind)
 {
 	const u32 type = SHT_NOBITS;

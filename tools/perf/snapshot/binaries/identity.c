@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * For the file systems on which stat() cannot tell whether a file is the one in a
- * record. Runs on a file system's worker.
- */
 #include <endian.h>
 #include <errno.h>
 #include <linux/btrfs.h>

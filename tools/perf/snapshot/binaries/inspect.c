@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A look at a mapped file: a worker opens it, takes its build id and symbols, and closes
- * it at once. Nothing is held open or leased, so nobody who writes, deletes or unmounts
- * can notice.
- */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
@@ -76,7 +71,10 @@ static bool needs_proof(const struct binary_facts *facts, const struct binary_us
 	       !binary_facts__hold_for(facts, user->mapped, user->needed, user->needed);
 }
 
-/* A file that has just changed, if only in its name, leaves each of its users in doubt. */
+/*
+ * If the file has just changed, even if only in its name, its time stamps prove nothing. Asks
+ * the process of each such mapping, and keeps those that have this version.
+ */
 static void keep_proven_users(struct inspection *inspection)
 {
 	struct binary *binary = &inspection->binary;
@@ -101,7 +99,7 @@ static void run(struct fs_job *job)
 	struct inspection *inspection = container_of(job, struct inspection, binary.job);
 	int err = inspect_once(inspection);
 
-	/* It changed as it was read, perhaps only by losing its name. */
+	/* Try once more if it changed as it was read, perhaps only by losing its name. */
 	if (err == -ESTALE && inspection->binary.facts.version.ino)
 		err = inspect_once(inspection);
 	inspection->binary.facts.err = err;

@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Opens the very file that a process mapped, and never what took its place. Runs on a
- * file system's worker.
- */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -35,12 +31,13 @@
 /* Time stamps without a fraction may be FAT's. */
 #define COARSEST_STAMP	(2ULL * NSEC_PER_SEC)
 
+/* The ways to reach a mapped file, most trustworthy first. */
 enum route {
 	/* Through the process, while it lives. The first takes root. */
 	ROUTE__MAP_FILES,
 	ROUTE__EXE,
 	ROUTE__ROOT,
-	/* For a container's short-lived processes. */
+	/* Through an ancestor's root, for a container's short-lived processes. */
 	ROUTE__ANCESTOR,
 	ROUTE__PATH,
 	ROUTE__MAX,
@@ -80,7 +77,7 @@ bool file_version__matches(int fd, const struct file_version *version)
 	return !fstat(fd, &st) && is_version(&st, version);
 }
 
-/* Anyone may have put a device or a FIFO at the path, so look before opening. */
+/* Anyone may have put a device or a FIFO at the path, so check the type before opening. */
 static int open_regular(const char *path, struct stat *st)
 {
 	int fd, handle = open(path, O_PATH | O_CLOEXEC);
@@ -165,11 +162,14 @@ static bool is_the_one(const struct candidate *file, const struct binary_place *
 	if (has_subvolumes(file) && !place->unique)
 		twin = file->fs_type == FS_BCACHEFS ? 1 : btrfs__has_twin(file->fd, &file->st);
 	*unique = !twin && !place->unique;
-	/* One who may not search for twins records only their own processes, and mounts nothing. */
+	/*
+	 * A user who may not search for twins records only their own processes, and mounts
+	 * nothing.
+	 */
 	return !twin || twin == -EPERM || file->route <= ROUTE__ROOT;
 }
 
-/* By @clock. */
+/* Converts a file's time stamp to @clock. Returns 0 if it is from before boot, or far ahead. */
 static u64 time_of(const struct timespec *stamp, clockid_t clock)
 {
 	u64 wall = clock__ns(CLOCK_REALTIME), now = clock__ns(clock), then = timespec__ns(stamp);
@@ -187,6 +187,7 @@ static u64 margin_of(const struct timespec *stamp)
 	return stamp->tv_nsec ? 2 * timespec__ns(&tick) : COARSEST_STAMP;
 }
 
+/* Works out when the file last changed, and whether the place's process has this version. */
 static void judge(const struct candidate *file, const struct binary_place *place, clockid_t clock,
 		  struct binary_facts *facts)
 {
@@ -227,10 +228,6 @@ static int try_route(const struct binary_place *place, enum route route, clockid
 	return file.fd;
 }
 
-/*
- * Fills in what stat() can tell of @facts. The process comes first, as in our own view
- * its path may lead into another file system, which may hang.
- */
 int locate__mapped(const struct binary_place *place, clockid_t clock, struct binary_facts *facts)
 {
 	int best = -ESTALE;
@@ -242,7 +239,7 @@ int locate__mapped(const struct binary_place *place, clockid_t clock, struct bin
 			close(best);
 		if (fd >= 0 || best < 0)
 			best = fd;
-		/* Only the next could still add a proof. */
+		/* After map_files, only /proc/PID/exe could still add a proof. */
 		if (best >= 0 && (facts->proven || route != ROUTE__MAP_FILES))
 			break;
 	}
@@ -278,7 +275,6 @@ static bool has_contents(int fd, const struct stat *st, const struct build_id *b
 	return true;
 }
 
-/* Finds the contents that an earlier look saw, and brings @version up to date. */
 int locate__again(const struct binary_place *place, const struct build_id *build_id,
 		  struct file_version *version, bool *at_its_path)
 {
@@ -296,7 +292,6 @@ int locate__again(const struct binary_place *place, const struct build_id *build
 	return -ESTALE;
 }
 
-/* Whatever regular file is there now. */
 int locate__path(const char *path, struct file_version *version)
 {
 	struct stat st = {};

@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Lets a dump copy a binary without touching its file system. A worker opens the file,
- * reads a piece and closes it again. So a dump that is slow or paused keeps nobody from
- * unmounting, and a file system that hangs does not stop the dump.
- */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
@@ -57,7 +52,10 @@ static void destroy(struct fs_job *job)
 	free(reader);
 }
 
-/* One for each folder: the path comes first here, and may lead into any file system. */
+/*
+ * Names a workers' queue for each folder. The path is tried first here, and may lead into any
+ * file system, so the binary's device would not do.
+ */
 static u64 queue_of(const char *path)
 {
 	u64 hash = 0;

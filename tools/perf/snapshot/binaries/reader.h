@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Lets a dump's thread copy a binary without touching its file system. A worker opens the file,
+ * reads a block and closes it again. So a dump that is slow or paused keeps nobody from
+ * unmounting, and a file system that hangs does not stop the dump.
+ */
 #ifndef __PERF_SNAPSHOT_READER_H
 #define __PERF_SNAPSHOT_READER_H
 
@@ -9,8 +14,8 @@ struct binary_reader;
 struct staged_file;
 
 /*
- * Finds the whole of a binary whose facts are known. Returns 0, -ESTALE if it is gone,
- * or -ETIMEDOUT. Close the reader whatever this returns.
+ * Finds the file of a binary that has been inspected. Returns 0, -ESTALE if it is gone, or
+ * -ETIMEDOUT. Close the reader whatever this returns.
  */
 int binary_reader__open(struct binary_reader **reader, const struct binary *binary,
 			bool *at_its_path);

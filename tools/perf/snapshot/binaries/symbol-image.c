@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Holds the symbols of sampled binaries until a dump needs them, once for each build.
- * They are in memory, under the cap. One that is too large for that goes to a nameless
- * file in the build-id cache. Any thread may call.
- */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
@@ -47,7 +42,7 @@ u64 symbol_images__allow(u64 memory)
 	return __atomic_load_n(&images.memory.used, __ATOMIC_RELAXED);
 }
 
-/* At most half of what is left, so that no binary shuts out the others. */
+/* Grants at most half of what is left, so that no binary shuts out the others. */
 static bool quota__take(struct quota *quota, u64 size)
 {
 	if (quota->used + 2 * size > __atomic_load_n(&quota->allowed, __ATOMIC_RELAXED))
@@ -109,7 +104,7 @@ void symbol_image__put(struct symbol_image *image)
 	fs_workers__add(&image->closing, 0);
 }
 
-/* A stripped binary has the build id of the whole one. */
+/* The size must match too, since a stripped binary has the build id of the whole one. */
 static bool is_of(const struct symbol_image *image, const struct binary_facts *facts)
 {
 	if (!facts->build_id.size)
@@ -140,7 +135,7 @@ static int fill(struct symbol_image *image, Elf *elf, int from)
 
 	image->fd = image->on_disk ? binary_cache__open_scratch(image->size) :
 				     memfd_create("symbols", MFD_CLOEXEC);
-	/* libelf holds the offsets of all sections against the file's size. */
+	/* Give it the binary's size, since libelf checks the sections' offsets against that. */
 	if (image->fd < 0 || ftruncate(image->fd, (off_t)image->version.size))
 		return -ENOSPC;
 	err = elf__extract(elf, from, image->fd, images.unwind);

@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Holds the symbols of sampled binaries until a dump needs them, once for each build. They are
+ * in memory, under the cap. One that is too large for that goes to a nameless file in the
+ * build-id cache. Any thread may call these.
+ */
 #ifndef __PERF_SNAPSHOT_BINARIES_SYMBOL_IMAGE_H
 #define __PERF_SNAPSHOT_BINARIES_SYMBOL_IMAGE_H
 
@@ -11,7 +16,7 @@ struct symbol_image {
 	int			fd;
 	u64			size;
 
-	/* The rest is image.c's. */
+	/* The rest is private. */
 	bool			on_disk;
 	unsigned int		refs;
 	struct build_id		build_id;
@@ -21,12 +26,12 @@ struct symbol_image {
 };
 
 void symbol_images__init(unsigned long max_open, bool unwind);
-/* Sets the memory that they may have, and returns what they have. */
+/* Sets the bytes of memory that all images may take, and returns the bytes that they do take. */
 u64 symbol_images__allow(u64 memory);
 
-/* For a worker. NULL if there is no room, or if the file changes meanwhile. */
+/* For a worker: finds or makes the image. NULL if there is no room, or if the file changes. */
 struct symbol_image *symbol_image__get(Elf *elf, int fd, const struct binary_facts *facts);
-/* Never waits. */
+/* It never waits: a worker closes the file. @image may be NULL. */
 void symbol_image__put(struct symbol_image *image);
 
 #endif /* __PERF_SNAPSHOT_BINARIES_SYMBOL_IMAGE_H */

@@ -1,11 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Runs jobs on file systems that may hang. Each file system has its own queue, and
- * threads only while it has jobs, so one that hangs holds up no other.
- *
- * One thread starts all the others. So they get its normal priority, whoever adds a
- * job, and a file that they have open is soon closed again.
- */
 #include <linux/kernel.h>
 #include <semaphore.h>
 #include <stdlib.h>
@@ -15,8 +8,9 @@
 #include "snapshot/binaries/workers.h"
 
 /*
- * A queue gets another thread when it has not moved for this long, for each that it has.
- * A few jobs may hang on another file system in their path, and must not stop the rest.
+ * A queue gets another thread when no job has started for this long times its number of
+ * threads. A few jobs may hang on another file system in their path, and must not stop the
+ * rest.
  */
 #define STALL_NS		(50ULL * NSEC_PER_MSEC)
 #define MAX_QUEUE_THREADS	32
@@ -35,7 +29,7 @@ static struct {
 	/* Never held across I/O. */
 	pthread_mutex_t		lock;
 	struct list_head	queues;
-	/* For want of memory for another. */
+	/* The queue to use when there is no memory for a new one. */
 	struct fs_queue		spare;
 	unsigned int		nr_threads;
 	sem_t			work, finished;
@@ -213,7 +207,7 @@ void fs_workers__add(struct fs_job *job, u64 dev)
 	pthread_mutex_lock(&workers.lock);
 	queue = queue_of(dev);
 	first = list_empty(&queue->jobs);
-	/* A queue that was last seen to work gets its full patience. */
+	/* The timeout starts afresh for a queue that was last seen to work. */
 	if (first && (!queue->nr_threads || !queue->moved))
 		queue->silent_since = clock__ns(CLOCK_MONOTONIC);
 	job->done = false;

@@ -1,4 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Runs jobs on file systems that may hang. Each file system has its own queue, and threads only
+ * while it has jobs, so one that hangs holds up no other. Any thread may add a job.
+ *
+ * One thread starts all the workers. So they get its normal priority, whoever adds a job, and a
+ * file that they have open is soon closed again.
+ */
 #ifndef __PERF_SNAPSHOT_WORKERS_H
 #define __PERF_SNAPSHOT_WORKERS_H
 
@@ -8,14 +15,15 @@
 
 struct fs_queue;
 
-/* Something that may wait for a file system for ever. */
+/* Work that may wait for a file system for ever. */
 struct fs_job {
 	void			(*run)(struct fs_job *job);
-	/* Frees it. Must not wait. */
+	/* Frees the job. It must not wait. */
 	void			(*destroy)(struct fs_job *job);
 	/* Nobody wants its result, so it is destroyed once it has run. */
 	bool			detached;
 
+	/* The rest is private. */
 	bool			done, awaited;
 	struct list_head	node;
 	/* Set until it is done. */
@@ -29,9 +37,12 @@ void fs_workers__stop(void);
 
 /* @dev names the queue, as a rule by its file system. A job that is done may be added again. */
 void fs_workers__add(struct fs_job *job, u64 dev);
-/* For one thread at a time. False if the file system has not answered for that long. */
+/*
+ * Waits until the job is done. Returns false if the file system has not answered for
+ * @timeout_ns. Only one thread at a time may wait.
+ */
 bool fs_workers__wait(struct fs_job *job, u64 timeout_ns);
-/* Destroys it, now or when it has finished. If it has not started, it never does. */
+/* Destroys the job, now or when it has finished. If it has not started, it never does. */
 void fs_workers__drop(struct fs_job *job);
 
 static inline bool fs_job__is_done(const struct fs_job *job)

@@ -20,7 +20,7 @@ static int try_writing(const char *dir)
 	return err;
 }
 
-/* Better to hear of a bad -o now than at the first incident. */
+/* Also tries to write there: a bad -o must show now, and not at the first incident. */
 static int set_output(struct dump_config *config, const char *output)
 {
 	const char *slash = strrchr(output, '/'), *base = slash ? slash + 1 : output;
@@ -64,7 +64,7 @@ static int check_rotation(const struct dump_config *config, bool by_group)
 	return err;
 }
 
-/* Without HOME it is relative, and perf cannot make folders in it. */
+/* Without HOME the cache's path is relative, and perf cannot make folders in such a one. */
 static void anchor_build_id_cache(void)
 {
 	char cwd[PATH_MAX], path[2 * PATH_MAX];

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The layout is in upstream's Documentation/perf.data-file-format.txt. */
 #include <errno.h>
 #include <linux/bitmap.h>
 #include <linux/kernel.h>
@@ -68,7 +67,7 @@ void datafile__close(struct datafile *out)
 	free(out->packed);
 }
 
-/* Called with 0 to start a compressed record, then with the size of its contents. */
+/* zstd's callback. It gets 0 to start a compressed record, and then the size of its contents. */
 static size_t pack_header(void *record, size_t contents)
 {
 	struct perf_event_header *header = record;
@@ -149,8 +148,8 @@ static void take_over(struct file_section *section, void *copy, size_t size)
 }
 
 /*
- * The header has no place for a comment, and stock perf shows no feature that it
- * does not know. So the note is a last argument, which prints as a line of its own.
+ * The header has no place for a comment, and stock perf shows no feature that it does not know.
+ * So @line becomes a last argument of the command line, which prints as a line of its own.
  */
 static int add_header_line(struct file_section *cmdline, struct strbuf *copy, const char *line)
 {
@@ -172,7 +171,6 @@ static int add_header_line(struct file_section *cmdline, struct strbuf *copy, co
 	return err;
 }
 
-/* The records must have ended with a round. */
 int datafile__finish(struct datafile *out, const struct datafile_summary *summary)
 {
 	struct perf_file_header header = *file_template__header(out->template);

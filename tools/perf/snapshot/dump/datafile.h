@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes one perf.data file from the template and a stream of records, compressed for -z. The
+ * layout is in upstream's Documentation/perf.data-file-format.txt. For a dump's thread.
+ */
 #ifndef __PERF_SNAPSHOT_DUMP_DATAFILE_H
 #define __PERF_SNAPSHOT_DUMP_DATAFILE_H
 
@@ -14,6 +18,7 @@ union perf_event;
 struct datafile {
 	struct staged_file		file;
 	const struct file_template	*template;
+	/* Records are gathered in @block. With -z, they are compressed from there into @packed. */
 	char				*block, *packed;
 	size_t				block_used;
 	struct zstd_data		zstd;
@@ -35,6 +40,7 @@ struct datafile_summary {
 int datafile__open(struct datafile *out, const char *dir, const struct file_template *template,
 		   size_t id_size, int comp_level);
 int datafile__write(struct datafile *out, const union perf_event *event);
+/* Writes the header and its features. The last record must have been a FINISHED_ROUND. */
 int datafile__finish(struct datafile *out, const struct datafile_summary *summary);
 void datafile__close(struct datafile *out);
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writes one snapshot to its file. Runs beside the recorder, and changes nothing of it. */
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/kernel.h>
@@ -61,7 +60,7 @@ static void progress(void *ctx, u64 bytes)
 	dump_pause__wait(dump->config->pause);
 }
 
-/* In the style of the header's other lines. */
+/* The line that tells what took the snapshot, in the style of the header's other lines. */
 static void make_header_line(const struct snapshot *snap, char *line, size_t size)
 {
 	const struct take *take = &snap->take;
@@ -88,7 +87,10 @@ static void make_path(struct dump *dump, u64 wall_time)
 		  *label ? "." : "", label);
 }
 
-/* Another recorder, or a clock that starts anew at each boot, may have used the name. */
+/*
+ * Gives the file its name. Another recorder, or a clock that starts anew at each boot, may have
+ * used that; the time in the name is then advanced.
+ */
 static int commit(struct dump *dump)
 {
 	const char *name = dump->result->path + strlen(dump->config->dir);
@@ -122,7 +124,7 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 		       snap->take.by_group);
 	dump_symbols__init(&dump.symbols, config, &dump.rotation.refs);
 
-	/* A cleaner of old files may have removed it while it was empty. */
+	/* A cleaner of old files may have removed the folder while it was empty. */
 	mkdir(config->dir, 0700);
 	make_header_line(snap, dump.summary.line, sizeof(dump.summary.line));
 	if (config->cache_binaries)

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes one snapshot to its file, with its binaries. It runs on a dump's thread, beside the
+ * recorder, and changes nothing of the recorder's.
+ */
 #ifndef __PERF_SNAPSHOT_DUMP_DUMP_H
 #define __PERF_SNAPSHOT_DUMP_DUMP_H
 

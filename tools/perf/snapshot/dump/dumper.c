@@ -28,7 +28,7 @@ static void *dump_thread(void *arg)
 	pid_t tid = gettid();
 	int finished_fd = dumper->finished.fd;
 
-	/* First: once it is lowered, it may not run again until it is hurried. */
+	/* Publish the id first: once it is lowered, this thread may not run until it is hurried. */
 	__atomic_store_n(&dumper->tid, tid, __ATOMIC_SEQ_CST);
 	if (!__atomic_load_n(&dumper->final, __ATOMIC_SEQ_CST))
 		priority__lower(tid);
@@ -85,7 +85,7 @@ static struct snapshot *first_complete(struct snapshot_queue *queue, bool only_w
 	return NULL;
 }
 
-/* Again and again: the thread may have seen no need to hurry, and lower itself only now. */
+/* Called on every pass, since the thread may lower its priority after an earlier call. */
 static void hurry(struct dumper *dumper)
 {
 	pid_t tid = __atomic_load_n(&dumper->tid, __ATOMIC_SEQ_CST);
@@ -94,7 +94,6 @@ static void hurry(struct dumper *dumper)
 		priority__restore(tid);
 }
 
-/* Starts the next dump, if one is due. Pauses or resumes the one under way. */
 void dumper__advance(struct dumper *dumper)
 {
 	struct snapshot *snap;
@@ -184,7 +183,7 @@ static void failed(struct dumper *dumper, struct snapshot *snap)
 		  dumper->err == -ENOSPC ? ", as dumps leave a reserve of " DISK_RESERVE_TEXT : "",
 		  dumper->final ? "it is lost, as the recorder is exiting" :
 				  "it stays queued, so mend that and dump again");
-	/* The retries may go on for months. */
+	/* Do not log each retry with the same error: they may go on for months. */
 	if (snap->wanted || !snap->failed || dumper->err != dumper->last_err)
 		log__error("%s", dumper->last_error);
 	dumper->last_err = dumper->err;
@@ -228,7 +227,6 @@ int dumper__init(struct dumper *dumper, struct snapshot_queue *queue, struct bin
 	return loop__add(loop, &dumper->finished, EPOLLIN);
 }
 
-/* No dump may be under way. */
 void dumper__exit(struct dumper *dumper)
 {
 	if (dumper->queue)
@@ -243,7 +241,6 @@ void dumper__want_all(struct dumper *dumper)
 		snap->wanted = true;
 }
 
-/* Asks for @ids, which must be queued, or for all if there are none. The queue is not empty. */
 int dumper__request(struct dumper *dumper, struct dump_request *request, const u64 *ids,
 		    unsigned int nr_ids)
 {
@@ -268,14 +265,12 @@ int dumper__request(struct dumper *dumper, struct dump_request *request, const u
 	return 0;
 }
 
-/* Whoever stops the recorder is waiting, and may not wait for long. */
 void dumper__finish(struct dumper *dumper)
 {
 	__atomic_store_n(&dumper->final, true, __ATOMIC_SEQ_CST);
 	dumper__want_all(dumper);
 }
 
-/* False unless dumping has gone on for long enough to be worth a word. */
 bool dumper__progress(const struct dumper *dumper, char *buf, size_t size)
 {
 	unsigned int waiting = 0;

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Decides which snapshot is written next, starts a thread to write it, and tells those who wait
+ * for it. There is one dump at a time. Main thread only.
+ */
 #ifndef __PERF_SNAPSHOT_DUMP_DUMPER_H
 #define __PERF_SNAPSHOT_DUMP_DUMPER_H
 
@@ -9,7 +13,7 @@
 /* Someone who waits for snapshots to be written. */
 struct dump_request {
 	struct list_head	node;
-	/* Those still awaited. */
+	/* The snapshots that it still waits for. */
 	u64			*ids;
 	unsigned int		nr_ids;
 	/* For each snapshot: its @path or an @error, and perhaps a @warning. */
@@ -19,8 +23,8 @@ struct dump_request {
 	void			(*done)(struct dump_request *request);
 };
 
-/* Decides which snapshot is written next, and writes it on a thread of its own. */
 struct dumper {
+	/* An eventfd, which a dump's thread signals as it ends. */
 	struct watch		finished;
 	struct snapshot_queue	*queue;
 	struct binary_holder	*holder;
@@ -33,7 +37,7 @@ struct dumper {
 
 	/* The dump under way, if @snap is set. */
 	struct snapshot		*snap;
-	/* It was started only because they were. */
+	/* It was started only because the CPUs were quiet, so it pauses when they are not. */
 	bool			can_wait;
 	struct dump_pause		pause;
 	u64			started;
@@ -51,14 +55,23 @@ struct dumper {
 
 int dumper__init(struct dumper *dumper, struct snapshot_queue *queue, struct binary_holder *holder,
 		 struct dump_config *config, struct loop *loop);
+/* No dump may be under way. It does nothing to a zeroed struct. */
 void dumper__exit(struct dumper *dumper);
 
+/*
+ * Asks for @ids, which must be queued, or for all if there are none. The queue must not be
+ * empty. Returns 0 or -ENOMEM.
+ */
 int dumper__request(struct dumper *dumper, struct dump_request *request, const u64 *ids,
 		    unsigned int nr_ids);
+/* The request gets no more calls. Its snapshots are still written. */
 void dumper__forget(struct dump_request *request);
 void dumper__want_all(struct dumper *dumper);
+/* At exit: asks for all snapshots, at normal priority, since whoever stops the recorder waits. */
 void dumper__finish(struct dumper *dumper);
+/* Starts the next dump if one is due, or pauses or resumes the one under way. */
 void dumper__advance(struct dumper *dumper);
+/* Describes the dump under way in @buf. Returns false unless it has been running for a while. */
 bool dumper__progress(const struct dumper *dumper, char *buf, size_t size);
 
 /* The snapshot that is being written, or NULL if there is none or its dump is paused. */

@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The kernel writes no record when it loads a module, and a new one often gets the
- * addresses of one that has gone. So each dump, on its own thread, mends the maps that
- * were made at the recorder's start.
- */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -19,7 +14,7 @@
 
 struct module {
 	u64	start, size;
-	/* In brackets. */
+	/* In square brackets, as perf names a module's map. */
 	char	name[64];
 	bool	has_record;
 };
@@ -52,6 +47,7 @@ static struct module *module_of(const struct strbuf *modules, const struct perf_
 	return found;
 }
 
+/* Whether a module that was loaded since the start overlaps this old map. */
 static bool is_displaced(const struct strbuf *modules, const struct perf_record_mmap *map)
 {
 	const struct module *module;

@@ -9,7 +9,7 @@
 #define IOPRIO_THREAD	1
 #define IOPRIO_IDLE	(3 << 13)
 
-/* Not SCHED_IDLE: beside hogs it gets a fifth of the little that this does. */
+/* Nice 19, and not SCHED_IDLE: beside busy tasks, that would get only a fifth as much CPU time. */
 void priority__lower(pid_t tid)
 {
 	struct sched_param param = {};

@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Turns a view of history into the records of a perf.data file: notes
- * become the COMM and MMAP2 records that a reader does not have yet.
- */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <stdio.h>
@@ -23,25 +19,31 @@ struct map_log {
 	size_t			nr, room;
 	/* Differs for each process that has had the id. */
 	unsigned long		life;
-	/* Of the last one told. A reader sorts by time, and must keep their order. */
+	/*
+	 * The time of the last MMAP2 record sent. A reader sorts by time, and must keep their
+	 * order.
+	 */
 	u64			time;
 };
 
-/* Which of them a reader has been told of. */
+/* How many notes of a map_log have been sent as MMAP2 records. */
 struct sent_maps {
 	unsigned long		life;
 	size_t			nr;
-	/* By mapping's id: whether what it was told is final. */
+	/* By mapping id: whether its record is final, or a later note may describe it better. */
 	struct hashmap		settled;
 };
 
-/* What is true of a thread, and what the file's reader has been told of it. */
+/* A thread's latest note, and what the file says of the thread so far. */
 struct replay_thread {
 	const struct task_note	*note;
 	char			comm[TASK_NAME_LEN];
-	/* A reader unties a process's threads from its maps when the leader exits. */
+	/*
+	 * perf's reader unties a process's threads from its maps when the leader exits. Each
+	 * thread then needs the MMAP2 records again.
+	 */
 	bool			exited;
-	/* The leader's is used. */
+	/* Only a leader's log is used. */
 	struct map_log		log;
 	struct sent_maps	maps;
 };
@@ -53,7 +55,10 @@ struct replay {
 	struct hashmap		threads;
 	/* Room for any record that we make up. */
 	union perf_event	*event;
-	/* A reader takes records from before the end of the last round but one for disorder. */
+	/*
+	 * A reader takes any record from before the end of the last round but one as out of
+	 * order. So a record that we make up must not be older than @earliest.
+	 */
 	u64			earliest, round_end;
 	unsigned long		last_life;
 };
@@ -96,7 +101,7 @@ static int send_made_up(struct replay *replay, char *text, const struct task_not
 	struct perf_sample sample = {
 		.pid = note->pid,
 		.tid = note->tid,
-		/* Early, since an interrupt can put a ring's samples slightly out of order. */
+		/* As early as allowed, since an interrupt can put samples slightly out of order. */
 		.time = min(time, max(since, replay->earliest)),
 	};
 	union perf_event *event = replay->event;
@@ -154,7 +159,7 @@ static int send_map(struct replay *replay, const struct task_note *task,
 		return 0;
 	fill_mmap2(record, task, &note->map);
 	settled = replay->ops->describe(replay->ctx, note, record);
-	/* What is told again must not reach back to the earlier samples. */
+	/* A mapping that is sent again must not apply to the samples before this note. */
 	log->time = max(log->time, again ? note->first_hit : note->map.time);
 	log->time = max(log->time, task->since);
 	return hashmap__set(&sent->settled, note->map.id, settled, NULL, NULL) ?:
@@ -231,7 +236,7 @@ static int replay_sample(struct replay *replay, const union perf_event *event,
 	return err ?: replay->ops->record(replay->ctx, event);
 }
 
-/* Follows what the kernel's own FORK, EXIT and COMM records do to a reader. */
+/* Follows how the kernel's own FORK, EXIT and COMM records change what a reader knows. */
 static int follow_task(struct replay *replay, const union perf_event *event, bool in_file)
 {
 	u32 type = event->header.type;
@@ -282,7 +287,7 @@ static int replay_record(struct replay *replay, const union perf_event *event, b
 		break;
 	case PERF_RECORD_KSYMBOL:
 	case PERF_RECORD_CGROUP:
-		/* It brings the first chunk's set up to date. */
+		/* Sent even from before the window, to bring the first chunk's names up to date. */
 		in_window = true;
 		break;
 	default:

@@ -1,11 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A list on disk makes --switch-max-files hold across restarts. The folder itself
- * would not do: a name tells neither who made a file nor, if the clock was set, when.
- *
- * The list is a row of strings, each with its NUL: the files' names, oldest first,
- * each followed by the absolute paths of the cache entries that no later file uses.
- */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -29,7 +22,7 @@ struct update {
 	struct staged_file	next;
 };
 
-/* FNV-1a */
+/* FNV-1a. The result names a holder on disk, so it must not change between releases. */
 static u64 add_to_hash(u64 hash, const char *text)
 {
 	for (; *text; text++)

@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Puts the binaries that a snapshot's samples need into the build-id cache, and names
- * them in its MMAP2 records. Runs on the dump's thread.
- */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -24,15 +20,15 @@
 
 #define INSPECTION_TIMEOUT (5ULL * NSEC_PER_SEC)
 
-/* One version of the file at one path. Many looks may have found it. */
+/* One version of the file at one path. Many inspections may have found it. */
 struct used_binary {
 	const char			*path;
-	/* As in binary_facts, or why there are none. */
+	/* The error of struct binary_facts, or why there are no facts. */
 	int				err;
-	/* The latest of those looks, unless @err is set. */
+	/* The latest of those inspections, unless @err is set. */
 	const struct binary		*binary;
 	bool				needed, counted, left_its_path;
-	/* The file names the cached copy, if its own path could mislead a reader. */
+	/* If its own path could mislead a reader, the snapshot names this cached copy. */
 	char				*copy_path;
 };
 
@@ -92,7 +88,7 @@ static struct used_binary *findnew_distinct(struct dump_symbols *symbols,
 	return used;
 }
 
-/* NULL for want of memory. */
+/* Waits for the mapping's inspection, and returns its result. NULL for want of memory. */
 static struct used_binary *use_binary(struct dump_symbols *symbols, const struct mapping *map)
 {
 	struct used_binary key = { .path = map->file->name, .err = -ENOMEM };
@@ -113,7 +109,7 @@ static struct used_binary *use_binary(struct dump_symbols *symbols, const struct
 	return used && !hashmap__add(&symbols->by_binary, binary, used) ? used : NULL;
 }
 
-/* A file's other segments go by its code. */
+/* The note that has the binary: for a file's other segments, that of its code. */
 static const struct map_note *subject_of(const struct map_note *note)
 {
 	return note[note->to_lead].map.file == note->map.file ? &note[note->to_lead] : note;
@@ -215,7 +211,10 @@ static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u
 	int err = -ESTALE;
 
 	dump_pause__wait(symbols->config->pause);
-	/* A worker that waits for a stopped server would keep its mount busy. */
+	/*
+	 * From a file server, take only the symbols: a worker that hangs would keep the mount
+	 * busy.
+	 */
 	if (!facts->remote || !facts->image)
 		err = binary_reader__open(&reader, used->binary, &entry.at_its_path);
 	used->left_its_path = !entry.at_its_path;
@@ -282,7 +281,7 @@ static void add_build_id(struct perf_record_mmap2 *record, const struct build_id
 	record->build_id_size = build_id->size;
 }
 
-/* 0 if a reader will find the contents that the note's samples ran, or else none. */
+/* Returns 0 if a reader will find the contents that the note's samples ran, or no file at all. */
 static int check_contents(const struct used_binary *used, const struct map_note *note)
 {
 	int err = mismatch(used, note);
@@ -292,7 +291,6 @@ static int check_contents(const struct used_binary *used, const struct map_note 
 	return used->left_its_path || !used->needed ? -ESTALE : 0;
 }
 
-/* Better no symbols than another binary's: what cannot be told apart is called deleted. */
 bool dump_symbols__describe(struct dump_symbols *symbols, const struct map_note *note,
 			    struct perf_record_mmap2 *record)
 {

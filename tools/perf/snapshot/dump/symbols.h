@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Makes sure that a dump's addresses resolve to the code that was sampled. It puts the binaries
+ * that the samples need into the build-id cache, and names them in the MMAP2 records. For a
+ * dump's thread.
+ */
 #ifndef __PERF_SNAPSHOT_DUMP_SYMBOLS_H
 #define __PERF_SNAPSHOT_DUMP_SYMBOLS_H
 
@@ -11,11 +16,13 @@ struct unsaved {
 	char		example[256];
 };
 
-/* Sees to it that one dump's addresses resolve to the code that was sampled. */
 struct dump_symbols {
 	const struct dump_config	*config;
 	struct cache_refs	*refs;
-	/* struct used_binary by struct binary; and one for each path and version, by itself. */
+	/*
+	 * Both hold struct used_binary: by its struct binary, and once for each path and
+	 * version.
+	 */
 	struct hashmap		by_binary, distinct;
 	bool			kernel_hit, vdso_hit;
 
@@ -27,7 +34,12 @@ struct dump_symbols {
 void dump_symbols__init(struct dump_symbols *symbols, const struct dump_config *config,
 			struct cache_refs *refs);
 void dump_symbols__exit(struct dump_symbols *symbols);
+/* Saves what @view needs. Returns 0 or -ENOMEM; a binary that fails only counts as unsaved. */
 int dump_symbols__save(struct dump_symbols *symbols, const struct view *view);
+/*
+ * The replay's describe(). No symbols are better than another binary's, so a mapping whose
+ * contents are in doubt is marked as deleted.
+ */
 bool dump_symbols__describe(struct dump_symbols *symbols, const struct map_note *note,
 			    struct perf_record_mmap2 *record);
 

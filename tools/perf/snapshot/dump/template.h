@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What all dumped files have in common. perf's code for writing a header needs the live
+ * session, changes it and ignores errors. So the main thread runs it once, at start-up, into
+ * memory.
+ */
 #ifndef __PERF_SNAPSHOT_DUMP_TEMPLATE_H
 #define __PERF_SNAPSHOT_DUMP_TEMPLATE_H
 
@@ -13,10 +18,6 @@ struct file_section {
 	size_t		size;
 };
 
-/*
- * What all dumped files have in common. Writing a header needs the live session,
- * changes it and ignores errors, so it is done once, at start, into memory.
- */
 struct file_template {
 	/* A perf.data file without records. */
 	struct strbuf		image;
@@ -26,6 +27,7 @@ struct file_template {
 	struct build_id		kernel_id, vdso_id;
 };
 
+/* Fills in all but the preamble. Returns 0 or a negative errno. */
 int file_template__render(struct file_template *template, struct perf_session *session);
 
 static inline const struct perf_file_header *

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Counts the memory that --snapshot-memory caps. Main thread only. */
 #ifndef __PERF_SNAPSHOT_HISTORY_BUDGET_H
 #define __PERF_SNAPSHOT_HISTORY_BUDGET_H
 
@@ -6,11 +7,11 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-/* The memory that --snapshot-memory caps, and who has it. */
 struct budget {
 	u64	cap;
+	/* The bytes of history's chunks. */
 	u64	chunks;
-	/* Tasks, maps, files and symbols; and what the rings have beyond their usual size. */
+	/* The bytes of tasks, maps, files and symbols, and of rings beyond their default size. */
 	u64	tables;
 };
 
@@ -27,9 +28,13 @@ static inline bool budget__has_room(const struct budget *budget, u64 size)
 	return budget__used(budget) + size <= budget->cap;
 }
 
-/* One window may have 45%: a second then fits beside it, and a margin to write it in. */
+/*
+ * One window may take this share of the cap. Then a snapshot and a whole new window fit side by
+ * side, with a margin to record in while the snapshot is written.
+ */
 #define BUDGET_WINDOW_PERCENT 45
 
+/* The most bytes that the window may have. */
 static inline u64 budget__window(const struct budget *budget)
 {
 	if (budget->tables >= budget->cap)
@@ -37,7 +42,7 @@ static inline u64 budget__window(const struct budget *budget)
 	return (budget->cap - budget->tables) / 100 * BUDGET_WINDOW_PERCENT;
 }
 
-/* For an object that is allocated elsewhere. False when the cap is reached. */
+/* Counts an object that the caller allocates. Returns false if it would pass the cap. */
 static inline bool budget__charge(struct budget *budget, size_t size)
 {
 	if (!budget__has_room(budget, size + BUDGET_OVERHEAD))
@@ -51,7 +56,7 @@ static inline void budget__release(struct budget *budget, size_t size)
 	budget->tables -= size + BUDGET_OVERHEAD;
 }
 
-/* NULL when the cap is reached. */
+/* Returns NULL if the object would pass the cap. */
 static inline void *budget__zalloc(struct budget *budget, size_t size)
 {
 	void *object;

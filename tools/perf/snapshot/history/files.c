@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One object for each mapped file, however many processes map it. */
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <string.h>
@@ -51,7 +50,6 @@ static struct mapped_file *add_file(struct mapped_files *files, const struct map
 	return file;
 }
 
-/* A runtime maps this file as code, only so that perf inject --jit hears of it. */
 bool mapped_file__is_jit_dump(const struct mapped_file *file)
 {
 	const char *base = strrchr(file->name, '/');
@@ -59,7 +57,7 @@ bool mapped_file__is_jit_dump(const struct mapped_file *file)
 	return base && strstarts(base, "/jit-") && strstr(base, ".dump");
 }
 
-/* A memfd is a process's memory, which a dump has no business putting on disk. */
+/* These names stand for a process's own memory, which a dump must not copy to a disk. */
 static bool is_on_disk(const struct mapped_file *file)
 {
 	static const char *const memory[] = { "/memfd:", "/SYSV", "/dev/zero", "/anon_hugepage" };
@@ -71,7 +69,6 @@ static bool is_on_disk(const struct mapped_file *file)
 	return file->id.ino && file->name[0] == '/';
 }
 
-/* NULL at the memory cap. */
 struct mapped_file *mapped_files__get(struct mapped_files *files, const struct file_id *id,
 				      const char *name, bool as_code)
 {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The recent records, in chunks that the window and all snapshots share. */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
@@ -47,7 +46,7 @@ static void recycle(struct history *history, struct chunk *chunk)
 		chunk__free(chunk, history->files->budget);
 }
 
-/* The oldest chunk leaves the window. */
+/* Takes the oldest chunk out of the window, and frees it unless a view holds it. */
 static void expire(struct history *history)
 {
 	struct chunk *chunk = history->oldest;
@@ -71,7 +70,6 @@ static void expire(struct history *history)
 		recycle(history, chunk);
 }
 
-/* All views must have been released. */
 void history__exit(struct history *history)
 {
 	while (history->oldest)
@@ -88,7 +86,6 @@ u64 history__window_bytes(const struct history *history)
 	return (history->newest->seq - history->oldest->seq + 1) * CHUNK_SIZE;
 }
 
-/* The part of the window that views hold too. */
 u64 history__shared_bytes(const struct history *history)
 {
 	const struct view *latest = list_last_entry(&history->views, struct view, node);
@@ -99,7 +96,6 @@ u64 history__shared_bytes(const struct history *history)
 	return (latest->last->seq - history->oldest->seq + 1) * CHUNK_SIZE;
 }
 
-/* What @duration will bring, going by the window. */
 u64 history__bytes_in(const struct history *history, u64 duration)
 {
 	u64 end = history->newest ? history->newest->last_time : 0;
@@ -109,7 +105,6 @@ u64 history__bytes_in(const struct history *history, u64 duration)
 	return span ? (u64)((double)bytes * (double)duration / (double)span) : 0;
 }
 
-/* Shortens the window by a chunk. That frees no memory if a view holds the chunk. */
 bool history__cut(struct history *history)
 {
 	if (history->oldest == history->newest)
@@ -119,7 +114,6 @@ bool history__cut(struct history *history)
 	return true;
 }
 
-/* Starts a new chunk. Fails at the cap. */
 int history__grow(struct history *history)
 {
 	struct budget *budget = history->files->budget;
@@ -153,7 +147,6 @@ int history__grow(struct history *history)
 	return 0;
 }
 
-/* Takes the page faults of the next chunk now, so that a take does not. */
 void history__prefault(struct history *history)
 {
 	struct budget *budget = history->files->budget;
@@ -187,7 +180,6 @@ static void *copy_in(struct history *history, const void *record, size_t size)
 	return copy;
 }
 
-/* For this and the notes, the caller has checked history__fits(). */
 void history__append(struct history *history, const union perf_event *event, u64 time)
 {
 	struct chunk *chunk = history->newest;
@@ -229,11 +221,6 @@ struct map_note *history__note_map(struct history *history, u32 pid, const struc
 	return chunk->last_note;
 }
 
-/*
- * A ring was full from @start to @end, as the recorder got no CPU. Whatever did
- * that is in the last records before @start: a long stall must not push them
- * out of the window.
- */
 void history__stalled(struct history *history, u64 start, u64 end)
 {
 	if (end - start < history->window / 2)
@@ -242,7 +229,6 @@ void history__stalled(struct history *history, u64 start, u64 end)
 	history->stall_end = end;
 }
 
-/* The earliest time that a snapshot taken at @now covers. */
 u64 history__start(const struct history *history, u64 now)
 {
 	u64 span = history->window;
@@ -260,7 +246,6 @@ void history__age(struct history *history, u64 now)
 		expire(history);
 }
 
-/* Touches no chunk but the newest, so it costs the same for any window. */
 void history__hold(struct history *history, struct view *view, u64 now)
 {
 	*view = (struct view){
@@ -271,7 +256,6 @@ void history__hold(struct history *history, struct view *view, u64 now)
 	list_add_tail(&view->node, &history->views);
 }
 
-/* Brings an open view up to date. */
 void history__extend(struct history *history, struct view *view, u64 now)
 {
 	view->last_used = view->last ? view->last->used : 0;
@@ -317,7 +301,6 @@ const union perf_event *view_cursor__next(struct view_cursor *cursor)
 	return event;
 }
 
-/* How far the cursor has come, out of view__bytes(). */
 u64 view_cursor__bytes(const struct view_cursor *cursor)
 {
 	return cursor->chunk->before.bytes + cursor->offset - cursor->view->first->before.bytes;
@@ -328,7 +311,6 @@ u64 view__bytes(const struct view *view)
 	return view->first ? view->after.bytes - view->first->before.bytes : 0;
 }
 
-/* Of the records from view->start on. Reads the first chunk only. */
 struct record_counts view__counts(const struct view *view, const struct record_layout *layout)
 {
 	struct view_cursor cursor = VIEW_CURSOR(view);

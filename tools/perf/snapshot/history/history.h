@@ -1,4 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The recent records, in a list of chunks. The window is the newest stretch of them, as long as
+ * --snapshot-window. A view holds an older stretch for a snapshot, and shares its chunks with
+ * the window and with other views, so that a take copies nothing.
+ *
+ * The history__ functions are for the main thread. Any thread may read a view that is not open.
+ */
 #ifndef __PERF_SNAPSHOT_HISTORY_HISTORY_H
 #define __PERF_SNAPSHOT_HISTORY_HISTORY_H
 
@@ -18,13 +25,13 @@ struct kernel_names;
 /* What a window takes beyond its records: its first and last chunks are only partly in it. */
 #define WINDOW_SLACK (2 * CHUNK_SIZE)
 
-/* With one, a steady window would map and unmap a chunk for each that it fills. */
+/* Free chunks kept for reuse. With only one, a steady window would mmap() each new chunk. */
 #define MAX_SPARES 2
 
 /*
- * Records of ours, which say what a task was and what it had mapped. Each comes before
- * the first sample in a chunk that needs it, and again after any change, so that a
- * chunk needs no other.
+ * Notes are records of our own, which never reach a file. They say what a task was called and
+ * what it had mapped. A note comes before the first sample in a chunk that needs it, and again
+ * after any change, so each chunk can be read without the ones before it.
  */
 #define RECORD_TASK_NOTE	0x10000
 #define RECORD_MAP_NOTE		0x10001
@@ -32,6 +39,7 @@ struct kernel_names;
 struct task_note {
 	struct perf_event_header header;
 	u32			pid, tid;
+	/* When the task got this name, or was forked. */
 	u64			since;
 	char			comm[TASK_NAME_LEN];
 } __aligned(8);
@@ -39,15 +47,19 @@ struct task_note {
 struct map_note {
 	struct perf_event_header header;
 	u32			pid;
-	/* If not 0, it is here only for the sake of the note that comes so many later. */
+	/*
+	 * If not 0, no sample hit this mapping. It only helps a reader with the mapping that
+	 * was hit, whose note comes this many notes later.
+	 */
 	u32			to_lead;
-	/* Of the samples in this chunk that need it. */
+	/* The times of the first and the last sample in this chunk that need it. */
 	u64			first_hit, last_hit;
 	struct mapping		map;
+	/* The chunk's notes form a list, to drop their references when the chunk goes. */
 	struct map_note		*previous;
 } __aligned(8);
 
-/* The one thing in history that changes, also while a dump reads it. */
+/* @last_hit is the only part of history that changes while a dump may be reading it. */
 static inline void map_note__hit(struct map_note *note, u64 time)
 {
 	if (time > note->last_hit)
@@ -67,28 +79,33 @@ struct record_counts {
 struct chunk {
 	struct list_head	node;
 	u64			seq;
-	/* Of views that hold it. Counted only once it has left the window. */
+	/* The views that hold it. They are counted only once it has left the window. */
 	unsigned int		refs;
 	size_t			used;
 	u64			last_time;
-	/* Of all that came before. */
+	/* The totals of all records before this chunk. */
 	struct record_counts		before;
 	struct map_note		*last_note;
-	/* As they were before its first record. */
+	/* The kernel's names as they were before its first record. */
 	struct kernel_names		*names;
 	char			data[] __aligned(8);
 };
 
-/* Holds a stretch of history in memory. Any thread may read it meanwhile. */
+/*
+ * A stretch of history, from the time @start to @end, which stays in memory until it is
+ * released.
+ */
 struct view {
 	struct list_head	node;
 	struct chunk		*first, *last;
+	/* The bytes of @last that belong to the view. That chunk may have grown since. */
 	size_t			last_used;
 	u64			start, end;
+	/* The totals of all records up to its end. */
 	struct record_counts		after;
 	/* Records lost after its last one. */
 	u64			lost_at_end;
-	/* It takes in new records too. Only the recorder's thread may read it meanwhile. */
+	/* New records still join it, so only the main thread may read it. */
 	bool			open;
 };
 
@@ -104,40 +121,57 @@ struct history {
 	/* Already faulted in, which makes filling them ten times cheaper. */
 	struct chunk		*spares[MAX_SPARES];
 	int			nr_spares;
+	/* The newest chunk's number, and how many chunks only views hold. */
 	u64			last_seq, nr_expired;
 	struct list_head	views;
 	struct record_counts		total;
-	/* Lost records, whose LOST record there was no room for yet. */
+	/* Lost records for which there has been no room to append a LOST record. */
 	u64			unreported;
 
-	/* Nothing before this is left. */
+	/* No record before this time is left in the window. */
 	u64			floor;
+	/* See history__stalled(). */
 	u64			stall_start, stall_end;
-	/* Bytes that left the window before their time. */
+	/* Bytes that were cut from the window's start for lack of memory. */
 	u64			cut_bytes;
 };
 
 void history__init(struct history *history, struct mapped_files *files, u64 sample_type,
 		   u64 window, u64 now);
+/* All views must have been released. */
 void history__exit(struct history *history);
 
+/* Starts a new chunk. Returns 0, or -ENOMEM at the cap. */
 int history__grow(struct history *history);
+/* For these three, the caller has checked history__fits(). */
 void history__append(struct history *history, const union perf_event *event, u64 time);
 void history__note_task(struct history *history, struct task *task);
 struct map_note *history__note_map(struct history *history, u32 pid, const struct mapping *map,
 				   u32 to_lead, u64 time);
 
+/*
+ * A ring was full from @start to @end, since the recorder got no CPU. The culprit is in the
+ * last records before @start, so a long stall lengthens the window and does not push them out.
+ */
 void history__stalled(struct history *history, u64 start, u64 end);
+/* The earliest time that a snapshot taken at @now covers. */
 u64 history__start(const struct history *history, u64 now);
+/* Lets go of the chunks that have left the window. */
 void history__age(struct history *history, u64 now);
+/* Shortens the window by a chunk, or returns false. That frees no memory if a view holds it. */
 bool history__cut(struct history *history);
+/* Takes the page faults of the next chunk now, so that a take does not have to. */
 void history__prefault(struct history *history);
 
+/* Makes @view a view of the window. It costs the same for a window of any size. */
 void history__hold(struct history *history, struct view *view, u64 now);
+/* Moves an open view's end to @now. */
 void history__extend(struct history *history, struct view *view, u64 now);
 void history__release(struct history *history, struct view *view);
 u64 history__window_bytes(const struct history *history);
+/* The part of the window that views hold too. */
 u64 history__shared_bytes(const struct history *history);
+/* The bytes that @duration will bring, if the rate stays as it is in the window. */
 u64 history__bytes_in(const struct history *history, u64 duration);
 
 static inline bool history__fits(const struct history *history, size_t size)
@@ -151,7 +185,7 @@ static inline bool history__has_note(const struct history *history, const struct
 	return task->noted_in == history->newest->seq;
 }
 
-/* Its first chunk may have notes that only earlier samples needed. */
+/* A view's first chunk may have notes that only samples before its start needed. */
 static inline bool view__needs(const struct view *view, const struct map_note *note)
 {
 	return map_note__last_hit(note) >= view->start;
@@ -166,9 +200,12 @@ struct view_cursor {
 /* Starts at the first chunk's first record, which may precede view->start. */
 #define VIEW_CURSOR(v) ((struct view_cursor){ .view = (v), .chunk = (v)->first })
 
+/* Returns the next record or note, or NULL at the view's end. */
 const union perf_event *view_cursor__next(struct view_cursor *cursor);
+/* How far the cursor has come, out of view__bytes(). */
 u64 view_cursor__bytes(const struct view_cursor *cursor);
 u64 view__bytes(const struct view *view);
+/* Counts the records from view->start on. It reads only the first chunk. */
 struct record_counts view__counts(const struct view *view, const struct record_layout *layout);
 
 #endif /* __PERF_SNAPSHOT_HISTORY_HISTORY_H */

@@ -20,7 +20,6 @@ static void kernel_names__append(struct kernel_names *set, const union perf_even
 	set->size += event->header.size;
 }
 
-/* Replaces the caller's reference in @set with one to the set after @event. */
 int kernel_names__apply(struct kernel_names **set, struct budget *budget,
 			const union perf_event *event)
 {

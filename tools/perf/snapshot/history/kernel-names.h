@@ -1,4 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The names that the kernel announces only once: of BPF programs and trampolines, and of the
+ * cgroups made since the start. A snapshot needs them long after their records have left the
+ * window, so each chunk refers to the set as it was then. Main thread only, but a dump may read
+ * a set.
+ */
 #ifndef __PERF_SNAPSHOT_HISTORY_KERNEL_NAMES_H
 #define __PERF_SNAPSHOT_HISTORY_KERNEL_NAMES_H
 
@@ -9,11 +15,7 @@
 struct budget;
 union perf_event;
 
-/*
- * The KSYMBOL records, end to end, of the BPF programs and trampolines that
- * exist at one moment, and the CGROUP records of the cgroups made since the start.
- * NULL if there are none. A set that is shared never changes.
- */
+/* KSYMBOL and CGROUP records, end to end. A set never changes. NULL is the empty set. */
 struct kernel_names {
 	unsigned int	refs;
 	size_t		size, capacity;
@@ -28,6 +30,7 @@ static inline struct kernel_names *kernel_names__get(struct kernel_names *set)
 }
 
 void kernel_names__put(struct kernel_names *set, struct budget *budget);
+/* Replaces the reference in @set with one to the set after @event. Returns 0 or -ENOMEM. */
 int kernel_names__apply(struct kernel_names **set, struct budget *budget,
 			const union perf_event *event);
 

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finds the ids and the time in a record without parsing it. The recorder gives all its events
+ * the same id fields, so no lookup of the event is needed. Any thread may call these.
+ */
 #ifndef __PERF_SNAPSHOT_HISTORY_LAYOUT_H
 #define __PERF_SNAPSHOT_HISTORY_LAYOUT_H
 
@@ -7,17 +11,14 @@
 #include <linux/types.h>
 #include <perf/event.h>
 
-/*
- * Where a record says which task it is from, and when. The recorder gives all
- * its events the same id fields, so this needs no lookup of the event.
- */
 struct record_layout {
 	u64		sample_type;
-	/* From the start of a sample, and from the end of any other record. */
+	/* Where the origin is: from the start of a sample, and from the end of any other record. */
 	unsigned int	sample_offset;
 	unsigned int	id_size;
 };
 
+/* The fields of PERF_SAMPLE_TID and PERF_SAMPLE_TIME, which every record has side by side. */
 struct record_origin {
 	u32	pid, tid;
 	u64	time;
@@ -42,7 +43,7 @@ static inline const struct record_origin *layout__origin(const struct record_lay
 	return (const void *)event + event->header.size - layout->id_size;
 }
 
-/* Of a record other than a sample; 0 if it does not say. */
+/* The CPU of a record other than a sample, or 0 if records do not have it. */
 static inline int layout__cpu(const struct record_layout *layout, const union perf_event *event)
 {
 	size_t words = layout->sample_type & PERF_SAMPLE_IDENTIFIER ? 2 : 1;
@@ -61,6 +62,7 @@ struct lost_record {
 	__u64			id[MAX_ID_HDR_ENTRIES];
 };
 
+/* Fills @record as a LOST record with the layout's id fields, and returns it. */
 const union perf_event *layout__make_lost(const struct record_layout *layout,
 					  struct lost_record *record, u64 count, int cpu, u64 time);
 

@@ -1,12 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * What each process has mapped, as a tree of spans that do not overlap. Used by the
- * recorder's thread alone.
- *
- * The kernel reports no unmapping, so a JIT's tree would grow for ever. Two things
- * bound a crowded one: anonymous neighbours merge, which no reader can tell, and the
- * extras of all spaces share an allowance, beyond which the largest space forgets.
- */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <perf/event.h>
@@ -20,7 +12,7 @@
 #define FORGOTTEN	"[unknown]"
 #define ANONYMOUS	"//anon"
 
-/* The extras' share of the memory cap, and their most. The latter bounds a copy's time. */
+/* Evictable spans may take 1/16 of the cap. The limit on their number bounds a copy's time. */
 #define EVICTABLE_SHARE	16
 #define EVICTABLE_MAX	65536
 #define SPAN_COST	(sizeof(struct span) + BUDGET_OVERHEAD)
@@ -72,7 +64,6 @@ struct span *space__find(const struct address_space *space, u64 addr)
 	return span && span->map.start <= addr ? span : NULL;
 }
 
-/* Also gives the addresses around @addr that have the same result. */
 struct span *space__find_or_gap(const struct address_space *space, u64 addr, u64 *start, u64 *end)
 {
 	struct span *span = span_from(space, addr), *below;
@@ -103,7 +94,7 @@ static void make_evictable(struct address_space *space, struct mapped_files *fil
 		list_add_tail(&space->crowded, &files->crowded);
 }
 
-/* Leaves it neither fixed nor extra, as the forgotten ones are. */
+/* Stops counting it as pinned or evictable. A forgotten span is neither. */
 static void unrank(struct address_space *space, struct mapped_files *files, struct span *span)
 {
 	if (list_empty(&span->lru)) {
@@ -133,7 +124,7 @@ static void span__delete(struct span *span, struct mapped_files *files)
 	budget__free(files->budget, span, sizeof(*span));
 }
 
-/* Its addresses must be free. */
+/* No other span may have its addresses. */
 static void link_span(struct address_space *space, struct mapped_files *files, struct span *span,
 		      bool is_evictable)
 {
@@ -188,13 +179,14 @@ static void filter_code(struct address_space *space, const struct mapping *map)
 		__set_bit(i % SPACE_FILTER_BITS, space->code_filter);
 }
 
-/* A reader knows these by their addresses alone. */
+/* Anonymous and forgotten mappings differ only in their addresses, so they can merge. */
 static bool can_merge(const struct mapping *a, const struct mapping *b)
 {
 	return a->file == b->file && a->prot == b->prot && !a->file->id.ino &&
 	       (!strcmp(a->file->name, ANONYMOUS) || mapping__is_forgotten(a));
 }
 
+/* Makes the span count as a new mapping, which needs a new note. */
 static void renew(struct span *span, struct mapped_files *files, u64 time)
 {
 	span->map.id = ++files->last_mapping_id;
@@ -202,7 +194,7 @@ static void renew(struct span *span, struct mapped_files *files, u64 time)
 	span->noted_in = 0;
 }
 
-/* Makes @span take in its like on either side, and the gaps between. */
+/* Merges @span with each neighbour that allows it, across any gap between them. */
 static void merge(struct address_space *space, struct mapped_files *files, struct span *span)
 {
 	struct span *below = span__prev(span), *above = span__next(span);
@@ -245,6 +237,7 @@ static struct address_space *most_crowded(struct mapped_files *files)
 	return most;
 }
 
+/* Forgets spans of the most crowded spaces, until the evictable ones fit their allowance. */
 static void keep_allowance(struct mapped_files *files, u64 time)
 {
 	u64 allowed = min_t(u64, files->budget->cap / EVICTABLE_SHARE / SPAN_COST, EVICTABLE_MAX);
@@ -324,7 +317,6 @@ static int make_private(struct address_space **shared, struct mapped_files *file
 	return 0;
 }
 
-/* Makes @user the owner, whose samples may mark the spans. */
 int space__make_owner(struct address_space **space, struct mapped_files *files, const void *user,
 		      u64 time)
 {
@@ -408,7 +400,6 @@ static struct span *insert(struct address_space *space, struct mapped_files *fil
 	return span;
 }
 
-/* Returns the span that now has the record's addresses. */
 struct span *space__add(struct address_space **space, struct mapped_files *files, const void *user,
 			const struct perf_record_mmap2 *record, u64 time)
 {
@@ -430,7 +421,7 @@ struct span *space__add(struct address_space **space, struct mapped_files *files
 		return NULL;
 	keep_allowance(files, time);
 
-	/* As when a JIT makes its code writable and executable in turns. */
+	/* Nothing changes if a span covers it already, as when a JIT toggles write access. */
 	span = space__find(*space, map.start);
 	if (!span || span->map.end < map.end || !can_merge(&span->map, &map))
 		span = make_private(space, files, user) ? NULL : insert(*space, files, &map);

@@ -11,11 +11,11 @@
 /* A sample may come after a LOST record, and notes of its thread and the thread's leader. */
 #define EXTRA_ROOM (sizeof(struct lost_record) + 2 * sizeof(struct task_note))
 
-/* The part of a window that one process's FORKs and COMMs may fill, and what each brings. */
+/* One process's FORK and COMM records may fill an eighth of a window, at about this size each. */
 #define TASK_RECORDS_SHARE	8
 #define TASK_RECORD_BYTES	128
 
-/* Between looks at /proc for mappings that a process has had to forget. */
+/* The least time between lookups in /proc of mappings that a process has had to forget. */
 #define RECALL_INTERVAL (5ULL * NSEC_PER_SEC)
 
 void memory_store__init(struct memory_store *store, const struct store_config *config, u64 now)
@@ -50,8 +50,8 @@ void memory_store__age(struct memory_store *store, u64 now)
 }
 
 /*
- * As a last resort, forget the tasks: those that are sampled again are looked
- * up again. It is only worth it if they are much of the problem.
+ * Frees some memory, or returns false. The last resort is to forget all tasks, if the tables
+ * take over half of the cap. Those that are sampled again are then looked up in /proc.
  */
 static bool reclaim(struct memory_store *store)
 {
@@ -77,7 +77,7 @@ static struct task *find_task(struct memory_store *store, u32 pid, u32 tid)
 	return task && task->pid == pid ? task : NULL;
 }
 
-/* What it takes for a task to stop sharing its address space. */
+/* The bytes that a task needs to get its own copy of a shared address space. */
 static size_t copy_size(const struct task *task)
 {
 	return task ? space__copy_size(task->process->maps) : 0;
@@ -94,7 +94,7 @@ static bool make_history_room(struct memory_store *store, size_t size)
 	return true;
 }
 
-/* Also reports what was dropped at the cap, if there is room by now. */
+/* Appends a LOST record for @count, and for whatever has been dropped at the cap since the last. */
 static void keep_lost(struct memory_store *store, u64 count, int cpu, u64 time)
 {
 	struct history *history = &store->history;
@@ -108,6 +108,7 @@ static void keep_lost(struct memory_store *store, u64 count, int cpu, u64 time)
 	history->unreported = 0;
 }
 
+/* Notes the task's name in the newest chunk, and its leader's, unless they are there already. */
 static void note_task(struct memory_store *store, struct task *task, u64 time)
 {
 	struct history *history = &store->history;
@@ -127,7 +128,7 @@ static void note_task(struct memory_store *store, struct task *task, u64 time)
 	history__note_task(history, task);
 }
 
-/* If there is no room, the record is counted as lost. */
+/* Makes room for a record and its notes. If there is none, counts it as lost and returns false. */
 static bool make_record_room(struct memory_store *store, size_t size)
 {
 	if (make_history_room(store, size + EXTRA_ROOM))
@@ -155,6 +156,7 @@ static bool owns_its_maps(const struct task *task)
 	return task->process->maps && task->process->maps->owner == task->process;
 }
 
+/* A sample hit a mapping that was forgotten. Makes the process stale, so that it is looked up. */
 static void recall_forgotten(struct memory_store *store, struct process *process, u64 time)
 {
 	store->lost.task_updates++;
@@ -188,7 +190,7 @@ static void keep_with_notes(struct memory_store *store, struct task *task,
 	while (!history__fits(history, size + EXTRA_ROOM)) {
 		if (!make_record_room(store, size))
 			return;
-		/* A new chunk needs all notes anew, and its memory may have been the task's. */
+		/* A new chunk has no notes yet, and making room may have freed the task. */
 		task = find_task(store, from->pid, from->tid);
 		size = event->header.size + find_needed_maps(&needed, history, task, event);
 	}
@@ -201,10 +203,13 @@ static void keep_with_notes(struct memory_store *store, struct task *task,
 	append(store, event, from->time);
 }
 
-/* It has another application's ids, and no address. Nothing more of that one may be kept. */
+/*
+ * A sample of --switch-in carries the ids of the task that ran before the target. That task is
+ * another application's, so neither its name nor its maps may be kept.
+ */
 static bool is_switch_in(const union perf_event *event, const struct record_origin *from)
 {
-	/* perf record's samples all have one, right before their ids. */
+	/* Every sample of perf record has an ip, right before its ids. */
 	const u64 *ip = (const u64 *)from - 1;
 
 	return event->header.type == PERF_RECORD_SAMPLE &&
@@ -217,6 +222,7 @@ static bool is_certain(const struct memory_store *store, const struct task *task
 	       task->process->epoch == store->tasks.epoch;
 }
 
+/* Returns the sample's task, up to date and with an address space of its own if possible. */
 static struct task *sampled_task(struct memory_store *store, const struct record_origin *from)
 {
 	struct task *task = find_task(store, from->pid, from->tid);
@@ -253,7 +259,6 @@ static void keep_sample(struct memory_store *store, const union perf_event *even
 		keep(store, event, from->time);
 }
 
-/* Learns from a record that says what a task, a kernel address or a cgroup is. */
 int memory_store__describe(struct memory_store *store, const union perf_event *event, u64 time)
 {
 	bool is_map = event->header.type == PERF_RECORD_MMAP2;
@@ -270,10 +275,6 @@ int memory_store__describe(struct memory_store *store, const union perf_event *e
 	return err;
 }
 
-/*
- * The kernel writes LOST only with the next record that fits, which is too late
- * for a take that follows a stall. So its counters are read, and this gets their sum.
- */
 void memory_store__lost_so_far(struct memory_store *store, u64 total, int cpu, u64 time)
 {
 	u64 count = total - store->lost.in_rings;
@@ -300,7 +301,7 @@ static void ring_overflowed(struct memory_store *store, const union perf_event *
 		  layout__cpu(&store->history.layout, event), from->time);
 }
 
-/* Counts one more record against the process's share of the window. */
+/* Counts a record against the process's share of the window. False if that is used up. */
 static bool has_share(struct memory_store *store, struct process *process, u64 time)
 {
 	u64 share = budget__window(&store->budget) / TASK_RECORDS_SHARE;
@@ -317,7 +318,7 @@ static bool has_share(struct memory_store *store, struct process *process, u64 t
 
 static bool is_worth_keeping(struct memory_store *store, struct task *writer, u32 type, u64 time)
 {
-	/* A reader must hear of a task's end if it has heard of the task, as ids are used again. */
+	/* Thread ids are used again, so a file that has a task's start must also have its end. */
 	if (type == PERF_RECORD_EXIT)
 		return !writer->unmentioned;
 	if (type == PERF_RECORD_COMM && writer->unmentioned)
@@ -325,6 +326,7 @@ static bool is_worth_keeping(struct memory_store *store, struct task *writer, u3
 	return has_share(store, writer->process, time);
 }
 
+/* The task that caused a FORK, COMM or EXIT record, or NULL if it is unknown. */
 static struct task *writer_of(struct memory_store *store, const union perf_event *event)
 {
 	if (event->header.type == PERF_RECORD_COMM)
@@ -371,7 +373,7 @@ void memory_store__add(void *ctx, const union perf_event *event)
 		keep_sample(store, event, from);
 		return;
 	case PERF_RECORD_MMAP2:
-		/* Files get their maps from the notes. */
+		/* History needs no MMAP2 records: a dump makes them from the notes. */
 		memory_store__describe(store, event, from->time);
 		return;
 	case PERF_RECORD_FORK:

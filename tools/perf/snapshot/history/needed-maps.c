@@ -1,12 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Finds the mappings that a sample needs, so that history holds those and no others.
- * Runs on the recorder's thread, for every sample.
- *
- * Any word of a sample may be an address: in a call chain, a branch, a register or a
- * copied stack. So each is tried, and no field is parsed. A number that only looks
- * like an address costs a note.
- */
 #include <linux/kernel.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,7 +13,7 @@ struct search {
 	struct needed_maps		*needed;
 	struct address_space	*space;
 	u64			chunk, time;
-	/* The span or gap of the last address. */
+	/* The span or gap of the last address, so that its neighbours need no search. */
 	u64			start, size;
 };
 
@@ -44,7 +36,7 @@ static void add_segments(struct needed_maps *needed, const struct span *code,
 	}
 }
 
-/* What a reader must have seen first, to make sense of @span. */
+/* Adds the other mappings that a reader needs to make sense of @span. */
 static void add_companions(struct needed_maps *needed, const struct address_space *space,
 			   const struct span *span)
 {
@@ -60,6 +52,7 @@ static void add_companions(struct needed_maps *needed, const struct address_spac
 	}
 }
 
+/* Adds a mapping that the sample hit, after its companions. */
 static void add_lead(struct search *search, struct span *span)
 {
 	struct needed_maps *needed = search->needed;
@@ -111,6 +104,7 @@ static __always_inline void try_code(struct search *search, u64 addr)
 		hit(search, span);
 }
 
+/* In a 32-bit process, each half of a word may be an address. */
 static void try_words(struct search *search, const u64 *word, const u64 *end)
 {
 	if (search->space->is_wide) {
@@ -156,7 +150,10 @@ void needed_maps__note(const struct needed_maps *needed, struct history *history
 		struct span *span = hit->span, *lead = needed->all[hit->lead].span;
 		struct map_note *note;
 
-		/* A file's other segments go by its code's binary. */
+		/*
+		 * A file's other segments need no binary of their own: they use that of its
+		 * code.
+		 */
 		if (span->map.file->is_binary && (span == lead || span->map.file != lead->map.file))
 			binder->bind(binder, &span->map, process, time);
 		note = history__note_map(history, process->pid, &span->map, hit->lead - i, time);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Mends what the task table knows of one task, after records about it may have been lost. */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -59,7 +58,7 @@ static int add_mapping(struct lookup *lookup, struct perf_record_mmap2 *record)
 		mapping__copy(&moved, known, files);
 	span = space__add(&lookup->maps, files, process, record, lookup->time);
 	if (span) {
-		/* A new look might not find the file any more. */
+		/* Keep the old binary: a new inspection might not find the file. */
 		span->map.binary = moved.binary;
 		moved.binary = NULL;
 		task_table__bind_early(lookup->tasks, process, span, lookup->time);
@@ -97,7 +96,10 @@ static void note_change(void *ctx, u32 tid, bool exec)
 	hashmap__set(&procfs->changes, tid, changes, NULL, NULL);
 }
 
-/* /proc tells how the task is now. That is no use for a sample from before an exec. */
+/*
+ * /proc shows the task as it is now, which is wrong for a sample from before an exec or a
+ * rename.
+ */
 static void apply(struct procfs *procfs, struct lookup *lookup, struct task *task)
 {
 	rings__look_ahead(procfs->rings, note_change, procfs);
@@ -111,7 +113,6 @@ static void apply(struct procfs *procfs, struct lookup *lookup, struct task *tas
 	}
 }
 
-/* If /proc has nothing of use, what the table has stands. Either way it is not tried again. */
 void procfs__look_up(struct procfs *procfs, struct memory_store *store, u32 pid, u32 tid, u64 time)
 {
 	union perf_event *event = calloc(1, sizeof(*event) + procfs->machine->id_hdr_size);
@@ -124,7 +125,7 @@ void procfs__look_up(struct procfs *procfs, struct memory_store *store, u32 pid,
 		return;
 	}
 
-	/* Its EXIT may be past. */
+	/* The task is new to the table, so its EXIT record may have gone by already. */
 	if (!task->epoch)
 		store->tasks.needs_sweep = true;
 	if (task->epoch != epoch)

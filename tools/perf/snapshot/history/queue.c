@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The snapshots in memory, and what gives way when there is no room. */
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <stdlib.h>
@@ -7,10 +6,10 @@
 #include "snapshot/history/files.h"
 #include "snapshot/history/queue.h"
 
-/* How many more than its length a queue takes while its oldest wait for the disk. */
+/* How far a queue may exceed its length while its oldest snapshots wait to be written. */
 #define QUEUE_BACKLOG 1024
 
-/* How long a dump at low priority is given, before memory would run out. */
+/* A dump starts this long before memory would run out, since it runs at low priority. */
 #define DUMP_LEAD (3ULL * NSEC_PER_SEC)
 
 #define QUEUE_IS_FULL	"the queue is full"
@@ -42,7 +41,7 @@ struct snapshot *snapshot_queue__find(struct snapshot_queue *queue, u64 id)
 	return NULL;
 }
 
-/* One that has been asked for is owed to its caller, and stays. */
+/* The oldest snapshot that may be pushed out. One whose dump was asked for must stay. */
 static struct snapshot *oldest_idle(struct snapshot_queue *queue, bool by_group)
 {
 	struct snapshot *snap;
@@ -54,7 +53,7 @@ static struct snapshot *oldest_idle(struct snapshot_queue *queue, bool by_group)
 	return NULL;
 }
 
-/* Places are kept apart, but memory is not: there the members' snapshots give way first. */
+/* The group has places of its own, but shares the memory. So its snapshots give way first. */
 static struct snapshot *first_to_go(struct snapshot_queue *queue)
 {
 	return oldest_idle(queue, true) ?: oldest_idle(queue, false);
@@ -81,7 +80,7 @@ static bool has_room_beside_all(const struct snapshot_queue *queue, u64 more)
 	return budget->tables + held + more + WINDOW_SLACK <= budget->cap;
 }
 
-/* For the aftermath, and for that many whole windows after it. */
+/* Whether there is room for the aftermath, and for @nr whole windows after it. */
 static bool has_room_for_windows(const struct snapshot_queue *queue, unsigned int nr)
 {
 	return has_room_beside_all(queue, nr * history__window_bytes(queue->history) +
@@ -92,7 +91,7 @@ static bool has_memory_for_take(struct snapshot_queue *queue)
 {
 	struct snapshot *snap;
 
-	/* Refusing is meant to keep the next window whole as well. */
+	/* The policy "refuse" promises that the next window stays whole too. */
 	if (queue->when_full == QUEUE_FULL__REFUSE) {
 		while (!has_room_for_windows(queue, 1) && (snap = oldest_idle(queue, true)))
 			push_out(queue, snap);
@@ -109,6 +108,7 @@ static bool has_memory_for_take(struct snapshot_queue *queue)
 	return true;
 }
 
+/* Pushes snapshots out, if the policy says so. Returns why the take is refused, or NULL. */
 static const char *make_room(struct snapshot_queue *queue)
 {
 	unsigned int limit = queue->max_length;
@@ -135,7 +135,6 @@ static const char *make_room(struct snapshot_queue *queue)
 	return NULL;
 }
 
-/* Adds a snapshot of the window, whatever the limits say. */
 struct snapshot *snapshot_queue__add(struct snapshot_queue *queue, u64 now)
 {
 	struct snapshot *snap = calloc(1, sizeof(*snap));
@@ -179,7 +178,6 @@ struct snapshot *snapshot_queue__take(struct snapshot_queue *queue, u64 now, boo
 	return snap;
 }
 
-/* Call whenever history has grown, and at the deadline. It is complete up to @now. */
 void snapshot_queue__follow(struct snapshot_queue *queue, u64 now)
 {
 	struct snapshot *snap;
@@ -222,20 +220,18 @@ static bool memory_runs_out(const struct snapshot_queue *queue)
 
 	if (!history->nr_expired && !shared)
 		return false;
-	/* The rate may rise at any time. */
+	/* Keep a margin, since the rate may rise at any time. */
 	if (history->nr_expired && !budget__has_room(budget, budget->cap / 32 + CHUNK_SIZE))
 		return true;
 	return !has_room_beside_all(queue, shared) &&
 	       !has_room_beside_all(queue, history__bytes_in(history, DUMP_LEAD));
 }
 
-/* Whether a dump that is under way should not be kept waiting. */
 bool snapshot_queue__is_pressed(const struct snapshot_queue *queue)
 {
 	return own_length(queue) > queue->max_length || memory_runs_out(queue);
 }
 
-/* The snapshot that has to be written unasked, while there is still room to record in. */
 struct snapshot *snapshot_queue__overflow(struct snapshot_queue *queue)
 {
 	struct snapshot *snap;
@@ -253,7 +249,6 @@ struct snapshot *snapshot_queue__overflow(struct snapshot_queue *queue)
 	return snap && !snap->view.open ? snap : NULL;
 }
 
-/* Gives up something, as memory is at the cap. False if nothing is left to give up. */
 bool snapshot_queue__reclaim(struct snapshot_queue *queue)
 {
 	struct snapshot *snap = first_to_go(queue);

@@ -56,7 +56,7 @@ static bool ring__peek(struct ring *ring, const struct record_layout *layout, u6
 	return ring->time <= until;
 }
 
-/* Where a record says which event it is from; 0 if it does not. */
+/* The offset of the event's id in a record, or 0 if records do not have it. */
 static size_t id_offset(const struct record_layout *layout, const union perf_event *event)
 {
 	bool is_sample = event->header.type == PERF_RECORD_SAMPLE;
@@ -96,13 +96,6 @@ static const union perf_event *rings__read(struct rings *rings, struct ring *rin
 	return rings->file_ids.sz ? with_file_id(rings, event) : event;
 }
 
-/*
- * Passes on the records up to @until, which must have been read from the clock
- * beforehand. Then all that led up to such a record, on whatever CPU, is already
- * in a ring, and no sample overtakes its task's FORK or MMAP2.
- *
- * Returns the ring that has been full for longest, if any.
- */
 const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn fn, void *ctx)
 {
 	const struct ring *full = NULL;
@@ -137,7 +130,6 @@ const struct ring *rings__drain(struct rings *rings, u64 until, rings_record_fn 
 	return full;
 }
 
-/* During a drain: tells of the COMM records still to come, up to this moment, each once. */
 void rings__look_ahead(struct rings *rings, void (*fn)(void *ctx, u32 tid, bool exec), void *ctx)
 {
 	for (struct ring *ring = rings->all; ring < rings->all + rings->nr; ring++) {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Follows FORK, COMM, MMAP2 and EXIT records, which must come in time order. */
 #include <errno.h>
 #include <linux/time64.h>
 #include <perf/event.h>
@@ -14,9 +13,13 @@
 /* A task is still sampled after its EXIT record, while the kernel takes it apart. */
 #define LINGER_NS (NSEC_PER_SEC / 4)
 
+/* A process younger than this is not expected to outlive its children. */
 #define NEW_PROCESS_NS NSEC_PER_SEC
 
-/* One process's threads may have this part of the memory cap. The rest are looked up again. */
+/*
+ * One process's threads may take 1/16 of the cap. The rest are dropped, and looked up if
+ * sampled.
+ */
 #define THREADS_SHARE 16
 
 void task_table__init(struct task_table *table, struct mapped_files *files)
@@ -45,7 +48,6 @@ static void remove_task(struct task_table *table, struct task *task)
 	budget__free(table->files->budget, task, sizeof(*task));
 }
 
-/* Forgets every task. The table can be used again. */
 void task_table__clear(struct task_table *table)
 {
 	struct hashmap_entry *entry, *next;
@@ -80,7 +82,7 @@ static void make_room_for_thread(struct task_table *table, struct process *proce
 		remove_task(table, list_first_entry(&process->threads, struct task, sibling));
 }
 
-/* Takes the place of any task with that id. Without @process, it starts one. */
+/* Replaces any task that has this tid. If @process is NULL, the task gets a new one. */
 static struct task *add_task(struct task_table *table, u32 pid, u32 tid, struct process *process)
 {
 	struct budget *budget = table->files->budget;
@@ -113,7 +115,6 @@ static struct task *add_task(struct task_table *table, u32 pid, u32 tid, struct 
 	return task;
 }
 
-/* A task that was not known is added with epoch 0: nothing about it is certain. */
 struct task *task_table__findnew(struct task_table *table, u32 pid, u32 tid)
 {
 	struct task *task = task_table__find(table, tid), *leader;
@@ -166,7 +167,7 @@ static int apply_fork(struct task_table *table, const struct perf_record_fork *f
 	bool is_thread = fork->pid != fork->tid;
 	struct task *parent, *task;
 
-	/* From the scan of all of /proc: the name and the maps follow. */
+	/* perf synthesized this from /proc at start-up. The name and the maps follow. */
 	if (fork->header.misc & PERF_RECORD_MISC_FORK_EXEC) {
 		task = task_table__findnew(table, fork->pid, fork->tid);
 		if (!task)
@@ -229,7 +230,6 @@ static int apply_comm(struct task_table *table, const struct perf_record_comm *c
 	return 0;
 }
 
-/* For a new mapping. Only the fixed ones, so that no process makes endless work. */
 void task_table__bind_early(struct task_table *table, const struct process *process,
 			    struct span *span, u64 time)
 {
@@ -260,7 +260,6 @@ static void mark_exited(struct task_table *table, struct task *task, u64 time)
 	list_move_tail(&task->exited, &table->exited);
 }
 
-/* Fails when memory is at the cap; the table then doubts what it has. */
 int task_table__apply(struct task_table *table, const union perf_event *event, u64 time)
 {
 	struct task *task;
@@ -289,7 +288,6 @@ int task_table__apply(struct task_table *table, const union perf_event *event, u
 	return err;
 }
 
-/* Records were missed: any task may since have changed, or gone. */
 void task_table__mark_stale(struct task_table *table)
 {
 	table->epoch = table->epoch + 1 ?: 1;

@@ -14,7 +14,7 @@ struct cgroup;
 struct evlist;
 
 struct followed_cgroup {
-	/* The evlist owns it. Its descriptor is of the latest cgroup that had the path. */
+	/* It belongs to the evlist. Its descriptor is of the latest cgroup that had the path. */
 	struct cgroup	*cgroup;
 	ino_t		inode;
 	/* 0, or why the path cannot be opened. */
@@ -30,7 +30,7 @@ struct cgroup_watch {
 	struct watch		inotify;
 	struct followed_cgroup	*all;
 	int			nr;
-	/* Of the mount point, with which each path starts. */
+	/* The length of the mount point, with which each path starts. */
 	size_t			mount_len;
 	/* inotify is used up, or a path could not be opened. */
 	bool			needs_polling;

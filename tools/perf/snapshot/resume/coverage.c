@@ -17,12 +17,12 @@
 #define RETRY_INTERVAL NSEC_PER_SEC
 
 enum cpu_state {
-	/* Or the recording has no use for it, or it has been offline since the start. */
+	/* Also for a CPU that the recording has no use for, or that has always been offline. */
 	CPU__RECORDED,
 	CPU__OFFLINE,
 	/* Its events are to be opened at the next try. */
 	CPU__PENDING,
-	/* A file's header has the number of CPUs, and readers index their tables by it. */
+	/* It was plugged in later. A file's header has the number of CPUs, so it cannot join. */
 	CPU__ADDED,
 	CPU__LACKS_THREADS,
 	CPU__LACKS_SWITCH_INS,
@@ -74,7 +74,7 @@ static void describe(const struct coverage *coverage, char *text, size_t size)
 	text__tame(text);
 }
 
-/* A gap that is over by the time it is noticed began after the last look. */
+/* Adds to the time in gaps. One that is over when it is noticed began after the last check. */
 static void count_time(struct coverage *coverage, bool gap_was_unseen)
 {
 	u64 now = clock__ns(CLOCK_MONOTONIC);
@@ -151,7 +151,7 @@ static enum cpu_state reopen(struct coverage *coverage, int cpu)
 
 static void reopen_pending(struct coverage *coverage)
 {
-	/* A CPU gets its folder before it runs. An event that is opened in between stays dead. */
+	/* A CPU gets its sysfs folder before it runs. An event opened in between stays dead. */
 	struct perf_cpu_map *online = perf_cpu_map__new_online_cpus();
 
 	coverage->next_retry = NEVER;

@@ -11,9 +11,9 @@
 #include "snapshot/resume/reopen.h"
 
 struct coverage {
-	/* The recorder sets these. */
+	/* The owner sets these three before coverage__start(). drain() reads all rings. */
 	void			(*drain)(struct coverage *coverage);
-	/* Tasks may have forked or mapped code on a CPU that was not being recorded. */
+	/* Made stale after a gap: tasks may have forked or mapped code on a CPU that was out. */
 	struct task_table	*tasks;
 	struct switch_in	*switch_in;
 
@@ -35,17 +35,17 @@ struct coverage {
 	u64			last_gap_at;
 	/* Times that a CPU or a cgroup has dropped out, and how long any has been out. */
 	u64			nr_gaps, gap_time;
-	/* By CLOCK_MONOTONIC. @gap_time is counted up to the first. */
+	/* By CLOCK_MONOTONIC. @gap_time is counted up to @last_check. */
 	u64			last_check, next_retry;
 };
 
-/* Before the events are opened, and after. They return 0 or a negative errno. */
+/* Call the first before the events are opened, and the second after. Both return 0 or -errno. */
 int coverage__init(struct coverage *coverage);
 int coverage__start(struct coverage *coverage, struct reopener *recorded, struct loop *loop);
-/* Once the events are enabled, for what has changed during the start-up. */
+/* Call it once the events are enabled, to find what has changed during the start-up. */
 void coverage__check(struct coverage *coverage);
 void coverage__tick(struct coverage *coverage);
-/* The latest gap within that much time from now back, or an empty string. */
+/* Describes the latest gap within the last @duration, or returns an empty string. */
 const char *coverage__gap_within(const struct coverage *coverage, u64 duration);
 void coverage__exit(struct coverage *coverage);
 

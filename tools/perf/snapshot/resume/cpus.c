@@ -13,7 +13,7 @@
 #define KERNEL_UEVENTS		1
 #define UEVENTS_AT_ONCE		64
 #define CHECK_INTERVAL		NSEC_PER_SEC
-/* Less is only the time between reading two clocks. */
+/* A smaller difference is only the time between reading two clocks. */
 #define SHORTEST_SUSPEND	NSEC_PER_MSEC
 
 int cpu_watch__init(struct cpu_watch *cpus)
@@ -83,7 +83,7 @@ static bool next_has_changed(struct cpu_watch *cpus, u64 now)
 	if (now < cpus->next_check)
 		return false;
 	cpus->next_check = now + CHECK_INTERVAL;
-	/* The possible CPUs may be many more. */
+	/* Go round the present CPUs only. The possible ones may be many more. */
 	cpus->next = (cpu + 1) % min(cpus->nr, cpu__max_present_cpu().cpu);
 	return hotplug__generation(cpus->sysfs_fd, cpu) != cpus->generations[cpu];
 }

@@ -18,7 +18,7 @@ struct cpu_watch {
 	void		(*notify)(struct cpu_watch *cpus);
 	struct watch	uevents;
 	int		sysfs_fd;
-	/* Of each possible CPU, when it was last refreshed; 0 for one that was offline. */
+	/* hotplug__generation() of each possible CPU, as last refreshed. 0 means offline. */
 	ino_t		*generations;
 	int		nr, next;
 	/* By CLOCK_MONOTONIC; and how far CLOCK_BOOTTIME was ahead of that at the last tick. */

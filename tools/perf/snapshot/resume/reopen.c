@@ -112,7 +112,7 @@ static int apply_filters(const struct evsel *evsel, int fd)
 	return -EOPNOTSUPP;
 }
 
-/* Returns a descriptor or a negative errno. A leader is off. */
+/* Returns a descriptor or a negative errno. A group's leader is opened disabled. */
 static int slot__open(const struct event_slot *slot, bool at_start)
 {
 	const struct evsel *evsel = slot->evsel;
@@ -160,7 +160,7 @@ static int map_late_ring(struct cpu_events *events, int fd)
 
 	if (perf_mmap__mmap(&events->late_ring, &param, fd, events->cpu))
 		return -errno;
-	/* At 1, libperf would unmap it once it is empty. */
+	/* With a count of 1, libperf would unmap the ring once it is empty. */
 	refcount_set(&events->late_ring.refcnt, 2);
 	reopener->mapped(reopener, &events->late_ring);
 	return 0;
@@ -293,7 +293,7 @@ static void add_slot(struct cpu_events *events, struct evsel *evsel, int thread)
 							0);
 		slot->file_id = event__id(slot->watch.fd);
 	} else if (slot->tid != ALL_TASKS) {
-		/* Now, so that new threads inherit it. The kernel allows it on an offline CPU. */
+		/* Open it now, so that new threads inherit it. That works on an offline CPU. */
 		int fd = slot__open(slot, true);
 
 		slot->watch.fd = max(fd, -1);
@@ -392,7 +392,7 @@ struct perf_mmap *reopener__late_ring(const struct reopener *reopener, int cpu)
 	return late && late->late_ring.base ? &late->late_ring : NULL;
 }
 
-/* Linux 6.0 and later count the records that did not fit. */
+/* Linux 6.0 and later count the records that did not fit into a ring. */
 static u64 evlist__nr_lost(struct evlist *evlist)
 {
 	struct perf_counts_values count;

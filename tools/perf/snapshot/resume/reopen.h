@@ -20,11 +20,11 @@ struct hashmap;
 struct perf_mmap;
 
 struct reopener {
-	/* The owner sets these. A late CPU's ring has been mapped; one has records to read. */
+	/* The owner sets these. They tell it that a late CPU's ring is mapped, or has records. */
 	void			(*mapped)(struct reopener *reopener, struct perf_mmap *ring);
 	void			(*readable)(struct reopener *reopener);
 	struct loop		*loop;
-	/* If set, it gets the id of each new event, with a pointer to the id that files have. */
+	/* If set, the id of each new event is added to it; see struct rings. */
 	struct hashmap		*file_ids;
 
 	/* In the list of struct coverage. */
@@ -56,7 +56,7 @@ int reopener__reopen(struct reopener *reopener, int cpu);
 
 /* The ring buffer of a late CPU, or NULL. */
 struct perf_mmap *reopener__late_ring(const struct reopener *reopener, int cpu);
-/* Is evlist__nr_lost(), with the replaced and the late events. */
+/* The records that the events have lost so far, those of replaced and late ones too. */
 u64 reopener__nr_lost(const struct reopener *reopener);
 
 #endif /* __PERF_SNAPSHOT_REOPEN_H */

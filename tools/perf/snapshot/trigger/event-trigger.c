@@ -18,13 +18,13 @@ static void configure(struct evsel *evsel, const struct record_opts *opts, bool 
 {
 	struct perf_event_attr *attr = &evsel->core.attr;
 
-	/* Without the period, one that counts nanoseconds would give a sample for each. */
+	/* Without PERIOD, a tracepoint that counts nanoseconds would give a sample for each. */
 	attr->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_PERIOD;
 	attr->sample_period = 1;
 	attr->wakeup_events = 1;
 	attr->read_format = PERF_FORMAT_LOST;
 	attr->inherit = !opts->no_inherit;
-	/* Until its filter is set. */
+	/* It is enabled once its filter is set. */
 	attr->disabled = 1;
 	attr->enable_on_exec = on_exec;
 	evsel->ignore_missing_thread = opts->ignore_missing_thread;
@@ -76,7 +76,7 @@ int event_trigger__open(struct event_trigger *trigger, const struct event_opt *e
 	return 0;
 }
 
-/* The evlist's rings, and then by CPU those that came later, of which most are NULL. */
+/* Indexes the evlist's rings, and then by CPU those of late CPUs. Most of the latter are NULL. */
 static struct perf_mmap *ring_at(const struct event_trigger *trigger, int index)
 {
 	int nr_first = trigger->evlist->core.nr_mmaps;
@@ -99,7 +99,7 @@ static bool is_own(const struct event_trigger *trigger, const union perf_event *
 
 static void read_ring(struct event_trigger *trigger, struct perf_mmap *ring)
 {
-	/* One ringful, however fast they come. */
+	/* Read at most one ring's worth, however fast they come. */
 	size_t left = page_size / sizeof(struct perf_event_header);
 	const union perf_event *event;
 

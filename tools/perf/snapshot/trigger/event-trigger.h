@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The tracepoints of one --snapshot-on-event. They are opened apart from the recorded events,
+ * with rings of one page, and their samples only wake the recorder. Main thread only.
+ */
 #ifndef __PERF_SNAPSHOT_TRIGGER_EVENT_TRIGGER_H
 #define __PERF_SNAPSHOT_TRIGGER_EVENT_TRIGGER_H
 
@@ -8,26 +12,26 @@
 
 struct record_opts;
 
-/* The tracepoints of one --snapshot-on-event. Their samples only wake the recorder. */
 struct event_trigger {
-	/* The options own it. Its poll array signals the hits. */
+	/* It belongs to the options. NULL until the trigger is open. */
 	struct evlist	*evlist;
-	/* For --exclude-perf, whose filter knows only the main thread. Else 0. */
+	/* Our pid with --exclude-perf, whose filter covers only the main thread. Else 0. */
 	u32		own_pid;
 	u64		nr_samples, nr_lost;
 	bool		is_muted;
-	/* Set its readable() and loop before the wire is opened. */
+	/* Set its readable() and loop before the trigger is opened. */
 	struct reopener	reopener;
 	struct evlist_watch watch;
 };
 
-/* On the recording's own target, and off under -D. Prints what goes wrong. */
+/* Opens them on the recording's target, disabled under -D. Prints what goes wrong. */
 int event_trigger__open(struct event_trigger *trigger, const struct event_opt *event,
 			struct record_opts *opts, pid_t workload);
-/* Whether it has been hit since the last call, other than while it was muted. */
+/* Reads the rings. Returns whether there was a hit since the last call, while not muted. */
 bool event_trigger__read(struct event_trigger *trigger);
 /* While it is muted, a hit wakes nobody, and is only counted. */
 void event_trigger__mute(struct event_trigger *trigger, bool muted);
+/* All hits so far, muted or not. */
 u64 event_trigger__nr_hits(const struct event_trigger *trigger);
 
 #endif /* __PERF_SNAPSHOT_TRIGGER_EVENT_TRIGGER_H */

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Makes no system calls. */
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
 #include "snapshot/trigger/idle.h"
 
-/* The kernel counts in hundredths of a second, so shorter looks would be noise. */
+/* Between readings. The kernel counts in hundredths of a second, so less would be noise. */
 #define INTERVAL_WAITING	(900ULL * NSEC_PER_MSEC)
 #define INTERVAL_WRITING	(350ULL * NSEC_PER_MSEC)
 
-/* The columns that follow these are part of the first two. */
+/* The columns of /proc/stat. The later ones, for guests, are part of the first two. */
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, NR_COLUMNS };
 
 bool cpu_times__parse(const char *text, u64 ns_per_tick, struct cpu_times *times)

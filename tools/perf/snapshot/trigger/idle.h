@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Judges from /proc/stat's numbers when the machine is quiet enough for --snapshot-dump=idle.
+ * It takes plain values and makes no system calls.
+ */
 #ifndef __PERF_SNAPSHOT_TRIGGER_IDLE_H
 #define __PERF_SNAPSHOT_TRIGGER_IDLE_H
 
@@ -17,15 +21,16 @@ struct cpu_times {
 	u64	own;
 };
 
-/* Tells when --snapshot-dump=idle may write. Zeroed, it knows nothing. */
+/* A zeroed meter is valid, and is not quiet. */
 struct idle_meter {
 	struct cpu_times	last;
 	u64			last_at, busy_at;
 };
 
-/* Takes the start of /proc/stat. Leaves @times->own alone. */
+/* Parses the first line of /proc/stat, or returns false. It leaves @times->own alone. */
 bool cpu_times__parse(const char *text, u64 ns_per_tick, struct cpu_times *times);
 
+/* Whether it is time for a new reading. They are more frequent while a dump is @writing. */
 bool idle_meter__is_due(const struct idle_meter *meter, bool writing, u64 now);
 void idle_meter__add(struct idle_meter *meter, const struct cpu_times *times, u64 now);
 /* For other signs of a busy machine than its load. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's side is described in its Documentation/accounting/psi.rst. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/kernel.h>

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* --snapshot-on-pressure, --snapshot-on-event and --snapshot-min-interval. */
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdlib.h>
@@ -21,9 +20,10 @@
 #define IO_LABEL	"io-pressure"
 /* The kernel may report a stall two of its windows late. */
 #define OWN_IO_DELAY	(4ULL * NSEC_PER_SEC)
+/* How long a trigger rests after a refused take, in place of its interval. */
 #define AFTER_REFUSAL	(200ULL * NSEC_PER_MSEC)
 
-/* Either the pressure's descriptor is open, or the wire has an evlist. */
+/* It is either a pressure trigger, with an open descriptor, or an event trigger, with an evlist. */
 struct snapshot_trigger {
 	struct triggers		*triggers;
 	struct take		take;
@@ -164,7 +164,7 @@ int triggers__arm(struct triggers *triggers, const struct trigger_opts *opts,
 	int err = 0;
 
 	triggers->enabled = !record_opts->target.initial_delay;
-	/* perf takes no note of it when an exec enables them. */
+	/* perf does not set this when it is an exec that enables the events. */
 	triggers->recorded->enabled = triggers->enabled;
 	triggers->min_interval = opts->min_interval;
 	if (!opts->nr_pressures && !opts->nr_events)

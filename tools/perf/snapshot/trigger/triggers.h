@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The triggers of --snapshot-on-pressure and --snapshot-on-event, which take snapshots with
+ * nobody asking, and --snapshot-min-interval, which limits each of them. Main thread only.
+ */
 #ifndef __PERF_SNAPSHOT_TRIGGER_TRIGGERS_H
 #define __PERF_SNAPSHOT_TRIGGER_TRIGGERS_H
 
@@ -8,9 +12,8 @@
 
 struct record_opts;
 
-/* What takes snapshots with nobody asking, and how often each may. */
 struct triggers {
-	/* The recorder sets these. The first returns false for a refusal. */
+	/* The owner sets the fields down to @recorded. take() returns false if it was refused. */
 	bool		(*take)(struct triggers *triggers, const struct take *take);
 	clockid_t	clock;
 	struct loop	*loop;
@@ -23,12 +26,12 @@ struct triggers {
 	unsigned int	nr;
 	u64		min_interval;
 	bool		enabled;
-	/* Until then, I/O pressure may be the echo of a snapshot of I/O pressure. */
+	/* Until then, I/O pressure may come from our own dump of an I/O-pressure snapshot. */
 	u64		own_io_until;
 	/* When CPU pressure was last over its limit. */
 	u64		starved_at;
 	u64		nr_takes;
-	/* Of the kernel's pressure triggers, if there are any. */
+	/* The window of the kernel's pressure triggers, or 0 if there are none. */
 	u64		pressure_window;
 };
 
@@ -36,13 +39,14 @@ struct triggers {
 int triggers__arm(struct triggers *triggers, const struct trigger_opts *opts,
 		  struct record_opts *record_opts);
 void triggers__announce(const struct triggers *triggers);
-/* Ahead of triggers__advance(), which follows the recording. */
+/* triggers__advance() follows the recorded events by itself. This is for when that is too late. */
 void triggers__set_enabled(struct triggers *triggers, bool enabled);
 void triggers__disarm(struct triggers *triggers);
 void triggers__exit(struct triggers *triggers);
 
 /* Call before each wait, with the snapshot being written, if any. Returns when to call again. */
 u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing, u64 now);
+/* How many stalls and hits led to no attempt to take, as they came too soon. */
 u64 triggers__nr_suppressed(const struct triggers *triggers);
 
 #endif /* __PERF_SNAPSHOT_TRIGGER_TRIGGERS_H */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The values of the --snapshot-* options. Makes no system calls. */
 #include <errno.h>
 #include <linux/ctype.h>
 #include <string.h>
@@ -25,7 +24,7 @@ int value__parse_time(const char *text, u64 *ns)
 	return units__parse_duration(word, ns) || *ns > VALUE_MAX_TIME ? -EINVAL : 0;
 }
 
-/* In hundredths; 0 for what is no percentage. */
+/* Returns hundredths of a percent, or 0 if @text is no percentage. */
 static unsigned int parse_percent(const char *text)
 {
 	unsigned int share = 0;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The triggers' settings, and the parsers of their values. These make no system calls. */
 #ifndef __PERF_SNAPSHOT_TRIGGER_VALUES_H
 #define __PERF_SNAPSHOT_TRIGGER_VALUES_H
 
