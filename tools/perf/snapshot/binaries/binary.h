@@ -10,6 +10,7 @@
 #include <linux/list.h>
 #include <linux/types.h>
 #include <stdbool.h>
+#include <time.h>
 #include "snapshot/binaries/workers.h"
 #include "snapshot/history/files.h"
 #include "util/build-id.h"
@@ -85,6 +86,11 @@ struct binary {
 	 */
 	struct binary_user	*users;
 	unsigned int		nr_users;
+
+	/* Copies of what the job needs, since one that hangs outlives the recorder. */
+	clockid_t		clock;
+	bool			keep_symbols;
+	char			path[];
 };
 
 /*

@@ -12,10 +12,21 @@
 #include "util/build-id.h"
 #include "util/util.h"
 
+/* The cache's folders are private, since their names tell which binaries have run. */
+#define CACHE_MODE	0700
 #define HOLDERS		"snapshots"
 #define FOR_GOOD	"for-good"
 /* perf record and perf buildid-cache leave this in each entry that they use. We do not. */
 #define SDT_CACHE	"probes"
+
+int binary_cache__make_dirs(const char *dir)
+{
+	char path[PATH_MAX];
+
+	if (strlcpy(path, dir, sizeof(path)) >= sizeof(path))
+		return -ENAMETOOLONG;
+	return mkdir_p(path, CACHE_MODE) && errno != EEXIST ? -errno : 0;
+}
 
 /*
  * Without a lock, one recorder could remove an entry that another has just found. Close to

@@ -10,12 +10,6 @@
 
 #include "util/strbuf.h"
 
-/*
- * The mode of the cache's folders. It is private, since their names tell which binaries have
- * run.
- */
-#define CACHE_MODE 0700
-
 /* The entries of the build-id cache that a dump uses, and that may go with its file. */
 struct cache_refs {
 	/*
@@ -26,6 +20,9 @@ struct cache_refs {
 	/* Absolute paths, each with its NUL. */
 	struct strbuf	entries;
 };
+
+/* Makes @dir and its parents, in the cache. For any thread. Returns 0 or a negative errno. */
+int binary_cache__make_dirs(const char *dir);
 
 /* Call it before the entry in the folder @dir is made or used. Returns 0 or a negative errno. */
 int cache_refs__add(struct cache_refs *refs, const char *dir);

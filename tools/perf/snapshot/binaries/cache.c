@@ -43,31 +43,6 @@ struct source {
 	u64				size, reserve;
 };
 
-static int make_dirs(const char *dir)
-{
-	char path[PATH_MAX];
-
-	if (snprintf(path, sizeof(path), "%s", dir) >= (int)sizeof(path))
-		return -ENAMETOOLONG;
-	return mkdir_p(path, CACHE_MODE) && errno != EEXIST ? -errno : 0;
-}
-
-int binary_cache__open_scratch(u64 size)
-{
-	struct staged_file file;
-	int ret;
-
-	make_dirs(buildid_dir);
-	/* Ask for twice the room, since a dump will copy the file. */
-	ret = staged_file__open(&file, buildid_dir) ?: staged_file__check_room(&file, 2 * size);
-	if (!ret) {
-		ret = file.fd;
-		file.fd = -1;
-	}
-	staged_file__close(&file);
-	return ret;
-}
-
 static int copy(struct staged_file *file, const struct source *source)
 {
 	int err;
@@ -85,7 +60,7 @@ static int copy(struct staged_file *file, const struct source *source)
 static int store(const char *dir, const char *name, const struct source *source)
 {
 	struct staged_file file;
-	int err = make_dirs(dir);
+	int err = binary_cache__make_dirs(dir);
 
 	if (err)
 		return err;
@@ -149,7 +124,7 @@ static int entry__link(const struct entry *entry, const char *name)
 	unlink(entry->link);
 	snprintf(target, sizeof(target), "../../%s/%s", name + (*name == '/'), entry->id);
 	strlcpy(parent, entry->link, sizeof(parent));
-	err = make_dirs(dirname(parent));
+	err = binary_cache__make_dirs(dirname(parent));
 	return err ?: symlink(target, entry->link) && errno != EEXIST ? -errno : 0;
 }
 
@@ -244,7 +219,7 @@ static int name_copy(const char *entry_dir, const char *stored, const struct cac
 	int err;
 
 	snprintf(copy, sizeof(copy), "%s/bin", entry_dir);
-	err = make_dirs(copy);
+	err = binary_cache__make_dirs(copy);
 	if (err || !realpath(copy, dir))
 		return err ?: -errno;
 

@@ -35,10 +35,8 @@ struct cached_binary {
 	struct cache_refs		*refs;
 };
 
-/* For any thread: returns a nameless file in the cache for @size bytes, or a negative errno. */
-int binary_cache__open_scratch(u64 size);
 /*
- * The rest return 0 or a negative errno. If @copy_path is not NULL, it gets the absolute path
+ * All return 0 or a negative errno. If @copy_path is not NULL, it gets the absolute path
  * of a copy that has the binary's own base name. A binary without a build id is found only that
  * way.
  */

@@ -12,14 +12,6 @@
 
 #define MAX_USERS 256
 
-/* A job that hangs outlives the recorder, so it brings what it needs. */
-struct inspection {
-	struct binary	binary;
-	clockid_t	clock;
-	bool		keep_symbols;
-	char		path[];
-};
-
 /* An ELF file that is too odd to parse counts as one without a build id. */
 static int read_contents(int fd, bool keep_symbols, struct binary_facts *facts)
 {
@@ -38,29 +30,28 @@ static int read_contents(int fd, bool keep_symbols, struct binary_facts *facts)
 }
 
 /* The latest process to need it is the likeliest to be there still. */
-static int open_through_any_user(struct inspection *inspection)
+static int open_through_any_user(struct binary *binary)
 {
-	struct binary *binary = &inspection->binary;
 	int fd = -ESTALE;
 
 	for (unsigned int i = binary->nr_users; i && fd == -ESTALE; i--) {
 		binary->place.user = binary->users[i - 1];
-		fd = locate__mapped(&binary->place, inspection->clock, &binary->facts);
+		fd = locate__mapped(&binary->place, binary->clock, &binary->facts);
 	}
 	return fd;
 }
 
-static int inspect_once(struct inspection *inspection)
+static int inspect_once(struct binary *binary)
 {
-	struct binary_facts *facts = &inspection->binary.facts;
+	struct binary_facts *facts = &binary->facts;
 	int err, fd;
 
 	symbol_image__put(facts->image);
 	memset(facts, 0, sizeof(*facts));
-	fd = open_through_any_user(inspection);
+	fd = open_through_any_user(binary);
 	if (fd < 0)
 		return fd;
-	err = read_contents(fd, inspection->keep_symbols, facts);
+	err = read_contents(fd, binary->keep_symbols, facts);
 	close(fd);
 	return err;
 }
@@ -75,9 +66,8 @@ static bool needs_proof(const struct binary_facts *facts, const struct binary_us
  * If the file has just changed, even if only in its name, its time stamps prove nothing. Asks
  * the process of each such mapping, and keeps those that have this version.
  */
-static void keep_proven_users(struct inspection *inspection)
+static void keep_proven_users(struct binary *binary)
 {
-	struct binary *binary = &inspection->binary;
 	struct binary_place place = binary->place;
 	unsigned int nr = 0;
 
@@ -86,7 +76,7 @@ static void keep_proven_users(struct inspection *inspection)
 		if (!needs_proof(&binary->facts, &place.user))
 			continue;
 		if (place.user.mapping_id == binary->place.user.mapping_id ? binary->facts.proven :
-		    locate__proves(&place, inspection->clock, &binary->facts.version))
+		    locate__proves(&place, binary->clock, &binary->facts.version))
 			binary->users[nr++] = place.user;
 	}
 	binary->nr_users = nr;
@@ -96,47 +86,46 @@ static void keep_proven_users(struct inspection *inspection)
 
 static void run(struct fs_job *job)
 {
-	struct inspection *inspection = container_of(job, struct inspection, binary.job);
-	int err = inspect_once(inspection);
+	struct binary *binary = container_of(job, struct binary, job);
+	int err = inspect_once(binary);
 
 	/* Try once more if it changed as it was read, perhaps only by losing its name. */
-	if (err == -ESTALE && inspection->binary.facts.version.ino)
-		err = inspect_once(inspection);
-	inspection->binary.facts.err = err;
-	keep_proven_users(inspection);
+	if (err == -ESTALE && binary->facts.version.ino)
+		err = inspect_once(binary);
+	binary->facts.err = err;
+	keep_proven_users(binary);
 }
 
 static void destroy(struct fs_job *job)
 {
-	struct inspection *inspection = container_of(job, struct inspection, binary.job);
+	struct binary *binary = container_of(job, struct binary, job);
 
-	symbol_image__put(inspection->binary.facts.image);
-	free(inspection->binary.users);
-	free(inspection);
+	symbol_image__put(binary->facts.image);
+	free(binary->users);
+	free(binary);
 }
 
 size_t binary__size(const struct mapped_file *file)
 {
-	return sizeof(struct inspection) + strlen(file->name) + 1;
+	return sizeof(struct binary) + strlen(file->name) + 1;
 }
 
 struct binary *binary__new(struct mapped_file *file, clockid_t clock, bool keep_symbols)
 {
 	size_t len = strlen(file->name), suffix = strlen(DELETED_SUFFIX);
-	struct inspection *inspection = calloc(1, binary__size(file));
+	struct binary *binary = calloc(1, binary__size(file));
 
-	if (!inspection)
+	if (!binary)
 		return NULL;
 	if (len > suffix && !strcmp(file->name + len - suffix, DELETED_SUFFIX))
 		len -= suffix;
-	inspection->clock = clock;
-	inspection->keep_symbols = keep_symbols;
-	inspection->binary = (struct binary){
-		.file = file,
-		.place = { .path = memcpy(inspection->path, file->name, len), .id = file->id },
+	*binary = (struct binary){
+		.file = file, .place = { .path = binary->path, .id = file->id },
 		.job = { .run = run, .destroy = destroy },
+		.clock = clock, .keep_symbols = keep_symbols,
 	};
-	return &inspection->binary;
+	memcpy(binary->path, file->name, len);
+	return binary;
 }
 
 bool binary__add_user(struct binary *binary, const struct binary_user *user)

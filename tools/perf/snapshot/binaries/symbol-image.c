@@ -6,10 +6,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include "common/spawn.h"
-#include "snapshot/binaries/cache.h"
+#include "common/staged-file.h"
+#include "snapshot/binaries/cache-refs.h"
 #include "snapshot/binaries/elf.h"
 #include "snapshot/binaries/locate.h"
 #include "snapshot/binaries/symbol-image.h"
+#include "util/util.h"
 
 #define DISK_ALLOWED (1ULL << 30)
 
@@ -129,11 +131,28 @@ static struct symbol_image *find(const struct binary_facts *facts)
 	return found;
 }
 
+/* Returns a nameless file in the build-id cache for @size bytes, or a negative errno. */
+static int open_scratch(u64 size)
+{
+	struct staged_file file;
+	int ret;
+
+	binary_cache__make_dirs(buildid_dir);
+	/* Ask for twice the room, since a dump will copy the file. */
+	ret = staged_file__open(&file, buildid_dir) ?: staged_file__check_room(&file, 2 * size);
+	if (!ret) {
+		ret = file.fd;
+		file.fd = -1;
+	}
+	staged_file__close(&file);
+	return ret;
+}
+
 static int fill(struct symbol_image *image, Elf *elf, int from)
 {
 	int err;
 
-	image->fd = image->on_disk ? binary_cache__open_scratch(image->size) :
+	image->fd = image->on_disk ? open_scratch(image->size) :
 				     memfd_create("symbols", MFD_CLOEXEC);
 	/* Give it the binary's size, since libelf checks the sections' offsets against that. */
 	if (image->fd < 0 || ftruncate(image->fd, (off_t)image->version.size))

@@ -151,23 +151,19 @@ static void take_over(struct file_section *section, void *copy, size_t size)
  * The header has no place for a comment, and stock perf shows no feature that it does not know.
  * So @line becomes a last argument of the command line, which prints as a line of its own.
  */
-static int add_header_line(struct file_section *cmdline, struct strbuf *copy, const char *line)
+static int add_header_line(struct strbuf *cmdline, const char *line)
 {
-	u32 nr_args, size = PERF_ALIGN(strlen("\n# ") + strlen(line) + 1, sizeof(u64));
-	int err = 0;
+	u32 size = PERF_ALIGN(strlen("\n# ") + strlen(line) + 1, sizeof(u64));
+	size_t end = cmdline->len + sizeof(size) + size;
+	int err;
 
-	if (cmdline->size < sizeof(nr_args) || !*line)
+	if (cmdline->len < sizeof(u32) || !*line)
 		return 0;
-	if (strbuf_add(copy, cmdline->data, cmdline->size) ||
-	    strbuf_add(copy, &size, sizeof(size)) || strbuf_addf(copy, "\n# %s", line))
-		return -ENOMEM;
-	while (!err && copy->len < cmdline->size + sizeof(size) + size)
-		err = strbuf_addch(copy, '\0');
-
-	memcpy(&nr_args, copy->buf, sizeof(nr_args));
-	nr_args++;
-	memcpy(copy->buf, &nr_args, sizeof(nr_args));
-	*cmdline = (struct file_section){ copy->buf, copy->len };
+	/* The section starts with the number of arguments. */
+	++*(u32 *)cmdline->buf;
+	err = strbuf_add(cmdline, &size, sizeof(size)) ?: strbuf_addf(cmdline, "\n# %s", line);
+	while (!err && cmdline->len < end)
+		err = strbuf_addch(cmdline, '\0');
 	return err;
 }
 
@@ -177,7 +173,7 @@ int datafile__finish(struct datafile *out, const struct datafile_summary *summar
 	struct file_section features[HEADER_LAST_FEATURE];
 	struct compressed_feature compressed = {};
 	struct clock_data_feature clock = {};
-	struct strbuf with_cache = STRBUF_INIT, cmdline = STRBUF_INIT;
+	struct strbuf cmdline = STRBUF_INIT;
 	u64 sample_times[2];
 	int err;
 
@@ -201,12 +197,14 @@ int datafile__finish(struct datafile *out, const struct datafile_summary *summar
 	compressed.ratio = (out->unpacked_size + header.data.size / 2) / header.data.size;
 	compressed.max_unpacked = MAX_RECORD + 1;
 
-	err = add_header_line(&features[HEADER_CMDLINE], &with_cache, summary->cache_line);
-	err = err ?: add_header_line(&features[HEADER_CMDLINE], &cmdline, summary->line);
+	err = strbuf_add(&cmdline, features[HEADER_CMDLINE].data ?: "",
+			 features[HEADER_CMDLINE].size);
+	err = err ?: add_header_line(&cmdline, summary->cache_line);
+	err = err ?: add_header_line(&cmdline, summary->line);
+	features[HEADER_CMDLINE] = (struct file_section){ cmdline.buf, cmdline.len };
 	err = err ?: write_features(out, &header, features);
 	if (!err && pwrite(out->file.fd, &header, sizeof(header), 0) != sizeof(header))
 		err = -errno;
-	strbuf_release(&with_cache);
 	strbuf_release(&cmdline);
 	return err;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/zalloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -122,8 +123,7 @@ void dumper__forget(struct dump_request *request)
 	if (!request->ids)
 		return;
 	list_del(&request->node);
-	free(request->ids);
-	request->ids = NULL;
+	zfree(&request->ids);
 }
 
 static void notify(struct dumper *dumper, u64 id, const char *path, const char *error,

@@ -11,12 +11,13 @@
 #include "snapshot/history/kernel-names.h"
 #include "util/event.h"
 #include "util/sample.h"
+#include "util/strbuf.h"
 #include "util/synthetic-events.h"
 
 /* A process's map notes so far, in order. */
 struct map_log {
-	const struct map_note	**notes;
-	size_t			nr, room;
+	/* Of pointers to struct map_note. */
+	struct strbuf		notes;
 	/* Differs for each process that has had the id. */
 	unsigned long		life;
 	/*
@@ -87,7 +88,7 @@ static void forget_all(struct replay *replay)
 	hashmap__for_each_entry((&replay->threads), entry, bucket) {
 		struct replay_thread *thread = entry->pvalue;
 
-		free(thread->log.notes);
+		strbuf_release(&thread->log.notes);
 		hashmap__clear(&thread->maps.settled);
 	}
 	idmap__free(&replay->threads);
@@ -150,7 +151,7 @@ static void fill_mmap2(struct perf_record_mmap2 *record, const struct task_note 
 static int send_map(struct replay *replay, const struct task_note *task,
 		    struct map_log *log, struct sent_maps *sent, u64 time)
 {
-	const struct map_note *note = log->notes[sent->nr++];
+	const struct map_note *note = ((const struct map_note **)log->notes.buf)[sent->nr++];
 	struct perf_record_mmap2 *record = &replay->event->mmap2;
 	long settled = false;
 	bool again = hashmap__find(&sent->settled, note->map.id, &settled);
@@ -176,44 +177,26 @@ static int send_maps(struct replay *replay, const struct task_note *task,
 		sent->nr = 0;
 		hashmap__clear(&sent->settled);
 	}
-	while (sent->nr < log->nr && !err)
+	while (sent->nr < log->notes.len / sizeof(void *) && !err)
 		err = send_map(replay, task, log, sent, time);
 	return err;
 }
 
-static int log_map(struct replay *replay, const struct map_note *note)
-{
-	struct replay_thread *leader = findnew_thread(replay, note->pid);
-	struct map_log *log = leader ? &leader->log : NULL;
-
-	if (!log)
-		return -ENOMEM;
-	if (log->nr == log->room) {
-		const struct map_note **notes = reallocarray(log->notes, 2 * log->room + 4,
-							     sizeof(void *));
-
-		if (!notes)
-			return -ENOMEM;
-		log->notes = notes;
-		log->room = 2 * log->room + 4;
-	}
-	log->notes[log->nr++] = note;
-	return 0;
-}
-
 static int read_note(struct replay *replay, const struct view *view, const union perf_event *event)
 {
-	const struct task_note *note = (const void *)event;
+	const struct task_note *task = (const void *)event;
+	const struct map_note *map = (const void *)event;
+	bool is_map = event->header.type == RECORD_MAP_NOTE;
 	struct replay_thread *thread;
 
-	if (event->header.type == RECORD_MAP_NOTE)
-		return view__needs(view, (const void *)event) ?
-		       log_map(replay, (const void *)event) : 0;
-
-	thread = findnew_thread(replay, note->tid);
+	if (is_map && !view__needs(view, map))
+		return 0;
+	thread = findnew_thread(replay, is_map ? map->pid : task->tid);
 	if (!thread)
 		return -ENOMEM;
-	thread->note = note;
+	if (is_map)
+		return strbuf_add(&thread->log.notes, &map, sizeof(void *));
+	thread->note = task;
 	return 0;
 }
 
@@ -248,7 +231,7 @@ static int follow_task(struct replay *replay, const union perf_event *event, boo
 		return -ENOMEM;
 	thread->note = NULL;
 	if (type == PERF_RECORD_FORK) {
-		thread->log.nr = 0;
+		thread->log.notes.len = 0;
 		thread->log.life = ++replay->last_life;
 	}
 	if (!in_file)
