@@ -4,14 +4,12 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdlib.h>
-#include <string.h>
 #include "snapshot/commands.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/record.h"
 
-static void serve_take(struct commands *commands, struct client *client,
-		       struct request *request)
+static void serve_take(struct commands *commands, struct client *client, struct request *request)
 {
 	bool unanswered = request->verb == REQUEST__NOTIFY;
 	struct take take = {
@@ -61,8 +59,7 @@ static bool dump(struct dumper *dumper, const struct id_list *list,
 }
 
 /* Drops all of the snapshots, or none and sets @error. */
-static void drop(struct dumper *dumper, const struct id_list *list,
-		 struct error_text *error)
+static void drop(struct dumper *dumper, const struct id_list *list, struct error_text *error)
 {
 	struct snapshot_queue *queue = dumper->queue;
 
@@ -118,8 +115,7 @@ static void client_dump_delete(void *job)
 }
 
 /* True if the answer comes later. */
-static bool serve_dump(struct commands *commands, struct client *client,
-		       struct request *request)
+static bool serve_dump(struct commands *commands, struct client *client, struct request *request)
 {
 	struct client_dump *job = malloc(sizeof(*job));
 
@@ -297,10 +293,6 @@ int commands__init(struct commands *commands, struct takes *takes, struct dumper
 
 	commands->takes = takes;
 	commands->dumper = dumper;
-	commands->listing.takes = takes;
-	commands->listing.dumper = dumper;
-	commands->listing.control = &commands->control;
-	commands->listing.server = &commands->server;
 
 	/* From here on, perf record and the evlist's poll array know of no control fd. */
 	evlist__finalize_ctlfd(host->evlist);

@@ -11,7 +11,7 @@
 struct commands {
 	struct takes		*takes;
 	struct dumper		*dumper;
-	/* The caller sets @opts, @targets and @guard, and commands__init() the rest. */
+	/* The caller fills it in. */
 	struct listing		listing;
 	struct server		server;
 	struct control_channel	control;

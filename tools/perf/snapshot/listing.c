@@ -6,7 +6,6 @@
 #include <unistd.h>
 #include "common/json.h"
 #include "common/log.h"
-#include "common/text.h"
 #include "common/units.h"
 #include "snapshot/ipc/exit.h"
 #include "snapshot/listing.h"
@@ -130,38 +129,41 @@ void listing__list(const struct listing *listing, struct client *client, bool js
 	}
 }
 
-static void visit_losses(const struct listing *listing,
-			 void (*fn)(void *ctx, const char *key, const char *title, u64 count),
-			 void *ctx)
+/* Without a @report, it logs the loss, if there was any. */
+static void put_loss(struct report *report, const char *key, const char *title, u64 count)
+{
+	if (report)
+		put_number(report, key, title, count, NULL);
+	else if (count)
+		log__info("%s: %" PRIu64, title, count);
+}
+
+static void put_losses(const struct listing *listing, struct report *to)
 {
 	const struct recording *recording = listing->takes->recording;
 	const struct snapshot_queue *queue = &recording->store.queue;
 	const struct store_losses *lost = &recording->store.lost;
 
-	fn(ctx, "lost_ring", "records lost to full rings", lost->in_rings);
-	fn(ctx, "gaps", "times a CPU or cgroup dropped out", recording->coverage.nr_gaps);
-	fn(ctx, "lost_hardware", "samples lost by the hardware", lost->in_hardware);
-	fn(ctx, "throttles", "throttlings by the kernel", lost->throttles);
-	fn(ctx, "lost_memory", "records lost at the memory cap", lost->at_cap);
-	fn(ctx, "lost_history", "bytes cut from the window", recording->store.history.cut_bytes);
-	fn(ctx, "lost_tasks", "task updates lost at the cap", lost->task_updates);
-	fn(ctx, "lost_binaries", "binaries not saved", listing->dumper->nr_unsaved);
-	fn(ctx, "lost_replies", "control replies not delivered", listing->control->nr_dropped);
-	fn(ctx, "lost_messages", "messages not printed", log__nr_lost());
-	fn(ctx, "suppressed", "triggers suppressed",
-	   triggers__nr_suppressed(&listing->takes->triggers));
-	fn(ctx, "too_soon", "takes by the group, too soon", listing->takes->nr_group_too_soon);
-	fn(ctx, "cut_short", "aftermaths cut short", queue->nr_cut_short);
-	fn(ctx, "refused", "takes refused", queue->nr_refused);
-	fn(ctx, "pushed_out", "snapshots pushed out", queue->nr_pushed_out);
-	fn(ctx, "dropped", "snapshots dropped on request", queue->nr_dropped);
-	fn(ctx, "rotated", "files rotated away", listing->dumper->nr_rotated);
-	fn(ctx, "write_errors", "failed writes", listing->dumper->nr_errors);
-}
-
-static void put_loss(void *report, const char *key, const char *title, u64 count)
-{
-	put_number(report, key, title, count, NULL);
+	put_loss(to, "lost_ring", "records lost to full rings", lost->in_rings);
+	put_loss(to, "gaps", "times a CPU or cgroup dropped out", recording->coverage.nr_gaps);
+	put_loss(to, "lost_hardware", "samples lost by the hardware", lost->in_hardware);
+	put_loss(to, "throttles", "throttlings by the kernel", lost->throttles);
+	put_loss(to, "lost_memory", "records lost at the memory cap", lost->at_cap);
+	put_loss(to, "lost_history", "bytes cut from the window",
+		 recording->store.history.cut_bytes);
+	put_loss(to, "lost_tasks", "task updates lost at the cap", lost->task_updates);
+	put_loss(to, "lost_binaries", "binaries not saved", listing->dumper->nr_unsaved);
+	put_loss(to, "lost_replies", "control replies not delivered", listing->control->nr_dropped);
+	put_loss(to, "lost_messages", "messages not printed", log__nr_lost());
+	put_loss(to, "suppressed", "triggers suppressed",
+		 triggers__nr_suppressed(&listing->takes->triggers));
+	put_loss(to, "too_soon", "takes by the group, too soon", listing->takes->nr_group_too_soon);
+	put_loss(to, "cut_short", "aftermaths cut short", queue->nr_cut_short);
+	put_loss(to, "refused", "takes refused", queue->nr_refused);
+	put_loss(to, "pushed_out", "snapshots pushed out", queue->nr_pushed_out);
+	put_loss(to, "dropped", "snapshots dropped on request", queue->nr_dropped);
+	put_loss(to, "rotated", "files rotated away", listing->dumper->nr_rotated);
+	put_loss(to, "write_errors", "failed writes", listing->dumper->nr_errors);
 }
 
 void listing__status(const struct listing *listing, struct client *client, bool json)
@@ -217,7 +219,7 @@ void listing__status(const struct listing *listing, struct client *client, bool 
 		   listing->guard->running ? NULL : "none: no right to real-time priority");
 	put_number(&report, "denied", "other users turned away", listing->server->nr_denied, NULL);
 
-	visit_losses(listing, put_loss, &report);
+	put_losses(listing, &report);
 	put_seconds(&report, "gap_time", "time with a CPU or cgroup out",
 		    recording->coverage.gap_time);
 	put_text(&report, "unrecorded", *recording->coverage.unrecorded ? "not recording" : NULL,
@@ -227,23 +229,15 @@ void listing__status(const struct listing *listing, struct client *client, bool 
 	finish(&report);
 }
 
-static void tell_loss(void *ctx __maybe_unused, const char *key __maybe_unused, const char *title,
-		      u64 count)
-{
-	if (count)
-		log__info("%s: %" PRIu64, title, count);
-}
-
 void listing__summarize(const struct listing *listing)
 {
 	const struct snapshot_queue *queue = listing->dumper->queue;
 
-	visit_losses(listing, tell_loss, NULL);
+	put_losses(listing, NULL);
 	if (recording__target_has_ended(listing->takes->recording))
 		log__error(SNAPSHOT_TARGET_ENDED);
 	if (queue->length)
-		log__error("snapshots lost, as they could not be written: %u",
-			   queue->length);
+		log__error("snapshots lost, as they could not be written: %u", queue->length);
 	log__info("Took %" PRIu64 " and wrote %" PRIu64 " snapshots", queue->nr_taken,
 		  listing->dumper->nr_written);
 }

@@ -146,33 +146,20 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 	return 0;
 }
 
-/* The --snapshot-on-event that --filter or --exclude-perf is for. NULL if an -e came later. */
-static struct event_opt *last_event(struct snapshot_opts *opts)
-{
-	if (!opts->triggers.nr_events ||
-	    (opts->recorded && opts->recorded->core.nr_entries != opts->nr_recorded))
-		return NULL;
-	return &opts->triggers.events[opts->triggers.nr_events - 1];
-}
-
+/* --filter and --exclude-perf are for the event before them, of -e or of --snapshot-on-event. */
 static int parse_any_filter(const struct option *opt, const char *str, int unset)
 {
 	struct snapshot_opts *opts = opt->value;
-	struct event_opt *event = last_event(opts);
-	struct option for_evlist = { .value = event ? &event->evlist : &opts->recorded };
+	struct option for_evlist = { .value = &opts->recorded };
+	bool is_exclusion = opt->flags & PARSE_OPT_NOARG;
 
-	return parse_filter(&for_evlist, str, unset);
-}
+	if (opts->triggers.nr_events && opts->recorded->core.nr_entries == opts->nr_recorded) {
+		struct event_opt *event = &opts->triggers.events[opts->triggers.nr_events - 1];
 
-static int parse_any_exclude_perf(const struct option *opt, const char *str, int unset)
-{
-	struct snapshot_opts *opts = opt->value;
-	struct event_opt *event = last_event(opts);
-	struct option for_evlist = { .value = event ? &event->evlist : &opts->recorded };
-
-	if (event)
-		event->exclude_perf = true;
-	return exclude_perf(&for_evlist, str, unset);
+		for_evlist.value = &event->evlist;
+		event->exclude_perf |= is_exclusion;
+	}
+	return (is_exclusion ? exclude_perf : parse_filter)(&for_evlist, str, unset);
 }
 
 int snapshot_opts__parse_after(const struct option *opt, const char *str, int unset)
@@ -234,7 +221,6 @@ void snapshot_opts__init(struct snapshot_opts *opts, struct evlist *recorded,
 		if (opt->callback != parse_filter && opt->callback != exclude_perf)
 			continue;
 		opt->value = opts;
-		opt->callback = opt->callback == parse_filter ? parse_any_filter :
-								parse_any_exclude_perf;
+		opt->callback = parse_any_filter;
 	}
 }

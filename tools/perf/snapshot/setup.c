@@ -118,6 +118,8 @@ static int start_inputs(struct snapshot_recorder *recorder)
 
 	recorder->commands.listing = (struct listing){
 		.opts = recorder->opts, .targets = &recorder->targets, .guard = &recorder->guard,
+		.takes = &recorder->takes, .dumper = &recorder->dumper,
+		.control = &recorder->commands.control, .server = &recorder->commands.server,
 	};
 	err = err ?: commands__init(&recorder->commands, &recorder->takes, &recorder->dumper,
 				    &recorder->host, loop);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <linux/compiler.h>
 #include <signal.h>
+#include <stddef.h>
 #include <sys/eventfd.h>
 #include <sys/wait.h>
-#include <unistd.h>
 #include "snapshot/signals.h"
 
 static int wake_fd = -1;

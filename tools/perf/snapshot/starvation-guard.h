@@ -12,7 +12,6 @@
 #include <linux/types.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <sys/types.h>
 
 struct starvation_guard {

@@ -6,8 +6,6 @@
 #ifndef __PERF_SNAPSHOT_BINARIES_BINARY_HOLDER_H
 #define __PERF_SNAPSHOT_BINARIES_BINARY_HOLDER_H
 
-#include <linux/list.h>
-#include <stdbool.h>
 #include <time.h>
 #include "snapshot/history/files.h"
 

@@ -7,9 +7,6 @@
 #ifndef __PERF_SNAPSHOT_BINARY_H
 #define __PERF_SNAPSHOT_BINARY_H
 
-#include <linux/list.h>
-#include <linux/types.h>
-#include <stdbool.h>
 #include <time.h>
 #include "snapshot/binaries/workers.h"
 #include "snapshot/history/files.h"
@@ -51,7 +48,7 @@ struct binary_facts {
 	struct build_id		build_id;
 	struct file_version	version;
 	/* Its symbols, if there was room for them. */
-	struct symbol_image		*image;
+	struct symbol_image	*image;
 
 	/* When it last changed. Its time stamps may be early by @margin. */
 	u64			changed, margin;

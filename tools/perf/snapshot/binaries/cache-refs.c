@@ -51,8 +51,7 @@ static int add(struct cache_refs *refs, const char *dir)
 	if (rotates && access(dir, F_OK) && mkdir_p(path, CACHE_MODE) && errno != EEXIST)
 		return -errno;
 
-	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir,
-		  rotates ? refs->holder : FOR_GOOD);
+	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir, rotates ? refs->holder : FOR_GOOD);
 	fd = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
 	if (fd < 0)
 		return errno == ENOENT ? 0 : -errno;

@@ -36,7 +36,7 @@
 /* What to copy from: @reader if it is set, else @image if that is, else @fd. */
 struct source {
 	struct binary_reader		*reader;
-	const struct symbol_image		*image;
+	const struct symbol_image	*image;
 	int				fd;
 	/* If set, the copy counts only if @fd still matches it afterwards. */
 	const struct file_version	*version;

@@ -11,7 +11,6 @@
 #define __PERF_SNAPSHOT_CACHE_H
 
 #include <linux/types.h>
-#include <stdbool.h>
 
 struct binary_facts;
 struct binary_reader;

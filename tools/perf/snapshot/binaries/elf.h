@@ -11,7 +11,6 @@
 
 #include <libelf.h>
 #include <linux/types.h>
-#include <stdbool.h>
 
 struct build_id;
 

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <linux/fs.h>
-#include <linux/kernel.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/kernel.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <sys/prctl.h>

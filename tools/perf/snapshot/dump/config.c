@@ -75,8 +75,7 @@ static void anchor_build_id_cache(void)
 	set_buildid_dir(path);
 }
 
-int dump_config__init(struct dump_config *config, const char *output, int max_files,
-		      bool has_group)
+int dump_config__init(struct dump_config *config, const char *output, int max_files, bool has_group)
 {
 	int err;
 

@@ -7,7 +7,6 @@
 #define __PERF_SNAPSHOT_DUMP_DATAFILE_H
 
 #include <limits.h>
-#include <linux/types.h>
 #include "common/staged-file.h"
 #include "snapshot/dump/template.h"
 #include "util/compress.h"

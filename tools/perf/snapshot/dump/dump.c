@@ -3,11 +3,9 @@
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 #include "common/units.h"
 #include "snapshot/binaries/cache-hint.h"
 #include "snapshot/dump/datafile.h"
@@ -21,7 +19,7 @@
 
 struct dump {
 	const struct snapshot	*snap;
-	const struct dump_config	*config;
+	const struct dump_config *config;
 	struct dump_result	*result;
 	struct dump_symbols	symbols;
 	struct rotation		rotation;

@@ -9,7 +9,6 @@
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <unistd.h>
-#include "common/clock.h"
 #include "common/log.h"
 #include "common/spawn.h"
 #include "common/staged-file.h"

@@ -39,7 +39,7 @@ struct dumper {
 	struct snapshot		*snap;
 	/* It was started only because the CPUs were quiet, so it pauses when they are not. */
 	bool			can_wait;
-	struct dump_pause		pause;
+	struct dump_pause	pause;
 	u64			started;
 	pid_t			tid;
 	struct dump_result	result;

@@ -8,7 +8,6 @@
 #define __PERF_SNAPSHOT_DUMP_REPLAY_H
 
 #include <linux/types.h>
-#include <stdbool.h>
 
 struct map_note;
 struct perf_record_mmap2;

@@ -3,7 +3,6 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/time64.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include "common/hash.h"

@@ -17,7 +17,7 @@ struct unsaved {
 };
 
 struct dump_symbols {
-	const struct dump_config	*config;
+	const struct dump_config *config;
 	struct cache_refs	*refs;
 	/*
 	 * Both hold struct used_binary: by its struct binary, and once for each path and

@@ -4,7 +4,6 @@
 #define __PERF_SNAPSHOT_HISTORY_BUDGET_H
 
 #include <linux/types.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 struct budget {

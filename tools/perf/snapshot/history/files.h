@@ -8,7 +8,6 @@
 
 #include <linux/list.h>
 #include <linux/types.h>
-#include <stdbool.h>
 #include "util/hashmap.h"
 
 struct binary;

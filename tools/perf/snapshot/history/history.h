@@ -10,9 +10,6 @@
 #define __PERF_SNAPSHOT_HISTORY_HISTORY_H
 
 #include <linux/compiler.h>
-#include <linux/list.h>
-#include <linux/types.h>
-#include <stdbool.h>
 #include "snapshot/history/layout.h"
 #include "snapshot/history/mappings.h"
 #include "snapshot/history/tasks.h"
@@ -84,10 +81,10 @@ struct chunk {
 	size_t			used;
 	u64			last_time;
 	/* The totals of all records before this chunk. */
-	struct record_counts		before;
+	struct record_counts	before;
 	struct map_note		*last_note;
 	/* The kernel's names as they were before its first record. */
-	struct kernel_names		*names;
+	struct kernel_names	*names;
 	char			data[] __aligned(8);
 };
 
@@ -102,7 +99,7 @@ struct view {
 	size_t			last_used;
 	u64			start, end;
 	/* The totals of all records up to its end. */
-	struct record_counts		after;
+	struct record_counts	after;
 	/* Records lost after its last one. */
 	u64			lost_at_end;
 	/* New records still join it, so only the main thread may read it. */
@@ -112,7 +109,7 @@ struct view {
 struct history {
 	struct record_layout	layout;
 	struct mapped_files	*files;
-	struct kernel_names		*names;
+	struct kernel_names	*names;
 	u64			window;
 
 	/* Oldest first: those that only views hold, then the window's from @oldest on. */
@@ -124,7 +121,7 @@ struct history {
 	/* The newest chunk's number, and how many chunks only views hold. */
 	u64			last_seq, nr_expired;
 	struct list_head	views;
-	struct record_counts		total;
+	struct record_counts	total;
 	/* Lost records for which there has been no room to append a LOST record. */
 	u64			unreported;
 

@@ -10,7 +10,6 @@
 
 #include <linux/compiler.h>
 #include <linux/types.h>
-#include <stddef.h>
 
 struct budget;
 union perf_event;

@@ -85,15 +85,6 @@ static bool starts_lower(struct rb_node *a, const struct rb_node *b)
 	       rb_entry(b, struct span, node)->map.start;
 }
 
-static void make_evictable(struct address_space *space, struct mapped_files *files,
-			   struct span *span)
-{
-	list_add_tail(&span->lru, &space->evictable);
-	files->nr_evictable++;
-	if (!space->nr_evictable++)
-		list_add_tail(&space->crowded, &files->crowded);
-}
-
 /* Stops counting it as pinned or evictable. A forgotten span is neither. */
 static void unrank(struct address_space *space, struct mapped_files *files, struct span *span)
 {
@@ -132,10 +123,14 @@ static void link_span(struct address_space *space, struct mapped_files *files, s
 	space->nr_spans++;
 	if (mapping__is_forgotten(&span->map))
 		return;
-	if (is_evictable)
-		make_evictable(space, files, span);
-	else
+	if (!is_evictable) {
 		space->nr_pinned++;
+		return;
+	}
+	list_add_tail(&span->lru, &space->evictable);
+	files->nr_evictable++;
+	if (!space->nr_evictable++)
+		list_add_tail(&space->crowded, &files->crowded);
 }
 
 static void remove_span(struct address_space *space, struct mapped_files *files, struct span *span)

@@ -14,7 +14,6 @@
 #include <linux/list.h>
 #include <linux/rbtree.h>
 #include <linux/types.h>
-#include <stdbool.h>
 
 struct binary;
 struct map_note;

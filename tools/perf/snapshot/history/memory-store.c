@@ -259,7 +259,7 @@ static void keep_sample(struct memory_store *store, const union perf_event *even
 		keep(store, event, from->time);
 }
 
-int memory_store__describe(struct memory_store *store, const union perf_event *event, u64 time)
+void memory_store__describe(struct memory_store *store, const union perf_event *event, u64 time)
 {
 	bool is_map = event->header.type == PERF_RECORD_MMAP2;
 	int err;
@@ -272,7 +272,6 @@ int memory_store__describe(struct memory_store *store, const union perf_event *e
 		err = task_table__apply(&store->tasks, event, time);
 	if (err)
 		store->lost.task_updates++;
-	return err;
 }
 
 void memory_store__lost_so_far(struct memory_store *store, u64 total, int cpu, u64 time)

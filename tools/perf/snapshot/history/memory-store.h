@@ -59,9 +59,9 @@ void memory_store__age(struct memory_store *store, u64 now);
 void memory_store__add(void *store, const union perf_event *event);
 /*
  * Learns from a record that says what a task, a kernel address or a cgroup is, without adding
- * it to history. Returns 0, or -ENOMEM at the cap.
+ * it to history. A failure counts as a loss.
  */
-int memory_store__describe(struct memory_store *store, const union perf_event *event, u64 time);
+void memory_store__describe(struct memory_store *store, const union perf_event *event, u64 time);
 /*
  * Takes the @total of the events' own counts of lost records. The kernel writes a LOST record
  * only with the next record that fits, which is too late for a take that follows a stall.

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/kernel.h>
 #include <string.h>
 #include <sys/mman.h>
 #include "snapshot/history/files.h"
@@ -10,7 +9,7 @@
 #define MAX_COMPANIONS	(2 * MAX_SEGMENTS + 1)
 
 struct search {
-	struct needed_maps		*needed;
+	struct needed_maps	*needed;
 	struct address_space	*space;
 	u64			chunk, time;
 	/* The span or gap of the last address, so that its neighbours need no search. */

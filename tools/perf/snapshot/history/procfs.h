@@ -7,7 +7,6 @@
 #define __PERF_SNAPSHOT_HISTORY_PROCFS_H
 
 #include <linux/types.h>
-#include <stdbool.h>
 #include "util/hashmap.h"
 
 struct memory_store;

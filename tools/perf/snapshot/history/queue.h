@@ -9,9 +9,6 @@
 #ifndef __PERF_SNAPSHOT_HISTORY_QUEUE_H
 #define __PERF_SNAPSHOT_HISTORY_QUEUE_H
 
-#include <linux/list.h>
-#include <linux/types.h>
-#include <stdbool.h>
 #include "common/clock.h"
 #include "common/label.h"
 #include "snapshot/history/history.h"

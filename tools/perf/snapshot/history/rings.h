@@ -3,8 +3,6 @@
 #ifndef __PERF_SNAPSHOT_HISTORY_RINGS_H
 #define __PERF_SNAPSHOT_HISTORY_RINGS_H
 
-#include <linux/types.h>
-#include <stdbool.h>
 #include "common/heap.h"
 #include "common/ring.h"
 #include "snapshot/history/layout.h"

@@ -63,17 +63,6 @@ struct task *task_table__find(struct task_table *table, u32 tid)
 	return idmap__find(&table->by_tid, tid);
 }
 
-static struct process *process__new(struct budget *budget, u32 pid)
-{
-	struct process *process = budget__zalloc(budget, sizeof(*process));
-
-	if (process) {
-		process->pid = pid;
-		INIT_LIST_HEAD(&process->threads);
-	}
-	return process;
-}
-
 static void make_room_for_thread(struct task_table *table, struct process *process)
 {
 	u64 used = process->refs * (u64)(sizeof(struct task) + BUDGET_OVERHEAD);
@@ -88,9 +77,13 @@ static struct task *add_task(struct task_table *table, u32 pid, u32 tid, struct 
 	struct budget *budget = table->files->budget;
 	struct task *task, *old;
 
-	process = process ?: process__new(budget, pid);
-	if (!process)
-		return NULL;
+	if (!process) {
+		process = budget__zalloc(budget, sizeof(*process));
+		if (!process)
+			return NULL;
+		process->pid = pid;
+		INIT_LIST_HEAD(&process->threads);
+	}
 	process->refs++;
 
 	old = task_table__find(table, tid);

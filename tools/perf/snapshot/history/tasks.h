@@ -11,7 +11,6 @@
 
 #include <linux/list.h>
 #include <linux/types.h>
-#include <stdbool.h>
 #include "util/hashmap.h"
 
 struct address_space;

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

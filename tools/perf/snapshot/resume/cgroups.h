@@ -6,7 +6,6 @@
 #ifndef __PERF_SNAPSHOT_CGROUPS_H
 #define __PERF_SNAPSHOT_CGROUPS_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 #include "common/loop.h"
 

@@ -9,7 +9,6 @@
 #ifndef __PERF_SNAPSHOT_CPUS_H
 #define __PERF_SNAPSHOT_CPUS_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 #include "common/loop.h"
 

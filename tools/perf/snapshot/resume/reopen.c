@@ -5,7 +5,6 @@
 #include <internal/xyarray.h>
 #include <linux/kernel.h>
 #include <perf/cpumap.h>
-#include <perf/evsel.h>
 #include <perf/threadmap.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -66,12 +65,12 @@ static u64 event__id(int fd)
 	return id;
 }
 
-/* The count of lost records comes last. */
-static u64 slot__nr_lost(const struct event_slot *slot)
+/* Linux 6.0 and later count the records that did not fit into a ring. That count comes last. */
+static u64 event__nr_lost(const struct evsel *evsel, int fd)
 {
 	u64 values[8];
-	ssize_t size = slot->evsel->core.attr.read_format & PERF_FORMAT_LOST ?
-		       read(slot->watch.fd, values, sizeof(values)) : 0;
+	ssize_t size = evsel->core.attr.read_format & PERF_FORMAT_LOST ?
+		       read(fd, values, sizeof(values)) : 0;
 
 	return size > 0 ? values[size / sizeof(u64) - 1] : 0;
 }
@@ -191,7 +190,7 @@ static int slot__replace(struct event_slot *slot, int fd)
 
 	if (!err) {
 		ioctl(old, PERF_EVENT_IOC_DISABLE, 0);
-		slot->events->reopener->nr_lost += slot__nr_lost(slot);
+		slot->events->reopener->nr_lost += event__nr_lost(slot->evsel, slot->watch.fd);
 		dup3(fd, old, O_CLOEXEC);
 	}
 	close(fd);
@@ -392,34 +391,22 @@ struct perf_mmap *reopener__late_ring(const struct reopener *reopener, int cpu)
 	return late && late->late_ring.base ? &late->late_ring : NULL;
 }
 
-/* Linux 6.0 and later count the records that did not fit into a ring. */
-static u64 evlist__nr_lost(struct evlist *evlist)
-{
-	struct perf_counts_values count;
-	struct evsel *evsel;
-	u64 total = 0;
-
-	evlist__for_each_entry(evlist, evsel) {
-		int nr_cpus = (int)xyarray__max_x(evsel->core.fd);
-		int nr_threads = (int)xyarray__max_y(evsel->core.fd);
-
-		for (int i = 0; i < nr_cpus * nr_threads; i++) {
-			if (!perf_evsel__read(&evsel->core, i / nr_threads, i % nr_threads, &count))
-				total += count.lost;
-		}
-	}
-	return total;
-}
-
 u64 reopener__nr_lost(const struct reopener *reopener)
 {
-	u64 total = reopener->nr_lost + evlist__nr_lost(reopener->evlist);
+	u64 total = reopener->nr_lost;
+	struct evsel *evsel;
 
+	evlist__for_each_entry(reopener->evlist, evsel) {
+		const struct xyarray *fds = evsel->core.fd;
+
+		for (size_t i = 0; i < fds->entries; i++)
+			total += event__nr_lost(evsel, ((const int *)fds->contents)[i]);
+	}
 	for (int cpu = 0; cpu < reopener->nr_cpus; cpu++) {
 		if (!reopener__late_ring(reopener, cpu))
 			continue;
 		for_each_slot(reopener->cpus[cpu], slot)
-			total += slot__nr_lost(slot);
+			total += event__nr_lost(slot->evsel, slot->watch.fd);
 	}
 	return total;
 }

@@ -8,7 +8,6 @@
 
 #include <linux/time64.h>
 #include <linux/types.h>
-#include <stdbool.h>
 
 /* The CPUs are quiet once others have used less than this share of them for this long. */
 #define IDLE_PERCENT	30

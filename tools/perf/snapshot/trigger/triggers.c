@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include "common/clock.h"
 #include "common/log.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -13,7 +12,6 @@
 #include "snapshot/trigger/triggers.h"
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 #include "util/record.h"
 
 #define BY_PRESSURE	"pressure"

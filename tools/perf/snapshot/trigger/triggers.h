@@ -22,7 +22,7 @@ struct triggers {
 	/* The triggers are on only while these events are. */
 	struct evlist	*recorded;
 
-	struct snapshot_trigger	*all;
+	struct snapshot_trigger *all;
 	unsigned int	nr;
 	u64		min_interval;
 	bool		enabled;

@@ -5,7 +5,6 @@
 
 #include <linux/time64.h>
 #include <linux/types.h>
-#include <stdbool.h>
 
 #define VALUE_MAX_TIME (24ULL * 3600 * NSEC_PER_SEC)
 

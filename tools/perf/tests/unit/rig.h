@@ -21,7 +21,7 @@ struct rig_sample {
 /* A recorder without a kernel. Each record advances the time by a nanosecond. */
 struct rig {
 	struct binary_binder	binder;
-	struct memory_store		store;
+	struct memory_store	store;
 	u64			now;
 	int			nr_binaries;
 };
