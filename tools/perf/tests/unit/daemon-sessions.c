@@ -391,6 +391,15 @@ UNIT_TEST(daemon_outlasts_a_recorder_that_cannot_be_killed)
 	run_until(now);
 	CHECK(list_empty(&supervisor.sessions));
 	CHECK_EQ(nr_failed_stops(), 1);
+
+	/* The next daemon finds it as an orphan, and goes on looking for its end. */
+	recorder->pid += 1000 * NR_SESSIONS;
+	supervisor.stopping = false;
+	reload("-g");
+	run_until(now + 1000 * SECOND);
+	CHECK(due != NEVER && recorder->nr_starts == 1);
+	end_at(recorder, now + SECOND, SIGKILL);
+	expect_start_at(recorder, now + SECOND);
 }
 
 UNIT_TEST(daemon_replaces_orphans_and_recorders_without_a_folder)
