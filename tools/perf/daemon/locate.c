@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#define pr_fmt(fmt) DAEMON_FAILED fmt
+#define pr_fmt(fmt) (DAEMON_FAILED fmt)
 
 #include <linux/ctype.h>
 #include <linux/kernel.h>

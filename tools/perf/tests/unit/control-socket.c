@@ -48,12 +48,12 @@ static bool receive(struct socket_client *client)
 	return true;
 }
 
-static u64 timeout(const struct socket_client *client)
+static u64 timeout(const struct socket_client *client __maybe_unused)
 {
 	return TIMEOUT;
 }
 
-static void forget(struct socket_client *client)
+static void forget(struct socket_client *client __maybe_unused)
 {
 	nr_forgotten++;
 }

@@ -13,12 +13,12 @@ static struct supervisor supervisor = { .sessions = LIST_HEAD_INIT(supervisor.se
 static struct daemon_server server;
 /* A child answers once it can read a byte from this pipe. */
 static int go[2];
-static char base[] = "/tmp/perf-unit-XXXXXX";
 
 void daemon__answer(const struct supervisor *daemon, struct daemon_request *request, FILE *out)
 {
 	char byte;
 
+	CHECK(daemon == &supervisor);
 	close(go[1]);
 	if (read(go[0], &byte, 1) == 1)
 		fputs(request->ping.session, out);
@@ -26,14 +26,14 @@ void daemon__answer(const struct supervisor *daemon, struct daemon_request *requ
 
 static void open_server(void)
 {
-	supervisor.base = mkdtemp(base);
+	supervisor.base = mkdtemp(strdup("/tmp/perf-unit-XXXXXX"));
 	CHECK(supervisor.base && !pipe(go) && !loop__init(&loop));
 	CHECK(daemon_server__open(&server, &supervisor, &loop));
 }
 
 static void remove_base(void)
 {
-	CHECK(!unlink(server.addr.sun_path) && !rmdir(base));
+	CHECK(!unlink(server.addr.sun_path) && !rmdir(supervisor.base));
 }
 
 /* Serves until there is nothing to do. The clock stands at 0, so that no client times out. */

@@ -67,7 +67,7 @@ static void begin_to_stop(struct recorder *recorder)
 		recorder->ends_at = min(recorder->ends_at, now + recorder->stop_time);
 }
 
-int process__start(const char *perf, const char *folder, char **words)
+int process__start(const char *perf __maybe_unused, const char *folder, char **words)
 {
 	struct recorder *recorder = in_folder(folder);
 
