@@ -9,7 +9,8 @@
 #include "util/evlist.h"
 #include "util/record.h"
 
-static void serve_take(struct commands *commands, struct client *client, struct request *request)
+static void serve_take(struct commands *commands, struct ipc_client *client,
+		       struct request *request)
 {
 	bool unanswered = request->verb == REQUEST__NOTIFY;
 	struct take take = {
@@ -29,7 +30,7 @@ static void serve_take(struct commands *commands, struct client *client, struct 
 	}
 	id = takes__take(commands->takes, &take, request->error.s, sizeof(request->error.s));
 	if (id)
-		client__say(client, ANSWER__OUTPUT, "%" PRIu64, id);
+		ipc_client__say(client, ANSWER__OUTPUT, "%" PRIu64, id);
 }
 
 static bool all_queued(struct snapshot_queue *queue, const struct id_list *list,
@@ -88,23 +89,23 @@ static void drop(struct dumper *dumper, const struct id_list *list, struct error
 
 struct client_dump {
 	struct dump_request	request;
-	struct client		*client;
+	struct ipc_client	*client;
 };
 
 static void client_dump_result(struct dump_request *request, const char *path, const char *error,
 			       const char *warning)
 {
-	struct client *client = container_of(request, struct client_dump, request)->client;
+	struct ipc_client *client = container_of(request, struct client_dump, request)->client;
 
-	client__say(client, path ? ANSWER__OUTPUT : ANSWER__ERROR, "%s", path ?: error);
+	ipc_client__say(client, path ? ANSWER__OUTPUT : ANSWER__ERROR, "%s", path ?: error);
 	if (warning)
-		client__say(client, ANSWER__MESSAGE, "%s", warning);
+		ipc_client__say(client, ANSWER__MESSAGE, "%s", warning);
 	socket_client__send_soon(&client->socket);
 }
 
 static void client_dump_done(struct dump_request *request)
 {
-	client__end(container_of(request, struct client_dump, request)->client);
+	ipc_client__end(container_of(request, struct client_dump, request)->client);
 }
 
 /* The dump goes on if its client leaves. */
@@ -115,12 +116,13 @@ static void client_dump_delete(void *job)
 }
 
 /* True if the answer comes later. */
-static bool serve_dump(struct commands *commands, struct client *client, struct request *request)
+static bool serve_dump(struct commands *commands, struct ipc_client *client,
+		       struct request *request)
 {
 	struct client_dump *job = malloc(sizeof(*job));
 
 	if (!job) {
-		client__say(client, ANSWER__ERROR, "out of memory");
+		ipc_client__say(client, ANSWER__ERROR, "out of memory");
 		return false;
 	}
 	*job = (struct client_dump){
@@ -131,20 +133,20 @@ static bool serve_dump(struct commands *commands, struct client *client, struct 
 	if (dump(commands->dumper, &request->list, &job->request, &request->error))
 		return true;
 	if (!*request->error.s)
-		client__say(client, ANSWER__MESSAGE, "the queue is empty");
+		ipc_client__say(client, ANSWER__MESSAGE, "the queue is empty");
 	return false;
 }
 
-static void serve_summary(const struct dumper *dumper, struct client *client)
+static void serve_summary(const struct dumper *dumper, struct ipc_client *client)
 {
 	const struct snapshot_queue *queue = dumper->queue;
 
-	client__say(client, ANSWER__OUTPUT, QUEUE_SUMMARY_FORMAT, (u64)queue->length,
-		    (u64)queue->max_length, queue->nr_taken, dumper->nr_written, queue->nr_refused,
-		    dumper->nr_errors);
+	ipc_client__say(client, ANSWER__OUTPUT, QUEUE_SUMMARY_FORMAT, (u64)queue->length,
+			(u64)queue->max_length, queue->nr_taken, dumper->nr_written,
+			queue->nr_refused, dumper->nr_errors);
 }
 
-static void serve(struct server *server, struct client *client, struct request *request)
+static void serve(struct ipc_server *server, struct ipc_client *client, struct request *request)
 {
 	struct commands *commands = container_of(server, struct commands, server);
 	struct error_text *error = &request->error;
@@ -183,8 +185,8 @@ static void serve(struct server *server, struct client *client, struct request *
 	}
 
 	if (*error->s)
-		client__say(client, ANSWER__ERROR, "%s", error->s);
-	client__end(client);
+		ipc_client__say(client, ANSWER__ERROR, "%s", error->s);
+	ipc_client__end(client);
 }
 
 static struct commands *commands_of(struct control_channel *channel)
@@ -308,19 +310,19 @@ int commands__listen(struct commands *commands, struct loop *loop, unsigned int 
 {
 	const struct snapshot_opts *opts = commands->listing.opts;
 
-	return server__open(&commands->server, loop, max_clients,
-			    opts->group_set ? opts->group : SERVER_NO_GROUP, serve);
+	return ipc_server__open(&commands->server, loop, max_clients,
+				opts->group_set ? opts->group : IPC_NO_GROUP, serve);
 }
 
 void commands__tick(struct commands *commands, const char *progress)
 {
-	server__tick(&commands->server, progress);
+	ipc_server__tick(&commands->server, progress);
 	control__flush(&commands->control);
 }
 
 void commands__finish(struct commands *commands)
 {
-	server__close(&commands->server);
+	ipc_server__close(&commands->server);
 	control__flush(&commands->control);
 }
 
@@ -328,6 +330,6 @@ void commands__exit(struct commands *commands)
 {
 	if (!commands->takes)
 		return;
-	server__close(&commands->server);
+	ipc_server__close(&commands->server);
 	control__exit(&commands->control);
 }

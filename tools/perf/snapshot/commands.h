@@ -13,7 +13,7 @@ struct commands {
 	struct dumper		*dumper;
 	/* The caller fills it in. */
 	struct listing		listing;
-	struct server		server;
+	struct ipc_server	server;
 	struct control_channel	control;
 	/* Some event has been disabled over the control fd, so tasks may have gone unseen. */
 	bool			was_disabled;

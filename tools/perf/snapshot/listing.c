@@ -12,12 +12,12 @@
 
 /* One JSON object, or else a line for each value that has a title. */
 struct report {
-	struct client	*client;
-	bool		is_json;
-	struct json	json;
+	struct ipc_client	*client;
+	bool			is_json;
+	struct json		json;
 };
 
-static struct report begin_report(struct client *client, bool is_json)
+static struct report begin_report(struct ipc_client *client, bool is_json)
 {
 	struct report report = { .client = client, .is_json = is_json };
 
@@ -28,7 +28,7 @@ static struct report begin_report(struct client *client, bool is_json)
 static void put_line(struct report *report, const char *title, const char *text)
 {
 	if (title && !report->is_json)
-		client__say(report->client, ANSWER__OUTPUT, "%-34s %s", title, text);
+		ipc_client__say(report->client, ANSWER__OUTPUT, "%-34s %s", title, text);
 }
 
 /* @text has no control characters. */
@@ -64,7 +64,7 @@ static void finish(struct report *report)
 {
 	json__end_object(&report->json);
 	if (report->is_json)
-		client__say(report->client, ANSWER__OUTPUT, "%s", json__take(&report->json));
+		ipc_client__say(report->client, ANSWER__OUTPUT, "%s", json__take(&report->json));
 	json__exit(&report->json);
 }
 
@@ -77,7 +77,7 @@ static const char *state_of(const struct snapshot *snap, const struct dumper *du
 	return snap->wanted ? "waiting" : snap->failed ? "failed" : "queued";
 }
 
-static void list_one(struct client *client, const struct snapshot *snap,
+static void list_one(struct ipc_client *client, const struct snapshot *snap,
 		     const struct record_counts *counts, const char *state, bool json)
 {
 	const struct take *take = &snap->take;
@@ -89,13 +89,13 @@ static void list_one(struct client *client, const struct snapshot *snap,
 
 	if (!json) {
 		strftime(date, sizeof(date), "%Y-%m-%d %H:%M:%S", localtime_r(&seconds, &tm));
-		client__say(client, ANSWER__OUTPUT,
-			    "%4" PRIu64 "  %s  %-8s %6s %9" PRIu64 " %7" PRIu64
-			    " %7s  %-7s  %s%s%s%s",
-			    snap->id, date, take->trigger, units__duration(span).s, counts->samples,
-			    counts->lost, units__size(counts->bytes).s, state,
-			    *take->label ? take->label : "-",
-			    *take->cause ? " [" : "", take->cause, *take->cause ? "]" : "");
+		ipc_client__say(client, ANSWER__OUTPUT,
+				"%4" PRIu64 "  %s  %-8s %6s %9" PRIu64 " %7" PRIu64
+				" %7s  %-7s  %s%s%s%s",
+				snap->id, date, take->trigger, units__duration(span).s,
+				counts->samples, counts->lost, units__size(counts->bytes).s, state,
+				*take->label ? take->label : "-",
+				*take->cause ? " [" : "", take->cause, *take->cause ? "]" : "");
 		return;
 	}
 	report = begin_report(client, json);
@@ -112,15 +112,16 @@ static void list_one(struct client *client, const struct snapshot *snap,
 	finish(&report);
 }
 
-void listing__list(const struct listing *listing, struct client *client, bool json)
+void listing__list(const struct listing *listing, struct ipc_client *client, bool json)
 {
 	const struct recording *recording = listing->takes->recording;
 	struct snapshot *snap;
 
 	if (!json)
-		client__say(client, ANSWER__OUTPUT, "%4s  %-19s  %-8s %6s %9s %7s %7s  %-7s  %s",
-			    "ID", "TIME", "TRIGGER", "SPAN", "SAMPLES", "LOST", "SIZE", "STATE",
-			    "LABEL");
+		ipc_client__say(client, ANSWER__OUTPUT,
+				"%4s  %-19s  %-8s %6s %9s %7s %7s  %-7s  %s",
+				"ID", "TIME", "TRIGGER", "SPAN", "SAMPLES", "LOST", "SIZE", "STATE",
+				"LABEL");
 	snapshot_queue__for_each(&recording->store.queue, snap) {
 		struct record_counts counts = view__counts(&snap->view,
 							   &recording->store.history.layout);
@@ -166,7 +167,7 @@ static void put_losses(const struct listing *listing, struct report *to)
 	put_loss(to, "write_errors", "failed writes", listing->dumper->nr_errors);
 }
 
-void listing__status(const struct listing *listing, struct client *client, bool json)
+void listing__status(const struct listing *listing, struct ipc_client *client, bool json)
 {
 	const struct recording *recording = listing->takes->recording;
 	const struct triggers *triggers = &listing->takes->triggers;

@@ -21,11 +21,11 @@ struct listing {
 	const struct takes		*takes;
 	const struct dumper		*dumper;
 	const struct control_channel	*control;
-	const struct server		*server;
+	const struct ipc_server		*server;
 };
 
-void listing__list(const struct listing *listing, struct client *client, bool json);
-void listing__status(const struct listing *listing, struct client *client, bool json);
+void listing__list(const struct listing *listing, struct ipc_client *client, bool json);
+void listing__status(const struct listing *listing, struct ipc_client *client, bool json);
 /* Logs each kind of loss that has occurred, and how many snapshots were taken and written. */
 void listing__summarize(const struct listing *listing);
 

@@ -159,7 +159,7 @@ static int start_services(struct snapshot_recorder *recorder)
 
 	getrlimit(RLIMIT_NOFILE, &files);
 	left = (s64)min_t(u64, files.rlim_cur, INT_MAX) - highest_fd - 1;
-	clients = min_t(s64, left - MIN_SPARE_FDS, SERVER_MAX_CLIENTS);
+	clients = min_t(s64, left - MIN_SPARE_FDS, IPC_MAX_CLIENTS);
 	if (clients < 1) {
 		pr_err("--snapshot-queue would have too few descriptors left to write a snapshot; use 'ulimit -n %d' or more\n",
 		       highest_fd + 2 + MIN_SPARE_FDS);

@@ -21,12 +21,12 @@
 #define TIME_PER_OTHER		((u64)NSEC_PER_MSEC)
 #define OTHERS_BURST		256
 
-static struct server *server_of(const struct socket_client *socket)
+static struct ipc_server *server_of(const struct socket_client *socket)
 {
-	return container_of(socket->server, struct server, socket);
+	return container_of(socket->server, struct ipc_server, socket);
 }
 
-void client__say(struct client *client, enum answer_tag tag, const char *fmt, ...)
+void ipc_client__say(struct ipc_client *client, enum answer_tag tag, const char *fmt, ...)
 {
 	char text[PATH_MAX + 2048];
 	va_list args;
@@ -37,18 +37,18 @@ void client__say(struct client *client, enum answer_tag tag, const char *fmt, ..
 	strbuf_addf(&client->socket.out, "%c%s\n", tag, text);
 }
 
-void client__end(struct client *client)
+void ipc_client__end(struct ipc_client *client)
 {
 	strbuf_addf(&client->socket.out, "%c\n", ANSWER__END);
 	client->socket.state = SOCKET_CLIENT__ANSWERED;
 }
 
-static bool is_full_for_members(const struct server *server)
+static bool is_full_for_members(const struct ipc_server *server)
 {
 	return server->nr_members * MEMBERS_SHARE >= server->socket.max_clients;
 }
 
-static void limit_rate(struct server *server, u64 now)
+static void limit_rate(struct ipc_server *server, u64 now)
 {
 	u64 burst = (OTHERS_BURST - 1) * TIME_PER_OTHER;
 
@@ -59,14 +59,14 @@ static void limit_rate(struct server *server, u64 now)
 
 static const char *admit(struct socket_client *socket)
 {
-	struct client *client = container_of(socket, struct client, socket);
-	struct server *server = server_of(socket);
+	struct ipc_client *client = container_of(socket, struct ipc_client, socket);
+	struct ipc_server *server = server_of(socket);
 
 	if (socket_client__is_owner(socket))
 		return NULL;
 
 	limit_rate(server, socket->active_at);
-	client->is_member = server->group != SERVER_NO_GROUP &&
+	client->is_member = server->group != IPC_NO_GROUP &&
 			    socket_client__is_in_group(socket, server->group);
 	if (client->is_member && !is_full_for_members(server)) {
 		server->nr_members++;
@@ -79,22 +79,22 @@ static const char *admit(struct socket_client *socket)
 
 static bool receive(struct socket_client *socket)
 {
-	struct server *server = server_of(socket);
+	struct ipc_server *server = server_of(socket);
 	struct request request;
 
 	if (!socket_client__read(socket, REQUEST_MAX, 0))
 		return false;
 	if (request__parse(socket->in.buf, socket->in.len, &request)) {
 		socket->state = SOCKET_CLIENT__WAITING;
-		server->serve(server, container_of(socket, struct client, socket), &request);
+		server->serve(server, container_of(socket, struct ipc_client, socket), &request);
 	}
 	return true;
 }
 
 static u64 timeout(const struct socket_client *socket)
 {
-	bool is_member = container_of(socket, struct client, socket)->is_member;
-	const struct server *server = server_of(socket);
+	bool is_member = container_of(socket, struct ipc_client, socket)->is_member;
+	const struct ipc_server *server = server_of(socket);
 
 	return server->is_full || (is_member && server->is_full_for_members) ? TIMEOUT_WHEN_FULL :
 									       TIMEOUT;
@@ -102,7 +102,7 @@ static u64 timeout(const struct socket_client *socket)
 
 static void forget(struct socket_client *socket)
 {
-	struct client *client = container_of(socket, struct client, socket);
+	struct ipc_client *client = container_of(socket, struct ipc_client, socket);
 
 	if (client->job)
 		client->delete_job(client->job);
@@ -110,7 +110,7 @@ static void forget(struct socket_client *socket)
 }
 
 static const struct socket_protocol protocol = {
-	.client_size	= sizeof(struct client),
+	.client_size	= sizeof(struct ipc_client),
 	.admit		= admit,
 	.no_memory	= "Eout of memory\n.\n",
 	.receive	= receive,
@@ -118,9 +118,9 @@ static const struct socket_protocol protocol = {
 	.forget		= forget,
 };
 
-void server__tick(struct server *server, const char *progress)
+void ipc_server__tick(struct ipc_server *server, const char *progress)
 {
-	struct client *client;
+	struct ipc_client *client;
 
 	server->is_full = socket_server__is_full(&server->socket);
 	server->is_full_for_members = is_full_for_members(server);
@@ -129,21 +129,21 @@ void server__tick(struct server *server, const char *progress)
 	list_for_each_entry(client, &server->socket.clients, socket.node) {
 		if (progress && client->socket.state == SOCKET_CLIENT__WAITING &&
 		    !client->socket.out.len) {
-			client__say(client, ANSWER__PROGRESS, "%s", progress);
+			ipc_client__say(client, ANSWER__PROGRESS, "%s", progress);
 			socket_client__send_soon(&client->socket);
 		}
 	}
 }
 
-int server__open(struct server *server, struct loop *loop, unsigned int max_clients, gid_t group,
-		 server_serve_fn serve)
+int ipc_server__open(struct ipc_server *server, struct loop *loop, unsigned int max_clients,
+		     gid_t group, ipc_serve_fn serve)
 {
 	u64 nonce = clock__ns(CLOCK_MONOTONIC);
 	struct sockaddr_un addr;
 	char name[sizeof(addr.sun_path)];
 	int len;
 
-	*server = (struct server){
+	*server = (struct ipc_server){
 		.socket = { .protocol = &protocol, .loop = loop, .max_clients = max_clients },
 		.serve = serve, .group = group,
 	};
@@ -152,12 +152,12 @@ int server__open(struct server *server, struct loop *loop, unsigned int max_clie
 		return -errno;
 	len = scnprintf(name, sizeof(name), PERFCTL_SOCKET "%u/%d/%" PRIx64, geteuid(), getpid(),
 			nonce);
-	if (group != SERVER_NO_GROUP)
+	if (group != IPC_NO_GROUP)
 		scnprintf(name + len, sizeof(name) - len, PERFCTL_GROUP "%u", group);
 	return socket_server__open(&server->socket, &addr, perfctl_address(&addr, name));
 }
 
-void server__close(struct server *server)
+void ipc_server__close(struct ipc_server *server)
 {
 	socket_server__close(&server->socket);
 }

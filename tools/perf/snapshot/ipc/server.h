@@ -11,10 +11,10 @@
 #include "snapshot/ipc/protocol.h"
 #include "snapshot/ipc/request.h"
 
-#define SERVER_MAX_CLIENTS	64
-#define SERVER_NO_GROUP		((gid_t)-1)
+#define IPC_MAX_CLIENTS	64
+#define IPC_NO_GROUP	((gid_t)-1)
 
-struct client {
+struct ipc_client {
 	struct socket_client	socket;
 	/* Neither the owner nor root, but in --snapshot-group. */
 	bool			is_member;
@@ -23,15 +23,15 @@ struct client {
 	void			(*delete_job)(void *job);
 };
 
-struct server;
+struct ipc_server;
 
-/* Handles a request. It must call client__end(), now or later. */
-typedef void (*server_serve_fn)(struct server *server, struct client *client,
+/* Handles a request. It must call ipc_client__end(), now or later. */
+typedef void (*ipc_serve_fn)(struct ipc_server *server, struct ipc_client *client,
 				struct request *request);
 
-struct server {
+struct ipc_server {
 	struct socket_server	socket;
-	server_serve_fn		serve;
+	ipc_serve_fn		serve;
 	gid_t			group;
 	unsigned int		nr_members;
 	/* As of the last tick: whether others wait for a place, and whether members have none. */
@@ -42,17 +42,18 @@ struct server {
 };
 
 /* Returns 0 or a negative errno. */
-int server__open(struct server *server, struct loop *loop, unsigned int max_clients, gid_t group,
-		 server_serve_fn serve);
-void server__close(struct server *server);
+int ipc_server__open(struct ipc_server *server, struct loop *loop, unsigned int max_clients,
+		     gid_t group, ipc_serve_fn serve);
+void ipc_server__close(struct ipc_server *server);
 /*
  * Drops silent clients, and sends @progress, unless that is NULL, to those that wait for
  * a dump. No handler of the loop may call it.
  */
-void server__tick(struct server *server, const char *progress);
+void ipc_server__tick(struct ipc_server *server, const char *progress);
 
-/* Adds a line to the answer. Outside the server_serve_fn, call socket_client__send_soon() too. */
-void client__say(struct client *client, enum answer_tag tag, const char *fmt, ...) __printf(3, 4);
-void client__end(struct client *client);
+/* Adds a line to the answer. Outside the ipc_serve_fn, call socket_client__send_soon() too. */
+void ipc_client__say(struct ipc_client *client, enum answer_tag tag, const char *fmt, ...)
+	__printf(3, 4);
+void ipc_client__end(struct ipc_client *client);
 
 #endif /* __PERF_SNAPSHOT_IPC_SERVER_H */
