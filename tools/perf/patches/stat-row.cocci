@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 //
-// Lets stat-row/ put its own columns where an interval's time is, and marks on a line.
+// Lets stat/rows.c put its own columns where an interval's time is, and marks on a line.
 
 // in util/stat.h
 @row_config@
@@ -8,11 +8,7 @@
   struct perf_stat_config {
 	...
 	const char *csv_sep;
-+	const char *row_prefix;
-+	const char *row_heading;
-+	bool row_idle_is_zero;
-+	void (*row_count)(struct perf_stat_config *config, struct evsel *evsel, int aggr_idx);
-+	void (*row_end)(struct perf_stat_config *config);
++	const struct stat_row_style *row_style;
 	...
   };
 
@@ -26,8 +22,7 @@
 // in util/stat-display.c
 @row_prefix@
 @@
-+ if (config->row_prefix)
-+	os.prefix = config->row_prefix;
++ os.prefix = stat_row__prefix(config, os.prefix);
   print_header(config, ...);
 
 // in util/stat-display.c, 4 times
@@ -47,20 +42,17 @@
 	, ...)
 
 // in util/stat-display.c
-@row_precision@
-@@
-+ if (stat_row__is_fine(config, evsel))
-+	fmt = "%*.6f ";
-  if (ok) fprintf(output, fmt, COUNTS_LEN, avg); else fprintf(...);
-
-// in util/stat-display.c
-@row_csv_precision@
+@row_csv_count@
 @@
 + if (ok && stat_csv__count(config, evsel, avg))
 +	return;
-+ if (stat_row__is_fine(config, evsel))
-+	fmt = "%.6f%s";
   if (ok) fprintf(output, fmt, avg, sep); else fprintf(...);
+
+// in util/stat-display.c, 2 times
+@row_precision@
+@@
++ fmt = stat_row__count_format(config, evsel, fmt);
+  if (ok) fprintf(output, fmt, ...); else fprintf(...);
 
 // in util/stat-display.c
 @row_count@
@@ -69,8 +61,7 @@ statement S1, S2;
   printout(...)
   {
 	...
-+	if (config->row_count)
-+		config->row_count(config, counter, aggr_idx);
++	stat_row__begin_count(config, counter, aggr_idx);
 	if (config->csv_output) S1 else S2
 	...
   }
@@ -79,24 +70,18 @@ statement S1, S2;
 @row_end@
 @@
   printout(config, os, uval, run, ena, avg, aggr_idx);
-+ if (!metric_only && config->row_end != NULL)
-+	config->row_end(config);
++ stat_row__end_count(config);
 
-// in util/stat-display.c
+// In JSON the marks go before the brace, and the second call finds none left.
+// in util/stat-display.c, 2 times
 @row_metrics_end@
 @@
   print_metric_end(...)
   {
-	...
-	if (config->json_output) {
-		if (os->first) fputs(...);
-+		if (config->row_end)
-+			config->row_end(config);
-		...
-	}
-+	if (config->row_end != NULL && !config->json_output)
-+		config->row_end(config);
-	...
+	<...
++	stat_row__end_line(config);
+	fputc(..., output);
+	...>
   }
 
 // in util/stat-display.c
@@ -133,10 +118,16 @@ statement S;
 	<...
 	if (
 -	    run == 0 || ena == 0
-+	    ((run == 0 || ena == 0) && !stat_row__is_idle(config, counter, aggr_idx))
++	    ((run == 0 || ena == 0) && !stat_row__is_idle_line(config, counter, aggr_idx))
 	    || ...) { ... }
 	...>
   }
+
+// in util/stat.c
+@row_idle_include@
+@@
+  #include "stat.h"
++ #include "stat/display.h"
 
 // in util/stat.c
 @row_idle_cpu@
@@ -144,8 +135,8 @@ statement S;
   evsel__count_has_error(...)
   {
 	...
-+	if (config->row_idle_is_zero && !count->ena)
-+		return false;
-	if (config->aggr_mode == AGGR_GLOBAL) return false;
+	if (config->aggr_mode == AGGR_GLOBAL
++	    || stat_row__is_idle(config, count->ena)
+	   ) return false;
 	...
   }

@@ -1,30 +1,86 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What util/stat-display.c calls. Inline, as the Python module links that file. */
+/*
+ * What util/stat-display.c and util/stat.c call; see patches/stat-row.cocci. With no
+ * row_style in the config, each leaves perf stat's output as it is. They are inline because
+ * perf's Python module links those files and none of ours.
+ */
 #ifndef __PERF_STAT_DISPLAY_H
 #define __PERF_STAT_DISPLAY_H
 
 #include "util/evsel.h"
 #include "util/stat.h"
 
+/* How our rows differ from those of perf stat -I. */
+struct stat_row_style {
+	/* Optional. Starts each line, in place of the interval's time. */
+	const char	*prefix;
+	/* The header of that first column. */
+	const char	*heading;
+	/* An event with no time enabled counted 0, as its task or cgroup did not run. */
+	bool		idle_is_zero;
+	/* Optional. Called before each count is printed, and before each line ends. */
+	void		(*begin_count)(struct perf_stat_config *config, struct evsel *evsel,
+				       int aggr_idx);
+	void		(*end_line)(struct perf_stat_config *config);
+};
+
+static inline const char *stat_row__prefix(const struct perf_stat_config *config, const char *usual)
+{
+	return config->row_style ? config->row_style->prefix ?: usual : usual;
+}
+
 static inline const char *stat_row__heading(const struct perf_stat_config *config)
 {
-	return config->row_heading ?: "time";
+	return config->row_style ? config->row_style->heading : "time";
 }
 
-/* With two decimals, the milliseconds of a short row would be 0.00. */
-static inline bool stat_row__is_fine(const struct perf_stat_config *config,
-				     const struct evsel *evsel)
+/* With perf's two decimals, the milliseconds of a short row would be 0.00. */
+static inline bool stat_row__has_six_decimals(const struct perf_stat_config *config,
+					      const struct evsel *evsel)
 {
-	return config->row_heading && evsel->scale < 1;
+	return config->row_style && evsel->scale < 1;
 }
 
-/* The line's task or cgroup did not run, so 0 is its true count. */
-static inline bool stat_row__is_idle(const struct perf_stat_config *config,
-				     const struct evsel *evsel, int aggr_idx)
+static inline const char *stat_row__count_format(const struct perf_stat_config *config,
+						 const struct evsel *evsel, const char *usual)
+{
+	if (!stat_row__has_six_decimals(config, evsel))
+		return usual;
+	return config->csv_output ? "%.6f%s" : "%*.6f ";
+}
+
+/* Whether a count with this time enabled is a true 0, rather than "not counted". */
+static inline bool stat_row__is_idle(const struct perf_stat_config *config, u64 ena)
+{
+	return config->row_style && config->row_style->idle_is_zero && !ena;
+}
+
+static inline bool stat_row__is_idle_line(const struct perf_stat_config *config,
+					  const struct evsel *evsel, int aggr_idx)
 {
 	const struct perf_stat_aggr *aggr = &evsel->stats->aggr[aggr_idx];
 
-	return config->row_idle_is_zero && aggr->nr && !aggr->failed && !aggr->counts.ena;
+	return stat_row__is_idle(config, aggr->counts.ena) && aggr->nr && !aggr->failed;
+}
+
+static inline void stat_row__begin_count(struct perf_stat_config *config, struct evsel *evsel,
+					 int aggr_idx)
+{
+	if (config->row_style && config->row_style->begin_count)
+		config->row_style->begin_count(config, evsel, aggr_idx);
+}
+
+static inline void stat_row__end_line(struct perf_stat_config *config)
+{
+	if (config->row_style && config->row_style->end_line)
+		config->row_style->end_line(config);
+}
+
+/* With --metric-only, all of a row's counts share one line. */
+static inline void stat_row__end_count(struct perf_stat_config *config)
+{
+	if (!config->metric_only)
+		stat_row__end_line(config);
 }
 
 #endif /* __PERF_STAT_DISPLAY_H */

@@ -6,12 +6,14 @@
 #include <perf/threadmap.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/clock.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "stat/rows.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/strbuf.h"
+
+#define FLUSH_SIZE (256UL * 1024)
 
 bool evsel__has_counter(const struct evsel *evsel)
 {
@@ -23,17 +25,38 @@ size_t evsel__nr_cells(struct evsel *evsel)
 	return (size_t)evsel__nr_cpus(evsel) * perf_thread_map__nr(evsel->core.threads);
 }
 
-size_t evlist__nr_cells(struct evlist *evlist)
+/* The cells before those of @end; with NULL, all. */
+static size_t count_cells(struct evlist *evlist, const struct evsel *end)
 {
 	struct evsel *evsel;
 	size_t nr = 0;
 
-	evlist__for_each_entry(evlist, evsel)
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel == end)
+			break;
 		nr += evsel__nr_cells(evsel);
+	}
 	return nr;
 }
 
-/* perf prints a thread's name as it is, within a string or a field of its own making. */
+size_t evsel__first_cell(struct evsel *evsel)
+{
+	return count_cells(evsel->evlist, evsel);
+}
+
+size_t evlist__nr_cells(struct evlist *evlist)
+{
+	return count_cells(evlist, NULL);
+}
+
+void evsel__set_counts(struct evsel *evsel, struct perf_counts *counts,
+		       const struct stat_cell *cells)
+{
+	for (int i = 0; i < evsel__nr_cpus(evsel); i++)
+		*perf_counts(counts, i, 0) = stat_cell__counts(cells[i]);
+}
+
+/* perf stat prints a thread's name unescaped, inside a JSON string or a CSV field. */
 static void make_name_safe(char **name, const struct perf_stat_config *config)
 {
 	struct json quoted = {};
@@ -55,16 +78,17 @@ static void make_name_safe(char **name, const struct perf_stat_config *config)
 }
 
 int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target *target,
-		    const struct perf_stat_config *config, const char *heading)
+		    const struct perf_stat_config *config, struct stat_row_style style)
 {
 	struct perf_thread_map *threads = evlist->core.threads;
 
 	*rows = (struct stat_rows){
 		.evlist = evlist, .target = target, .config = *config, .output = config->output,
+		.style = style,
 	};
 	rows->config.interval = 1;
 	rows->config.ru_display = false;
-	rows->config.row_heading = heading;
+	rows->config.row_style = &rows->style;
 	rows->config.output = open_memstream(&rows->text, &rows->len);
 
 	for (int i = 0; i < perf_thread_map__nr(threads); i++) {
@@ -81,8 +105,23 @@ void stat_rows__exit(struct stat_rows *rows)
 	free(rows->text);
 }
 
-static void load_evsel(struct evsel *evsel, const struct stat_cell *cells, u64 duration)
+void stat_rows__aggregate(struct stat_rows *rows, stat_aggregate_fn *aggregate, const void *row)
 {
+	struct evsel *evsel;
+	size_t first = 0;
+
+	evlist__reset_aggr_stats(rows->evlist);
+	evlist__for_each_entry(rows->evlist, evsel) {
+		aggregate(rows, evsel, row, first);
+		first += evsel__nr_cells(evsel);
+	}
+	perf_stat_merge_counters(&rows->config, rows->evlist);
+	perf_stat_process_percore(&rows->config, rows->evlist);
+}
+
+static void load_evsel(struct stat_rows *rows, struct evsel *evsel, const void *row, size_t first)
+{
+	const struct stat_cell *cells = (const struct stat_cell *)row + first;
 	int nr_threads = perf_thread_map__nr(evsel->core.threads), nr_cpus = evsel__nr_cpus(evsel);
 	bool is_duration = evsel__tool_event(evsel) == PERF_TOOL_DURATION_TIME;
 
@@ -92,67 +131,59 @@ static void load_evsel(struct evsel *evsel, const struct stat_cell *cells, u64 d
 			struct stat_cell cell = *cells++;
 
 			if (is_duration) {
-				u64 once = cpu || thread ? 0 : duration;
+				u64 once = cpu || thread ? 0 : walltime_nsecs_stats.max;
 
 				cell = (struct stat_cell){ once, once, once };
 			} else if (stat_cell__is_unread(&cell)) {
 				evsel->counts->scaled = -1;
 				cell = (struct stat_cell){};
 			}
-			*perf_counts(evsel->counts, cpu, thread) = stat_cell__values(&cell);
+			*perf_counts(evsel->counts, cpu, thread) = stat_cell__scalable(cell);
 		}
 	}
+	if (perf_stat_process_counter(&rows->config, evsel))
+		evsel->counts->scaled = -1;
 }
 
 void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 duration)
 {
-	struct evsel *evsel;
-
-	rows->config.row_idle_is_zero = true;
-	evlist__reset_aggr_stats(rows->evlist);
-	evlist__for_each_entry(rows->evlist, evsel) {
-		load_evsel(evsel, cells, duration);
-		cells += evsel__nr_cells(evsel);
-		if (perf_stat_process_counter(&rows->config, evsel))
-			evsel->counts->scaled = -1;
-	}
-	perf_stat_merge_counters(&rows->config, rows->evlist);
-	perf_stat_process_percore(&rows->config, rows->evlist);
-
 	init_stats(&walltime_nsecs_stats);
 	update_stats(&walltime_nsecs_stats, duration);
+	stat_rows__aggregate(rows, load_evsel, cells);
 }
 
-void stat_rows__print_interval(struct stat_rows *rows, struct timespec time)
+static void print(struct stat_rows *rows, struct timespec time, const char *title)
 {
 	bool for_programs = rows->config.csv_output || rows->config.json_output;
-	/* A decimal comma would break both forms. */
+	/* A locale's decimal comma would break both CSV and JSON. */
 	locale_t plain = for_programs ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
 	locale_t old = uselocale(plain);
 
-	evlist__print_counters(rows->evlist, &rows->config, rows->target, &time, 1, &rows->title);
+	evlist__print_counters(rows->evlist, &rows->config, rows->target, &time, 1, &title);
 	uselocale(old);
 	if (plain)
 		freelocale(plain);
 }
 
-void stat_rows__print(struct stat_rows *rows, const char *prefix)
+int stat_rows__print(struct stat_rows *rows, u64 time)
 {
-	rows->config.row_prefix = prefix;
-	stat_rows__print_interval(rows, (struct timespec){});
+	print(rows, timespec__from_ns(time), NULL);
+	return rows->len >= FLUSH_SIZE || rows->config.interval_clear ? stat_rows__flush(rows) : 0;
 }
 
-void stat_rows__print_total(struct stat_rows *rows, const char *prefix, const char *title)
+int stat_rows__print_total(struct stat_rows *rows, const char *title)
 {
-	rows->title = title;
 	rows->config.interval = 0;
-	stat_rows__print(rows, prefix);
+	print(rows, (struct timespec){}, title);
+	return stat_rows__flush(rows);
 }
 
 int stat_rows__flush(struct stat_rows *rows)
 {
 	int err = 0;
 
+	if (!rows->config.output || !ftell(rows->config.output))
+		return 0;
 	if (fflush(rows->config.output) || fflush(rows->output) ||
 	    writen(fileno(rows->output), rows->text, rows->len) < 0)
 		err = -errno;

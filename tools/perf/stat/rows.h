@@ -1,58 +1,72 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts in, perf stat's rows out. */
+/*
+ * Prints counts that perf stat has not read itself. They are loaded into its own structures,
+ * so scaling, aggregation, metrics and formats are upstream's. Those structures are shared,
+ * so only one thread may load and print.
+ */
 #ifndef __PERF_STAT_ROWS_H
 #define __PERF_STAT_ROWS_H
 
 #include <stdio.h>
 #include "stat/cell.h"
+#include "stat/display.h"
 #include "util/counts.h"
-#include "util/stat.h"
 
 struct target;
 
-/* Once it is set up, the events' counts and statistics are its own. */
+/* After stat_rows__init(), nothing else may use the events' counts and statistics. */
 struct stat_rows {
 	struct evlist		*evlist;
 	struct target		*target;
-	/* A copy, whose output is the text below: stderr would get a write for each field. */
+	/* A copy that prints into @text: unbuffered stderr would get a write for each field. */
 	struct perf_stat_config	config;
+	struct stat_row_style	style;
 	char			*text;
 	size_t			len;
 	FILE			*output;
-	/* In place of the command, over a total. */
-	const char		*title;
 };
 
-/* With a coarse clock, a task can count in no time at all. Scaling would make that 0. */
-static inline struct perf_counts_values stat_cell__values(const struct stat_cell *cell)
+static inline struct perf_counts_values stat_cell__counts(struct stat_cell cell)
 {
-	bool timeless = cell->val && !cell->ena;
-
-	return (struct perf_counts_values){
-		.val = cell->val, .ena = cell->ena + timeless, .run = cell->run + timeless,
-	};
+	return (struct perf_counts_values){ .val = cell.val, .ena = cell.ena, .run = cell.run };
 }
 
-/* It is open in the kernel. */
+/* With a coarse clock, a task can count in no time at all. Scaling would make that count 0. */
+static inline struct perf_counts_values stat_cell__scalable(struct stat_cell cell)
+{
+	bool timeless = cell.val && !cell.ena;
+
+	return stat_cell__counts(stat_cell__sum(cell, (struct stat_cell){ 0, timeless, timeless }));
+}
+
+/* Whether the kernel counts it, unlike a tool event or an unsupported one. */
 bool evsel__has_counter(const struct evsel *evsel);
+/* The event's part of a row, and the length of a whole row. */
+size_t evsel__first_cell(struct evsel *evsel);
 size_t evsel__nr_cells(struct evsel *evsel);
 size_t evlist__nr_cells(struct evlist *evlist);
+/* Copies the @cells of an event that counts on CPUs into one of its sets of @counts. */
+void evsel__set_counts(struct evsel *evsel, struct perf_counts *counts,
+		       const struct stat_cell *cells);
 
-/* The events must be open. @heading stands over the prefix. Returns 0 or a negative errno. */
+/* The events must be open. All that return int give 0 or a negative errno. */
 int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target *target,
-		    const struct perf_stat_config *config, const char *heading);
+		    const struct perf_stat_config *config, struct stat_row_style style);
 void stat_rows__exit(struct stat_rows *rows);
 
-/*
- * Scales and aggregates what was counted over @duration, into each event's stats.
- * A cell with no time enabled is a count of 0; only an unread one is "not counted".
- */
+/* Adds the event's counts, which start at the cell @first of @row, to evsel->stats->aggr. */
+typedef void stat_aggregate_fn(struct stat_rows *rows, struct evsel *evsel, const void *row,
+			       size_t first);
+
+/* Loads a row with the caller's aggregation, then merges events as perf stat does. */
+void stat_rows__aggregate(struct stat_rows *rows, stat_aggregate_fn *aggregate, const void *row);
+/* Loads what was counted over @duration, with perf stat's own scaling and aggregation. */
 void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 duration);
-/* These print what was loaded, with @prefix or @time at the start of each line. */
-void stat_rows__print(struct stat_rows *rows, const char *prefix);
-void stat_rows__print_interval(struct stat_rows *rows, struct timespec time);
-void stat_rows__print_total(struct stat_rows *rows, const char *prefix, const char *title);
-/* Writes what was printed. Returns 0 or a negative errno. */
+
+/* Prints the loaded row after the style's prefix, or else after @time. It is buffered. */
+int stat_rows__print(struct stat_rows *rows, u64 time);
+/* Prints it as perf stat's final total, with @title in place of the command, and flushes. */
+int stat_rows__print_total(struct stat_rows *rows, const char *title);
 int stat_rows__flush(struct stat_rows *rows);
 
 #endif /* __PERF_STAT_ROWS_H */

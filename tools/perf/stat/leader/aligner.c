@@ -274,10 +274,9 @@ void aligner__resume(struct aligner *aligner, u64 now, bool is_new)
 		memset(last, 0, tick__size(aligner->nr));
 	for (size_t i = 0; i < aligner->nr; i++) {
 		struct aligner_member *member = &aligner->members[i];
+		struct stat_cell read = { last->values[i], last->ena, last->run };
 
-		member->base.val = member->latest.val - last->values[i];
-		member->base.ena = member->latest.ena - last->ena;
-		member->base.run = member->latest.run - last->run;
+		member->base = stat_cell__diff(member->latest, read);
 	}
 	last->time = now;
 	aligner->due_from = now + aligner->step / 2;

@@ -130,19 +130,6 @@ static int consider(struct grouping *grouping, struct evsel *leader)
 	return min(ret, 0);
 }
 
-static size_t find_cell(struct evlist *evlist, const struct evsel *wanted, struct perf_cpu cpu)
-{
-	struct evsel *evsel;
-	size_t cell = 0;
-
-	evlist__for_each_entry(evlist, evsel) {
-		if (evsel == wanted)
-			break;
-		cell += evsel__nr_cells(evsel);
-	}
-	return cell + perf_cpu_map__idx(wanted->core.cpus, cpu);
-}
-
 static int open_cpu(struct grouping *grouping, struct leader_cpu *cpu)
 {
 	struct evsel *evsel;
@@ -172,9 +159,11 @@ static int open_cpu(struct grouping *grouping, struct leader_cpu *cpu)
 		err = make_group(grouping, group, i);
 		if (err)
 			return err;
-		for (size_t j = 0; j < group->aligner.nr; j++)
-			group->aligner.members[j].cell = find_cell(grouping->evlist,
-								   grouping->members[j], cpu->id);
+		for (size_t j = 0; j < group->aligner.nr; j++) {
+			evsel = grouping->members[j];
+			group->aligner.members[j].cell = evsel__first_cell(evsel) +
+				perf_cpu_map__idx(evsel__cpus(evsel), cpu->id);
+		}
 		group->aligner.primary = i == PRIMARY_GROUP ? NULL : &cpu->groups->aligner;
 		group->pinned = i == PRIMARY_GROUP && grouping->primary->needs_counter &&
 				(nr > 1 || grouping->pmu_is_shared);

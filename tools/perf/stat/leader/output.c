@@ -35,7 +35,7 @@ void leader_output__add(struct leader_output *output)
 void leader_output__flush(struct leader_output *output)
 {
 	output->err = output->err ?: leader_store__flush(&output->store) ?:
-		      leader_printer__flush(&output->printer);
+		      stat_rows__flush(&output->printer.rows);
 }
 
 void leader_output__finish(struct leader_output *output)

@@ -43,7 +43,6 @@ int polled__init(struct polled_events *polled, struct evlist *evlist,
 {
 	const char *named = "";
 	struct evsel *evsel;
-	size_t first = 0;
 
 	polled->cells = calloc(evlist__nr_cells(evlist) + 1, sizeof(*polled->cells));
 	if (!polled->cells)
@@ -58,11 +57,10 @@ int polled__init(struct polled_events *polled, struct evlist *evlist,
 			cell->cpu = find_cpu(cpus, evsel, i);
 			if (aligner__init(&cell->aligner, 1, interval))
 				return -ENOMEM;
-			cell->aligner.members->cell = first + i;
+			cell->aligner.members->cell = evsel__first_cell(evsel) + i;
 			cell->aligner.members->on = true;
 			cell->aligner.due_from = 0;
 		}
-		first += evsel__nr_cells(evsel);
 
 		/* An uncore event comes once for each of its boxes. */
 		if (is_polled(evsel) && !evsel__name_is(evsel, named)) {
@@ -126,9 +124,9 @@ static bool read_reopened(struct polled_cell *cell)
 
 	if (read(fd_of(cell->evsel, cell->cpu_map_idx), &count, sizeof(count)) != sizeof(count))
 		return false;
-	cell->latest.val = count.val + (cell->evsel->snapshot ? 0 : cell->base.val);
-	cell->latest.ena = count.ena + cell->base.ena;
-	cell->latest.run = count.run + cell->base.run;
+	cell->latest = stat_cell__sum(cell->base, count);
+	if (cell->evsel->snapshot)
+		cell->latest.val = count.val;
 	return true;
 }
 

@@ -3,16 +3,12 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
-#include "common/clock.h"
 #include "common/json.h"
 #include "stat/leader/missing.h"
 #include "stat/leader/printer.h"
-#include "util/counts.h"
 #include "util/cpumap.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-
-#define FLUSH_SIZE (256UL * 1024)
 
 static struct leader_printer *printer_of(struct perf_stat_config *config)
 {
@@ -89,6 +85,9 @@ static int find_aggregate(struct perf_stat_config *config, struct perf_cpu cpu)
 int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 			 struct target *target, const struct perf_stat_config *config)
 {
+	const struct stat_row_style style = {
+		.heading = "time", .begin_count = begin_count, .end_line = end_line,
+	};
 	size_t nr_cells = evlist__nr_cells(evlist), nr_aggr = config->aggr_map->nr;
 	struct leader_line *lines;
 	struct evsel *evsel;
@@ -101,10 +100,8 @@ int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 		.lines		= calloc(evlist->core.nr_entries * nr_aggr + 1, sizeof(*lines)),
 	};
 	if (!printer->before || !printer->aggr_idx || !printer->lines ||
-	    stat_rows__init(&printer->rows, evlist, target, config, "time"))
+	    stat_rows__init(&printer->rows, evlist, target, config, style))
 		return -ENOMEM;
-	printer->rows.config.row_count = begin_count;
-	printer->rows.config.row_end = end_line;
 
 	lines = printer->lines;
 	nr_cells = 0;
@@ -129,8 +126,8 @@ void leader_printer__exit(struct leader_printer *printer)
  * Not perf_stat_process_counter(): that searches all aggregates for each CPU, and drops
  * the counts of a whole core or socket if one of its CPUs has none.
  */
-static void aggregate(struct leader_printer *printer, struct evsel *evsel,
-		      const struct leader_row *row, size_t first)
+static void add_up(struct leader_printer *printer, struct evsel *evsel,
+		   const struct leader_row *row, size_t first)
 {
 	struct perf_stat_evsel *stats = evsel->stats;
 	struct leader_line *lines = evsel->priv;
@@ -138,16 +135,15 @@ static void aggregate(struct leader_printer *printer, struct evsel *evsel,
 
 	memset(lines, 0, stats->nr_aggr * sizeof(*lines));
 	for (size_t i = first; i < end; i++) {
-		const struct stat_cell *cell = &row->cells[i], *before = &printer->before[i];
-		struct perf_counts_values count = {
-			.val = cell->val - (evsel->snapshot ? 0 : before->val),
-			.ena = cell->ena - before->ena,
-			.run = cell->run - before->run,
-		};
+		struct perf_counts_values count =
+			stat_cell__counts(stat_cell__diff(row->cells[i], printer->before[i]));
 		int idx = printer->aggr_idx[i];
 
 		if (idx < 0)
 			continue;
+		/* A snapshot event gives a level, not a count. */
+		if (evsel->snapshot)
+			count.val = row->cells[i].val;
 		perf_counts_values__scale(&count, printer->rows.config.scale, NULL);
 		stats->aggr[idx].nr++;
 		stats->aggr[idx].counts.val += count.val;
@@ -165,43 +161,23 @@ static void aggregate(struct leader_printer *printer, struct evsel *evsel,
 	}
 }
 
-/* Upstream knows which one CPU stands for each package. */
-static void count_packages_once(struct leader_printer *printer, struct evsel *evsel,
-				const struct stat_cell *cells)
+static void aggregate(struct stat_rows *rows, struct evsel *evsel, const void *arg, size_t first)
 {
+	const struct leader_row *row = arg;
+
+	add_up(printer_of(&rows->config), evsel, row, first);
+	if (!evsel->per_pkg)
+		return;
+	/* Such an event counts once for each package, and upstream knows on which CPU. */
 	memset(evsel->stats->aggr, 0, evsel->stats->nr_aggr * sizeof(*evsel->stats->aggr));
-	for (int i = 0; i < evsel__nr_cpus(evsel); i++) {
-		*perf_counts(evsel->counts, i, 0) = (struct perf_counts_values){
-			.val = cells[i].val, .ena = cells[i].ena, .run = cells[i].run,
-		};
-	}
-	perf_stat_process_counter(&printer->rows.config, evsel);
+	evsel__set_counts(evsel, evsel->counts, row->cells + first);
+	perf_stat_process_counter(&rows->config, evsel);
 }
 
 int leader_printer__add(struct leader_printer *printer, const struct leader_row *row)
 {
-	struct stat_rows *rows = &printer->rows;
-	struct evsel *evsel;
-	size_t first = 0;
-
-	evlist__reset_aggr_stats(rows->evlist);
-	evlist__for_each_entry(rows->evlist, evsel) {
-		aggregate(printer, evsel, row, first);
-		if (evsel->per_pkg)
-			count_packages_once(printer, evsel, row->cells + first);
-		first += evsel__nr_cpus(evsel);
-	}
-	perf_stat_merge_counters(&rows->config, rows->evlist);
-	perf_stat_process_percore(&rows->config, rows->evlist);
+	stat_rows__aggregate(&printer->rows, aggregate, row);
 	memcpy(printer->before, row->cells, row->nr * sizeof(*row->cells));
 	printer->time = row->time;
-
-	stat_rows__print_interval(rows, timespec__from_ns(row->time));
-	return rows->len >= FLUSH_SIZE || rows->config.interval_clear ?
-	       leader_printer__flush(printer) : 0;
-}
-
-int leader_printer__flush(struct leader_printer *printer)
-{
-	return printer->rows.len ? stat_rows__flush(&printer->rows) : 0;
+	return stat_rows__print(&printer->rows, row->time);
 }

@@ -31,6 +31,5 @@ int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 void leader_printer__exit(struct leader_printer *printer);
 /* These return 0 or a negative errno. */
 int leader_printer__add(struct leader_printer *printer, const struct leader_row *row);
-int leader_printer__flush(struct leader_printer *printer);
 
 #endif /* __PERF_STAT_LEADER_PRINTER_H */

@@ -10,7 +10,6 @@
 #include "stat/leader/hooks.h"
 #include "stat/leader/output.h"
 #include "stat/leader/polled.h"
-#include "util/counts.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -196,16 +195,11 @@ static void follow_toggle(void *arg)
 /* Upstream prints --summary from the last counts that it has seen. */
 static void leave_totals(struct leader_stat *stat)
 {
-	const struct stat_cell *cell = stat->output.row.cells;
+	const struct stat_cell *cells = stat->output.row.cells;
 	struct evsel *evsel;
 
-	evlist__for_each_entry(stat->setting.evlist, evsel) {
-		for (int i = 0; i < evsel__nr_cpus(evsel); i++, cell++) {
-			*perf_counts(evsel->prev_raw_counts, i, 0) = (struct perf_counts_values){
-				.val = cell->val, .ena = cell->ena, .run = cell->run,
-			};
-		}
-	}
+	evlist__for_each_entry(stat->setting.evlist, evsel)
+		evsel__set_counts(evsel, evsel->prev_raw_counts, cells + evsel__first_cell(evsel));
 	stat->setting.config->stop_read_counter = true;
 }
 
@@ -284,7 +278,7 @@ static int open_output(struct leader_stat *stat)
 	struct leader_output *output = &stat->output;
 	struct evlist *evlist = setting->evlist;
 	struct perf_data *data = setting->session ? setting->session->data : NULL;
-	struct stat_cell *cell, **duration;
+	struct stat_cell **duration;
 	struct evsel *evsel;
 
 	stat->durations = calloc(evlist->core.nr_entries + 1, sizeof(void *));
@@ -297,12 +291,10 @@ static int open_output(struct leader_stat *stat)
 	    leader_printer__init(&output->printer, evlist, setting->target, setting->config))
 		return -ENOMEM;
 
-	cell = output->row.cells;
 	duration = stat->durations;
 	evlist__for_each_entry(evlist, evsel) {
 		if (evsel__tool_event(evsel) == PERF_TOOL_DURATION_TIME)
-			*duration++ = cell;
-		cell += evsel__nr_cells(evsel);
+			*duration++ = &output->row.cells[evsel__first_cell(evsel)];
 	}
 	return 0;
 }

@@ -162,11 +162,10 @@ static void accumulate(struct batch_counters *counters, const struct batch_event
 			*counted = STAT_CELL_UNREAD;
 			continue;
 		}
+		*counted = stat_cell__sum(*counted, stat_cell__diff(*after, *before));
 		/* A snapshot event gives a level, not a count. */
-		counted->val = event->evsel->snapshot ? after->val :
-							counted->val + after->val - before->val;
-		counted->ena += after->ena - before->ena;
-		counted->run += after->run - before->run;
+		if (event->evsel->snapshot)
+			counted->val = after->val;
 	}
 }
 

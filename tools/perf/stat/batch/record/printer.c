@@ -13,7 +13,6 @@
 #include "util/strbuf.h"
 
 #define LABEL_WIDTH	12
-#define FLUSH_SIZE	(64UL * 1024)
 
 struct printer {
 	struct batch_sink	sink;
@@ -50,9 +49,7 @@ static void add_to_total(struct printer *printer, const struct batch *batch,
 			continue;
 		if (stat_cell__is_unread(total))
 			*total = (struct stat_cell){};
-		total->val += cells[i].val;
-		total->ena += cells[i].ena;
-		total->run += cells[i].run;
+		*total = stat_cell__sum(*total, cells[i]);
 	}
 }
 
@@ -73,16 +70,14 @@ static int add(struct batch_sink *sink, const struct batch *batch, const struct 
 	else
 		add_plain_prefix(&printer->prefix, batch);
 	stat_rows__load(&printer->rows, cells, batch->duration);
-	stat_rows__print(&printer->rows,
-			 config->json_output ? json__take(&printer->json) : printer->prefix.buf);
-	return printer->rows.len >= FLUSH_SIZE ? stat_rows__flush(&printer->rows) : 0;
+	printer->rows.style.prefix = config->json_output ? json__take(&printer->json) :
+							   printer->prefix.buf;
+	return stat_rows__print(&printer->rows, 0);
 }
 
 static int flush(struct batch_sink *sink, const struct batch_losses *losses __maybe_unused)
 {
-	struct stat_rows *rows = &container_of(sink, struct printer, sink)->rows;
-
-	return rows->len ? stat_rows__flush(rows) : 0;
+	return stat_rows__flush(&container_of(sink, struct printer, sink)->rows);
 }
 
 static int finish(struct batch_sink *sink)
@@ -102,8 +97,8 @@ static int finish(struct batch_sink *sink)
 			printer->nr_batches == 1 ? "" : "es");
 	}
 	stat_rows__load(&printer->rows, printer->total, printer->total_duration);
-	stat_rows__print_total(&printer->rows, printer->prefix.buf, "all batches");
-	return stat_rows__flush(&printer->rows);
+	printer->rows.style.prefix = printer->prefix.buf;
+	return stat_rows__print_total(&printer->rows, "all batches");
 }
 
 static void delete(struct batch_sink *sink)
@@ -142,5 +137,7 @@ int batch_printer__new(struct batch_sink **sink, struct evlist *evlist, struct t
 	else
 		strbuf_addf(&printer->heading, "%7s %-*s %10s %15s %12s %7s", "batch", LABEL_WIDTH,
 			    "label", "items", "start", "duration", "tid");
-	return stat_rows__init(&printer->rows, evlist, target, config, printer->heading.buf);
+	return stat_rows__init(&printer->rows, evlist, target, config, (struct stat_row_style){
+		.heading = printer->heading.buf, .idle_is_zero = true,
+	});
 }

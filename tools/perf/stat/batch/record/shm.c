@@ -101,7 +101,7 @@ static bool allows_user_read(struct perf_pmu *pmu, const struct perf_event_attr 
 	       perf_cpu_map__is_subset(pmu->cpus, cpu_map__online()) && !is_topdown(attr);
 }
 
-static void add_event(struct layout *layout, struct evsel *evsel, size_t cell, bool leads)
+static void add_event(struct layout *layout, struct evsel *evsel, bool leads)
 {
 	struct batch_ring *ring = layout->ring;
 	struct perfctl_event *event = &ring->shared->events[ring->nr_events];
@@ -119,7 +119,8 @@ static void add_event(struct layout *layout, struct evsel *evsel, size_t cell, b
 	layout->leader->group_size++;
 	layout->leader->user_read &= user_read;
 	ring->events[ring->nr_events++] = (struct ring_event){
-		.group_word = layout->group_word, .count_word = ring->nr_words++, .cell = cell,
+		.group_word = layout->group_word, .count_word = ring->nr_words++,
+		.cell = evsel__first_cell(evsel),
 	};
 
 	attr.size = sizeof(attr);
@@ -161,7 +162,6 @@ enum pick {
 static void add_events(struct layout *layout, struct evlist *evlist, enum pick pick)
 {
 	struct evsel *evsel, *last = NULL;
-	size_t cell = 0;
 
 	evlist__for_each_entry(evlist, evsel) {
 		enum pick kind = has_plain_software_group(evsel) ? PICK__SOFTWARE : PICK__OTHERS;
@@ -169,10 +169,9 @@ static void add_events(struct layout *layout, struct evlist *evlist, enum pick p
 		if (evsel__has_counter(evsel) && (pick == PICK__ALL || pick == kind)) {
 			bool apart = last && evsel__leader(evsel) != evsel__leader(last);
 
-			add_event(layout, evsel, cell, !last || (pick == PICK__OTHERS && apart));
+			add_event(layout, evsel, !last || (pick == PICK__OTHERS && apart));
 			last = evsel;
 		}
-		cell += evsel__nr_cells(evsel);
 	}
 }
 
@@ -217,20 +216,17 @@ int batch_shm__choose_events(struct batch_shm *shm, struct evlist *evlist,
 			     struct target *target, bool stored)
 {
 	struct batch_ring *ring = &shm->ring;
-	size_t nr_cells = evlist__nr_cells(evlist), cell = 0;
 	struct layout layout = { .ring = ring };
 	struct evsel *evsel;
 
 	shm->refusal = find_refusal(evlist, target);
 	if (shm->refusal)
 		return 0;
-	ring->cells = calloc(nr_cells + 1, sizeof(*ring->cells));
+	ring->cells = calloc(evlist__nr_cells(evlist) + 1, sizeof(*ring->cells));
 	if (!ring->cells)
 		return -ENOMEM;
-	evlist__for_each_entry(evlist, evsel) {
-		ring->cells[cell] = STAT_CELL_UNREAD;
-		cell += evsel__nr_cells(evsel);
-	}
+	evlist__for_each_entry(evlist, evsel)
+		ring->cells[evsel__first_cell(evsel)] = STAT_CELL_UNREAD;
 
 	/* With two kinds of core, one group would count only while the thread is on one kind. */
 	add_events(&layout, evlist, PICK__ALL);

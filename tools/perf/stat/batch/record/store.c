@@ -64,7 +64,7 @@ static struct batch_value value_of(const struct store *store, const struct sourc
 		return (struct batch_value){};
 	if (store->aggregates)
 		return value_of_counts(&aggr->counts);
-	counts = stat_cell__values(&cells[source->cell]);
+	counts = stat_cell__scalable(cells[source->cell]);
 	if (counts.run < counts.ena)
 		perf_counts_values__scale(&counts, store->rows.config.scale, NULL);
 	return value_of_counts(&counts);
@@ -177,7 +177,7 @@ static char *name_column(const struct store *store, const struct source *source)
 	return strbuf_detach(&name, NULL);
 }
 
-static int add_columns(struct store *store, struct evsel *evsel, size_t cell)
+static int add_columns(struct store *store, struct evsel *evsel)
 {
 	const struct perf_stat_config *config = &store->rows.config;
 	int nr = config->aggr_mode == AGGR_THREAD ? perf_thread_map__nr(evsel->core.threads) :
@@ -190,7 +190,7 @@ static int add_columns(struct store *store, struct evsel *evsel, size_t cell)
 		return 0;
 
 	for (int i = 0; i < nr; i++) {
-		struct source source = { evsel, i, cell };
+		struct source source = { evsel, i, evsel__first_cell(evsel) };
 		char *name;
 
 		/* An uncore or hybrid event is not on every CPU. */
@@ -211,7 +211,6 @@ static int find_columns(struct store *store, struct evlist *evlist)
 	size_t most = (size_t)evlist->core.nr_entries * store->rows.config.aggr_map->nr + 1;
 	struct stat_cell *zeros = calloc(evlist__nr_cells(evlist) + 1, sizeof(*zeros));
 	struct evsel *evsel;
-	size_t cell = 0;
 	int err = 0;
 
 	store->columns = calloc(most, sizeof(*store->columns));
@@ -227,8 +226,7 @@ static int find_columns(struct store *store, struct evlist *evlist)
 	store->aggregates = verbose > 0;
 	evlist__for_each_entry(evlist, evsel) {
 		store->aggregates |= evsel__nr_cells(evsel) != 1 || evsel->merged_stat;
-		err = err ?: add_columns(store, evsel, cell);
-		cell += evsel__nr_cells(evsel);
+		err = err ?: add_columns(store, evsel);
 	}
 	return err;
 }
@@ -264,7 +262,8 @@ int batch_store__new(struct batch_sink **sink, struct evlist *evlist, struct tar
 	store->sink = (struct batch_sink){ add, flush, finish, delete };
 	store->fd = -1;
 	*sink = &store->sink;
-	err = stat_rows__init(&store->rows, evlist, target, config, NULL) ?:
+	err = stat_rows__init(&store->rows, evlist, target, config,
+			      (struct stat_row_style){ .idle_is_zero = true }) ?:
 	      find_columns(store, evlist);
 	if (err)
 		return err;
