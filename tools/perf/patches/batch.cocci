@@ -27,15 +27,14 @@
 @batch_state@
 @@
   static bool append_file;
-+ static struct batch_opts batch_opts;
-+ static struct batch_stat *batches;
++ static struct batch_stat batches;
 
 // in builtin-stat.c
 @batch_options@
 @@
   struct option stat_options[] = { ...,
 	OPT_BOOLEAN(0, "summary", ...),
-+	OPT_BATCH(&batch_opts),
++	OPT_BATCH(&batches.opts),
 	...
   };
 
@@ -43,55 +42,54 @@
 // in builtin-stat.c
 @batch_check@
 @@
-+ if (batch_opts__check(&batch_opts, &stat_config, &target, &output_name, argc > 0, STAT_RECORD))
++ if (batch_opts__check(&batches.opts, &stat_config, &target, &output_name, argc > 0, STAT_RECORD))
 +	goto out;
   timeout = stat_config.timeout;
 
 // in builtin-stat.c
 @batch_create@
 @@
-+ if (batch_stat__new(&batches, &batch_opts, evsel_list, &stat_config, &target))
-+	goto out;
-  if (evlist__initialize_ctlfd(...)) goto out;
+  if (evlist__initialize_ctlfd(...)
++     || batch_stat__prepare(&batches, evsel_list, &stat_config, &target)
+     ) goto out;
 
 // in builtin-stat.c
-@batch_offer@
+@batch_share@
 @@
-+ batch_stat__offer(batches);
++ batch_stat__share(&batches);
   if (evlist__prepare_workload(...) < 0) { ... }
 
+// A run of batches starts where perf would enable its counters. They wait for the first batch.
 // in builtin-stat.c
 @batch_start@
 @@
-+ err = batch_stat__start(batches, &stat_control);
-+ if (err)
-+	goto err_out;
-  if (target.initial_delay) {
-+	if (!batches)
-	pr_info(...);
-  } else { ... }
+  if (target.initial_delay
++     && !batches.opts.enabled
+     ) { pr_info(...); } else {
+-	err = enable_counters();
++	err = batches.opts.enabled ? batch_stat__start(&batches, &stat_control) : enable_counters();
+	...
+  }
 
 // in builtin-stat.c
 @batch_finish@
 @@
   disable_counters();
-+ if (batches) {
-+	err = batch_stat__finish(batches, status);
-+	evlist__close(evsel_list);
-+	return err;
-+ }
++ if (batches.opts.enabled)
++	return batch_stat__finish(&batches, status);
 
 // in builtin-stat.c
 @batch_no_total@
 @@
-+ if (batches)
-+	return;
+  if (quiet
++     || batches.opts.enabled
+     ) return;
   evlist__print_counters(...);
 
 // in builtin-stat.c
-@batch_delete@
+@batch_exit@
 @@
-+ batch_stat__delete(batches);
++ batch_stat__exit(&batches);
   perf_stat__exit_aggr_mode();
 
 // in util/stat.h

@@ -46,7 +46,7 @@
 +	if (err)
 +		goto err_out;
 + }
-  if (target.initial_delay) { ... } else { ... }
+  if (...) { pr_info(EVLIST_DISABLED_MSG); } else { ... }
 
 // in builtin-stat.c
 @leader_elapsed@

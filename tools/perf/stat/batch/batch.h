@@ -6,6 +6,11 @@
 #include <stdbool.h>
 #include "common/label.h"
 
+#define BATCH_DEFAULT_FILE "perf.batch"
+
+struct json;
+struct strbuf;
+
 /* The values of these two enums are in files. */
 enum batch_kind {
 	BATCH__COMPLETE,
@@ -49,6 +54,11 @@ struct batch_losses {
 	char	reason[256];
 };
 
+/* These append the batch's own fields, each followed by a separator. */
+void batch__add_json(struct json *json, const struct batch *batch);
+void batch__add_csv(struct strbuf *out, const struct batch *batch, const char *sep);
+/* Appends the CSV fields' names or, if it is given, @first and empty fields. No @sep follows. */
+void batch__add_csv_names(struct strbuf *out, const char *first, const char *sep);
 /* On stderr, a line for each kind that occurred, after "@who: ". */
 void batch_losses__print(const struct batch_losses *losses, const char *who);
 

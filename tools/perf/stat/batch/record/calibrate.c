@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What an empty batch costs over a control fd: a thread plays the least possible client. */
 #include <errno.h>
 #include <fcntl.h>
 #include <internal/lib.h>
 #include <string.h>
 #include <unistd.h>
 #include "common/spawn.h"
-#include "stat/batch/record/stat.h"
+#include "stat/batch/record/calibrate.h"
 #include "util/evlist.h"
 
 #define NR_EMPTY_BATCHES 101
@@ -35,9 +34,10 @@ static void *play_client(void *arg)
 	return NULL;
 }
 
-int batch_stat__calibrate(struct batch_stat *batches)
+int batch__calibrate(struct batch_commands *commands, struct stat_control *control)
 {
-	struct control_channel *channel = &batches->control->channel;
+	struct control_channel *channel = &control->channel;
+	struct evlist *evlist = commands->counters.evlist;
 	struct pipes pipes = { { -1, -1 }, { -1, -1 } };
 	pthread_t client = 0;
 	int err;
@@ -50,16 +50,16 @@ int batch_stat__calibrate(struct batch_stat *batches)
 	if (err) {
 		close(pipes.commands[1]);
 	} else {
-		control__init(channel, batches->evlist, pipes.commands[0], pipes.replies[1],
-			      batch_stat__commands);
-		batches->kind = BATCH__EMPTY;
+		control__init(channel, evlist, pipes.commands[0], pipes.replies[1],
+			      control->commands);
+		commands->kind = BATCH__EMPTY;
 		while (control__read(channel))
 			;
-		batches->kind = BATCH__COMPLETE;
+		commands->kind = BATCH__COMPLETE;
 		pthread_join(client, NULL);
 		control__exit(channel);
 		*channel = (struct control_channel){};
-		evlist__disable(batches->evlist);
+		evlist__disable(evlist);
 	}
 	close(pipes.commands[0]);
 	close(pipes.replies[0]);

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include "common/clock.h"
 #include "common/spawn.h"
-#include "stat/batch/record/backlog.h"
 #include "stat/batch/record/collector.h"
 
 #define QUEUE_SIZE	(1UL << 20)
@@ -106,6 +106,19 @@ static void hold_reader_futex(struct perfctl_shared *shared)
 	syscall(SYS_set_robust_list, &head, sizeof(head));
 }
 
+/*
+ * Beside a program with a thousand running threads, this thread's fair share of the CPUs
+ * is too small to store their batches, so it takes the best nice value that it may have.
+ * A real-time priority would preempt the program even while other CPUs are idle.
+ */
+static void raise_priority(void)
+{
+	int now = getpriority(PRIO_PROCESS, 0), nice = PRIO_MIN;
+
+	while (nice < now && setpriority(PRIO_PROCESS, 0, nice))
+		nice++;
+}
+
 static void *collect(void *arg)
 {
 	struct batch_collector *collector = arg;
@@ -114,7 +127,7 @@ static void *collect(void *arg)
 	const struct __kernel_old_timespec period = { .tv_nsec = PERIOD };
 
 	hold_reader_futex(ring->shared);
-	batch_backlog__raise_priority();
+	raise_priority();
 	for (;;) {
 		u32 nr_wakeups = __atomic_load_n(&ring->shared->wakeups, __ATOMIC_SEQ_CST);
 

@@ -4,33 +4,36 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
-#include "stat/batch/record/stat.h"
+#include "stat/batch/record/commands.h"
 
-static struct batch_stat *batches_of(void *channel)
+static struct stat_control *control_of(void *channel)
 {
-	return container_of((struct control_channel *)channel, struct stat_control, channel)->priv;
+	return container_of((struct control_channel *)channel, struct stat_control, channel);
 }
 
-static void queue_batch(struct batch_stat *batches)
+static struct batch_commands *commands_of(void *channel)
 {
-	struct batch_counters *counters = &batches->counters;
+	return control_of(channel)->priv;
+}
+
+static void queue_batch(struct batch_commands *commands)
+{
+	struct batch_counters *counters = &commands->counters;
 
 	batch_counters__end(counters);
-	if (batches->opts.to_file)
-		perfctl_speed_probe__update(&batches->probe, counters->time);
-	counters->batch.probe_ns = batches->probe.ns;
-	batch_collector__push(&batches->collector, &counters->batch, counters->counted);
+	if (commands->wants_probe)
+		perfctl_speed_probe__update(&commands->probe, counters->time);
+	counters->batch.probe_ns = commands->probe.ns;
+	batch_collector__push(commands->collector, &counters->batch, counters->counted);
 }
 
 /* Replies. If there is no @problem, it has fixed a boundary before that. */
 static bool mark_boundary(void *channel, const char *problem)
 {
-	struct batch_stat *batches = batches_of(channel);
-
-	if (!problem && batches->control->stopped)
+	if (!problem && control_of(channel)->stopped)
 		problem = "perf is stopping";
 	if (!problem)
-		batch_counters__read(&batches->counters);
+		batch_counters__read(&commands_of(channel)->counters);
 	control__reply(channel, problem);
 	return !problem;
 }
@@ -43,44 +46,44 @@ static const char *check_event(const struct batch_counters *counters, const char
 /* As without --batch, it is no error to enable or disable twice. */
 static void enable(void *channel, char *name)
 {
-	struct batch_stat *batches = batches_of(channel);
-	struct batch_counters *counters = &batches->counters;
+	struct batch_commands *commands = commands_of(channel);
+	struct batch_counters *counters = &commands->counters;
 
 	if (!mark_boundary(channel, check_event(counters, name)))
 		return;
 	if (!counters->open)
-		batch_counters__begin(counters, batches->kind, "");
+		batch_counters__begin(counters, commands->kind, "");
 	batch_counters__switch(counters, name, true);
 }
 
 static void disable(void *channel, char *name)
 {
-	struct batch_stat *batches = batches_of(channel);
-	struct batch_counters *counters = &batches->counters;
+	struct batch_commands *commands = commands_of(channel);
+	struct batch_counters *counters = &commands->counters;
 
 	if (!counters->open)
 		control__reply(channel, check_event(counters, name));
 	else if (mark_boundary(channel, check_event(counters, name)) &&
 		 !batch_counters__switch(counters, name, false))
-		queue_batch(batches);
+		queue_batch(commands);
 }
 
 static void next(void *channel, char *arg)
 {
-	struct batch_stat *batches = batches_of(channel);
+	struct batch_commands *commands = commands_of(channel);
 	char label[LABEL_MAX + 1];
 
 	if (!mark_boundary(channel, label__parse(arg, label)))
 		return;
-	if (batches->counters.open)
-		queue_batch(batches);
-	batch_counters__begin(&batches->counters, batches->kind, label);
-	batch_counters__switch(&batches->counters, "", true);
+	if (commands->counters.open)
+		queue_batch(commands);
+	batch_counters__begin(&commands->counters, commands->kind, label);
+	batch_counters__switch(&commands->counters, "", true);
 }
 
 static void begin(void *channel, char *arg)
 {
-	if (batches_of(channel)->counters.open)
+	if (commands_of(channel)->counters.open)
 		control__reply(channel, "a batch is open; send 'batch end' or 'batch next'");
 	else
 		next(channel, arg);
@@ -101,14 +104,14 @@ static const char *parse_items(const char *arg, u64 *items)
 
 static void end(void *channel, char *arg)
 {
-	struct batch_stat *batches = batches_of(channel);
+	struct batch_commands *commands = commands_of(channel);
 	u64 items = 0;
 
-	if (!mark_boundary(channel, batches->counters.open ? parse_items(arg, &items) :
+	if (!mark_boundary(channel, commands->counters.open ? parse_items(arg, &items) :
 							  "no batch is open"))
 		return;
-	batches->counters.batch.items = items;
-	queue_batch(batches);
+	commands->counters.batch.items = items;
+	queue_batch(commands);
 }
 
 static void other_batch(void *channel, char *arg __maybe_unused)
@@ -118,25 +121,25 @@ static void other_batch(void *channel, char *arg __maybe_unused)
 
 static void evlist(void *channel, char *arg)
 {
-	pthread_mutex_t *lock = &batches_of(channel)->collector.names_lock;
+	pthread_mutex_t *lock = &commands_of(channel)->collector->names_lock;
 
 	pthread_mutex_lock(lock);
 	control__evlist(channel, arg);
 	pthread_mutex_unlock(lock);
 }
 
-void batch_stat__end_incomplete(struct stat_control *control)
+static void end_incomplete(struct stat_control *control)
 {
-	struct batch_stat *batches = control->priv;
+	struct batch_commands *commands = control->priv;
 
-	if (!batches->counters.open)
+	if (!commands->counters.open)
 		return;
-	batch_counters__read(&batches->counters);
-	batches->counters.batch.kind = BATCH__INCOMPLETE;
-	queue_batch(batches);
+	batch_counters__read(&commands->counters);
+	commands->counters.batch.kind = BATCH__INCOMPLETE;
+	queue_batch(commands);
 }
 
-const struct control_command batch_stat__commands[] = {
+static const struct control_command table[] = {
 	{ "enable",		enable },
 	{ "disable",		disable },
 	{ "batch begin",	begin },
@@ -148,3 +151,10 @@ const struct control_command batch_stat__commands[] = {
 	{ "stop",		stat_control__stop },
 	{}
 };
+
+void batch_commands__install(struct batch_commands *commands, struct stat_control *control)
+{
+	control->commands = table;
+	control->stopping = end_incomplete;
+	control->priv = commands;
+}

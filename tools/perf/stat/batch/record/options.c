@@ -3,8 +3,8 @@
 #include <linux/string.h>
 #include <stdio.h>
 #include "common/units.h"
-#include "stat/batch/record/backlog.h"
 #include "stat/batch/record/options.h"
+#include "stat/batch/record/shm.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/stat.h"
@@ -60,7 +60,7 @@ int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *co
 	if (opts->enabled) {
 		problem = is_stat_record ? "batches are stored by 'perf batch record'" :
 					   conflict(opts, config, target, forks);
-		opts->buffer = opts->buffer ?: batch_backlog__default_buffer();
+		opts->buffer = opts->buffer ?: batch_shm__default_size();
 		/* Until the control fd needs them, perf's counters leave the PMU to libperfctl. */
 		target->initial_delay = -1;
 	}

@@ -7,8 +7,6 @@
 #include <subcmd/parse-options.h>
 #include "common/option-list.h"
 
-#define BATCH_DEFAULT_FILE "perf.batch"
-
 struct evlist;
 struct perf_stat_config;
 struct target;

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
+#include "common/json.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "stat/batch/fields.h"
 #include "stat/batch/record/sink.h"
 #include "stat/rows.h"
 #include "util/debug.h"

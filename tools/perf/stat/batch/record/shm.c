@@ -1,28 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <internal/cpumap.h>
+#include <linux/kernel.h>
 #include <linux/string.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
-#include "perf-sys.h"
+#include "common/memcg.h"
 #include "stat/batch/record/shm.h"
-#include "stat/rows.h"
-#include "util/cpumap.h"
-#include "util/evlist.h"
-#include "util/evsel.h"
-#include "util/pmu.h"
-#include "util/pmus.h"
-#include "util/target.h"
 
-struct layout {
-	struct batch_ring	*ring;
-	/* Of the group being filled. */
-	struct perfctl_event	*leader;
-	u32			group_word;
-};
+#define MAX_DEFAULT_SIZE (256ULL << 20)
+
+/* The program maps the buffer, is charged for its pages, and may lock all that it maps. */
+static u64 memory_of_program(void)
+{
+	u64 room = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize();
+	struct rlimit limit;
+
+	room = min_t(u64, room, SIZE_MAX);
+	if (!getrlimit(RLIMIT_AS, &limit))
+		room = min_t(u64, room, limit.rlim_cur);
+	/* A lower one is a system's default, and not meant for a whole program. */
+	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur > BATCH_RING_LAP)
+		room = min_t(u64, room, limit.rlim_cur);
+	return min_t(u64, room, memcg__room());
+}
+
+/* Even at its best priority, the collector may wait half a second for a CPU. */
+u64 batch_shm__default_size(void)
+{
+	u64 size = min_t(u64, memory_of_program() / 32, MAX_DEFAULT_SIZE);
+
+	return max_t(u64, size, BATCH_RING_LAP);
+}
 
 int batch_shm__init(struct batch_shm *shm, u64 buffer)
 {
@@ -77,173 +89,6 @@ void batch_shm__share(struct batch_shm *shm, bool shared)
 	snprintf(address, sizeof(address), "%d:%d:%llu:%llu", getpid(), shm->fd,
 		 (unsigned long long)file.st_dev, (unsigned long long)file.st_ino);
 	setenv(PERFCTL_ENV_BATCH, address, 1);
-}
-
-/* Asking for the type also loads the term, which perf_pmu__format_bits() does not. */
-static bool has_rdpmc_term(struct perf_pmu *pmu)
-{
-	return perf_pmu__format_type(pmu, "rdpmc") == PERF_PMU_FORMAT_VALUE_CONFIG1;
-}
-
-/* Intel's "slots", which leads each group of top-down events. */
-static bool is_topdown(const struct perf_event_attr *attr)
-{
-	return attr->type != PERF_TYPE_HARDWARE && (attr->config & 0xffff) == 0x400;
-}
-
-/*
- * A thread may migrate between looking up its counter and reading it, and dies if the new
- * CPU has no such counter. As for top-down, a read() resets it and leaves the page stale.
- */
-static bool allows_user_read(struct perf_pmu *pmu, const struct perf_event_attr *attr)
-{
-	return pmu && pmu->is_core && perf_pmus__num_core_pmus() == 1 &&
-	       perf_cpu_map__is_subset(pmu->cpus, cpu_map__online()) && !is_topdown(attr);
-}
-
-static void add_event(struct layout *layout, struct evsel *evsel, bool leads)
-{
-	struct batch_ring *ring = layout->ring;
-	struct perfctl_event *event = &ring->shared->events[ring->nr_events];
-	struct perf_event_attr attr = evsel->core.attr;
-	struct perf_pmu *pmu = evsel__find_pmu(evsel);
-	bool user_read = allows_user_read(pmu, &attr);
-
-	*event = (struct perfctl_event){};
-	if (leads) {
-		layout->leader = event;
-		layout->group_word = ring->nr_words;
-		ring->nr_words += PERFCTL_WORD_COUNTS;
-		event->user_read = true;
-	}
-	layout->leader->group_size++;
-	layout->leader->user_read &= user_read;
-	ring->events[ring->nr_events++] = (struct ring_event){
-		.group_word = layout->group_word, .count_word = ring->nr_words++,
-		.cell = evsel__first_cell(evsel),
-	};
-
-	attr.size = sizeof(attr);
-	attr.disabled = leads;
-	attr.inherit = 0;
-	attr.sample_type = 0;
-	attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
-			   PERF_FORMAT_TOTAL_TIME_RUNNING;
-	/* On arm64, each event has to ask for access from user space. */
-	if (user_read && has_rdpmc_term(pmu))
-		attr.config1 |= perf_pmu__format_bits(pmu, "rdpmc");
-	BUILD_BUG_ON(sizeof(attr) > sizeof(event->attr));
-	memcpy(event->attr, &attr, sizeof(attr));
-	strlcpy(event->filter, evsel->filter ?: "", sizeof(event->filter));
-}
-
-/* Such events can share one group without ever being multiplexed. */
-static bool has_plain_software_group(struct evsel *evsel)
-{
-	struct evsel *leader = evsel__leader(evsel), *member;
-
-	for_each_group_evsel(member, leader) {
-		const struct perf_event_attr *attr = &member->core.attr;
-
-		if (attr->pinned || attr->exclusive ||
-		    (attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_TRACEPOINT))
-			return false;
-	}
-	return true;
-}
-
-enum pick {
-	PICK__ALL,
-	PICK__SOFTWARE,
-	/* The rest, in the user's own groups. */
-	PICK__OTHERS,
-};
-
-static void add_events(struct layout *layout, struct evlist *evlist, enum pick pick)
-{
-	struct evsel *evsel, *last = NULL;
-
-	evlist__for_each_entry(evlist, evsel) {
-		enum pick kind = has_plain_software_group(evsel) ? PICK__SOFTWARE : PICK__OTHERS;
-
-		if (evsel__has_counter(evsel) && (pick == PICK__ALL || pick == kind)) {
-			bool apart = last && evsel__leader(evsel) != evsel__leader(last);
-
-			add_event(layout, evsel, !last || (pick == PICK__OTHERS && apart));
-			last = evsel;
-		}
-	}
-}
-
-/* The kernel accepts some groups that it can never schedule, so try it on ourselves. */
-static bool runs_as_one_group(const struct batch_ring *ring)
-{
-	u64 words[PERFCTL_MAX_WORDS];
-	int fds[PERFCTL_MAX_EVENTS];
-	bool runs;
-	u32 nr;
-
-	for (nr = 0; nr < ring->nr_events; nr++) {
-		fds[nr] = sys_perf_event_open((void *)ring->shared->events[nr].attr, 0, -1,
-					      nr ? fds[0] : -1, PERF_FLAG_FD_CLOEXEC);
-		if (fds[nr] < 0)
-			break;
-	}
-	runs = nr && nr == ring->nr_events && !ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0) &&
-	       read(fds[0], words, sizeof(words)) > 0 &&
-	       words[PERFCTL_WORD_RUNNING] == words[PERFCTL_WORD_ENABLED];
-	while (nr)
-		close(fds[--nr]);
-	return runs;
-}
-
-static const char *find_refusal(struct evlist *evlist, struct target *target)
-{
-	struct evsel *evsel;
-	int nr = 0;
-
-	if (!target__none(target))
-		return "libperfctl counts the calling thread, so leave out -a, -C, -p and -t";
-	evlist__for_each_entry(evlist, evsel) {
-		nr += evsel__has_counter(evsel);
-		if (evsel->filter && strlen(evsel->filter) >= PERFCTL_FILTER_SIZE)
-			return "libperfctl takes a --filter of at most 1023 bytes";
-	}
-	return nr > PERFCTL_MAX_EVENTS ? "libperfctl takes at most 64 events" : NULL;
-}
-
-int batch_shm__choose_events(struct batch_shm *shm, struct evlist *evlist,
-			     struct target *target, bool stored)
-{
-	struct batch_ring *ring = &shm->ring;
-	struct layout layout = { .ring = ring };
-	struct evsel *evsel;
-
-	shm->refusal = find_refusal(evlist, target);
-	if (shm->refusal)
-		return 0;
-	ring->cells = calloc(evlist__nr_cells(evlist) + 1, sizeof(*ring->cells));
-	if (!ring->cells)
-		return -ENOMEM;
-	evlist__for_each_entry(evlist, evsel)
-		ring->cells[evsel__first_cell(evsel)] = STAT_CELL_UNREAD;
-
-	/* With two kinds of core, one group would count only while the thread is on one kind. */
-	add_events(&layout, evlist, PICK__ALL);
-	if (perf_pmus__num_core_pmus() > 1 || !runs_as_one_group(ring)) {
-		ring->nr_events = 0;
-		ring->nr_words = 0;
-		add_events(&layout, evlist, PICK__SOFTWARE);
-		add_events(&layout, evlist, PICK__OTHERS);
-	}
-	ring->nr_slots = (shm->size - sizeof(*ring->shared)) / perfctl_slot_size(ring->nr_words);
-	if (shm->size - sizeof(*ring->shared) > BATCH_RING_LAP)
-		ring->lap_slots = BATCH_RING_LAP / perfctl_slot_size(ring->nr_words);
-	ring->shared->nr_events = ring->nr_events;
-	ring->shared->nr_slots = ring->nr_slots;
-	ring->shared->calibration_wanted = stored;
-	ring->shared->probe_wanted = stored;
-	return 0;
 }
 
 void batch_shm__count_losses(const struct batch_shm *shm, struct batch_losses *losses)

@@ -1,31 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What perf sets up for the programs that use libperfctl. */
+/*
+ * The sealed memfd that perf shares with programs that use libperfctl. The main thread sets
+ * it up; while the collector thread runs, only that thread reads it.
+ */
 #ifndef __PERF_STAT_BATCH_RECORD_SHM_H
 #define __PERF_STAT_BATCH_RECORD_SHM_H
 
 #include "stat/batch/record/ring.h"
 
-struct evlist;
-struct target;
-
 struct batch_shm {
 	struct batch_ring	ring;
 	int			fd;
 	size_t			size;
-	/* Why no events are on offer. */
+	/* If libperfctl cannot count perf's events, the reason. */
 	const char		*refusal;
 };
 
-/* These return 0 or a negative errno. */
+/* The size for rows, without --batch-buffer. */
+u64 batch_shm__default_size(void);
+/* Returns 0 or a negative errno. */
 int batch_shm__init(struct batch_shm *shm, u64 buffer);
-/* The events must be open, as opening settles their attributes. */
-int batch_shm__choose_events(struct batch_shm *shm, struct evlist *evlist,
-			     struct target *target, bool stored);
 void batch_shm__exit(struct batch_shm *shm);
 
-/* Whether the children forked from now on get it. */
+/* Sets whether children that are forked from here on inherit the memory. */
 void batch_shm__share(struct batch_shm *shm, bool shared);
-/* Unmaps the memory. True if some program still has it. */
+/* Returns true if some program still has the memory mapped. */
 bool batch_shm__unmap(struct batch_shm *shm);
 void batch_shm__count_losses(const struct batch_shm *shm, struct batch_losses *losses);
 

@@ -2,11 +2,13 @@
 /* Puts the parts of --batch together, and ends them. */
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include "stat/batch/record/stat.h"
+#include "stat/batch/record/calibrate.h"
+#include "stat/batch/record/hooks.h"
+#include "stat/batch/record/layout.h"
 #include "util/debug.h"
+#include "util/evlist.h"
 #include "util/stat.h"
 
 static int fail(int err, const char *what)
@@ -16,34 +18,28 @@ static int fail(int err, const char *what)
 	return err ? -1 : 0;
 }
 
-int batch_stat__new(struct batch_stat **result, const struct batch_opts *opts,
-		    struct evlist *evlist, struct perf_stat_config *config, struct target *target)
+int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
+			struct perf_stat_config *config, struct target *target)
 {
-	struct batch_stat *batches;
-
-	if (!opts->enabled)
+	if (!batches->opts.enabled)
 		return 0;
 	if (batch_opts__check_events(evlist))
 		return -1;
-	batches = malloc(sizeof(*batches));
-	if (!batches)
-		return fail(-ENOMEM, "start");
-	*batches = (struct batch_stat){
-		.opts = *opts, .evlist = evlist, .config = config, .target = target,
-	};
-	*result = batches;
+	batches->evlist = evlist;
+	batches->config = config;
+	batches->target = target;
 	/*
 	 * Only the read of a group waits for a context switch that is under way. That of a
 	 * lone event then gives the new count with the times of the switch before.
 	 */
 	config->group_reads = true;
-	return fail(batch_counters__init(&batches->counters, evlist), "start") ?:
-	       fail(batch_shm__init(&batches->shm, opts->buffer), "set up shared memory");
+	return fail(batch_counters__init(&batches->commands.counters, evlist), "start") ?:
+	       fail(batch_shm__init(&batches->shm, batches->opts.buffer), "set up shared memory");
 }
 
-void batch_stat__offer(struct batch_stat *batches)
+void batch_stat__share(struct batch_stat *batches)
 {
-	if (batches)
+	if (batches->opts.enabled)
 		batch_shm__share(&batches->shm, true);
 }
 
@@ -65,26 +61,25 @@ static int open_sink(struct batch_stat *batches)
 
 int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 {
+	struct batch_commands *commands = &batches->commands;
 	int err;
 
-	if (!batches)
-		return 0;
 	batches->control = control;
-	control->commands = batch_stat__commands;
-	control->stopping = batch_stat__end_incomplete;
-	control->priv = batches;
+	commands->collector = &batches->collector;
+	commands->wants_probe = batches->opts.to_file;
+	batch_commands__install(commands, control);
 	batch_shm__share(&batches->shm, false);
 
-	err = fail(batch_counters__start(&batches->counters), "start");
-	err = err ?: fail(batch_shm__choose_events(&batches->shm, batches->evlist,
-						   batches->target, batches->opts.to_file),
+	err = fail(batch_counters__start(&commands->counters), "start");
+	err = err ?: fail(batch_layout__choose(&batches->shm, batches->evlist,
+					       batches->target, batches->opts.to_file),
 			  "choose the events");
 	err = err ?: open_sink(batches);
 	err = err ?: fail(batch_collector__start(&batches->collector, &batches->shm,
-						 batches->sink, batches->counters.nr_cells),
+						 batches->sink, commands->counters.nr_cells),
 			  "start a thread");
 	if (!err && batches->opts.to_file && batches->config->ctl_fd >= 0)
-		err = fail(batch_stat__calibrate(batches), "measure empty batches");
+		err = fail(batch__calibrate(commands, control), "measure empty batches");
 
 	stat_control__catch_signals(control);
 	return err;
@@ -111,6 +106,7 @@ int batch_stat__finish(struct batch_stat *batches, int status)
 {
 	batch_collector__finish(&batches->collector, !batches->control->stopped);
 	summarize(batches);
+	evlist__close(batches->evlist);
 	if (batches->collector.err)
 		return 1;
 	if (stat_control__exit_status())
@@ -122,14 +118,11 @@ int batch_stat__finish(struct batch_stat *batches, int status)
 	return WEXITSTATUS(status);
 }
 
-void batch_stat__delete(struct batch_stat *batches)
+void batch_stat__exit(struct batch_stat *batches)
 {
-	if (!batches)
-		return;
 	batch_collector__stop(&batches->collector);
 	if (batches->sink)
 		batches->sink->delete(batches->sink);
-	batch_counters__exit(&batches->counters);
+	batch_counters__exit(&batches->commands.counters);
 	batch_shm__exit(&batches->shm);
-	free(batches);
 }

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <string.h>
+#include "common/json.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "stat/batch/fields.h"
 #include "stat/batch/report/column.h"
 #include "stat/batch/report/report.h"
 

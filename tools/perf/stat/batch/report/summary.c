@@ -6,7 +6,6 @@
 #include <string.h>
 #include "common/line-writer.h"
 #include "common/units.h"
-#include "stat/batch/fields.h"
 #include "stat/batch/report/column.h"
 #include "stat/batch/report/report.h"
 #include "stat/batch/report/statistics.h"
