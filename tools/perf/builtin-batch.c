@@ -7,8 +7,8 @@
 #include <strings.h>
 #include <subcmd/parse-options.h>
 #include "stat/batch/record/hooks.h"
+#include "stat/batch/report/diff.h"
 #include "stat/batch/report/report.h"
-#include "stat/batch/report/statistics.h"
 #include "builtin.h"
 #include "common/option-list.h"
 #include "common/text.h"

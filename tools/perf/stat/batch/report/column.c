@@ -26,6 +26,8 @@ struct value_text batch_column__rounded(const struct batch_column *column, doubl
 	struct value_text text;
 	int unit = 0;
 
+	if (isnan(count))
+		return (struct value_text){ "-" };
 	while (per_count && value >= 1000 && unit < 3) {
 		value /= 1000;
 		unit++;
@@ -37,12 +39,19 @@ struct value_text batch_column__rounded(const struct batch_column *column, doubl
 
 struct value_text batch_column__exact(const struct batch_column *column, double count)
 {
-	double value = count * column->scale;
+	double value = count * (column ? column->scale : 1);
 	struct value_text text;
 
 	snprintf(text.s, sizeof(text.s),
 		 value == floor(value) && value < 1e20 ? "%.0f" : "%.15g", value);
 	return text;
+}
+
+void batch_column__put(const struct batch_column *column, double count, struct line_writer *out,
+		       const char *name)
+{
+	line_writer__number(out, name,
+			    isfinite(count) ? batch_column__exact(column, count).s : NULL);
 }
 
 const char *batch_column__title(const struct batch_column *column, char *buf, size_t size)

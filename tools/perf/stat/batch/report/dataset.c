@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
 #include <stdlib.h>
-#include <string.h>
 #include "common/hash.h"
 #include "stat/batch/report/dataset.h"
+#include "util/util.h"
 
 static struct batch_group *group__new(const struct batch_dataset *dataset, const char *label)
 {
@@ -12,14 +14,11 @@ static struct batch_group *group__new(const struct batch_dataset *dataset, const
 	group = calloc(1, sizeof(*group) + dataset->nr_columns * sizeof(*group->series));
 	if (!group)
 		return NULL;
-	group->label = strdup(label);
+	strlcpy(group->label, label, sizeof(group->label));
 	group->slowest = calloc(dataset->max_slowest + 1, sizeof(struct kept_batch *));
-	if (group->label && group->slowest)
-		return group;
-	free(group->label);
-	free(group->slowest);
-	free(group);
-	return NULL;
+	if (!group->slowest)
+		zfree(&group);
+	return group;
 }
 
 static void group__delete(const struct batch_dataset *dataset, struct batch_group *group)
@@ -33,7 +32,6 @@ static void group__delete(const struct batch_dataset *dataset, struct batch_grou
 	strbuf_release(&group->items);
 	strbuf_release(&group->probes);
 	free(group->slowest);
-	free(group->label);
 	free(group);
 }
 
@@ -42,26 +40,14 @@ struct batch_group *batch_dataset__find(const struct batch_dataset *dataset, con
 	return idmap__find(&dataset->by_label, (long)label);
 }
 
-/* The array doubles at each power of two. */
-static bool make_room(struct batch_dataset *dataset)
-{
-	size_t nr = dataset->nr_groups;
-	struct batch_group **groups;
-
-	if (nr & (nr - 1))
-		return true;
-	groups = realloc(dataset->groups, (2 * nr + 1) * sizeof(struct batch_group *));
-	dataset->groups = groups ?: dataset->groups;
-	return groups;
-}
-
 static struct batch_group *group_for(struct batch_dataset *dataset, const char *label)
 {
 	struct batch_group *group = batch_dataset__find(dataset, label);
 
 	if (group || batch_dataset__is_pooled(dataset))
 		return group ?: dataset->groups[MAX_LABELS];
-	if (!make_room(dataset))
+	if (realloc_array_as_needed(dataset->groups, dataset->nr_allocated, dataset->nr_groups,
+				    NULL))
 		return NULL;
 	group = group__new(dataset, dataset->nr_groups < MAX_LABELS ? label : OTHER_LABELS);
 	if (!group)
@@ -229,7 +215,8 @@ size_t batch_dataset__values(const struct batch_dataset *dataset, const struct b
 		u64 probe = divisors & PER_PROBE_NS ? varint__get(&probes) : 1;
 
 		if (count && items && probe)
-			dataset->scratch[nr++] = (double)(count - 1) / ((double)items * (double)probe);
+			dataset->scratch[nr++] = (double)(count - 1) /
+						 ((double)items * (double)probe);
 	}
 	return nr;
 }

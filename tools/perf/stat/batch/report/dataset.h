@@ -26,7 +26,7 @@ struct kept_batch {
 
 /* The complete batches of one label. */
 struct batch_group {
-	char			*label;
+	char			label[sizeof(OTHER_LABELS)];
 	u64			nr, nr_incomplete;
 	double			nr_items;
 	/* Whether the last came from libperfctl. */
@@ -50,7 +50,7 @@ struct batch_dataset {
 	size_t			nr_columns;
 	/* In the order of their first batch. */
 	struct batch_group	**groups;
-	size_t			nr_groups;
+	size_t			nr_groups, nr_allocated;
 	struct hashmap		by_label;
 	/* The threads that completed a batch, of any label. */
 	struct hashmap		tids;
@@ -65,6 +65,11 @@ struct batch_dataset {
 bool batch_dataset__load(struct batch_dataset *dataset, struct batch_reader *reader);
 void batch_dataset__exit(struct batch_dataset *dataset);
 struct batch_group *batch_dataset__find(const struct batch_dataset *dataset, const char *label);
+
+static inline const char *batch_group__title(const struct batch_group *group)
+{
+	return *group->label ? group->label : "(no label)";
+}
 
 static inline bool batch_dataset__is_pooled(const struct batch_dataset *dataset)
 {

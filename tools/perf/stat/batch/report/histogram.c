@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include <math.h>
-#include "stat/batch/report/column.h"
-#include "stat/batch/report/report.h"
+#include <stdio.h>
+#include "stat/batch/report/histogram.h"
 #include "stat/batch/report/statistics.h"
 
 #define NR_BINS		12

@@ -1,22 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <linux/kernel.h>
 #include <string.h>
 #include <strings.h>
 #include "common/text.h"
+#include "stat/batch/report/column.h"
 #include "stat/batch/report/input.h"
-
-bool batch_input__open(struct batch_input *input, const char *path)
-{
-	*input = (struct batch_input){
-		.path = path, .file = strcmp(path, "-") ? fopen(path, "re") : stdin,
-	};
-	if (!input->file) {
-		batch__complain("cannot open '%s': %s%s", path, strerror(errno),
-				errno == ENOENT ? "; 'perf batch record' makes one" : "");
-		return false;
-	}
-	return batch_reader__init(&input->reader, input->file) || batch_input__conclude(input);
-}
 
 bool batch_input__conclude(const struct batch_input *input)
 {
@@ -55,19 +44,20 @@ static bool is_named(const struct batch_column *column, const char *name, size_t
 	return !strncasecmp(column->name, name, len) && strchr(":@#", column->name[len]);
 }
 
-bool batch_column__is_listed(const struct batch_column *column, const char *list)
+bool batch_view__shows(const struct batch_view *view, const struct batch_column *column)
 {
-	const char *name;
+	const char *list = view->events, *name;
 	size_t len;
 
-	while ((name = next_name(&list, &len))) {
+	while (list && (name = next_name(&list, &len))) {
 		if (is_named(column, name, len))
 			return true;
 	}
-	return false;
+	return !list;
 }
 
-bool batch_input__has_columns(const struct batch_input *input, const char *list)
+/* False, with the choices, if some name in @list is of no column. */
+static bool has_columns(const struct batch_input *input, const char *list)
 {
 	const struct batch_reader *reader = &input->reader;
 	size_t len;
@@ -87,4 +77,30 @@ bool batch_input__has_columns(const struct batch_input *input, const char *list)
 	for (size_t i = 0; i < reader->nr_columns; i++)
 		fprintf(stderr, "  %s\n", reader->columns[i].name);
 	return false;
+}
+
+bool batch_input__open(struct batch_input *input, const char *path, const struct batch_view *view)
+{
+	*input = (struct batch_input){
+		.path = path, .file = strcmp(path, "-") ? fopen(path, "re") : stdin,
+	};
+	if (!input->file) {
+		batch__complain("cannot open '%s': %s%s", path, strerror(errno),
+				errno == ENOENT ? "; 'perf batch record' makes one" : "");
+		return false;
+	}
+	if (!batch_reader__init(&input->reader, input->file))
+		return batch_input__conclude(input);
+	return !view->events || has_columns(input, view->events);
+}
+
+int batch_input__title_width(const struct batch_input *input)
+{
+	const struct batch_column *columns = input->reader.columns;
+	size_t width = 0;
+	char title[256];
+
+	for (size_t i = 0; i < input->reader.nr_columns; i++)
+		width = max(width, strlen(batch_column__title(&columns[i], title, sizeof(title))));
+	return (int)width;
 }

@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A batch file that the user named, and what to say about it. */
+/* A batch file that the user named, and the part of it that the user asked to see. */
 #ifndef __PERF_STAT_BATCH_REPORT_INPUT_H
 #define __PERF_STAT_BATCH_REPORT_INPUT_H
 
 #include "stat/batch/file/reader.h"
+
+/* The options that perf batch report and perf batch diff share. */
+struct batch_view {
+	const char	*label, *events;
+	/* Set for CSV. */
+	const char	*separator;
+	bool		json;
+};
 
 struct batch_input {
 	const char		*path;
@@ -13,15 +21,18 @@ struct batch_input {
 
 #define batch__complain(fmt, ...) fprintf(stderr, "perf batch: " fmt "\n", ##__VA_ARGS__)
 
-/* "-" is stdin. Close it whatever this returns. */
-bool batch_input__open(struct batch_input *input, const char *path);
-/* After reading: shows the losses. False, with the cause, if the file was not read whole. */
+/* Whether -e selects @column. "cycles" also selects "cycles:u" and "cycles@CPU0". */
+bool batch_view__shows(const struct batch_view *view, const struct batch_column *column);
+
+/*
+ * "-" is stdin. Prints the cause and returns false if the file cannot be read, or lacks
+ * one of the view's events. Close it in either case.
+ */
+bool batch_input__open(struct batch_input *input, const char *path, const struct batch_view *view);
+/* After reading: prints the losses. False, with the cause, if the file was not read whole. */
 bool batch_input__conclude(const struct batch_input *input);
 void batch_input__close(struct batch_input *input);
-
-/* Whether @column is in @list, by commas. "cycles" is also "cycles:u" and "cycles@CPU0". */
-bool batch_column__is_listed(const struct batch_column *column, const char *list);
-/* False, with the choices, if some name in @list is of no column. */
-bool batch_input__has_columns(const struct batch_input *input, const char *list);
+/* The length of the longest title of a column. */
+int batch_input__title_width(const struct batch_input *input);
 
 #endif /* __PERF_STAT_BATCH_REPORT_INPUT_H */

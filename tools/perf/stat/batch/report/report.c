@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf batch report: the rows, or else the summary. */
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include "common/units.h"
 #include "stat/batch/report/column.h"
 #include "stat/batch/report/report.h"
+#include "stat/batch/report/summary.h"
 
 struct row_printer {
 	const struct batch_view		*view;
@@ -106,8 +106,9 @@ static void print_slowest_rows(struct row_printer *printer, const struct batch_d
 }
 
 /* Returns NULL, or what went wrong. */
-static const char *print(const struct report_opts *opts, struct batch_reader *reader)
+static const char *print(const struct report_opts *opts, struct batch_input *input)
 {
+	struct batch_reader *reader = &input->reader;
 	const struct batch_view *view = &opts->view;
 	struct batch_dataset dataset = { .label = view->label, .max_slowest = opts->slowest };
 	struct row_printer printer = {
@@ -129,7 +130,7 @@ static const char *print(const struct report_opts *opts, struct batch_reader *re
 		if (opts->rows)
 			print_slowest_rows(&printer, &dataset);
 		else
-			batch__print_summary(view, reader, &dataset);
+			batch__print_summary(view, input, &dataset);
 		problem = NULL;
 	}
 	batch_dataset__exit(&dataset);
@@ -141,11 +142,10 @@ static const char *print(const struct report_opts *opts, struct batch_reader *re
 int batch__report(const struct report_opts *opts)
 {
 	struct batch_input input;
-	bool ok = batch_input__open(&input, opts->path) &&
-		  (!opts->view.events || batch_input__has_columns(&input, opts->view.events));
+	bool ok = batch_input__open(&input, opts->path, &opts->view);
 
 	if (ok) {
-		const char *problem = print(opts, &input.reader);
+		const char *problem = print(opts, &input);
 
 		ok = batch_input__conclude(&input);
 		if (ok && problem)

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf batch report's statistics for each label, as tables or as lines for programs. */
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <math.h>
 #include <string.h>
-#include "common/line-writer.h"
 #include "common/units.h"
-#include "stat/batch/report/column.h"
-#include "stat/batch/report/report.h"
+#include "stat/batch/report/histogram.h"
 #include "stat/batch/report/statistics.h"
+#include "stat/batch/report/summary.h"
 
 static const struct {
 	const char	*name;
@@ -52,36 +50,30 @@ static double empty_reading(const struct batch_dataset *dataset, bool in_process
 	return nr ? values__statistic(dataset->scratch, nr, 50) : NAN;
 }
 
-static void put_value(struct line_writer *out, const char *name,
-		      const struct batch_column *column, double value)
-{
-	line_writer__number(out, name, isnan(value) ? NULL : batch_column__exact(column, value).s);
-}
-
 static void put_line(struct line_writer *out, const struct summary *summary,
 		     const struct batch_group *group, size_t index)
 {
-	static const struct batch_column plain = { .scale = 1 };
 	const struct batch_column *column = &summary->reader->columns[index];
 	struct column_stats stats = stats_of(summary->dataset, group, index);
 
 	line_writer__text(out, "label", group->label);
 	line_writer__text(out, "event", column->name);
 	line_writer__text(out, "unit", column->unit);
-	put_value(out, "count", &plain, (double)group->series[index].nr_counted);
+	batch_column__put(NULL, (double)group->series[index].nr_counted, out, "count");
 	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
-		put_value(out, statistics[i].name, column, stats.of[i]);
-	put_value(out, "per_item", column, stats.per_item);
-	put_value(out, "items", &plain, group->nr_items);
-	put_value(out, "multiplexed", &plain, (double)group->series[index].nr_multiplexed);
-	put_value(out, "left_out", &plain, (double)group->nr_incomplete);
-	put_value(out, "empty", column, empty_reading(summary->dataset, group->in_process, index));
+		batch_column__put(column, stats.of[i], out, statistics[i].name);
+	batch_column__put(column, stats.per_item, out, "per_item");
+	batch_column__put(NULL, group->nr_items, out, "items");
+	batch_column__put(NULL, (double)group->series[index].nr_multiplexed, out, "multiplexed");
+	batch_column__put(NULL, (double)group->nr_incomplete, out, "left_out");
+	batch_column__put(column, empty_reading(summary->dataset, group->in_process, index), out,
+			  "empty");
 	line_writer__end(out);
 }
 
 static void print_value(const struct batch_column *column, double value, int width)
 {
-	printf(" %*s", width, isnan(value) ? "-" : batch_column__rounded(column, value).s);
+	printf(" %*s", width, batch_column__rounded(column, value).s);
 }
 
 static void print_table(const struct summary *summary, const struct batch_group *group)
@@ -173,9 +165,8 @@ static void print_empty(const struct summary *summary, bool in_process)
 {
 	const struct batch_dataset *dataset = summary->dataset;
 	const struct batch_column *columns = summary->reader->columns;
-	size_t nr = dataset->empty[in_process] ? batch_dataset__items(dataset,
-								      dataset->empty[in_process]) :
-					       0;
+	const struct batch_group *empty = dataset->empty[in_process];
+	size_t nr = empty ? batch_dataset__items(dataset, empty) : 0;
 	const char *joint = ", and reads as";
 
 	if (!nr)
@@ -194,27 +185,20 @@ static void print_empty(const struct summary *summary, bool in_process)
 	putchar('\n');
 }
 
-static void print_for_people(struct summary *summary)
+static void print_for_people(const struct summary *summary)
 {
-	const struct batch_reader *reader = summary->reader;
-	char title[256];
-
-	for (size_t i = 0; i < reader->nr_columns; i++) {
-		int len = strlen(batch_column__title(&reader->columns[i], title, sizeof(title)));
-
-		summary->name_width = max(summary->name_width, len);
-	}
-	printf("# %s\n", reader->command);
+	printf("# %s\n", summary->reader->command);
 	print_empty(summary, true);
 	print_empty(summary, false);
 	for (size_t i = 0; i < summary->dataset->nr_groups; i++)
 		print_group(summary, summary->dataset->groups[i]);
 }
 
-void batch__print_summary(const struct batch_view *view, const struct batch_reader *reader,
+void batch__print_summary(const struct batch_view *view, const struct batch_input *input,
 			  const struct batch_dataset *dataset)
 {
-	struct summary summary = { .view = view, .reader = reader, .dataset = dataset };
+	const struct batch_reader *reader = &input->reader;
+	struct summary summary = { view, reader, dataset, batch_input__title_width(input) };
 	struct line_writer out = { .separator = view->separator };
 
 	if (!view->json && !view->separator) {

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <math.h>
+#include <string.h>
+#include "stat/batch/report/column.h"
+#include "stat/batch/report/compare.h"
+
+static bool is_over_threshold(const struct batch_diff *diff, const struct comparison *it)
+{
+	return diff->opts->threshold >= 0 && it->change.value > diff->opts->threshold;
+}
+
+static const char *cannot_judge(struct batch_diff *diff, const struct comparison *it)
+{
+	diff->nr_unjudged++;
+	diff->nr_missing += it->nr[OLD] && !it->nr[NEW];
+	if (!it->nr[NEW])
+		return it->nr[OLD] ? "only in old" : "no values";
+	if (!it->nr[OLD])
+		return "only in new";
+	/* A label that is always rare passes, as long as it looks no dearer. */
+	diff->nr_too_few += is_over_threshold(diff, it) ||
+			  it->nr[OLD] >= 2 * statistic__values_needed(diff->opts->statistic);
+	return "too few batches";
+}
+
+static const char *judge(struct batch_diff *diff, const struct comparison *it)
+{
+	if (!it->nr[OLD] || !it->nr[NEW] || !it->change.known) {
+		diff->nr_unmeasured += it->nr[OLD] && it->nr[NEW] && it->has_gaps;
+		return cannot_judge(diff, it);
+	}
+	diff->nr_judged++;
+	if (it->change.low > 0 && is_over_threshold(diff, it)) {
+		diff->nr_regressed++;
+		return "regression";
+	}
+	if (diff->opts->threshold >= 0 && it->has_gaps) {
+		diff->nr_unmeasured++;
+		return "too many unmeasured";
+	}
+	if (is_over_threshold(diff, it)) {
+		diff->nr_unclear++;
+		return "unclear";
+	}
+	return it->change.low > 0 ? "higher" : it->change.high < 0 ? "lower" : "same";
+}
+
+size_t diff_side__find_column(const struct diff_side *side, const struct batch_column *like)
+{
+	const struct batch_reader *reader = &side->input.reader;
+	size_t i = 0;
+
+	while (i < reader->nr_columns && (strcmp(reader->columns[i].name, like->name) ||
+					  reader->columns[i].scale != like->scale))
+		i++;
+	return i;
+}
+
+static size_t load_values(const struct diff_side *side, const struct comparison *it,
+			  unsigned int divisors)
+{
+	const struct batch_group *group = batch_dataset__find(&side->dataset, it->group->label);
+	size_t index = diff_side__find_column(side, it->column);
+
+	return group && index < side->dataset.nr_columns ?
+	       batch_dataset__values(&side->dataset, group, index, divisors) : 0;
+}
+
+/* A batch that perf never got has no label, so any line may be the one that lacks it. */
+static double nr_lost(const struct diff_side *side)
+{
+	const u64 *nr = side->input.reader.losses.nr;
+
+	if (nr[BATCH_LOSS__OTHER_VERSION])
+		return INFINITY;
+	return (double)nr[BATCH_LOSS__FULL] + (double)nr[BATCH_LOSS__NO_EVENTS] +
+	       (double)nr[BATCH_LOSS__LABEL] + (double)nr[BATCH_LOSS__HALF_WRITTEN] +
+	       (double)nr[BATCH_LOSS__DAMAGED];
+}
+
+static bool has_gaps(const struct diff_side *side, const struct comparison *it)
+{
+	const struct batch_group *group = batch_dataset__find(&side->dataset, it->group->label);
+	const struct batch_reader *reader = &side->input.reader;
+	size_t index = diff_side__find_column(side, it->column);
+	u64 nr_counted, nr_open, nr_without;
+
+	if (!group || index == reader->nr_columns)
+		return false;
+	nr_counted = group->series[index].nr_counted;
+	nr_open = group->nr_incomplete + reader->losses.nr[BATCH_LOSS__NEVER_ENDED];
+	nr_without = batch_dataset__abandoned(&side->dataset, nr_open) + group->nr - nr_counted;
+	return nr_lost(side) + (double)nr_without > MAX_UNMEASURED * (double)nr_counted;
+}
+
+static void estimate(const struct batch_diff *diff, const struct comparison *it,
+		     unsigned int divisors, size_t *nr, struct estimate *estimates)
+{
+	for (int side = OLD; side < NR_SIDES; side++)
+		nr[side] = load_values(&diff->sides[side], it, divisors);
+	for (int side = OLD; side < NR_SIDES; side++)
+		estimates[side] = values__estimate(diff->sides[side].dataset.scratch, nr[side],
+						   diff->opts->statistic, min(nr[OLD], nr[NEW]));
+}
+
+struct comparison batch_diff__compare(struct batch_diff *diff, const struct batch_group *group,
+				      const struct batch_column *column)
+{
+	unsigned int divisors = diff->opts->per_item ? PER_ITEM : PER_BATCH;
+	struct comparison it = { .group = group, .column = column };
+
+	estimate(diff, &it, divisors, it.nr, it.estimates);
+	if (batch_column__is_time(column)) {
+		struct estimate normalized[NR_SIDES];
+		size_t nr[NR_SIDES];
+
+		estimate(diff, &it, divisors | PER_PROBE_NS, nr, normalized);
+		it.change = estimates__time_change(it.estimates, normalized,
+						   !strncmp(column->name, "task-clock", 10));
+	} else {
+		it.change = estimates__change(it.estimates);
+	}
+	it.has_gaps = has_gaps(&diff->sides[OLD], &it) || has_gaps(&diff->sides[NEW], &it);
+	it.verdict = judge(diff, &it);
+	return it;
+}
