@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps the groups ticking: through toggles, throttling and CPU hotplug. */
+#include <errno.h>
+#include <internal/lib.h>
 #include <linux/kernel.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
 #include "common/hotplug.h"
 #include "stat/leader/cpus.h"
 #include "util/debug.h"
-#include "util/evsel.h"
 
 /* A steady leader that is silent for this long was throttled, and the record was lost. */
-#define MAX_SILENCE ((u64)100 * NSEC_PER_MSEC)
+#define MAX_SILENCE	((u64)100 * NSEC_PER_MSEC)
+/* A ring is to hold the ticks of this long, within these limits. */
+#define RING_TIME	((u64)2 * NSEC_PER_SEC)
+#define MAX_RING	(2UL << 20)
+#define MIN_TICKS	8
 
-ino_t leader_cpu__generation(const struct leader_cpu *cpu)
+static ino_t generation(const struct leader_cpu *cpu)
 {
 	static int cpus_fd = -1;
 
@@ -21,23 +26,28 @@ ino_t leader_cpu__generation(const struct leader_cpu *cpu)
 	return hotplug__generation(cpus_fd, cpu->id.cpu);
 }
 
+int leader_cpus__init(struct leader_cpus *cpus, const struct perf_cpu_map *map)
+{
+	*cpus = (struct leader_cpus){ .all = calloc(perf_cpu_map__nr(map), sizeof(*cpus->all)) };
+	if (!cpus->all)
+		return -ENOMEM;
+	for (; cpus->nr < perf_cpu_map__nr(map); cpus->nr++) {
+		cpus->all[cpus->nr].id = perf_cpu_map__cpu(map, cpus->nr);
+		cpus->all[cpus->nr].generation = generation(&cpus->all[cpus->nr]);
+	}
+	return 0;
+}
+
 static bool is_open(const struct leader_cpu *cpu)
 {
 	return cpu->nr_groups && cpu->groups->fd >= 0;
 }
 
-static bool is_running(const struct leader_cpu *cpu)
-{
-	return cpu->nr_groups && cpu->groups->running;
-}
-
 bool leader_cpus__follow_evsels(const struct leader_cpus *cpus)
 {
-	for_each_leader_cpu(cpus, cpu) {
-		for_each_leader_group(cpu, group) {
-			if (is_open(cpu) && !leader_group__follows_evsels(group))
-				return false;
-		}
+	for_all_leader_groups(cpus, group) {
+		if (group->fd >= 0 && !leader_group__follows_evsels(group))
+			return false;
 	}
 	return true;
 }
@@ -60,18 +70,10 @@ void leader_cpus__start(struct leader_cpus *cpus)
 		start(cpu);
 }
 
-static void stop(struct leader_cpu *cpu)
-{
-	for_each_leader_group(cpu, group) {
-		if (group->running)
-			leader_group__stop(group);
-	}
-}
-
 void leader_cpus__stop(struct leader_cpus *cpus)
 {
-	for_each_leader_cpu(cpus, cpu)
-		stop(cpu);
+	for_all_leader_groups(cpus, group)
+		leader_group__stop(group);
 }
 
 static void take_final(struct leader_cpu *cpu)
@@ -94,7 +96,8 @@ static void go_offline(struct leader_cpu *cpu)
 {
 	pr_warning("perf stat: CPU %d has gone offline\n", cpu->id.cpu);
 	cpu->nr_outages++;
-	stop(cpu);
+	for_each_leader_group(cpu, group)
+		leader_group__stop(group);
 	take_final(cpu);
 	for_each_leader_group(cpu, group) {
 		leader_group__close(group);
@@ -126,7 +129,7 @@ static void check_online(struct leader_cpu *cpu)
 	if (cpu->is_checked)
 		return;
 	cpu->is_checked = true;
-	current = leader_cpu__generation(cpu);
+	current = generation(cpu);
 	if (cpu->generation && current != cpu->generation)
 		go_offline(cpu);
 	cpu->generation = current;
@@ -170,7 +173,7 @@ bool leader_cpus__need_restart(struct leader_cpus *cpus, u64 now, u64 tolerance)
 	for_each_leader_cpu(cpus, cpu) {
 		struct leader_group *primary = cpu->groups;
 
-		if (!is_running(cpu))
+		if (!primary || !primary->running)
 			continue;
 		if (primary->event->is_periodic && primary->aligner.skew != NEVER)
 			primary->is_skewed = primary->aligner.skew > tolerance;
@@ -189,11 +192,57 @@ bool leader_cpus__need_restart(struct leader_cpus *cpus, u64 now, u64 tolerance)
 
 void leader_cpus__restart(struct leader_cpus *cpus, u64 deadline)
 {
-	for_each_leader_cpu(cpus, cpu) {
-		for_each_leader_group(cpu, group) {
-			if (group->aligner.throttled ||
-			    (group->is_skewed && clock__ns(CLOCK_MONOTONIC) <= deadline))
-				leader_group__restart(group);
-		}
+	for_all_leader_groups(cpus, group) {
+		if (group->aligner.throttled ||
+		    (group->is_skewed && clock__ns(CLOCK_MONOTONIC) <= deadline))
+			leader_group__restart(group);
 	}
+}
+
+static int map_all(struct leader_cpus *cpus)
+{
+	int err = 0;
+
+	for_all_leader_groups(cpus, group)
+		leader_group__unmap(group);
+	for_all_leader_groups(cpus, group)
+		err = err ?: leader_group__map(group, cpus->ring_size);
+	return err;
+}
+
+/* Under a low mlock limit the rings shrink, and are read more often. */
+int leader_cpus__map(struct leader_cpus *cpus, const struct leader_events *events)
+{
+	u64 record = 0, step = RING_TIME, wanted;
+	int err;
+
+	for_all_leader_groups(cpus, group) {
+		record = max_t(u64, record, tick__size(group->aligner.nr));
+		step = min(step, group->aligner.step);
+	}
+	record += sizeof(struct perf_event_header);
+	wanted = record * max_t(u64, RING_TIME / step, 32);
+	for (cpus->ring_size = page_size; cpus->ring_size < min_t(u64, wanted, MAX_RING);)
+		cpus->ring_size *= 2;
+
+	while ((err = map_all(cpus)) && cpus->ring_size > page_size &&
+	       cpus->ring_size / 2 >= MIN_TICKS * record)
+		cpus->ring_size /= 2;
+	if (err)
+		fprintf(stderr,
+			"perf: cannot lock %zu KB for each leader's ring: %s. Raise 'ulimit -l' or kernel.perf_event_mlock_kb.\n",
+			(cpus->ring_size + page_size) >> 10, strerror(-err));
+	cpus->ring_time = cpus->ring_size / record * step;
+	cpus->throttle_time = events->max_ticks * step;
+	return err;
+}
+
+void leader_cpus__exit(struct leader_cpus *cpus)
+{
+	for_each_leader_cpu(cpus, cpu) {
+		for_each_leader_group(cpu, group)
+			leader_group__exit(group);
+		free(cpu->groups);
+	}
+	free(cpus->all);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The groups of all CPUs. */
+/*
+ * Keeps the groups of all CPUs ticking: through enable and disable, throttling, drift and
+ * CPU hotplug.
+ */
 #ifndef __PERF_STAT_LEADER_CPUS_H
 #define __PERF_STAT_LEADER_CPUS_H
 
@@ -8,15 +11,16 @@
 
 struct leader_cpu {
 	struct perf_cpu		id;
-	/* The first sets the pace. */
+	/* The first is the primary group, whose ticks decide whether a row has this CPU. */
 	struct leader_group	*groups;
 	int			nr_groups;
-	/* Of its folder in sysfs, which is made anew when it comes online. 0 when offline. */
+	/* From hotplug__generation(): 0 while the CPU is offline. */
 	ino_t			generation;
 	/* How often it has gone offline. */
 	unsigned int		nr_outages;
+	/* @generation has been read since the last poll. */
 	bool			is_checked;
-	/* When its leader was last known to be at work. */
+	/* When its leader was last known to be ticking. */
 	u64			last_active;
 };
 
@@ -24,7 +28,7 @@ struct leader_cpus {
 	struct leader_cpu	*all;
 	int			nr;
 	size_t			ring_size;
-	/* What the fastest ring holds, and the shortest time to a throttling. */
+	/* How long the fastest leader takes to fill its ring, and to be throttled if idle. */
 	u64			ring_time, throttle_time;
 };
 
@@ -33,30 +37,29 @@ struct leader_cpus {
 #define for_each_leader_group(of, pos) \
 	for (struct leader_group *(pos) = (of)->groups; \
 	     (pos) < (of)->groups + (of)->nr_groups; (pos)++)
+#define for_all_leader_groups(cpus, pos) \
+	for_each_leader_cpu(cpus, pos##_cpu) for_each_leader_group(pos##_cpu, pos)
 
-/*
- * Takes over all the events that can be sampled, from perf stat, which has them open
- * and disabled. Prints what is wrong.
- */
-int leader_cpus__open(struct leader_cpus *cpus, struct evlist *evlist,
-		      const struct leader_events *events);
+/* Sets up the CPUs, with no groups yet. Returns 0 or a negative errno. */
+int leader_cpus__init(struct leader_cpus *cpus, const struct perf_cpu_map *map);
 void leader_cpus__exit(struct leader_cpus *cpus);
+/* Gives each group its ring. Returns 0, or prints the cause of an error. */
 int leader_cpus__map(struct leader_cpus *cpus, const struct leader_events *events);
 
-ino_t leader_cpu__generation(const struct leader_cpu *cpu);
+/* Whether the groups count just the events that perf stat has enabled. */
 bool leader_cpus__follow_evsels(const struct leader_cpus *cpus);
 /* Starts the groups of the CPUs that have an enabled event. */
 void leader_cpus__start(struct leader_cpus *cpus);
 void leader_cpus__stop(struct leader_cpus *cpus);
-/* Gives the row at hand what the stopped groups have counted, unless they ticked at @time. */
+/* Gives the current row the stopped groups' final counts, unless they ticked at @time. */
 void leader_cpus__take_final(struct leader_cpus *cpus, u64 time);
-/* Looks at the rings, and whether a silent CPU has gone or is back. */
+/* Checks the rings for ticks, and whether a CPU with none has gone offline or is back. */
 void leader_cpus__poll(struct leader_cpus *cpus, u64 now);
 /* Takes the ticks of the row at @time. */
 void leader_cpus__advance(struct leader_cpus *cpus, u64 time);
-/* True if a leader waits for cores__restart(). */
+/* Whether some leader is throttled, or ticks more than @tolerance from the rows' times. */
 bool leader_cpus__need_restart(struct leader_cpus *cpus, u64 now, u64 tolerance);
-/* Those that only are off the grid are restarted until @deadline. */
+/* Restarts those leaders. Past @deadline it restarts only the throttled ones. */
 void leader_cpus__restart(struct leader_cpus *cpus, u64 deadline);
 
 #endif /* __PERF_STAT_LEADER_CPUS_H */

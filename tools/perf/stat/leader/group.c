@@ -285,6 +285,8 @@ static bool read_tick(struct leader_group *group)
 
 void leader_group__stop(struct leader_group *group)
 {
+	if (!group->running)
+		return;
 	set_enabled(group->fd, false);
 	for (size_t i = 0; i < group->aligner.nr; i++)
 		set_enabled(group->members[i].backup_fd, false);

@@ -1,21 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decides which events are sampled, in which groups, and opens those. */
 #include <errno.h>
-#include <internal/lib.h>
 #include <linux/kernel.h>
-#include <linux/time64.h>
 #include <stdlib.h>
 #include <string.h>
-#include "stat/leader/cpus.h"
+#include "stat/leader/grouping.h"
 #include "stat/leader/packing.h"
 #include "stat/rows.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/pmu.h"
-
-#define RING_TIME	((u64)2 * NSEC_PER_SEC)
-#define MAX_RING	(2UL << 20)
-#define MIN_TICKS	8
 
 struct grouping {
 	struct evlist			*evlist;
@@ -177,8 +170,7 @@ static int open_cpu(struct grouping *grouping, struct leader_cpu *cpu)
 static int open_all(struct grouping *grouping, struct leader_cpus *cpus)
 {
 	struct evsel *evsel;
-	struct perf_cpu id;
-	int idx, err = 0;
+	int err = 0;
 
 	evlist__for_each_entry(grouping->evlist, evsel) {
 		if (!err && evsel__is_group_leader(evsel) && evsel->supported)
@@ -188,13 +180,8 @@ static int open_all(struct grouping *grouping, struct leader_cpus *cpus)
 		for (size_t j = add_members(grouping, &grouping->sampled[i], 0); j--;)
 			perf_evsel__close_fd(&grouping->members[j]->core);
 	}
-	perf_cpu_map__for_each_cpu(id, idx, grouping->evlist->core.all_cpus) {
-		struct leader_cpu *cpu = &cpus->all[cpus->nr++];
-
-		cpu->id = id;
-		cpu->generation = leader_cpu__generation(cpu);
+	for_each_leader_cpu(cpus, cpu)
 		err = err ?: open_cpu(grouping, cpu);
-	}
 	return err;
 }
 
@@ -217,8 +204,8 @@ static const char *advice(int err)
 	}
 }
 
-int leader_cpus__open(struct leader_cpus *cpus, struct evlist *evlist,
-		      const struct leader_events *events)
+int leader__open_groups(struct leader_cpus *cpus, struct evlist *evlist,
+			const struct leader_events *events)
 {
 	size_t nr = evlist->core.nr_entries + 1;
 	struct grouping grouping = {
@@ -230,10 +217,7 @@ int leader_cpus__open(struct leader_cpus *cpus, struct evlist *evlist,
 	};
 	int err = -ENOMEM;
 
-	*cpus = (struct leader_cpus){
-		.all = calloc(perf_cpu_map__nr(evlist->core.all_cpus), sizeof(*cpus->all)),
-	};
-	if (grouping.sampled && grouping.units && grouping.members && grouping.pinned && cpus->all)
+	if (grouping.sampled && grouping.units && grouping.members && grouping.pinned)
 		err = open_all(&grouping, cpus);
 	if (err && grouping.primary)
 		fprintf(stderr, "perf: cannot open a group led by %s on CPU %d: %s. %s\n",
@@ -243,58 +227,4 @@ int leader_cpus__open(struct leader_cpus *cpus, struct evlist *evlist,
 	free(grouping.members);
 	free(grouping.pinned);
 	return err;
-}
-
-static int map_all(struct leader_cpus *cpus)
-{
-	int err = 0;
-
-	for_each_leader_cpu(cpus, cpu) {
-		for_each_leader_group(cpu, group)
-			leader_group__unmap(group);
-	}
-	for_each_leader_cpu(cpus, cpu) {
-		for_each_leader_group(cpu, group)
-			err = err ?: leader_group__map(group, cpus->ring_size);
-	}
-	return err;
-}
-
-/* Under a low mlock limit the rings shrink, and are read more often. */
-int leader_cpus__map(struct leader_cpus *cpus, const struct leader_events *events)
-{
-	u64 record = 0, step = RING_TIME, wanted;
-	int err;
-
-	for_each_leader_cpu(cpus, cpu) {
-		for_each_leader_group(cpu, group) {
-			record = max_t(u64, record, tick__size(group->aligner.nr));
-			step = min(step, group->aligner.step);
-		}
-	}
-	record += sizeof(struct perf_event_header);
-	wanted = record * max_t(u64, RING_TIME / step, 32);
-	for (cpus->ring_size = page_size; cpus->ring_size < min_t(u64, wanted, MAX_RING);)
-		cpus->ring_size *= 2;
-
-	while ((err = map_all(cpus)) && cpus->ring_size > page_size &&
-	       cpus->ring_size / 2 >= MIN_TICKS * record)
-		cpus->ring_size /= 2;
-	if (err)
-		fprintf(stderr,
-			"perf: cannot lock %zu KB for each leader's ring: %s. Raise 'ulimit -l' or kernel.perf_event_mlock_kb.\n",
-			(cpus->ring_size + page_size) >> 10, strerror(-err));
-	cpus->ring_time = cpus->ring_size / record * step;
-	cpus->throttle_time = events->max_ticks * step;
-	return err;
-}
-
-void leader_cpus__exit(struct leader_cpus *cpus)
-{
-	for_each_leader_cpu(cpus, cpu) {
-		for_each_leader_group(cpu, group)
-			leader_group__exit(group);
-		free(cpu->groups);
-	}
-	free(cpus->all);
 }

@@ -1,43 +1,52 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What builtin-stat.c calls; see patches/leader.cocci. */
+/*
+ * What builtin-stat.c calls for --leader-sampling; see patches/leader.cocci. All of leader
+ * sampling runs in perf's main thread.
+ */
 #ifndef __PERF_STAT_LEADER_HOOKS_H
 #define __PERF_STAT_LEADER_HOOKS_H
 
+#include "stat/leader/collector.h"
 #include "stat/leader/options.h"
 
-struct evlist;
-struct leader_report;
-struct leader_stat;
 struct perf_record_stat_round;
 struct perf_session;
 struct stat_control;
 union perf_event;
 
-struct leader_setting {
+/* One run. It starts as all zeroes, and without --leader-sampling its functions do nothing. */
+struct leader_stat {
+	struct leader_opts	opts;
+	/* NULL until it has started. */
 	struct evlist		*evlist;
 	struct perf_stat_config	*config;
-	struct target		*target;
-	struct stat_control	*control;
-	/* NULL but for perf stat record. */
-	struct perf_session	*session;
-	u64			*bytes_written;
+	struct leader_collector	collector;
+	u64			rows_per_pass;
+	/* When perf is to wake for each purpose, or NEVER. */
+	u64			pass_at, read_at, restart_at;
+	bool			finished;
 };
 
-/* The events are open, and not yet enabled. Prints what is wrong. */
-int leader_stat__new(struct leader_stat **stat, const struct leader_opts *opts,
-		     const struct leader_setting *setting);
-/* The time that the rows cover. */
-u64 leader_stat__elapsed(const struct leader_stat *stat);
-/* Prints the totals of the losses. Returns perf's exit status, which so far is @status. */
-int leader_stat__delete(struct leader_stat *stat, int status);
+/*
+ * The events must be open, and not yet enabled. @session is NULL except in perf stat record.
+ * Returns 0, or prints the cause and returns -1.
+ */
+int leader_stat__start(struct leader_stat *stat, struct evlist *evlist,
+		       struct perf_stat_config *config, struct target *target,
+		       struct stat_control *control, struct perf_session *session,
+		       u64 *bytes_written);
+/* The time that the rows cover, or else @measured. */
+u64 leader_stat__elapsed(const struct leader_stat *stat, u64 measured);
+/* Prints the totals of missing ticks. Returns perf's exit status, which so far is @status. */
+int leader_stat__exit(struct leader_stat *stat, int status);
 
-/* Stores the counts as stock does, and the mark. */
+/* For perf stat report. Handles a STAT record as stock does, and keeps its mark too. */
 int leader_report__stat(struct perf_session *session, union perf_event *event);
-/* Prints a round whose header.misc is set. */
-int leader_report__round(struct leader_report **report, struct evlist *evlist,
+/* Prints the row of a STAT_ROUND record whose header.misc is set. @output starts zeroed. */
+int leader_report__round(struct leader_output *output, struct evlist *evlist,
 			 struct perf_stat_config *config, struct target *target,
 			 const struct perf_record_stat_round *round);
-/* Returns @err, or else one of its own. */
-int leader_report__delete(struct leader_report *report, int err);
+/* Returns @err, or else the error of the output. */
+int leader_report__exit(struct leader_output *output, int err);
 
 #endif /* __PERF_STAT_LEADER_HOOKS_H */

@@ -38,11 +38,12 @@ void leader_output__flush(struct leader_output *output)
 		      stat_rows__flush(&output->printer.rows);
 }
 
-void leader_output__finish(struct leader_output *output)
+int leader_output__finish(struct leader_output *output)
 {
 	leader_output__flush(output);
 	missing_ticks__print(&output->missing);
 	if (output->err)
 		fprintf(stderr, "perf stat: cannot write the rows, so the last are missing: %s\n",
 			strerror(-output->err));
+	return output->err;
 }

@@ -24,6 +24,6 @@ void leader_output__exit(struct leader_output *output);
 void leader_output__add(struct leader_output *output);
 void leader_output__flush(struct leader_output *output);
 /* Prints the totals of the losses, and the error. */
-void leader_output__finish(struct leader_output *output);
+int leader_output__finish(struct leader_output *output);
 
 #endif /* __PERF_STAT_LEADER_OUTPUT_H */

@@ -3,18 +3,11 @@
 #include <errno.h>
 #include <perf/event.h>
 #include <perf/threadmap.h>
-#include <stdlib.h>
 #include "stat/leader/hooks.h"
-#include "stat/leader/output.h"
-#include "util/counts.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/session.h"
-
-struct leader_report {
-	struct leader_output	output;
-};
 
 int leader_report__stat(struct perf_session *session, union perf_event *event)
 {
@@ -61,41 +54,32 @@ static void load(struct leader_row *row, struct evlist *evlist)
 	}
 }
 
-int leader_report__round(struct leader_report **report, struct evlist *evlist,
+int leader_report__round(struct leader_output *output, struct evlist *evlist,
 			 struct perf_stat_config *config, struct target *target,
 			 const struct perf_record_stat_round *round)
 {
-	struct leader_output *output;
-
 	if (round->header.misc != LEADER_ROUND_VERSION) {
 		pr_err("rows of version %u need a newer perf\n", round->header.misc);
 		return -EINVAL;
 	}
 	if (!has_layout(evlist, config) ||
-	    (*report && (*report)->output.row.nr != evlist__nr_cells(evlist))) {
+	    (output->row.cells && output->row.nr != evlist__nr_cells(evlist))) {
 		pr_err("rows from --leader-sampling are of CPUs: leave out --per-thread\n");
 		return -EINVAL;
 	}
-	if (!*report) {
-		*report = calloc(1, sizeof(**report));
-		if (!*report || leader_output__init(&(*report)->output, evlist) ||
-		    leader_printer__init(&(*report)->output.printer, evlist, target, config))
-			return -ENOMEM;
-	}
-	output = &(*report)->output;
+	if (!output->row.cells && (leader_output__init(output, evlist) ||
+				   leader_printer__init(&output->printer, evlist, target, config)))
+		return -ENOMEM;
 	output->row.time = round->time;
 	load(&output->row, evlist);
 	leader_output__add(output);
 	return output->err;
 }
 
-int leader_report__delete(struct leader_report *report, int err)
+int leader_report__exit(struct leader_output *output, int err)
 {
-	if (!report)
-		return err;
-	leader_output__finish(&report->output);
-	err = err ?: report->output.err;
-	leader_output__exit(&report->output);
-	free(report);
-	return err;
+	int own = output->row.cells ? leader_output__finish(output) : 0;
+
+	leader_output__exit(output);
+	return err ?: own;
 }
