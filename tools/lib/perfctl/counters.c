@@ -109,7 +109,8 @@ void perfctl_counters__read(const struct perfctl_counters *counters,
 		nr = shm->group_size[i];
 		size = (long)((PERFCTL_WORD_COUNTS + nr) * sizeof(*words));
 		/* read() would be a cancellation point. */
-		if (!(counters->pages[i] && read_from_pages(&counters->pages[i], nr, words)) &&
+		if (!(HAVE_USER_READ && counters->pages[i] &&
+		      read_from_pages(&counters->pages[i], nr, words)) &&
 		    syscall(SYS_read, counters->fds[i], words, size) != size)
 			words[PERFCTL_WORD_VALID] = 0;
 		words += PERFCTL_WORD_COUNTS + nr;

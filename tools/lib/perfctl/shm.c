@@ -14,23 +14,6 @@ struct address {
 	unsigned long long	pid, fd, device, inode;
 };
 
-static bool parse_address(const char *text, struct address *address)
-{
-	unsigned long long *fields[] = {
-		&address->pid, &address->fd, &address->device, &address->inode,
-	};
-
-	for (size_t i = 0; i < sizeof(fields) / sizeof(*fields); i++) {
-		char *end;
-
-		*fields[i] = strtoull(text, &end, 10);
-		if (end == text)
-			return false;
-		text = end + (*end == ':');
-	}
-	return true;
-}
-
 static bool is_at(const struct address *address, const struct stat *file)
 {
 	return S_ISREG(file->st_mode) && file->st_dev == address->device &&
@@ -98,7 +81,8 @@ bool perfctl_shm__attach(struct perfctl_shm *shm)
 	struct address address;
 	size_t size = 0;
 
-	if (!text || !parse_address(text, &address))
+	if (!text || sscanf(text, "%llu:%llu:%llu:%llu", &address.pid, &address.fd, &address.device,
+			    &address.inode) != 4)
 		return false;
 	shared = map_shared(&address, &size);
 	if (shared == MAP_FAILED)

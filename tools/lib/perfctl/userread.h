@@ -58,19 +58,9 @@ static inline uint64_t native_cycles(void)
 	return READ_REGISTER("cntvct_el0");
 }
 #else
-#define HAVE_USER_READ 0
-
-static inline bool native_counter(uint32_t index, uint64_t *value)
-{
-	(void)index;
-	(void)value;
-	return false;
-}
-
-static inline uint64_t native_cycles(void)
-{
-	return 0;
-}
+#define HAVE_USER_READ	0
+#define native_counter	NULL
+#define native_cycles	NULL
 #endif
 
 /* Nanoseconds since the kernel last wrote the page. */

@@ -7,8 +7,6 @@
 #define __PERF_STAT_CELL_H
 
 #include <linux/types.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 /* What one event counted on one CPU for one thread, and its time enabled and running. */
 struct stat_cell {

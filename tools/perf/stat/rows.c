@@ -11,7 +11,6 @@
 #include "common/text.h"
 #include "stat/rows.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 
 #define FLUSH_SIZE (256UL * 1024)
 
@@ -78,13 +77,13 @@ static void make_name_safe(char **name, const struct perf_stat_config *config)
 }
 
 int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target *target,
-		    const struct perf_stat_config *config, struct stat_row_style style)
+		    const struct perf_stat_config *config)
 {
 	struct perf_thread_map *threads = evlist->core.threads;
 
 	*rows = (struct stat_rows){
 		.evlist = evlist, .target = target, .config = *config, .output = config->output,
-		.style = style,
+		.style.heading = "time",
 	};
 	rows->config.interval = 1;
 	rows->config.ru_display = false;
@@ -147,6 +146,7 @@ static void load_evsel(struct stat_rows *rows, struct evsel *evsel, const void *
 
 void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 duration)
 {
+	rows->style.idle_is_zero = true;
 	init_stats(&walltime_nsecs_stats);
 	update_stats(&walltime_nsecs_stats, duration);
 	stat_rows__aggregate(rows, load_evsel, cells);

@@ -12,8 +12,6 @@
 #include "stat/display.h"
 #include "util/counts.h"
 
-struct target;
-
 /* After stat_rows__init(), nothing else may use the events' counts and statistics. */
 struct stat_rows {
 	struct evlist		*evlist;
@@ -51,7 +49,7 @@ void evsel__set_counts(struct evsel *evsel, struct perf_counts *counts,
 
 /* The events must be open. All that return int give 0 or a negative errno. */
 int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target *target,
-		    const struct perf_stat_config *config, struct stat_row_style style);
+		    const struct perf_stat_config *config);
 void stat_rows__exit(struct stat_rows *rows);
 
 /* Adds the event's counts, which start at the cell @first of @row, to evsel->stats->aggr. */

@@ -3,7 +3,6 @@
 #define __PERF_STAT_BATCH_BATCH_H
 
 #include <linux/types.h>
-#include <stdbool.h>
 #include "common/label.h"
 
 #define BATCH_DEFAULT_FILE "perf.batch"

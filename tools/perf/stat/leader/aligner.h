@@ -39,8 +39,7 @@ struct aligner {
 	/* For a group that takes turns on the PMU: the CPU's group that does not. */
 	const struct aligner	*primary;
 	/* Optional. May change the members' bases for the first tick after a throttling. */
-	void			(*recover)(struct aligner *aligner,
-					   const struct tick *tick);
+	void			(*recover)(struct aligner *aligner, const struct tick *tick);
 	size_t			nr;
 	struct aligner_member	*members;
 

@@ -7,7 +7,10 @@
 #include "util/evlist.h"
 
 /* After this long with no rest, perf is taken to be unable to keep up with its output. */
-#define OVERLOAD ((u64)NSEC_PER_SEC)
+#define OVERLOAD	((u64)NSEC_PER_SEC)
+/* The least allows for the time that it takes to restart another CPU's timer. */
+#define MIN_TOLERANCE	((u64)50 * NSEC_PER_USEC)
+#define MAX_TOLERANCE	((u64)5 * NSEC_PER_MSEC)
 
 static void advance(struct leader_collector *collector, u64 time)
 {
@@ -55,10 +58,10 @@ u64 leader_collector__stop(struct leader_collector *collector)
 	u64 now = clock__ns(CLOCK_MONOTONIC);
 
 	leader_cpus__poll(&collector->cpus, now);
-	leader_cpus__stop(&collector->cpus);
+	for_all_leader_groups(&collector->cpus, group)
+		leader_group__stop(group);
 	/* Stopped groups send no late ticks, so rows need not wait for any. */
-	leader_collector__put_rows(collector, now + aligner__max_delay(collector->interval) -
-					      leader_collector__tolerance(collector));
+	leader_collector__put_rows(collector, now + collector->max_delay - collector->tolerance);
 	return now;
 }
 
@@ -86,6 +89,8 @@ int leader_collector__open(struct leader_collector *collector, struct evlist *ev
 	struct evsel *evsel;
 	int err = leader_events__init(&collector->events, event, collector->interval);
 
+	collector->max_delay = aligner__max_delay(collector->interval);
+	collector->tolerance = min(max(collector->interval / 8, MIN_TOLERANCE), MAX_TOLERANCE);
 	err = err ?: leader_cpus__init(&collector->cpus, evlist->core.all_cpus);
 	err = err ?: leader__open_groups(&collector->cpus, evlist, &collector->events);
 	err = err ?: leader_cpus__map(&collector->cpus, &collector->events);

@@ -6,11 +6,8 @@
 #ifndef __PERF_STAT_LEADER_COLLECTOR_H
 #define __PERF_STAT_LEADER_COLLECTOR_H
 
-#include <linux/time64.h>
 #include "stat/leader/output.h"
 #include "stat/leader/polled.h"
-
-#define MAX_SKEW ((u64)5 * NSEC_PER_MSEC)
 
 struct leader_collector {
 	struct leader_events	events;
@@ -22,6 +19,8 @@ struct leader_collector {
 
 	/* @last_row is from --interval-count. */
 	u64			start, interval, next_row, last_row;
+	/* How long a row waits for its ticks, and how far from its time a leader may tick. */
+	u64			max_delay, tolerance;
 	/* Since when perf has had no rest. The caller keeps it current. */
 	u64			busy_since;
 	/* The previous row had no tick at all. */
@@ -36,13 +35,7 @@ static inline u64 leader_collector__row_time(const struct leader_collector *coll
 /* When no more ticks can come for the row. */
 static inline u64 leader_collector__row_due(const struct leader_collector *collector, u64 row)
 {
-	return leader_collector__row_time(collector, row) + aligner__max_delay(collector->interval);
-}
-
-/* How far a tick may be from its row's time. Restarting another CPU's timer takes time too. */
-static inline u64 leader_collector__tolerance(const struct leader_collector *collector)
-{
-	return min(max_t(u64, collector->interval / 8, 50 * NSEC_PER_USEC), MAX_SKEW);
+	return leader_collector__row_time(collector, row) + collector->max_delay;
 }
 
 /*

@@ -52,7 +52,7 @@ bool leader_cpus__follow_evsels(const struct leader_cpus *cpus)
 	return true;
 }
 
-static void start(struct leader_cpu *cpu)
+void leader_cpu__start(struct leader_cpu *cpu)
 {
 	bool wanted = false;
 
@@ -62,18 +62,6 @@ static void start(struct leader_cpu *cpu)
 		return;
 	for_each_leader_group(cpu, group)
 		leader_group__start(group);
-}
-
-void leader_cpus__start(struct leader_cpus *cpus)
-{
-	for_each_leader_cpu(cpus, cpu)
-		start(cpu);
-}
-
-void leader_cpus__stop(struct leader_cpus *cpus)
-{
-	for_all_leader_groups(cpus, group)
-		leader_group__stop(group);
 }
 
 static void take_final(struct leader_cpu *cpu)
@@ -118,7 +106,7 @@ static void come_back(struct leader_cpus *cpus, struct leader_cpu *cpu)
 		return;
 	}
 	pr_warning("perf stat: CPU %d is counted again\n", cpu->id.cpu);
-	start(cpu);
+	leader_cpu__start(cpu);
 }
 
 /* Once for each look. Its rings must be empty. */
@@ -138,12 +126,12 @@ static void check_online(struct leader_cpu *cpu)
 void leader_cpus__poll(struct leader_cpus *cpus, u64 now)
 {
 	for_each_leader_cpu(cpus, cpu) {
-		bool last_active = false;
+		bool has_records = false;
 
 		cpu->is_checked = false;
 		for_each_leader_group(cpu, group)
-			last_active |= aligner__poll(&group->aligner);
-		if (last_active) {
+			has_records |= aligner__poll(&group->aligner);
+		if (has_records) {
 			cpu->last_active = now;
 			continue;
 		}

@@ -38,7 +38,8 @@ struct leader_cpus {
 	for (struct leader_group *(pos) = (of)->groups; \
 	     (pos) < (of)->groups + (of)->nr_groups; (pos)++)
 #define for_all_leader_groups(cpus, pos) \
-	for_each_leader_cpu(cpus, pos##_cpu) for_each_leader_group(pos##_cpu, pos)
+	for (int pos##_cpu = 0; pos##_cpu < (cpus)->nr; pos##_cpu++) \
+		for_each_leader_group(&(cpus)->all[pos##_cpu], pos)
 
 /* Sets up the CPUs, with no groups yet. Returns 0 or a negative errno. */
 int leader_cpus__init(struct leader_cpus *cpus, const struct perf_cpu_map *map);
@@ -48,9 +49,8 @@ int leader_cpus__map(struct leader_cpus *cpus, const struct leader_events *event
 
 /* Whether the groups count just the events that perf stat has enabled. */
 bool leader_cpus__follow_evsels(const struct leader_cpus *cpus);
-/* Starts the groups of the CPUs that have an enabled event. */
-void leader_cpus__start(struct leader_cpus *cpus);
-void leader_cpus__stop(struct leader_cpus *cpus);
+/* Starts the CPU's stopped groups, if one has an enabled event. */
+void leader_cpu__start(struct leader_cpu *cpu);
 /* Gives the current row the stopped groups' final counts, unless they ticked at @time. */
 void leader_cpus__take_final(struct leader_cpus *cpus, u64 time);
 /* Checks the rings for ticks, and whether a CPU with none has gone offline or is back. */

@@ -13,7 +13,6 @@
 #include "util/evsel.h"
 #include "util/evsel_config.h"
 #include "util/parse-events.h"
-#include "util/target.h"
 #include "util/thread_map.h"
 
 #define CALIBRATION	((u64)10 * NSEC_PER_MSEC)

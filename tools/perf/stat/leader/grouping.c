@@ -24,7 +24,7 @@ struct grouping {
 	struct evsel			**members;
 	/* Events that are read the ordinary way need its counters too. */
 	bool				pmu_is_shared;
-	const struct perf_event_attr **pinned;
+	const struct perf_event_attr	**pinned;
 };
 
 /* Puts the unit's events into @members, from @nr on. Returns where they end. */
@@ -83,8 +83,8 @@ static int fits(void *ctx, int number)
 		if (evsel__leader(evsel)->core.attr.pinned && takes_counter(evsel, grouping->cpu))
 			grouping->pinned[nr++] = &evsel->core.attr;
 	}
-	ret = make_group(grouping, &group, number) ?: leader_group__try(&group, grouping->pinned,
-									nr);
+	ret = make_group(grouping, &group, number) ?:
+	      leader_group__try(&group, grouping->pinned, nr);
 	leader_group__exit(&group);
 	return ret;
 }

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/time64.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #define __PERF_STAT_LEADER_OPTIONS_H
 
 #include <linux/types.h>
-#include <stdbool.h>
 #include <subcmd/parse-options.h>
 
 #define LEADER_DEFAULT_EVENT "cpu-clock"

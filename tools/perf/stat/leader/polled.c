@@ -10,7 +10,6 @@
 #include "stat/leader/polled.h"
 #include "stat/rows.h"
 #include "util/cgroup.h"
-#include "util/counts.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -31,11 +30,9 @@ static const struct leader_cpu *find_cpu(const struct leader_cpus *cpus, struct 
 
 	if (evsel__is_tool(evsel) || (pmu && pmu->is_uncore))
 		return NULL;
-	for_each_leader_cpu(cpus, cpu) {
-		if (cpu->id.cpu == perf_cpu_map__cpu(evsel__cpus(evsel), idx).cpu)
-			return cpu;
-	}
-	return NULL;
+	idx = perf_cpu_map__idx(evsel->evlist->core.all_cpus,
+				perf_cpu_map__cpu(evsel__cpus(evsel), idx));
+	return idx < 0 ? NULL : &cpus->all[idx];
 }
 
 int polled__init(struct polled_events *polled, struct evlist *evlist,

@@ -5,19 +5,17 @@
 
 #include "stat/leader/cpus.h"
 
-struct evlist;
-
 struct polled_cell {
-	struct aligner	aligner;
-	struct evsel	*evsel;
-	int		cpu_map_idx;
+	struct aligner		aligner;
+	struct evsel		*evsel;
+	int			cpu_map_idx;
 	/* Its CPU, unless the event outlives that. */
-	const struct leader_cpu *cpu;
+	const struct leader_cpu	*cpu;
 	/* The CPU's outages before the event was opened. It does not survive another. */
-	unsigned int	nr_outages;
-	bool		is_dead;
+	unsigned int		nr_outages;
+	bool			is_dead;
 	/* Its last reading, and that before it was last reopened. */
-	struct stat_cell latest, base;
+	struct stat_cell	latest, base;
 };
 
 struct polled_events {

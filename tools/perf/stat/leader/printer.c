@@ -8,7 +8,6 @@
 #include "stat/leader/printer.h"
 #include "util/cpumap.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 
 static struct leader_printer *printer_of(struct perf_stat_config *config)
 {
@@ -85,9 +84,6 @@ static int find_aggregate(struct perf_stat_config *config, struct perf_cpu cpu)
 int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 			 struct target *target, const struct perf_stat_config *config)
 {
-	const struct stat_row_style style = {
-		.heading = "time", .begin_count = begin_count, .end_line = end_line,
-	};
 	size_t nr_cells = evlist__nr_cells(evlist), nr_aggr = config->aggr_map->nr;
 	struct leader_line *lines;
 	struct evsel *evsel;
@@ -100,8 +96,10 @@ int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 		.lines		= calloc(evlist->core.nr_entries * nr_aggr + 1, sizeof(*lines)),
 	};
 	if (!printer->before || !printer->aggr_idx || !printer->lines ||
-	    stat_rows__init(&printer->rows, evlist, target, config, style))
+	    stat_rows__init(&printer->rows, evlist, target, config))
 		return -ENOMEM;
+	printer->rows.style.begin_count = begin_count;
+	printer->rows.style.end_line = end_line;
 
 	lines = printer->lines;
 	nr_cells = 0;

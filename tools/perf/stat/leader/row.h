@@ -2,7 +2,6 @@
 #ifndef __PERF_STAT_LEADER_ROW_H
 #define __PERF_STAT_LEADER_ROW_H
 
-#include <stddef.h>
 #include "stat/cell.h"
 
 /* Why a cell has no tick in a row. Recordings hold these numbers. */

@@ -60,16 +60,15 @@ static void restart(struct leader_stat *stat, u64 now)
 		time -= collector->interval;
 	while (clock__ns(CLOCK_MONOTONIC) < time)
 		;
-	leader_cpus__restart(&collector->cpus, time + leader_collector__tolerance(collector) / 2);
+	leader_cpus__restart(&collector->cpus, time + collector->tolerance / 2);
 	stat->restart_at = NEVER;
 }
 
 static void schedule_restart(struct leader_stat *stat)
 {
 	u64 now = clock__ns(CLOCK_MONOTONIC);
-	u64 tolerance = leader_collector__tolerance(&stat->collector);
 
-	if (leader_cpus__need_restart(&stat->collector.cpus, now, tolerance) &&
+	if (leader_cpus__need_restart(&stat->collector.cpus, now, stat->collector.tolerance) &&
 	    stat->restart_at == NEVER)
 		restart(stat, now);
 }
@@ -87,11 +86,11 @@ static void follow_toggle(void *arg)
 		leader_cpus__take_final(&collector->cpus, NEVER);
 	}
 	begin(stat);
-	leader_cpus__start(&collector->cpus);
-	/* A leader ticks an interval after its own start, so its skew is known already. */
 	for_each_leader_cpu(&collector->cpus, cpu) {
 		struct leader_group *primary = cpu->groups;
 
+		leader_cpu__start(cpu);
+		/* A leader ticks an interval after its own start, so its skew is known already. */
 		if (primary && primary->running)
 			primary->aligner.skew = (primary->aligner.last->time - collector->start) %
 						collector->interval;

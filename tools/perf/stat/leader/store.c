@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <internal/xyarray.h>
-#include <perf/event.h>
 #include <stdlib.h>
 #include "stat/leader/store.h"
 #include "stat/rows.h"

@@ -21,7 +21,9 @@ static u64 any_number(void)
 
 static size_t write_rows(int nr)
 {
-	const struct batch_column columns[] = { { "clock", "ms", 0.5 }, { "faults", "", 1 } };
+	const struct batch_column columns[] = {
+		{ "clock", "ms", .scale = 0.5 }, { "faults", "", .scale = 1 },
+	};
 	const struct batch_losses losses = { .nr[BATCH_LOSS__FULL] = 7, .reason = "why" };
 	struct batch_writer writer;
 	int fd = memfd_create("file", 0);

@@ -3,8 +3,9 @@
 #ifndef __PERF_STAT_BATCH_FILE_FORMAT_H
 #define __PERF_STAT_BATCH_FILE_FORMAT_H
 
-#include <stddef.h>
+#include <errno.h>
 #include "stat/batch/batch.h"
+#include "util/strbuf.h"
 
 #define BATCH_MAGIC		"PERFBATCH\n"
 #define BATCH_VERSION		1
@@ -36,6 +37,8 @@ struct batch_column {
 	char	*name, *unit;
 	/* From a count to that unit. */
 	double	scale;
+	/* Not stored. A report sets it if the user has asked for this column. */
+	bool	is_shown;
 };
 
 struct batch_value {
@@ -59,6 +62,15 @@ static inline u8 *varint__put(u8 *at, u64 value)
 		*at++ = value | 0x80;
 	*at++ = value;
 	return at;
+}
+
+/* Returns 0 or -ENOMEM. Unlike strbuf_add(), it puts no NUL at the end. */
+static inline int varint__append(struct strbuf *to, u64 value)
+{
+	if (to->alloc - to->len <= VARINT_MAX && strbuf_grow(to, VARINT_MAX))
+		return -ENOMEM;
+	to->len = varint__put((u8 *)to->buf + to->len, value) - (u8 *)to->buf;
+	return 0;
 }
 
 /* Once it is bad, it gives zeros. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <endian.h>
-#include <errno.h>
 #include <linux/string.h>
 #include <linux/time64.h>
 #include <math.h>

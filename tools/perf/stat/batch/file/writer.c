@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <endian.h>
-#include <errno.h>
 #include <internal/lib.h>
 #include <string.h>
 #include <zlib.h>
@@ -9,16 +8,9 @@
 
 #define BLOCK_SIZE (64UL * 1024)
 
-static int add_number(struct strbuf *block, u64 value)
-{
-	u8 bytes[VARINT_MAX];
-
-	return strbuf_add(block, bytes, varint__put(bytes, value) - bytes);
-}
-
 static int add_text(struct strbuf *block, const char *text)
 {
-	return add_number(block, strlen(text)) ?: strbuf_addstr(block, text);
+	return varint__append(block, strlen(text)) ?: strbuf_addstr(block, text);
 }
 
 static int write_block(struct batch_writer *writer, enum block_type type)
@@ -49,13 +41,13 @@ int batch_writer__init(struct batch_writer *writer, int fd, const char *command,
 		return -errno;
 
 	err = strbuf_init(block, BLOCK_SIZE) ?: strbuf_setlen(block, BLOCK_HEADER_SIZE);
-	err = err ?: add_text(block, command) ?: add_number(block, nr_columns);
+	err = err ?: add_text(block, command) ?: varint__append(block, nr_columns);
 	for (size_t i = 0; i < nr_columns && !err; i++) {
 		u64 scale;
 
 		memcpy(&scale, &columns[i].scale, sizeof(scale));
 		err = add_text(block, columns[i].name) ?: add_text(block, columns[i].unit) ?:
-		      add_number(block, scale);
+		      varint__append(block, scale);
 	}
 	return err ?: write_block(writer, BLOCK__COLUMNS);
 }
@@ -134,7 +126,7 @@ int batch_writer__flush(struct batch_writer *writer, const struct batch_losses *
 		return err;
 	writer->losses = *losses;
 	for (int i = 0; i < NR_BATCH_LOSSES; i++)
-		err = err ?: add_number(block, losses->nr[i]);
+		err = err ?: varint__append(block, losses->nr[i]);
 	return err ?: add_text(block, losses->reason) ?: write_block(writer, BLOCK__LOSSES);
 }
 

@@ -3,7 +3,6 @@
 #define __PERF_STAT_BATCH_FILE_WRITER_H
 
 #include "stat/batch/file/format.h"
-#include "util/strbuf.h"
 
 struct batch_writer {
 	int			fd;

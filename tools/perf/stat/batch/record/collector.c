@@ -3,7 +3,6 @@
 #include <linux/kernel.h>
 #include <linux/time_types.h>
 #include <linux/zalloc.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -158,8 +157,9 @@ int batch_collector__start(struct batch_collector *collector, struct batch_shm *
 	};
 	collector->queue = calloc(collector->capacity, row_size);
 	err = collector->queue ? spawn_thread(&collector->thread, collect, collector) : -ENOMEM;
-	collector->running = !err;
-	if (!err)
+	if (err)
+		zfree(&collector->queue);
+	else
 		pthread_setname_np(collector->thread, "perf-batches");
 	return err;
 }
@@ -184,14 +184,13 @@ void batch_collector__push(struct batch_collector *collector, const struct batch
 
 void batch_collector__stop(struct batch_collector *collector)
 {
-	if (collector->running) {
-		pthread_mutex_lock(&collector->lock);
-		collector->ending = true;
-		pthread_mutex_unlock(&collector->lock);
-		perfctl_wake_reader(collector->shm->ring.shared);
-		pthread_join(collector->thread, NULL);
-	}
-	collector->running = false;
+	if (!collector->queue)
+		return;
+	pthread_mutex_lock(&collector->lock);
+	collector->ending = true;
+	pthread_mutex_unlock(&collector->lock);
+	perfctl_wake_reader(collector->shm->ring.shared);
+	pthread_join(collector->thread, NULL);
 	zfree(&collector->queue);
 }
 

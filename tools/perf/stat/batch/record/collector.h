@@ -16,7 +16,6 @@ struct batch_collector {
 	/* CLOCK_MONOTONIC at the start. */
 	u64			origin;
 	pthread_t		thread;
-	bool			running;
 
 	/* Guards the queue's two counts and @ending. */
 	pthread_mutex_t		lock;

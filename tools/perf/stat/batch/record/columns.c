@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <linux/kernel.h>
 #include <perf/threadmap.h>
 #include <stdlib.h>
@@ -7,8 +6,6 @@
 #include "util/cgroup.h"
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
-#include "util/strbuf.h"
 
 struct column_source {
 	struct evsel	*evsel;
@@ -43,7 +40,7 @@ static struct batch_value value_of(const struct batch_columns *columns,
 		return value_of_counts(&aggr->counts);
 	counts = stat_cell__scalable(cells[source->cell]);
 	if (counts.run < counts.ena)
-		perf_counts_values__scale(&counts, columns->rows.config.scale, NULL);
+		perf_counts_values__scale(&counts, columns->rows->config.scale, NULL);
 	return value_of_counts(&counts);
 }
 
@@ -54,10 +51,10 @@ void batch_columns__load(struct batch_columns *columns, const struct batch *batc
 	bool only_timed = batch->kind == BATCH__EMPTY && !batch->tid;
 
 	if (columns->aggregates)
-		stat_rows__load(&columns->rows, cells, batch->duration);
+		stat_rows__load(columns->rows, cells, batch->duration);
 	/* With -v, loading prints the raw counts. */
 	if (verbose > 0)
-		stat_rows__flush(&columns->rows);
+		stat_rows__flush(columns->rows);
 	for (size_t i = 0; i < columns->nr; i++)
 		columns->values[i] = only_timed ? (struct batch_value){} :
 						  value_of(columns, &columns->sources[i], cells);
@@ -111,13 +108,13 @@ static char *name_column(const struct batch_columns *columns, const struct colum
 		strbuf_addf(&name, "#%d", nth);
 	if (evsel->cgrp)
 		strbuf_addf(&name, "@%s", evsel->cgrp->name);
-	add_place(&name, &columns->rows.config, source);
+	add_place(&name, &columns->rows->config, source);
 	return strbuf_detach(&name, NULL);
 }
 
 static int add_columns(struct batch_columns *columns, struct evsel *evsel)
 {
-	const struct perf_stat_config *config = &columns->rows.config;
+	const struct perf_stat_config *config = &columns->rows->config;
 	int nr = config->aggr_mode == AGGR_THREAD ? perf_thread_map__nr(evsel->core.threads) :
 						    config->aggr_map->nr;
 
@@ -139,18 +136,20 @@ static int add_columns(struct batch_columns *columns, struct evsel *evsel)
 			return -ENOMEM;
 		columns->sources[columns->nr] = source;
 		columns->all[columns->nr++] =
-			(struct batch_column){ name, (char *)evsel->unit, evsel->scale };
+			(struct batch_column){ name, (char *)evsel->unit, .scale = evsel->scale };
 	}
 	return 0;
 }
 
-static int find_columns(struct batch_columns *columns, struct evlist *evlist)
+int batch_columns__init(struct batch_columns *columns, struct stat_rows *rows)
 {
-	size_t most = (size_t)evlist->core.nr_entries * columns->rows.config.aggr_map->nr + 1;
+	struct evlist *evlist = rows->evlist;
+	size_t most = (size_t)evlist->core.nr_entries * rows->config.aggr_map->nr + 1;
 	struct stat_cell *zeros = calloc(evlist__nr_cells(evlist) + 1, sizeof(*zeros));
 	struct evsel *evsel;
 	int err = 0;
 
+	columns->rows = rows;
 	columns->all = calloc(most, sizeof(*columns->all));
 	columns->sources = calloc(most, sizeof(*columns->sources));
 	columns->values = calloc(most, sizeof(*columns->values));
@@ -158,7 +157,7 @@ static int find_columns(struct batch_columns *columns, struct evlist *evlist)
 		err = -ENOMEM;
 	else
 		/* Only a row shows which events are merged, and where each one counts. */
-		stat_rows__load(&columns->rows, zeros, 0);
+		stat_rows__load(columns->rows, zeros, 0);
 	free(zeros);
 
 	columns->aggregates = verbose > 0;
@@ -169,18 +168,8 @@ static int find_columns(struct batch_columns *columns, struct evlist *evlist)
 	return err;
 }
 
-int batch_columns__init(struct batch_columns *columns, struct evlist *evlist,
-			struct target *target, const struct perf_stat_config *config)
-{
-	const struct stat_row_style style = { .idle_is_zero = true };
-
-	return stat_rows__init(&columns->rows, evlist, target, config, style) ?:
-	       find_columns(columns, evlist);
-}
-
 void batch_columns__exit(struct batch_columns *columns)
 {
-	stat_rows__exit(&columns->rows);
 	for (size_t i = 0; i < columns->nr; i++)
 		free(columns->all[i].name);
 	free(columns->all);

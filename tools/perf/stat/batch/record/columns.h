@@ -10,7 +10,7 @@
 #include "stat/rows.h"
 
 struct batch_columns {
-	struct stat_rows	rows;
+	struct stat_rows	*rows;
 	/* Some column is not just one cell, so rows go through perf stat's aggregation. */
 	bool			aggregates;
 	size_t			nr;
@@ -21,8 +21,7 @@ struct batch_columns {
 };
 
 /* @columns must be zeroed, and the events open. Returns 0 or a negative errno. */
-int batch_columns__init(struct batch_columns *columns, struct evlist *evlist,
-			struct target *target, const struct perf_stat_config *config);
+int batch_columns__init(struct batch_columns *columns, struct stat_rows *rows);
 void batch_columns__exit(struct batch_columns *columns);
 void batch_columns__load(struct batch_columns *columns, const struct batch *batch,
 			 const struct stat_cell *cells);

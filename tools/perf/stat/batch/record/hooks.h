@@ -17,6 +17,7 @@ struct batch_stat {
 	struct batch_commands	commands;
 	struct batch_shm	shm;
 	struct batch_collector	collector;
+	struct stat_rows	rows;
 	struct batch_sink	*sink;
 };
 

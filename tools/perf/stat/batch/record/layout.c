@@ -14,13 +14,6 @@
 #include "util/pmus.h"
 #include "util/target.h"
 
-struct layout {
-	struct batch_ring	*ring;
-	/* Of the group being filled. */
-	struct perfctl_event	*leader;
-	u32			group_word;
-};
-
 /* Asking for the type also loads the term, which perf_pmu__format_bits() does not. */
 static bool has_rdpmc_term(struct perf_pmu *pmu)
 {
@@ -43,30 +36,29 @@ static bool allows_user_read(struct perf_pmu *pmu, const struct perf_event_attr 
 	       perf_cpu_map__is_subset(pmu->cpus, cpu_map__online()) && !is_topdown(attr);
 }
 
-static void add_event(struct layout *layout, struct evsel *evsel, bool leads)
+/* @first is the index of the first event of its group, which may be this one. */
+static void add_event(struct batch_ring *ring, struct evsel *evsel, u32 first)
 {
-	struct batch_ring *ring = layout->ring;
+	struct perfctl_event *leader = &ring->shared->events[first];
 	struct perfctl_event *event = &ring->shared->events[ring->nr_events];
 	struct perf_event_attr attr = evsel->core.attr;
 	struct perf_pmu *pmu = evsel__find_pmu(evsel);
 	bool user_read = allows_user_read(pmu, &attr);
 
-	*event = (struct perfctl_event){};
-	if (leads) {
-		layout->leader = event;
-		layout->group_word = ring->nr_words;
+	*event = (struct perfctl_event){ .user_read = event == leader };
+	leader->group_size++;
+	leader->user_read &= user_read;
+	if (event == leader) {
+		ring->events[first].group_word = ring->nr_words;
 		ring->nr_words += PERFCTL_WORD_COUNTS;
-		event->user_read = true;
 	}
-	layout->leader->group_size++;
-	layout->leader->user_read &= user_read;
 	ring->events[ring->nr_events++] = (struct ring_event){
-		.group_word = layout->group_word, .count_word = ring->nr_words++,
+		.group_word = ring->events[first].group_word, .count_word = ring->nr_words++,
 		.cell = evsel__first_cell(evsel),
 	};
 
 	attr.size = sizeof(attr);
-	attr.disabled = leads;
+	attr.disabled = event == leader;
 	attr.inherit = 0;
 	attr.sample_type = 0;
 	attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
@@ -101,19 +93,20 @@ enum pick {
 	PICK__OTHERS,
 };
 
-static void add_events(struct layout *layout, struct evlist *evlist, enum pick pick)
+static void add_events(struct batch_ring *ring, struct evlist *evlist, enum pick pick)
 {
 	struct evsel *evsel, *last = NULL;
+	u32 first = ring->nr_events;
 
 	evlist__for_each_entry(evlist, evsel) {
 		enum pick kind = has_plain_software_group(evsel) ? PICK__SOFTWARE : PICK__OTHERS;
 
-		if (evsel__has_counter(evsel) && (pick == PICK__ALL || pick == kind)) {
-			bool apart = last && evsel__leader(evsel) != evsel__leader(last);
-
-			add_event(layout, evsel, !last || (pick == PICK__OTHERS && apart));
-			last = evsel;
-		}
+		if (!evsel__has_counter(evsel) || (pick != PICK__ALL && pick != kind))
+			continue;
+		if (pick == PICK__OTHERS && last && evsel__leader(evsel) != evsel__leader(last))
+			first = ring->nr_events;
+		add_event(ring, evsel, first);
+		last = evsel;
 	}
 }
 
@@ -158,7 +151,6 @@ int batch_layout__choose(struct batch_shm *shm, struct evlist *evlist,
 			 struct target *target, bool stored)
 {
 	struct batch_ring *ring = &shm->ring;
-	struct layout layout = { .ring = ring };
 	struct evsel *evsel;
 
 	shm->refusal = find_refusal(evlist, target);
@@ -171,12 +163,12 @@ int batch_layout__choose(struct batch_shm *shm, struct evlist *evlist,
 		ring->cells[evsel__first_cell(evsel)] = STAT_CELL_UNREAD;
 
 	/* With two kinds of core, one group would count only while the thread is on one kind. */
-	add_events(&layout, evlist, PICK__ALL);
+	add_events(ring, evlist, PICK__ALL);
 	if (perf_pmus__num_core_pmus() > 1 || !runs_as_one_group(ring)) {
 		ring->nr_events = 0;
 		ring->nr_words = 0;
-		add_events(&layout, evlist, PICK__SOFTWARE);
-		add_events(&layout, evlist, PICK__OTHERS);
+		add_events(ring, evlist, PICK__SOFTWARE);
+		add_events(ring, evlist, PICK__OTHERS);
 	}
 	ring->nr_slots = (shm->size - sizeof(*ring->shared)) / perfctl_slot_size(ring->nr_words);
 	if (shm->size - sizeof(*ring->shared) > BATCH_RING_LAP)

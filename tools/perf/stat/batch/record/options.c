@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <linux/string.h>
+#include <string.h>
 #include <stdio.h>
 #include "common/units.h"
 #include "stat/batch/record/options.h"

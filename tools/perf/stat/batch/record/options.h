@@ -3,7 +3,6 @@
 #define __PERF_STAT_BATCH_RECORD_OPTIONS_H
 
 #include <linux/types.h>
-#include <stdbool.h>
 #include <subcmd/parse-options.h>
 #include "common/option-list.h"
 

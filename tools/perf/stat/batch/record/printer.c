@@ -8,15 +8,13 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "stat/batch/record/sink.h"
-#include "stat/rows.h"
 #include "util/debug.h"
-#include "util/strbuf.h"
 
 #define LABEL_WIDTH	12
 
 struct printer {
 	struct batch_sink	sink;
-	struct stat_rows	rows;
+	struct stat_rows	*rows;
 	struct strbuf		heading, prefix;
 	struct json		json;
 
@@ -45,18 +43,17 @@ static void add_to_total(struct printer *printer, const struct batch *batch,
 	for (size_t i = 0; i < printer->nr_cells; i++) {
 		struct stat_cell *total = &printer->total[i];
 
-		if (stat_cell__is_unread(&cells[i]))
-			continue;
 		if (stat_cell__is_unread(total))
-			*total = (struct stat_cell){};
-		*total = stat_cell__sum(*total, cells[i]);
+			*total = cells[i];
+		else if (!stat_cell__is_unread(&cells[i]))
+			*total = stat_cell__sum(*total, cells[i]);
 	}
 }
 
 static int add(struct batch_sink *sink, const struct batch *batch, const struct stat_cell *cells)
 {
 	struct printer *printer = container_of(sink, struct printer, sink);
-	const struct perf_stat_config *config = &printer->rows.config;
+	const struct perf_stat_config *config = &printer->rows->config;
 
 	if (batch->kind == BATCH__EMPTY || quiet)
 		return 0;
@@ -69,21 +66,21 @@ static int add(struct batch_sink *sink, const struct batch *batch, const struct 
 		batch__add_csv(&printer->prefix, batch, config->csv_sep);
 	else
 		add_plain_prefix(&printer->prefix, batch);
-	stat_rows__load(&printer->rows, cells, batch->duration);
-	printer->rows.style.prefix = config->json_output ? json__take(&printer->json) :
+	stat_rows__load(printer->rows, cells, batch->duration);
+	printer->rows->style.prefix = config->json_output ? json__take(&printer->json) :
 							   printer->prefix.buf;
-	return stat_rows__print(&printer->rows, 0);
+	return stat_rows__print(printer->rows, 0);
 }
 
 static int flush(struct batch_sink *sink, const struct batch_losses *losses __maybe_unused)
 {
-	return stat_rows__flush(&container_of(sink, struct printer, sink)->rows);
+	return stat_rows__flush(container_of(sink, struct printer, sink)->rows);
 }
 
 static int finish(struct batch_sink *sink)
 {
 	struct printer *printer = container_of(sink, struct printer, sink);
-	const struct perf_stat_config *config = &printer->rows.config;
+	const struct perf_stat_config *config = &printer->rows->config;
 
 	if (!config->summary || !printer->nr_batches)
 		return 0;
@@ -96,16 +93,15 @@ static int finish(struct batch_sink *sink)
 		fprintf(config->output, "\n Total of %" PRIu64 " batch%s:\n\n", printer->nr_batches,
 			printer->nr_batches == 1 ? "" : "es");
 	}
-	stat_rows__load(&printer->rows, printer->total, printer->total_duration);
-	printer->rows.style.prefix = printer->prefix.buf;
-	return stat_rows__print_total(&printer->rows, "all batches");
+	stat_rows__load(printer->rows, printer->total, printer->total_duration);
+	printer->rows->style.prefix = printer->prefix.buf;
+	return stat_rows__print_total(printer->rows, "all batches");
 }
 
 static void delete(struct batch_sink *sink)
 {
 	struct printer *printer = container_of(sink, struct printer, sink);
 
-	stat_rows__exit(&printer->rows);
 	strbuf_release(&printer->heading);
 	strbuf_release(&printer->prefix);
 	json__exit(&printer->json);
@@ -113,31 +109,29 @@ static void delete(struct batch_sink *sink)
 	free(printer);
 }
 
-int batch_printer__new(struct batch_sink **sink, struct evlist *evlist, struct target *target,
-		       const struct perf_stat_config *config)
+int batch_printer__new(struct batch_sink **sink, struct stat_rows *rows)
 {
 	struct printer *printer = calloc(1, sizeof(*printer));
 
 	if (!printer)
 		return -ENOMEM;
-	printer->sink = (struct batch_sink){ add, flush, finish, delete };
-	printer->json.is_spaced = true;
+	*printer = (struct printer){
+		.sink = { add, flush, finish, delete }, .rows = rows, .json.is_spaced = true,
+		.nr_cells = evlist__nr_cells(rows->evlist),
+	};
 	*sink = &printer->sink;
 
-	printer->nr_cells = evlist__nr_cells(evlist);
 	printer->total = calloc(printer->nr_cells + 1, sizeof(*printer->total));
-	if (!printer->total || strbuf_init(&printer->heading, 128) ||
-	    strbuf_init(&printer->prefix, 512))
+	if (!printer->total || strbuf_init(&printer->prefix, 512))
 		return -ENOMEM;
 	for (size_t i = 0; i < printer->nr_cells; i++)
 		printer->total[i] = STAT_CELL_UNREAD;
 
-	if (config->csv_output)
-		batch__add_csv_names(&printer->heading, NULL, config->csv_sep);
+	if (rows->config.csv_output)
+		batch__add_csv_names(&printer->heading, NULL, rows->config.csv_sep);
 	else
 		strbuf_addf(&printer->heading, "%7s %-*s %10s %15s %12s %7s", "batch", LABEL_WIDTH,
 			    "label", "items", "start", "duration", "tid");
-	return stat_rows__init(&printer->rows, evlist, target, config, (struct stat_row_style){
-		.heading = printer->heading.buf, .idle_is_zero = true,
-	});
+	rows->style.heading = printer->heading.buf;
+	return rows->style.heading ? 0 : -ENOMEM;
 }

@@ -52,18 +52,13 @@ static void fill_label(struct batch_ring *ring, const char *text, size_t len, ch
 
 static bool parse(struct batch_ring *ring, const struct perfctl_row *row, struct batch *batch)
 {
-	static const enum batch_kind kinds[] = {
-		[PERFCTL_ROW_COMPLETE]		= BATCH__COMPLETE,
-		[PERFCTL_ROW_INCOMPLETE]	= BATCH__INCOMPLETE,
-		[PERFCTL_ROW_EMPTY]		= BATCH__EMPTY,
-	};
-
-	if (row->state != PERFCTL_SLOT_READY || row->kind >= ARRAY_SIZE(kinds) ||
+	if (row->state != PERFCTL_SLOT_READY || row->kind >= NR_BATCH_KINDS ||
 	    (s32)row->tid <= 0 || row->label_len > LABEL_MAX ||
 	    (s64)(row->start | row->duration) < 0 || !fill_cells(ring, row->words))
 		return false;
 
-	batch->kind = kinds[row->kind];
+	/* enum perfctl_row_kind has the same values, and neither enum may change. */
+	batch->kind = row->kind;
 	batch->tid = row->tid;
 	batch->probe_ns = row->probe_ns;
 	batch->start = row->start;

@@ -3,11 +3,7 @@
 #define __PERF_STAT_BATCH_RECORD_SINK_H
 
 #include "stat/batch/batch.h"
-#include "stat/cell.h"
-
-struct evlist;
-struct perf_stat_config;
-struct target;
+#include "stat/rows.h"
 
 /* Where batches end up. Each call returns 0 or a negative errno. */
 struct batch_sink {
@@ -21,9 +17,7 @@ struct batch_sink {
 };
 
 /* The events must be open. Both leave *@sink to be deleted, if it is set, even on failure. */
-int batch_printer__new(struct batch_sink **sink, struct evlist *evlist, struct target *target,
-		       const struct perf_stat_config *config);
-int batch_store__new(struct batch_sink **sink, struct evlist *evlist, struct target *target,
-		     const struct perf_stat_config *config, const char *path);
+int batch_printer__new(struct batch_sink **sink, struct stat_rows *rows);
+int batch_store__new(struct batch_sink **sink, struct stat_rows *rows, const char *path);
 
 #endif /* __PERF_STAT_BATCH_RECORD_SINK_H */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts the parts of --batch together, and ends them. */
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -9,7 +8,6 @@
 #include "stat/batch/record/layout.h"
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/stat.h"
 
 static int fail(int err, const char *what)
 {
@@ -46,13 +44,12 @@ void batch_stat__share(struct batch_stat *batches)
 static int open_sink(struct batch_stat *batches)
 {
 	const char *path = batches->opts.path;
-	int err;
+	struct stat_rows *rows = &batches->rows;
+	int err = stat_rows__init(rows, batches->evlist, batches->target, batches->config);
 
-	if (!batches->opts.to_file)
-		return fail(batch_printer__new(&batches->sink, batches->evlist, batches->target,
-					       batches->config), "set up the output");
-	err = batch_store__new(&batches->sink, batches->evlist, batches->target, batches->config,
-			       path);
+	if (err || !batches->opts.to_file)
+		return fail(err ?: batch_printer__new(&batches->sink, rows), "set up the output");
+	err = batch_store__new(&batches->sink, rows, path);
 	if (err)
 		fprintf(stderr, "perf: cannot write '%s': %s. Choose another place with -o.\n",
 			path, strerror(-err));
@@ -123,6 +120,7 @@ void batch_stat__exit(struct batch_stat *batches)
 	batch_collector__stop(&batches->collector);
 	if (batches->sink)
 		batches->sink->delete(batches->sink);
+	stat_rows__exit(&batches->rows);
 	batch_counters__exit(&batches->commands.counters);
 	batch_shm__exit(&batches->shm);
 }

@@ -71,7 +71,6 @@ static int create(struct store *store, const char *path)
 	char *old;
 	int fd;
 
-	store->path = path;
 	if (!stat(path, &file) && S_ISREG(file.st_mode) && file.st_size) {
 		if (asprintf(&old, "%s.old", path) < 0)
 			return -ENOMEM;
@@ -83,8 +82,7 @@ static int create(struct store *store, const char *path)
 	return fd < 0 ? -errno : fd;
 }
 
-int batch_store__new(struct batch_sink **sink, struct evlist *evlist, struct target *target,
-		     const struct perf_stat_config *config, const char *path)
+int batch_store__new(struct batch_sink **sink, struct stat_rows *rows, const char *path)
 {
 	struct store *store = calloc(1, sizeof(*store));
 	struct strbuf command = STRBUF_INIT;
@@ -92,10 +90,9 @@ int batch_store__new(struct batch_sink **sink, struct evlist *evlist, struct tar
 
 	if (!store)
 		return -ENOMEM;
-	store->sink = (struct batch_sink){ add, flush, finish, delete };
-	store->fd = -1;
+	*store = (struct store){ .sink = { add, flush, finish, delete }, .fd = -1, .path = path };
 	*sink = &store->sink;
-	err = batch_columns__init(&store->columns, evlist, target, config);
+	err = batch_columns__init(&store->columns, rows);
 	if (err)
 		return err;
 

@@ -20,7 +20,7 @@ static const char *cannot_judge(struct batch_diff *diff, const struct comparison
 		return "only in new";
 	/* A label that is always rare passes, as long as it looks no dearer. */
 	diff->nr_too_few += is_over_threshold(diff, it) ||
-			  it->nr[OLD] >= 2 * statistic__values_needed(diff->opts->statistic);
+			    it->nr[OLD] >= 2 * statistic__values_needed(diff->opts->statistic);
 	return "too few batches";
 }
 
@@ -46,31 +46,20 @@ static const char *judge(struct batch_diff *diff, const struct comparison *it)
 	return it->change.low > 0 ? "higher" : it->change.high < 0 ? "lower" : "same";
 }
 
-size_t diff_side__find_column(const struct diff_side *side, const struct batch_column *like)
-{
-	const struct batch_reader *reader = &side->input.reader;
-	size_t i = 0;
-
-	while (i < reader->nr_columns && (strcmp(reader->columns[i].name, like->name) ||
-					  reader->columns[i].scale != like->scale))
-		i++;
-	return i;
-}
-
-static size_t load_values(const struct diff_side *side, const struct comparison *it,
+static size_t load_values(const struct batch_input *side, const struct comparison *it,
 			  unsigned int divisors)
 {
 	const struct batch_group *group = batch_dataset__find(&side->dataset, it->group->label);
-	size_t index = diff_side__find_column(side, it->column);
+	size_t index = batch_input__find_column(side, it->column);
 
 	return group && index < side->dataset.nr_columns ?
 	       batch_dataset__values(&side->dataset, group, index, divisors) : 0;
 }
 
 /* A batch that perf never got has no label, so any line may be the one that lacks it. */
-static double nr_lost(const struct diff_side *side)
+static double nr_lost(const struct batch_input *side)
 {
-	const u64 *nr = side->input.reader.losses.nr;
+	const u64 *nr = side->reader.losses.nr;
 
 	if (nr[BATCH_LOSS__OTHER_VERSION])
 		return INFINITY;
@@ -79,19 +68,21 @@ static double nr_lost(const struct diff_side *side)
 	       (double)nr[BATCH_LOSS__DAMAGED];
 }
 
-static bool has_gaps(const struct diff_side *side, const struct comparison *it)
+static bool has_gaps(const struct batch_input *side, const struct comparison *it)
 {
 	const struct batch_group *group = batch_dataset__find(&side->dataset, it->group->label);
-	const struct batch_reader *reader = &side->input.reader;
-	size_t index = diff_side__find_column(side, it->column);
-	u64 nr_counted, nr_open, nr_without;
+	const struct batch_reader *reader = &side->reader;
+	size_t index = batch_input__find_column(side, it->column);
+	u64 nr_counted, nr_open;
 
 	if (!group || index == reader->nr_columns)
 		return false;
 	nr_counted = group->series[index].nr_counted;
 	nr_open = group->nr_incomplete + reader->losses.nr[BATCH_LOSS__NEVER_ENDED];
-	nr_without = batch_dataset__abandoned(&side->dataset, nr_open) + group->nr - nr_counted;
-	return nr_lost(side) + (double)nr_without > MAX_UNMEASURED * (double)nr_counted;
+	/* Each thread may leave one batch open at its end. Any more were abandoned. */
+	nr_open -= min_t(u64, nr_open, hashmap__size(&side->dataset.tids));
+	return nr_lost(side) + (double)(nr_open + group->nr - nr_counted) >
+	       MAX_UNMEASURED * (double)nr_counted;
 }
 
 static void estimate(const struct batch_diff *diff, const struct comparison *it,

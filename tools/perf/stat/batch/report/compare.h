@@ -3,7 +3,6 @@
 #ifndef __PERF_STAT_BATCH_REPORT_COMPARE_H
 #define __PERF_STAT_BATCH_REPORT_COMPARE_H
 
-#include "stat/batch/report/dataset.h"
 #include "stat/batch/report/input.h"
 #include "stat/batch/report/statistics.h"
 
@@ -20,15 +19,10 @@ struct diff_opts {
 	double			threshold;
 };
 
-struct diff_side {
-	struct batch_input	input;
-	struct batch_dataset	dataset;
-};
-
 /* The two files, and how many of their lines have had each outcome. */
 struct batch_diff {
 	const struct diff_opts	*opts;
-	struct diff_side	sides[NR_SIDES];
+	struct batch_input	sides[NR_SIDES];
 	unsigned int		nr_judged, nr_unjudged, nr_missing, nr_unclear, nr_regressed;
 	/* Lines that fail the threshold for want of batches, and for want of measured ones. */
 	unsigned int		nr_too_few, nr_unmeasured;
@@ -47,8 +41,6 @@ struct comparison {
 	const char			*verdict;
 };
 
-/* The index of the file's column that has the name and scale of @like, or else nr_columns. */
-size_t diff_side__find_column(const struct diff_side *side, const struct batch_column *like);
 /* @group and @column may be of either file. Counts the outcome in @diff. */
 struct comparison batch_diff__compare(struct batch_diff *diff, const struct batch_group *group,
 				      const struct batch_column *column);

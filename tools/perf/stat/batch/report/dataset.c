@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include "common/hash.h"
 #include "stat/batch/report/dataset.h"
-#include "util/util.h"
 
 static struct batch_group *group__new(const struct batch_dataset *dataset, const char *label)
 {
@@ -42,26 +41,22 @@ struct batch_group *batch_dataset__find(const struct batch_dataset *dataset, con
 
 static struct batch_group *group_for(struct batch_dataset *dataset, const char *label)
 {
-	struct batch_group *group = batch_dataset__find(dataset, label);
+	struct batch_group *group = batch_dataset__find(dataset, label), **groups;
+	size_t nr = dataset->nr_groups;
 
 	if (group || batch_dataset__is_pooled(dataset))
 		return group ?: dataset->groups[MAX_LABELS];
-	if (realloc_array_as_needed(dataset->groups, dataset->nr_allocated, dataset->nr_groups,
-				    NULL))
+	/* The array doubles at each power of two. */
+	groups = nr & (nr - 1) ? dataset->groups :
+				 reallocarray(dataset->groups, 2 * nr + 1, sizeof(void *));
+	if (!groups)
 		return NULL;
-	group = group__new(dataset, dataset->nr_groups < MAX_LABELS ? label : OTHER_LABELS);
+	dataset->groups = groups;
+	group = group__new(dataset, nr < MAX_LABELS ? label : OTHER_LABELS);
 	if (!group)
 		return NULL;
 	dataset->groups[dataset->nr_groups++] = group;
 	return hashmap__add(&dataset->by_label, group->label, group) ? NULL : group;
-}
-
-static bool append(struct strbuf *to, u64 value)
-{
-	if (to->alloc - to->len <= VARINT_MAX && strbuf_grow(to, VARINT_MAX))
-		return false;
-	to->len = varint__put((u8 *)to->buf + to->len, value) - (u8 *)to->buf;
-	return true;
 }
 
 static bool keep_if_slow(const struct batch_dataset *dataset, struct batch_group *group,
@@ -88,11 +83,14 @@ static bool keep_if_slow(const struct batch_dataset *dataset, struct batch_group
 	return true;
 }
 
-static bool group__add(struct batch_group *group, const struct batch_reader *reader, u64 items)
+static bool group__add(struct batch_dataset *dataset, struct batch_group *group,
+		       const struct batch_reader *reader, u64 items)
 {
-	bool ok = append(&group->items, items) && append(&group->probes, reader->batch.probe_ns);
+	bool ok = !varint__append(&group->items, items) &&
+		  !varint__append(&group->probes, reader->batch.probe_ns);
 
-	group->nr++;
+	if (++group->nr > dataset->largest)
+		dataset->largest = group->nr;
 	group->nr_items += (double)items;
 	group->in_process = reader->batch.tid;
 	for (size_t i = 0; i < reader->nr_columns; i++) {
@@ -100,7 +98,7 @@ static bool group__add(struct batch_group *group, const struct batch_reader *rea
 		struct series *series = &group->series[i];
 		u64 count = min_t(u64, value->count, UINT64_MAX - 1);
 
-		ok &= append(&series->counts, value->share ? count + 1 : 0);
+		ok &= !varint__append(&series->counts, value->share ? count + 1 : 0);
 		if (!value->share)
 			continue;
 		series->nr_counted++;
@@ -120,20 +118,9 @@ static bool add_empty(struct batch_dataset *dataset, const struct batch_reader *
 	/* The first only starts the clock. */
 	dataset->last_empty_start[in_process] = batch->start;
 	if (dataset->empty[in_process])
-		return group__add(dataset->empty[in_process], reader, gap);
+		return group__add(dataset, dataset->empty[in_process], reader, gap);
 	dataset->empty[in_process] = group__new(dataset, "");
 	return dataset->empty[in_process];
-}
-
-static bool note_thread(struct batch_dataset *dataset, u32 tid)
-{
-	return hashmap__find(&dataset->tids, (long)tid, NULL) ||
-	       !hashmap__add(&dataset->tids, (long)tid, 0L);
-}
-
-u64 batch_dataset__abandoned(const struct batch_dataset *dataset, u64 nr_open)
-{
-	return nr_open - min_t(u64, nr_open, hashmap__size(&dataset->tids));
 }
 
 static bool add(struct batch_dataset *dataset, const struct batch_reader *reader)
@@ -143,7 +130,9 @@ static bool add(struct batch_dataset *dataset, const struct batch_reader *reader
 
 	if (batch->kind == BATCH__EMPTY)
 		return add_empty(dataset, reader);
-	if (batch->kind == BATCH__COMPLETE && !note_thread(dataset, batch->tid))
+	if (batch->kind == BATCH__COMPLETE &&
+	    !hashmap__find(&dataset->tids, (long)batch->tid, NULL) &&
+	    hashmap__add(&dataset->tids, (long)batch->tid, 0L))
 		return false;
 	if (dataset->label && strcmp(dataset->label, batch->label))
 		return true;
@@ -152,7 +141,7 @@ static bool add(struct batch_dataset *dataset, const struct batch_reader *reader
 	if (!group)
 		return false;
 	if (batch->kind == BATCH__COMPLETE)
-		return group__add(group, reader, batch->items) &&
+		return group__add(dataset, group, reader, batch->items) &&
 		       keep_if_slow(dataset, group, reader);
 	group->nr_incomplete++;
 	return true;
@@ -160,8 +149,6 @@ static bool add(struct batch_dataset *dataset, const struct batch_reader *reader
 
 bool batch_dataset__load(struct batch_dataset *dataset, struct batch_reader *reader)
 {
-	u64 most = 1;
-
 	dataset->nr_columns = reader->nr_columns;
 	textmap__init(&dataset->by_label);
 	idmap__init(&dataset->tids);
@@ -172,13 +159,7 @@ bool batch_dataset__load(struct batch_dataset *dataset, struct batch_reader *rea
 			break;
 	}
 
-	for (size_t i = 0; i < dataset->nr_groups; i++)
-		most = max(most, dataset->groups[i]->nr);
-	for (size_t i = 0; i < ARRAY_SIZE(dataset->empty); i++) {
-		if (dataset->empty[i])
-			most = max(most, dataset->empty[i]->nr);
-	}
-	dataset->scratch = calloc(most, sizeof(*dataset->scratch));
+	dataset->scratch = calloc(dataset->largest + 1, sizeof(*dataset->scratch));
 	return dataset->scratch;
 }
 

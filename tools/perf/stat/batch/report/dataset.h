@@ -5,7 +5,6 @@
 
 #include "stat/batch/file/reader.h"
 #include "util/hashmap.h"
-#include "util/strbuf.h"
 
 #define MAX_LABELS	100000
 /* Where those past the limit go. It is too long to be a label. */
@@ -50,15 +49,16 @@ struct batch_dataset {
 	size_t			nr_columns;
 	/* In the order of their first batch. */
 	struct batch_group	**groups;
-	size_t			nr_groups, nr_allocated;
+	size_t			nr_groups;
 	struct hashmap		by_label;
 	/* The threads that completed a batch, of any label. */
 	struct hashmap		tids;
 	/* The empty batches, by in_process. Their "items" are the times from one to the next. */
 	struct batch_group	*empty[2];
 	u64			last_empty_start[2];
-	/* Room for the values of the largest group. */
+	/* Room for the values of the largest group, and its size. */
 	double			*scratch;
+	u64			largest;
 };
 
 /* Reads to the end, or to the reader's problem. False if memory is short. */
@@ -75,9 +75,6 @@ static inline bool batch_dataset__is_pooled(const struct batch_dataset *dataset)
 {
 	return dataset->nr_groups > MAX_LABELS;
 }
-
-/* Of @nr_open batches that never ended, those beyond the one that each thread may leave. */
-u64 batch_dataset__abandoned(const struct batch_dataset *dataset, u64 nr_open);
 
 enum divisor {
 	PER_BATCH,

@@ -71,20 +71,20 @@ static void print_line(struct diff_printer *printer, struct comparison it)
 static void compare_group(struct diff_printer *printer, const struct batch_group *group)
 {
 	struct batch_diff *diff = &printer->diff;
-	const struct diff_side *old = &diff->sides[OLD];
+	const struct batch_input *old = &diff->sides[OLD];
 
 	if (printer->for_people)
 		printf("\n%s:\n  %-*s %10s %10s %8s %17s\n", batch_group__title(group),
 		       printer->title_width, "event", "old", "new", "change", "99% interval");
 	for (int side = OLD; side < NR_SIDES; side++) {
-		const struct batch_reader *reader = &diff->sides[side].input.reader;
+		const struct batch_reader *reader = &diff->sides[side].reader;
 
 		for (size_t i = 0; i < reader->nr_columns; i++) {
 			const struct batch_column *column = &reader->columns[i];
 
-			if (batch_view__shows(&diff->opts->view, column) &&
+			if (column->is_shown &&
 			    (side == OLD ||
-			     diff_side__find_column(old, column) == old->dataset.nr_columns))
+			     batch_input__find_column(old, column) == old->dataset.nr_columns))
 				print_line(printer, batch_diff__compare(diff, group, column));
 		}
 	}
@@ -116,15 +116,12 @@ static void compare_all(struct diff_printer *printer)
 	fflush(stdout);
 }
 
-static bool load(struct diff_printer *printer, struct diff_side *side, const char *path)
+static bool load(struct diff_printer *printer, struct batch_input *side, const char *path)
 {
-	const struct batch_view *view = &printer->diff.opts->view;
-
-	if (!batch_input__open(&side->input, path, view))
+	if (!batch_input__open(side, path, &printer->diff.opts->view))
 		return false;
-	side->dataset.label = view->label;
 	side->dataset.stops_at_limit = true;
-	if (!batch_dataset__load(&side->dataset, &side->input.reader)) {
+	if (!batch_dataset__load(&side->dataset, &side->reader)) {
 		batch__complain("'%s' does not fit in memory; --label needs less", path);
 		return false;
 	}
@@ -132,8 +129,8 @@ static bool load(struct diff_printer *printer, struct diff_side *side, const cha
 		batch__complain("'%s' has over %d labels; --label compares one", path, MAX_LABELS);
 		return false;
 	}
-	printer->title_width = max(printer->title_width, batch_input__title_width(&side->input));
-	return batch_input__conclude(&side->input);
+	printer->title_width = max(printer->title_width, side->title_width);
+	return batch_input__conclude(side);
 }
 
 /* False, with the causes, if the files are no ground for passing the threshold. */
@@ -182,17 +179,15 @@ enum diff_status batch__diff(const struct diff_opts *opts, const char *old_path,
 		.diff.opts = opts, .out.separator = opts->view.separator,
 		.for_people = !opts->view.json && !opts->view.separator,
 	};
-	struct diff_side *sides = printer.diff.sides;
+	struct batch_input *sides = printer.diff.sides;
 	enum diff_status status = DIFF__FAILED;
 
 	if (load(&printer, &sides[OLD], old_path) && load(&printer, &sides[NEW], new_path)) {
 		compare_all(&printer);
 		status = conclude(&printer.diff);
 	}
-	for (int side = OLD; side < NR_SIDES; side++) {
-		batch_dataset__exit(&sides[side].dataset);
-		batch_input__close(&sides[side].input);
-	}
+	for (int side = OLD; side < NR_SIDES; side++)
+		batch_input__close(&sides[side]);
 	line_writer__exit(&printer.out);
 	return status;
 }

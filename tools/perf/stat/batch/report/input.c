@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <linux/kernel.h>
 #include <string.h>
 #include <strings.h>
@@ -20,9 +19,10 @@ bool batch_input__conclude(const struct batch_input *input)
 
 void batch_input__close(struct batch_input *input)
 {
+	batch_dataset__exit(&input->dataset);
 	batch_reader__exit(&input->reader);
-	if (input->file && input->file != stdin)
-		fclose(input->file);
+	if (input->reader.file && input->reader.file != stdin)
+		fclose(input->reader.file);
 }
 
 /* Takes the next name off *@list. As in perf's -e, a comma between slashes is part of it. */
@@ -39,25 +39,14 @@ static const char *next_name(const char **list, size_t *len)
 	return *len ? name : NULL;
 }
 
+/* "cycles" also names "cycles:u" and "cycles@CPU0". */
 static bool is_named(const struct batch_column *column, const char *name, size_t len)
 {
 	return !strncasecmp(column->name, name, len) && strchr(":@#", column->name[len]);
 }
 
-bool batch_view__shows(const struct batch_view *view, const struct batch_column *column)
-{
-	const char *list = view->events, *name;
-	size_t len;
-
-	while (list && (name = next_name(&list, &len))) {
-		if (is_named(column, name, len))
-			return true;
-	}
-	return !list;
-}
-
-/* False, with the choices, if some name in @list is of no column. */
-static bool has_columns(const struct batch_input *input, const char *list)
+/* Shows the columns in @list. False, with the choices, if some name is of no column. */
+static bool select_columns(const struct batch_input *input, const char *list)
 {
 	const struct batch_reader *reader = &input->reader;
 	size_t len;
@@ -66,8 +55,12 @@ static bool has_columns(const struct batch_input *input, const char *list)
 
 	for (; name; name = next_name(&list, &len)) {
 		found = false;
-		for (size_t i = 0; i < reader->nr_columns; i++)
-			found |= is_named(&reader->columns[i], name, len);
+		for (size_t i = 0; i < reader->nr_columns; i++) {
+			bool named = is_named(&reader->columns[i], name, len);
+
+			reader->columns[i].is_shown |= named;
+			found |= named;
+		}
 		if (!found)
 			break;
 	}
@@ -81,26 +74,34 @@ static bool has_columns(const struct batch_input *input, const char *list)
 
 bool batch_input__open(struct batch_input *input, const char *path, const struct batch_view *view)
 {
-	*input = (struct batch_input){
-		.path = path, .file = strcmp(path, "-") ? fopen(path, "re") : stdin,
-	};
-	if (!input->file) {
+	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
+	char title[256];
+
+	*input = (struct batch_input){ .path = path, .view = view, .dataset.label = view->label };
+	if (!file) {
 		batch__complain("cannot open '%s': %s%s", path, strerror(errno),
 				errno == ENOENT ? "; 'perf batch record' makes one" : "");
 		return false;
 	}
-	if (!batch_reader__init(&input->reader, input->file))
+	if (!batch_reader__init(&input->reader, file))
 		return batch_input__conclude(input);
-	return !view->events || has_columns(input, view->events);
+	for (size_t i = 0; i < input->reader.nr_columns; i++) {
+		struct batch_column *column = &input->reader.columns[i];
+		int width = (int)strlen(batch_column__title(column, title, sizeof(title)));
+
+		input->title_width = max(input->title_width, width);
+		column->is_shown = !view->events;
+	}
+	return !view->events || select_columns(input, view->events);
 }
 
-int batch_input__title_width(const struct batch_input *input)
+size_t batch_input__find_column(const struct batch_input *input, const struct batch_column *like)
 {
-	const struct batch_column *columns = input->reader.columns;
-	size_t width = 0;
-	char title[256];
+	const struct batch_reader *reader = &input->reader;
+	size_t i = 0;
 
-	for (size_t i = 0; i < input->reader.nr_columns; i++)
-		width = max(width, strlen(batch_column__title(&columns[i], title, sizeof(title))));
-	return (int)width;
+	while (i < reader->nr_columns && (strcmp(reader->columns[i].name, like->name) ||
+					  reader->columns[i].scale != like->scale))
+		i++;
+	return i;
 }

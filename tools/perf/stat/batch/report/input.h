@@ -3,7 +3,7 @@
 #ifndef __PERF_STAT_BATCH_REPORT_INPUT_H
 #define __PERF_STAT_BATCH_REPORT_INPUT_H
 
-#include "stat/batch/file/reader.h"
+#include "stat/batch/report/dataset.h"
 
 /* The options that perf batch report and perf batch diff share. */
 struct batch_view {
@@ -15,14 +15,15 @@ struct batch_view {
 
 struct batch_input {
 	const char		*path;
-	FILE			*file;
+	const struct batch_view	*view;
 	struct batch_reader	reader;
+	/* Empty until the caller loads it. */
+	struct batch_dataset	dataset;
+	/* The length of the longest title of a column. */
+	int			title_width;
 };
 
 #define batch__complain(fmt, ...) fprintf(stderr, "perf batch: " fmt "\n", ##__VA_ARGS__)
-
-/* Whether -e selects @column. "cycles" also selects "cycles:u" and "cycles@CPU0". */
-bool batch_view__shows(const struct batch_view *view, const struct batch_column *column);
 
 /*
  * "-" is stdin. Prints the cause and returns false if the file cannot be read, or lacks
@@ -32,7 +33,7 @@ bool batch_input__open(struct batch_input *input, const char *path, const struct
 /* After reading: prints the losses. False, with the cause, if the file was not read whole. */
 bool batch_input__conclude(const struct batch_input *input);
 void batch_input__close(struct batch_input *input);
-/* The length of the longest title of a column. */
-int batch_input__title_width(const struct batch_input *input);
+/* The index of the column that has the name and scale of @like, or else nr_columns. */
+size_t batch_input__find_column(const struct batch_input *input, const struct batch_column *like);
 
 #endif /* __PERF_STAT_BATCH_REPORT_INPUT_H */

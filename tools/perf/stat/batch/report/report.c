@@ -10,7 +10,6 @@
 #include "stat/batch/report/summary.h"
 
 struct row_printer {
-	const struct batch_view		*view;
 	const struct batch_reader	*reader;
 	/* NULL for JSON. */
 	const char			*sep;
@@ -24,7 +23,7 @@ static void print_names(struct row_printer *printer)
 
 	batch__add_csv_names(&printer->line, NULL, printer->sep);
 	for (size_t i = 1; i < reader->nr_columns; i++) {
-		if (!batch_view__shows(printer->view, &reader->columns[i]))
+		if (!reader->columns[i].is_shown)
 			continue;
 		strbuf_addstr(&printer->line, printer->sep);
 		text__add_csv(&printer->line, reader->columns[i].name, printer->sep);
@@ -65,7 +64,7 @@ static void print_row(struct row_printer *printer, const struct batch *batch,
 		json__begin_object(json, "counts");
 	}
 	for (size_t i = 1; i < reader->nr_columns; i++) {
-		if (!batch_view__shows(printer->view, &reader->columns[i]))
+		if (!reader->columns[i].is_shown)
 			continue;
 		add_count(printer, &reader->columns[i], &values[i]);
 		share = min(share, values[i].share);
@@ -80,9 +79,9 @@ static void print_row(struct row_printer *printer, const struct batch *batch,
 }
 
 /* In constant memory. Returns how many. */
-static u64 print_all_rows(struct row_printer *printer, struct batch_reader *reader)
+static u64 print_all_rows(struct row_printer *printer, struct batch_reader *reader,
+			  const char *label)
 {
-	const char *label = printer->view->label;
 	u64 nr = 0;
 
 	while (batch_reader__next(reader) && !ferror(stdout)) {
@@ -110,30 +109,30 @@ static const char *print(const struct report_opts *opts, struct batch_input *inp
 {
 	struct batch_reader *reader = &input->reader;
 	const struct batch_view *view = &opts->view;
-	struct batch_dataset dataset = { .label = view->label, .max_slowest = opts->slowest };
+	struct batch_dataset *dataset = &input->dataset;
 	struct row_printer printer = {
-		.view = view, .reader = reader, .sep = view->json ? NULL : view->separator ?: ",",
+		.reader = reader, .sep = view->json ? NULL : view->separator ?: ",",
 		.json.is_spaced = true,
 	};
 	const char *problem = view->label ? "has no batch with that label" : "has no batches";
 
-	while (!batch_view__shows(view, &reader->columns[dataset.slowest_by]))
-		dataset.slowest_by++;
+	dataset->max_slowest = opts->slowest;
+	while (!reader->columns[dataset->slowest_by].is_shown)
+		dataset->slowest_by++;
 	if (opts->rows && printer.sep)
 		print_names(&printer);
 
 	if (opts->rows && !opts->slowest_set) {
-		problem = print_all_rows(&printer, reader) ? NULL : problem;
-	} else if (!batch_dataset__load(&dataset, reader)) {
+		problem = print_all_rows(&printer, reader, view->label) ? NULL : problem;
+	} else if (!batch_dataset__load(dataset, reader)) {
 		problem = "does not fit in memory; --label and --rows need less";
-	} else if (dataset.nr_groups) {
+	} else if (dataset->nr_groups) {
 		if (opts->rows)
-			print_slowest_rows(&printer, &dataset);
+			print_slowest_rows(&printer, dataset);
 		else
-			batch__print_summary(view, input, &dataset);
+			batch__print_summary(input);
 		problem = NULL;
 	}
-	batch_dataset__exit(&dataset);
 	strbuf_release(&printer.line);
 	json__exit(&printer.json);
 	return problem;

@@ -159,7 +159,7 @@ static double relative(double step, double base)
 	return step ? step / base : 0;
 }
 
-static struct change compare(const struct estimate runs[2], bool is_time, double *spread)
+static struct change compare(const struct estimate runs[2], bool is_time)
 {
 	double base = runs[0].value, step = runs[1].value - base, margin;
 	struct noise noise;
@@ -167,21 +167,19 @@ static struct change compare(const struct estimate runs[2], bool is_time, double
 	if (runs[0].nr_segments < MIN_SEGMENTS)
 		return (struct change){ .value = relative(step, base) };
 	noise = measure_noise(runs, is_time);
-	*spread = relative(noise.spread, base);
 	margin = hypot(noise.margin, is_time ? TIME_MARGIN * base : 0);
 	return (struct change){
 		.value	= relative(step, base),
 		.low	= fmax(relative(step - margin, base), -1),
 		.high	= relative(step + margin, base),
+		.spread	= relative(noise.spread, base),
 		.known	= true,
 	};
 }
 
 struct change estimates__change(const struct estimate runs[2])
 {
-	double spread;
-
-	return compare(runs, false, &spread);
+	return compare(runs, false);
 }
 
 /*
@@ -192,28 +190,26 @@ struct change estimates__change(const struct estimate runs[2])
 struct change estimates__time_change(const struct estimate runs[2],
 				     const struct estimate normalized[2], bool is_cpu_time)
 {
-	double spread = 0, normalized_spread = 0;
-	struct change plain = compare(runs, true, &spread);
-	struct change scaled = compare(normalized, true, &normalized_spread);
-	double by_speed = plain.value - scaled.value;
+	struct change plain = compare(runs, true), adjusted = compare(normalized, true);
+	double by_speed = plain.value - adjusted.value;
 
-	if (!plain.known || !scaled.known || !isfinite(by_speed))
+	if (!plain.known || !adjusted.known || !isfinite(by_speed))
 		return plain;
-	if (normalized_spread < spread * 0.9) {
+	if (adjusted.spread < plain.spread * 0.9) {
 		/* It follows the speed, though perhaps not in full. */
-		scaled.low -= fabs(by_speed) / 4;
-		scaled.high += fabs(by_speed) / 4;
-		scaled.at_equal_speed = true;
-		return scaled;
+		adjusted.low -= fabs(by_speed) / 4;
+		adjusted.high += fabs(by_speed) / 4;
+		adjusted.at_equal_speed = true;
+		return adjusted;
 	}
-	if (spread < normalized_spread * 0.7 && normalized_spread > fabs(by_speed))
+	if (plain.spread < adjusted.spread * 0.7 && adjusted.spread > fabs(by_speed))
 		return plain;
 	if (is_cpu_time) {
-		scaled.value += by_speed / 4;
-		scaled.low += fmin(by_speed, 0) / 2;
-		scaled.high += fmax(by_speed, 0) / 2;
-		scaled.at_equal_speed = true;
-		return scaled;
+		adjusted.value += by_speed / 4;
+		adjusted.low += fmin(by_speed, 0) / 2;
+		adjusted.high += fmax(by_speed, 0) / 2;
+		adjusted.at_equal_speed = true;
+		return adjusted;
 	}
 	plain.low -= fmax(by_speed, 0);
 	plain.high -= fmin(by_speed, 0);

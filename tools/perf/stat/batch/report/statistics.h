@@ -31,6 +31,8 @@ struct estimate values__estimate(double *values, size_t nr, unsigned int statist
 /* As fractions of the old value: infinite if that is 0, and the new one is not. */
 struct change {
 	double	value, low, high;
+	/* The standard deviation of the change between segments. */
+	double	spread;
 	/* Whether there is a 99% interval, from @low to @high. */
 	bool	known;
 	/* Whether the effect of the CPU's speed was taken out. */

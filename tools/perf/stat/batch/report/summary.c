@@ -15,13 +15,6 @@ static const struct {
 	{ "mean", STATISTIC_MEAN }, { "p50", 50 }, { "p90", 90 }, { "p99", 99 }, { "max", 100 },
 };
 
-struct summary {
-	const struct batch_view		*view;
-	const struct batch_reader	*reader;
-	const struct batch_dataset	*dataset;
-	int				name_width;
-};
-
 /* NAN where there is no value. */
 struct column_stats {
 	double	of[ARRAY_SIZE(statistics)], per_item;
@@ -50,11 +43,11 @@ static double empty_reading(const struct batch_dataset *dataset, bool in_process
 	return nr ? values__statistic(dataset->scratch, nr, 50) : NAN;
 }
 
-static void put_line(struct line_writer *out, const struct summary *summary,
+static void put_line(struct line_writer *out, const struct batch_input *input,
 		     const struct batch_group *group, size_t index)
 {
-	const struct batch_column *column = &summary->reader->columns[index];
-	struct column_stats stats = stats_of(summary->dataset, group, index);
+	const struct batch_column *column = &input->reader.columns[index];
+	struct column_stats stats = stats_of(&input->dataset, group, index);
 
 	line_writer__text(out, "label", group->label);
 	line_writer__text(out, "event", column->name);
@@ -66,9 +59,18 @@ static void put_line(struct line_writer *out, const struct summary *summary,
 	batch_column__put(NULL, group->nr_items, out, "items");
 	batch_column__put(NULL, (double)group->series[index].nr_multiplexed, out, "multiplexed");
 	batch_column__put(NULL, (double)group->nr_incomplete, out, "left_out");
-	batch_column__put(column, empty_reading(summary->dataset, group->in_process, index), out,
+	batch_column__put(column, empty_reading(&input->dataset, group->in_process, index), out,
 			  "empty");
 	line_writer__end(out);
+}
+
+static void put_group(struct line_writer *out, const struct batch_input *input,
+		      const struct batch_group *group)
+{
+	for (size_t i = 0; i < input->reader.nr_columns; i++) {
+		if (input->reader.columns[i].is_shown)
+			put_line(out, input, group, i);
+	}
 }
 
 static void print_value(const struct batch_column *column, double value, int width)
@@ -76,24 +78,24 @@ static void print_value(const struct batch_column *column, double value, int wid
 	printf(" %*s", width, batch_column__rounded(column, value).s);
 }
 
-static void print_table(const struct summary *summary, const struct batch_group *group)
+static void print_table(const struct batch_input *input, const struct batch_group *group)
 {
 	char title[256];
 
-	printf("\n  %-*s %9s", summary->name_width, "event", "count");
+	printf("\n  %-*s %9s", input->title_width, "event", "count");
 	for (size_t i = 0; i < ARRAY_SIZE(statistics); i++)
 		printf(" %9s", statistics[i].name);
 	printf(" %9s\n", "per item");
 
-	for (size_t i = 0; i < summary->reader->nr_columns; i++) {
-		const struct batch_column *column = &summary->reader->columns[i];
+	for (size_t i = 0; i < input->reader.nr_columns; i++) {
+		const struct batch_column *column = &input->reader.columns[i];
 		const struct series *series = &group->series[i];
 		struct column_stats stats;
 
-		if (!batch_view__shows(summary->view, column))
+		if (!column->is_shown)
 			continue;
-		stats = stats_of(summary->dataset, group, i);
-		printf("  %-*s %9" PRIu64, summary->name_width,
+		stats = stats_of(&input->dataset, group, i);
+		printf("  %-*s %9" PRIu64, input->title_width,
 		       batch_column__title(column, title, sizeof(title)), series->nr_counted);
 		for (size_t j = 0; j < ARRAY_SIZE(statistics); j++)
 			print_value(column, stats.of[j], 9);
@@ -105,13 +107,13 @@ static void print_table(const struct summary *summary, const struct batch_group 
 }
 
 /* With no @kept, their names. */
-static void print_counts(const struct summary *summary, const struct kept_batch *kept)
+static void print_counts(const struct batch_input *input, const struct kept_batch *kept)
 {
-	for (size_t i = 0; i < summary->reader->nr_columns; i++) {
-		const struct batch_column *column = &summary->reader->columns[i];
+	for (size_t i = 0; i < input->reader.nr_columns; i++) {
+		const struct batch_column *column = &input->reader.columns[i];
 		int width = max_t(int, strlen(column->name), 9);
 
-		if (!batch_view__shows(summary->view, column))
+		if (!column->is_shown)
 			continue;
 		if (kept)
 			print_value(column, kept->values[i].share ? (double)kept->values[i].count :
@@ -122,24 +124,23 @@ static void print_counts(const struct summary *summary, const struct kept_batch 
 	putchar('\n');
 }
 
-static void print_slowest(const struct summary *summary, const struct batch_group *group)
+static void print_slowest(const struct batch_input *input, const struct batch_group *group)
 {
-	printf("\n  Slowest, by %s:\n",
-	       summary->reader->columns[summary->dataset->slowest_by].name);
+	printf("\n  Slowest, by %s:\n", input->reader.columns[input->dataset.slowest_by].name);
 	printf("  %9s %14s %7s %7s", "batch", "start", "tid", "items");
-	print_counts(summary, NULL);
+	print_counts(input, NULL);
 	for (unsigned int i = 0; i < group->nr_slowest; i++) {
 		const struct batch *batch = &group->slowest[i]->batch;
 
 		printf("  %9" PRIu64 " %14s %7.0u %7" PRIu64, batch->number,
 		       units__seconds(batch->start).s, batch->tid, batch->items);
-		print_counts(summary, group->slowest[i]);
+		print_counts(input, group->slowest[i]);
 	}
 }
 
-static void print_group(const struct summary *summary, const struct batch_group *group)
+static void print_group(const struct batch_input *input, const struct batch_group *group)
 {
-	const struct batch_dataset *dataset = summary->dataset;
+	const struct batch_dataset *dataset = &input->dataset;
 	size_t nr;
 
 	printf("\n%s: %" PRIu64 " batch%s", batch_group__title(group), group->nr,
@@ -150,21 +151,21 @@ static void print_group(const struct summary *summary, const struct batch_group 
 		printf("; %" PRIu64 " incomplete left out", group->nr_incomplete);
 	putchar('\n');
 	if (group->nr)
-		print_table(summary, group);
+		print_table(input, group);
 
 	/* Of one batch, these would only repeat the table. */
 	nr = batch_dataset__values(dataset, group, dataset->slowest_by, PER_BATCH);
 	if (nr > 1)
-		batch__print_histogram(&summary->reader->columns[dataset->slowest_by],
+		batch__print_histogram(&input->reader.columns[dataset->slowest_by],
 				       dataset->scratch, nr);
 	if (nr > 1 && group->nr_slowest)
-		print_slowest(summary, group);
+		print_slowest(input, group);
 }
 
-static void print_empty(const struct summary *summary, bool in_process)
+static void print_empty(const struct batch_input *input, bool in_process)
 {
-	const struct batch_dataset *dataset = summary->dataset;
-	const struct batch_column *columns = summary->reader->columns;
+	const struct batch_dataset *dataset = &input->dataset;
+	const struct batch_column *columns = input->reader.columns;
 	const struct batch_group *empty = dataset->empty[in_process];
 	size_t nr = empty ? batch_dataset__items(dataset, empty) : 0;
 	const char *joint = ", and reads as";
@@ -173,10 +174,10 @@ static void print_empty(const struct summary *summary, bool in_process)
 		return;
 	printf("# An empty batch %s costs %s", in_process ? "in libperfctl" : "over a control fd",
 	       batch_column__rounded(columns, values__statistic(dataset->scratch, nr, 50)).s);
-	for (size_t i = 0; i < summary->reader->nr_columns; i++) {
+	for (size_t i = 0; i < input->reader.nr_columns; i++) {
 		double value = empty_reading(dataset, in_process, i);
 
-		if (isnan(value) || !batch_view__shows(summary->view, &columns[i]))
+		if (isnan(value) || !columns[i].is_shown)
 			continue;
 		printf("%s %s %s", joint, columns[i].name,
 		       batch_column__rounded(&columns[i], value).s);
@@ -185,31 +186,21 @@ static void print_empty(const struct summary *summary, bool in_process)
 	putchar('\n');
 }
 
-static void print_for_people(const struct summary *summary)
+void batch__print_summary(const struct batch_input *input)
 {
-	printf("# %s\n", summary->reader->command);
-	print_empty(summary, true);
-	print_empty(summary, false);
-	for (size_t i = 0; i < summary->dataset->nr_groups; i++)
-		print_group(summary, summary->dataset->groups[i]);
-}
+	struct line_writer out = { .separator = input->view->separator };
+	bool for_people = !input->view->json && !out.separator;
 
-void batch__print_summary(const struct batch_view *view, const struct batch_input *input,
-			  const struct batch_dataset *dataset)
-{
-	const struct batch_reader *reader = &input->reader;
-	struct summary summary = { view, reader, dataset, batch_input__title_width(input) };
-	struct line_writer out = { .separator = view->separator };
-
-	if (!view->json && !view->separator) {
-		print_for_people(&summary);
-		return;
+	if (for_people) {
+		printf("# %s\n", input->reader.command);
+		print_empty(input, true);
+		print_empty(input, false);
 	}
-	for (size_t i = 0; i < dataset->nr_groups; i++) {
-		for (size_t column = 0; column < reader->nr_columns; column++) {
-			if (batch_view__shows(view, &reader->columns[column]))
-				put_line(&out, &summary, dataset->groups[i], column);
-		}
+	for (size_t i = 0; i < input->dataset.nr_groups; i++) {
+		if (for_people)
+			print_group(input, input->dataset.groups[i]);
+		else
+			put_group(&out, input, input->dataset.groups[i]);
 	}
 	line_writer__exit(&out);
 }

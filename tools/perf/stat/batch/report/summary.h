@@ -3,10 +3,9 @@
 #ifndef __PERF_STAT_BATCH_REPORT_SUMMARY_H
 #define __PERF_STAT_BATCH_REPORT_SUMMARY_H
 
-#include "stat/batch/report/dataset.h"
 #include "stat/batch/report/input.h"
 
-void batch__print_summary(const struct batch_view *view, const struct batch_input *input,
-			  const struct batch_dataset *dataset);
+/* The dataset must be loaded. */
+void batch__print_summary(const struct batch_input *input);
 
 #endif /* __PERF_STAT_BATCH_REPORT_SUMMARY_H */
