@@ -29,8 +29,8 @@ static const char * const batch_usage[] = {
 	OPT_STRING('x', "field-separator", &(view)->separator, "separator", "print CSV"), \
 	OPT_BOOLEAN('j', "json", &(view)->json, "print JSON Lines"))
 
-/* Returns NULL, or what is wrong. @label is room for the view's. */
-static const char *settle_view(struct batch_view *view, char *label)
+/* Returns NULL, or what is wrong. The parsed label goes into @label, and the view points to it. */
+static const char *check_view(struct batch_view *view, char *label)
 {
 	const char *problem = view->label ? label__parse(view->label, label) : NULL;
 
@@ -75,7 +75,7 @@ static int report(int argc, const char **argv)
 	const char *problem;
 
 	argc = parse_options(argc, argv, options, usage, 0);
-	problem = argc ? "the file goes after -i" : settle_view(&opts.view, label);
+	problem = argc ? "the file goes after -i" : check_view(&opts.view, label);
 	opts.slowest_set = opts.slowest != UINT_MAX;
 	if (!opts.slowest_set)
 		opts.slowest = 5;
@@ -129,7 +129,7 @@ static int diff(int argc, const char **argv)
 	char label[LABEL_MAX + 1];
 
 	argc = parse_options(argc, argv, options, usage, 0);
-	problem = argc != 2 ? "give the old file and the new" : settle_view(&opts.view, label);
+	problem = argc != 2 ? "give the old file and the new" : check_view(&opts.view, label);
 	if (!parse_statistic(statistic, &opts.statistic))
 		problem = "--stat takes mean, or p1 to p99";
 	if (threshold && !parse_threshold(threshold, &opts.threshold))

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
- * What the library and perf agree on. Programs link the library statically, so
- * a change here needs a new PERFCTL_VERSION, but for a field in padding that may be 0.
- * The layout is the same at 32 and 64 bits.
+ * What libperfctl and perf agree on: the recorder's socket, and the shared memory for
+ * batches. All threads of all processes write their rows to one ring in that memory.
+ *
+ * Programs link the library statically, so a change here needs a new PERFCTL_VERSION, except
+ * for a field in padding that may be 0. The layout is the same at 32 and 64 bits.
  */
 #ifndef PERFCTL_ABI_H
 #define PERFCTL_ABI_H
@@ -32,7 +34,7 @@
 #define PERFCTL_FILTER_SIZE	1024
 #define PERFCTL_NR_SHARDS	64
 
-/* What a grouped read gives for each group; in a row, as the change over the batch. */
+/* The words that read() gives for each group. A row has their change over the batch. */
 enum {
 	/* The number of events, or 0 if the group could not be read. */
 	PERFCTL_WORD_VALID,
@@ -49,7 +51,7 @@ struct perfctl_event {
 	char		filter[PERFCTL_FILTER_SIZE];
 	/* In a leader, the size of its group, itself included. Else 0. */
 	uint32_t	group_size;
-	/* In a leader: all its group is in hardware, and may be readable from user space. */
+	/* In a leader: its whole group is in hardware, and may be readable from user space. */
 	uint32_t	user_read;
 };
 
@@ -63,7 +65,7 @@ enum perfctl_loss {
 
 /* The start of the shared memory. The slots follow it. */
 struct perfctl_shared {
-	/* These two stay in every version. */
+	/* Every version starts with these two, so that perf can count mismatched programs. */
 	uint32_t		version;
 	uint32_t		nr_other_version;
 
@@ -71,13 +73,13 @@ struct perfctl_shared {
 	uint32_t		nr_events, nr_slots;
 	/* Set by perf when it has stopped reading. */
 	uint32_t		closed;
-	/* Set by perf if it stores the batches, and so has a use for their pace. */
+	/* Set by perf if it stores the batches, and so has a use for the speed probe. */
 	uint32_t		probe_wanted;
-	/* Taken by the one thread that is to measure empty batches. */
+	/* Set by perf, and cleared by the one thread that then measures empty batches. */
 	uint32_t		calibration_wanted;
 	/* Why a thread last failed to open its events. */
 	uint32_t		open_errno;
-	/* A futex that perf waits on. */
+	/* A futex that perf waits on, and that a writer increments to wake it. */
 	uint32_t		wakeups;
 	/* A robust futex, in which the kernel sets FUTEX_OWNER_DIED if perf is killed. */
 	uint32_t		reader;
@@ -86,7 +88,7 @@ struct perfctl_shared {
 	uint64_t		head __attribute__((aligned(64)));
 	uint64_t		tail __attribute__((aligned(64)));
 	uint64_t		lost[PERFCTL_NR_LOSSES] __attribute__((aligned(64)));
-	/* The open batches, by tid, so that threads seldom share a cache line. */
+	/* The number of open batches, split by tid so that threads seldom share a line. */
 	struct {
 		uint32_t	nr_open __attribute__((aligned(64)));
 	} shards[PERFCTL_NR_SHARDS];
@@ -102,7 +104,7 @@ enum perfctl_slot_state {
 enum perfctl_row_kind {
 	PERFCTL_ROW_COMPLETE,
 	PERFCTL_ROW_INCOMPLETE,
-	/* Of the library's own making, to show what measuring costs. */
+	/* Made by the library, to show what measuring costs. */
 	PERFCTL_ROW_EMPTY,
 };
 

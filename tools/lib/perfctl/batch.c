@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
-/* perfctl_batch_begin() and perfctl_batch_end(), and the state of the threads that call them. */
+/*
+ * perfctl_batch_begin() and perfctl_batch_end(). Any thread may call them, and each gets its
+ * own state and counters at its first batch.
+ */
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,7 +16,7 @@
 struct thread {
 	LIST_ENTRY(thread)	node;
 	uint32_t			tid;
-	/* Why its events did not open. */
+	/* The negative errno with which its events failed to open, or 0. */
 	int				err;
 	/* Why the current batch is not measured. It was counted as lost when it began. */
 	int				refusal;
@@ -32,11 +35,11 @@ const struct perfctl_calls *perfctl_attached;
 static struct perfctl_shm perf;
 static pthread_key_t thread_key;
 
-/* For a forked child to close. Not used by a batch. */
+/* All threads' states, for a forked child to close. Batches take no lock. */
 static LIST_HEAD(, thread) threads;
 static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* perf keeps the count, as a process that is killed cannot tell what it left open. */
+/* The count is in shared memory, as a process that is killed cannot tell what it left open. */
 static void set_in_batch(struct thread *thread, bool in_batch)
 {
 	thread->in_batch = in_batch;
@@ -103,7 +106,7 @@ static void abandon_batch(struct thread *thread)
 
 static void warm_up(struct thread *thread)
 {
-	/* Else the first batch would count the faults on our own pages. */
+	/* Touch our own pages, or the first batch would count their faults. */
 	start_batch(thread);
 	perfctl_counters__read(&thread->counters, &perf, thread->words + perf.nr_words);
 	set_in_batch(thread, false);
@@ -179,7 +182,7 @@ static void forget_threads(void)
 	unlock_threads();
 }
 
-/* At exit, or when a plugin with its own copy of us is unloaded. */
+/* Runs at exit, or when a plugin with its own copy of the library is unloaded. */
 static __attribute__((destructor(101))) void detach(void)
 {
 	struct thread *thread;
@@ -253,7 +256,7 @@ static int call_end(uint64_t items)
 	return err;
 }
 
-/* Early, as a daemon may clear its environment, close its files and change its user. */
+/* Runs early, as a daemon may clear its environment, close its files and change its user. */
 static __attribute__((constructor(101))) void attach(void)
 {
 	static const struct perfctl_calls calls = { call_begin, call_end };

@@ -16,7 +16,7 @@ static void unmap_group(struct perf_event_mmap_page **pages, uint32_t nr)
 	}
 }
 
-/* The pages count against a limit on locked memory. Without them, read() does. */
+/* The pages count against a limit on locked memory. If they cannot be had, read() is used. */
 static void map_group(struct perf_event_mmap_page **pages, const int *fds, uint32_t nr)
 {
 	for (uint32_t i = 0; i < nr; i++) {
@@ -108,7 +108,7 @@ void perfctl_counters__read(const struct perfctl_counters *counters,
 
 		nr = shm->group_size[i];
 		size = (long)((PERFCTL_WORD_COUNTS + nr) * sizeof(*words));
-		/* read() would be a cancellation point. */
+		/* libc's read() would be a cancellation point. */
 		if (!(HAVE_USER_READ && counters->pages[i] &&
 		      read_from_pages(&counters->pages[i], nr, words)) &&
 		    syscall(SYS_read, counters->fds[i], words, size) != size)

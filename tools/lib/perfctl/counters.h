@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
+/* One thread's own copy of the events that perf chose. Only that thread may read them. */
 #ifndef PERFCTL_COUNTERS_H
 #define PERFCTL_COUNTERS_H
 
@@ -6,19 +7,18 @@
 
 struct perf_event_mmap_page;
 
-/* One thread's copy of the events that perf chose. */
 struct perfctl_counters {
 	uint32_t			nr_open;
 	int				fds[PERFCTL_MAX_EVENTS];
-	/* Set for all of a group or none of it. */
+	/* For reads from user space. They are mapped for all of a group or for none of it. */
 	struct perf_event_mmap_page	*pages[PERFCTL_MAX_EVENTS];
 };
 
 /* Returns 0 or a negative errno. */
 int perfctl_counters__open(struct perfctl_counters *counters, const struct perfctl_shm *shm);
-/* A forked child has the descriptors, but not the pages. */
+/* A forked child passes false: it has inherited the descriptors, but not the pages. */
 void perfctl_counters__close(struct perfctl_counters *counters, bool unmap);
-/* Fills link->nr_words words. May change errno. */
+/* Fills shm->nr_words words. May change errno. */
 void perfctl_counters__read(const struct perfctl_counters *counters,
 			    const struct perfctl_shm *shm, uint64_t *words);
 

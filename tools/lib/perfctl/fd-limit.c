@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /*
- * Being measured must not be why a program runs out of descriptors. Yet a few hundred
- * threads need more than the usual soft limit, so theirs go above it, where the program's
- * own never are. For the moment of the move, the soft limit is one below the hard one.
+ * Being measured must not make a program run out of descriptors. Yet a few hundred threads
+ * need more than the usual soft limit, so theirs go above it, where the program's own never
+ * are. During the move, the soft limit is raised to one below the hard one.
  *
- * Any thread may call this. It has no lock, as threads that queue for one on busy CPUs
- * would each wait for all the others to be scheduled.
+ * There is no lock: on busy CPUs, each thread that queued for one would wait for all those
+ * before it to be scheduled.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@
 /* Another thread may end its move, and lower the limit, in the middle of ours. */
 #define MAX_TRIES 8
 
-/* The soft limit as the program has set it, also while some thread has raised @limit. */
+/* Returns the soft limit that the program has set, even while another thread has raised it. */
 static rlim_t own_limit(const struct rlimit *limit)
 {
 	static unsigned long last_seen;
@@ -26,7 +26,7 @@ static rlim_t own_limit(const struct rlimit *limit)
 	return __atomic_load_n(&last_seen, __ATOMIC_SEQ_CST) ?: limit->rlim_cur;
 }
 
-/* Keeps a limit that the program has set in the meantime. */
+/* Undoes our raise, but keeps a limit that the program has set in the meantime. */
 static void restore_limit(const struct rlimit *before, const struct rlimit *raised)
 {
 	struct rlimit found;

@@ -17,7 +17,7 @@ extern "C" {
  * A label is UTF-8 text, or NULL.
  */
 
-/* Measure the calling thread between them. Without perf they do nothing, and return 0. */
+/* These measure the calling thread between them. Without perf they do nothing, and return 0. */
 int perfctl_batch_begin(const char *label);
 int perfctl_batch_end(uint64_t items);
 
@@ -25,7 +25,7 @@ int perfctl_batch_end(uint64_t items);
 int perfctl_snapshot(const char *label);
 
 /*
- * The rest is not for direct use. It spares a call without perf, and with perf
+ * The rest is not for direct use. Without perf it spares a function call, and with perf it
  * keeps the dynamic linker's work out of the first batch.
  */
 struct perfctl_calls {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
-/* Finds perf's shared memory, and takes slots in it. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +6,7 @@
 #include <sys/stat.h>
 #include "shm.h"
 
-/* Slots that are still held from an earlier lap are passed over, but not for ever. */
+/* Slots that a writer still holds from an earlier lap are skipped, up to this many. */
 #define MAX_TRIES 64
 
 struct address {
@@ -30,7 +29,10 @@ static void *map_fd(int fd, const struct address *address, size_t *size)
 	return mmap(NULL, *size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 }
 
-/* The inherited fd survives a change of user, and perf's own a wrapper that closes fds. */
+/*
+ * Tries the inherited descriptor, which survives a change of user, and then perf's own in
+ * /proc, which survives a wrapper that closes descriptors.
+ */
 static void *map_shared(const struct address *address, size_t *size)
 {
 	void *memory = map_fd((int)address->fd, address, size);
@@ -41,7 +43,7 @@ static void *map_shared(const struct address *address, size_t *size)
 	if (memory != MAP_FAILED)
 		return memory;
 
-	/* If perf is gone, this may be anybody's device: look before opening. */
+	/* If perf is gone, this path may be anybody's device, so check before opening it. */
 	snprintf(path, sizeof(path), "/proc/%llu/fd/%llu", address->pid, address->fd);
 	if (stat(path, &file) || !is_at(address, &file))
 		return MAP_FAILED;
@@ -98,6 +100,7 @@ bool perfctl_shm__attach(struct perfctl_shm *shm)
 	return true;
 }
 
+/* A ticket is the number of a row. Returns false if the ring is full. */
 static bool take_ticket(const struct perfctl_shm *shm, uint64_t *ticket)
 {
 	struct perfctl_shared *shared = shm->shared;
@@ -115,8 +118,8 @@ static bool take_ticket(const struct perfctl_shm *shm, uint64_t *ticket)
 }
 
 /*
- * perf does not wait for a writer that was stopped or killed in mid-row, so a
- * ticket alone does not make a slot ours.
+ * perf does not wait for a writer that was stopped or killed in mid-row. So the slot of a
+ * ticket may still be in use, and has to be claimed too.
  */
 struct perfctl_row *perfctl_shm__reserve(const struct perfctl_shm *shm, bool *wake)
 {

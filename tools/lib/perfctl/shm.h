@@ -1,22 +1,27 @@
 /* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
+/* The library's end of perf's shared memory. Once it is attached, any thread may write rows. */
 #ifndef PERFCTL_SHM_H
 #define PERFCTL_SHM_H
 
 #include <stdbool.h>
 #include "abi.h"
 
-/* This process's way to perf. The sizes are copies, as other processes share the memory. */
+/* The sizes are private copies, as other processes can overwrite the shared ones. */
 struct perfctl_shm {
 	struct perfctl_shared	*shared;
 	uint32_t		nr_events, nr_words, nr_slots;
-	/* perf is woken once in this many rows, plus one. */
+	/* A writer wakes perf once in wake_mask + 1 rows. */
 	uint32_t		wake_mask;
 	uint8_t			group_size[PERFCTL_MAX_EVENTS];
 };
 
+/* Maps the memory that the environment names. False if there is none that fits this version. */
 bool perfctl_shm__attach(struct perfctl_shm *shm);
 
-/* NULL if perf has fallen behind. The caller fills all of the row but its state. */
+/*
+ * Returns a free slot, or NULL if perf has fallen behind. The caller fills all of the row
+ * but its state, commits it, and then wakes perf if *@wake is set.
+ */
 struct perfctl_row *perfctl_shm__reserve(const struct perfctl_shm *shm, bool *wake);
 
 static inline void perfctl_shm__commit(struct perfctl_row *row)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
- * The pace is the time, in nanoseconds, of a fixed chain of multiplications. It shows
- * a CPU's clock speed even in a VM, where that drifts by more than the changes that
- * perf batch diff looks for. It is stored in files, so the chain must stay as it is.
+ * The speed probe times a fixed chain of multiplications. That shows a CPU's clock speed
+ * even in a VM, where it drifts by more than the changes that perf batch diff looks for. The
+ * result is stored in files, so the chain must stay as it is. Each thread has its own probe.
  */
 #ifndef PERFCTL_SPEED_PROBE_H
 #define PERFCTL_SPEED_PROBE_H
@@ -26,7 +26,7 @@ static inline uint64_t perfctl_now(void)
 	return time.tv_sec * 1000000000ULL + time.tv_nsec;
 }
 
-/* The better of two, as one may be interrupted. */
+/* If the result is too old, takes the better of two runs, as one may be interrupted. */
 static inline void perfctl_speed_probe__update(struct perfctl_speed_probe *probe, uint64_t now)
 {
 	if (now - probe->measured_at < PERFCTL_PROBE_PERIOD)

@@ -11,7 +11,7 @@ struct user_reading {
 	uint64_t	count, enabled, running;
 };
 
-/* The processor's side. Constant, so that the calls are inlined. */
+/* The processor's instructions. It is passed as a constant, so that the calls are inlined. */
 struct user_cpu {
 	/* @index counts from 0. False if the register does not hold a plain count. */
 	bool		(*counter)(uint32_t index, uint64_t *value);

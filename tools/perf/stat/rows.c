@@ -24,7 +24,7 @@ size_t evsel__nr_cells(struct evsel *evsel)
 	return (size_t)evsel__nr_cpus(evsel) * perf_thread_map__nr(evsel->core.threads);
 }
 
-/* The cells before those of @end; with NULL, all. */
+/* Counts the cells before those of @end, or all if that is NULL. */
 static size_t count_cells(struct evlist *evlist, const struct evsel *end)
 {
 	struct evsel *evsel;
@@ -130,6 +130,9 @@ static void load_evsel(struct stat_rows *rows, struct evsel *evsel, const void *
 			struct stat_cell cell = *cells++;
 
 			if (is_duration) {
+				/*
+				 * The row's duration goes into one cell, as the cells are added up.
+				 */
 				u64 once = cpu || thread ? 0 : walltime_nsecs_stats.max;
 
 				cell = (struct stat_cell){ once, once, once };

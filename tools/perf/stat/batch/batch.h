@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A batch of work, and the count of batches that were not measured, with their text forms.
+ * Recording, the file and the reports all build on this.
+ */
 #ifndef __PERF_STAT_BATCH_BATCH_H
 #define __PERF_STAT_BATCH_BATCH_H
 
@@ -10,11 +14,11 @@
 struct json;
 struct strbuf;
 
-/* The values of these two enums are in files. */
+/* The values of these two enums are stored in files. */
 enum batch_kind {
 	BATCH__COMPLETE,
 	BATCH__INCOMPLETE,
-	/* Of our own making, to show what measuring costs. It has no number. */
+	/* Made by perf or libperfctl, to show what measuring costs. It has no number. */
 	BATCH__EMPTY,
 	NR_BATCH_KINDS,
 };
@@ -28,7 +32,7 @@ enum batch_loss {
 	BATCH_LOSS__HALF_WRITTEN,
 	BATCH_LOSS__DAMAGED,
 	BATCH_LOSS__OTHER_VERSION,
-	/* 1 if programs were left running. How many batches they marked, nobody can know. */
+	/* 1 if programs were left running. The number of their batches is unknown. */
 	BATCH_LOSS__OUTLIVED,
 	NR_BATCH_LOSSES,
 };
@@ -37,11 +41,11 @@ struct batch {
 	enum batch_kind	kind;
 	/* 0 for a batch from the control fd. */
 	u32		tid;
-	/* How slow the CPU was at about that time; see perfctl's pace.h. 0 if not known. */
+	/* The time of libperfctl's speed-probe.h at about then, or 0 if it is unknown. */
 	u32		probe_ns;
 	/* From 1, in the order in which perf got them. */
 	u64		number;
-	/* In nanoseconds; the start is from that of the recording. */
+	/* In nanoseconds. The start counts from that of the recording. */
 	u64		start, duration;
 	u64		items;
 	char		label[LABEL_MAX + 1];
@@ -49,7 +53,7 @@ struct batch {
 
 struct batch_losses {
 	u64	nr[NR_BATCH_LOSSES];
-	/* For BATCH_LOSS__NO_EVENTS. */
+	/* The cause of BATCH_LOSS__NO_EVENTS. */
 	char	reason[256];
 };
 
@@ -58,7 +62,7 @@ void batch__add_json(struct json *json, const struct batch *batch);
 void batch__add_csv(struct strbuf *out, const struct batch *batch, const char *sep);
 /* Appends the CSV fields' names or, if it is given, @first and empty fields. No @sep follows. */
 void batch__add_csv_names(struct strbuf *out, const char *first, const char *sep);
-/* On stderr, a line for each kind that occurred, after "@who: ". */
+/* Prints a line on stderr for each kind of loss that occurred, after "@who: ". */
 void batch_losses__print(const struct batch_losses *losses, const char *who);
 
 #endif /* __PERF_STAT_BATCH_BATCH_H */

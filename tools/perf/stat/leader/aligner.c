@@ -56,7 +56,7 @@ bool aligner__poll(struct aligner *aligner)
 	if (!ring->page)
 		return false;
 	ring_cursor__refresh(ring);
-	/* The kernel tells of a loss only at its end, which may be after its rows are due. */
+	/* The kernel reports a loss only when it ends, which may be after its rows are due. */
 	if (ring->head - ring->page->data_tail + record >= ring->size)
 		aligner->full_at = ring->head;
 	return !ring_cursor__is_empty(ring);
@@ -85,13 +85,13 @@ void aligner__queue(struct aligner *aligner, const struct tick *tick)
 
 static void lose(struct aligner *aligner)
 {
-	/* A THROTTLE may be among the lost. */
+	/* A THROTTLE record may be among the lost ones. */
 	aligner->needs_recovery = true;
 	if (aligner->gap_mark == TICK__MISSED)
 		aligner->gap_mark = TICK__LOST;
 }
 
-/* Reads up to the ring's next tick, and returns its time. */
+/* Handles the records before the ring's next tick. Returns that tick's time, or NEVER. */
 static u64 peek_ring(struct aligner *aligner)
 {
 	struct ring_cursor *ring = &aligner->ring;
@@ -108,7 +108,9 @@ static u64 peek_ring(struct aligner *aligner)
 		header = ring_cursor__at(ring, 0);
 		switch (header->type) {
 		case PERF_RECORD_SAMPLE:
-			/* A CPU that goes offline takes its groups apart. */
+			/*
+			 * A CPU that goes offline splits its groups, which makes samples shorter.
+			 */
 			if (header->size == sizeof(*header) + tick__size(aligner->nr))
 				return *(const u64 *)ring_cursor__at(ring, sizeof(*header));
 			break;
@@ -116,7 +118,7 @@ static u64 peek_ring(struct aligner *aligner)
 			lose(aligner);
 			break;
 		case PERF_RECORD_THROTTLE:
-			/* It comes before the last tick. */
+			/* The kernel writes this before the last tick, not after it. */
 			aligner->throttled = true;
 			aligner->next_gap_mark = TICK__THROTTLED;
 			break;
@@ -136,7 +138,7 @@ static void read_ring(struct aligner *aligner)
 
 	ring_cursor__copy(&aligner->ring, header, aligner->next, size);
 	ring_cursor__skip(&aligner->ring);
-	/* The next tick's time is about to be read. No CPU follows hundreds of rings by itself. */
+	/* The next tick is read soon, and hardware does not prefetch for hundreds of rings. */
 	__builtin_prefetch(ring_cursor__at(&aligner->ring, header + size));
 }
 
@@ -147,6 +149,7 @@ static void read_queue(struct aligner *aligner)
 	aligner->nr_queued--;
 }
 
+/* Makes @next the latest tick, and updates the members' totals. */
 static void take(struct aligner *aligner)
 {
 	struct tick *tick = aligner->next;
@@ -174,6 +177,7 @@ static void take(struct aligner *aligner)
 	aligner->needs_recovery = aligner->gap_mark == TICK__THROTTLED;
 }
 
+/* Takes the ticks before @near, or those before @far until the row has one. */
 static void take_until(struct aligner *aligner, u64 time, u64 near, u64 far)
 {
 	for (;;) {
@@ -201,9 +205,9 @@ void aligner__advance(struct aligner *aligner, u64 time)
 }
 
 /*
- * A group that is off the PMU does not tick, but it stays enabled. So its counts are
- * given the pacer's time, as read() would give them. Then they are scaled to the
- * same span as the CPU's other counts, and metrics can mix them.
+ * A secondary group does not tick while it is off the PMU, but it stays enabled. So its time
+ * enabled is extended to the primary's tick, as read() would give it. Its counts are then
+ * scaled to the same span as the CPU's other counts, and metrics can mix them.
  */
 static void fill_secondary(const struct aligner *aligner, struct leader_row *row)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Puts the ticks of one group on one CPU into the rows of the time grid. */
+/*
+ * Assigns the ticks of one group on one CPU to rows, and tells why a row has none. It makes
+ * no system calls, and its work for a row does not depend on the other CPUs.
+ */
 #ifndef __PERF_STAT_LEADER_ALIGNER_H
 #define __PERF_STAT_LEADER_ALIGNER_H
 
@@ -11,47 +14,50 @@
 #define TICK_READ_FORMAT	(PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | \
 				 PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-/* The body of a leader's sample. From @nr on it is also what read() gives. */
+/* The body of a leader's sample. From @nr on, it is also what read() of the group gives. */
 struct tick {
 	u64	time, nr, ena, run, leader;
 	u64	values[];
 };
 
 struct aligner_member {
-	/* Its place in a row. */
+	/* The event's index in a row. */
 	size_t			cell;
 	bool			on;
-	/* @latest is the last tick's counts plus @base. */
+	/* The total, @latest, is the last tick's counts plus @base. */
 	struct stat_cell	latest, base;
 };
 
 struct aligner {
-	/* It has no page if the events are read with read(). */
+	/* Has no page if all ticks come from read(). */
 	struct ring_cursor	ring;
-	/* Where the ring was seen to be full. */
+	/* The position at which the ring was seen to be full, or NEVER. */
 	u64			full_at;
-	/* Ticks from read(), which wait for their row. */
+	/* Ticks from read() that wait for their row. */
 	char			*queue;
 	unsigned int		first_queued, nr_queued;
 
 	/* The time between ticks. */
 	u64			step;
-	/* For a group that takes turns on the PMU: the CPU's group that does not. */
+	/* Set in a secondary group, which is multiplexed: its CPU's primary group. */
 	const struct aligner	*primary;
-	/* Optional. May change the members' bases for the first tick after a throttling. */
+	/* Optional. May add to the members' bases what they missed while throttled. */
 	void			(*recover)(struct aligner *aligner, const struct tick *tick);
 	size_t			nr;
 	struct aligner_member	*members;
 
 	struct tick		*last, *next;
-	/* A row from this time on must have a tick. One before it that has none gets @undue. */
+	/* Rows from this time on should have a tick. Earlier ones that lack it get @idle_mark. */
 	u64			due_from;
 	enum tick_mark		idle_mark;
-	/* Why none has come since the last one, and the same for after the next. */
+	/* The mark for rows with no tick after @last, and the one for those after @next. */
 	enum tick_mark		gap_mark, next_gap_mark;
-	/* @fresh: the row at hand has a tick. @shown: the row before had one. */
+	/*
+	 * @has_tick: a tick has been taken that no row has yet. @filled: the last row to be filled
+	 * got this group's counts. @needs_recovery: the group may have been throttled since @last.
+	 */
 	bool			has_tick, filled, throttled, needs_recovery;
-	/* The least distance of a tick from the grid, since its user reset it. */
+	/* The least distance of a tick from its row's time, since this was reset to NEVER. */
 	u64			skew;
 };
 
@@ -63,25 +69,30 @@ static inline size_t tick__size(size_t nr)
 /* How long after its time a row may still get a tick. */
 u64 aligner__max_delay(u64 step);
 
+/* For a group of @nr members. Returns 0 or -ENOMEM. */
 int aligner__init(struct aligner *aligner, size_t nr, u64 step);
 void aligner__exit(struct aligner *aligner);
 void aligner__set_ring(struct aligner *aligner, void *page, const void *data, size_t size);
-/* Looks how far the kernel has written. False if there is nothing to read. */
+/* Reads how far the kernel has written. False if the ring has nothing unread. */
 bool aligner__poll(struct aligner *aligner);
-/* Lets the kernel overwrite what has been read. Seldom, as that cache line is the writer's. */
+/*
+ * Lets the kernel overwrite what has been read. Call it seldom: it takes a cache line from
+ * the CPU that writes.
+ */
 void aligner__release(struct aligner *aligner);
+/* Adds a tick that came from read(). In a full queue it replaces the newest. */
 void aligner__queue(struct aligner *aligner, const struct tick *tick);
 
-/* Takes the ticks of the row at @time, whose grace must be over. */
+/* Takes the ticks of the row at @time, for which aligner__max_delay() must have passed. */
 void aligner__advance(struct aligner *aligner, u64 time);
-/* Fills in that row, after the pacer has. True if there was a tick. */
+/* Fills in that row; a secondary group after its primary. False if it had no counts for it. */
 bool aligner__fill(struct aligner *aligner, u64 time, struct leader_row *row);
 
 /* Whether the row at @time has a tick from about then. */
 bool aligner__is_on_time(const struct aligner *aligner, u64 time);
-/* For a stopped group: takes all of its ticks, then @tick, for the row at hand. */
+/* For a stopped group: gives the current row all remaining ticks, and then @tick. */
 void aligner__take_final(struct aligner *aligner, const struct tick *tick);
-/* Ticks are to come from @now on, for the members that are on, and from zero if @is_new. */
+/* Expects ticks from @now on, for the members that are on. @is_new: they count from zero. */
 void aligner__resume(struct aligner *aligner, u64 now, bool is_new);
 
 #endif /* __PERF_STAT_LEADER_ALIGNER_H */

@@ -8,7 +8,7 @@
 
 /* After this long with no rest, perf is taken to be unable to keep up with its output. */
 #define OVERLOAD	((u64)NSEC_PER_SEC)
-/* The least allows for the time that it takes to restart another CPU's timer. */
+/* The least tolerance allows for the time that it takes to restart another CPU's timer. */
 #define MIN_TOLERANCE	((u64)50 * NSEC_PER_USEC)
 #define MAX_TOLERANCE	((u64)5 * NSEC_PER_MSEC)
 
@@ -19,7 +19,10 @@ static void advance(struct leader_collector *collector, u64 time)
 		aligner__advance(&collector->polled.cells[i].aligner, time);
 }
 
-/* Behind a slow reader, rows that say nothing would keep perf from ever catching up. */
+/*
+ * With @may_leave_out, a row with no tick is dropped, so that perf can catch up with slow
+ * output. missing.c counts such rows.
+ */
 static void put_row(struct leader_collector *collector, u64 time, bool may_leave_out)
 {
 	struct leader_row *row = &collector->output.row;

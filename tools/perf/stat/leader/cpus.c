@@ -10,7 +10,7 @@
 #include "stat/leader/cpus.h"
 #include "util/debug.h"
 
-/* A steady leader that is silent for this long was throttled, and the record was lost. */
+/* A periodic leader that is silent for this long was throttled, and that record was lost. */
 #define MAX_SILENCE	((u64)100 * NSEC_PER_MSEC)
 /* A ring is to hold the ticks of this long, within these limits. */
 #define RING_TIME	((u64)2 * NSEC_PER_SEC)
@@ -93,7 +93,7 @@ static void go_offline(struct leader_cpu *cpu)
 	}
 }
 
-/* Events do not survive their CPU. If this fails, it is tried again at the next look. */
+/* Events do not survive their CPU, so they are opened anew. The next poll retries a failure. */
 static void come_back(struct leader_cpus *cpus, struct leader_cpu *cpu)
 {
 	int err = 0;
@@ -109,7 +109,7 @@ static void come_back(struct leader_cpus *cpus, struct leader_cpu *cpu)
 	leader_cpu__start(cpu);
 }
 
-/* Once for each look. Its rings must be empty. */
+/* Asks sysfs at most once for each poll. The CPU's rings must be empty. */
 static void check_online(struct leader_cpu *cpu)
 {
 	ino_t current;
@@ -198,7 +198,7 @@ static int map_all(struct leader_cpus *cpus)
 	return err;
 }
 
-/* Under a low mlock limit the rings shrink, and are read more often. */
+/* Under a low mlock limit the rings shrink, and so are read more often. */
 int leader_cpus__map(struct leader_cpus *cpus, const struct leader_events *events)
 {
 	u64 record = 0, step = RING_TIME, wanted;

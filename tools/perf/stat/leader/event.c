@@ -18,7 +18,7 @@
 #define CALIBRATION	((u64)10 * NSEC_PER_MSEC)
 #define HOW_TO_LEAD	"Name another with --leader-sampling=EVENT, or none for cpu-clock.\n"
 
-/* A leader that cannot keep to the grid ticks more often, so that one tick is near each row. */
+/* A leader that cannot keep to the rows' times ticks more often, so that one tick is near. */
 static u64 fine_step(u64 interval)
 {
 	u64 step = max(interval / 16, (u64)NSEC_PER_MSEC);
@@ -39,7 +39,10 @@ static void set_period(struct leader_event *event, u64 period)
 	attr->clockid = CLOCK_MONOTONIC;
 }
 
-/* Counts the event in this thread while it spins. Returns 0 or a negative errno. */
+/*
+ * Counts the event while this thread spins. Unless *@period is set, sets it to the count in
+ * one step. Returns 0 or a negative errno.
+ */
 static int calibrate(struct evsel *evsel, const struct leader_event *event, u64 *period)
 {
 	struct perf_thread_map *self = thread_map__new_by_tid(0);

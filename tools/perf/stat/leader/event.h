@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The events that lead the groups, and how often they tick. */
+/*
+ * Chooses the events that lead the groups, and their periods. Each CPU has a primary group,
+ * which is always on the PMU. Events that do not fit into it go into secondary groups, which
+ * are multiplexed.
+ */
 #ifndef __PERF_STAT_LEADER_EVENT_H
 #define __PERF_STAT_LEADER_EVENT_H
 
@@ -14,7 +18,7 @@ struct leader_event {
 	const char		*name;
 	/* The time between ticks, on a busy CPU. */
 	u64			step;
-	/* A timer that ticks whatever its CPU does, and so can keep to the grid. */
+	/* A timer that ticks whatever its CPU does, and so can keep to the rows' times. */
 	bool			is_periodic;
 	bool			needs_counter;
 	/* The CPUs that have it; NULL for all. */
@@ -23,18 +27,19 @@ struct leader_event {
 
 struct leader_events {
 	struct evlist		*evlist;
-	/* The user's event, once for each kind of core. */
+	/* The leader of primary groups: the user's event, once for each kind of core. */
 	struct leader_event	*primaries;
 	int			nr_primaries;
-	/* For groups that take turns on the PMU. */
+	/* The leader of secondary groups. */
 	struct leader_event	secondary;
-	/* The kernel throttles a leader after so many ticks with none of its own. */
+	/* The kernel throttles a leader after this many ticks within one scheduler tick. */
 	u64			max_ticks;
 };
 
-/* Prints what is wrong. */
+/* @event is the user's text. Returns 0, or prints the cause of an error. */
 int leader_events__init(struct leader_events *events, const char *event, u64 interval);
 void leader_events__exit(struct leader_events *events);
+/* Prints the cause and returns NULL if the CPU lacks the user's event. */
 const struct leader_event *leader_events__primary(const struct leader_events *events,
 						  struct perf_cpu cpu);
 

@@ -43,14 +43,14 @@ static u64 read_value(int fd)
 }
 
 /*
- * Gives the members what they missed while throttled. The twin is read first, so what
+ * Gives the members what they missed while throttled. The backup is read first, so what
  * happens between the two reads is left for the next time, and never counted twice.
  */
 static void recover(struct aligner *aligner, const struct tick *tick)
 {
 	struct leader_group *group = container_of(aligner, struct leader_group, aligner);
 
-	/* Time off the PMU is made up for by scaling. */
+	/* A multiplexed group is scaled, which makes up for the time that it missed. */
 	if (tick->run != tick->ena)
 		return;
 	for (size_t i = 0; i < aligner->nr; i++) {
@@ -94,7 +94,7 @@ static int open_event(struct perf_event_attr *attr, struct perf_cpu cpu, int lea
 	return fd < 0 ? -errno : fd;
 }
 
-/* Its attributes are as perf stat has opened it, after any fallback. */
+/* @attr is as perf stat has opened the event, after any fallback. */
 static int open_counter(struct perf_event_attr attr, const char *filter, struct perf_cpu cpu,
 			int leader_fd)
 {
@@ -277,7 +277,7 @@ static bool read_tick(struct leader_group *group)
 	if (read(group->fd, &tick->nr, tick__size(nr) - offsetof(struct tick, nr)) <= 0)
 		return false;
 	tick->time = clock__ns(CLOCK_MONOTONIC);
-	/* Its CPU has been offline, which leaves each event on its own. */
+	/* If its CPU has been offline, the group is split, and each member is read alone. */
 	for (size_t i = 0; i < nr && tick->nr != nr + 1; i++)
 		tick->values[i] = read_value(group->members[i].fd);
 	return true;
@@ -298,7 +298,7 @@ void leader_group__stop(struct leader_group *group)
 void leader_group__restart(struct leader_group *group)
 {
 	begin_period(group);
-	/* This point of the grid would otherwise get no tick. */
+	/* The restart skips the tick of this row, so read() stands in for it. */
 	if (group->is_skewed && !group->aligner.throttled && read_tick(group))
 		aligner__queue(&group->aligner, group->reading);
 	group->aligner.throttled = false;

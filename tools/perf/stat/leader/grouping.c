@@ -13,21 +13,21 @@
 struct grouping {
 	struct evlist			*evlist;
 	const struct leader_events	*events;
-	/* All that can be sampled. */
+	/* All the events that can be sampled. */
 	struct pack_unit		*sampled;
 	size_t				nr_sampled;
-	/* The CPU at hand, and its part of those. */
+	/* The CPU that is being set up, and those of the sampled events that count on it. */
 	struct perf_cpu			cpu;
 	const struct leader_event	*primary;
 	struct pack_unit		*units;
 	size_t				nr_units;
 	struct evsel			**members;
-	/* Events that are read the ordinary way need its counters too. */
+	/* Polled events need this CPU's hardware counters too. */
 	bool				pmu_is_shared;
 	const struct perf_event_attr	**pinned;
 };
 
-/* Puts the unit's events into @members, from @nr on. Returns where they end. */
+/* Puts the unit's events into @members, from the index @nr on. Returns the new length. */
 static size_t add_members(struct grouping *grouping, const struct pack_unit *unit, size_t nr)
 {
 	struct evsel *evsel;
@@ -59,7 +59,7 @@ static int make_group(struct grouping *grouping, struct leader_group *group, int
 				  grouping->cpu, grouping->members, nr);
 }
 
-/* Of perf stat's own events, which are closed when a group takes them over. */
+/* Whether perf stat's own event, which no group has taken over, needs a counter of @cpu. */
 static bool takes_counter(struct evsel *evsel, struct perf_cpu cpu)
 {
 	return evsel__is_open(evsel) && evsel__needs_counter(evsel) &&
@@ -74,7 +74,7 @@ static int fits(void *ctx, int number)
 	size_t nr = 0;
 	int ret;
 
-	/* The pacer must never have to take turns. */
+	/* The primary group must never be multiplexed. */
 	if (number == PRIMARY_GROUP && grouping->pmu_is_shared)
 		return 0;
 	if (number != PRIMARY_GROUP && grouping->primary->needs_counter)
@@ -90,8 +90,8 @@ static int fits(void *ctx, int number)
 }
 
 /*
- * A cgroup is checked for the leader alone. A breakpoint's twin would take one of the
- * few debug registers. The others are not counts of one CPU.
+ * The kernel checks a group's cgroup only for its leader. A breakpoint's backup would take
+ * one of the few debug registers. The other events that are excluded do not count one CPU.
  */
 static bool may_be_sampled(struct evsel *evsel)
 {
@@ -102,7 +102,7 @@ static bool may_be_sampled(struct evsel *evsel)
 	       evsel->core.attr.type != PERF_TYPE_BREAKPOINT && evsel__nr_cpus(evsel);
 }
 
-/* The kernel knows best which events accept a leader. */
+/* Adds the event, with its group, to the sampled ones if the kernel runs it under a leader. */
 static int consider(struct grouping *grouping, struct evsel *leader)
 {
 	struct pack_unit *unit = grouping->units;

@@ -58,7 +58,7 @@ void missing_ticks__add(struct missing_ticks *missing, const struct leader_row *
 	missing->interval = missing->interval ?: max_t(u64, row->time, 1);
 	steps = (row->time - missing->time) / missing->interval;
 	missing->time = row->time;
-	/* Rows that were left out had no tick, like the one before them. */
+	/* Rows that the collector left out had no tick, like the one before them. */
 	if (steps > 1) {
 		missing->nr_left_out += steps - 1;
 		count(missing, steps - 1);

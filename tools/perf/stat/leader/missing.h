@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts the ticks that are missing from the rows. */
+/* Counts the ticks that are missing from the rows, by their marks, for a total at the end. */
 #ifndef __PERF_STAT_LEADER_MISSING_H
 #define __PERF_STAT_LEADER_MISSING_H
 
@@ -8,7 +8,7 @@
 struct evlist;
 
 struct missing_ticks {
-	/* The CPU of each cell, and each CPU's mark in the last row. */
+	/* The index of each cell's CPU, and each CPU's mark in the last row. */
 	int	*cpus;
 	u8	*marks;
 	int	nr_cpus;

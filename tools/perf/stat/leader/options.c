@@ -35,7 +35,7 @@ int leader_opts__parse_interval(const struct option *option, const char *text, i
 			text);
 		return -1;
 	}
-	/* All but leader/ only ask whether there is one. */
+	/* Upstream's code only needs to see that there is an interval. */
 	*ms = DIV_ROUND_UP(opts->interval, NSEC_PER_MSEC);
 	return 0;
 }

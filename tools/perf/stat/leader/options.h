@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The option --leader-sampling, and the fractions of a millisecond that it allows in -I. */
 #ifndef __PERF_STAT_LEADER_OPTIONS_H
 #define __PERF_STAT_LEADER_OPTIONS_H
 
@@ -13,7 +14,7 @@ struct target;
 struct leader_opts {
 	/* NULL without --leader-sampling. */
 	const char	*event;
-	/* In ns; 0 if -I was a whole number of ms. */
+	/* In nanoseconds. Before the check, it is 0 if -I was a whole number of milliseconds. */
 	u64		interval;
 };
 
@@ -29,7 +30,7 @@ int leader_opts__parse_interval(const struct option *option, const char *text, i
 			  "have each CPU store its own counts for -I, down to 0.1 ms, "	\
 			  "at each tick of the event", LEADER_DEFAULT_EVENT)
 
-/* Prints what is wrong. */
+/* Returns 0, or prints which options conflict and returns -EINVAL. */
 int leader_opts__check(struct leader_opts *opts, const struct perf_stat_config *config,
 		       struct target *target, bool forks);
 

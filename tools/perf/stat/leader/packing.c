@@ -2,7 +2,10 @@
 #include <errno.h>
 #include "stat/leader/packing.h"
 
-/* Returns the new number of groups. */
+/*
+ * Puts @unit into the first secondary group with room, or a new one. Returns how many groups
+ * there are then, or a negative errno.
+ */
 static int place(struct pack_unit *unit, int nr_groups, pack_fits_fn fits, void *ctx)
 {
 	for (unit->group = PRIMARY_GROUP + 1; unit->group <= nr_groups; unit->group++) {
@@ -15,8 +18,9 @@ static int place(struct pack_unit *unit, int nr_groups, pack_fits_fn fits, void 
 }
 
 /*
- * One group costs one interrupt for a row. Where the counters do not suffice for that,
- * the groups take turns and tick only in theirs, so one that needs none sets the pace.
+ * One group is best, as it costs one interrupt for a row. If the counters do not suffice,
+ * groups are multiplexed, and tick only while they are on the PMU. The primary group then
+ * keeps only the events that need no counter, so that it ticks for every row.
  */
 int pack_units(struct pack_unit *units, size_t nr, pack_fits_fn fits, void *ctx)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Shares one CPU's events out over groups. */
+/* Packs one CPU's events into as few groups as its counters allow. It makes no system calls. */
 #ifndef __PERF_STAT_LEADER_PACKING_H
 #define __PERF_STAT_LEADER_PACKING_H
 
@@ -16,10 +16,10 @@ struct pack_unit {
 	int		group;
 };
 
-/* 1 if the units now in @group can count together, 0 if not, or a negative errno. */
+/* Returns 1 if the units now in @group can count together, 0 if not, or a negative errno. */
 typedef int (*pack_fits_fn)(void *ctx, int group);
 
-/* Returns the number of groups, or a negative errno. */
+/* Sets each unit's group. Returns the number of groups, or a negative errno. */
 int pack_units(struct pack_unit *units, size_t nr, pack_fits_fn fits, void *ctx);
 
 #endif /* __PERF_STAT_LEADER_PACKING_H */

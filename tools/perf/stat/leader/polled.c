@@ -22,7 +22,7 @@ static bool is_polled(struct evsel *evsel)
 	return evsel__is_open(evsel) || (evsel->supported && evsel__is_retire_lat(evsel));
 }
 
-/* The kernel moves an uncore event to another CPU. */
+/* An uncore event has no CPU here, as the kernel moves it off one that goes offline. */
 static const struct leader_cpu *find_cpu(const struct leader_cpus *cpus, struct evsel *evsel,
 					 int idx)
 {
@@ -59,7 +59,7 @@ int polled__init(struct polled_events *polled, struct evlist *evlist,
 			cell->aligner.due_from = 0;
 		}
 
-		/* An uncore event comes once for each of its boxes. */
+		/* An uncore event is listed once for each of its PMUs, but is named once. */
 		if (is_polled(evsel) && !evsel__name_is(evsel, named)) {
 			named = evsel__name(evsel);
 			pr_warning("perf stat: no leader can sample %s, so perf wakes to read it for each row\n",
@@ -90,7 +90,7 @@ static bool is_leader_dead(const struct polled_events *polled, const struct poll
 	return false;
 }
 
-/* Under the old descriptor, so that perf's enable and disable reach it. */
+/* Opens the event anew under its old descriptor, so that perf's enable and disable reach it. */
 static void reopen(struct polled_cell *cell)
 {
 	struct evsel *evsel = cell->evsel, *leader = evsel__leader(evsel);
@@ -140,7 +140,7 @@ static bool read_original(struct polled_cell *cell)
 	return true;
 }
 
-/* After an outage it has one last reading, then none until the CPU is back. */
+/* After an outage the event has one last reading, and then none until the CPU is back. */
 static bool read_cell(const struct polled_events *polled, struct polled_cell *cell,
 		      struct tick *tick)
 {
@@ -192,7 +192,7 @@ bool polled__fill(struct polled_events *polled, u64 time, struct leader_row *row
 		if (polled->cells[i].is_dead)
 			aligner->gap_mark = TICK__OFFLINE;
 		any |= aligner__fill(aligner, time, row);
-		/* A level may fall. */
+		/* A snapshot event gives a level, which unlike a count may fall. */
 		if (polled->cells[i].evsel->snapshot)
 			row->cells[aligner->members->cell].val = aligner->last->values[0];
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The events that no leader can sample: perf reads them at each row's time. */
+/* The events that no leader can sample. perf wakes at each row's time to read() them. */
 #ifndef __PERF_STAT_LEADER_POLLED_H
 #define __PERF_STAT_LEADER_POLLED_H
 
@@ -9,12 +9,12 @@ struct polled_cell {
 	struct aligner		aligner;
 	struct evsel		*evsel;
 	int			cpu_map_idx;
-	/* Its CPU, unless the event outlives that. */
+	/* Its CPU, or NULL if the event survives that CPU going offline. */
 	const struct leader_cpu	*cpu;
-	/* The CPU's outages before the event was opened. It does not survive another. */
+	/* The CPU's outages before the event was opened. After one more, the event is dead. */
 	unsigned int		nr_outages;
 	bool			is_dead;
-	/* Its last reading, and that before it was last reopened. */
+	/* Its latest total, and its total when it was last reopened. */
 	struct stat_cell	latest, base;
 };
 
@@ -23,13 +23,13 @@ struct polled_events {
 	size_t			nr;
 };
 
-/* Takes the events that perf stat still has open, and names them. */
+/* Takes the events that perf stat still has open, and warns of each. Returns 0 or -ENOMEM. */
 int polled__init(struct polled_events *polled, struct evlist *evlist,
 		 const struct leader_cpus *cpus, u64 interval);
 void polled__exit(struct polled_events *polled);
-/* Reads them for the row of this time. */
+/* Reads them, and queues the counts for the row nearest to this time. */
 void polled__read(struct polled_events *polled);
-/* Reads them for the row at hand, unless they were read at @time. */
+/* Reads them for the current row, unless they were read at @time. */
 void polled__take_final(struct polled_events *polled, u64 time);
 /* Fills in the row at @time. True if any cell was read for it. */
 bool polled__fill(struct polled_events *polled, u64 time, struct leader_row *row);

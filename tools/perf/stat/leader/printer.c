@@ -14,7 +14,7 @@ static struct leader_printer *printer_of(struct perf_stat_config *config)
 	return container_of(config, struct leader_printer, rows.config);
 }
 
-/* As members of perf's own object: before its first one, or after its last. */
+/* Prints the marks as members of perf's own JSON object, before its first or after its last. */
 static void print_json_marks(struct leader_printer *printer, bool are_last)
 {
 	struct json json = { .is_spaced = true, .needs_comma = are_last };
@@ -53,6 +53,7 @@ static void begin_count(struct perf_stat_config *config, struct evsel *evsel, in
 	const struct leader_line *line = (struct leader_line *)evsel->priv + aggr_idx;
 	struct leader_printer *printer = printer_of(config);
 
+	/* perf stat divides by this for the line's rates. */
 	walltime_nsecs_stats.mean = (double)line->duration;
 	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++)
 		printer->marks[i] = max(printer->marks[i], line->marks[i]);
@@ -121,8 +122,8 @@ void leader_printer__exit(struct leader_printer *printer)
 }
 
 /*
- * Not perf_stat_process_counter(): that searches all aggregates for each CPU, and drops
- * the counts of a whole core or socket if one of its CPUs has none.
+ * This replaces perf_stat_process_counter(), which searches all aggregates for each CPU, and
+ * drops the counts of a whole core or socket if one of its CPUs has none.
  */
 static void add_up(struct leader_printer *printer, struct evsel *evsel,
 		   const struct leader_row *row, size_t first)
@@ -151,7 +152,7 @@ static void add_up(struct leader_printer *printer, struct evsel *evsel,
 		lines[idx].marks[row->marks[i]]++;
 	}
 	for (int i = 0; i < stats->nr_aggr; i++) {
-		/* These are not enabled for the time that passes. */
+		/* A cgroup's or a tool event's time enabled is not the time that has passed. */
 		if (evsel->cgrp || evsel__is_tool(evsel) || !lines[i].nr_counted)
 			lines[i].duration = row->time - printer->time;
 		else

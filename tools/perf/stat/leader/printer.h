@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Prints rows as perf stat -I does, with their marks. */
+/* Prints rows as perf stat -I does, and marks each line that lacks some CPU's tick. */
 #ifndef __PERF_STAT_LEADER_PRINTER_H
 #define __PERF_STAT_LEADER_PRINTER_H
 
@@ -17,7 +17,7 @@ struct leader_line {
 
 struct leader_printer {
 	struct stat_rows	rows;
-	/* The row before, and the aggregate of each cell. */
+	/* The previous row, and for each cell the index of its aggregate of CPUs. */
 	struct stat_cell	*before;
 	int			*aggr_idx;
 	u64			time;
@@ -26,10 +26,11 @@ struct leader_printer {
 	unsigned int		marks[TICK__NR_MARKS];
 };
 
+/* Takes each event's priv pointer. Returns 0 or -ENOMEM. */
 int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 			 struct target *target, const struct perf_stat_config *config);
 void leader_printer__exit(struct leader_printer *printer);
-/* These return 0 or a negative errno. */
+/* Prints what was counted since the previous row. Returns 0 or a negative errno. */
 int leader_printer__add(struct leader_printer *printer, const struct leader_row *row);
 
 #endif /* __PERF_STAT_LEADER_PRINTER_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf stat report, for rows from --leader-sampling. */
+/* perf stat report, for a file from --leader-sampling. */
 #include <errno.h>
 #include <perf/event.h>
 #include <perf/threadmap.h>
@@ -17,7 +17,7 @@ int leader_report__stat(struct perf_session *session, union perf_event *event)
 
 	if (err)
 		return err;
-	/* Nothing reads this field in a report. */
+	/* A report has no other use for this field, so it holds the mark until the round. */
 	evsel = evlist__id2evsel(session->evlist, event->stat.id);
 	perf_counts(evsel->counts, perf_cpu_map__idx(evsel__cpus(evsel), cpu),
 		    (int)event->stat.thread)->lost = event->header.misc;

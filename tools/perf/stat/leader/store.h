@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Rows in the file of perf stat record. */
+/* Writes rows to the file of perf stat record. */
 #ifndef __PERF_STAT_LEADER_STORE_H
 #define __PERF_STAT_LEADER_STORE_H
 
 #include "stat/leader/row.h"
 
 /*
- * They are stock's STAT and STAT_ROUND records, whose header.misc stock leaves 0 and
- * ignores. Ours has the mark in the first, and this version in the second.
+ * A row is stock's STAT records and a STAT_ROUND record. Stock leaves their header.misc 0
+ * and ignores it. We put the cell's mark there in the first, and this version in the second.
  */
 #define LEADER_ROUND_VERSION 1
 
@@ -17,7 +17,7 @@ struct perf_data;
 struct leader_store {
 	struct perf_data	*data;
 	u64			*bytes_written;
-	/* A record for each cell that is stored, and its place in the row. */
+	/* For each cell that is stored, a record to copy and the cell's index in a row. */
 	struct perf_record_stat	*records;
 	size_t			*cells, nr;
 	char			*buffer;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Percentiles against sorting, and perf batch diff's intervals against simulated machines. */
 #include <linux/kernel.h>
 #include <math.h>
 #include <stdlib.h>

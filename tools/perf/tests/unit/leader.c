@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The aligner against simulated rings, and the packing of events against a simulated PMU. */
 #include <errno.h>
 #include <linux/kernel.h>
 #include "stat/leader/packing.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The batch file. Documentation/batch-file.md describes it. */
+/* The format of a batch file, for its reader and writer. See Documentation/batch-file.md. */
 #ifndef __PERF_STAT_BATCH_FILE_FORMAT_H
 #define __PERF_STAT_BATCH_FILE_FORMAT_H
 
@@ -9,7 +9,7 @@
 
 #define BATCH_MAGIC		"PERFBATCH\n"
 #define BATCH_VERSION		1
-/* The type, then the size and the CRC-32 of what follows. */
+/* A block starts with its type, then the size and the CRC-32 of what follows. */
 #define BLOCK_HEADER_SIZE	9
 #define BLOCK_MAX		(16U << 20)
 #define VARINT_MAX		10
@@ -35,7 +35,7 @@ enum row_flag {
 
 struct batch_column {
 	char	*name, *unit;
-	/* From a count to that unit. */
+	/* Multiplies a count into that unit. */
 	double	scale;
 	/* Not stored. A report sets it if the user has asked for this column. */
 	bool	is_shown;
@@ -44,11 +44,11 @@ struct batch_column {
 struct batch_value {
 	/* Scaled up, if the event was multiplexed. */
 	u64	count;
-	/* How much of the batch it was counted for, of FULL_SHARE. With 0 there is no count. */
+	/* The part of the batch in which it counted, out of FULL_SHARE. 0 means no count. */
 	u32	share;
 };
 
-/* What a row leaves out when it is as before. Writer and reader each keep one. */
+/* The fields that a row leaves out if they are unchanged. Writer and reader each keep these. */
 struct row_context {
 	char	labels[NR_LABEL_SLOTS][LABEL_MAX + 1];
 	u8	slot;
@@ -73,7 +73,7 @@ static inline int varint__append(struct strbuf *to, u64 value)
 	return 0;
 }
 
-/* Once it is bad, it gives zeros. */
+/* A position in a block. After an error, @bad is set and reads give zeros. */
 struct cursor {
 	const u8	*at, *end;
 	bool		bad;

@@ -24,7 +24,7 @@ static bool read_bytes(struct batch_reader *reader, void *to, size_t size, const
 	       fail(reader, ferror(reader->file) ? strerror(errno) : if_short);
 }
 
-/* Returns its type, or 0. */
+/* Reads and checks a block, and points @in at its contents. Returns its type, or 0. */
 static int read_block(struct batch_reader *reader, struct cursor *in)
 {
 	u32 header[2], size;
@@ -52,7 +52,7 @@ static u64 get_at_most(struct cursor *in, u64 limit)
 	return in->bad ? 0 : value;
 }
 
-/* NULL if memory is short. */
+/* Returns a copy that is safe to print, or NULL if memory is short. */
 static char *get_text(struct cursor *in)
 {
 	u64 len = varint__get(in);

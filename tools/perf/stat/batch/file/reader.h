@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Reads a batch file row by row, in constant memory. It trusts nothing in the file. */
 #ifndef __PERF_STAT_BATCH_FILE_READER_H
 #define __PERF_STAT_BATCH_FILE_READER_H
 
@@ -8,16 +9,16 @@
 struct batch_reader {
 	FILE			*file;
 	char			*command;
-	/* The first is the duration, in seconds; the events follow. */
+	/* The first column is the duration, in seconds; the events follow. */
 	struct batch_column	*columns;
 	size_t			nr_columns;
 
 	/* The row last read. All its text is safe to print. */
 	struct batch		batch;
 	struct batch_value	*values;
-	/* As far as it has read. */
+	/* The losses up to the last row read. */
 	struct batch_losses	losses;
-	/* Why it has stopped before the file's end. The rows before are good. */
+	/* Why reading has stopped before the file's end, or NULL. Earlier rows are good. */
 	const char		*problem;
 
 	u8			*block;
@@ -26,9 +27,9 @@ struct batch_reader {
 	bool			ended;
 };
 
-/* False, with a problem, if it cannot. Exit either way; the file stays the caller's. */
+/* On failure, returns false and sets @problem. Exit it either way, and close @file yourself. */
 bool batch_reader__init(struct batch_reader *reader, FILE *file);
-/* False at the end, and at a problem. */
+/* Reads the next row. False at the end, and at a problem. */
 bool batch_reader__next(struct batch_reader *reader);
 void batch_reader__exit(struct batch_reader *reader);
 

@@ -57,7 +57,7 @@ void batch_writer__exit(struct batch_writer *writer)
 	strbuf_release(&writer->block);
 }
 
-/* A cache and not a table, so that memory is flat even if every label is new. */
+/* The slots are a cache and not a table, so that memory is bounded even if every label is new. */
 static u8 *put_label(struct row_context *context, u8 *at, u8 *flags, const char *label)
 {
 	size_t len;
@@ -121,7 +121,7 @@ int batch_writer__flush(struct batch_writer *writer, const struct batch_losses *
 	struct strbuf *block = &writer->block;
 	int err = block->len > BLOCK_HEADER_SIZE ? write_block(writer, BLOCK__ROWS) : 0;
 
-	/* As they happen, so that the file has them if perf is killed. */
+	/* Losses are written as they happen, so that the file has them if perf is killed. */
 	if (err || !memcmp(writer->losses.nr, losses->nr, sizeof(losses->nr)))
 		return err;
 	writer->losses = *losses;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Writes a batch file, in blocks. Only one thread at a time may use a writer. */
 #ifndef __PERF_STAT_BATCH_FILE_WRITER_H
 #define __PERF_STAT_BATCH_FILE_WRITER_H
 
@@ -10,7 +11,7 @@ struct batch_writer {
 	/* The block being filled, after room for its header. */
 	struct strbuf		block;
 	struct row_context	context;
-	/* As last written. */
+	/* The losses as last written. */
 	struct batch_losses	losses;
 };
 
@@ -20,7 +21,7 @@ int batch_writer__init(struct batch_writer *writer, int fd, const char *command,
 int batch_writer__add(struct batch_writer *writer, const struct batch *batch,
 		      const struct batch_value *values);
 int batch_writer__flush(struct batch_writer *writer, const struct batch_losses *losses);
-/* After the last flush. */
+/* Marks the file as complete. Call it after the last flush. */
 int batch_writer__finish(struct batch_writer *writer);
 void batch_writer__exit(struct batch_writer *writer);
 

@@ -32,7 +32,7 @@ static struct queued *queued_at(const struct batch_collector *collector, u64 ind
 	return (void *)(collector->queue + index % collector->capacity * collector->row_size);
 }
 
-/* The program is not to suffer for a full disk: go on taking its batches, and count them. */
+/* After a write error, batches are still taken and counted, so the program runs on as before. */
 static void check(struct batch_collector *collector, int err)
 {
 	if (err)
@@ -58,7 +58,7 @@ static void pass_on(void *ctx, struct batch *batch, const struct stat_cell *cell
 		pthread_mutex_unlock(&collector->names_lock);
 }
 
-/* True if nothing more will be pushed. */
+/* Passes on the control fd's batches. Returns true if no more will be queued. */
 static bool drain_queue(struct batch_collector *collector)
 {
 	u64 next = collector->nr_popped, end;
@@ -91,8 +91,9 @@ static void flush(struct batch_collector *collector)
 }
 
 /*
- * So that programs stop filling the memory if perf is killed. A robust mutex would keep
- * its list in that memory, where they can overwrite it. This thread has no other.
+ * Holds a robust futex, so that programs stop filling the memory if perf is killed. A robust
+ * mutex would keep its list in that memory, where they can overwrite it. This replaces
+ * glibc's list, which is safe as the thread holds no robust mutex.
  */
 static void hold_reader_futex(struct perfctl_shared *shared)
 {

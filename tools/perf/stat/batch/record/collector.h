@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The thread "perf-batches". It takes batches from the control fd's queue and from the
+ * shared memory to the sink, so that no boundary waits for formatting or for a disk. The
+ * main thread calls these functions.
+ */
 #ifndef __PERF_STAT_BATCH_RECORD_COLLECTOR_H
 #define __PERF_STAT_BATCH_RECORD_COLLECTOR_H
 
@@ -6,10 +11,6 @@
 #include "stat/batch/record/shm.h"
 #include "stat/batch/record/sink.h"
 
-/*
- * A thread that takes batches from the control fd's queue and from the shared
- * memory to the sink, so that no boundary waits for formatting or for a disk.
- */
 struct batch_collector {
 	struct batch_shm	*shm;
 	struct batch_sink	*sink;
@@ -25,23 +26,24 @@ struct batch_collector {
 	u64			nr_pushed, nr_popped;
 	bool			ending;
 
-	/* Held for the first row, since printing it may rename the events. */
+	/* Held while the first row is printed, which may rename the events. */
 	pthread_mutex_t		names_lock;
 
-	/* The thread's own, until it has ended. */
+	/* Only the thread uses these, until it has ended. */
 	u64			nr_batches, nr_written;
 	struct batch_losses	losses;
 	int			err;
 };
 
+/* Returns 0 or a negative errno. */
 int batch_collector__start(struct batch_collector *collector, struct batch_shm *shm,
 			   struct batch_sink *sink, size_t nr_cells);
-/* Loses nothing: it waits if the queue is full. The start is CLOCK_MONOTONIC. */
+/* Queues a batch whose start is CLOCK_MONOTONIC. If the queue is full, it waits. */
 void batch_collector__push(struct batch_collector *collector, const struct batch *batch,
 			   const struct stat_cell *cells);
 /* Ends the thread. May be called again. */
 void batch_collector__stop(struct batch_collector *collector);
-/* Stops, writes all that is left, and withdraws the offer. */
+/* Stops the thread, writes all that is left, and unmaps the shared memory. */
 void batch_collector__finish(struct batch_collector *collector, bool workload_has_ended);
 
 #endif /* __PERF_STAT_BATCH_RECORD_COLLECTOR_H */

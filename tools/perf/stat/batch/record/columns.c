@@ -7,6 +7,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 
+/* Where a column's value comes from. */
 struct column_source {
 	struct evsel	*evsel;
 	int		aggr_idx;
@@ -60,6 +61,7 @@ void batch_columns__load(struct batch_columns *columns, const struct batch *batc
 						  value_of(columns, &columns->sources[i], cells);
 }
 
+/* Appends which CPU, thread or aggregate of CPUs the column is of. */
 static void add_place(struct strbuf *name, const struct perf_stat_config *config,
 		      const struct column_source *source)
 {
@@ -90,7 +92,7 @@ static void add_place(struct strbuf *name, const struct perf_stat_config *config
 	}
 }
 
-/* Names are keys, in JSON and for perf batch diff. */
+/* A name must be unique, as it is a key in JSON and for perf batch diff. */
 static char *name_column(const struct batch_columns *columns, const struct column_source *source)
 {
 	struct evsel *evsel = source->evsel, *other;
@@ -156,7 +158,7 @@ int batch_columns__init(struct batch_columns *columns, struct stat_rows *rows)
 	if (!zeros || !columns->all || !columns->sources || !columns->values)
 		err = -ENOMEM;
 	else
-		/* Only a row shows which events are merged, and where each one counts. */
+		/* Only loading a row shows which events are merged, and where each counts. */
 		stat_rows__load(columns->rows, zeros, 0);
 	free(zeros);
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the control fd's commands mean under --batch. Each reads, then replies, then queues. */
 #include <errno.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
@@ -27,7 +26,7 @@ static void queue_batch(struct batch_commands *commands)
 	batch_collector__push(commands->collector, &counters->batch, counters->counted);
 }
 
-/* Replies. If there is no @problem, it has fixed a boundary before that. */
+/* Unless there is a @problem, reads the counters. Then replies, and returns whether it read. */
 static bool mark_boundary(void *channel, const char *problem)
 {
 	if (!problem && control_of(channel)->stopped)

@@ -11,15 +11,15 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 
-/* The longest wait for a task that is half gone, and may have been preempted there. */
+/* The longest wait for an exiting task that keeps a group unreadable. It may be preempted. */
 #define MAX_EXIT_WAIT ((u64)2 * NSEC_PER_SEC)
-/* A reading that takes this much over twice the quickest was interrupted, and is taken again. */
+/* A reading that takes this much more than twice the quickest was interrupted, and is redone. */
 #define READING_SLACK ((u64)NSEC_PER_MSEC)
 #define MAX_READINGS 4
 /* The kernel limits the size of one read. */
 #define MAX_GROUP 256
 
-/* The size and two times, then a value and an id for each member. */
+/* A group's read() gives its size and two times, then a value and an id for each member. */
 static size_t words_size(size_t nr_events)
 {
 	return (3 + 2 * nr_events) * sizeof(u64);
@@ -37,8 +37,8 @@ static bool can_regroup(struct evsel *evsel)
 }
 
 /*
- * Software events are never multiplexed, so those that stand alone lose nothing in
- * a group, and gain by one read, and one interrupt of their CPU, for all of them.
+ * Puts lone software events into groups. They are never multiplexed, so they lose nothing by
+ * it, and a whole group costs only one read() and one interrupt of its CPU.
  */
 int batch_counters__init(struct batch_counters *counters, struct evlist *evlist)
 {
@@ -77,7 +77,7 @@ int batch_counters__start(struct batch_counters *counters)
 		struct evsel *evsel = event->evsel;
 
 		event->read_with = evsel__leader(evsel);
-		/* Metrics and 'enable EVENT' go by the user's groups. */
+		/* Restore the user's groups, which metrics and 'enable EVENT' go by. */
 		if (event->regrouped) {
 			evsel__set_leader(evsel, evsel);
 			evsel->core.nr_members = 0;
@@ -106,7 +106,7 @@ void batch_counters__exit(struct batch_counters *counters)
 	free(counters->words);
 }
 
-/* A group cannot be read while a task that inherited it has lost only some of its events. */
+/* A group gives ECHILD while an exiting task has lost only some of its inherited events. */
 static bool read_words(struct batch_counters *counters, int fd)
 {
 	for (int tries = 1;; tries++) {
@@ -121,7 +121,7 @@ static bool read_words(struct batch_counters *counters, int fd)
 	}
 }
 
-/* The values come in the order in which the members were opened, which is the list's. */
+/* The values come in the order in which the members were opened, which is the evlist's. */
 static void store_group(struct batch_counters *counters, struct batch_event *leader, size_t offset)
 {
 	const u64 *words = counters->words, *value = words + 3, *end = value + 2 * words[0];
@@ -169,7 +169,7 @@ static void accumulate(struct batch_counters *counters, const struct batch_event
 	}
 }
 
-/* False if perf was held up meanwhile, so that the counts and the clock are of different times. */
+/* Returns false if perf was held up, so that the counts and the clock are of different times. */
 static bool read_all(struct batch_counters *counters)
 {
 	u64 took, quickest = counters->quickest;
@@ -200,7 +200,7 @@ void batch_counters__read(struct batch_counters *counters)
 	counters->after = spare;
 	while (!read_all(counters) && nr_readings < MAX_READINGS)
 		nr_readings++;
-	/* Then reading has become slower, as it does with more threads. */
+	/* If all tries were slow, reading itself has become slower, as with more threads. */
 	if (nr_readings == MAX_READINGS)
 		counters->quickest = clock__ns(CLOCK_MONOTONIC) - counters->time;
 

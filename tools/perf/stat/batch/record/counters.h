@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Measures the control fd's batches on perf stat's own counters, in the main thread. The
+ * counters stay enabled. A boundary is one reading of them all, which can end one batch and
+ * begin the next.
+ */
 #ifndef __PERF_STAT_BATCH_RECORD_COUNTERS_H
 #define __PERF_STAT_BATCH_RECORD_COUNTERS_H
 
@@ -10,9 +15,9 @@ struct evsel;
 
 struct batch_event {
 	struct evsel	*evsel;
-	/* As the user gave it; printing may change the event's own. */
+	/* A copy of the name that the user gave, as printing may change the event's own. */
 	char		*name;
-	/* Its group in the kernel, which may be one of our making. */
+	/* The leader of its group in the kernel. With @regrouped, the user gave no group. */
 	struct evsel	*read_with;
 	bool		regrouped;
 	size_t		first_cell, nr_cells;
@@ -20,10 +25,6 @@ struct batch_event {
 	bool		on, was_on;
 };
 
-/*
- * Measures the control fd's batches on perf stat's own counters. These stay
- * enabled, and a boundary is one reading, which can end a batch and begin the next.
- */
 struct batch_counters {
 	struct evlist		*evlist;
 	struct batch_event	*events;
@@ -31,7 +32,7 @@ struct batch_counters {
 	/* The last two readings, and what the open batch has counted up to the last. */
 	struct stat_cell	*before, *after, *counted;
 	u64			*words;
-	/* Of the last reading. */
+	/* The time of the last reading. */
 	u64			time;
 	/* The least time that a reading has taken, or 0. */
 	u64			quickest;
@@ -40,19 +41,19 @@ struct batch_counters {
 	struct batch		batch;
 };
 
-/* Before the events are opened, and after. They return 0 or a negative errno. */
+/* Call the first before the events are opened, and the second after. 0 or a negative errno. */
 int batch_counters__init(struct batch_counters *counters, struct evlist *evlist);
 int batch_counters__start(struct batch_counters *counters);
 void batch_counters__exit(struct batch_counters *counters);
 
-/* Fixes a boundary. The calls below act at the last one. */
+/* Reads the counters for a boundary. The calls below act at the latest boundary. */
 void batch_counters__read(struct batch_counters *counters);
-/* Begins with no event on. */
+/* Begins a batch, with no event on. */
 void batch_counters__begin(struct batch_counters *counters, enum batch_kind kind,
 			   const char *label);
-/* Leaves the result in @batch and @counted. */
+/* Ends the batch, and leaves the result in @batch and @counted. */
 void batch_counters__end(struct batch_counters *counters);
-/* A leader takes its group along, and "" is all events. False if none is left on. */
+/* Turns an event on or off: a leader with its group, and "" all. False if none is left on. */
 bool batch_counters__switch(struct batch_counters *counters, const char *name, bool on);
 bool batch_counters__has_event(const struct batch_counters *counters, const char *name);
 

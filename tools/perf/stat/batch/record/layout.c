@@ -71,7 +71,7 @@ static void add_event(struct batch_ring *ring, struct evsel *evsel, u32 first)
 	strlcpy(event->filter, evsel->filter ?: "", sizeof(event->filter));
 }
 
-/* Such events can share one group without ever being multiplexed. */
+/* Whether the event's group is all in software, and so is never multiplexed with others. */
 static bool has_plain_software_group(struct evsel *evsel)
 {
 	struct evsel *leader = evsel__leader(evsel), *member;
@@ -89,7 +89,7 @@ static bool has_plain_software_group(struct evsel *evsel)
 enum pick {
 	PICK__ALL,
 	PICK__SOFTWARE,
-	/* The rest, in the user's own groups. */
+	/* The other events, which keep the user's own groups. */
 	PICK__OTHERS,
 };
 
@@ -110,7 +110,7 @@ static void add_events(struct batch_ring *ring, struct evlist *evlist, enum pick
 	}
 }
 
-/* The kernel accepts some groups that it can never schedule, so try it on ourselves. */
+/* The kernel accepts some groups that it can never schedule, so try the group on this thread. */
 static bool runs_as_one_group(const struct batch_ring *ring)
 {
 	u64 words[PERFCTL_MAX_WORDS];

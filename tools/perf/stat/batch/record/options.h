@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The options of perf stat --batch and perf batch record. */
 #ifndef __PERF_STAT_BATCH_RECORD_OPTIONS_H
 #define __PERF_STAT_BATCH_RECORD_OPTIONS_H
 
@@ -12,7 +13,7 @@ struct target;
 
 struct batch_opts {
 	bool		enabled;
-	/* Set by perf batch record, whose -o is then @path. */
+	/* Set for perf batch record, whose -o then goes to @path. */
 	bool		to_file;
 	const char	*path;
 	u64		buffer;
@@ -29,7 +30,7 @@ int batch_opts__parse_buffer(const struct option *option, const char *text, int 
 	OPT_BOOLEAN_FLAG(0, "to-batch-file", &(opts)->to_file, "used by perf batch record", \
 			 PARSE_OPT_HIDDEN))
 
-/* These print what is wrong. */
+/* These return 0, or print what is wrong and return -EINVAL. */
 int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *config,
 		      struct target *target, const char **output_name, bool forks,
 		      bool is_stat_record);

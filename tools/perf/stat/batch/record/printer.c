@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf stat --batch's sink: rows in perf stat's forms, and the total. */
+/* The sink of perf stat --batch: prints each batch in perf stat's formats, and the total. */
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/kernel.h>

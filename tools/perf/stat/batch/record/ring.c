@@ -4,7 +4,7 @@
 #include "stat/batch/record/ring.h"
 
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
-/* Writers move the head while perf tries to. */
+/* A rewind fails if a writer moves the head meanwhile. */
 #define MAX_REWIND_TRIES 16
 
 union row_copy {
@@ -33,7 +33,7 @@ static bool fill_cells(struct batch_ring *ring, const uint64_t *words)
 			cell = STAT_CELL_UNREAD;
 		else if ((s64)(cell.val | cell.ena | cell.run) < 0)
 			return false;
-		/* Times read in user space may be a rounding apart. */
+		/* Times that were read in user space may differ by a rounding error. */
 		cell.run = min(cell.run, cell.ena);
 		ring->cells[event->cell] = cell;
 	}
@@ -68,7 +68,7 @@ static bool parse(struct batch_ring *ring, const struct perfctl_row *row, struct
 	return true;
 }
 
-/* False if the slot's writer has not finished, or not begun. */
+/* Passes on a slot's row, and frees the slot. False if its writer has not finished, or begun. */
 static bool consume(struct batch_ring *ring, struct perfctl_row *slot, batch_fn *fn, void *ctx)
 {
 	u32 state = LOAD(slot->state);
@@ -77,7 +77,7 @@ static bool consume(struct batch_ring *ring, struct perfctl_row *slot, batch_fn 
 
 	if (state == PERFCTL_SLOT_FREE || state == PERFCTL_SLOT_WRITING)
 		return false;
-	/* So that it cannot change between a check and its use. */
+	/* Work on a copy, which cannot change between a check and its use. */
 	memcpy(&copy, slot, perfctl_slot_size(ring->nr_words));
 	__atomic_store_n(&slot->state, PERFCTL_SLOT_FREE, __ATOMIC_RELEASE);
 
@@ -88,7 +88,7 @@ static bool consume(struct batch_ring *ring, struct perfctl_row *slot, batch_fn 
 	return true;
 }
 
-/* Returns the head, which is at most a lap ahead of the tail. */
+/* Returns the head. If that is over a lap ahead, it is damaged, and the tail is moved up. */
 static u64 load_head(struct batch_ring *ring)
 {
 	u64 head = LOAD(ring->shared->head), end;
@@ -121,7 +121,10 @@ static void publish_tail(struct batch_ring *ring)
 	__atomic_store_n(&ring->shared->tail, ring->tail, __ATOMIC_RELEASE);
 }
 
-/* Takes all tickets that are left of this lap, then the rows of those that writers took. */
+/*
+ * Sends writers back to the first slot by moving the head to the end of the lap. Then takes
+ * the rows that writers had begun before that.
+ */
 static void rewind_writers(struct batch_ring *ring, batch_fn *fn, void *ctx)
 {
 	for (int i = 0; i < MAX_REWIND_TRIES; i++) {
@@ -145,8 +148,8 @@ static void rewind_writers(struct batch_ring *ring, batch_fn *fn, void *ctx)
 }
 
 /*
- * A writer may be stopped or killed in mid-row, so it is waited for once only, and
- * not if others pile up behind it. Should it finish, a later drain finds its row.
+ * A writer may be stopped or killed in mid-row. So its slot holds up only one drain, and
+ * none if many rows wait behind it. Should it finish, a later drain finds its row.
  */
 void batch_ring__drain(struct batch_ring *ring, batch_fn *fn, void *ctx)
 {
@@ -165,7 +168,7 @@ void batch_ring__drain(struct batch_ring *ring, batch_fn *fn, void *ctx)
 				break;
 			pass_over(ring, slot);
 		}
-		/* Not after each row, as every writer reads that cache line. */
+		/* Not after each row, as every writer reads the tail's cache line. */
 		if (!(++ring->tail % 64))
 			publish_tail(ring);
 	}
@@ -184,7 +187,7 @@ void batch_ring__close(struct batch_ring *ring, batch_fn *fn, void *ctx)
 	if (!ring->nr_slots)
 		return;
 
-	/* Oldest first. To look at slots that were never used would make them take memory. */
+	/* Oldest first. Slots that were never used are left alone, or they would take memory. */
 	load_head(ring);
 	for (u64 i = 0; i < ring->nr_used; i++) {
 		struct perfctl_row *slot =

@@ -13,7 +13,7 @@
 
 #define MAX_DEFAULT_SIZE (256ULL << 20)
 
-/* The program maps the buffer, is charged for its pages, and may lock all that it maps. */
+/* The memory that the program may use. It maps the buffer, pays for its pages, and may lock it. */
 static u64 memory_of_program(void)
 {
 	u64 room = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize();
@@ -22,7 +22,7 @@ static u64 memory_of_program(void)
 	room = min_t(u64, room, SIZE_MAX);
 	if (!getrlimit(RLIMIT_AS, &limit))
 		room = min_t(u64, room, limit.rlim_cur);
-	/* A lower one is a system's default, and not meant for a whole program. */
+	/* A lower limit is the system's default, which nobody meant for a whole program. */
 	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur > BATCH_RING_LAP)
 		room = min_t(u64, room, limit.rlim_cur);
 	return min_t(u64, room, memcg__room());
@@ -41,14 +41,14 @@ int batch_shm__init(struct batch_shm *shm, u64 buffer)
 	void *memory;
 	int fd = memfd_create("perfctl", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
-	/* Above the low numbers, which shell scripts redirect without asking. */
+	/* The descriptor goes above the low numbers, which shell scripts redirect freely. */
 	*shm = (struct batch_shm){
 		.fd = fd < 0 ? fd : fcntl(fd, F_DUPFD_CLOEXEC, 10),
 		.size = sizeof(struct perfctl_shared) + buffer,
 	};
 	if (fd >= 0)
 		close(fd);
-	/* Sealed, or a program could cut it short under us. */
+	/* Without the seals, a program could truncate the memory and crash perf. */
 	if (shm->fd < 0 || ftruncate(shm->fd, shm->size) ||
 	    fcntl(shm->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW))
 		return -errno;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts the parts of --batch together, and ends them. */
+/* Sets up the parts of perf stat --batch and perf batch record, and ends them. */
 #include <inttypes.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -27,8 +27,8 @@ int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
 	batches->config = config;
 	batches->target = target;
 	/*
-	 * Only the read of a group waits for a context switch that is under way. That of a
-	 * lone event then gives the new count with the times of the switch before.
+	 * Only the read of a group waits for a context switch that is under way. The read of a lone
+	 * event would give the new count with the times of the previous switch.
 	 */
 	config->group_reads = true;
 	return fail(batch_counters__init(&batches->commands.counters, evlist), "start") ?:
@@ -108,7 +108,7 @@ int batch_stat__finish(struct batch_stat *batches, int status)
 		return 1;
 	if (stat_control__exit_status())
 		return stat_control__exit_status();
-	/* perf stat exits with 0 then, but a job that gates on the file must know of a crash. */
+	/* perf stat would exit with 0, but a job that uses the file must know of a crash. */
 	if (batches->opts.to_file && WIFSIGNALED(status) &&
 	    !(batches->control->timed_out && WTERMSIG(status) == SIGTERM))
 		return 128 + WTERMSIG(status);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf batch record's sink: a column in the file for each line that perf stat would print. */
+/* The sink of perf batch record: creates the batch file, and writes each batch to it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/kernel.h>
@@ -42,7 +42,7 @@ static int finish(struct batch_sink *sink)
 	struct store *store = container_of(sink, struct store, sink);
 	int err = batch_writer__finish(&store->writer);
 
-	/* Some file systems say only now that they are full. */
+	/* Some file systems report only at close() that they are full. */
 	if (close(store->fd) && !err)
 		err = -errno;
 	store->fd = -1;
@@ -53,7 +53,7 @@ static void delete(struct batch_sink *sink)
 {
 	struct store *store = container_of(sink, struct store, sink);
 
-	/* A mistyped command is not to cost the user a baseline. */
+	/* With no batches, restore the previous file: a mistyped command must not cost it. */
 	if (store->fd >= 0 && store->old_path && !store->has_batches)
 		rename(store->old_path, store->path);
 	if (store->fd >= 0)
@@ -64,7 +64,10 @@ static void delete(struct batch_sink *sink)
 	free(store);
 }
 
-/* As perf record does, it keeps the previous file. */
+/*
+ * Keeps the previous file as PATH.old, like perf record. Returns a descriptor or a negative
+ * errno.
+ */
 static int create(struct store *store, const char *path)
 {
 	struct stat file;

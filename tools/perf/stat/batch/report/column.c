@@ -4,7 +4,7 @@
 #include <string.h>
 #include "stat/batch/report/column.h"
 
-/* 0 if it is no time. */
+/* Returns 0 if the column is not a time. */
 static double nanoseconds_per_count(const struct batch_column *column)
 {
 	const char *unit = column->unit;

@@ -18,7 +18,7 @@ static const char *cannot_judge(struct batch_diff *diff, const struct comparison
 		return it->nr[OLD] ? "only in old" : "no values";
 	if (!it->nr[OLD])
 		return "only in new";
-	/* A label that is always rare passes, as long as it looks no dearer. */
+	/* A label that is rare in both files passes, as long as it looks no more costly. */
 	diff->nr_too_few += is_over_threshold(diff, it) ||
 			    it->nr[OLD] >= 2 * statistic__values_needed(diff->opts->statistic);
 	return "too few batches";
@@ -56,7 +56,7 @@ static size_t load_values(const struct batch_input *side, const struct compariso
 	       batch_dataset__values(&side->dataset, group, index, divisors) : 0;
 }
 
-/* A batch that perf never got has no label, so any line may be the one that lacks it. */
+/* A lost batch has no label, so it counts against every line. */
 static double nr_lost(const struct batch_input *side)
 {
 	const u64 *nr = side->reader.losses.nr;

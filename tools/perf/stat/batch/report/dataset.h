@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A file's batches, sorted by label and held compactly for exact statistics. */
+/*
+ * Holds a file's batches in memory, by label. It keeps every value, as a varint, so that
+ * percentiles are exact.
+ */
 #ifndef __PERF_STAT_BATCH_REPORT_DATASET_H
 #define __PERF_STAT_BATCH_REPORT_DATASET_H
 
@@ -7,14 +10,15 @@
 #include "util/hashmap.h"
 
 #define MAX_LABELS	100000
-/* Where those past the limit go. It is too long to be a label. */
+/* The group of all labels past the limit. Its name is too long to be a real label. */
 #define OTHER_LABELS	"(all labels after the first 100000; --label shows any of them alone)"
 
+/* One column of one label. */
 struct series {
 	/* A varint for each batch: 0 if it was not counted, else the count plus one. */
 	struct strbuf	counts;
 	u64		nr_counted, nr_multiplexed;
-	/* Over the counted batches that had items. */
+	/* The sums of the counts and of the items, over the counted batches that had items. */
 	double		sum_with_items, items;
 };
 
@@ -28,22 +32,22 @@ struct batch_group {
 	char			label[sizeof(OTHER_LABELS)];
 	u64			nr, nr_incomplete;
 	double			nr_items;
-	/* Whether the last came from libperfctl. */
+	/* Whether its last batch came from libperfctl, and not from the control fd. */
 	bool			in_process;
-	/* A varint for each batch. */
+	/* Each batch's items and its speed probe, as varints. */
 	struct strbuf		items, probes;
-	/* The largest first. */
+	/* The batches with the largest values in the column slowest_by, in falling order. */
 	struct kept_batch	**slowest;
 	unsigned int		nr_slowest;
 	struct series		series[];
 };
 
 struct batch_dataset {
-	/* Set by the caller: the only label to take, if any, and which batches to keep whole. */
+	/* Set by the caller: the only label to take, if any, and which slow batches to keep. */
 	const char		*label;
 	unsigned int		max_slowest;
 	size_t			slowest_by;
-	/* Set by the caller: to stop reading at a label past the limit. */
+	/* Set by the caller: stop reading at the first label past MAX_LABELS. */
 	bool			stops_at_limit;
 
 	size_t			nr_columns;
@@ -53,7 +57,7 @@ struct batch_dataset {
 	struct hashmap		by_label;
 	/* The threads that completed a batch, of any label. */
 	struct hashmap		tids;
-	/* The empty batches, by in_process. Their "items" are the times from one to the next. */
+	/* The empty batches, indexed by in_process. Their "items" are the times between starts. */
 	struct batch_group	*empty[2];
 	u64			last_empty_start[2];
 	/* Room for the values of the largest group, and its size. */
@@ -71,18 +75,23 @@ static inline const char *batch_group__title(const struct batch_group *group)
 	return *group->label ? group->label : "(no label)";
 }
 
+/* Whether there were over MAX_LABELS labels, so that the last group has all the others. */
 static inline bool batch_dataset__is_pooled(const struct batch_dataset *dataset)
 {
 	return dataset->nr_groups > MAX_LABELS;
 }
 
+/* Flags for what to divide each value by. */
 enum divisor {
 	PER_BATCH,
 	PER_ITEM	= 1,
 	PER_PROBE_NS	= 2,
 };
 
-/* These fill @scratch in the batches' order, and return how many values there are. */
+/*
+ * These fill @scratch in the batches' order, and return how many values there are. The first
+ * leaves out batches that have no count, or a divisor of 0.
+ */
 size_t batch_dataset__values(const struct batch_dataset *dataset, const struct batch_group *group,
 			     size_t column, unsigned int divisors);
 size_t batch_dataset__items(const struct batch_dataset *dataset, const struct batch_group *group);

@@ -133,7 +133,7 @@ static bool load(struct diff_printer *printer, struct batch_input *side, const c
 	return batch_input__conclude(side);
 }
 
-/* False, with the causes, if the files are no ground for passing the threshold. */
+/* Returns false, and prints why, if the files hold too little to pass the threshold. */
 static bool has_enough_data(const struct batch_diff *diff)
 {
 	if (diff->nr_missing)

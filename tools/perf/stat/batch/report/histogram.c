@@ -21,7 +21,7 @@ static void add_bin(struct histogram *histogram, double top)
 		histogram->top[histogram->nr_bins++] = top;
 }
 
-/* The last hundredth gets one bin, or a single outlier would flatten all the rest. */
+/* The values above p99 get one bin, or a single outlier would flatten all the rest. */
 static void choose_bins(struct histogram *histogram, double least, double p99, double most)
 {
 	double base = fmax(least, 1);

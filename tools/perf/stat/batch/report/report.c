@@ -78,7 +78,7 @@ static void print_row(struct row_printer *printer, const struct batch *batch,
 	json__print_line(json);
 }
 
-/* In constant memory. Returns how many. */
+/* Needs only constant memory. Returns how many rows it has printed. */
 static u64 print_all_rows(struct row_printer *printer, struct batch_reader *reader,
 			  const char *label)
 {

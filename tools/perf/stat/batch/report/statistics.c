@@ -8,7 +8,7 @@
 #define MIN_SEGMENTS	5
 /* Where a program lands in memory moves its times by about this much, all through a run. */
 #define TIME_MARGIN	0.01
-/* What a neighbour may do to the times of one run, though the other was steady. */
+/* How far other load may move the times of one run, even if the other run was steady. */
 #define TIME_INTERFERENCE	0.1
 
 /* Quickselect. Values are often equal, or in order, so both ends stop at the pivot. */
@@ -57,7 +57,7 @@ double values__statistic(double *values, size_t nr, unsigned int statistic)
 	return sum / (double)nr;
 }
 
-/* A stretch must have a fair chance of a value beyond the percentile. */
+/* A segment must have a fair chance of a value beyond the percentile. */
 static size_t shortest_segment(unsigned int statistic)
 {
 	return statistic == STATISTIC_MEAN ? 1 : 50 / min(statistic, 100 - statistic);
@@ -86,7 +86,7 @@ struct estimate values__estimate(double *values, size_t nr, unsigned int statist
 	return estimate;
 }
 
-/* Draws the @cut least and greatest in to the rest. */
+/* Clamps the @cut least and the @cut greatest values to the range of the rest. */
 static void winsorize(double *values, size_t nr, size_t cut)
 {
 	double sorted[MAX_SEGMENTS], low, high;
@@ -110,22 +110,23 @@ static double variance_of(const double *values, size_t nr)
 }
 
 struct noise {
-	/* The standard deviation between stretches, and half of the 99% interval. */
+	/* The standard deviation between segments, and half of the 99% interval. */
 	double	spread, margin;
 };
 
 /*
- * Neighbouring batches share the machine's state, so a million of them may prove no
- * more than a few. The noise is how the change differs between stretches; phases that
- * both runs have cancel out. What differs from one stretch to the next averages out.
- * The rest is drift, which does not: another pair of runs would have its own.
+ * Neighbouring batches share the machine's state, so a million of them may prove no more
+ * than a few. The noise is therefore how the change differs between segments, in which
+ * phases that both runs have cancel out. What differs from one segment to the next averages
+ * out over a run. The rest is drift, which does not: another pair of runs would have its
+ * own.
  *
- * A change that is uneven, such as a leak, would thus pass for its own noise. So the
- * noise is at most about what the steadier run shows by itself.
+ * An uneven change, such as a leak, would pass for noise by this measure. So the noise is
+ * limited to about what the steadier run shows by itself.
  */
 static struct noise measure_noise(const struct estimate runs[2], bool is_time)
 {
-	/* Student's t for 99%, by the number of stretches. */
+	/* Student's t for 99%, by the number of segments. */
 	static const double t[MAX_SEGMENTS + 1] = {
 		[MIN_SEGMENTS] = 4.60, 4.03, 3.71, 3.50, 3.36, 3.25, 3.17, 3.11,
 		3.05, 3.01, 2.98, 2.95, 2.92, 2.90, 2.88, 2.86,
@@ -133,7 +134,7 @@ static struct noise measure_noise(const struct estimate runs[2], bool is_time)
 	double ratio = runs[0].value ? runs[1].value / runs[0].value : 1;
 	double residues[MAX_SEGMENTS], variance, jitter = 0, scale, error, steadier, most;
 	size_t nr = runs[0].nr_segments;
-	/* A few bad stretches, such as a warm-up, hardly move a percentile of the whole run. */
+	/* A few bad segments, such as a warm-up, hardly move a percentile of the whole run. */
 	size_t cut = runs[0].statistic == STATISTIC_MEAN || nr < 10 ? 0 : nr / 5;
 
 	for (size_t i = 0; i < nr; i++)
@@ -183,9 +184,10 @@ struct change estimates__change(const struct estimate runs[2])
 }
 
 /*
- * Computing takes longer on a slower CPU, and waiting does not. The runs show which
- * this is if the speed varied within them. Where they do not, the interval holds both;
- * but time on a CPU is taken to be at least half computing.
+ * Computing takes longer on a slower CPU, and waiting does not. If the CPU's speed varied
+ * within the runs, they show which of the two the batches do: the right one of @runs and
+ * @normalized has the smaller spread. Otherwise the interval covers both, except that CPU
+ * time is taken to be at least half computing.
  */
 struct change estimates__time_change(const struct estimate runs[2],
 				     const struct estimate normalized[2], bool is_cpu_time)
@@ -196,7 +198,7 @@ struct change estimates__time_change(const struct estimate runs[2],
 	if (!plain.known || !adjusted.known || !isfinite(by_speed))
 		return plain;
 	if (adjusted.spread < plain.spread * 0.9) {
-		/* It follows the speed, though perhaps not in full. */
+		/* The time follows the CPU's speed, though perhaps not in full. */
 		adjusted.low -= fabs(by_speed) / 4;
 		adjusted.high += fabs(by_speed) / 4;
 		adjusted.at_equal_speed = true;

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Percentiles, and the confidence interval of a change between two runs. It takes plain
+ * values. A run is cut into equal segments in time, whose differences show the noise.
+ */
 #ifndef __PERF_STAT_BATCH_REPORT_STATISTICS_H
 #define __PERF_STAT_BATCH_REPORT_STATISTICS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A percentile from 1 to 100, or this. */
+/* A statistic is a percentile from 1 to 100, or this. */
 #define STATISTIC_MEAN 0
 
 /* Percentiles are by nearest rank, so each is one of the values. May reorder them. */
@@ -13,22 +17,22 @@ double values__statistic(double *values, size_t nr, unsigned int statistic);
 
 #define MAX_SEGMENTS 20
 
-/* A statistic of one run, and of each of the equal stretches that it is cut into. */
+/* A statistic of a whole run, and of each of its segments. */
 struct estimate {
 	unsigned int	statistic;
 	double		value, segments[MAX_SEGMENTS];
 	size_t		nr_segments;
 };
 
-/* The fewest values that give an interval. */
+/* The fewest values from which a run gives a confidence interval. */
 size_t statistic__values_needed(unsigned int statistic);
 /*
- * @values are in the order of time, and are then reordered. @fewest is the
- * number that the shorter run has, so that both are cut alike.
+ * @values must be in the order of time, and get reordered. @fewest is the number of values
+ * in the shorter of the two runs, so that both get as many segments.
  */
 struct estimate values__estimate(double *values, size_t nr, unsigned int statistic, size_t fewest);
 
-/* As fractions of the old value: infinite if that is 0, and the new one is not. */
+/* In fractions of the old value. It is infinite if only the old value is 0. */
 struct change {
 	double	value, low, high;
 	/* The standard deviation of the change between segments. */
@@ -41,7 +45,7 @@ struct change {
 
 /* Each takes the old run's estimate, then the new one's. */
 struct change estimates__change(const struct estimate runs[2]);
-/* For a time. @paced is from the values divided by their pace. */
+/* For a column of times. @normalized is from each value divided by its speed probe. */
 struct change estimates__time_change(const struct estimate runs[2],
 				     const struct estimate normalized[2], bool is_cpu_time);
 

@@ -15,7 +15,7 @@ static const struct {
 	{ "mean", STATISTIC_MEAN }, { "p50", 50 }, { "p90", 90 }, { "p99", 99 }, { "max", 100 },
 };
 
-/* NAN where there is no value. */
+/* Each is NAN if the column has no values. */
 struct column_stats {
 	double	of[ARRAY_SIZE(statistics)], per_item;
 };
@@ -35,6 +35,7 @@ static struct column_stats stats_of(const struct batch_dataset *dataset,
 	return stats;
 }
 
+/* The median that an empty batch reads in @column, or NAN. */
 static double empty_reading(const struct batch_dataset *dataset, bool in_process, size_t column)
 {
 	const struct batch_group *empty = dataset->empty[in_process];
@@ -106,7 +107,7 @@ static void print_table(const struct batch_input *input, const struct batch_grou
 	}
 }
 
-/* With no @kept, their names. */
+/* Prints a batch's counts or, with no @kept, the columns' names. */
 static void print_counts(const struct batch_input *input, const struct kept_batch *kept)
 {
 	for (size_t i = 0; i < input->reader.nr_columns; i++) {
@@ -153,7 +154,7 @@ static void print_group(const struct batch_input *input, const struct batch_grou
 	if (group->nr)
 		print_table(input, group);
 
-	/* Of one batch, these would only repeat the table. */
+	/* For a single batch, the histogram and the slowest would only repeat the table. */
 	nr = batch_dataset__values(dataset, group, dataset->slowest_by, PER_BATCH);
 	if (nr > 1)
 		batch__print_histogram(&input->reader.columns[dataset->slowest_by],
