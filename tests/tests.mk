@@ -43,7 +43,8 @@ UNIT_OURS += $(call sources,snapshot,trigger/values ipc/request dump/replay trig
 UNIT_OURS += $(call sources,snapshot/history,files history kernel-names layout mappings)
 UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps queue rings tasks)
 
-UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring report/statistics)
+UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring)
+UNIT_OURS += $(call sources,stat/batch/report,dataset statistics)
 UNIT_OURS += $(call sources,stat/leader,aligner packing) tools/lib/perfctl/shm.c
 
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \

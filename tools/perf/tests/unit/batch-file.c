@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Random batches through the file's writer and reader, and on into a report's dataset. */
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -6,6 +7,7 @@
 #include <zlib.h>
 #include "stat/batch/file/reader.h"
 #include "stat/batch/file/writer.h"
+#include "stat/batch/report/dataset.h"
 #include "tests/unit/unit.h"
 
 #define NR_ROWS 20000
@@ -153,6 +155,58 @@ UNIT_TEST(batch_file_version_1)
 	CHECK(!batch_reader__next(&reader) && !reader.problem);
 	CHECK(reader.losses.nr[BATCH_LOSS__FULL] == 1);
 	CHECK(reader.losses.nr[BATCH_LOSS__OTHER_VERSION] == 8);
+	batch_reader__exit(&reader);
+	fclose(file);
+}
+
+/* Holds one label's group against a plain scan of the batches that were written. */
+static void check_group(const struct batch_dataset *dataset, const struct batch_group *group)
+{
+	size_t nr = batch_dataset__values(dataset, group, 2, PER_ITEM | PER_PROBE_NS), at = 0;
+	u64 nr_complete = 0, nr_incomplete = 0, nr_slower = 0;
+	const struct batch *last_kept = &group->slowest[group->nr_slowest - 1]->batch;
+
+	for (int i = 0; i < NR_ROWS; i++) {
+		const struct batch *batch = &batches[i];
+
+		if (strcmp(batch->label, group->label))
+			continue;
+		nr_incomplete += batch->kind == BATCH__INCOMPLETE;
+		if (batch->kind != BATCH__COMPLETE)
+			continue;
+		nr_complete++;
+		nr_slower += batch->duration > last_kept->duration;
+		if (values[i][1].share && batch->items && batch->probe_ns)
+			CHECK(at < nr && dataset->scratch[at++] ==
+					 (double)values[i][1].count / (double)batch->items);
+	}
+	CHECK_EQ(at, nr);
+	CHECK_EQ(group->nr, nr_complete);
+	CHECK_EQ(group->nr_incomplete, nr_incomplete);
+	CHECK_EQ(group->nr_slowest, min_t(u64, nr_complete, dataset->max_slowest));
+	CHECK(nr_slower < group->nr_slowest);
+	for (unsigned int i = 1; i < group->nr_slowest; i++)
+		CHECK(group->slowest[i - 1]->batch.duration >= group->slowest[i]->batch.duration);
+}
+
+UNIT_TEST(batch_dataset_has_each_labels_values_and_slowest)
+{
+	FILE *file = fmemopen(bytes, write_rows(NR_ROWS), "r");
+	struct batch_dataset dataset = { .max_slowest = 3 };
+	struct batch_reader reader;
+	u64 nr_batches = 0;
+
+	CHECK(batch_reader__init(&reader, file) && batch_dataset__load(&dataset, &reader));
+	for (size_t i = 0; i < dataset.nr_groups; i++) {
+		const struct batch_group *group = dataset.groups[i];
+
+		nr_batches += group->nr + group->nr_incomplete;
+		CHECK(group->nr_slowest && group->nr <= dataset.largest);
+		if (i % 8 == 0)
+			check_group(&dataset, group);
+	}
+	CHECK_EQ(nr_batches, NR_ROWS);
+	batch_dataset__exit(&dataset);
 	batch_reader__exit(&reader);
 	fclose(file);
 }
