@@ -110,15 +110,13 @@ void stat_rows__aggregate(struct stat_rows *rows, stat_aggregate_fn *aggregate, 
 	size_t first = 0;
 
 	evlist__reset_aggr_stats(rows->evlist);
-	evlist__for_each_entry(rows->evlist, evsel) {
-		aggregate(rows, evsel, row, first);
-		first += evsel__nr_cells(evsel);
-	}
+	evlist__for_each_entry(rows->evlist, evsel)
+		first = aggregate(rows, evsel, row, first);
 	perf_stat_merge_counters(&rows->config, rows->evlist);
 	perf_stat_process_percore(&rows->config, rows->evlist);
 }
 
-static void load_evsel(struct stat_rows *rows, struct evsel *evsel, const void *row, size_t first)
+static size_t load_evsel(struct stat_rows *rows, struct evsel *evsel, const void *row, size_t first)
 {
 	const struct stat_cell *cells = (const struct stat_cell *)row + first;
 	int nr_threads = perf_thread_map__nr(evsel->core.threads), nr_cpus = evsel__nr_cpus(evsel);
@@ -145,6 +143,7 @@ static void load_evsel(struct stat_rows *rows, struct evsel *evsel, const void *
 	}
 	if (perf_stat_process_counter(&rows->config, evsel))
 		evsel->counts->scaled = -1;
+	return first + (size_t)nr_cpus * nr_threads;
 }
 
 void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 duration)

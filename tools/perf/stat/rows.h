@@ -52,9 +52,12 @@ int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target
 		    const struct perf_stat_config *config);
 void stat_rows__exit(struct stat_rows *rows);
 
-/* Adds the event's counts, which start at the cell @first of @row, to evsel->stats->aggr. */
-typedef void stat_aggregate_fn(struct stat_rows *rows, struct evsel *evsel, const void *row,
-			       size_t first);
+/*
+ * Adds the event's counts, which start at the cell @first of @row, to evsel->stats->aggr.
+ * Returns the index of the next event's first cell.
+ */
+typedef size_t stat_aggregate_fn(struct stat_rows *rows, struct evsel *evsel, const void *row,
+				 size_t first);
 
 /* Loads a row with the caller's aggregation, then merges events as perf stat does. */
 void stat_rows__aggregate(struct stat_rows *rows, stat_aggregate_fn *aggregate, const void *row);

@@ -126,11 +126,10 @@ void leader_printer__exit(struct leader_printer *printer)
  * drops the counts of a whole core or socket if one of its CPUs has none.
  */
 static void add_up(struct leader_printer *printer, struct evsel *evsel,
-		   const struct leader_row *row, size_t first)
+		   const struct leader_row *row, size_t first, size_t end)
 {
 	struct perf_stat_evsel *stats = evsel->stats;
 	struct leader_line *lines = evsel->priv;
-	size_t end = first + evsel__nr_cpus(evsel);
 
 	memset(lines, 0, stats->nr_aggr * sizeof(*lines));
 	for (size_t i = first; i < end; i++) {
@@ -160,17 +159,19 @@ static void add_up(struct leader_printer *printer, struct evsel *evsel,
 	}
 }
 
-static void aggregate(struct stat_rows *rows, struct evsel *evsel, const void *arg, size_t first)
+static size_t aggregate(struct stat_rows *rows, struct evsel *evsel, const void *arg, size_t first)
 {
 	const struct leader_row *row = arg;
+	size_t end = first + evsel__nr_cpus(evsel);
 
-	add_up(printer_of(&rows->config), evsel, row, first);
+	add_up(printer_of(&rows->config), evsel, row, first, end);
 	if (!evsel->per_pkg)
-		return;
+		return end;
 	/* Such an event counts once for each package, and upstream knows on which CPU. */
 	memset(evsel->stats->aggr, 0, evsel->stats->nr_aggr * sizeof(*evsel->stats->aggr));
 	evsel__set_counts(evsel, evsel->counts, row->cells + first);
 	perf_stat_process_counter(&rows->config, evsel);
+	return end;
 }
 
 int leader_printer__add(struct leader_printer *printer, const struct leader_row *row)
