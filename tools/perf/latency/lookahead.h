@@ -2,8 +2,8 @@
 #ifndef __PERF_LATENCY_LOOKAHEAD_H
 #define __PERF_LATENCY_LOOKAHEAD_H
 
-#include "latency/losses.h"
-#include "latency/plan.h"
+#include "latency/lost-time.h"
+#include "latency/method.h"
 #include "latency/tracker.h"
 
 struct ordered_event;

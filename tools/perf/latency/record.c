@@ -5,7 +5,7 @@
 #include <string.h>
 #include "common/tracepoint.h"
 #include "latency/hooks.h"
-#include "latency/plan.h"
+#include "latency/method.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"

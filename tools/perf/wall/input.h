@@ -4,7 +4,7 @@
 #define __PERF_WALL_INPUT_H
 
 #include "wall/gaps.h"
-#include "wall/holders.h"
+#include "wall/cpu-history.h"
 #include "wall/names.h"
 #include "wall/timeline.h"
 

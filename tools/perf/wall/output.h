@@ -2,7 +2,7 @@
 #ifndef __PERF_WALL_OUTPUT_H
 #define __PERF_WALL_OUTPUT_H
 
-#include "wall/tally.h"
+#include "wall/sums.h"
 
 /* For people. @most limits the rows. */
 void wall__print_text(const struct wall_tally *tally, size_t most);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include "common/clock.h"
 #include "sched/switch-in/members.h"
-#include "sched/switch-in/state.h"
+#include "sched/switch-in/internal.h"
 #include "util/branch.h"
 #include "util/event.h"
 #include "util/evsel.h"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include "sched/switch-in/memlock.h"
 #include "sched/switch-in/ring-sizes.h"
-#include "sched/switch-in/state.h"
+#include "sched/switch-in/internal.h"
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/evlist.h"

@@ -9,7 +9,7 @@
 #include "common/hash.h"
 #include "common/tracepoint.h"
 #include "sched/switch-in/ring-sizes.h"
-#include "sched/switch-in/state.h"
+#include "sched/switch-in/internal.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"

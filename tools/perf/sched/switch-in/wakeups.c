@@ -8,7 +8,7 @@
 #include <string.h>
 #include <traceevent/event-parse.h>
 #include "sched/switch-in/members.h"
-#include "sched/switch-in/state.h"
+#include "sched/switch-in/internal.h"
 #include "util/debug.h"
 #include "util/evsel.h"
 #include "util/synthetic-events.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
-#include "sched/switch-in/state.h"
+#include "sched/switch-in/internal.h"
 #include "snapshot/history/rings.h"
 #include "snapshot/history/switch-in-rings.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
-#include "wall/holders.h"
+#include "wall/cpu-history.h"
 
 static void add_turn(struct wall_holders *holders, u64 since, const struct wall_thread *thread)
 {

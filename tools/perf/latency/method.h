@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a recording can tell about parallelism, and by which of its events. */
-#ifndef __PERF_LATENCY_PLAN_H
-#define __PERF_LATENCY_PLAN_H
+#ifndef __PERF_LATENCY_METHOD_H
+#define __PERF_LATENCY_METHOD_H
 
 #include "latency/options.h"
 
@@ -41,4 +41,4 @@ bool perf_session__has_switches(struct perf_session *session);
 const char *latency_plan__make(struct latency_plan *plan, struct perf_session *session,
 			       const struct latency_opts *opts);
 
-#endif /* __PERF_LATENCY_PLAN_H */
+#endif /* __PERF_LATENCY_METHOD_H */

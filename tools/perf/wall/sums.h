@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Sums of a file's spans. */
-#ifndef __PERF_WALL_TALLY_H
-#define __PERF_WALL_TALLY_H
+#ifndef __PERF_WALL_SUMS_H
+#define __PERF_WALL_SUMS_H
 
 #include "wall/input.h"
 
@@ -61,4 +61,4 @@ static inline u64 wall_thread__lifetime(const struct wall_thread *thread)
 	return wall_thread__time(thread, WALL__RUNNING, WALL__UNKNOWN);
 }
 
-#endif /* __PERF_WALL_TALLY_H */
+#endif /* __PERF_WALL_SUMS_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the files that read the tap share. */
-#ifndef __PERF_SCHED_SWITCH_IN_STATE_H
-#define __PERF_SCHED_SWITCH_IN_STATE_H
+#ifndef __PERF_SCHED_SWITCH_IN_INTERNAL_H
+#define __PERF_SCHED_SWITCH_IN_INTERNAL_H
 
 #include <perf/event.h>
 #include "sched/switch-in/hooks.h"
@@ -67,4 +67,4 @@ void wakeups__scan(struct switch_in *switch_in, int ring);
 bool wakeups__pass(struct switch_in *switch_in, int ring, const struct tap_sample *sample,
 		   switch_in_fn *take, void *ctx);
 
-#endif /* __PERF_SCHED_SWITCH_IN_STATE_H */
+#endif /* __PERF_SCHED_SWITCH_IN_INTERNAL_H */

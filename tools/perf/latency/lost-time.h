@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where a recording has holes. */
-#ifndef __PERF_LATENCY_LOSSES_H
-#define __PERF_LATENCY_LOSSES_H
+#ifndef __PERF_LATENCY_LOST_TIME_H
+#define __PERF_LATENCY_LOST_TIME_H
 
 #include <linux/types.h>
 #include <stdbool.h>
@@ -63,4 +63,4 @@ static inline void losses__read(struct losses *losses, u32 cpu, u64 time)
 
 double losses__uncertain_share(const struct losses *losses);
 
-#endif /* __PERF_LATENCY_LOSSES_H */
+#endif /* __PERF_LATENCY_LOST_TIME_H */

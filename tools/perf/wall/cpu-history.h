@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Who had one CPU lately, to tell who kept a runnable thread waiting. */
-#ifndef __PERF_WALL_HOLDERS_H
-#define __PERF_WALL_HOLDERS_H
+#ifndef __PERF_WALL_CPU_HISTORY_H
+#define __PERF_WALL_CPU_HISTORY_H
 
 #include "wall/timeline.h"
 
@@ -22,4 +22,4 @@ void wall_holders__charge(const struct wall_holders *holders, const struct wall_
 			  void (*charge)(void *ctx, const struct wall_span *span,
 					 const struct wall_thread *holder, u64 ns), void *ctx);
 
-#endif /* __PERF_WALL_HOLDERS_H */
+#endif /* __PERF_WALL_CPU_HISTORY_H */

@@ -3,7 +3,7 @@
 #include <linux/time64.h>
 #include <string.h>
 #include <subcmd/parse-options.h>
-#include "latency/plan.h"
+#include "latency/method.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/record.h"

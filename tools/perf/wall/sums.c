@@ -5,7 +5,7 @@
 #include <string.h>
 #include "common/hash.h"
 #include "util/debug.h"
-#include "wall/tally.h"
+#include "wall/sums.h"
 
 /* The summary shows only a stack's leaf and caller, so there @ctx makes such stacks one. */
 static struct wall_key as_shown(long pointer, const void *ctx)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include <stdlib.h>
-#include "latency/losses.h"
+#include "latency/lost-time.h"
 
 bool losses__init(struct losses *losses, u32 nr_cpus, u64 period)
 {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <traceevent/event-parse.h>
 #include "common/hash.h"
-#include "latency/plan.h"
+#include "latency/method.h"
 #include "sched/payload.h"
 #include "util/callchain.h"
 #include "util/debug.h"
