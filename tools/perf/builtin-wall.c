@@ -74,7 +74,7 @@ static int report(int argc, const char **argv)
 		OPT_BOOLEAN('j', "json", &json, "print JSON Lines"),
 		OPT_END()
 	};
-	static struct wall_tally tally;
+	static struct wall_sums sums;
 	int view, err;
 
 	argc = parse_options(argc, argv, options, usage, 0);
@@ -88,10 +88,10 @@ static int report(int argc, const char **argv)
 	if (rows == UINT_MAX && !json && view != VIEW__THREAD)
 		rows = USUAL_ROWS;
 
-	err = wall_tally__read(&tally, &selection, view);
+	err = wall_sums__read(&sums, &selection, view);
 	if (!err)
-		(json ? wall__print_json : wall__print_text)(&tally, rows ?: SIZE_MAX);
-	wall_tally__exit(&tally);
+		(json ? wall__print_json : wall__print_text)(&sums, rows ?: SIZE_MAX);
+	wall_sums__exit(&sums);
 	return !!err;
 }
 
@@ -106,7 +106,7 @@ static int export(int argc, const char **argv)
 		OPT_STRING(0, "format", &name, "format", "folded (default) or trace-json"),
 		OPT_END()
 	};
-	static struct wall_tally tally;
+	static struct wall_sums sums;
 	int format, err;
 
 	argc = parse_options(argc, argv, options, usage, 0);
@@ -118,10 +118,10 @@ static int export(int argc, const char **argv)
 	if (format)
 		return !!wall__print_trace(&selection);
 
-	err = wall_tally__read(&tally, &selection, VIEW__STACK);
+	err = wall_sums__read(&sums, &selection, VIEW__STACK);
 	if (!err)
-		wall__print_folded(&tally);
-	wall_tally__exit(&tally);
+		wall__print_folded(&sums);
+	wall_sums__exit(&sums);
 	return !!err;
 }
 

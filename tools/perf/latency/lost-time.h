@@ -24,7 +24,7 @@ struct cpu_clock {
 	u64			gap_end;
 };
 
-struct losses {
+struct lost_time {
 	/* The usual time between a CPU's records. */
 	u64			period;
 	struct cpu_clock	*cpus;
@@ -40,27 +40,27 @@ struct losses {
 	u64			doubt_from, doubt_to, earlier_end, earlier_sum;
 };
 
-bool losses__init(struct losses *losses, u32 nr_cpus, u64 period);
-void losses__exit(struct losses *losses);
+bool lost_time__init(struct lost_time *lost, u32 nr_cpus, u64 period);
+void lost_time__exit(struct lost_time *lost);
 
 /* A look at all the records that are known but not yet read. False if memory is short. */
-bool losses__begin_preview(struct losses *losses, size_t nr_lost_records);
-void losses__preview(struct losses *losses, u32 cpu, u64 time, u64 nr_lost);
-void losses__end_preview(struct losses *losses);
+bool lost_time__begin_preview(struct lost_time *lost, size_t nr_lost_records);
+void lost_time__preview(struct lost_time *lost, u32 cpu, u64 time, u64 nr_lost);
+void lost_time__end_preview(struct lost_time *lost);
 
 /* Call until it gives NULL, before reading a record at @time. */
-const struct gap *losses__take_gap(struct losses *losses, u64 time);
-void losses__read_lost(struct losses *losses, u32 cpu, u64 time, u64 nr_lost);
+const struct gap *lost_time__take_gap(struct lost_time *lost, u64 time);
+void lost_time__read_lost(struct lost_time *lost, u32 cpu, u64 time, u64 nr_lost);
 /* Counts that time as uncertain. */
-void losses__doubt(struct losses *losses, u64 from, u64 to);
+void lost_time__doubt(struct lost_time *lost, u64 from, u64 to);
 
-static inline void losses__read(struct losses *losses, u32 cpu, u64 time)
+static inline void lost_time__read(struct lost_time *lost, u32 cpu, u64 time)
 {
-	losses->cpus[cpu].read = (struct recent_times){ losses->cpus[cpu].read.last, time };
-	if (time > losses->last_time)
-		losses->last_time = time;
+	lost->cpus[cpu].read = (struct recent_times){ lost->cpus[cpu].read.last, time };
+	if (time > lost->last_time)
+		lost->last_time = time;
 }
 
-double losses__uncertain_share(const struct losses *losses);
+double lost_time__uncertain_share(const struct lost_time *lost);
 
 #endif /* __PERF_LATENCY_LOST_TIME_H */

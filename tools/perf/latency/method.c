@@ -163,29 +163,29 @@ static bool is_system_wide(struct perf_session *session, struct evsel *sampled)
 }
 
 /* Returns the timer, or else the first event with samples. */
-static struct evsel *survey(struct latency_plan *plan, struct evlist *evlist)
+static struct evsel *survey(struct latency_method *method, struct evlist *evlist)
 {
 	struct evsel *evsel, *best = NULL;
 	unsigned int cycles_modes = 0;
 
-	plan->has_cpus = true;
+	method->has_cpus = true;
 	evlist__for_each_entry(evlist, evsel) {
 		const struct perf_event_attr *attr = &evsel->core.attr;
 		/* A member of a group that its leader samples has no period. */
 		enum timer_kind kind = attr->sample_period ? evsel__timer_kind(evsel) : TIMER__NONE;
 
-		plan->has_cpus &= !!(attr->sample_type & PERF_SAMPLE_CPU);
+		method->has_cpus &= !!(attr->sample_type & PERF_SAMPLE_CPU);
 		/* Kept out of the kernel, it never fires. */
 		if (attr->type == PERF_TYPE_TRACEPOINT && !attr->exclude_kernel &&
 		    evsel__name_is(evsel, IDLE_SWITCH_NAME))
-			plan->idle_switch = evsel;
+			method->idle_switch = evsel;
 		if (kind == TIMER__CYCLES)
 			cycles_modes |= 1U << (2 * attr->exclude_user + attr->exclude_kernel);
-		if (kind > plan->timer || (!best && !evsel__is_dummy_event(evsel)))
+		if (kind > method->timer || (!best && !evsel__is_dummy_event(evsel)))
 			best = evsel;
-		plan->timer = max(plan->timer, kind);
+		method->timer = max(method->timer, kind);
 	}
-	plan->counts_cycles = plan->timer == TIMER__CYCLES && hweight32(cycles_modes) == 1;
+	method->counts_cycles = method->timer == TIMER__CYCLES && hweight32(cycles_modes) == 1;
 	return best ?: evlist__first(evlist);
 }
 
@@ -220,15 +220,15 @@ static bool has_every_switch(struct evsel *evsel __maybe_unused)
  * A task's own sched_switch has only its switch-outs, and a file does not keep filters. So
  * the command line has to say that it is complete. For whole CPUs, the user's word will do.
  */
-static struct evsel *find_sched_switch(const struct latency_plan *plan,
+static struct evsel *find_sched_switch(const struct latency_method *method,
 				       struct perf_session *session)
 {
 	const struct perf_env *env = &session->header.env;
 	bool is_complete = has_option(env, "switch-in") || has_option(env, "wakeups");
 	struct evsel *evsel;
 
-	if (plan->is_system_wide)
-		is_complete = (is_complete || plan->source == SOURCE__SWITCHES) &&
+	if (method->is_system_wide)
+		is_complete = (is_complete || method->source == SOURCE__SWITCHES) &&
 			      !has_option(env, "filter") && !has_option(env, "exclude-perf");
 	evlist__for_each_entry(session->evlist, evsel) {
 		if (is_complete && has_every_switch(evsel))
@@ -238,57 +238,57 @@ static struct evsel *find_sched_switch(const struct latency_plan *plan,
 }
 
 /* A switch is known by its CPU, which the samples of --switch-in's other events lack. */
-static void choose_sched_switch(struct latency_plan *plan, struct perf_session *session)
+static void choose_sched_switch(struct latency_method *method, struct perf_session *session)
 {
-	struct evsel *evsel = find_sched_switch(plan, session);
+	struct evsel *evsel = find_sched_switch(method, session);
 	const struct perf_sample_id *sid = evsel ? first_id(session, evsel) : NULL;
 
-	plan->cpus_by_id = !plan->has_cpus && sid && sid->cpu.cpu >= 0;
-	plan->has_cpus |= plan->cpus_by_id;
-	plan->sched_switch = plan->has_cpus ? evsel : NULL;
+	method->cpus_by_id = !method->has_cpus && sid && sid->cpu.cpu >= 0;
+	method->has_cpus |= method->cpus_by_id;
+	method->sched_switch = method->has_cpus ? evsel : NULL;
 }
 
-static const char *choose_source(struct latency_plan *plan, struct perf_session *session)
+static const char *choose_source(struct latency_method *method, struct perf_session *session)
 {
 	bool has_switches = perf_session__has_switches(session);
 
 	if (!has_switches) {
-		choose_sched_switch(plan, session);
-		has_switches = plan->sched_switch;
+		choose_sched_switch(method, session);
+		has_switches = method->sched_switch;
 	}
-	if (plan->source == SOURCE__SWITCHES && !has_switches)
+	if (method->source == SOURCE__SWITCHES && !has_switches)
 		return "it has no context switches. Record with --latency=switches.";
-	if (!has_switches && !plan->is_system_wide)
+	if (!has_switches && !method->is_system_wide)
 		return NOT_WHOLE_CPUS;
-	if (!plan->source)
-		plan->source = has_switches ? SOURCE__SWITCHES :
-			       plan->idle_switch ? SOURCE__IDLE : SOURCE__SAMPLES;
-	if (plan->source != SOURCE__SWITCHES && !plan->timer)
+	if (!method->source)
+		method->source = has_switches ? SOURCE__SWITCHES :
+			       method->idle_switch ? SOURCE__IDLE : SOURCE__SAMPLES;
+	if (method->source != SOURCE__SWITCHES && !method->timer)
 		return NO_TIMER;
 	return NULL;
 }
 
-const char *latency_plan__make(struct latency_plan *plan, struct perf_session *session,
+const char *latency_method__choose(struct latency_method *method, struct perf_session *session,
 			       const struct latency_opts *opts)
 {
 	const u64 needed = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 	struct evsel *sampled;
 
-	*plan = (struct latency_plan){ .source = opts->source, .scope = opts->scope };
+	*method = (struct latency_method){ .source = opts->source, .scope = opts->scope };
 	if (evlist__empty(session->evlist))
 		return "it has no events.";
-	sampled = survey(plan, session->evlist);
+	sampled = survey(method, session->evlist);
 	if (!session->tool->ordered_events || !sampled->core.attr.sample_id_all ||
 	    (sampled->core.attr.sample_type & needed) != needed)
 		return "it has no timestamps. Record with --latency, and without --no-timestamp.";
-	if (plan->scope == SCOPE__CGROUP && !(sampled->core.attr.sample_type & PERF_SAMPLE_CGROUP))
+	if (method->scope == SCOPE__CGROUP && !(sampled->core.attr.sample_type & PERF_SAMPLE_CGROUP))
 		return "its samples name no cgroup. Record with --all-cgroups.";
 
-	plan->period = plan->timer ? usual_period(&sampled->core.attr) : DEFAULT_PERIOD;
-	plan->is_system_wide = is_system_wide(session, sampled);
+	method->period = method->timer ? usual_period(&sampled->core.attr) : DEFAULT_PERIOD;
+	method->is_system_wide = is_system_wide(session, sampled);
 	/* A trace of one workload, as by Intel PT, may have everybody's switches. */
-	if (!plan->scope)
-		plan->scope = plan->is_system_wide || has_cpu_wide_switches(session) ?
+	if (!method->scope)
+		method->scope = method->is_system_wide || has_cpu_wide_switches(session) ?
 			      SCOPE__PROCESS : SCOPE__ALL;
-	return choose_source(plan, session);
+	return choose_source(method, session);
 }

@@ -18,7 +18,7 @@ enum timer_kind {
 	TIMER__CLOCK,
 };
 
-struct latency_plan {
+struct latency_method {
 	enum latency_source	source;
 	enum latency_scope	scope;
 	/* The best kind that it has, and the usual time between its samples. */
@@ -38,7 +38,7 @@ enum timer_kind evsel__timer_kind(struct evsel *evsel);
 bool perf_session__has_switches(struct perf_session *session);
 
 /* After the records that describe the file. Returns NULL, or why not and how to record. */
-const char *latency_plan__make(struct latency_plan *plan, struct perf_session *session,
+const char *latency_method__choose(struct latency_method *method, struct perf_session *session,
 			       const struct latency_opts *opts);
 
 #endif /* __PERF_LATENCY_METHOD_H */

@@ -22,14 +22,14 @@ struct scope {
 	struct cluster	*starting, *ending;
 };
 
-struct edge {
+struct transition {
 	u64			time;
 	/* NULL for the count of blind CPUs. */
-	struct runner		*runner;
-	struct census_cpu	*cpu;
+	struct active_thread		*thread;
+	struct cpu_scopes	*cpu;
 	/* If set, @time is only the earliest that it can be. */
 	struct cluster		*cluster;
-	enum edge_sign		sign;
+	enum thread_change		change;
 };
 
 static size_t scope_hash(long key, void *ctx __maybe_unused)
@@ -42,11 +42,11 @@ static bool scope_equal(long a, long b, void *ctx __maybe_unused)
 	return *(const u64 *)a == *(const u64 *)b;
 }
 
-void census__init(struct census *census)
+void parallelism__init(struct parallelism *counts)
 {
-	*census = (struct census){};
-	idmap__init(&census->runners);
-	hashmap__init(&census->scopes, scope_hash, scope_equal, NULL);
+	*counts = (struct parallelism){};
+	idmap__init(&counts->threads);
+	hashmap__init(&counts->scopes, scope_hash, scope_equal, NULL);
 }
 
 static void cluster__put(struct cluster *cluster)
@@ -55,30 +55,30 @@ static void cluster__put(struct cluster *cluster)
 		free(cluster);
 }
 
-static struct scope *find_scope(const struct census *census, u64 key)
+static struct scope *find_scope(const struct parallelism *counts, u64 key)
 {
-	return idmap__find(&census->scopes, (long)&key);
+	return idmap__find(&counts->scopes, (long)&key);
 }
 
-static struct runner *find_runner(struct census *census, struct who who)
+static struct active_thread *find_thread(struct parallelism *counts, struct scoped_tid who)
 {
-	struct runner **recent = &census->recent[who.tid % NR_RECENT];
+	struct active_thread **recent = &counts->recent[who.tid % NR_RECENT];
 
 	if (!*recent || (*recent)->who.tid != who.tid)
-		*recent = idmap__find(&census->runners, who.tid);
+		*recent = idmap__find(&counts->threads, who.tid);
 	return *recent && (*recent)->who.scope == who.scope ? *recent : NULL;
 }
 
-static struct scope *get_scope(struct census *census, u64 key)
+static struct scope *get_scope(struct parallelism *counts, u64 key)
 {
-	struct scope *scope = find_scope(census, key);
+	struct scope *scope = find_scope(counts, key);
 
 	if (!scope) {
 		scope = calloc(1, sizeof(*scope));
 		if (!scope)
 			return NULL;
 		scope->key = key;
-		if (hashmap__add(&census->scopes, (long)&scope->key, (long)scope)) {
+		if (hashmap__add(&counts->scopes, (long)&scope->key, (long)scope)) {
 			free(scope);
 			return NULL;
 		}
@@ -87,89 +87,89 @@ static struct scope *get_scope(struct census *census, u64 key)
 	return scope;
 }
 
-struct runner *census__get(struct census *census, struct who who)
+struct active_thread *parallelism__get(struct parallelism *counts, struct scoped_tid who)
 {
-	struct runner *runner = find_runner(census, who);
+	struct active_thread *thread = find_thread(counts, who);
 
-	if (runner) {
-		runner->refs++;
-		return runner;
+	if (thread) {
+		thread->refs++;
+		return thread;
 	}
-	census->recent[who.tid % NR_RECENT] = NULL;
-	runner = malloc(sizeof(*runner));
-	if (runner) {
-		*runner = (struct runner){ who, get_scope(census, who.scope), .refs = 1 };
-		if (runner->scope &&
-		    !hashmap__set(&census->runners, who.tid, (long)runner, NULL, NULL))
-			return runner;
+	counts->recent[who.tid % NR_RECENT] = NULL;
+	thread = malloc(sizeof(*thread));
+	if (thread) {
+		*thread = (struct active_thread){ who, get_scope(counts, who.scope), .refs = 1 };
+		if (thread->scope &&
+		    !hashmap__set(&counts->threads, who.tid, (long)thread, NULL, NULL))
+			return thread;
 	}
-	free(runner);
-	census->out_of_memory = true;
+	free(thread);
+	counts->out_of_memory = true;
 	return NULL;
 }
 
-void census__put(struct census *census, struct runner *runner)
+void parallelism__put(struct parallelism *counts, struct active_thread *thread)
 {
 	struct scope *scope;
 
-	if (!runner || --runner->refs)
+	if (!thread || --thread->refs)
 		return;
-	scope = runner->scope;
-	census->recent[runner->who.tid % NR_RECENT] = NULL;
+	scope = thread->scope;
+	counts->recent[thread->who.tid % NR_RECENT] = NULL;
 	/* The thread may have a newer one, in another scope. */
-	if (idmap__find(&census->runners, runner->who.tid) == runner)
-		hashmap__delete(&census->runners, runner->who.tid, NULL, NULL);
-	free(runner);
+	if (idmap__find(&counts->threads, thread->who.tid) == thread)
+		hashmap__delete(&counts->threads, thread->who.tid, NULL, NULL);
+	free(thread);
 
 	if (--scope->refs)
 		return;
-	hashmap__delete(&census->scopes, (long)&scope->key, NULL, NULL);
+	hashmap__delete(&counts->scopes, (long)&scope->key, NULL, NULL);
 	cluster__put(scope->starting);
 	cluster__put(scope->ending);
 	free(scope);
 }
 
-void census__exit(struct census *census)
+void parallelism__exit(struct parallelism *counts)
 {
-	const struct edge *edges = census->edges.items;
+	const struct transition *pending = counts->pending.items;
 
-	for (size_t i = 0; i < census->edges.nr; i++) {
-		cluster__put(edges[i].cluster);
-		census__put(census, edges[i].runner);
+	for (size_t i = 0; i < counts->pending.nr; i++) {
+		cluster__put(pending[i].cluster);
+		parallelism__put(counts, pending[i].thread);
 	}
-	heap__exit(&census->edges);
-	hashmap__clear(&census->runners);
-	hashmap__clear(&census->scopes);
+	heap__exit(&counts->pending);
+	hashmap__clear(&counts->threads);
+	hashmap__clear(&counts->scopes);
 }
 
-static void push(struct census *census, struct edge edge)
+static void push(struct parallelism *counts, struct transition next)
 {
-	if (!heap__push(&census->edges, &edge)) {
-		census->out_of_memory = true;
+	if (!heap__push(&counts->pending, &next)) {
+		counts->out_of_memory = true;
 		return;
 	}
-	if (edge.runner)
-		edge.runner->refs++;
-	if (edge.cluster)
-		edge.cluster->refs++;
+	if (next.thread)
+		next.thread->refs++;
+	if (next.cluster)
+		next.cluster->refs++;
 }
 
-void census__edge(struct census *census, struct census_cpu *cpu, struct runner *runner,
-		  enum edge_sign sign, u64 time)
+void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu, struct active_thread *thread,
+		  enum thread_change change, u64 time)
 {
-	push(census, (struct edge){ time, runner, cpu, NULL, sign });
+	push(counts, (struct transition){ time, thread, cpu, NULL, change });
 }
 
-void census__vague_edge(struct census *census, struct census_cpu *cpu, struct runner *runner,
-			enum edge_sign sign, u64 time, u64 span)
+void parallelism__add_estimate(struct parallelism *counts, struct cpu_scopes *cpu, struct active_thread *thread,
+			enum thread_change change, u64 time, u64 span)
 {
-	struct scope *scope = runner->scope;
-	struct cluster **latest = sign == EDGE__START ? &scope->starting : &scope->ending;
+	struct scope *scope = thread->scope;
+	struct cluster **latest = change == THREAD__STARTS ? &scope->starting : &scope->ending;
 	struct cluster *cluster = *latest;
 
 	if (!cluster || max(time, cluster->last) - min(time, cluster->first) >= cluster->span) {
 		cluster = malloc(sizeof(*cluster));
-		census->out_of_memory |= !cluster;
+		counts->out_of_memory |= !cluster;
 		if (!cluster)
 			return;
 		*cluster = (struct cluster){ time, time, span, .refs = 1 };
@@ -179,30 +179,30 @@ void census__vague_edge(struct census *census, struct census_cpu *cpu, struct ru
 	cluster->first = min(cluster->first, time);
 	cluster->last = max(cluster->last, time);
 	cluster->size++;
-	if (sign == EDGE__START)
+	if (change == THREAD__STARTS)
 		time = cluster->first - min(cluster->first, cluster->span / 2);
-	push(census, (struct edge){ time, runner, cpu, cluster, sign });
+	push(counts, (struct transition){ time, thread, cpu, cluster, change });
 }
 
-void census__blind(struct census *census, u64 from, u64 to)
+void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to)
 {
 	if (from >= to)
 		return;
-	census__edge(census, NULL, NULL, EDGE__START, from);
-	census__edge(census, NULL, NULL, EDGE__END, to);
+	parallelism__add(counts, NULL, NULL, THREAD__STARTS, from);
+	parallelism__add(counts, NULL, NULL, THREAD__STOPS, to);
 }
 
-/* n samples cut the period around an edge into n + 1 parts, of equal length on average. */
-static u64 settled_time(const struct edge *edge)
+/* n samples cut the period around an next into n + 1 parts, of equal length on average. */
+static u64 settled_time(const struct transition *next)
 {
-	const struct cluster *cluster = edge->cluster;
+	const struct cluster *cluster = next->cluster;
 	u64 part = cluster->span / (cluster->size + 1);
 
-	return edge->sign == EDGE__END ? cluster->last + part :
+	return next->change == THREAD__STOPS ? cluster->last + part :
 					 cluster->first - min(cluster->first, part);
 }
 
-static struct cpu_user *find_user(const struct census_cpu *cpu, const struct scope *scope)
+static struct cpu_user *find_user(const struct cpu_scopes *cpu, const struct scope *scope)
 {
 	for (u32 i = 0; i < cpu->nr_users; i++) {
 		if (cpu->users[i].scope == scope)
@@ -211,7 +211,7 @@ static struct cpu_user *find_user(const struct census_cpu *cpu, const struct sco
 	return NULL;
 }
 
-static struct cpu_user *add_user(struct census_cpu *cpu, struct scope *scope)
+static struct cpu_user *add_user(struct cpu_scopes *cpu, struct scope *scope)
 {
 	if (cpu->nr_users == cpu->capacity) {
 		void *users = reallocarray(cpu->users, cpu->capacity + 2, sizeof(*cpu->users));
@@ -225,100 +225,100 @@ static struct cpu_user *add_user(struct census_cpu *cpu, struct scope *scope)
 	return &cpu->users[cpu->nr_users++];
 }
 
-/* Adds @sign, and returns by how much that changes whether the count is positive. */
-static int step(int *count, enum edge_sign sign)
+/* Adds @change, and returns by how much that changes whether the count is positive. */
+static int step(int *count, enum thread_change change)
 {
 	bool was_positive = *count > 0;
 
-	*count += sign;
+	*count += change;
 	return (*count > 0) - was_positive;
 }
 
-static void apply(struct census *census, const struct edge *edge)
+static void apply(struct parallelism *counts, const struct transition *next)
 {
-	struct scope *scope = edge->runner->scope;
-	struct cpu_user *user = find_user(edge->cpu, scope) ?: add_user(edge->cpu, scope);
-	int change = step(&edge->runner->nr_cpus, edge->sign);
+	struct scope *scope = next->thread->scope;
+	struct cpu_user *user = find_user(next->cpu, scope) ?: add_user(next->cpu, scope);
+	int change = step(&next->thread->nr_cpus, next->change);
 
 	scope->nr_running += change;
-	census->nr_running += change;
-	census->out_of_memory |= !user;
+	counts->nr_running += change;
+	counts->out_of_memory |= !user;
 	if (!user)
 		return;
-	scope->nr_cpus += step(&user->nr_threads, edge->sign);
+	scope->nr_cpus += step(&user->nr_threads, next->change);
 	if (!user->nr_threads)
-		*user = edge->cpu->users[--edge->cpu->nr_users];
+		*user = next->cpu->users[--next->cpu->nr_users];
 }
 
-static void pass_time(struct census *census, u64 until)
+static void pass_time(struct parallelism *counts, u64 until)
 {
-	if (until <= census->clock)
+	if (until <= counts->clock)
 		return;
-	if (census->nr_running)
-		census->running_time += until - census->clock;
-	else if (census->nr_blind)
-		census->blind_time += until - census->clock;
-	census->clock = until;
+	if (counts->nr_running)
+		counts->running_time += until - counts->clock;
+	else if (counts->nr_in_gap)
+		counts->gap_time += until - counts->clock;
+	counts->clock = until;
 }
 
-static inline void advance(struct census *census, u64 now)
+static inline void advance(struct parallelism *counts, u64 now)
 {
-	while (census->edges.nr && heap__time(census->edges.items) <= now) {
-		struct edge edge;
+	while (counts->pending.nr && heap__time(counts->pending.items) <= now) {
+		struct transition next;
 		u64 time;
 
-		heap__pop(&census->edges, &edge);
-		time = edge.cluster ? settled_time(&edge) : edge.time;
-		if (time > edge.time) {
-			census__edge(census, edge.cpu, edge.runner, edge.sign, time);
+		heap__pop(&counts->pending, &next);
+		time = next.cluster ? settled_time(&next) : next.time;
+		if (time > next.time) {
+			parallelism__add(counts, next.cpu, next.thread, next.change, time);
 		} else {
-			pass_time(census, time);
-			if (edge.runner)
-				apply(census, &edge);
+			pass_time(counts, time);
+			if (next.thread)
+				apply(counts, &next);
 			else
-				census->nr_blind += edge.sign;
+				counts->nr_in_gap += next.change;
 		}
-		cluster__put(edge.cluster);
-		census__put(census, edge.runner);
+		cluster__put(next.cluster);
+		parallelism__put(counts, next.thread);
 	}
 }
 
-void census__advance(struct census *census, u64 time)
+void parallelism__advance(struct parallelism *counts, u64 time)
 {
-	advance(census, time);
-	pass_time(census, time);
+	advance(counts, time);
+	pass_time(counts, time);
 }
 
 /* The threads of its scope that run beside @who, each on a CPU of its own. */
-static u32 count_others(struct census *census, struct who who, const struct census_cpu *cpu)
+static u32 count_others(struct parallelism *counts, struct scoped_tid who, const struct cpu_scopes *cpu)
 {
-	const struct runner *runner = find_runner(census, who);
-	const struct scope *scope = runner ? runner->scope : find_scope(census, who.scope);
+	const struct active_thread *thread = find_thread(counts, who);
+	const struct scope *scope = thread ? thread->scope : find_scope(counts, who.scope);
 	const struct cpu_user *user = cpu ? find_user(cpu, scope) : NULL;
 
 	if (!scope)
 		return 0;
-	return min(scope->nr_running - (runner && runner->nr_cpus > 0),
+	return min(scope->nr_running - (thread && thread->nr_cpus > 0),
 		   scope->nr_cpus - (user && user->nr_threads > 0));
 }
 
-u32 census__count(struct census *census, u64 time, struct who who, const struct census_cpu *cpu,
+u32 parallelism__count(struct parallelism *counts, u64 time, struct scoped_tid who, const struct cpu_scopes *cpu,
 		  u32 nr_cpus)
 {
 	u32 others, nr_seen;
 
-	advance(census, time);
+	advance(counts, time);
 	if (!who.tid)
 		return 0;
-	others = count_others(census, who, cpu);
-	if (!census->nr_blind || (u32)census->nr_blind >= nr_cpus)
+	others = count_others(counts, who, cpu);
+	if (!counts->nr_in_gap || (u32)counts->nr_in_gap >= nr_cpus)
 		return 1 + others;
 
 	/*
 	 * Take the blind CPUs to be like the rest. Else a parallel phase would keep all its
 	 * weight while any of its threads is seen, and only serial ones would lose theirs.
 	 */
-	nr_seen = nr_cpus - census->nr_blind;
-	others = min((others * nr_cpus + nr_seen / 2) / nr_seen, others + census->nr_blind);
+	nr_seen = nr_cpus - counts->nr_in_gap;
+	others = min((others * nr_cpus + nr_seen / 2) / nr_seen, others + counts->nr_in_gap);
 	return min(1 + others, nr_cpus);
 }

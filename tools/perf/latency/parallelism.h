@@ -13,13 +13,13 @@
 struct scope;
 
 /* A thread, and what its parallelism is counted within: a pid, a cgroup, or 0 for all. */
-struct who {
+struct scoped_tid {
 	u32	tid;
 	u64	scope;
 };
 
-struct runner {
-	struct who	who;
+struct active_thread {
+	struct scoped_tid	who;
 	struct scope	*scope;
 	unsigned int	refs;
 	/* A migration can show it on two CPUs for a moment. It counts once. */
@@ -30,7 +30,7 @@ struct runner {
  * The scopes that are counted on one CPU. A start or an end that is only estimated can
  * put several threads there for a moment, but a scope gets no more than one from it.
  */
-struct census_cpu {
+struct cpu_scopes {
 	struct cpu_user {
 		struct scope	*scope;
 		int		nr_threads;
@@ -39,43 +39,43 @@ struct census_cpu {
 };
 
 /* Changes are told ahead of time and in any order. Questions come in the order of time. */
-struct census {
-	struct hashmap	runners, scopes;
+struct parallelism {
+	struct hashmap	threads, scopes;
 	/* In front of the first, as every sample looks its thread up. */
-	struct runner	*recent[NR_RECENT];
+	struct active_thread	*recent[NR_RECENT];
 	/* The changes still to come. */
-	struct heap	edges;
+	struct heap	pending;
 	/* CPUs whose records are being lost. */
-	int		nr_blind;
+	int		nr_in_gap;
 	/* Up to @clock: the time in which any thread ran, and else in which a CPU was blind. */
-	u64		clock, running_time, blind_time;
+	u64		clock, running_time, gap_time;
 	int		nr_running;
 	bool		out_of_memory;
 };
 
-enum edge_sign {
-	EDGE__END	= -1,
-	EDGE__START	= 1,
+enum thread_change {
+	THREAD__STOPS	= -1,
+	THREAD__STARTS	= 1,
 };
 
-void census__init(struct census *census);
-void census__exit(struct census *census);
+void parallelism__init(struct parallelism *counts);
+void parallelism__exit(struct parallelism *counts);
 
 /* NULL if memory is short. */
-struct runner *census__get(struct census *census, struct who who);
-void census__put(struct census *census, struct runner *runner);
+struct active_thread *parallelism__get(struct parallelism *counts, struct scoped_tid who);
+void parallelism__put(struct parallelism *counts, struct active_thread *thread);
 
-void census__edge(struct census *census, struct census_cpu *cpu, struct runner *runner,
-		  enum edge_sign sign, u64 time);
+void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu, struct active_thread *thread,
+		  enum thread_change change, u64 time);
 /* It started within @span before its first sample at @time, or ended so after its last. */
-void census__vague_edge(struct census *census, struct census_cpu *cpu, struct runner *runner,
-			enum edge_sign sign, u64 time, u64 span);
-void census__blind(struct census *census, u64 from, u64 to);
+void parallelism__add_estimate(struct parallelism *counts, struct cpu_scopes *cpu, struct active_thread *thread,
+			enum thread_change change, u64 time, u64 span);
+void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to);
 
 /* Applies the changes up to @time, before which there will be no more questions. */
-void census__advance(struct census *census, u64 time);
+void parallelism__advance(struct parallelism *counts, u64 time);
 /* With @who itself, which is known to run, and on @cpu unless that is NULL. 0 for idle. */
-u32 census__count(struct census *census, u64 time, struct who who, const struct census_cpu *cpu,
+u32 parallelism__count(struct parallelism *counts, u64 time, struct scoped_tid who, const struct cpu_scopes *cpu,
 		  u32 nr_cpus);
 
 #endif /* __PERF_LATENCY_PARALLELISM_H */

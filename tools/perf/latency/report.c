@@ -32,7 +32,7 @@ struct latency_report {
 	enum report_state		state;
 	const char			*refusal;
 
-	struct scout			scout;
+	struct lookahead			lookahead;
 	ordered_events__deliver_t	deliver;
 	/* The tool's handler, which --tasks and --stats replace with one that weighs nothing. */
 	event_sample			weigher;
@@ -51,10 +51,10 @@ static bool is_tracking(struct latency_report *report)
 		return false;
 	if (!report->asked && !perf_session__has_switches(report->session))
 		return false;
-	problem = latency_plan__make(&report->scout.plan, report->session, report->opts);
+	problem = latency_method__choose(&report->lookahead.method, report->session, report->opts);
 	if (!problem) {
 		report->state = STATE__TRACKING;
-		problem = scout__init(&report->scout, report->session) ? "memory is short." : NULL;
+		problem = lookahead__init(&report->lookahead, report->session) ? "memory is short." : NULL;
 	}
 	if (problem && (report->asked || report->state == STATE__TRACKING)) {
 		report->refusal = problem;
@@ -68,18 +68,18 @@ static int deliver(struct ordered_events *queue, struct ordered_event *event)
 	struct latency_report *report = queue->data;
 
 	if (is_tracking(report) && !report->refusal)
-		scout__advance(&report->scout, event);
+		lookahead__advance(&report->lookahead, event);
 	return report->deliver(queue, event);
 }
 
-/* Keeps the end of each round back, so that what the scout reads is complete. */
+/* Keeps the end of each round back, so that what the lookahead reads is complete. */
 static int finish_round(const struct perf_tool *tool, union perf_event *event,
 			struct ordered_events *queue)
 {
 	struct latency_report *report = queue->data;
 
 	if (queue->nr_events && queue->next_flush && is_tracking(report))
-		queue->next_flush -= min(queue->next_flush, scout__lead(&report->scout));
+		queue->next_flush -= min(queue->next_flush, lookahead__lead(&report->lookahead));
 	return perf_event__process_finished_round(tool, event, queue);
 }
 
@@ -135,7 +135,7 @@ int latency_report__new(struct latency_report **result, const struct latency_opt
 void latency_report__delete(struct latency_report **report)
 {
 	if (*report && (*report)->state == STATE__TRACKING)
-		scout__exit(&(*report)->scout);
+		lookahead__exit(&(*report)->lookahead);
 	zfree(report);
 	*latency_columns.title = '\0';
 }
@@ -155,11 +155,11 @@ bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
 	sample->parallelism = 0;
 	if (!report || !is_tracking(report))
 		return true;
-	if (evsel == report->scout.plan.idle_switch || report->refusal)
+	if (evsel == report->lookahead.method.idle_switch || report->refusal)
 		return false;
 
 	make_room(report, sample->period);
-	sample->parallelism = scout__parallelism(&report->scout, sample);
+	sample->parallelism = lookahead__parallelism(&report->lookahead, sample);
 	report->nr_samples += sample->parallelism > 0;
 	report->nr_alone += sample->parallelism == 1;
 	return true;
@@ -191,31 +191,31 @@ struct span_shares {
 	double	running, idle, lost;
 };
 
-static struct span_shares share_span(const struct scout *scout)
+static struct span_shares share_span(const struct lookahead *lookahead)
 {
-	const struct census *census = &scout->tracker.census;
-	u64 first = scout->losses.first_time, ns = first ? scout->losses.last_time - first : 0;
+	const struct parallelism *counts = &lookahead->tracker.counts;
+	u64 first = lookahead->lost.first_time, ns = first ? lookahead->lost.last_time - first : 0;
 
 	if (!ns)
 		return (struct span_shares){ .running = 100 };
 	return (struct span_shares){
 		.ns		= ns,
-		.running	= 100.0 * census->running_time / ns,
-		.idle		= 100.0 * (ns - census->running_time - census->blind_time) / ns,
-		.lost		= 100.0 * census->blind_time / ns,
+		.running	= 100.0 * counts->running_time / ns,
+		.idle		= 100.0 * (ns - counts->running_time - counts->gap_time) / ns,
+		.lost		= 100.0 * counts->gap_time / ns,
 	};
 }
 
 int latency_report__conclude(struct latency_report *report)
 {
-	struct scout *scout;
+	struct lookahead *lookahead;
 
 	if (!report)
 		return 0;
-	scout = &report->scout;
+	lookahead = &report->lookahead;
 	if (is_tracking(report) && !report->refusal)
-		scout__finish(scout);
-	if (is_tracking(report) && scout->tracker.census.out_of_memory)
+		lookahead__finish(lookahead);
+	if (is_tracking(report) && lookahead->tracker.counts.out_of_memory)
 		report->refusal = "memory is short.";
 	if (report->refusal) {
 		ui__error("Cannot give latency for %s: %s\n", report->session->data->path,
@@ -228,26 +228,26 @@ int latency_report__conclude(struct latency_report *report)
 	if (is_in_sight(report))
 		snprintf(latency_columns.title, sizeof(latency_columns.title),
 			 ", Latency: %s/%s, %u resets, %.1f%% uncertain, %.1f%% idle",
-			 latency_scope_names[scout->plan.scope],
-			 latency_source_names[scout->plan.source], scout->losses.nr_resets,
-			 100 * losses__uncertain_share(&scout->losses), share_span(scout).idle);
+			 latency_scope_names[lookahead->method.scope],
+			 latency_source_names[lookahead->method.source], lookahead->lost.nr_resets,
+			 100 * lost_time__uncertain_share(&lookahead->lost), share_span(lookahead).idle);
 	return 0;
 }
 
 void latency_report__print_header(const struct latency_report *report)
 {
-	const struct scout *scout;
+	const struct lookahead *lookahead;
 	struct span_shares span;
 
 	if (!is_in_sight(report) || quiet)
 		return;
-	scout = &report->scout;
-	span = share_span(scout);
+	lookahead = &report->lookahead;
+	span = share_span(lookahead);
 	printf("# Latency scope: %s, method: %s, resets: %u, uncertain: %.1f%% of the time\n",
-	       latency_scope_names[scout->plan.scope],
-	       scout->plan.source == SOURCE__IDLE ? "samples and idle switches" :
-						    latency_source_names[scout->plan.source],
-	       scout->losses.nr_resets, 100 * losses__uncertain_share(&scout->losses));
+	       latency_scope_names[lookahead->method.scope],
+	       lookahead->method.source == SOURCE__IDLE ? "samples and idle switches" :
+						    latency_source_names[lookahead->method.source],
+	       lookahead->lost.nr_resets, 100 * lost_time__uncertain_share(&lookahead->lost));
 	printf("# Span: %s ms, running: %.1f%%, idle: %.1f%%, lost: %.1f%%\n#\n",
 	       units__decimal(span.ns / NSEC_PER_USEC, 3).s, span.running, span.idle, span.lost);
 }

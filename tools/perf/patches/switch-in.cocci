@@ -82,7 +82,7 @@ statement S;
 +	struct record *rec = to;
 +
 +	if (record__comp_enabled(rec) && !record__threads_enabled(rec)) {
-+		char packed[2 * SWITCH_IN_PIECE];
++		char packed[2 * SWITCH_IN_MAX_WRITE];
 +		ssize_t length = zstd_compress(rec->session, NULL, packed, sizeof(packed), records, size);
 +
 +		if (length < 0)

@@ -29,7 +29,7 @@
   struct record {
 	...
 	bool timestamp_boundary;
-+	struct wall_marks wall_marks;
++	struct wall_toggles wall_toggles;
 	...
   };
 
@@ -38,7 +38,7 @@
 @@
   struct option __record_options[] = { ...,
 	OPT_BOOLEAN(0, "timestamp-boundary", ...),
-+	OPT_WALL_MARKS(&record.wall_marks),
++	OPT_WALL_TOGGLES(&record.wall_toggles),
 	...
   };
 
@@ -63,7 +63,7 @@
 @wall_call_graph@
 statement S;
 @@
-+ err = wall__choose_call_graph(&rec->wall_marks, &rec->opts);
++ err = wall__choose_call_graph(&rec->wall_toggles, &rec->opts);
 + if (err)
 +	goto out_opts;
   if (nr_cgroups && !rec->opts.target.system_wide) S
@@ -72,6 +72,6 @@ statement S;
 @wall_mark@
 @@
 + if (thread == rec->thread_data &&
-+     wall_marks__update(&rec->wall_marks, rec->evlist, synch, record__push_own, rec))
++     wall_toggles__update(&rec->wall_toggles, rec->evlist, synch, record__push_own, rec))
 +	return -1;
   err = record__mmap_read_evlist(rec, rec->evlist, false, synch);

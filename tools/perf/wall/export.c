@@ -23,11 +23,11 @@ static const char *frame_of(enum wall_state state)
 	return frames[state];
 }
 
-void wall__print_folded(const struct wall_tally *tally)
+void wall__print_folded(const struct wall_sums *sums)
 {
-	for (size_t i = 0; i < tally->nr_rows; i++) {
-		const struct wall_key *key = &tally->rows[i]->key;
-		unsigned long long us = (tally->rows[i]->ns + NSEC_PER_USEC / 2) / NSEC_PER_USEC;
+	for (size_t i = 0; i < sums->nr_rows; i++) {
+		const struct wall_key *key = &sums->rows[i]->key;
+		unsigned long long us = (sums->rows[i]->ns + NSEC_PER_USEC / 2) / NSEC_PER_USEC;
 
 		if (!us)
 			continue;

@@ -20,7 +20,7 @@ struct wall_sink {
 	/* NULL if stacks are of no use. */
 	void	(*sample)(void *ctx, struct wall_thread *thread, const struct wall_stack *stack);
 	void	*ctx;
-	bool	needs_stacks, needs_holders;
+	bool	needs_stacks, needs_cpu_history;
 };
 
 struct wall_input {
@@ -28,7 +28,7 @@ struct wall_input {
 	struct wall_names		names;
 	struct wall_timeline		timeline;
 	struct wall_gaps		gaps;
-	/* Of struct wall_holders, by CPU. */
+	/* Of struct wall_cpu_history, by CPU. */
 	struct hashmap			holders;
 	/* What the file has. */
 	bool				has_switch_samples, has_wait_stacks, has_cpu_samples;

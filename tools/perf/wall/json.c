@@ -56,19 +56,19 @@ static void print_row(struct json *json, const struct wall_row *row, enum wall_v
 	json__print_line(json);
 }
 
-static void print_waits(struct json *json, const struct wall_tally *tally, int most)
+static void print_waits(struct json *json, const struct wall_sums *sums, int most)
 {
-	if (tally->nr_wakeups) {
+	if (sums->nr_wakeups) {
 		json__begin_object(json, NULL);
-		json__u64(json, "wakeups", tally->nr_wakeups);
-		add_ms(json, "p50_ms", wall_tally__wake_to_run(tally, 50));
-		add_ms(json, "p90_ms", wall_tally__wake_to_run(tally, 90));
-		add_ms(json, "p99_ms", wall_tally__wake_to_run(tally, 99));
-		add_ms(json, "max_ms", tally->slowest_wakeup);
+		json__u64(json, "wakeups", sums->nr_wakeups);
+		add_ms(json, "p50_ms", wall_sums__wake_to_run(sums, 50));
+		add_ms(json, "p90_ms", wall_sums__wake_to_run(sums, 90));
+		add_ms(json, "p99_ms", wall_sums__wake_to_run(sums, 99));
+		add_ms(json, "max_ms", sums->slowest_wakeup);
 		json__print_line(json);
 	}
-	for (int i = 0; i < most && tally->longest[i].thread; i++) {
-		const struct wall_span *span = &tally->longest[i];
+	for (int i = 0; i < most && sums->longest[i].thread; i++) {
+		const struct wall_span *span = &sums->longest[i];
 
 		json__begin_object(json, NULL);
 		add_thread(json, span->thread);
@@ -81,18 +81,18 @@ static void print_waits(struct json *json, const struct wall_tally *tally, int m
 	}
 }
 
-void wall__print_json(const struct wall_tally *tally, size_t most)
+void wall__print_json(const struct wall_sums *sums, size_t most)
 {
 	struct json json = { .is_spaced = true };
 
-	if (tally->view == VIEW__WAIT) {
-		print_waits(&json, tally, min_t(size_t, most, WALL_LONGEST));
-	} else if (tally->view == VIEW__THREAD) {
-		for (size_t i = 0; i < min(most, tally->nr_threads); i++)
-			print_thread(&json, tally->threads[i]);
+	if (sums->view == VIEW__WAIT) {
+		print_waits(&json, sums, min_t(size_t, most, WALL_LONGEST));
+	} else if (sums->view == VIEW__THREAD) {
+		for (size_t i = 0; i < min(most, sums->nr_threads); i++)
+			print_thread(&json, sums->threads[i]);
 	} else {
-		for (size_t i = 0; i < min(most, tally->nr_rows); i++)
-			print_row(&json, tally->rows[i], tally->view);
+		for (size_t i = 0; i < min(most, sums->nr_rows); i++)
+			print_row(&json, sums->rows[i], sums->view);
 	}
 	json__exit(&json);
 }

@@ -89,7 +89,7 @@ static int advance(struct wall_reader *reader, const struct perf_sample *sample,
 		return 0;
 	if (!reader->knows_events && learn_events(reader))
 		return -EINVAL;
-	if (!timeline->since && !reader->has_marks)
+	if (!timeline->since && !reader->has_toggles)
 		timeline->since = sample->time;
 	reader->last_time = max(reader->last_time, sample->time);
 	if (timeline->since)
@@ -156,17 +156,17 @@ static struct wall_thread *named_thread(struct wall_reader *reader, struct perf_
 	return thread;
 }
 
-static void note_holder(struct wall_reader *reader, const struct perf_sample *sample,
+static void note_cpu_switch(struct wall_reader *reader, const struct perf_sample *sample,
 			const struct wall_thread *prev, const struct wall_thread *next)
 {
 	struct hashmap *all = &reader->input->holders;
-	struct wall_holders *holders = idmap__find(all, (int)sample->cpu);
+	struct wall_cpu_history *holders = idmap__find(all, (int)sample->cpu);
 
 	if (!holders) {
 		holders = wall__zalloc(sizeof(*holders));
 		wall__add(all, (void *)(long)(int)sample->cpu, holders);
 	}
-	wall_holders__switch(holders, sample->time, prev ?: &wall_idle, next ?: &wall_idle);
+	wall_cpu_history__switch(holders, sample->time, prev ?: &wall_idle, next ?: &wall_idle);
 }
 
 static enum wall_state state_after(u64 prev_state)
@@ -191,8 +191,8 @@ static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sam
 		wall__add(&reader->aliases, (void *)prev_pid, own);
 	prev = named_thread(reader, sample, FIELD__PREV_PID);
 	next = named_thread(reader, sample, FIELD__NEXT_PID);
-	if (reader->sink->needs_holders && (int)sample->cpu >= 0)
-		note_holder(reader, sample, prev, next);
+	if (reader->sink->needs_cpu_history && (int)sample->cpu >= 0)
+		note_cpu_switch(reader, sample, prev, next);
 
 	if (prev && sample->ip) {
 		enum wall_state state = state_after(number(reader, sample, FIELD__PREV_STATE));
@@ -216,7 +216,7 @@ static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sam
 
 static bool awaits_exec(const struct wall_thread *thread)
 {
-	return thread->now.state == WALL__UNSETTLED && !strcmp(thread->comm, PERF_CHILD);
+	return thread->now.state == WALL__UNDETERMINED && !strcmp(thread->comm, PERF_CHILD);
 }
 
 static void on_wakeup(struct wall_reader *reader, struct perf_sample *sample)
@@ -355,19 +355,19 @@ static int on_exit_record(const struct perf_tool *tool, union perf_event *event,
 	return perf_event__process_exit(tool, event, sample, machine);
 }
 
-/* See marks.c. */
+/* See toggles.c. */
 static int on_throttle(const struct perf_tool *tool, union perf_event *event,
 		       struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
 	struct wall_reader *reader = reader_of(tool);
 	struct wall_timeline *timeline = &reader->input->timeline;
 
-	if (event->throttle.stream_id != WALL_MARK)
+	if (event->throttle.stream_id != WALL_TOGGLE_STREAM_ID)
 		return 0;
 	if (!reader->knows_events && learn_events(reader))
 		return -EINVAL;
 	reader->last_time = max(reader->last_time, sample->time);
-	reader->has_marks = true;
+	reader->has_toggles = true;
 	if (event->header.type == PERF_RECORD_THROTTLE)
 		wall_timeline__pause(timeline, sample->time);
 	else if (!timeline->since)
@@ -393,7 +393,7 @@ static int on_thread_map(struct perf_session *session, union perf_event *event)
 			reader->input->timeline.records_all = true;
 		} else if (thread->now.state == WALL__UNSEEN) {
 			thread->is_recorded = true;
-			thread->now.state = WALL__UNSETTLED;
+			thread->now.state = WALL__UNDETERMINED;
 		}
 	}
 	return 0;
@@ -401,7 +401,7 @@ static int on_thread_map(struct perf_session *session, union perf_event *event)
 
 static int on_feature(struct perf_session *session, union perf_event *event)
 {
-	/* A pipe's last one only marks their end. */
+	/* A pipe's last one only toggles their end. */
 	if (event->feat.feat_id >= HEADER_LAST_FEATURE)
 		return 0;
 	return perf_event__process_feature(session, event);

@@ -33,7 +33,7 @@ struct wall_reader {
 	struct evsel			*switches, *wakeups, *timer;
 	struct tep_format_field		*fields[NR_WALL_FIELDS];
 	bool				has_switch_records, has_switch_ins;
-	bool				has_marks, knows_events;
+	bool				has_toggles, knows_events;
 	/* In a PID namespace: the threads by the ids that tracepoints give them. */
 	struct hashmap			aliases;
 	/* Of struct ring_history, by twice the CPU, plus one for the second ring. */

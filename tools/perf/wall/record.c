@@ -23,11 +23,11 @@ static const char *const defaults[] = {
  * libc has no frame pointers, so only DWARF finds the function that called it to wait. But
  * that copies stack memory into the file, so it is only for processes that the user named.
  */
-int wall__choose_call_graph(const struct wall_marks *marks, struct record_opts *opts)
+int wall__choose_call_graph(const struct wall_toggles *toggles, struct record_opts *opts)
 {
 	bool has_strangers = target__has_cpu(&opts->target) || opts->target.uid_str;
 
-	if (!marks->wanted || opts->call_graph_set)
+	if (!toggles->wanted || opts->call_graph_set)
 		return 0;
 	return record_opts__parse_callchain(opts, &callchain_param, has_strangers ? "fp" : "dwarf",
 					    false);

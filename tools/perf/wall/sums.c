@@ -54,28 +54,28 @@ static size_t step_of(u64 ns)
 	return ((size_t)shift << STEP_BITS) + (ns >> shift);
 }
 
-u64 wall_tally__wake_to_run(const struct wall_tally *tally, unsigned int percentile)
+u64 wall_sums__wake_to_run(const struct wall_sums *sums, unsigned int percentile)
 {
-	u64 rank = DIV_ROUND_UP(tally->nr_wakeups * percentile, 100), seen = 0;
+	u64 rank = DIV_ROUND_UP(sums->nr_wakeups * percentile, 100), seen = 0;
 	size_t step = 0;
 	int shift;
 
-	while ((seen += tally->wake_to_run[step]) < rank)
+	while ((seen += sums->wake_to_run[step]) < rank)
 		step++;
 	shift = max((int)(step >> STEP_BITS) - 1, 0);
 	return min(((u64)(step - ((size_t)shift << STEP_BITS) + 1) << shift) - 1,
-		   tally->slowest_wakeup);
+		   sums->slowest_wakeup);
 }
 
-static void note_wait(struct wall_tally *tally, const struct wall_span *span, u64 ns)
+static void note_wait(struct wall_sums *sums, const struct wall_span *span, u64 ns)
 {
-	struct wall_span *longest = tally->longest;
+	struct wall_span *longest = sums->longest;
 	int place = WALL_LONGEST;
 
 	if (span->state == WALL__WOKEN) {
-		tally->wake_to_run[step_of(ns)]++;
-		tally->nr_wakeups++;
-		tally->slowest_wakeup = max(tally->slowest_wakeup, ns);
+		sums->wake_to_run[step_of(ns)]++;
+		sums->nr_wakeups++;
+		sums->slowest_wakeup = max(sums->slowest_wakeup, ns);
 	}
 	while (place && ns > longest[place - 1].end - longest[place - 1].start)
 		place--;
@@ -86,49 +86,49 @@ static void note_wait(struct wall_tally *tally, const struct wall_span *span, u6
 	longest[place] = *span;
 }
 
-static void charge_holder(void *ctx, const struct wall_span *span, const struct wall_thread *holder,
+static void add_preemptor(void *ctx, const struct wall_span *span, const struct wall_thread *holder,
 			  u64 ns)
 {
-	struct wall_tally *tally = ctx;
+	struct wall_sums *sums = ctx;
 	struct wall_key key = { .thread = span->thread, .other = holder, .state = span->state };
 
-	add(&tally->by_key, key, ns, 1);
+	add(&sums->by_key, key, ns, 1);
 }
 
 static void on_span(void *ctx, const struct wall_span *span)
 {
-	struct wall_tally *tally = ctx;
+	struct wall_sums *sums = ctx;
 	struct wall_key key = {
 		.thread = span->thread, .state = span->state, .stack = span->stack,
 	};
-	enum wall_view view = tally->view;
+	enum wall_view view = sums->view;
 	u64 ns = span->end - span->start;
 
 	span->thread->time[span->state] += ns;
 	span->thread->shown_comm = span->thread->comm;
 	if (span->state != WALL__RUNNING && span->state != WALL__UNKNOWN)
-		note_wait(tally, span, ns);
+		note_wait(sums, span, ns);
 
 	if (view == VIEW__THREAD || view == VIEW__WAIT || span->state == WALL__RUNNING)
 		return;
 	if (wall_state__is_runnable(span->state) && view != VIEW__STACK) {
 		if (view != VIEW__WAKER)
-			wall_holders__charge(idmap__find(&tally->input.holders, span->cpu), span,
-					     charge_holder, tally);
+			wall_cpu_history__charge(idmap__find(&sums->input.holders, span->cpu), span,
+					     add_preemptor, sums);
 	} else if (view == VIEW__STACK) {
-		add(&tally->by_key, key, ns, 1);
+		add(&sums->by_key, key, ns, 1);
 	} else if (view == VIEW__SUMMARY || (view == VIEW__WAKER && span->state != WALL__UNKNOWN)) {
 		key.other = span->waker;
-		add(&tally->by_key, key, ns, 1);
+		add(&sums->by_key, key, ns, 1);
 	}
 }
 
 static void on_sample(void *ctx, struct wall_thread *thread, const struct wall_stack *stack)
 {
-	struct wall_tally *tally = ctx;
+	struct wall_sums *sums = ctx;
 
 	thread->nr_samples++;
-	add(&tally->by_key, (struct wall_key){ .thread = thread, .stack = stack }, 0, 1);
+	add(&sums->by_key, (struct wall_key){ .thread = thread, .stack = stack }, 0, 1);
 }
 
 u64 wall_thread__time(const struct wall_thread *thread, enum wall_state first, enum wall_state last)
@@ -141,13 +141,13 @@ u64 wall_thread__time(const struct wall_thread *thread, enum wall_state first, e
 }
 
 /* The switches say how long a thread ran, and its samples in what shares. */
-static void weigh_samples(struct wall_tally *tally)
+static void weigh_samples(struct wall_sums *sums)
 {
-	struct wall_thread *threads = tally->input.timeline.threads;
+	struct wall_thread *threads = sums->input.timeline.threads;
 	struct hashmap_entry *entry;
 	size_t bucket;
 
-	hashmap__for_each_entry((&tally->by_key), entry, bucket) {
+	hashmap__for_each_entry((&sums->by_key), entry, bucket) {
 		struct wall_row *row = entry->pvalue;
 		const struct wall_thread *thread = row->key.thread;
 
@@ -157,26 +157,26 @@ static void weigh_samples(struct wall_tally *tally)
 	}
 	for (struct wall_thread *thread = threads; thread; thread = thread->next) {
 		if (!thread->nr_samples)
-			add(&tally->by_key, (struct wall_key){ .thread = thread },
+			add(&sums->by_key, (struct wall_key){ .thread = thread },
 			    thread->time[WALL__RUNNING], 0);
 	}
 }
 
 /* A pool's threads have one name, and the same stacks. */
-static void join_namesakes(struct wall_tally *tally)
+static void merge_by_comm(struct wall_sums *sums)
 {
-	struct hashmap by_thread = tally->by_key;
+	struct hashmap by_thread = sums->by_key;
 	struct hashmap_entry *entry;
 	size_t bucket;
 
-	hashmap__init(&tally->by_key, hash_key, equal_keys, NULL);
+	hashmap__init(&sums->by_key, hash_key, equal_keys, NULL);
 	hashmap__for_each_entry((&by_thread), entry, bucket) {
 		const struct wall_row *row = entry->pvalue;
 		struct wall_key key = row->key;
 
 		key.comm = key.thread->shown_comm;
 		key.thread = NULL;
-		add(&tally->by_key, key, row->ns, row->count);
+		add(&sums->by_key, key, row->ns, row->count);
 	}
 	idmap__free(&by_thread);
 }
@@ -205,68 +205,68 @@ static int compare_threads(const void *a, const void *b)
 	return most_first(busy_time(left), busy_time(right)) ?: left->tid - right->tid;
 }
 
-static void sort_results(struct wall_tally *tally)
+static void sort_results(struct wall_sums *sums)
 {
-	struct wall_thread *threads = tally->input.timeline.threads;
+	struct wall_thread *threads = sums->input.timeline.threads;
 	struct hashmap_entry *entry;
 	size_t bucket, nr = 1;
 
 	for (struct wall_thread *thread = threads; thread; thread = thread->next)
 		nr++;
-	tally->threads = wall__zalloc(nr * sizeof(void *));
+	sums->threads = wall__zalloc(nr * sizeof(void *));
 	for (struct wall_thread *thread = threads; thread; thread = thread->next) {
 		if (thread->shown_comm)
-			tally->threads[tally->nr_threads++] = thread;
+			sums->threads[sums->nr_threads++] = thread;
 	}
-	qsort(tally->threads, tally->nr_threads, sizeof(void *), compare_threads);
+	qsort(sums->threads, sums->nr_threads, sizeof(void *), compare_threads);
 
-	tally->rows = wall__zalloc((hashmap__size(&tally->by_key) + 1) * sizeof(void *));
-	hashmap__for_each_entry((&tally->by_key), entry, bucket) {
+	sums->rows = wall__zalloc((hashmap__size(&sums->by_key) + 1) * sizeof(void *));
+	hashmap__for_each_entry((&sums->by_key), entry, bucket) {
 		if (((struct wall_row *)entry->pvalue)->ns)
-			tally->rows[tally->nr_rows++] = entry->pvalue;
+			sums->rows[sums->nr_rows++] = entry->pvalue;
 	}
-	qsort(tally->rows, tally->nr_rows, sizeof(void *), compare_rows);
+	qsort(sums->rows, sums->nr_rows, sizeof(void *), compare_rows);
 }
 
-int wall_tally__read(struct wall_tally *tally, const struct wall_selection *selection,
+int wall_sums__read(struct wall_sums *sums, const struct wall_selection *selection,
 		     enum wall_view view)
 {
 	bool needs_samples = view == VIEW__SUMMARY || view == VIEW__STACK;
 	const struct wall_sink sink = {
-		.span = on_span, .sample = needs_samples ? on_sample : NULL, .ctx = tally,
+		.span = on_span, .sample = needs_samples ? on_sample : NULL, .ctx = sums,
 		.needs_stacks = view != VIEW__THREAD && view != VIEW__PREEMPTOR,
-		.needs_holders = view == VIEW__SUMMARY || view == VIEW__PREEMPTOR,
+		.needs_cpu_history = view == VIEW__SUMMARY || view == VIEW__PREEMPTOR,
 	};
 	int err;
 
-	*tally = (struct wall_tally){ .view = view };
-	wall_input__init(&tally->input, selection);
-	hashmap__init(&tally->by_key, hash_key, equal_keys, view == VIEW__SUMMARY ? tally : NULL);
+	*sums = (struct wall_sums){ .view = view };
+	wall_input__init(&sums->input, selection);
+	hashmap__init(&sums->by_key, hash_key, equal_keys, view == VIEW__SUMMARY ? sums : NULL);
 	do {
-		idmap__free(&tally->by_key);
-		*tally = (struct wall_tally){
-			.view = view, .input = tally->input, .by_key = tally->by_key,
+		idmap__free(&sums->by_key);
+		*sums = (struct wall_sums){
+			.view = view, .input = sums->input, .by_key = sums->by_key,
 		};
-		err = wall_input__read(&tally->input, &sink);
-	} while (!err && tally->input.must_read_again);
+		err = wall_input__read(&sums->input, &sink);
+	} while (!err && sums->input.must_read_again);
 	if (err)
 		return err;
 
 	if (needs_samples)
-		weigh_samples(tally);
+		weigh_samples(sums);
 	if (view == VIEW__STACK)
-		join_namesakes(tally);
-	sort_results(tally);
-	wall_input__warn(&tally->input);
-	if (!tally->nr_threads)
+		merge_by_comm(sums);
+	sort_results(sums);
+	wall_input__warn(&sums->input);
+	if (!sums->nr_threads)
 		pr_err("no thread has any time in what is selected\n");
-	return tally->nr_threads ? 0 : -ENOENT;
+	return sums->nr_threads ? 0 : -ENOENT;
 }
 
-void wall_tally__exit(struct wall_tally *tally)
+void wall_sums__exit(struct wall_sums *sums)
 {
-	free(tally->threads);
-	free(tally->rows);
-	idmap__free(&tally->by_key);
-	wall_input__exit(&tally->input);
+	free(sums->threads);
+	free(sums->rows);
+	idmap__free(&sums->by_key);
+	wall_input__exit(&sums->input);
 }

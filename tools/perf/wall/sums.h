@@ -33,7 +33,7 @@ struct wall_row {
 	u64		ns, count;
 };
 
-struct wall_tally {
+struct wall_sums {
 	struct wall_input	input;
 	enum wall_view		view;
 	struct hashmap		by_key;
@@ -46,11 +46,11 @@ struct wall_tally {
 	size_t			nr_threads, nr_rows;
 };
 
-/* Says what goes wrong. Call wall_tally__exit() either way. */
-int wall_tally__read(struct wall_tally *tally, const struct wall_selection *selection,
+/* Says what goes wrong. Call wall_sums__exit() either way. */
+int wall_sums__read(struct wall_sums *sums, const struct wall_selection *selection,
 		     enum wall_view view);
-void wall_tally__exit(struct wall_tally *tally);
-u64 wall_tally__wake_to_run(const struct wall_tally *tally, unsigned int percentile);
+void wall_sums__exit(struct wall_sums *sums);
+u64 wall_sums__wake_to_run(const struct wall_sums *sums, unsigned int percentile);
 
 /* Its time in the states from @first to @last. */
 u64 wall_thread__time(const struct wall_thread *thread, enum wall_state first,

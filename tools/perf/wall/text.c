@@ -45,15 +45,15 @@ static void print_cause(enum wall_state state, const struct wall_stack *stack,
 	putchar('\n');
 }
 
-static void print_answer(const struct wall_tally *tally, const struct wall_thread *thread)
+static void print_answer(const struct wall_sums *sums, const struct wall_thread *thread)
 {
 	u64 lifetime = wall_thread__lifetime(thread);
 	int nr = 0;
 
 	print_thread(thread);
 	printf(" spent %.1f ms:\n", ms(lifetime));
-	for (size_t i = 0; i < tally->nr_rows && nr < SUMMARY_CAUSES; i++) {
-		const struct wall_row *row = tally->rows[i];
+	for (size_t i = 0; i < sums->nr_rows && nr < SUMMARY_CAUSES; i++) {
+		const struct wall_row *row = sums->rows[i];
 
 		if (row->key.thread != thread || row->ns * 100 < lifetime)
 			continue;
@@ -69,12 +69,12 @@ static void print_rest(size_t all, size_t shown, const char *option)
 		printf("... and %zu more; see %s\n", all - shown, option);
 }
 
-static void print_threads(const struct wall_tally *tally, size_t most, const char *option)
+static void print_threads(const struct wall_sums *sums, size_t most, const char *option)
 {
 	printf("%8s %8s %12s %8s %8s %8s %8s %8s  %s\n", "PID", "TID", "Lifetime ms", "Running",
 	       "Runnable", "Blocked", "of it I/O", "Unknown", "Command");
-	for (size_t i = 0; i < min(most, tally->nr_threads); i++) {
-		const struct wall_thread *thread = tally->threads[i];
+	for (size_t i = 0; i < min(most, sums->nr_threads); i++) {
+		const struct wall_thread *thread = sums->threads[i];
 		u64 all = wall_thread__lifetime(thread);
 
 		printf("%8d %8d %12.3f %7.1f%% %7.1f%% %7.1f%% %8.1f%% %7.1f%%  %s\n", thread->pid,
@@ -84,19 +84,19 @@ static void print_threads(const struct wall_tally *tally, size_t most, const cha
 		       percent(thread->time[WALL__IO], all),
 		       percent(thread->time[WALL__UNKNOWN], all), thread->shown_comm);
 	}
-	print_rest(tally->nr_threads, most, option);
+	print_rest(sums->nr_threads, most, option);
 }
 
-static void print_waits(const struct wall_tally *tally, int most)
+static void print_waits(const struct wall_sums *sums, int most)
 {
-	if (tally->nr_wakeups)
+	if (sums->nr_wakeups)
 		printf("Wake to run, in ms: p50 %.3f, p90 %.3f, p99 %.3f, max %.3f, of %llu\n",
-		       ms(wall_tally__wake_to_run(tally, 50)),
-		       ms(wall_tally__wake_to_run(tally, 90)),
-		       ms(wall_tally__wake_to_run(tally, 99)), ms(tally->slowest_wakeup),
-		       (unsigned long long)tally->nr_wakeups);
-	for (int i = 0; i < most && tally->longest[i].thread; i++) {
-		const struct wall_span *span = &tally->longest[i];
+		       ms(wall_sums__wake_to_run(sums, 50)),
+		       ms(wall_sums__wake_to_run(sums, 90)),
+		       ms(wall_sums__wake_to_run(sums, 99)), ms(sums->slowest_wakeup),
+		       (unsigned long long)sums->nr_wakeups);
+	for (int i = 0; i < most && sums->longest[i].thread; i++) {
+		const struct wall_span *span = &sums->longest[i];
 		char time[32];
 
 		timestamp__scnprintf_usec(span->start, time, sizeof(time));
@@ -121,15 +121,15 @@ static void print_frames(const struct wall_stack *stack)
 	}
 }
 
-static void print_rows(const struct wall_tally *tally, size_t most)
+static void print_rows(const struct wall_sums *sums, size_t most)
 {
 	u64 all = 0;
 
-	for (size_t i = 0; i < tally->nr_rows; i++)
-		all += tally->rows[i]->ns;
+	for (size_t i = 0; i < sums->nr_rows; i++)
+		all += sums->rows[i]->ns;
 	printf("%12s %7s %8s  %s\n", "Time ms", "Share", "Count", "Thread and cause");
-	for (size_t i = 0; i < min(most, tally->nr_rows); i++) {
-		const struct wall_row *row = tally->rows[i];
+	for (size_t i = 0; i < min(most, sums->nr_rows); i++) {
+		const struct wall_row *row = sums->rows[i];
 
 		printf("%12.3f %6.1f%% %8llu  ", ms(row->ns), percent(row->ns, all),
 		       (unsigned long long)row->count);
@@ -139,26 +139,26 @@ static void print_rows(const struct wall_tally *tally, size_t most)
 			printf("%s", row->key.comm);
 		putchar(' ');
 		print_cause(row->key.state, row->key.stack, row->key.other);
-		if (tally->view == VIEW__STACK && row->key.stack)
+		if (sums->view == VIEW__STACK && row->key.stack)
 			print_frames(row->key.stack);
 	}
-	print_rest(tally->nr_rows, most, "--rows");
+	print_rest(sums->nr_rows, most, "--rows");
 }
 
-void wall__print_text(const struct wall_tally *tally, size_t most)
+void wall__print_text(const struct wall_sums *sums, size_t most)
 {
-	if (tally->view == VIEW__SUMMARY) {
-		for (size_t i = 0; i < min_t(size_t, SUMMARY_THREADS, tally->nr_threads); i++)
-			print_answer(tally, tally->threads[i]);
+	if (sums->view == VIEW__SUMMARY) {
+		for (size_t i = 0; i < min_t(size_t, SUMMARY_THREADS, sums->nr_threads); i++)
+			print_answer(sums, sums->threads[i]);
 		putchar('\n');
-		print_threads(tally, min_t(size_t, most, SUMMARY_TABLE), "--by thread");
+		print_threads(sums, min_t(size_t, most, SUMMARY_TABLE), "--by thread");
 		putchar('\n');
-		print_waits(tally, SUMMARY_CAUSES);
-	} else if (tally->view == VIEW__THREAD) {
-		print_threads(tally, most, "--rows");
-	} else if (tally->view == VIEW__WAIT) {
-		print_waits(tally, min_t(size_t, most, WALL_LONGEST));
+		print_waits(sums, SUMMARY_CAUSES);
+	} else if (sums->view == VIEW__THREAD) {
+		print_threads(sums, most, "--rows");
+	} else if (sums->view == VIEW__WAIT) {
+		print_waits(sums, min_t(size_t, most, WALL_LONGEST));
 	} else {
-		print_rows(tally, most);
+		print_rows(sums, most);
 	}
 }

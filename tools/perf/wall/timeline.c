@@ -87,10 +87,10 @@ static void end_span(struct wall_timeline *timeline, struct wall_thread *thread,
 }
 
 /* A thread that is first seen now has been in @state since the events came on. */
-static void settle(const struct wall_timeline *timeline, struct wall_thread *thread,
+static void set_first_state(const struct wall_timeline *timeline, struct wall_thread *thread,
 		   enum wall_state state)
 {
-	if (thread->now.state != WALL__UNSETTLED && thread->now.state != WALL__UNSEEN)
+	if (thread->now.state != WALL__UNDETERMINED && thread->now.state != WALL__UNSEEN)
 		return;
 	thread->now = (struct wall_span){
 		.thread = thread, .state = state, .start = timeline->since, .cpu = -1,
@@ -122,8 +122,8 @@ void wall_timeline__pause(struct wall_timeline *timeline, u64 time)
 		if (thread->now.state == WALL__UNSEEN || thread->now.state == WALL__EXITED)
 			continue;
 		/* Had it run, there would be a record; but it may have exited in a pause. */
-		settle(timeline, thread, timeline->has_paused ? WALL__UNKNOWN : WALL__BLOCKED);
-		end_span(timeline, thread, time, WALL__UNSETTLED);
+		set_first_state(timeline, thread, timeline->has_paused ? WALL__UNKNOWN : WALL__BLOCKED);
+		end_span(timeline, thread, time, WALL__UNDETERMINED);
 		thread->early_waker = NULL;
 	}
 	timeline->since = 0;
@@ -137,7 +137,7 @@ void wall_timeline__switch_in(struct wall_timeline *timeline, struct wall_thread
 
 	if (now->state == WALL__EXITED)
 		return;
-	settle(timeline, thread, timeline->has_wakeups ? WALL__PREEMPTED : WALL__BLOCKED);
+	set_first_state(timeline, thread, timeline->has_wakeups ? WALL__PREEMPTED : WALL__BLOCKED);
 	if (now->state == WALL__RUNNING) {
 		now->state = WALL__UNKNOWN;
 	} else if (wall_state__is_blocked(now->state) && thread->early_waker) {
@@ -160,7 +160,7 @@ void wall_timeline__switch_out(struct wall_timeline *timeline, struct wall_threa
 
 	if (now->state == WALL__EXITED)
 		return;
-	settle(timeline, thread, WALL__RUNNING);
+	set_first_state(timeline, thread, WALL__RUNNING);
 	if (now->state != WALL__RUNNING)
 		now->state = WALL__UNKNOWN;
 	now->cpu = cpu;
@@ -172,7 +172,7 @@ void wall_timeline__switch_out(struct wall_timeline *timeline, struct wall_threa
 void wall_timeline__wake(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
 			 const struct wall_thread *waker)
 {
-	settle(timeline, thread, WALL__BLOCKED);
+	set_first_state(timeline, thread, WALL__BLOCKED);
 	if (thread->now.state == WALL__RUNNING) {
 		thread->early_waker = waker;
 	} else if (wall_state__is_blocked(thread->now.state)) {
@@ -183,7 +183,7 @@ void wall_timeline__wake(struct wall_timeline *timeline, struct wall_thread *thr
 
 void wall_timeline__sample(struct wall_timeline *timeline, struct wall_thread *thread, u64 time)
 {
-	settle(timeline, thread, WALL__RUNNING);
+	set_first_state(timeline, thread, WALL__RUNNING);
 	/* It has run on, so that wake-up came in time to keep it from sleeping. */
 	if (thread->now.state == WALL__RUNNING && time > thread->now.start)
 		thread->early_waker = NULL;

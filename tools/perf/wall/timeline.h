@@ -24,7 +24,7 @@ enum wall_state {
 	WALL__UNKNOWN,
 	WALL__NR_STATES,
 	/* No span has these. Its first record will tell what an unsettled thread was doing. */
-	WALL__UNSETTLED = WALL__NR_STATES,
+	WALL__UNDETERMINED = WALL__NR_STATES,
 	WALL__UNSEEN,
 	WALL__EXITED,
 };

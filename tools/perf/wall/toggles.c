@@ -10,7 +10,7 @@
 #include "util/synthetic-events.h"
 #include "wall/hooks.h"
 
-static int write_mark(const struct evsel *first, bool are_on, u64 time,
+static int write_toggle(const struct evsel *first, bool are_on, u64 time,
 		      int (*write)(void *ctx, void *record, size_t size), void *ctx)
 {
 	const struct perf_sample origin = {
@@ -20,7 +20,7 @@ static int write_mark(const struct evsel *first, bool are_on, u64 time,
 		struct perf_record_throttle	mark;
 		__u64				origin[MAX_ID_HDR_ENTRIES];
 	} record = {
-		.mark = { .time = time, .id = origin.id, .stream_id = WALL_MARK },
+		.mark = { .time = time, .id = origin.id, .stream_id = WALL_TOGGLE_STREAM_ID },
 	};
 	u64 sample_type = first->core.attr.sample_type;
 
@@ -30,21 +30,21 @@ static int write_mark(const struct evsel *first, bool are_on, u64 time,
 	return write(ctx, &record, record.mark.header.size);
 }
 
-int wall_marks__update(struct wall_marks *marks, struct evlist *evlist, bool last,
+int wall_toggles__update(struct wall_toggles *toggles, struct evlist *evlist, bool last,
 		       int (*write)(void *ctx, void *record, size_t size), void *ctx)
 {
 	const struct evsel *first = evlist__first(evlist);
 	const struct perf_event_attr *attr = &first->core.attr;
 	bool are_on = !last && (evlist->enabled || (attr->enable_on_exec && !first->disabled));
 
-	if (!marks->wanted || !attr->use_clockid)
+	if (!toggles->wanted || !attr->use_clockid)
 		return 0;
 	/* With -D, tasks are tracked while the events are still off. */
-	if (!marks->has_begun && !attr->enable_on_exec && write_mark(first, false, 1, write, ctx))
+	if (!toggles->has_begun && !attr->enable_on_exec && write_toggle(first, false, 1, write, ctx))
 		return -1;
-	marks->has_begun = true;
-	if (are_on == marks->are_on)
+	toggles->has_begun = true;
+	if (are_on == toggles->are_on)
 		return 0;
-	marks->are_on = are_on;
-	return write_mark(first, are_on, clock__ns(attr->clockid), write, ctx);
+	toggles->are_on = are_on;
+	return write_toggle(first, are_on, clock__ns(attr->clockid), write, ctx);
 }

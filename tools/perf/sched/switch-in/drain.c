@@ -18,12 +18,12 @@
 
 struct perf_sample switch_in__origin(const struct evsel *evsel, int cpu, u64 time)
 {
-	const struct perf_evsel *outs = &evsel->core;
-	int index = perf_cpu_map__idx(outs->cpus, (struct perf_cpu){ cpu });
+	const struct perf_evsel *switches = &evsel->core;
+	int index = perf_cpu_map__idx(switches->cpus, (struct perf_cpu){ cpu });
 	const struct perf_sample_id *sid = NULL;
 
-	if (outs->sample_id)
-		sid = xyarray__entry(outs->sample_id, max(index, 0), 0);
+	if (switches->sample_id)
+		sid = xyarray__entry(switches->sample_id, max(index, 0), 0);
 	return (struct perf_sample){
 		.id = sid ? sid->id : 0, .stream_id = sid ? sid->id : 0, .cpu = cpu, .time = time,
 	};
@@ -51,8 +51,8 @@ void switch_in__make_sample(const struct evsel *evsel, struct perf_sample sample
 static bool pass_switch(const struct switch_in *switch_in, int ring, switch_in_fn *take, void *ctx)
 {
 	const struct candidate *from = &switch_in->candidates[ring];
-	struct perf_sample sample = switch_in__origin(switch_in->outs,
-						      switch_in->tap.cpus[ring].cpu, from->time);
+	struct perf_sample sample = switch_in__origin(switch_in->switches,
+						      switch_in->source.cpus[ring].cpu, from->time);
 	union record record;
 	char payload[PAYLOAD_MAX];
 
@@ -61,15 +61,15 @@ static bool pass_switch(const struct switch_in *switch_in, int ring, switch_in_f
 	sample.tid = from->tid;
 	sample.raw_data = payload;
 	sample.raw_size = switch_in->format.size;
-	switch_in__make_sample(switch_in->outs, sample, &record);
+	switch_in__make_sample(switch_in->switches, sample, &record);
 	return take(ctx, ring, (void *)&record);
 }
 
 static bool pass_lost(struct switch_in *switch_in, int ring, u64 nr, u64 time, switch_in_fn *take,
 		      void *ctx)
 {
-	struct perf_sample sample = switch_in__origin(switch_in->outs,
-						      switch_in->tap.cpus[ring].cpu, time);
+	struct perf_sample sample = switch_in__origin(switch_in->switches,
+						      switch_in->source.cpus[ring].cpu, time);
 	union record record = {
 		.lost = { .header.type = PERF_RECORD_LOST, .id = sample.id, .lost = nr },
 	};
@@ -78,17 +78,17 @@ static bool pass_lost(struct switch_in *switch_in, int ring, u64 nr, u64 time, s
 	sample.tid = -1;
 	record.header.size = sizeof(record.lost) +
 		perf_event__synthesize_id_sample((void *)(&record.lost + 1),
-						 switch_in->outs->core.attr.sample_type, &sample);
+						 switch_in->switches->core.attr.sample_type, &sample);
 	if (!take(ctx, ring, (void *)&record))
 		return false;
 	switch_in->candidates[ring].nr_lost += nr;
 	return true;
 }
 
-void switch_in__parse(const struct switch_in *switch_in, const struct tap_sample *sample,
+void switch_in__parse(const struct switch_in *switch_in, const struct source_sample *sample,
 		      struct task_switch *change)
 {
-	if (switch_in->tap.filter)
+	if (switch_in->source.filter)
 		memcpy(change, sample->payload, sizeof(*change));
 	else
 		payload__parse(&switch_in->format, sample->payload, change);
@@ -96,7 +96,7 @@ void switch_in__parse(const struct switch_in *switch_in, const struct tap_sample
 
 /* While the source is disabled, the last sample may be of an older switch. */
 static bool is_its_marker(const struct switch_in *switch_in, const struct candidate *candidate,
-			  const struct tap_marker *marker)
+			  const struct source_marker *marker)
 {
 	if (!candidate->is_pending || (marker->header.misc & PERF_RECORD_MISC_SWITCH_OUT))
 		return false;
@@ -112,16 +112,16 @@ static bool read_record(struct switch_in *switch_in, int ring, const union recor
 			switch_in_fn *take, void *ctx)
 {
 	struct candidate *candidate = &switch_in->candidates[ring];
-	const struct tap_marker *trailer = (const void *)in + in->header.size - sizeof(*trailer);
+	const struct source_marker *trailer = (const void *)in + in->header.size - sizeof(*trailer);
 
 	if (in->header.type == PERF_RECORD_SAMPLE) {
-		if (in->sample.id == switch_in->tap.cpus[ring].wakeup_id)
+		if (in->sample.id == switch_in->source.cpus[ring].wakeup_id)
 			return wakeups__pass(switch_in, ring, &in->sample, take, ctx);
 		candidate->pid = in->sample.pid;
 		candidate->tid = in->sample.tid;
 		candidate->time = in->sample.time;
 		switch_in__parse(switch_in, &in->sample, &candidate->change);
-		if (switch_in->tap.filter)
+		if (switch_in->source.filter)
 			return candidate->change.is_from_target ||
 			       pass_switch(switch_in, ring, take, ctx);
 	} else if (in->header.type == PERF_RECORD_LOST) {
@@ -138,7 +138,7 @@ static bool read_record(struct switch_in *switch_in, int ring, const union recor
 
 static void drain_ring(struct switch_in *switch_in, int ring, switch_in_fn *take, void *ctx)
 {
-	struct ring_cursor *cursor = &switch_in->tap.cpus[ring].cursor;
+	struct ring_cursor *cursor = &switch_in->source.cpus[ring].cursor;
 	const union record *record;
 	union record whole;
 
@@ -151,9 +151,9 @@ static void drain_ring(struct switch_in *switch_in, int ring, switch_in_fn *take
 /* The kernel writes LOST only with the next record, and there may be none. */
 static void pass_untold_losses(struct switch_in *switch_in, int ring, switch_in_fn *take, void *ctx)
 {
-	const struct perf_event_attr *attr = &switch_in->outs->core.attr;
+	const struct perf_event_attr *attr = &switch_in->switches->core.attr;
 	const struct candidate *candidate = &switch_in->candidates[ring];
-	u64 nr_lost = tap_cpu__nr_lost(&switch_in->tap.cpus[ring]);
+	u64 nr_lost = source_cpu__nr_lost(&switch_in->source.cpus[ring]);
 
 	if (nr_lost > candidate->nr_lost)
 		pass_lost(switch_in, ring, nr_lost - candidate->nr_lost,
@@ -167,7 +167,7 @@ void switch_in__drain(struct switch_in *switch_in, bool last, switch_in_fn *take
 
 	/* In this order, every thread that a wake-up names is known, whichever CPU it ran on. */
 	for (int ring = 0; ring < nr_rings; ring++)
-		ring_cursor__refresh(&switch_in->tap.cpus[ring].cursor);
+		ring_cursor__refresh(&switch_in->source.cpus[ring].cursor);
 	for (int ring = 0; ring < nr_rings && switch_in->wakeups; ring++)
 		wakeups__scan(switch_in, ring);
 	for (int ring = 0; ring < nr_rings; ring++) {

@@ -20,7 +20,7 @@ int switch_in__new(struct switch_in **switch_in, const struct switch_in_opts *as
 int switch_in__open(struct switch_in *switch_in);
 void switch_in__delete(struct switch_in *switch_in);
 
-#define SWITCH_IN_PIECE (32UL * 1024)
+#define SWITCH_IN_MAX_WRITE (32UL * 1024)
 
 /* Gives the new records in pieces of at most that size. The @last time, it counts all losses. */
 int switch_in__write(struct switch_in *switch_in, bool last,

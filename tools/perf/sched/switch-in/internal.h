@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the files that read the tap share. */
+/* What the files that read the source share. */
 #ifndef __PERF_SCHED_SWITCH_IN_INTERNAL_H
 #define __PERF_SCHED_SWITCH_IN_INTERNAL_H
 
@@ -31,9 +31,9 @@ struct switch_in {
 	/* The user gave -m. */
 	bool			has_mmap_pages;
 	/* The file's events. The second is NULL without --wakeups. */
-	struct evsel		*outs, *wakeups;
+	struct evsel		*switches, *wakeups;
 	struct payload_format	format;
-	struct switch_tap	tap;
+	struct source_events	source;
 	struct candidate	*candidates;
 	/* Else a marker's tid is not the one that the tracepoint has. */
 	bool			sees_real_tids;
@@ -46,8 +46,8 @@ union record {
 	struct perf_event_header	header;
 	struct perf_record_lost		lost;
 	struct perf_record_comm		comm;
-	struct tap_sample		sample;
-	struct tap_marker		marker;
+	struct source_sample		sample;
+	struct source_marker		marker;
 	u64				words[RECORD_MAX / sizeof(u64)];
 };
 
@@ -56,7 +56,7 @@ struct perf_sample switch_in__origin(const struct evsel *evsel, int cpu, u64 tim
 /* @sample has the origin, ids and payload. */
 void switch_in__make_sample(const struct evsel *evsel, struct perf_sample sample,
 			    union record *record);
-void switch_in__parse(const struct switch_in *switch_in, const struct tap_sample *sample,
+void switch_in__parse(const struct switch_in *switch_in, const struct source_sample *sample,
 		      struct task_switch *change);
 
 /* From wakeups.c. */
@@ -64,7 +64,7 @@ int wakeups__init(struct switch_in *switch_in);
 void wakeups__add_first_members(struct switch_in *switch_in);
 /* Learns of the threads that have come and gone, from what no reader has had yet. */
 void wakeups__scan(struct switch_in *switch_in, int ring);
-bool wakeups__pass(struct switch_in *switch_in, int ring, const struct tap_sample *sample,
+bool wakeups__pass(struct switch_in *switch_in, int ring, const struct source_sample *sample,
 		   switch_in_fn *take, void *ctx);
 
 #endif /* __PERF_SCHED_SWITCH_IN_INTERNAL_H */

@@ -59,7 +59,7 @@ void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, boo
 		return;
 	while (rings.size > rings.least && rings.size * rings.nr > ALL_RINGS)
 		rings.size /= 2;
-	/* Any other target has a tap, and its rings are fitted together with those. */
+	/* Any other target has a source, and its rings are fitted together with those. */
 	if (target__has_cpu(&opts->target))
 		memlock__fit(&rings, 1);
 	opts->mmap_pages = rings.size / page_size;
@@ -74,23 +74,23 @@ static int nr_own_rings(const struct perf_evlist *evlist)
 
 void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf)
 {
-	struct switch_tap *tap = &switch_in->tap;
+	struct source_events *source = &switch_in->source;
 	size_t own = ring_size(switch_in->opts->mmap_pages);
-	bool is_filtered = use_bpf && !tap->wakeup_config;
-	enum { TAP, OWN, TRIGGERS };
+	bool is_filtered = use_bpf && !source->wakeup_config;
+	enum { SOURCE, OWN, TRIGGERS };
 	struct ring_set sets[] = {
-		[TAP] = { tap->nr_cpus, is_filtered ? FILTERED_RING : UNFILTERED_RING, LEAST_RING },
+		[SOURCE] = { source->nr_cpus, is_filtered ? FILTERED_RING : UNFILTERED_RING, LEAST_RING },
 		[OWN] = {
-			nr_own_rings(&switch_in->outs->evlist->core), own,
+			nr_own_rings(&switch_in->switches->evlist->core), own,
 			switch_in->has_mmap_pages ? own : LEAST_RING,
 		},
 		/* The snapshot queue maps the small rings of --snapshot-on-event later. */
-		[TRIGGERS] = { switch_in->in_memory ? tap->nr_cpus : 0, LEAST_RING, LEAST_RING },
+		[TRIGGERS] = { switch_in->in_memory ? source->nr_cpus : 0, LEAST_RING, LEAST_RING },
 	};
 
 	memlock__fit(sets, ARRAY_SIZE(sets));
-	tap->ring_size = sets[TAP].size;
+	source->ring_size = sets[SOURCE].size;
 	switch_in->opts->mmap_pages = sets[OWN].size / page_size;
 	pr_debug("--switch-in: rings of %zu KB, and of %zu KB for the switch-ins\n",
-		 sets[OWN].size >> 10, sets[TAP].size >> 10);
+		 sets[OWN].size >> 10, sets[SOURCE].size >> 10);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How large perf record's rings and the tap's are: enough for switches, if that can be locked. */
+/* How large perf record's rings and the source's are: enough for switches, if that can be locked. */
 #ifndef __PERF_SCHED_SWITCH_IN_RING_SIZES_H
 #define __PERF_SCHED_SWITCH_IN_RING_SIZES_H
 
@@ -11,7 +11,7 @@ struct switch_in;
 
 /* For perf record's own rings, unless -m was given. @switches is the sched_switch event. */
 void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory);
-/* Sets the size of the tap's, and may lower that of perf record's. None is mapped yet. */
+/* Sets the size of the source's, and may lower that of perf record's. None is mapped yet. */
 void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf);
 
 #endif /* __PERF_SCHED_SWITCH_IN_RING_SIZES_H */

@@ -12,7 +12,7 @@ struct perf_cpu_map;
 struct switch_in_bpf;
 
 /* What the source's samples are, up to their payload. */
-struct tap_sample {
+struct source_sample {
 	struct perf_event_header	header;
 	u32				pid, tid;
 	u64				time, id;
@@ -20,13 +20,13 @@ struct tap_sample {
 	char				payload[];
 };
 
-struct tap_marker {
+struct source_marker {
 	struct perf_event_header	header;
 	u32				pid, tid;
 	u64				time, id;
 };
 
-struct tap_cpu {
+struct source_cpu {
 	int			cpu, fd, wakeup_fd;
 	u64			wakeup_id;
 	/* By the events that ended when the CPU went offline. */
@@ -43,10 +43,10 @@ struct tap_cpu {
  * for each side that is in the target. Markers are per-task events, so the kernel
  * itself says who is in the target, exactly as it does for the switch-outs.
  */
-struct switch_tap {
+struct source_events {
 	/* NULL if the source is the tracepoint. */
 	struct switch_in_bpf	*filter;
-	struct tap_cpu		*cpus;
+	struct source_cpu		*cpus;
 	int			nr_cpus;
 	int			*markers;
 	size_t			nr_markers, ring_size;
@@ -55,17 +55,17 @@ struct switch_tap {
 };
 
 /*
- * @outs is the per-task event, just opened: the first step is quick, so that new
+ * @switches is the per-task event, just opened: the first step is quick, so that new
  * threads inherit the markers as well. The second needs the ring size, and may be tried
- * again, the other way. They return 0 or a negative errno; close the tap in any case.
+ * again, the other way. They return 0 or a negative errno; close the source in any case.
  */
-int switch_tap__open(struct switch_tap *tap, struct evsel *outs);
-int switch_tap__connect(struct switch_tap *tap, struct evsel *outs, bool use_bpf);
+int source_events__open(struct source_events *source, struct evsel *switches);
+int source_events__connect(struct source_events *source, struct evsel *switches, bool use_bpf);
 /* For a CPU that has been offline. Its events are then off. */
-int switch_tap__reopen(struct switch_tap *tap, struct evsel *outs, int cpu);
-void switch_tap__close(struct switch_tap *tap);
-void switch_tap__set_enabled(struct switch_tap *tap, bool enabled);
+int source_events__reopen(struct source_events *source, struct evsel *switches, int cpu);
+void source_events__close(struct source_events *source);
+void source_events__set_enabled(struct source_events *source, bool enabled);
 /* Of the source's samples, by the kernel's own count; 0 before Linux 6.0. */
-u64 tap_cpu__nr_lost(const struct tap_cpu *cpu);
+u64 source_cpu__nr_lost(const struct source_cpu *cpu);
 
 #endif /* __PERF_SCHED_SWITCH_IN_SOURCE_EVENTS_H */

@@ -36,14 +36,14 @@ int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked
 	bool in_memory = asked->in_memory, has_mmap_pages = opts->mmap_pages != UINT_MAX;
 	struct switch_in *switch_in;
 	struct stat namespace;
-	struct evsel *outs;
+	struct evsel *switches;
 
 	if (!asked->mode && !asked->wakeups)
 		return 0;
 	if (!asked->mode && target__has_cpu(&opts->target))
 		return add_for_cpus(opts, evlist, in_memory);
-	outs = switch_in__configure(opts, evlist, in_memory);
-	if (!outs)
+	switches = switch_in__configure(opts, evlist, in_memory);
+	if (!switches)
 		return -EINVAL;
 	switch_in = calloc(1, sizeof(*switch_in));
 	if (!switch_in)
@@ -52,12 +52,12 @@ int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked
 	switch_in->mode = asked->mode ?: SWITCH_IN__ANY;
 	switch_in->opts = opts;
 	switch_in->has_mmap_pages = has_mmap_pages;
-	switch_in->outs = outs;
+	switch_in->switches = switches;
 	switch_in->in_memory = in_memory;
 	switch_in->sees_real_tids = stat("/proc/self/ns/pid", &namespace) ||
 				    namespace.st_ino == FIRST_PID_NAMESPACE;
 	idmap__init(&switch_in->members);
-	if (!payload_format__init(&switch_in->format, outs)) {
+	if (!payload_format__init(&switch_in->format, switches)) {
 		pr_err("--switch-in does not know this kernel's format of " SWITCH_EVENT "\n");
 		return -EINVAL;
 	}
@@ -70,7 +70,7 @@ int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked
 		switch_in__explain_privilege();
 		return -EINVAL;
 	}
-	switch_in->tap.wakeup_config = switch_in->wakeups->core.attr.config;
+	switch_in->source.wakeup_config = switch_in->wakeups->core.attr.config;
 	return wakeups__init(switch_in);
 }
 
@@ -78,8 +78,8 @@ void switch_in__delete(struct switch_in *switch_in)
 {
 	if (!switch_in)
 		return;
-	switch_in->outs->evlist->toggled = NULL;
-	switch_tap__close(&switch_in->tap);
+	switch_in->switches->evlist->toggled = NULL;
+	source_events__close(&switch_in->source);
 	idmap__free(&switch_in->members);
 	free(switch_in->candidates);
 	free(switch_in);
@@ -89,26 +89,26 @@ static void follow_toggle(void *arg)
 {
 	struct switch_in *switch_in = arg;
 
-	switch_tap__set_enabled(&switch_in->tap, !evsel__leader(switch_in->outs)->disabled);
+	source_events__set_enabled(&switch_in->source, !evsel__leader(switch_in->switches)->disabled);
 }
 
-static int connect_tap(struct switch_in *switch_in, bool use_bpf)
+static int connect_source_events(struct switch_in *switch_in, bool use_bpf)
 {
 	switch_in__fit_rings(switch_in, use_bpf);
-	return switch_tap__connect(&switch_in->tap, switch_in->outs, use_bpf);
+	return source_events__connect(&switch_in->source, switch_in->switches, use_bpf);
 }
 
-static int open_tap(struct switch_in *switch_in)
+static int open_source_events(struct switch_in *switch_in)
 {
 	enum switch_in_mode mode = switch_in->mode;
-	int err = switch_tap__open(&switch_in->tap, switch_in->outs);
+	int err = source_events__open(&switch_in->source, switch_in->switches);
 
 	if (err)
 		return err;
-	err = connect_tap(switch_in, mode != SWITCH_IN__PERF);
+	err = connect_source_events(switch_in, mode != SWITCH_IN__PERF);
 	if (!err || mode != SWITCH_IN__ANY)
 		return err;
-	err = connect_tap(switch_in, false);
+	err = connect_source_events(switch_in, false);
 	if (!err)
 		pr_warning("--switch-in cannot use BPF here, so perf filters all switches itself.\n");
 	return err;
@@ -116,10 +116,10 @@ static int open_tap(struct switch_in *switch_in)
 
 static int watch_rings(struct switch_in *switch_in)
 {
-	struct evlist *evlist = switch_in->outs->evlist;
+	struct evlist *evlist = switch_in->switches->evlist;
 
-	for (int i = 0; i < switch_in->tap.nr_cpus; i++) {
-		if (perf_evlist__add_pollfd(&evlist->core, switch_in->tap.cpus[i].fd, NULL, POLLIN,
+	for (int i = 0; i < switch_in->source.nr_cpus; i++) {
+		if (perf_evlist__add_pollfd(&evlist->core, switch_in->source.cpus[i].fd, NULL, POLLIN,
 					    fdarray_flag__nonfilterable |
 					    fdarray_flag__non_perf_event) < 0)
 			return -ENOMEM;
@@ -134,9 +134,9 @@ int switch_in__open(struct switch_in *switch_in)
 
 	if (!switch_in)
 		return 0;
-	evlist = switch_in->outs->evlist;
-	err = open_tap(switch_in) ?: watch_rings(switch_in);
-	switch_in->candidates = calloc(switch_in->tap.nr_cpus + 1, sizeof(*switch_in->candidates));
+	evlist = switch_in->switches->evlist;
+	err = open_source_events(switch_in) ?: watch_rings(switch_in);
+	switch_in->candidates = calloc(switch_in->source.nr_cpus + 1, sizeof(*switch_in->candidates));
 	err = err ?: switch_in->candidates ? 0 : -ENOMEM;
 
 	if (err == -EOPNOTSUPP && switch_in->mode == SWITCH_IN__BPF)
@@ -155,14 +155,14 @@ int switch_in__open(struct switch_in *switch_in)
 	evlist->toggled = follow_toggle;
 	evlist->toggled_arg = switch_in;
 	/* Nothing tells us of the exec, but until then there are no markers. */
-	switch_tap__set_enabled(&switch_in->tap,
-				evsel__leader(switch_in->outs)->core.attr.enable_on_exec);
+	source_events__set_enabled(&switch_in->source,
+				evsel__leader(switch_in->switches)->core.attr.enable_on_exec);
 	return 0;
 }
 
 int switch_in__reopen(struct switch_in *switch_in, int cpu)
 {
-	int err = switch_in ? switch_tap__reopen(&switch_in->tap, switch_in->outs, cpu) : 0;
+	int err = switch_in ? source_events__reopen(&switch_in->source, switch_in->switches, cpu) : 0;
 
 	if (switch_in && !err)
 		follow_toggle(switch_in);
@@ -171,5 +171,5 @@ int switch_in__reopen(struct switch_in *switch_in, int cpu)
 
 int switch_in__nr_rings(const struct switch_in *switch_in)
 {
-	return switch_in ? switch_in->tap.nr_cpus : 0;
+	return switch_in ? switch_in->source.nr_cpus : 0;
 }

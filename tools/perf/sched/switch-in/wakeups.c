@@ -22,13 +22,13 @@ int wakeups__init(struct switch_in *switch_in)
 		return -EINVAL;
 	}
 	switch_in->woken_pid_at = pid->offset;
-	/* All of its samples come from the tap. Its own would be those that the target causes. */
+	/* All of its samples come from the source. Its own would be those that the target causes. */
 	return evsel__set_filter(switch_in->wakeups, "pid < 0");
 }
 
 void wakeups__add_first_members(struct switch_in *switch_in)
 {
-	struct perf_thread_map *threads = switch_in->outs->core.threads;
+	struct perf_thread_map *threads = switch_in->switches->core.threads;
 
 	for (int i = 0; switch_in->sees_real_tids && i < perf_thread_map__nr(threads); i++)
 		members__seen(&switch_in->members, perf_thread_map__pid(threads, i), 0);
@@ -37,7 +37,7 @@ void wakeups__add_first_members(struct switch_in *switch_in)
 /* A thread sleeps only after a switch to it, so that is early enough to learn its id. */
 void wakeups__scan(struct switch_in *switch_in, int ring)
 {
-	const struct tap_cpu *cpu = &switch_in->tap.cpus[ring];
+	const struct source_cpu *cpu = &switch_in->source.cpus[ring];
 	struct candidate *state = &switch_in->candidates[ring];
 	struct ring_cursor ahead = cpu->cursor;
 	const union record *record;
@@ -46,7 +46,7 @@ void wakeups__scan(struct switch_in *switch_in, int ring)
 	ahead.tail = state->scanned;
 	ring_cursor__refresh(&ahead);
 	for (; (record = ring_cursor__peek(&ahead, &whole)); ring_cursor__skip(&ahead)) {
-		const struct tap_marker *trailer =
+		const struct source_marker *trailer =
 			(const void *)record + record->header.size - sizeof(*trailer);
 		int tid = switch_in->sees_real_tids ? (int)trailer->tid : state->scanned_tid;
 		struct task_switch change;
@@ -96,11 +96,11 @@ static bool name_waker(struct switch_in *switch_in, int ring, struct perf_sample
 	return true;
 }
 
-bool wakeups__pass(struct switch_in *switch_in, int ring, const struct tap_sample *in,
+bool wakeups__pass(struct switch_in *switch_in, int ring, const struct source_sample *in,
 		   switch_in_fn *take, void *ctx)
 {
 	struct perf_sample sample = switch_in__origin(switch_in->wakeups,
-						      switch_in->tap.cpus[ring].cpu, in->time);
+						      switch_in->source.cpus[ring].cpu, in->time);
 	union record out;
 	int woken;
 

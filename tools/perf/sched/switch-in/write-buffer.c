@@ -5,7 +5,7 @@
 #include <string.h>
 #include "sched/switch-in/hooks.h"
 
-struct piece {
+struct write_buffer {
 	int	(*write)(void *ctx, void *records, size_t size);
 	void	*ctx;
 	int	err;
@@ -13,31 +13,31 @@ struct piece {
 	char	*records;
 };
 
-static void piece__flush(struct piece *piece)
+static void write_buffer__flush(struct write_buffer *buffer)
 {
-	if (piece->size && !piece->err)
-		piece->err = piece->write(piece->ctx, piece->records, piece->size);
-	piece->size = 0;
+	if (buffer->size && !buffer->err)
+		buffer->err = buffer->write(buffer->ctx, buffer->records, buffer->size);
+	buffer->size = 0;
 }
 
-static bool piece__add(void *ctx, int ring __maybe_unused, const union perf_event *event)
+static bool write_buffer__add(void *ctx, int ring __maybe_unused, const union perf_event *event)
 {
-	struct piece *piece = ctx;
+	struct write_buffer *buffer = ctx;
 
-	if (piece->size + event->header.size > SWITCH_IN_PIECE)
-		piece__flush(piece);
-	memcpy(piece->records + piece->size, event, event->header.size);
-	piece->size += event->header.size;
+	if (buffer->size + event->header.size > SWITCH_IN_MAX_WRITE)
+		write_buffer__flush(buffer);
+	memcpy(buffer->records + buffer->size, event, event->header.size);
+	buffer->size += event->header.size;
 	return true;
 }
 
 int switch_in__write(struct switch_in *switch_in, bool last,
 		     int (*write)(void *ctx, void *records, size_t size), void *ctx)
 {
-	char records[SWITCH_IN_PIECE];
-	struct piece piece = { .write = write, .ctx = ctx, .records = records };
+	char records[SWITCH_IN_MAX_WRITE];
+	struct write_buffer buffer = { .write = write, .ctx = ctx, .records = records };
 
-	switch_in__drain(switch_in, last, piece__add, &piece);
-	piece__flush(&piece);
-	return piece.err;
+	switch_in__drain(switch_in, last, write_buffer__add, &buffer);
+	write_buffer__flush(&buffer);
+	return buffer.err;
 }

@@ -44,7 +44,7 @@ u64 switch_in_rings__memory(const struct switch_in_rings *copies)
 {
 	if (!copies->nr_rings)
 		return 0;
-	return (u64)copies->nr_rings * (sizeof(*copies->rings) + copies->switch_in->tap.ring_size);
+	return (u64)copies->nr_rings * (sizeof(*copies->rings) + copies->switch_in->source.ring_size);
 }
 
 static bool append(void *ctx, int index, const union perf_event *event)
