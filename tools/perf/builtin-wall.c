@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf wall: where an application's wall time went. */
+/* perf wall, which shows where an application's wall time went: its subcommands and options. */
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include "common/option-list.h"
 #include "common/text.h"
-#include "util/debug.h"
 #include "util/symbol_conf.h"
 #include "wall/hooks.h"
-#include "wall/output.h"
+#include "wall/report.h"
 
 #define USUAL_ROWS 20
 
@@ -74,8 +71,7 @@ static int report(int argc, const char **argv)
 		OPT_BOOLEAN('j', "json", &json, "print JSON Lines"),
 		OPT_END()
 	};
-	static struct wall_sums sums;
-	int view, err;
+	int view;
 
 	argc = parse_options(argc, argv, options, usage, 0);
 	view = text__choice(by, views, ARRAY_SIZE(views));
@@ -88,11 +84,8 @@ static int report(int argc, const char **argv)
 	if (rows == UINT_MAX && !json && view != VIEW__THREAD)
 		rows = USUAL_ROWS;
 
-	err = wall_sums__read(&sums, &selection, view);
-	if (!err)
-		(json ? wall__print_json : wall__print_text)(&sums, rows ?: SIZE_MAX);
-	wall_sums__exit(&sums);
-	return !!err;
+	return !!wall__report(&selection, view, json ? wall__print_json : wall__print_text,
+			      rows ?: SIZE_MAX);
 }
 
 static int export(int argc, const char **argv)
@@ -106,8 +99,7 @@ static int export(int argc, const char **argv)
 		OPT_STRING(0, "format", &name, "format", "folded (default) or trace-json"),
 		OPT_END()
 	};
-	static struct wall_sums sums;
-	int format, err;
+	int format;
 
 	argc = parse_options(argc, argv, options, usage, 0);
 	format = text__choice(name, formats, ARRAY_SIZE(formats));
@@ -117,12 +109,7 @@ static int export(int argc, const char **argv)
 		usage_with_options_msg(usage, options, "%s", problem);
 	if (format)
 		return !!wall__print_trace(&selection);
-
-	err = wall_sums__read(&sums, &selection, VIEW__STACK);
-	if (!err)
-		wall__print_folded(&sums);
-	wall_sums__exit(&sums);
-	return !!err;
+	return !!wall__report(&selection, VIEW__STACK, wall__print_folded, SIZE_MAX);
 }
 
 static int (*const run[])(int, const char **) = { wall__record, report, export };

@@ -1,35 +1,64 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What perf record and perf report call; see patches/latency.cocci. */
+/*
+ * What perf record and perf report call for latency; see patches/latency.cocci. The functions
+ * that return an int print what went wrong, and return a negative errno.
+ */
 #ifndef __PERF_LATENCY_HOOKS_H
 #define __PERF_LATENCY_HOOKS_H
 
 #include "latency/columns.h"
-#include "latency/options.h"
+#include "latency/lookahead.h"
+#include "util/ordered-events.h"
+#include "util/tool.h"
 
-struct evlist;
-struct evsel;
-struct latency_report;
-struct perf_sample;
-struct perf_session;
-struct perf_tool;
 struct record_opts;
 
-/* They print what goes wrong. This one is for when the events and the target are known. */
+enum latency_state {
+	LATENCY__OFF,
+	/* The method depends on the file's first records, which for a pipe include its events. */
+	LATENCY__UNDECIDED,
+	LATENCY__TRACKING,
+};
+
+/* perf report's part. All zeroes is off. */
+struct latency_report {
+	struct latency_opts		opts;
+	struct perf_session		*session;
+	/* By an option or a sort key. Otherwise the column is shown only if it adds something. */
+	bool				is_requested;
+	enum latency_state		state;
+	/* Why the report has to fail, or NULL. */
+	const char			*refusal;
+
+	struct lookahead		lookahead;
+	/* perf's own function, which ours wraps. */
+	ordered_events__deliver_t	deliver;
+	/* The handler that makes the histograms. --tasks and --stats replace it. */
+	event_sample			histogram_handler;
+	/* The samples that are not idle, and those of them with a parallelism of 1. */
+	u64				nr_samples, nr_alone;
+	u64				total_period;
+};
+
+/* Call once the events and the target are known. */
 int latency__prepare_record(const struct latency_opts *opts, struct record_opts *record,
 			    struct evlist *evlist);
 
-/* Before the sort keys are set up. It leaves *@report NULL if there is nothing to track. */
-int latency_report__new(struct latency_report **report, const struct latency_opts *opts,
-			struct perf_session *session, struct perf_tool *tool, bool in_order);
-/* The rest do nothing for NULL. This sets the sample's parallelism; false is to skip it. */
+/* Call for each file, before the sort keys are set up. */
+int latency_report__init(struct latency_report *report, struct perf_session *session,
+			 struct perf_tool *tool, bool in_order);
+/* Whether perf report is to leave out the IPC column that it adds to the symbol's. */
+bool latency_report__hides_ipc(void);
+/* Sets the sample's parallelism. Returns false if the sample is to be skipped. */
 bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
 			   struct perf_sample *sample);
-/* For --parallelism, after the other reasons to skip a sample. */
+/* Whether --parallelism selects it. Call after the other reasons to skip a sample. */
 bool latency_report__admit(struct latency_report *report, struct evsel *evsel,
 			   struct perf_sample *sample);
-/* After the last record. */
+/* Call after the last record. */
 int latency_report__conclude(struct latency_report *report);
 void latency_report__print_header(const struct latency_report *report);
-void latency_report__delete(struct latency_report **report);
+/* Keeps the options, for another file. */
+void latency_report__exit(struct latency_report *report);
 
 #endif /* __PERF_LATENCY_HOOKS_H */

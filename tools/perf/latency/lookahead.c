@@ -1,116 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <linux/bitops.h>
-#include <stdlib.h>
-#include <string.h>
-#include "common/hash.h"
 #include "latency/lookahead.h"
+#include "latency/quick-parser.h"
 #include "perf.h"
-#include "util/event.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
-#include "util/ordered-events.h"
-#include "util/sample.h"
 #include "util/session.h"
 
-/* Only samples drain the counts. Where they are rare, it is drained at this size. */
+/* Pending starts and stops are applied at each sample; if samples are rare, also at this many. */
 #define MAX_PENDING 4096
 
 struct event_info {
-	bool	is_timer, is_tracepoint;
-	/* Where a sample has these, in words, and how long it must be. 0 for perf's parser. */
-	u8	ip, tid, cpu, period;
-	u16	size;
+	bool			is_timer;
+	struct quick_parser	parser;
 };
 
-/* The fields before @field are one word each. 0 if it is not there. */
-static u8 word_of(u64 fields, u64 field, u64 before)
+static bool needs_full_parser(const struct latency_method *method, const struct evsel *evsel)
 {
-	return fields & field ? 1 + hweight64(fields & before) : 0;
+	return !(evsel->core.attr.sample_type & PERF_SAMPLE_TID) || evsel->needs_swap ||
+	       evsel == method->idle_switch || evsel == method->sched_switch ||
+	       method->cpus_by_id || method->scope == SCOPE__CGROUP;
 }
 
-static struct event_info describe(const struct latency_method *method, struct evsel *evsel)
+bool lookahead__init(struct lookahead *ahead, struct perf_session *session)
 {
-	const u64 before_tid = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP;
-	const u64 before_cpu = before_tid | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |
-			       PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID;
-	u64 fields = evsel->core.attr.sample_type;
-	struct event_info event = {
-		.is_timer	= method->timer && evsel__timer_kind(evsel) == method->timer,
-		.is_tracepoint	= evsel->core.attr.type == PERF_TYPE_TRACEPOINT,
-		.ip		= word_of(fields, PERF_SAMPLE_IP, PERF_SAMPLE_IDENTIFIER),
-		.tid		= word_of(fields, PERF_SAMPLE_TID, before_tid),
-		.cpu		= word_of(fields, PERF_SAMPLE_CPU, before_cpu),
-		.period		= word_of(fields, PERF_SAMPLE_PERIOD, before_cpu | PERF_SAMPLE_CPU),
-	};
-
-	if (event.tid && !evsel->needs_swap && evsel != method->idle_switch &&
-	    evsel != method->sched_switch && !method->cpus_by_id && method->scope != SCOPE__CGROUP)
-		event.size = (1 + (event.period ?: event.cpu ?: event.tid)) * sizeof(u64);
-	return event;
-}
-
-int lookahead__init(struct lookahead *lookahead, struct perf_session *session)
-{
+	const struct latency_method *method = &ahead->method;
 	u32 nr_cpus = max(MAX_NR_CPUS, session->header.env.nr_cpus_avail);
 	struct evsel *evsel;
 
-	lookahead->session = session;
-	tracker__init(&lookahead->tracker, lookahead->method.source != SOURCE__SAMPLES, lookahead->method.period);
-	idmap__init(&lookahead->lanes);
-	idmap__init(&lookahead->threads);
-	lookahead->events = calloc(session->evlist->core.nr_entries, sizeof(*lookahead->events));
-	if (!lookahead->events)
-		return -ENOMEM;
-	evlist__for_each_entry(session->evlist, evsel)
-		lookahead->events[lookahead->nr_events++] = describe(&lookahead->method, evsel);
-	return lost_time__init(&lookahead->lost, nr_cpus, lookahead->method.period) ? 0 : -ENOMEM;
-}
+	ahead->session = session;
+	tracker__init(&ahead->tracker, method->source != SOURCE__SAMPLES, method->period);
+	thread_table__init(&ahead->threads, method->scope);
+	ahead->events = calloc(session->evlist->core.nr_entries, sizeof(*ahead->events));
+	if (!ahead->events)
+		return false;
+	evlist__for_each_entry(session->evlist, evsel) {
+		struct event_info *info = &ahead->events[ahead->nr_events++];
 
-void lookahead__exit(struct lookahead *lookahead)
-{
-	tracker__exit(&lookahead->tracker);
-	hashmap__clear(&lookahead->lanes);
-	idmap__free(&lookahead->threads);
-	free(lookahead->free_lanes);
-	free(lookahead->events);
-	lost_time__exit(&lookahead->lost);
-}
-
-static void check_memory(struct lookahead *lookahead, bool ok)
-{
-	lookahead->tracker.counts.out_of_memory |= !ok;
-}
-
-static u32 lane_of(struct lookahead *lookahead, const struct perf_sample *sample)
-{
-	long lane = 0;
-
-	if (lookahead->method.has_cpus)
-		return sample->cpu;
-	if (!hashmap__find(&lookahead->lanes, sample->tid, &lane)) {
-		lane = 1 + (lookahead->nr_free_lanes ? lookahead->free_lanes[--lookahead->nr_free_lanes] :
-						   lookahead->nr_lanes++);
-		check_memory(lookahead, !hashmap__add(&lookahead->lanes, sample->tid, lane));
+		info->is_timer = method->timer && evsel__timer_kind(evsel) == method->timer;
+		if (!needs_full_parser(method, evsel))
+			quick_parser__init(&info->parser, evsel->core.attr.sample_type);
 	}
-	return lane - 1;
+	return lost_time__init(&ahead->lost, nr_cpus, method->period);
 }
 
-static void forget_thread(struct lookahead *lookahead, u32 tid)
+void lookahead__exit(struct lookahead *ahead)
 {
-	void *known = NULL;
-	long lane = 0;
-	u32 *room;
+	tracker__exit(&ahead->tracker);
+	thread_table__exit(&ahead->threads);
+	free(ahead->events);
+	lost_time__exit(&ahead->lost);
+}
 
-	hashmap__delete(&lookahead->threads, tid, NULL, &known);
-	free(known);
-	if (!hashmap__delete(&lookahead->lanes, tid, NULL, &lane))
-		return;
-	room = reallocarray(lookahead->free_lanes, lookahead->nr_lanes, sizeof(*room));
-	if (room) {
-		room[lookahead->nr_free_lanes++] = lane - 1;
-		lookahead->free_lanes = room;
-	}
+static u32 tracked_cpu_of(struct lookahead *ahead, const struct perf_sample *sample)
+{
+	return ahead->method.has_cpus ? sample->cpu :
+					thread_table__own_cpu(&ahead->threads, sample->tid);
 }
 
 /* No switch names a cgroup, and the tracepoint does not name the next thread's process. */
@@ -122,51 +65,15 @@ static bool remembers_threads(const struct latency_method *method)
 	       method->scope == SCOPE__PROCESS && method->source == SOURCE__IDLE;
 }
 
-/* @id is the thread's own, or in a PID namespace the one that tracepoints give it. */
-static void remember(struct lookahead *lookahead, u32 id, struct scoped_tid who)
+static struct scoped_tid thread_of(const struct lookahead *ahead, const struct perf_sample *sample)
 {
-	struct scoped_tid *known = idmap__find(&lookahead->threads, id);
-
-	if (!known) {
-		known = malloc(sizeof(*known));
-		if (!known || hashmap__add(&lookahead->threads, id, (long)known)) {
-			free(known);
-			return;
-		}
-	}
-	*known = who;
-}
-
-static const struct scoped_tid *find_thread(const struct lookahead *lookahead, u32 id)
-{
-	const struct scoped_tid *known = idmap__find(&lookahead->threads, id);
-
-	/* An exit names only the thread's own id. */
-	return known && known->tid != id ? idmap__find(&lookahead->threads, known->tid) : known;
-}
-
-/* Until a sample says more, a thread is its own process, or in a cgroup by itself. */
-static struct scoped_tid recall(const struct lookahead *lookahead, u32 tid)
-{
-	const struct scoped_tid *known = find_thread(lookahead, tid);
-	enum latency_scope scope = lookahead->method.scope;
-
-	if (known)
-		return *known;
-	return (struct scoped_tid){
-		tid, scope == SCOPE__PROCESS ? tid : scope == SCOPE__ALL ? 0 : ~0ULL - tid,
-	};
-}
-
-static struct scoped_tid thread_of(const struct lookahead *lookahead, const struct perf_sample *sample)
-{
-	enum latency_scope scope = lookahead->method.scope;
+	enum latency_scope scope = ahead->method.scope;
+	struct scoped_tid who = { sample->tid, scope == SCOPE__PROCESS ? sample->pid : 0 };
 
 	if (scope != SCOPE__CGROUP)
-		return (struct scoped_tid){ sample->tid, scope == SCOPE__PROCESS ? sample->pid : 0 };
-	if (!sample->cgroup)
-		return recall(lookahead, sample->tid);
-	return (struct scoped_tid){ sample->tid, sample->cgroup };
+		return who;
+	who.scope = sample->cgroup;
+	return who.scope ? who : thread_table__guess(&ahead->threads, who.tid);
 }
 
 static u32 id_in(struct evsel *evsel __maybe_unused, struct perf_sample *sample __maybe_unused,
@@ -179,259 +86,237 @@ static u32 id_in(struct evsel *evsel __maybe_unused, struct perf_sample *sample 
 #endif
 }
 
-/* With --switch-in, the next thread may be outside the target, and its switch-out unseen. */
-static void read_sched_switch(struct lookahead *lookahead, struct evsel *evsel, struct perf_sample *sample,
-			      struct scoped_tid prev)
+static void read_sched_switch(struct lookahead *ahead, struct evsel *evsel,
+			      struct perf_sample *sample, struct scoped_tid prev)
 {
 	u32 prev_id = id_in(evsel, sample, "prev_pid"), next_id = id_in(evsel, sample, "next_pid");
 
 	if (prev_id != prev.tid && (s32)prev.tid > 0)
-		remember(lookahead, prev_id, prev);
-	tracker__switch_out(&lookahead->tracker, sample->cpu, sample->time, prev);
-	if (lookahead->method.is_system_wide || find_thread(lookahead, next_id))
-		tracker__switch_in(&lookahead->tracker, sample->cpu, sample->time,
-				   recall(lookahead, next_id));
+		thread_table__add(&ahead->threads, prev_id, prev);
+	tracker__switch_out(&ahead->tracker, sample->cpu, sample->time, prev);
+	/* A thread outside the target of --switch-in must not start, as nothing would stop it. */
+	if (ahead->method.is_system_wide || thread_table__find(&ahead->threads, next_id))
+		tracker__switch_in(&ahead->tracker, sample->cpu, sample->time,
+				   thread_table__guess(&ahead->threads, next_id));
 }
 
-/* --switch-in and --wakeups give such a sample the ids of a task that is not recorded. */
-static void read_foreign_sample(struct lookahead *lookahead, struct evsel *evsel,
-				struct perf_sample *sample)
+static void read_switch_in(struct lookahead *ahead, struct evsel *evsel, struct perf_sample *sample)
 {
-	if (evsel == lookahead->method.sched_switch && lookahead->method.source == SOURCE__SWITCHES)
-		tracker__switch_in(&lookahead->tracker, sample->cpu, sample->time,
-				   recall(lookahead, id_in(evsel, sample, "next_pid")));
+	if (evsel == ahead->method.sched_switch && ahead->method.source == SOURCE__SWITCHES)
+		tracker__switch_in(&ahead->tracker, sample->cpu, sample->time,
+				   thread_table__guess(&ahead->threads,
+						       id_in(evsel, sample, "next_pid")));
 }
 
-static void read_sample(struct lookahead *lookahead, struct evsel *evsel, struct perf_sample *sample)
+static void read_sample(struct lookahead *ahead, struct evsel *evsel, struct perf_sample *sample)
 {
-	const struct latency_method *method = &lookahead->method;
-	struct tracker *tracker = &lookahead->tracker;
-	struct scoped_tid who = thread_of(lookahead, sample);
-	bool is_timer = lookahead->events[evsel->core.idx].is_timer;
-	u32 lane = lane_of(lookahead, sample);
+	const struct latency_method *method = &ahead->method;
+	struct scoped_tid who = thread_of(ahead, sample);
+	bool is_timer = ahead->events[evsel->core.idx].is_timer;
+	u32 cpu = tracked_cpu_of(ahead, sample);
 
 	if (remembers_threads(method))
-		remember(lookahead, who.tid, who);
+		thread_table__add(&ahead->threads, who.tid, who);
 
 	if (evsel == method->idle_switch || evsel == method->sched_switch) {
-		if (method->source == (evsel == method->idle_switch ? SOURCE__IDLE : SOURCE__SWITCHES))
-			read_sched_switch(lookahead, evsel, sample, who);
+		if (method->source ==
+		    (evsel == method->idle_switch ? SOURCE__IDLE : SOURCE__SWITCHES))
+			read_sched_switch(ahead, evsel, sample, who);
 	} else if (is_timer && method->counts_cycles) {
-		tracker__cycles(tracker, lane, sample->time, who, sample->period);
+		tracker__cycles(&ahead->tracker, cpu, sample->time, who, sample->period);
 	} else if (is_timer || method->source == SOURCE__SWITCHES) {
-		tracker__sample(tracker, lane, sample->time, who, method->period);
+		tracker__sample(&ahead->tracker, cpu, sample->time, who, method->period);
 	}
 }
 
-/* The CPU-wide ones come in pairs, so each need only speak for its own thread. */
-static void read_switch(struct lookahead *lookahead, const union perf_event *event,
+/* A CPU-wide switch has a record for each of its two threads, so the other is not needed. */
+static void read_switch(struct lookahead *ahead, const union perf_event *event,
 			const struct perf_sample *sample)
 {
 	bool is_out = event->header.misc & PERF_RECORD_MISC_SWITCH_OUT;
 
-	if (lookahead->method.source != SOURCE__SWITCHES)
+	if (ahead->method.source == SOURCE__SWITCHES)
+		(is_out ? tracker__switch_out : tracker__switch_in)(&ahead->tracker,
+								    tracked_cpu_of(ahead, sample),
+								    sample->time,
+								    thread_of(ahead, sample));
+}
+
+static void read_fork(struct lookahead *ahead, const struct perf_record_fork *fork)
+{
+	struct scoped_tid child = { fork->tid, fork->pid };
+
+	if (!remembers_threads(&ahead->method))
 		return;
-	(is_out ? tracker__switch_out : tracker__switch_in)
-		(&lookahead->tracker, lane_of(lookahead, sample), sample->time, thread_of(lookahead, sample));
+	if (ahead->method.scope != SCOPE__PROCESS)
+		child.scope = thread_table__guess(&ahead->threads, fork->ptid).scope;
+	thread_table__add(&ahead->threads, child.tid, child);
 }
 
-static void read_fork(struct lookahead *lookahead, const struct perf_record_fork *fork)
+static void read_exit(struct lookahead *ahead, struct perf_sample *sample, u32 tid)
 {
-	if (remembers_threads(&lookahead->method))
-		remember(lookahead, fork->tid, (struct scoped_tid){
-			fork->tid, lookahead->method.scope == SCOPE__PROCESS ? fork->pid :
-				   recall(lookahead, fork->ptid).scope,
-		});
-}
-
-static void read_exit(struct lookahead *lookahead, struct perf_sample *sample, u32 tid)
-{
-	u32 lane;
+	u32 cpu;
 
 	sample->tid = tid;
-	lane = lane_of(lookahead, sample);
+	cpu = tracked_cpu_of(ahead, sample);
 	/* In a PID namespace, the thread may so far be known only by the tracepoint's id. */
-	if (lookahead->method.sched_switch && lookahead->method.source == SOURCE__SWITCHES)
-		tracker__switch_out(&lookahead->tracker, lane, sample->time, thread_of(lookahead, sample));
-	tracker__thread_exit(&lookahead->tracker, lane, sample->time, tid);
-	forget_thread(lookahead, tid);
+	if (ahead->method.sched_switch && ahead->method.source == SOURCE__SWITCHES)
+		tracker__switch_out(&ahead->tracker, cpu, sample->time, thread_of(ahead, sample));
+	tracker__thread_exit(&ahead->tracker, cpu, sample->time, tid);
+	thread_table__remove(&ahead->threads, tid);
 }
 
-/* With -a, forks and mappings are recorded well before anything that says who runs. */
-static void start_span(struct lookahead *lookahead, u64 time)
+/* The time starts at the first sample or switch: with -a, forks are recorded well before. */
+static void start_span(struct lookahead *ahead, u64 time)
 {
-	if (lookahead->lost.first_time)
+	if (ahead->lost.first_time)
 		return;
-	lookahead->lost.first_time = time;
-	lookahead->tracker.counts.clock = time;
+	ahead->lost.first_time = time;
+	ahead->tracker.counts.clock = time;
 }
 
 /* NO_CPU if the recording does not say. */
-static u32 cpu_of(const struct lookahead *lookahead, const struct perf_sample *sample)
+static u32 cpu_of(const struct lookahead *ahead, const struct perf_sample *sample)
 {
 	const struct perf_sample_id *sid;
 
-	if (!lookahead->method.cpus_by_id)
-		return lookahead->method.has_cpus ? sample->cpu : NO_CPU;
-	sid = evlist__id2sid(lookahead->session->evlist, sample->id);
+	if (!ahead->method.cpus_by_id)
+		return ahead->method.has_cpus ? sample->cpu : NO_CPU;
+	sid = evlist__id2sid(ahead->session->evlist, sample->id);
 	return sid ? (u32)sid->cpu.cpu : NO_CPU;
 }
 
-/* perf's own parser would add a twentieth to the time of the report. */
-static void parse_sample(const struct event_info *layout, const struct evsel *evsel,
-			 const struct ordered_event *queued, struct perf_sample *sample)
-{
-	const u64 *words = (const u64 *)queued->event;
-	const u32 *ids = (const u32 *)&words[layout->tid];
-
-	sample->ip = words[layout->ip];
-	sample->pid = ids[0];
-	sample->tid = ids[1];
-	sample->time = queued->timestamp;
-	sample->cgroup = 0;
-	sample->cpu = layout->cpu ? *(const u32 *)&words[layout->cpu] : 0;
-	sample->period = layout->period ? words[layout->period] : evsel->core.attr.sample_period;
-}
-
-/* NULL for a record that is of no use, or that its delivery will complain of. */
-static struct evsel *parse(const struct lookahead *lookahead, const struct ordered_event *queued,
+/* Returns the record's event; or NULL if it is malformed, which its delivery will report. */
+static struct evsel *parse(const struct lookahead *ahead, const struct ordered_event *queued,
 			   struct perf_sample *sample)
 {
-	union perf_event *event = queued->event;
-	struct evsel *evsel = evlist__event2evsel(lookahead->session->evlist, event);
-	const struct event_info *layout;
+	struct evsel *evsel = evlist__event2evsel(ahead->session->evlist, queued->event);
 
-	if (!evsel || evsel->core.idx >= lookahead->nr_events)
+	if (!evsel || evsel->core.idx >= ahead->nr_events)
 		return NULL;
-	layout = &lookahead->events[evsel->core.idx];
-	if (event->header.type == PERF_RECORD_SAMPLE && layout->size &&
-	    event->header.size >= layout->size) {
-		parse_sample(layout, evsel, queued, sample);
+	if (quick_parser__parse(&ahead->events[evsel->core.idx].parser, queued->event,
+				evsel->core.attr.sample_period, sample)) {
+		sample->time = queued->timestamp;
+		sample->cgroup = 0;
 	} else {
-		int err = evsel__parse_sample(evsel, event, sample);
+		int err = evsel__parse_sample(evsel, queued->event, sample);
 
 		perf_sample__exit(sample);
 		if (err)
 			return NULL;
-		sample->cpu = cpu_of(lookahead, sample);
+		sample->cpu = cpu_of(ahead, sample);
 	}
-	return lookahead->method.has_cpus && sample->cpu >= lookahead->lost.nr_cpus ? NULL : evsel;
+	return ahead->method.has_cpus && sample->cpu >= ahead->lost.nr_cpus ? NULL : evsel;
 }
 
-static bool is_foreign(const struct event_info *event, const struct perf_sample *sample)
-{
-	return event->is_tracepoint && event->ip && !sample->ip;
-}
-
-static inline void read_record(struct lookahead *lookahead, const struct ordered_event *queued)
+static inline void read_record(struct lookahead *ahead, const struct ordered_event *queued)
 {
 	union perf_event *event = queued->event;
 	struct perf_sample sample;
-	struct evsel *evsel = parse(lookahead, queued, &sample);
-	struct lost_time *lost = &lookahead->lost;
+	struct evsel *evsel = parse(ahead, queued, &sample);
+	struct lost_time *lost = &ahead->lost;
 	const struct gap *gap;
 
 	if (!evsel)
 		return;
-	while (lost->nr_gaps && (gap = lost_time__take_gap(lost, sample.time)))
-		tracker__gap(&lookahead->tracker, gap->cpu, gap->from, gap->to, gap->nr_lost);
-	/* With no timer, a thread can run for any time without showing itself again. */
-	if (!lookahead->method.timer && lookahead->tracker.nr_unknown && lost->first_time)
-		lost_time__doubt(lost, lookahead->tracker.unknown_since, sample.time);
+	while (lost->gaps.nr && (gap = lost_time__take_gap(lost, sample.time)))
+		tracker__gap(&ahead->tracker, gap->cpu, gap->start, gap->end, gap->nr_lost);
+	/* With no timer, a thread that a loss has hidden can run for any time unseen. */
+	if (!ahead->method.timer && ahead->tracker.nr_unknown && lost->first_time)
+		lost_time__add_uncertain(lost, ahead->tracker.unknown_since, sample.time);
 
 	switch (event->header.type) {
 	case PERF_RECORD_SAMPLE:
-		start_span(lookahead, sample.time);
-		if (is_foreign(&lookahead->events[evsel->core.idx], &sample))
-			read_foreign_sample(lookahead, evsel, &sample);
+		start_span(ahead, sample.time);
+		if (perf_sample__is_switch_in(&sample, &evsel->core.attr))
+			read_switch_in(ahead, evsel, &sample);
 		else
-			read_sample(lookahead, evsel, &sample);
+			read_sample(ahead, evsel, &sample);
 		break;
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		start_span(lookahead, sample.time);
-		read_switch(lookahead, event, &sample);
+		start_span(ahead, sample.time);
+		read_switch(ahead, event, &sample);
 		break;
 	case PERF_RECORD_FORK:
-		read_fork(lookahead, &event->fork);
+		read_fork(ahead, &event->fork);
 		break;
 	case PERF_RECORD_EXIT:
-		read_exit(lookahead, &sample, event->fork.tid);
+		read_exit(ahead, &sample, event->fork.tid);
 		break;
 	case PERF_RECORD_LOST:
-		tracker__reset(&lookahead->tracker, sample.time);
-		/* With no CPUs named, only the number lost says how long the gap was. */
-		lost_time__read_lost(lost, lookahead->method.has_cpus ? sample.cpu : 1, sample.time,
-				  event->lost.lost);
+		tracker__reset(&ahead->tracker, sample.time);
+		/* Without CPUs, all records are in slot 0. Slot 1 leaves only the count to go by. */
+		lost_time__read_lost(lost, ahead->method.has_cpus ? sample.cpu : 1, sample.time,
+				     event->lost.lost);
 		break;
 	default:
 		break;
 	}
-	lost_time__read(lost, lookahead->method.has_cpus ? sample.cpu : 0, sample.time);
+	lost_time__read(lost, ahead->method.has_cpus ? sample.cpu : 0, sample.time);
 }
 
 /*
- * perf sorts a round behind what it reads, so when a gap begins, the LOST record
- * at its end is usually in the queue. This runs only when there is a new one.
+ * Looks through the rest of the queue for gaps. perf delivers a round behind what it has read,
+ * so when a gap starts, the LOST record at its end is usually in the queue already.
  */
-static void preview(struct lookahead *lookahead, struct ordered_event *queued, u32 nr_lost)
+static void preview(struct lookahead *ahead, struct ordered_event *queued)
 {
-	struct list_head *queue = &lookahead->session->ordered_events.events;
-	struct lost_time *lost = &lookahead->lost;
 	struct perf_sample sample;
 
-	lookahead->nr_lost_previewed = nr_lost;
-	if (!lost_time__begin_preview(lost, nr_lost - lookahead->nr_lost_delivered)) {
-		check_memory(lookahead, false);
-		return;
-	}
-	list_for_each_entry_from(queued, queue, list) {
+	lost_time__begin_preview(&ahead->lost);
+	list_for_each_entry_from(queued, &ahead->session->ordered_events.events, list) {
 		union perf_event *event = queued->event;
-		u64 lost = event->header.type == PERF_RECORD_LOST ? event->lost.lost : 0;
+		u64 nr_lost = event->header.type == PERF_RECORD_LOST ? event->lost.lost : 0;
 
-		if (parse(lookahead, queued, &sample))
-			lost_time__preview(lost, sample.cpu, sample.time, lost);
+		if (parse(ahead, queued, &sample) &&
+		    !lost_time__preview(&ahead->lost, sample.cpu, sample.time, nr_lost))
+			ahead->tracker.counts.out_of_memory = true;
 	}
-	lost_time__end_preview(lost);
+	lost_time__end_preview(&ahead->lost);
 }
 
-void lookahead__advance(struct lookahead *lookahead, struct ordered_event *next)
+void lookahead__advance(struct lookahead *ahead, struct ordered_event *next)
 {
-	struct list_head *queue = &lookahead->session->ordered_events.events;
-	struct ordered_event *queued = lookahead->cursor ? list_next_entry(lookahead->cursor, list) : next;
-	u64 until = next->timestamp + lookahead__lead(lookahead);
-	u32 nr_lost = lookahead->session->evlist->stats.nr_events[PERF_RECORD_LOST];
+	struct list_head *queue = &ahead->session->ordered_events.events;
+	struct ordered_event *queued = ahead->cursor ? list_next_entry(ahead->cursor, list) : next;
+	u64 until = next->timestamp + lookahead__lead(ahead);
+	u32 nr_lost = ahead->session->evlist->stats.nr_events[PERF_RECORD_LOST];
 
-	if (nr_lost != lookahead->nr_lost_previewed && lookahead->method.has_cpus)
-		preview(lookahead, queued, nr_lost);
+	if (nr_lost != ahead->nr_lost_previewed && ahead->method.has_cpus) {
+		ahead->nr_lost_previewed = nr_lost;
+		preview(ahead, queued);
+	}
 	list_for_each_entry_from(queued, queue, list) {
 		if (queued->timestamp > until)
 			break;
-		read_record(lookahead, queued);
-		lookahead->cursor = queued;
+		read_record(ahead, queued);
+		ahead->cursor = queued;
 	}
-	/* One that came out of order was put in behind us. */
+	/* A LOST record that was queued late may have been sorted in before the cursor. */
 	if (next->event->header.type == PERF_RECORD_LOST &&
-	    ++lookahead->nr_lost_delivered > lookahead->lost.nr_resets)
-		read_record(lookahead, next);
-	if (lookahead->cursor == next)
-		lookahead->cursor = NULL;
-	if (lookahead->tracker.counts.pending.nr > MAX_PENDING)
-		parallelism__advance(&lookahead->tracker.counts,
-				next->timestamp - min(next->timestamp, lookahead__lead(lookahead)));
+	    ++ahead->nr_lost_delivered > ahead->lost.nr_resets)
+		read_record(ahead, next);
+	if (ahead->cursor == next)
+		ahead->cursor = NULL;
+	if (ahead->tracker.counts.pending.nr > MAX_PENDING)
+		parallelism__advance(&ahead->tracker.counts,
+				     next->timestamp - min(next->timestamp,
+							   lookahead__lead(ahead)));
 }
 
-u32 lookahead__parallelism(struct lookahead *lookahead, const struct perf_sample *sample)
+u32 lookahead__parallelism(struct lookahead *ahead, const struct perf_sample *sample)
 {
-	u32 cpu = cpu_of(lookahead, sample), nr_cpus = lookahead->session->header.env.nr_cpus_avail;
-	u32 nr = tracker__parallelism(&lookahead->tracker, cpu < lookahead->lost.nr_cpus ? cpu : NO_CPU,
-				      sample->time, thread_of(lookahead, sample));
+	u32 cpu = cpu_of(ahead, sample), nr_cpus = ahead->session->header.env.nr_cpus_avail;
+	u32 nr = tracker__parallelism(&ahead->tracker, cpu < ahead->lost.nr_cpus ? cpu : NO_CPU,
+				      sample->time, thread_of(ahead, sample));
 
-	/* Where each thread is a lane, nothing else keeps to the number of CPUs. */
-	return !lookahead->method.has_cpus && nr_cpus ? min(nr, nr_cpus) : nr;
+	/* Where each thread has a CPU number of its own, the tracker knows no such limit. */
+	return !ahead->method.has_cpus && nr_cpus ? min(nr, nr_cpus) : nr;
 }
 
-void lookahead__finish(struct lookahead *lookahead)
+bool lookahead__finish(struct lookahead *ahead)
 {
-	tracker__finish(&lookahead->tracker, lookahead->lost.last_time);
+	tracker__finish(&ahead->tracker, ahead->lost.last_time);
+	return !ahead->tracker.counts.out_of_memory && !ahead->threads.out_of_memory;
 }

@@ -1,66 +1,66 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a recording has holes. */
+/*
+ * The time for which a recording's records were lost. It finds each CPU's gaps before the
+ * lookahead reaches them, and adds up the time that the report's header calls uncertain.
+ */
 #ifndef __PERF_LATENCY_LOST_TIME_H
 #define __PERF_LATENCY_LOST_TIME_H
 
-#include <linux/types.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "sched/gaps.h"
 
-/* A CPU's silence before a LOST record. */
-struct gap {
-	u32	cpu;
-	u64	from, to, nr_lost;
-};
-
-/* The times of a CPU's last two records. */
-struct recent_times {
-	u64	before, last;
-};
-
-struct cpu_clock {
-	struct recent_times	read, previewed;
-	/* Of its last gap that was taken. */
+struct cpu_times {
+	/* As far as the lookahead has read, and as far as the preview has gone beyond that. */
+	struct ring_times	read, previewed;
+	/* The end of the last gap that was taken, so that a new preview does not repeat it. */
 	u64			gap_end;
 };
 
 struct lost_time {
 	/* The usual time between a CPU's records. */
 	u64			period;
-	struct cpu_clock	*cpus;
+	struct cpu_times	*cpus;
 	u32			nr_cpus;
 
-	/* Still to come, by their start. */
-	struct gap		*gaps;
-	size_t			nr_gaps, next_gap;
+	/* What the last preview found, and the first of those that is not yet taken. */
+	struct gaps		gaps;
+	size_t			next_gap;
 
+	/* How many LOST records have been read. */
 	u32			nr_resets;
+	/* Of the first sample or switch, which the caller sets, and of the last record. */
 	u64			first_time, last_time;
-	/* The time in which records were lost: the latest stretch, and those before it. */
-	u64			doubt_from, doubt_to, earlier_end, earlier_sum;
+	/* The uncertain time: its latest interval, and the end and the sum of the earlier ones. */
+	u64			uncertain_from, uncertain_to, earlier_end, earlier_sum;
 };
 
+/* Returns false if memory is short. */
 bool lost_time__init(struct lost_time *lost, u32 nr_cpus, u64 period);
 void lost_time__exit(struct lost_time *lost);
 
-/* A look at all the records that are known but not yet read. False if memory is short. */
-bool lost_time__begin_preview(struct lost_time *lost, size_t nr_lost_records);
-void lost_time__preview(struct lost_time *lost, u32 cpu, u64 time, u64 nr_lost);
+/*
+ * A preview goes through all the records that are queued but not yet read, in the order of time.
+ * @nr_lost is 0 for all but a LOST record. The second returns false if memory is short.
+ */
+void lost_time__begin_preview(struct lost_time *lost);
+bool lost_time__preview(struct lost_time *lost, u32 cpu, u64 time, u64 nr_lost);
 void lost_time__end_preview(struct lost_time *lost);
 
-/* Call until it gives NULL, before reading a record at @time. */
+/* The next gap that starts before @time, or NULL. Take them all before a record at @time. */
 const struct gap *lost_time__take_gap(struct lost_time *lost, u64 time);
+/* For a LOST record, before lost_time__read(). */
 void lost_time__read_lost(struct lost_time *lost, u32 cpu, u64 time, u64 nr_lost);
-/* Counts that time as uncertain. */
-void lost_time__doubt(struct lost_time *lost, u64 from, u64 to);
+/* Intervals may overlap, but must come in the order of their ends. */
+void lost_time__add_uncertain(struct lost_time *lost, u64 from, u64 to);
 
+/* For every record. */
 static inline void lost_time__read(struct lost_time *lost, u32 cpu, u64 time)
 {
-	lost->cpus[cpu].read = (struct recent_times){ lost->cpus[cpu].read.last, time };
+	ring_times__add(&lost->cpus[cpu].read, time);
 	if (time > lost->last_time)
 		lost->last_time = time;
 }
 
+/* From 0 to 1. */
 double lost_time__uncertain_share(const struct lost_time *lost);
 
 #endif /* __PERF_LATENCY_LOST_TIME_H */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ctype.h>
-#include <linux/kernel.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +9,7 @@
 const char * const latency_source_names[] = { "", "switches", "samples", "idle" };
 const char * const latency_scope_names[] = { "", "process", "cgroup", "all" };
 
-/* Returns the index, up to @last, or 0. */
+/* The index of @text in @names, from 1 to @last; or 0, after a message. */
 static int choose(const struct option *option, const char *text, const char * const *names,
 		  int last)
 {
@@ -105,5 +104,5 @@ bool latency_opts__admit(const struct latency_opts *opts, u32 parallelism)
 		if (parallelism >= opts->ranges[i].low && parallelism <= opts->ranges[i].high)
 			return true;
 	}
-	return !opts->nr_ranges;
+	return false;
 }

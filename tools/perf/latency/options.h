@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The options of perf record and perf report that are about latency. */
 #ifndef __PERF_LATENCY_OPTIONS_H
 #define __PERF_LATENCY_OPTIONS_H
 
 #include <linux/types.h>
-#include <stdbool.h>
 #include <subcmd/parse-options.h>
 #include "common/option-list.h"
 
-/* The first of each is for when the user does not say. */
+/* The records that tell which threads ran. */
 enum latency_source {
 	SOURCE__DEFAULT,
 	SOURCE__SWITCHES,
@@ -16,6 +16,7 @@ enum latency_source {
 	SOURCE__IDLE,
 };
 
+/* The threads that count towards a sample's parallelism, beside its own. */
 enum latency_scope {
 	SCOPE__DEFAULT,
 	SCOPE__PROCESS,
@@ -60,6 +61,7 @@ int latency_opts__parse_ranges(const struct option *option, const char *text, in
 		     "only the samples with such a parallelism, as in 1,64-128",	\
 		     latency_opts__parse_ranges))
 
+/* Whether one of the ranges of --parallelism has that number. */
 bool latency_opts__admit(const struct latency_opts *opts, u32 parallelism);
 
 #endif /* __PERF_LATENCY_OPTIONS_H */

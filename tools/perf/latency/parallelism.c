@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
-#include <stdlib.h>
 #include "common/hash.h"
 #include "latency/parallelism.h"
 
 /*
- * Threads that start, or end, within one sampling period of each other are taken
- * to do so together. Given a time each, the workers of a parallel phase would
- * trickle in over a period, and take half of it from the serial phase before them.
- * If they are in fact unrelated, the sum of their running times is still right.
+ * A scope's threads whose estimated starts, or stops, lie within one sampling period. They all
+ * get the same time. With a time each, the workers of a parallel phase would seem to start one
+ * by one over a period, and would take half of that period from the serial phase before them.
+ * If the threads are in fact unrelated, the sum of their running times is still right.
  */
 struct cluster {
 	u64		first, last, span;
@@ -19,17 +18,19 @@ struct scope {
 	u64		key;
 	unsigned int	refs;
 	int		nr_running, nr_cpus;
+	/* The latest cluster of each kind, which more threads may join. */
 	struct cluster	*starting, *ending;
 };
 
+/* A pending start or stop. It holds references to its thread and its cluster. */
 struct transition {
 	u64			time;
-	/* NULL for the count of blind CPUs. */
-	struct active_thread		*thread;
+	/* NULL if it is the start or the end of a gap. */
+	struct active_thread	*thread;
 	struct cpu_scopes	*cpu;
-	/* If set, @time is only the earliest that it can be. */
+	/* If set, @time is only a lower bound, since the cluster may still grow. */
 	struct cluster		*cluster;
-	enum thread_change		change;
+	enum thread_change	change;
 };
 
 static size_t scope_hash(long key, void *ctx __maybe_unused)
@@ -116,7 +117,7 @@ void parallelism__put(struct parallelism *counts, struct active_thread *thread)
 		return;
 	scope = thread->scope;
 	counts->recent[thread->who.tid % NR_RECENT] = NULL;
-	/* The thread may have a newer one, in another scope. */
+	/* If the thread has moved to another scope, the table has a newer entry for it. */
 	if (idmap__find(&counts->threads, thread->who.tid) == thread)
 		hashmap__delete(&counts->threads, thread->who.tid, NULL, NULL);
 	free(thread);
@@ -154,14 +155,15 @@ static void push(struct parallelism *counts, struct transition next)
 		next.cluster->refs++;
 }
 
-void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu, struct active_thread *thread,
-		  enum thread_change change, u64 time)
+void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu,
+		      struct active_thread *thread, enum thread_change change, u64 time)
 {
 	push(counts, (struct transition){ time, thread, cpu, NULL, change });
 }
 
-void parallelism__add_estimate(struct parallelism *counts, struct cpu_scopes *cpu, struct active_thread *thread,
-			enum thread_change change, u64 time, u64 span)
+void parallelism__add_estimate(struct parallelism *counts, struct cpu_scopes *cpu,
+			       struct active_thread *thread, enum thread_change change, u64 time,
+			       u64 span)
 {
 	struct scope *scope = thread->scope;
 	struct cluster **latest = change == THREAD__STARTS ? &scope->starting : &scope->ending;
@@ -192,14 +194,14 @@ void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to)
 	parallelism__add(counts, NULL, NULL, THREAD__STOPS, to);
 }
 
-/* n samples cut the period around an next into n + 1 parts, of equal length on average. */
-static u64 settled_time(const struct transition *next)
+/* n samples cut the period after a start, or before a stop, into n + 1 parts of even length. */
+static u64 estimated_time(const struct transition *next)
 {
 	const struct cluster *cluster = next->cluster;
 	u64 part = cluster->span / (cluster->size + 1);
 
 	return next->change == THREAD__STOPS ? cluster->last + part :
-					 cluster->first - min(cluster->first, part);
+					       cluster->first - min(cluster->first, part);
 }
 
 static struct cpu_user *find_user(const struct cpu_scopes *cpu, const struct scope *scope)
@@ -225,7 +227,7 @@ static struct cpu_user *add_user(struct cpu_scopes *cpu, struct scope *scope)
 	return &cpu->users[cpu->nr_users++];
 }
 
-/* Adds @change, and returns by how much that changes whether the count is positive. */
+/* Adds @change. Returns 1 if that makes the count positive, -1 if no longer so, and else 0. */
 static int step(int *count, enum thread_change change)
 {
 	bool was_positive = *count > 0;
@@ -268,7 +270,7 @@ static inline void advance(struct parallelism *counts, u64 now)
 		u64 time;
 
 		heap__pop(&counts->pending, &next);
-		time = next.cluster ? settled_time(&next) : next.time;
+		time = next.cluster ? estimated_time(&next) : next.time;
 		if (time > next.time) {
 			parallelism__add(counts, next.cpu, next.thread, next.change, time);
 		} else {
@@ -290,7 +292,8 @@ void parallelism__advance(struct parallelism *counts, u64 time)
 }
 
 /* The threads of its scope that run beside @who, each on a CPU of its own. */
-static u32 count_others(struct parallelism *counts, struct scoped_tid who, const struct cpu_scopes *cpu)
+static u32 count_others(struct parallelism *counts, struct scoped_tid who,
+			const struct cpu_scopes *cpu)
 {
 	const struct active_thread *thread = find_thread(counts, who);
 	const struct scope *scope = thread ? thread->scope : find_scope(counts, who.scope);
@@ -302,8 +305,8 @@ static u32 count_others(struct parallelism *counts, struct scoped_tid who, const
 		   scope->nr_cpus - (user && user->nr_threads > 0));
 }
 
-u32 parallelism__count(struct parallelism *counts, u64 time, struct scoped_tid who, const struct cpu_scopes *cpu,
-		  u32 nr_cpus)
+u32 parallelism__count(struct parallelism *counts, u64 time, struct scoped_tid who,
+		       const struct cpu_scopes *cpu, u32 nr_cpus)
 {
 	u32 others, nr_seen;
 
@@ -315,8 +318,8 @@ u32 parallelism__count(struct parallelism *counts, u64 time, struct scoped_tid w
 		return 1 + others;
 
 	/*
-	 * Take the blind CPUs to be like the rest. Else a parallel phase would keep all its
-	 * weight while any of its threads is seen, and only serial ones would lose theirs.
+	 * Assume that the CPUs in a gap are as busy as the rest. Otherwise a parallel phase would
+	 * keep all its weight while any of its threads is seen, and only serial ones lose theirs.
 	 */
 	nr_seen = nr_cpus - counts->nr_in_gap;
 	others = min((others * nr_cpus + nr_seen / 2) / nr_seen, others + counts->nr_in_gap);

@@ -1,34 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How many threads of each scope run, as time passes. */
+/*
+ * Counts the running threads of each scope as time passes. The tracker adds the times at which
+ * threads start and stop, ahead of time and in any order. They are applied in the order of
+ * time, as the report asks for each sample's parallelism.
+ */
 #ifndef __PERF_LATENCY_PARALLELISM_H
 #define __PERF_LATENCY_PARALLELISM_H
 
-#include <linux/types.h>
-#include <stdbool.h>
 #include "common/heap.h"
 #include "util/hashmap.h"
 
 #define NR_RECENT 1024
 
-struct scope;
-
-/* A thread, and what its parallelism is counted within: a pid, a cgroup, or 0 for all. */
+/* A thread, and the scope in which it is counted: a pid, a cgroup id, or 0 for all threads. */
 struct scoped_tid {
 	u32	tid;
 	u64	scope;
 };
 
+/* A thread that is running, or that has a start or a stop pending. */
 struct active_thread {
 	struct scoped_tid	who;
-	struct scope	*scope;
-	unsigned int	refs;
+	struct scope		*scope;
+	unsigned int		refs;
 	/* A migration can show it on two CPUs for a moment. It counts once. */
-	int		nr_cpus;
+	int			nr_cpus;
 };
 
 /*
- * The scopes that are counted on one CPU. A start or an end that is only estimated can
- * put several threads there for a moment, but a scope gets no more than one from it.
+ * The scopes that have a thread on one CPU. Estimated starts and stops can put several threads
+ * there for a moment, but a CPU adds no more than one to a scope's count. The owner frees @users.
  */
 struct cpu_scopes {
 	struct cpu_user {
@@ -38,19 +39,19 @@ struct cpu_scopes {
 	u32	nr_users, capacity;
 };
 
-/* Changes are told ahead of time and in any order. Questions come in the order of time. */
 struct parallelism {
-	struct hashmap	threads, scopes;
-	/* In front of the first, as every sample looks its thread up. */
+	/* Of struct active_thread by tid, and of struct scope by a pointer to its key. */
+	struct hashmap		threads, scopes;
+	/* A cache of @threads, since every sample looks up its thread. */
 	struct active_thread	*recent[NR_RECENT];
-	/* The changes still to come. */
-	struct heap	pending;
-	/* CPUs whose records are being lost. */
-	int		nr_in_gap;
-	/* Up to @clock: the time in which any thread ran, and else in which a CPU was blind. */
-	u64		clock, running_time, gap_time;
-	int		nr_running;
-	bool		out_of_memory;
+	/* The starts and stops that are not yet applied. */
+	struct heap		pending;
+	/* The threads that are running in any scope, and the CPUs that are losing records. */
+	int			nr_running, nr_in_gap;
+	/* Up to @clock: the time in which any thread ran, and of the rest, the time in gaps. */
+	u64			clock, running_time, gap_time;
+	/* Set by any function that lacked memory. The counts are then wrong. */
+	bool			out_of_memory;
 };
 
 enum thread_change {
@@ -61,21 +62,27 @@ enum thread_change {
 void parallelism__init(struct parallelism *counts);
 void parallelism__exit(struct parallelism *counts);
 
-/* NULL if memory is short. */
+/* Take and drop a reference to a thread. The first returns NULL if memory is short. */
 struct active_thread *parallelism__get(struct parallelism *counts, struct scoped_tid who);
 void parallelism__put(struct parallelism *counts, struct active_thread *thread);
 
-void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu, struct active_thread *thread,
-		  enum thread_change change, u64 time);
-/* It started within @span before its first sample at @time, or ended so after its last. */
-void parallelism__add_estimate(struct parallelism *counts, struct cpu_scopes *cpu, struct active_thread *thread,
-			enum thread_change change, u64 time, u64 span);
+/* @thread starts or stops on @cpu exactly at @time. */
+void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu,
+		      struct active_thread *thread, enum thread_change change, u64 time);
+/* It starts within @span before its first sample at @time, or stops so soon after its last. */
+void parallelism__add_estimate(struct parallelism *counts, struct cpu_scopes *cpu,
+			       struct active_thread *thread, enum thread_change change, u64 time,
+			       u64 span);
+/* One CPU's records are missing for that time. */
 void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to);
 
-/* Applies the changes up to @time, before which there will be no more questions. */
+/* Applies all that is pending up to @time. No count can then be had for an earlier time. */
 void parallelism__advance(struct parallelism *counts, u64 time);
-/* With @who itself, which is known to run, and on @cpu unless that is NULL. 0 for idle. */
-u32 parallelism__count(struct parallelism *counts, u64 time, struct scoped_tid who, const struct cpu_scopes *cpu,
-		  u32 nr_cpus);
+/*
+ * How many threads of @who's scope run at @time, on a machine with @nr_cpus. @who itself counts,
+ * and occupies @cpu unless that is NULL. Returns 0 for the idle task.
+ */
+u32 parallelism__count(struct parallelism *counts, u64 time, struct scoped_tid who,
+		       const struct cpu_scopes *cpu, u32 nr_cpus);
 
 #endif /* __PERF_LATENCY_PARALLELISM_H */

@@ -1,33 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf record --latency. */
+/* perf record --latency: adds what the report will need to tell which threads ran when. */
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include "common/tracepoint.h"
 #include "latency/hooks.h"
-#include "latency/method.h"
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 #include "util/record.h"
 
 #define NO_TIMER "these events' samples say nothing about time: add -e cycles or -e cpu-clock, or use --latency=switches"
 #define IDLE_NEEDS_KERNEL "--latency=idle needs an event in the kernel: leave out --all-user, and add :u to your events"
 
-static bool has_timer(struct evlist *evlist)
-{
-	struct evsel *evsel;
-
-	evlist__for_each_entry(evlist, evsel) {
-		if (evsel__timer_kind(evsel))
-			return true;
-	}
-	return false;
-}
-
 static const char *add_idle_switches(struct evlist *evlist)
 {
-	struct evsel *evsel = evlist__add_every_hit(evlist, "sched:sched_switch");
+	struct evsel *evsel = evlist__add_every_hit(evlist, SWITCH_EVENT);
 
 	if (!evsel)
 		return "--latency=idle needs access to the tracepoint sched:sched_switch";
@@ -51,13 +36,13 @@ static const char *prepare(enum latency_source source, struct record_opts *recor
 
 	if (source == SOURCE__SWITCHES || (!source && !whole_cpus)) {
 		record->record_switch_events = true;
-		/* To tell which threads a loss is about. */
+		/* Records are lost by CPU, so the report must know which threads ran there. */
 		record->sample_cpu = true;
 		return NULL;
 	}
 	if (!whole_cpus)
 		return "--latency=samples and --latency=idle need -a or -C; else use --latency";
-	if (!has_timer(evlist))
+	if (!evlist__first_timer(evlist))
 		return NO_TIMER;
 	if (source == SOURCE__IDLE && record->all_user)
 		return IDLE_NEEDS_KERNEL;

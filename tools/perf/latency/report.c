@@ -1,66 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf report's latency: whether to track it, and the tie to perf's queue of records. */
+/* Decides whether perf report tracks latency, and ties the lookahead to its queue of records. */
 #include <errno.h>
-#include <inttypes.h>
 #include <linux/time64.h>
-#include <linux/zalloc.h>
-#include <stdlib.h>
 #include "common/units.h"
-#include "latency/columns.h"
 #include "latency/hooks.h"
-#include "latency/lookahead.h"
-#include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/ordered-events.h"
 #include "util/session.h"
 #include "util/sort.h"
-#include "util/tool.h"
 
-enum report_state {
-	/* Whether a file is system-wide, and all about a pipe, is in its first records. */
-	STATE__UNDECIDED,
-	STATE__TRACKING,
-	STATE__OFF,
-};
-
-struct latency_report {
-	const struct latency_opts	*opts;
-	struct perf_session		*session;
-	/* By an option or a key. Else the column is there only if it says something. */
-	bool				asked;
-	enum report_state		state;
-	const char			*refusal;
-
-	struct lookahead			lookahead;
-	ordered_events__deliver_t	deliver;
-	/* The tool's handler, which --tasks and --stats replace with one that weighs nothing. */
-	event_sample			weigher;
-	u64				nr_samples, nr_alone, total_period;
-};
-
-static bool is_tracking(struct latency_report *report)
+static void decide(struct latency_report *report)
 {
+	struct perf_session *session = report->session;
 	const char *problem;
 
-	if (report->state != STATE__UNDECIDED)
-		return report->state == STATE__TRACKING;
-
-	report->state = STATE__OFF;
-	if (report->session->tool->sample != report->weigher)
-		return false;
-	if (!report->asked && !perf_session__has_switches(report->session))
-		return false;
-	problem = latency_method__choose(&report->lookahead.method, report->session, report->opts);
+	report->state = LATENCY__OFF;
+	if (session->tool->sample != report->histogram_handler ||
+	    (!report->is_requested && !evlist__has_switch_records(session->evlist)))
+		return;
+	problem = latency_method__choose(&report->lookahead.method, session, &report->opts);
 	if (!problem) {
-		report->state = STATE__TRACKING;
-		problem = lookahead__init(&report->lookahead, report->session) ? "memory is short." : NULL;
+		report->state = LATENCY__TRACKING;
+		problem = lookahead__init(&report->lookahead, session) ? NULL : "memory is short.";
 	}
-	if (problem && (report->asked || report->state == STATE__TRACKING)) {
+	if (problem && (report->is_requested || report->state == LATENCY__TRACKING)) {
 		report->refusal = problem;
 		session_done = 1;
 	}
-	return !problem;
+}
+
+static bool is_tracking(struct latency_report *report)
+{
+	if (report->state == LATENCY__UNDECIDED)
+		decide(report);
+	return report->state == LATENCY__TRACKING;
 }
 
 static int deliver(struct ordered_events *queue, struct ordered_event *event)
@@ -72,7 +45,7 @@ static int deliver(struct ordered_events *queue, struct ordered_event *event)
 	return report->deliver(queue, event);
 }
 
-/* Keeps the end of each round back, so that what the lookahead reads is complete. */
+/* Holds back the end of each round, so that no record is still to come where the lookahead is. */
 static int finish_round(const struct perf_tool *tool, union perf_event *event,
 			struct ordered_events *queue)
 {
@@ -83,20 +56,20 @@ static int finish_round(const struct perf_tool *tool, union perf_event *event,
 	return perf_event__process_finished_round(tool, event, queue);
 }
 
-int latency_report__new(struct latency_report **result, const struct latency_opts *opts,
-			struct perf_session *session, struct perf_tool *tool, bool in_order)
+int latency_report__init(struct latency_report *report, struct perf_session *session,
+			 struct perf_tool *tool, bool in_order)
 {
+	const struct latency_opts *opts = &report->opts;
 	struct evlist *evlist = session->evlist;
 	bool wants_column = opts->latency || opts->source || opts->scope ||
 			    keys__have_latency(evlist);
-	bool asked = wants_column || opts->nr_ranges || keys__have_parallelism(evlist);
-	/* Overhead is of branches or of weights there, and not of time. */
+	/* In the branch and memory modes, Overhead is of branches or of weights, and not time. */
 	bool is_other_mode = sort__mode != SORT_MODE__NORMAL && sort__mode != SORT_MODE__TRACEPOINT;
 	bool may_have_switches = !is_other_mode && in_order &&
-		(perf_data__is_pipe(session->data) || perf_session__has_switches(session));
-	struct latency_report *report;
+		(perf_data__is_pipe(session->data) || evlist__has_switch_records(evlist));
 
-	latency_report__delete(result);
+	latency_report__exit(report);
+	report->is_requested = wants_column || opts->nr_ranges || keys__have_parallelism(evlist);
 	/* The TUI comes here again for another file, but keeps the first one's keys and columns. */
 	if (!latency_columns.are_known) {
 		latency_columns.come_first = keys__rank_by_latency(evlist, opts->latency);
@@ -104,24 +77,20 @@ int latency_report__new(struct latency_report **result, const struct latency_opt
 	}
 	latency_columns.are_known = true;
 	latency_columns.shift = MAX_LATENCY_SHIFT;
-	if (asked && !in_order) {
+	if (report->is_requested && !in_order) {
 		ui__error("Latency needs the records in order: leave out --disable-order.\n");
 		return -EINVAL;
 	}
-	if (!asked && !may_have_switches) {
+	if (!report->is_requested && !may_have_switches) {
 		if (latency_columns.are_shown)
 			latency_columns__hide(evlist);
 		return 0;
 	}
 
-	report = calloc(1, sizeof(*report));
-	if (!report)
-		return -ENOMEM;
-	*report = (struct latency_report){
-		.opts = opts, .session = session, .asked = asked,
-		.deliver = session->ordered_events.deliver, .weigher = tool->sample,
-	};
-	*result = report;
+	report->state = LATENCY__UNDECIDED;
+	report->session = session;
+	report->histogram_handler = tool->sample;
+	report->deliver = session->ordered_events.deliver;
 	session->ordered_events.deliver = deliver;
 	session->ordered_events.data = report;
 	if (tool->ordered_events)
@@ -132,15 +101,22 @@ int latency_report__new(struct latency_report **result, const struct latency_opt
 	return 0;
 }
 
-void latency_report__delete(struct latency_report **report)
+void latency_report__exit(struct latency_report *report)
 {
-	if (*report && (*report)->state == STATE__TRACKING)
-		lookahead__exit(&(*report)->lookahead);
-	zfree(report);
+	if (report->state == LATENCY__TRACKING)
+		lookahead__exit(&report->lookahead);
+	*report = (struct latency_report){ .opts = report->opts };
 	*latency_columns.title = '\0';
 }
 
-/* No sum of latencies is more than that of the periods, shifted. */
+/* In a hierarchy, that empty column would be a level of its own under each symbol. */
+bool latency_report__hides_ipc(void)
+{
+	return symbol_conf.report_hierarchy && sort__mode == SORT_MODE__NORMAL &&
+	       latency_columns.are_wanted;
+}
+
+/* Keeps the fixed-point sums from overflowing. None exceeds the sum of the periods, shifted. */
 static void make_room(struct latency_report *report, u64 period)
 {
 	report->total_period += period;
@@ -153,7 +129,7 @@ bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
 			   struct perf_sample *sample)
 {
 	sample->parallelism = 0;
-	if (!report || !is_tracking(report))
+	if (!is_tracking(report))
 		return true;
 	if (evsel == report->lookahead.method.idle_switch || report->refusal)
 		return false;
@@ -170,22 +146,25 @@ bool latency_report__admit(struct latency_report *report, struct evsel *evsel,
 {
 	struct hists *hists = evsel__hists(evsel);
 
-	if (!report || latency_opts__admit(report->opts, sample->parallelism))
+	if (!report->opts.nr_ranges || latency_opts__admit(&report->opts, sample->parallelism))
 		return true;
-	/* As with --comms, it stays in the totals. Entries mix parallelisms, so it gets none. */
+	/*
+	 * As with --comms, the sample stays in the totals. It cannot go into a filtered entry,
+	 * since an entry has samples of any parallelism.
+	 */
 	hists__inc_nr_events(hists);
 	hists->stats.skipped_period += sample->period;
 	hists->stats.skipped_latency += sample__latency(sample);
 	return false;
 }
 
-static bool is_in_sight(const struct latency_report *report)
+static bool is_shown(const struct latency_report *report)
 {
-	return report && report->state == STATE__TRACKING &&
-	       (report->asked || latency_columns.are_shown);
+	return report->state == LATENCY__TRACKING &&
+	       (report->is_requested || latency_columns.are_shown);
 }
 
-/* From the first sample or switch to the last record. The three add up to 100. */
+/* The time from the first sample or switch to the last record, and its parts in percent. */
 struct span_shares {
 	u64	ns;
 	double	running, idle, lost;
@@ -208,14 +187,11 @@ static struct span_shares share_span(const struct lookahead *lookahead)
 
 int latency_report__conclude(struct latency_report *report)
 {
-	struct lookahead *lookahead;
+	struct lookahead *lookahead = &report->lookahead;
 
-	if (!report)
+	if (!report->session)
 		return 0;
-	lookahead = &report->lookahead;
-	if (is_tracking(report) && !report->refusal)
-		lookahead__finish(lookahead);
-	if (is_tracking(report) && lookahead->tracker.counts.out_of_memory)
+	if (is_tracking(report) && !report->refusal && !lookahead__finish(lookahead))
 		report->refusal = "memory is short.";
 	if (report->refusal) {
 		ui__error("Cannot give latency for %s: %s\n", report->session->data->path,
@@ -223,26 +199,26 @@ int latency_report__conclude(struct latency_report *report)
 		return -EINVAL;
 	}
 
+	/* If nearly all samples ran alone, the column would only repeat Overhead. */
 	if (!latency_columns.are_wanted && report->nr_alone * 100 >= report->nr_samples * 99)
 		latency_columns__hide(report->session->evlist);
-	if (is_in_sight(report))
+	if (is_shown(report))
 		snprintf(latency_columns.title, sizeof(latency_columns.title),
 			 ", Latency: %s/%s, %u resets, %.1f%% uncertain, %.1f%% idle",
 			 latency_scope_names[lookahead->method.scope],
 			 latency_source_names[lookahead->method.source], lookahead->lost.nr_resets,
-			 100 * lost_time__uncertain_share(&lookahead->lost), share_span(lookahead).idle);
+			 100 * lost_time__uncertain_share(&lookahead->lost),
+			 share_span(lookahead).idle);
 	return 0;
 }
 
 void latency_report__print_header(const struct latency_report *report)
 {
-	const struct lookahead *lookahead;
-	struct span_shares span;
+	const struct lookahead *lookahead = &report->lookahead;
+	struct span_shares span = share_span(lookahead);
 
-	if (!is_in_sight(report) || quiet)
+	if (!is_shown(report) || quiet)
 		return;
-	lookahead = &report->lookahead;
-	span = share_span(lookahead);
 	printf("# Latency scope: %s, method: %s, resets: %u, uncertain: %.1f%% of the time\n",
 	       latency_scope_names[lookahead->method.scope],
 	       lookahead->method.source == SOURCE__IDLE ? "samples and idle switches" :

@@ -2,30 +2,32 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include "latency/tracker.h"
 
 /* A thread can still be sampled on its way out, after the record that says it has left. */
 #define LEAVING_TIME		(50ULL * NSEC_PER_USEC)
-/* 200 MHz. What looks slower than that has been sleeping between its samples. */
+/* 200 MHz. A CPU that seems slower than that has been idle between its samples. */
 #define MAX_NS_PER_CYCLE	5.0
 
 struct tracked_cpu {
+	/* In one of the tracker's two lists, while it has a thread. */
 	struct list_head	node;
-	struct active_thread		*thread;
-	struct cpu_scopes	cpu;
-	/* The latest evidence of who runs, and how much time it stands for. */
+	struct active_thread	*thread;
+	struct cpu_scopes	scopes;
+	/* The time of the latest record that showed who runs, and how long a sample stands for. */
 	u64			last, span;
-	/* For a expiring cpu: when it runs out, and a reset that it cannot then outlast. */
+	/* Without a record by @deadline, its thread has stopped: at @reset_at, if that is set. */
 	u64			deadline, reset_at;
+	/* Its thread has no deadline, and runs until a switch. */
 	bool			awaits_switch;
-	/* A loss took its thread away, and no record of the cpu has come since. */
+	/* It was busy at a loss, and has had no record since. */
 	bool			is_unknown;
 
+	/* The last thread to switch out or exit. */
 	u32			left_tid;
 	u64			left_at;
 
+	/* To turn a period in cycles into a time; see learn_speed(). */
 	u64			last_cycles_at;
 	double			last_ratio, ns_per_cycle;
 };
@@ -87,22 +89,23 @@ static void stop_at(struct tracker *tracker, struct tracked_cpu *cpu, u64 time)
 	clear_thread(tracker, cpu);
 }
 
-/* Its thread has gone, but no record says when. */
+/* The CPU's thread has stopped, but no record says when. */
 static void stop_at_estimate(struct tracker *tracker, struct tracked_cpu *cpu)
 {
 	if (cpu->reset_at) {
 		stop_at(tracker, cpu, cpu->reset_at);
 		return;
 	}
-	parallelism__add_estimate(&tracker->counts, &cpu->scopes, cpu->thread, THREAD__STOPS, cpu->last,
-			   cpu->span);
+	parallelism__add_estimate(&tracker->counts, &cpu->scopes, cpu->thread, THREAD__STOPS,
+				  cpu->last, cpu->span);
 	clear_thread(tracker, cpu);
 }
 
 static inline void expire(struct tracker *tracker, u64 now)
 {
 	while (!list_empty(&tracker->expiring)) {
-		struct tracked_cpu *cpu = list_first_entry(&tracker->expiring, struct tracked_cpu, node);
+		struct tracked_cpu *cpu = list_first_entry(&tracker->expiring, struct tracked_cpu,
+							   node);
 
 		if (cpu->deadline >= now)
 			break;
@@ -110,7 +113,7 @@ static inline void expire(struct tracker *tracker, u64 now)
 	}
 }
 
-/* NULL if memory is short. */
+/* Moves the tracker's time on to @now, and returns the CPU; or NULL if memory is short. */
 static inline struct tracked_cpu *cpu_at(struct tracker *tracker, u32 id, u64 now)
 {
 	struct tracked_cpu *cpu = id < tracker->capacity ? tracker->cpus[id] : NULL;
@@ -121,7 +124,7 @@ static inline struct tracked_cpu *cpu_at(struct tracker *tracker, u32 id, u64 no
 	return cpu;
 }
 
-/* A period and a half: late enough for jitter, and too early for the sample after. */
+/* The deadline of a period and a half allows for jitter, but not for a missing sample. */
 static void start_expiry(struct tracker *tracker, struct tracked_cpu *cpu, u64 now)
 {
 	cpu->awaits_switch = false;
@@ -144,6 +147,7 @@ static inline void set_known(struct tracker *tracker, struct tracked_cpu *cpu)
 	}
 }
 
+/* A record at @now has shown that the CPU's thread is the right one. */
 static inline void confirm(struct tracker *tracker, struct tracked_cpu *cpu, u64 now)
 {
 	set_known(tracker, cpu);
@@ -165,46 +169,48 @@ static bool is_running(const struct tracked_cpu *cpu, struct scoped_tid who)
 	       cpu->thread->who.scope == who.scope;
 }
 
-static void start_at(struct tracker *tracker, struct tracked_cpu *cpu, struct scoped_tid who, u64 time)
+static void start_at(struct tracker *tracker, struct tracked_cpu *cpu, struct scoped_tid who,
+		     u64 time)
 {
 	cpu->thread = who.tid ? parallelism__get(&tracker->counts, who) : NULL;
 	if (cpu->thread)
 		parallelism__add(&tracker->counts, &cpu->scopes, cpu->thread, THREAD__STARTS, time);
 }
 
-/* @who is found running, with no record of when it began. */
-static void observe(struct tracker *tracker, struct tracked_cpu *cpu, u64 now, struct scoped_tid who, u64 span)
+/* @who is found running, with no record of when it started or when the last thread stopped. */
+static void observe(struct tracker *tracker, struct tracked_cpu *cpu, u64 now,
+		    struct scoped_tid who, u64 span)
 {
-	u64 gap = now - min(now, cpu->last);
+	u64 elapsed = now - min(now, cpu->last);
 
 	if (cpu->thread && !cpu->awaits_switch &&
-	    (cpu->reset_at ? now > cpu->deadline : gap > span * 3 / 2))
+	    (cpu->reset_at ? now > cpu->deadline : elapsed > span * 3 / 2))
 		stop_at_estimate(tracker, cpu);
 	if (is_running(cpu, who))
 		return;
 
-	/* Within a scope, a change of thread must leave neither a hole nor an overlap. */
+	/* One thread took over from the other, which must leave no hole or overlap in a count. */
 	if (cpu->thread && !cpu->reset_at &&
-	    (gap < span * 3 / 4 || (who.tid && cpu->thread->who.scope == who.scope))) {
-		u64 between = now - min(gap / 2, span);
+	    (elapsed < span * 3 / 4 || (who.tid && cpu->thread->who.scope == who.scope))) {
+		u64 between = now - min(elapsed / 2, span);
 
 		stop_at(tracker, cpu, between);
 		start_at(tracker, cpu, who, between);
 		return;
 	}
-	if (cpu->thread && cpu->awaits_switch && gap > span * 3 / 2)
+	if (cpu->thread && cpu->awaits_switch && elapsed > span * 3 / 2)
 		stop_at(tracker, cpu, now - span / 2);
 	else if (cpu->thread)
 		stop_at_estimate(tracker, cpu);
 
 	cpu->thread = who.tid ? parallelism__get(&tracker->counts, who) : NULL;
 	if (cpu->thread)
-		parallelism__add_estimate(&tracker->counts, &cpu->scopes, cpu->thread, THREAD__STARTS, now,
-				   span);
+		parallelism__add_estimate(&tracker->counts, &cpu->scopes, cpu->thread,
+					  THREAD__STARTS, now, span);
 }
 
-static inline void sample(struct tracker *tracker, struct tracked_cpu *cpu, u64 time, struct scoped_tid who,
-			  u64 span)
+static inline void sample(struct tracker *tracker, struct tracked_cpu *cpu, u64 time,
+			  struct scoped_tid who, u64 span)
 {
 	if (who.tid == cpu->left_tid && time - cpu->left_at < LEAVING_TIME &&
 	    !is_running(cpu, who))
@@ -225,10 +231,11 @@ void tracker__sample(struct tracker *tracker, u32 id, u64 time, struct scoped_ti
 }
 
 /*
- * The kernel varies the period to keep the frequency, so after idle a sample stands
- * for far less than the usual time. Three evenly paced samples give the clock speed.
+ * The kernel varies the period to keep the frequency, so after idle a sample stands for far
+ * less than the usual time. Three samples in a row with the same time per cycle give the speed.
  */
-static void learn_speed(struct tracker *tracker, struct tracked_cpu *cpu, double ratio, bool is_idle)
+static void learn_speed(struct tracker *tracker, struct tracked_cpu *cpu, double ratio,
+			bool is_idle)
 {
 	if (!is_idle && ratio > 0 && ratio < MAX_NS_PER_CYCLE &&
 	    fabs(ratio - cpu->last_ratio) < ratio / 16) {
@@ -241,17 +248,17 @@ static void learn_speed(struct tracker *tracker, struct tracked_cpu *cpu, double
 void tracker__cycles(struct tracker *tracker, u32 id, u64 time, struct scoped_tid who, u64 cycles)
 {
 	struct tracked_cpu *cpu = cpu_at(tracker, id, time);
-	double count = (double)(s64)min_t(u64, cycles, 1ULL << 60), gap, span;
+	double count = (double)(s64)min_t(u64, cycles, 1ULL << 60), elapsed, span;
 
 	if (!cpu || !cycles)
 		return;
-	gap = (double)(s64)(time - cpu->last_cycles_at);
+	elapsed = (double)(s64)(time - cpu->last_cycles_at);
 	cpu->last_cycles_at = time;
 	span = cpu->ns_per_cycle * count;
-	if (fabs(gap - span) < gap / 16) {
+	if (fabs(elapsed - span) < elapsed / 16) {
 		cpu->last_ratio = 0;
 	} else {
-		learn_speed(tracker, cpu, gap / count, !who.tid);
+		learn_speed(tracker, cpu, elapsed / count, !who.tid);
 		span = (cpu->ns_per_cycle ?: tracker->ns_per_cycle) * count;
 	}
 	sample(tracker, cpu, time, who, span >= 1 ? (u64)(s64)span : tracker->period);
@@ -284,7 +291,7 @@ void tracker__switch_out(struct tracker *tracker, u32 id, u64 time, struct scope
 
 	if (!cpu)
 		return;
-	/* At its very end, a thread has no id any more. */
+	/* The last switch of a thread that has exited has the tid -1. */
 	if ((s32)who.tid != -1 && !(cpu->thread && cpu->thread->who.tid == who.tid))
 		observe(tracker, cpu, time, who, cpu->span);
 	leave(tracker, cpu, time, who.tid);
@@ -308,13 +315,13 @@ void tracker__gap(struct tracker *tracker, u32 id, u64 from, u64 to, u64 nr_lost
 
 	if (!cpu || start >= end)
 		return;
-	/* Its switch-out may be among the lost. */
+	/* The thread's switch-out may be among the lost records. */
 	if (cpu->thread) {
 		set_unknown(tracker, cpu, from);
 		stop_at_estimate(tracker, cpu);
 	}
 
-	/* If it was idle for most of the silence, the records were lost at one end of that. */
+	/* With few records lost, the CPU was mostly idle, and they were at one end or the other. */
 	if (nr_lost < (end - start) / tracker->period / 2) {
 		parallelism__add_gap(&tracker->counts, start, start + nr_lost * tracker->period);
 		start = end - nr_lost * tracker->period;
@@ -323,8 +330,8 @@ void tracker__gap(struct tracker *tracker, u32 id, u64 from, u64 to, u64 nr_lost
 }
 
 /*
- * Each thread's time ends here. If one is seen again within a period, though, it
- * did run meanwhile, and the first samples after the reset are not weighed as alone.
+ * Each thread stops at the reset, unless it is seen again by its deadline. In that case it ran
+ * on, so that the first samples after the reset are not weighed as if they ran alone.
  */
 void tracker__reset(struct tracker *tracker, u64 time)
 {
@@ -350,7 +357,7 @@ u32 tracker__parallelism(struct tracker *tracker, u32 id, u64 time, struct scope
 	if (!cpu)
 		expire(tracker, ahead);
 	return parallelism__count(&tracker->counts, time, who, cpu ? &cpu->scopes : NULL,
-			     tracker->nr_cpus);
+				  tracker->nr_cpus);
 }
 
 void tracker__finish(struct tracker *tracker, u64 time)

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Works out who ran when, from what each CPU's records show. */
+/*
+ * Works out when threads start and stop running, from each CPU's samples and context switches.
+ * Records must come in the order of time. A tid of 0 is the idle task. Where a recording names
+ * no CPUs, the caller gives each thread a CPU number of its own.
+ */
 #ifndef __PERF_LATENCY_TRACKER_H
 #define __PERF_LATENCY_TRACKER_H
 
@@ -8,53 +12,51 @@
 
 /* No sample stands for more than this many usual periods. */
 #define MAX_SPAN_PERIODS	3
-/* How far the records must run ahead of the questions, in usual periods. */
+/* How far the records must be ahead of tracker__parallelism(), in usual periods. */
 #define LOOKAHEAD_PERIODS	(4ULL * MAX_SPAN_PERIODS)
 
 #define NO_CPU			(~0U)
 
-struct tracked_cpu;
-
-/*
- * A cpu runs one thread at a time. It is a CPU, or if the records name none, a
- * thread. Records come in the order of time. A tid of 0 is idle.
- */
 struct tracker {
-	struct parallelism		counts;
-	/* With switches, a thread runs until one ends that. Without, as long as it is sampled. */
+	struct parallelism	counts;
+	/* With switches, a thread runs until its switch-out. Without, while it is being sampled. */
 	bool			has_switches;
 	/* The usual time between samples. */
 	u64			period;
 
-	struct tracked_cpu		**cpus;
+	/* By their numbers. An entry is NULL until its CPU has had a record. */
+	struct tracked_cpu	**cpus;
 	u32			capacity, nr_cpus;
-	/* The cpus with a thread: those that need new evidence, oldest first, and the rest. */
+	/* The busy CPUs: those that need another sample to stay so, oldest first, and the rest. */
 	struct list_head	expiring, awaiting_switch;
-	/* Lanes whose thread a loss took away, with no record after; since when there are any. */
+	/* The CPUs that were busy at a loss and have had no record since; and from when any was. */
 	u32			nr_unknown;
 	u64			unknown_since;
-	/* The latest that any cpu has shown; 0 before that. */
+	/* The clock speed that was last measured on any CPU, or 0. */
 	double			ns_per_cycle;
 };
 
 void tracker__init(struct tracker *tracker, bool has_switches, u64 period);
 void tracker__exit(struct tracker *tracker);
 
-/* A sample that stands for @span nanoseconds, or for @cycles. */
+/* In all of these, @id is the CPU's number. A sample stands for @span nanoseconds, or @cycles. */
 void tracker__sample(struct tracker *tracker, u32 id, u64 time, struct scoped_tid who, u64 span);
 void tracker__cycles(struct tracker *tracker, u32 id, u64 time, struct scoped_tid who, u64 cycles);
 void tracker__switch_in(struct tracker *tracker, u32 id, u64 time, struct scoped_tid who);
 void tracker__switch_out(struct tracker *tracker, u32 id, u64 time, struct scoped_tid who);
 void tracker__thread_exit(struct tracker *tracker, u32 id, u64 time, u32 tid);
 
-/* Just after a cpu's last record before a loss: the next comes at @to, with @nr_lost between. */
+/* Call at the start of a gap: the CPU loses @nr_lost records between those at @from and @to. */
 void tracker__gap(struct tracker *tracker, u32 id, u64 from, u64 to, u64 nr_lost);
-/* A LOST record. From here on, a thread counts only if there is new evidence of it. */
+/* Call for a LOST record. From then on, a thread counts only once a new record shows it. */
 void tracker__reset(struct tracker *tracker, u64 time);
 
-/* All records up to the lookahead past @time must have been told. 0 for idle. */
+/*
+ * The parallelism of a sample, whose @id may be NO_CPU; 0 for the idle task. The tracker must
+ * have had the records up to LOOKAHEAD_PERIODS after @time.
+ */
 u32 tracker__parallelism(struct tracker *tracker, u32 id, u64 time, struct scoped_tid who);
-/* After the last record, which is at @time. The counts then has all of the time. */
+/* Call after the last record, which is at @time, to complete the times in @counts. */
 void tracker__finish(struct tracker *tracker, u64 time);
 
 #endif /* __PERF_LATENCY_TRACKER_H */

@@ -30,10 +30,8 @@
 // in builtin-record.c
 @latency_record_prepare@
 @@
-+ err = latency__prepare_record(&rec->latency_opts, &rec->opts, rec->evlist);
-+ if (err)
-+	goto out;
-  err = target__parse_uid(...);
+- err = auxtrace_record__options(rec->itr, rec->evlist, &rec->opts);
++ err = latency__prepare_record(&rec->latency_opts, &rec->opts, rec->evlist) ?: auxtrace_record__options(rec->itr, rec->evlist, &rec->opts);
 
 // in builtin-report.c
 @latency_report_include@
@@ -47,8 +45,7 @@
   struct report {
 	...
 	bool disable_order;
-+	struct latency_opts latency_opts;
-+	struct latency_report *latency;
++	struct latency_report latency;
 	...
   };
 
@@ -57,14 +54,14 @@
 @@
   const struct option options[] = { ...,
 	OPT_BOOLEAN(0, "disable-order", ...),
-+	OPT_LATENCY_REPORT(&report.latency_opts),
++	OPT_LATENCY_REPORT(&report.latency.opts),
 	...
   };
 
 // in builtin-report.c
 @latency_create@
 @@
-+ ret = latency_report__new(&report.latency, &report.latency_opts, session, &report.tool, !report.disable_order);
++ ret = latency_report__init(&report.latency, session, &report.tool, !report.disable_order);
 + if (ret)
 +	goto error;
   if (report.stats_mode && report.tasks_mode) { ... }
@@ -73,23 +70,23 @@
 // in builtin-report.c
 @latency_weigh@
 @@
-+ if (!latency_report__weigh(rep->latency, evsel, sample))
-+	return 0;
-  if (perf_time__ranges_skip_sample(...)) { ... }
+  if (
++ !latency_report__weigh(&rep->latency, evsel, sample) ||
+  perf_time__ranges_skip_sample(...)) { ... }
 
 // in builtin-report.c
 @latency_admit@
 @@
-+ if (!latency_report__admit(rep->latency, evsel, sample))
++ if (!latency_report__admit(&rep->latency, evsel, sample))
 +	goto out_put;
   if (al.map != NULL) dso__set_hit(...);
 
 // in builtin-report.c
 @latency_conclude@
 @@
-+ if (!rep->stats_mode && !rep->tasks_mode && latency_report__conclude(rep->latency))
++ if (latency_report__conclude(&rep->latency))
 +	return -1;
-  evlist__check_mem_load_aux(...);
+  report__warn_kptr_restrict(rep);
 
 // in builtin-report.c
 @latency_header@
@@ -98,19 +95,18 @@
   {
 	...
 	if (!quiet) { ... }
-+	latency_report__print_header(rep->latency);
++	latency_report__print_header(&rep->latency);
 	... when any
   }
 
 // in builtin-report.c
 @latency_delete@
 @@
-+ latency_report__delete(&report.latency);
++ latency_report__exit(&report.latency);
   zstd_fini(...);
 
-// In a hierarchy, that empty column would be a level under each symbol.
 // in builtin-report.c
 @latency_no_ipc@
 @@
   sort_order && strstr(sort_order, "symbol")
-+ && !(symbol_conf.report_hierarchy && sort__mode == SORT_MODE__NORMAL && latency_columns.are_wanted)
++ && !latency_report__hides_ipc()

@@ -28,6 +28,6 @@ int wall__record(int argc, const char **argv);
 int wall__choose_call_graph(const struct wall_toggles *toggles, struct record_opts *opts);
 /* Writes a mark if the events have come on or gone off, as they do the @last time. */
 int wall_toggles__update(struct wall_toggles *toggles, struct evlist *evlist, bool last,
-		       int (*write)(void *ctx, void *record, size_t size), void *ctx);
+			 int (*write)(void *ctx, void *record, size_t size), void *ctx);
 
 #endif /* __PERF_WALL_HOOKS_H */

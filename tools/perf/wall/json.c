@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The report, as JSON Lines. */
+/* Prints perf wall report's views as JSON Lines. */
 #include <linux/kernel.h>
 #include "common/json.h"
 #include "common/units.h"
-#include "wall/output.h"
+#include "wall/report.h"
 
 static void add_ms(struct json *json, const char *name, u64 ns)
 {

@@ -1,79 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds the gaps. A LOST record ends one, which began after its ring's previous record. */
-#include <linux/kernel.h>
-#include "common/hash.h"
-#include "util/event.h"
-#include "util/evlist.h"
-#include "util/sample.h"
-#include "util/session.h"
-#include "wall/reader.h"
+#include "wall/alloc.h"
+#include "wall/lost-records.h"
 
-static struct ring_history *ring_of(struct wall_reader *reader, int cpu, bool second_ring)
+struct ring_state {
+	struct ring_times	times;
+	/* By its LOST records, and by the final count. */
+	u64			nr_lost, nr_lost_in_all;
+};
+
+static struct ring_state *ring_of(struct wall_lost *lost, int cpu, bool is_switch_in)
 {
-	long key = 2L * cpu + second_ring;
-	struct ring_history *ring = idmap__find(&reader->rings, key);
-
-	if (!ring) {
-		ring = wall__zalloc(sizeof(*ring));
-		wall__add(&reader->rings, (void *)key, ring);
-	}
-	return ring;
+	return wall__find_or_add(&lost->rings, 2L * cpu + is_switch_in, sizeof(struct ring_state));
 }
 
-void wall_reader__note_record(struct wall_reader *reader, u64 time, int cpu, bool second_ring)
+void wall_lost__note_record(struct wall_lost *lost, int cpu, bool is_switch_in, u64 time)
 {
-	struct ring_history *ring = ring_of(reader, cpu, second_ring);
-
-	ring->before_last = ring->last;
-	ring->last = time;
+	ring_times__add(&ring_of(lost, cpu, is_switch_in)->times, time);
 }
 
-static int on_lost(const struct perf_tool *tool, union perf_event *event,
-		   struct perf_sample *sample, struct machine *machine __maybe_unused)
+void wall_lost__add(struct wall_lost *lost, int cpu, bool is_switch_in, u64 time, u64 nr)
 {
-	struct wall_reader *reader = container_of(tool, struct wall_reader, tool);
-	int cpu = sample->cpu;
-	struct ring_history *ring = ring_of(reader, cpu, (int)sample->pid == -1);
+	struct ring_state *ring = ring_of(lost, cpu, is_switch_in);
+	/* Switches come at no usual period. With no CPU, nothing tells when the ring filled up. */
+	struct gap gap = ring_times__gap(cpu < 0 ? (struct ring_times){} : ring->times, time, 0);
 
-	ring->nr_lost += event->lost.lost;
-	reader->input->nr_lost += event->lost.lost;
-	/* The record that found room again is stamped first. Without CPUs, no ring is known. */
-	wall_gaps__add(&reader->found_gaps, cpu < 0 ? 0 : ring->before_last, sample->time, cpu);
-	return 0;
+	ring->nr_lost += nr;
+	lost->nr += nr;
+	gap.cpu = cpu;
+	wall__need_memory(gaps__add(&lost->gaps, gap));
 }
 
-/* perf record's final count. If it is more than LOST records told, a ring stayed full. */
-static int on_lost_samples(const struct perf_tool *tool, union perf_event *event,
-			   struct perf_sample *sample, struct machine *machine __maybe_unused)
+void wall_lost__add_total(struct wall_lost *lost, int cpu, u64 nr)
 {
-	struct wall_reader *reader = container_of(tool, struct wall_reader, tool);
-	const struct perf_sample_id *id = evlist__id2sid(reader->session->evlist, sample->id);
-	struct ring_history *ring = ring_of(reader, id ? id->cpu.cpu : -1, false);
-
-	if (!(event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF))
-		ring->nr_lost_in_all += event->lost_samples.lost;
-	return 0;
+	ring_of(lost, cpu, false)->nr_lost_in_all += nr;
 }
 
-void wall_reader__set_loss_handlers(struct wall_reader *reader)
+/* A ring that has lost more than its LOST records say was full from its last record on. */
+void wall_lost__finish(struct wall_lost *lost)
 {
-	reader->tool.lost = on_lost;
-	reader->tool.lost_samples = on_lost_samples;
-}
-
-void wall_reader__find_last_gaps(struct wall_reader *reader)
-{
-	const struct ring_history *unplaced = ring_of(reader, -1, false);
+	const struct ring_state *no_cpu = ring_of(lost, ANY_CPU, false);
 	struct hashmap_entry *entry;
 	size_t bucket;
 
-	hashmap__for_each_entry((&reader->rings), entry, bucket) {
-		const struct ring_history *ring = entry->pvalue;
-		u64 told = ring->nr_lost + (ring == unplaced ? 0 : unplaced->nr_lost);
+	hashmap__for_each_entry((&lost->rings), entry, bucket) {
+		const struct ring_state *ring = entry->pvalue;
+		u64 reported = ring->nr_lost + (ring == no_cpu ? 0 : no_cpu->nr_lost);
+		struct gap gap = { ring->times.last, ~0ULL, .cpu = entry->key / 2 };
 
-		if (ring->nr_lost_in_all <= told)
+		if (ring->nr_lost_in_all <= reported)
 			continue;
-		reader->input->nr_lost += ring->nr_lost_in_all - told;
-		wall_gaps__add(&reader->found_gaps, ring->last, UINT64_MAX, entry->key / 2);
+		lost->nr += ring->nr_lost_in_all - reported;
+		wall__need_memory(gaps__add(&lost->gaps, gap));
 	}
+	gaps__sort(&lost->gaps);
 }

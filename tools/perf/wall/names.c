@@ -1,19 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/string.h>
-#include <stdlib.h>
-#include <string.h>
-#include "common/hash.h"
 #include "common/text.h"
-#include "util/addr_location.h"
+#include "export/folded.h"
 #include "util/callchain.h"
-#include "util/debug.h"
 #include "util/dso.h"
-#include "util/event.h"
 #include "util/evsel.h"
 #include "util/machine.h"
 #include "util/map.h"
-#include "util/sample.h"
 #include "util/symbol.h"
+#include "wall/alloc.h"
 #include "wall/names.h"
 
 #define MAX_FRAMES	127
@@ -25,32 +20,11 @@ struct frame {
 	bool		in_kernel;
 };
 
-static void need_memory(bool have)
-{
-	if (have)
-		return;
-	pr_err("perf wall: out of memory\n");
-	exit(EXIT_FAILURE);
-}
-
-void *wall__zalloc(size_t size)
-{
-	void *memory = calloc(1, size);
-
-	need_memory(memory);
-	return memory;
-}
-
-void wall__add(struct hashmap *map, const void *key, void *value)
-{
-	need_memory(!hashmap__set(map, key, value, NULL, NULL));
-}
-
 void wall_names__init(struct wall_names *names)
 {
 	textmap__init(&names->texts);
 	textmap__init(&names->stacks);
-	need_memory(!strbuf_init(&names->scratch, TEXT_MAX));
+	wall__need_memory(!strbuf_init(&names->scratch, TEXT_MAX));
 }
 
 void wall_names__exit(struct wall_names *names)
@@ -69,7 +43,7 @@ const char *wall_names__text(struct wall_names *names, const char *text)
 	kept = idmap__find(&names->texts, (long)tamed);
 	if (!kept) {
 		kept = strdup(tamed);
-		need_memory(kept);
+		wall__need_memory(kept);
 		wall__add(&names->texts, kept, kept);
 	}
 	return kept;
@@ -85,7 +59,7 @@ static struct frame frame_of(struct map *map, const struct symbol *symbol)
 	};
 }
 
-/* From the leaf. Returns how many. */
+/* Fills @frames, from the leaf. Returns how many there are. */
 static int resolve(struct addr_location *place, struct evsel *evsel, struct perf_sample *sample,
 		   struct frame *frames)
 {
@@ -102,7 +76,7 @@ static int resolve(struct addr_location *place, struct evsel *evsel, struct perf
 	callchain_cursor_commit(cursor);
 	while (nr < MAX_FRAMES && (node = callchain_cursor_current(cursor))) {
 		frames[nr] = frame_of(node->ms.map, node->ms.sym);
-		/* Every wait ends in these. */
+		/* Leave out the scheduler and what it calls, as every wait has those frames. */
 		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT && frames[nr].in_kernel &&
 		    (!strcmp(frames[nr].name, "__schedule") ||
 		     !strcmp(frames[nr].name, "schedule")))
@@ -119,13 +93,14 @@ static bool is_library(const struct frame *frame)
 	return frame->dso && strstr(dso__short_name(frame->dso), ".so");
 }
 
-static void name_place(struct wall_names *names, struct wall_stack *stack,
-		       const struct frame *frames, int nr)
+static void set_leaf_and_caller(struct wall_names *names, struct wall_stack *stack,
+				const struct frame *frames, int nr)
 {
 	int leaf = 0, caller;
 
 	while (leaf < nr && frames[leaf].in_kernel)
 		leaf++;
+	/* For a stack that is all in the kernel, take its innermost frame. */
 	leaf %= nr;
 	for (caller = leaf + 1; caller < nr && is_library(&frames[leaf]); caller++) {
 		if (frames[caller].dso != frames[leaf].dso)
@@ -141,20 +116,14 @@ static const struct wall_stack *keep_stack(struct wall_names *names, const struc
 	struct strbuf *text = &names->scratch;
 	struct wall_stack *stack;
 
-	text->len = 0;
-	for (int i = nr; i--;) {
-		size_t start = text->len;
-
-		need_memory(!strbuf_addstr(text, frames[i].name));
-		strreplace(text->buf + start, ';', ':');
-		need_memory(!i || !strbuf_addch(text, ';'));
-	}
+	for (int i = 0; i < nr; i++)
+		wall__need_memory(!folded__add_frame(text, i, frames[nr - 1 - i].name));
 	text__tame(text->buf);
 	stack = idmap__find(&names->stacks, (long)text->buf);
 	if (!stack) {
 		stack = wall__zalloc(sizeof(*stack) + text->len + 1);
 		memcpy(stack->frames, text->buf, text->len);
-		name_place(names, stack, frames, nr);
+		set_leaf_and_caller(names, stack, frames, nr);
 		wall__add(&names->stacks, stack->frames, stack);
 	}
 	return stack;
@@ -168,7 +137,7 @@ const struct wall_stack *wall_names__stack(struct wall_names *names, struct mach
 	struct addr_location place;
 	int nr;
 
-	/* A switch's own address is always the scheduler's. */
+	/* Without a call chain, a switch's address says only that it was in the scheduler. */
 	if (!evsel__has_callchain(evsel) && evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
 		return NULL;
 	addr_location__init(&place);

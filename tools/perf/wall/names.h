@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Texts and stacks, each kept once, so that they compare as pointers. */
+/* Resolves samples to stacks. Each name and stack is kept once, so they compare as pointers. */
 #ifndef __PERF_WALL_NAMES_H
 #define __PERF_WALL_NAMES_H
 
@@ -11,9 +11,12 @@ struct machine;
 struct perf_sample;
 
 struct wall_stack {
-	/* The innermost function in user space, and the application's that it works for. */
+	/*
+	 * The innermost function in user space, if there is one. Then the function that called
+	 * it, or that called into its library; or NULL.
+	 */
 	const char	*leaf, *caller;
-	/* From the root, with ';' between them. */
+	/* As a folded stack: from the root, with ';' between the frames. */
 	char		frames[];
 };
 
@@ -22,15 +25,11 @@ struct wall_names {
 	struct strbuf	scratch;
 };
 
-/* perf wall has no use for half a report, so this ends it if memory runs out. */
-void *wall__zalloc(size_t size);
-void wall__add(struct hashmap *map, const void *key, void *value);
-
 void wall_names__init(struct wall_names *names);
 void wall_names__exit(struct wall_names *names);
-/* Safe for a terminal. */
+/* Returns a copy that is safe to print. */
 const char *wall_names__text(struct wall_names *names, const char *text);
-/* NULL if the sample has none. */
+/* Returns NULL if the sample has no stack. */
 const struct wall_stack *wall_names__stack(struct wall_names *names, struct machine *machine,
 					   struct evsel *evsel, struct perf_sample *sample);
 

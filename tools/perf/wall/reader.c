@@ -1,19 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each kind of record tells the timeline. */
 #include <errno.h>
-#include <linux/kernel.h>
-#include <string.h>
 #include <traceevent/event-parse.h>
-#include "common/hash.h"
-#include "latency/method.h"
+#include "sched/events.h"
 #include "sched/payload.h"
 #include "util/callchain.h"
 #include "util/debug.h"
-#include "util/event.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
-#include "util/sample.h"
 #include "util/session.h"
+#include "wall/alloc.h"
+#include "wall/cpu-history.h"
 #include "wall/hooks.h"
 #include "wall/reader.h"
 
@@ -37,7 +32,7 @@ static struct evsel *find_tracepoint(struct evlist *evlist, const char *name)
 
 	/* From the end, as --wakeups adds its event after any of the user's. */
 	evlist__for_each_entry_reverse(evlist, evsel) {
-		/* By both names, as --latency=idle has only some switches, under another. */
+		/* The event's own name must match too: --latency=idle renames its filtered one. */
 		if (evsel->tp_format && !strcmp(evsel->tp_format->name, name) &&
 		    strstr(evsel__name(evsel), name))
 			return evsel;
@@ -45,21 +40,19 @@ static struct evsel *find_tracepoint(struct evlist *evlist, const char *name)
 	return NULL;
 }
 
-/* At the first record with a time, when a pipe has given its events too. */
+/* Finds the events and their fields. Only at the first record with a time has a pipe given them. */
 static int learn_events(struct wall_reader *reader)
 {
 	struct evlist *evlist = reader->session->evlist;
-	struct wall_input *input = reader->input;
 	struct evsel *evsel;
 
 	reader->knows_events = true;
 	reader->switches = find_tracepoint(evlist, "sched_switch");
 	reader->wakeups = find_tracepoint(evlist, "sched_waking") ?:
 			  find_tracepoint(evlist, "sched_wakeup");
+	reader->timer = evlist__first_timer(evlist);
+	reader->has_switch_records = evlist__has_switch_records(evlist);
 	evlist__for_each_entry(evlist, evsel) {
-		reader->has_switch_records |= evsel->core.attr.context_switch;
-		if (!reader->timer && evsel__timer_kind(evsel))
-			reader->timer = evsel;
 		if (evsel->core.attr.sample_type & PERF_SAMPLE_STACK_USER) {
 			callchain_param.record_mode = CALLCHAIN_DWARF;
 			dwarf_callchain_users = true;
@@ -73,17 +66,16 @@ static int learn_events(struct wall_reader *reader)
 			return -EINVAL;
 		}
 	}
-	input->timeline.has_wakeups = reader->wakeups;
-	input->has_switch_samples = reader->switches;
-	input->has_wait_stacks = reader->switches && evsel__has_callchain(reader->switches);
-	input->has_cpu_samples = reader->timer;
+	reader->timeline.has_wakeups = reader->wakeups;
+	reader->has_switch_samples = reader->switches;
+	reader->has_wait_stacks = reader->switches && evsel__has_callchain(reader->switches);
 	return 0;
 }
 
-/* Returns 1 for a record of the recorded time, 0 for another, or a negative errno. */
-static int advance(struct wall_reader *reader, const struct perf_sample *sample, bool second_ring)
+/* Notes a record's time. Returns 1 if the events were on then, 0 if not, or a negative errno. */
+static int advance(struct wall_reader *reader, const struct perf_sample *sample, bool is_switch_in)
 {
-	struct wall_timeline *timeline = &reader->input->timeline;
+	struct wall_timeline *timeline = &reader->timeline;
 
 	if (!sample->time || sample->time == UINT64_MAX)
 		return 0;
@@ -93,14 +85,14 @@ static int advance(struct wall_reader *reader, const struct perf_sample *sample,
 		timeline->since = sample->time;
 	reader->last_time = max(reader->last_time, sample->time);
 	if (timeline->since)
-		wall_reader__note_record(reader, sample->time, sample->cpu, second_ring);
+		wall_lost__note_record(&reader->lost, sample->cpu, is_switch_in, sample->time);
 	return timeline->since != 0;
 }
 
 /* With -a, forks and exits are recorded well before switches are, and do not start the time. */
 static bool advance_to_task_record(struct wall_reader *reader, const struct perf_sample *sample)
 {
-	const struct wall_timeline *timeline = &reader->input->timeline;
+	const struct wall_timeline *timeline = &reader->timeline;
 
 	return (timeline->since || !timeline->records_all) && advance(reader, sample, false) > 0;
 }
@@ -111,7 +103,7 @@ static void set_comm(struct wall_reader *reader, struct wall_thread *thread, con
 		return;
 	memset(thread->raw_comm, 0, WALL_COMM_LEN);
 	memcpy(thread->raw_comm, comm, strnlen(comm, WALL_COMM_LEN - 1));
-	thread->comm = wall_names__text(&reader->input->names, thread->raw_comm);
+	thread->comm = wall_names__text(reader->names, thread->raw_comm);
 }
 
 /* NULL for idle, and for a task that has no id any more, or none in this namespace. */
@@ -121,7 +113,7 @@ static struct wall_thread *thread_of(struct wall_reader *reader, int pid, int ti
 
 	if (tid <= 0)
 		return NULL;
-	thread = wall_timeline__thread(&reader->input->timeline, tid);
+	thread = wall_timeline__thread(&reader->timeline, tid);
 	if (pid > 0)
 		thread->pid = pid;
 	return thread;
@@ -135,7 +127,7 @@ static u64 number(const struct wall_reader *reader, struct perf_sample *sample, 
 	       format_field__intval(field, sample, reader->session->header.needs_swap);
 }
 
-/* The thread in the field @i, whose name is in the one after it. */
+/* The thread whose id is in the field @i, or NULL. It gets the name in the field after that. */
 static struct wall_thread *named_thread(struct wall_reader *reader, struct perf_sample *sample,
 					enum wall_field i)
 {
@@ -157,16 +149,12 @@ static struct wall_thread *named_thread(struct wall_reader *reader, struct perf_
 }
 
 static void note_cpu_switch(struct wall_reader *reader, const struct perf_sample *sample,
-			const struct wall_thread *prev, const struct wall_thread *next)
+			    const struct wall_thread *prev, const struct wall_thread *next)
 {
-	struct hashmap *all = &reader->input->holders;
-	struct wall_cpu_history *holders = idmap__find(all, (int)sample->cpu);
+	struct wall_cpu_history *history =
+		wall__find_or_add(&reader->cpu_histories, sample->cpu, sizeof(*history));
 
-	if (!holders) {
-		holders = wall__zalloc(sizeof(*holders));
-		wall__add(all, (void *)(long)(int)sample->cpu, holders);
-	}
-	wall_cpu_history__switch(holders, sample->time, prev ?: &wall_idle, next ?: &wall_idle);
+	wall_cpu_history__switch(history, sample->time, prev ?: &wall_idle, next ?: &wall_idle);
 }
 
 static enum wall_state state_after(u64 prev_state)
@@ -178,12 +166,12 @@ static enum wall_state state_after(u64 prev_state)
 	return prev_state & STATE_UNINTERRUPTIBLE ? WALL__IO : WALL__SLEEP;
 }
 
-/* --switch-in's samples have no address. They are the previous task's, and about the next. */
+/* A switch-in tells nothing of the previous task, which is not recorded, but that it had the CPU. */
 static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sample,
-			     struct machine *machine)
+			     struct machine *machine, bool is_switch_in)
 {
-	struct wall_timeline *timeline = &reader->input->timeline;
-	struct wall_thread *own = sample->ip ? thread_of(reader, sample->pid, sample->tid) : NULL;
+	struct wall_timeline *timeline = &reader->timeline;
+	struct wall_thread *own = is_switch_in ? NULL : thread_of(reader, sample->pid, sample->tid);
 	long prev_pid = (int)number(reader, sample, FIELD__PREV_PID);
 	struct wall_thread *prev, *next;
 
@@ -194,22 +182,22 @@ static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sam
 	if (reader->sink->needs_cpu_history && (int)sample->cpu >= 0)
 		note_cpu_switch(reader, sample, prev, next);
 
-	if (prev && sample->ip) {
+	if (prev && !is_switch_in) {
 		enum wall_state state = state_after(number(reader, sample, FIELD__PREV_STATE));
 		const struct wall_stack *stack = NULL;
 
 		if (own && reader->sink->needs_stacks)
-			stack = wall_names__stack(&reader->input->names, machine, reader->switches,
-						  sample);
+			stack = wall_names__stack(reader->names, machine, reader->switches, sample);
 		prev->is_recorded = true;
 		prev->is_leaving = reader->has_switch_records;
 		wall_timeline__switch_out(timeline, prev, sample->time, sample->cpu, state, stack);
 	}
-	if (sample->ip && !prev_pid)
+	/* Only an event for whole CPUs sees the idle task switch out. */
+	if (!is_switch_in && !prev_pid)
 		timeline->records_all = true;
-	reader->has_switch_ins |= !sample->ip || timeline->records_all;
+	reader->has_switch_ins |= is_switch_in || timeline->records_all;
 	if (next && !reader->has_switch_records) {
-		next->is_recorded |= !sample->ip && !hashmap__size(&reader->aliases);
+		next->is_recorded |= is_switch_in && !hashmap__size(&reader->aliases);
 		wall_timeline__switch_in(timeline, next, sample->time, sample->cpu);
 	}
 }
@@ -228,7 +216,7 @@ static void on_wakeup(struct wall_reader *reader, struct perf_sample *sample)
 		return;
 	if (!payload__in_interrupt(sample->raw_data))
 		waker = thread_of(reader, sample->pid, sample->tid);
-	wall_timeline__wake(&reader->input->timeline, thread, sample->time, waker);
+	wall_timeline__wake(&reader->timeline, thread, sample->time, waker);
 }
 
 static void on_cpu_sample(struct wall_reader *reader, struct perf_sample *sample,
@@ -240,22 +228,23 @@ static void on_cpu_sample(struct wall_reader *reader, struct perf_sample *sample
 	if (!thread)
 		return;
 	thread->is_recorded = true;
-	wall_timeline__sample(&reader->input->timeline, thread, sample->time);
-	if (sink->sample && wall_reader__selects(reader, thread, sample->time))
-		sink->sample(sink->ctx, thread, wall_names__stack(&reader->input->names, machine,
-								  reader->timer, sample));
+	wall_timeline__sample(&reader->timeline, thread, sample->time);
+	if (sink->sample && wall_selection__has(reader->selection, thread, sample->time))
+		sink->sample(sink->ctx, thread,
+			     wall_names__stack(reader->names, machine, reader->timer, sample));
 }
 
 static int on_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 		     struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
 	struct wall_reader *reader = reader_of(tool);
-	int is_recorded = advance(reader, sample, !sample->ip);
+	bool is_switch_in = perf_sample__is_switch_in(sample, &evsel->core.attr);
+	int is_recorded = advance(reader, sample, is_switch_in);
 
 	if (is_recorded <= 0)
 		return is_recorded;
 	if (evsel == reader->switches)
-		on_switch_sample(reader, sample, machine);
+		on_switch_sample(reader, sample, machine, is_switch_in);
 	else if (evsel == reader->wakeups)
 		on_wakeup(reader, sample);
 	else if (evsel == reader->timer)
@@ -267,7 +256,7 @@ static int on_switch_record(const struct perf_tool *tool, union perf_event *even
 			    struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
 	struct wall_reader *reader = reader_of(tool);
-	struct wall_timeline *timeline = &reader->input->timeline;
+	struct wall_timeline *timeline = &reader->timeline;
 	int is_recorded = advance(reader, sample, false);
 	struct wall_thread *thread = thread_of(reader, sample->pid, sample->tid);
 	bool was_preempted = event->header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
@@ -285,7 +274,7 @@ static int on_switch_record(const struct perf_tool *tool, union perf_event *even
 	return 0;
 }
 
-/* A thread that execs under its leader's id gets no EXIT for its own. */
+/* A thread that execs takes its leader's id, and gets no EXIT record for its own. */
 static void end_siblings(struct wall_timeline *timeline, int pid, u64 time, int cpu)
 {
 	for (struct wall_thread *thread = timeline->threads; thread; thread = thread->next) {
@@ -298,12 +287,12 @@ static int on_comm(const struct perf_tool *tool, union perf_event *event,
 		   struct perf_sample *sample, struct machine *machine)
 {
 	struct wall_reader *reader = reader_of(tool);
-	struct wall_timeline *timeline = &reader->input->timeline;
+	struct wall_timeline *timeline = &reader->timeline;
 	struct wall_thread *thread = thread_of(reader, event->comm.pid, event->comm.tid);
 
 	if (thread && (event->header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
 	    advance_to_task_record(reader, sample)) {
-		/* A workload begins here, as does a thread that takes its leader's id. */
+		/* At an exec, perf's child becomes the workload, or a thread replaces its leader. */
 		if (thread->now.state == WALL__EXITED)
 			end_siblings(timeline, event->comm.pid, sample->time, sample->cpu);
 		else if (!awaits_exec(thread) && !strcmp(thread->comm, PERF_CHILD))
@@ -331,7 +320,7 @@ static int on_fork(const struct perf_tool *tool, union perf_event *event,
 		struct wall_thread *parent = thread_of(reader, fork->ppid, fork->ptid);
 		struct wall_thread *child;
 
-		child = wall_timeline__begin(&reader->input->timeline, fork->tid, sample->time,
+		child = wall_timeline__begin(&reader->timeline, fork->tid, sample->time,
 					     WALL__WOKEN, parent);
 		child->pid = fork->pid;
 		set_comm(reader, child, parent ? parent->raw_comm : "");
@@ -347,7 +336,7 @@ static int on_exit_record(const struct perf_tool *tool, union perf_event *event,
 
 	if (thread && advance_to_task_record(reader, sample)) {
 		thread->is_recorded = true;
-		wall_timeline__switch_out(&reader->input->timeline, thread, sample->time,
+		wall_timeline__switch_out(&reader->timeline, thread, sample->time,
 					  sample->cpu, WALL__EXITED, NULL);
 	} else if (thread) {
 		thread->now.state = WALL__EXITED;
@@ -355,12 +344,12 @@ static int on_exit_record(const struct perf_tool *tool, union perf_event *event,
 	return perf_event__process_exit(tool, event, sample, machine);
 }
 
-/* See toggles.c. */
+/* perf wall record's notes of when its events came on and went off; see toggles.c. */
 static int on_throttle(const struct perf_tool *tool, union perf_event *event,
 		       struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
 	struct wall_reader *reader = reader_of(tool);
-	struct wall_timeline *timeline = &reader->input->timeline;
+	struct wall_timeline *timeline = &reader->timeline;
 
 	if (event->throttle.stream_id != WALL_TOGGLE_STREAM_ID)
 		return 0;
@@ -390,7 +379,7 @@ static int on_thread_map(struct perf_session *session, union perf_event *event)
 		struct wall_thread *thread = thread_of(reader, -1, map->entries[i].pid);
 
 		if (!thread) {
-			reader->input->timeline.records_all = true;
+			reader->timeline.records_all = true;
 		} else if (thread->now.state == WALL__UNSEEN) {
 			thread->is_recorded = true;
 			thread->now.state = WALL__UNDETERMINED;
@@ -401,19 +390,54 @@ static int on_thread_map(struct perf_session *session, union perf_event *event)
 
 static int on_feature(struct perf_session *session, union perf_event *event)
 {
-	/* A pipe's last one only toggles their end. */
+	/* The last feature record of a pipe only marks their end. */
 	if (event->feat.feat_id >= HEADER_LAST_FEATURE)
 		return 0;
 	return perf_event__process_feature(session, event);
 }
 
-void wall_reader__set_handlers(struct wall_reader *reader)
+/* --switch-in gives its own LOST records the pid -1. */
+static int on_lost(const struct perf_tool *tool, union perf_event *event,
+		   struct perf_sample *sample, struct machine *machine __maybe_unused)
+{
+	wall_lost__add(&reader_of(tool)->lost, sample->cpu, (int)sample->pid == -1, sample->time,
+		       event->lost.lost);
+	return 0;
+}
+
+static int on_lost_samples(const struct perf_tool *tool, union perf_event *event,
+			   struct perf_sample *sample, struct machine *machine __maybe_unused)
+{
+	struct wall_reader *reader = reader_of(tool);
+	const struct perf_sample_id *id = evlist__id2sid(reader->session->evlist, sample->id);
+
+	if (!(event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF))
+		wall_lost__add_total(&reader->lost, id ? id->cpu.cpu : ANY_CPU,
+				     event->lost_samples.lost);
+	return 0;
+}
+
+static void on_span(void *ctx, const struct wall_span *span)
+{
+	const struct wall_reader *reader = ctx;
+
+	wall_selection__clip(reader->selection, span, reader->sink->span, reader->sink->ctx);
+}
+
+void wall_reader__init(struct wall_reader *reader, struct wall_names *names,
+		       const struct gaps *gaps)
 {
 	struct perf_tool *tool = &reader->tool;
 
+	reader->names = names;
+	wall_timeline__init(&reader->timeline, gaps, on_span, reader);
+	idmap__init(&reader->lost.rings);
+	idmap__init(&reader->cpu_histories);
+	idmap__init(&reader->aliases);
+
 	perf_tool__init(tool, true);
 	tool->ordering_requires_timestamps = true;
-	/* Ours says it better. */
+	/* wall_input__warn() reports the lost records, with what they mean for the result. */
 	tool->no_warn = true;
 	tool->sample = on_sample;
 	tool->context_switch = on_switch_record;
@@ -431,5 +455,15 @@ void wall_reader__set_handlers(struct wall_reader *reader)
 	tool->build_id = perf_event__process_build_id;
 	tool->id_index = perf_event__process_id_index;
 	tool->feature = on_feature;
-	wall_reader__set_loss_handlers(reader);
+	tool->lost = on_lost;
+	tool->lost_samples = on_lost_samples;
+}
+
+void wall_reader__exit(struct wall_reader *reader)
+{
+	wall_timeline__exit(&reader->timeline);
+	idmap__free(&reader->lost.rings);
+	free(reader->lost.gaps.all);
+	idmap__free(&reader->cpu_histories);
+	hashmap__clear(&reader->aliases);
 }

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf wall record: perf record, with the events that this user can have. */
+/* perf wall record: runs perf record with the best events that this user may have. */
 #include <api/fs/tracing_path.h>
 #include <fcntl.h>
 #include <linux/kernel.h>
-#include <stdlib.h>
-#include <string.h>
+#include <linux/string.h>
 #include <unistd.h>
 #include "builtin.h"
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/record.h"
+#include "wall/alloc.h"
 #include "wall/hooks.h"
-#include "wall/names.h"
 
 static const char *const defaults[] = {
 	"record", "-e", "cpu-clock", "-F", "499", "--switch-events", "--sample-cpu",
@@ -25,11 +24,11 @@ static const char *const defaults[] = {
  */
 int wall__choose_call_graph(const struct wall_toggles *toggles, struct record_opts *opts)
 {
-	bool has_strangers = target__has_cpu(&opts->target) || opts->target.uid_str;
+	bool has_any_task = target__has_cpu(&opts->target) || opts->target.uid_str;
 
 	if (!toggles->wanted || opts->call_graph_set)
 		return 0;
-	return record_opts__parse_callchain(opts, &callchain_param, has_strangers ? "fp" : "dwarf",
+	return record_opts__parse_callchain(opts, &callchain_param, has_any_task ? "fp" : "dwarf",
 					    false);
 }
 
@@ -49,7 +48,7 @@ int wall__record(int argc, const char **argv)
 	int nr = ARRAY_SIZE(defaults), status;
 
 	for (int i = 1; i < argc && strcmp(argv[i], "--"); i++) {
-		if (strstr(argv[i], "--switch-output") == argv[i]) {
+		if (strstarts(argv[i], "--switch-output")) {
 			pr_err("--switch-output would lose the waits that cross from file to file\n");
 			free(all);
 			return -1;

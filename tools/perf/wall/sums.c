@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <linux/kernel.h>
-#include <stdlib.h>
-#include <string.h>
-#include "common/hash.h"
-#include "util/debug.h"
+#include "wall/alloc.h"
+#include "wall/cpu-history.h"
 #include "wall/sums.h"
 
-/* The summary shows only a stack's leaf and caller, so there @ctx makes such stacks one. */
+/*
+ * The key that rows are compared by. @ctx is set for the summary, which shows only a stack's
+ * leaf and caller, and so must not tell stacks apart by anything else.
+ */
 static struct wall_key as_shown(long pointer, const void *ctx)
 {
 	struct wall_key key = *(const struct wall_key *)pointer;
@@ -34,6 +34,20 @@ static bool equal_keys(long a, long b, void *ctx)
 	return !memcmp(&left, &right, sizeof(left));
 }
 
+void wall_sums__init(struct wall_sums *sums, enum wall_view view,
+		     const struct hashmap *cpu_histories)
+{
+	*sums = (struct wall_sums){ .view = view, .cpu_histories = cpu_histories };
+	hashmap__init(&sums->by_key, hash_key, equal_keys, view == VIEW__SUMMARY ? sums : NULL);
+}
+
+void wall_sums__exit(struct wall_sums *sums)
+{
+	free(sums->threads);
+	free(sums->rows);
+	idmap__free(&sums->by_key);
+}
+
 static void add(struct hashmap *rows, struct wall_key key, u64 ns, u64 count)
 {
 	struct wall_row *row = idmap__find(rows, (long)&key);
@@ -47,23 +61,24 @@ static void add(struct hashmap *rows, struct wall_key key, u64 ns, u64 count)
 	row->count += count;
 }
 
-static size_t step_of(u64 ns)
+/* A time's bucket is its power of two, followed by its highest bits. */
+static size_t bucket_of(u64 ns)
 {
-	int shift = ns >> STEP_BITS ? 63 - __builtin_clzll(ns) - STEP_BITS : 0;
+	int shift = ns >> BUCKET_BITS ? 63 - __builtin_clzll(ns) - BUCKET_BITS : 0;
 
-	return ((size_t)shift << STEP_BITS) + (ns >> shift);
+	return ((size_t)shift << BUCKET_BITS) + (ns >> shift);
 }
 
 u64 wall_sums__wake_to_run(const struct wall_sums *sums, unsigned int percentile)
 {
 	u64 rank = DIV_ROUND_UP(sums->nr_wakeups * percentile, 100), seen = 0;
-	size_t step = 0;
+	size_t bucket = 0;
 	int shift;
 
-	while ((seen += sums->wake_to_run[step]) < rank)
-		step++;
-	shift = max((int)(step >> STEP_BITS) - 1, 0);
-	return min(((u64)(step - ((size_t)shift << STEP_BITS) + 1) << shift) - 1,
+	while ((seen += sums->wake_to_run[bucket]) < rank)
+		bucket++;
+	shift = max((int)(bucket >> BUCKET_BITS) - 1, 0);
+	return min(((u64)(bucket - ((size_t)shift << BUCKET_BITS) + 1) << shift) - 1,
 		   sums->slowest_wakeup);
 }
 
@@ -73,7 +88,7 @@ static void note_wait(struct wall_sums *sums, const struct wall_span *span, u64 
 	int place = WALL_LONGEST;
 
 	if (span->state == WALL__WOKEN) {
-		sums->wake_to_run[step_of(ns)]++;
+		sums->wake_to_run[bucket_of(ns)]++;
 		sums->nr_wakeups++;
 		sums->slowest_wakeup = max(sums->slowest_wakeup, ns);
 	}
@@ -86,16 +101,16 @@ static void note_wait(struct wall_sums *sums, const struct wall_span *span, u64 
 	longest[place] = *span;
 }
 
-static void add_preemptor(void *ctx, const struct wall_span *span, const struct wall_thread *holder,
+static void add_preemptor(void *ctx, const struct wall_span *span, const struct wall_thread *other,
 			  u64 ns)
 {
 	struct wall_sums *sums = ctx;
-	struct wall_key key = { .thread = span->thread, .other = holder, .state = span->state };
+	struct wall_key key = { .thread = span->thread, .other = other, .state = span->state };
 
 	add(&sums->by_key, key, ns, 1);
 }
 
-static void on_span(void *ctx, const struct wall_span *span)
+void wall_sums__add_span(void *ctx, const struct wall_span *span)
 {
 	struct wall_sums *sums = ctx;
 	struct wall_key key = {
@@ -111,19 +126,19 @@ static void on_span(void *ctx, const struct wall_span *span)
 
 	if (view == VIEW__THREAD || view == VIEW__WAIT || span->state == WALL__RUNNING)
 		return;
-	if (wall_state__is_runnable(span->state) && view != VIEW__STACK) {
-		if (view != VIEW__WAKER)
-			wall_cpu_history__charge(idmap__find(&sums->input.holders, span->cpu), span,
-					     add_preemptor, sums);
-	} else if (view == VIEW__STACK) {
+	if (view == VIEW__STACK) {
 		add(&sums->by_key, key, ns, 1);
+	} else if (wall_state__is_runnable(span->state)) {
+		if (view != VIEW__WAKER)
+			wall_cpu_history__split(idmap__find(sums->cpu_histories, span->cpu), span,
+						add_preemptor, sums);
 	} else if (view == VIEW__SUMMARY || (view == VIEW__WAKER && span->state != WALL__UNKNOWN)) {
 		key.other = span->waker;
 		add(&sums->by_key, key, ns, 1);
 	}
 }
 
-static void on_sample(void *ctx, struct wall_thread *thread, const struct wall_stack *stack)
+void wall_sums__add_sample(void *ctx, struct wall_thread *thread, const struct wall_stack *stack)
 {
 	struct wall_sums *sums = ctx;
 
@@ -140,10 +155,9 @@ u64 wall_thread__time(const struct wall_thread *thread, enum wall_state first, e
 	return ns;
 }
 
-/* The switches say how long a thread ran, and its samples in what shares. */
-static void weigh_samples(struct wall_sums *sums)
+/* The switches tell how long a thread ran. Its samples tell how to share that among stacks. */
+static void weigh_samples(struct wall_sums *sums, struct wall_thread *threads)
 {
-	struct wall_thread *threads = sums->input.timeline.threads;
 	struct hashmap_entry *entry;
 	size_t bucket;
 
@@ -162,7 +176,7 @@ static void weigh_samples(struct wall_sums *sums)
 	}
 }
 
-/* A pool's threads have one name, and the same stacks. */
+/* Makes one row of those of threads with the same name, such as the workers of a pool. */
 static void merge_by_comm(struct wall_sums *sums)
 {
 	struct hashmap by_thread = sums->by_key;
@@ -205,9 +219,8 @@ static int compare_threads(const void *a, const void *b)
 	return most_first(busy_time(left), busy_time(right)) ?: left->tid - right->tid;
 }
 
-static void sort_results(struct wall_sums *sums)
+static void sort_results(struct wall_sums *sums, struct wall_thread *threads)
 {
-	struct wall_thread *threads = sums->input.timeline.threads;
 	struct hashmap_entry *entry;
 	size_t bucket, nr = 1;
 
@@ -228,45 +241,11 @@ static void sort_results(struct wall_sums *sums)
 	qsort(sums->rows, sums->nr_rows, sizeof(void *), compare_rows);
 }
 
-int wall_sums__read(struct wall_sums *sums, const struct wall_selection *selection,
-		     enum wall_view view)
+void wall_sums__finish(struct wall_sums *sums, struct wall_thread *threads)
 {
-	bool needs_samples = view == VIEW__SUMMARY || view == VIEW__STACK;
-	const struct wall_sink sink = {
-		.span = on_span, .sample = needs_samples ? on_sample : NULL, .ctx = sums,
-		.needs_stacks = view != VIEW__THREAD && view != VIEW__PREEMPTOR,
-		.needs_cpu_history = view == VIEW__SUMMARY || view == VIEW__PREEMPTOR,
-	};
-	int err;
-
-	*sums = (struct wall_sums){ .view = view };
-	wall_input__init(&sums->input, selection);
-	hashmap__init(&sums->by_key, hash_key, equal_keys, view == VIEW__SUMMARY ? sums : NULL);
-	do {
-		idmap__free(&sums->by_key);
-		*sums = (struct wall_sums){
-			.view = view, .input = sums->input, .by_key = sums->by_key,
-		};
-		err = wall_input__read(&sums->input, &sink);
-	} while (!err && sums->input.must_read_again);
-	if (err)
-		return err;
-
-	if (needs_samples)
-		weigh_samples(sums);
-	if (view == VIEW__STACK)
+	if (wall_view__has_samples(sums->view))
+		weigh_samples(sums, threads);
+	if (sums->view == VIEW__STACK)
 		merge_by_comm(sums);
-	sort_results(sums);
-	wall_input__warn(&sums->input);
-	if (!sums->nr_threads)
-		pr_err("no thread has any time in what is selected\n");
-	return sums->nr_threads ? 0 : -ENOENT;
-}
-
-void wall_sums__exit(struct wall_sums *sums)
-{
-	free(sums->threads);
-	free(sums->rows);
-	idmap__free(&sums->by_key);
-	wall_input__exit(&sums->input);
+	sort_results(sums, threads);
 }

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Sums of a file's spans. */
+/* Adds spans and samples up into the rows of one view, and keeps the statistics of waits. */
 #ifndef __PERF_WALL_SUMS_H
 #define __PERF_WALL_SUMS_H
 
-#include "wall/input.h"
+#include "wall/names.h"
+#include "wall/timeline.h"
 
+/* How many of the longest waits are kept. */
 #define WALL_LONGEST	20
-/* Wake-to-run times are kept to within 1 part in 64. */
-#define STEP_BITS	6
-#define WALL_STEPS	(64 << STEP_BITS)
+/* The histogram has 2^BUCKET_BITS buckets for each power of two: it is right to 1 part in 64. */
+#define BUCKET_BITS	6
+#define WALL_BUCKETS	(64 << BUCKET_BITS)
 
 enum wall_view {
 	VIEW__SUMMARY,
@@ -19,40 +21,60 @@ enum wall_view {
 	VIEW__WAIT,
 };
 
-/* What a view leaves out is 0. */
+/* What a row is the sum of. The fields that its view does not use are 0. */
 struct wall_key {
+	/* @other is the waker or the preemptor. */
 	const struct wall_thread	*thread, *other;
 	const struct wall_stack		*stack;
+	/* In place of @thread, in VIEW__STACK. */
 	const char			*comm;
+	/* An enum wall_state, widened so that memcmp() meets no padding. */
 	unsigned long			state;
 };
 
 struct wall_row {
 	struct wall_key	key;
-	/* Of spans; for running, of samples. */
+	/* @count is of spans, or for running time, of samples. */
 	u64		ns, count;
 };
 
 struct wall_sums {
-	struct wall_input	input;
 	enum wall_view		view;
+	/* Of struct wall_cpu_history, by CPU. */
+	const struct hashmap	*cpu_histories;
+	/* Of struct wall_row. */
 	struct hashmap		by_key;
-	u64			wake_to_run[WALL_STEPS], nr_wakeups, slowest_wakeup;
+	/* A histogram of the times from a wake-up until the thread runs. */
+	u64			wake_to_run[WALL_BUCKETS], nr_wakeups, slowest_wakeup;
+	/* The longest first. An unused one has no thread. */
 	struct wall_span	longest[WALL_LONGEST];
 
-	/* The results, each with the most time first. */
+	/* Set by wall_sums__finish(): the busiest thread first, and the row with the most time. */
 	struct wall_thread	**threads;
 	struct wall_row		**rows;
 	size_t			nr_threads, nr_rows;
 };
 
-/* Says what goes wrong. Call wall_sums__exit() either way. */
-int wall_sums__read(struct wall_sums *sums, const struct wall_selection *selection,
-		     enum wall_view view);
-void wall_sums__exit(struct wall_sums *sums);
-u64 wall_sums__wake_to_run(const struct wall_sums *sums, unsigned int percentile);
+/* Whether the view splits running time by the stacks of samples. */
+static inline bool wall_view__has_samples(enum wall_view view)
+{
+	return view == VIEW__SUMMARY || view == VIEW__STACK;
+}
 
-/* Its time in the states from @first to @last. */
+void wall_sums__init(struct wall_sums *sums, enum wall_view view,
+		     const struct hashmap *cpu_histories);
+/* It also takes sums that are all zeroes. */
+void wall_sums__exit(struct wall_sums *sums);
+
+/* These take the sums as @ctx, to serve as a sink. They also add to the thread's own totals. */
+void wall_sums__add_span(void *ctx, const struct wall_span *span);
+void wall_sums__add_sample(void *ctx, struct wall_thread *thread, const struct wall_stack *stack);
+/* Call after the last span, with the timeline's list of threads. */
+void wall_sums__finish(struct wall_sums *sums, struct wall_thread *threads);
+
+/* In nanoseconds, rounded up. There must have been a wake-up. */
+u64 wall_sums__wake_to_run(const struct wall_sums *sums, unsigned int percentile);
+/* The thread's time in the states from @first to @last. */
 u64 wall_thread__time(const struct wall_thread *thread, enum wall_state first,
 		      enum wall_state last);
 

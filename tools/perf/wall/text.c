@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The report, for people. */
+/* Prints perf wall report's views as text. */
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include <stdio.h>
-#include <string.h>
 #include "util/time-utils.h"
-#include "wall/output.h"
+#include "wall/report.h"
 
+/* How many threads the summary explains, with how many causes, and how many its table has. */
 #define SUMMARY_THREADS	3
 #define SUMMARY_CAUSES	3
 #define SUMMARY_TABLE	6
@@ -45,7 +44,8 @@ static void print_cause(enum wall_state state, const struct wall_stack *stack,
 	putchar('\n');
 }
 
-static void print_answer(const struct wall_sums *sums, const struct wall_thread *thread)
+/* The largest causes of the thread's time, of those with at least 1%. */
+static void print_main_causes(const struct wall_sums *sums, const struct wall_thread *thread)
 {
 	u64 lifetime = wall_thread__lifetime(thread);
 	int nr = 0;
@@ -109,6 +109,7 @@ static void print_waits(const struct wall_sums *sums, int most)
 	}
 }
 
+/* One on each line, from the leaf. */
 static void print_frames(const struct wall_stack *stack)
 {
 	for (const char *end = strchr(stack->frames, 0); end > stack->frames;) {
@@ -149,7 +150,7 @@ void wall__print_text(const struct wall_sums *sums, size_t most)
 {
 	if (sums->view == VIEW__SUMMARY) {
 		for (size_t i = 0; i < min_t(size_t, SUMMARY_THREADS, sums->nr_threads); i++)
-			print_answer(sums, sums->threads[i]);
+			print_main_causes(sums, sums->threads[i]);
 		putchar('\n');
 		print_threads(sums, min_t(size_t, most, SUMMARY_TABLE), "--by thread");
 		putchar('\n');

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
-#include <stdlib.h>
-#include <string.h>
-#include "common/hash.h"
-#include "wall/gaps.h"
-#include "wall/names.h"
+#include "wall/alloc.h"
 #include "wall/timeline.h"
 
 const struct wall_thread wall_idle = { .comm = "[idle]" };
@@ -19,8 +15,10 @@ const char *wall_state__name(enum wall_state state)
 	return names[state];
 }
 
-void wall_timeline__init(struct wall_timeline *timeline)
+void wall_timeline__init(struct wall_timeline *timeline, const struct gaps *gaps,
+			 wall_span_fn *take, void *ctx)
 {
+	*timeline = (struct wall_timeline){ .gaps = gaps, .emit = take, .ctx = ctx };
 	idmap__init(&timeline->by_tid);
 }
 
@@ -65,7 +63,10 @@ static void emit(struct wall_timeline *timeline, struct wall_span span, u64 star
 		timeline->emit(timeline->ctx, &span);
 }
 
-/* From a gap on, nothing tells what the thread did until the record that ends the span. */
+/*
+ * Ends the thread's span and starts one in the state @next. From the first gap on, the span is
+ * unknown. A running thread has records only on its own CPU; one that waits could on any.
+ */
 static void end_span(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
 		     enum wall_state next)
 {
@@ -77,8 +78,8 @@ static void end_span(struct wall_timeline *timeline, struct wall_thread *thread,
 		return;
 
 	time = thread->now.start;
-	span.end = wall_gaps__sure_until(timeline->gaps, span.start, time,
-					 span.state == WALL__RUNNING ? span.cpu : -1);
+	span.end = gaps__first_missing(timeline->gaps, span.start, time,
+				       span.state == WALL__RUNNING ? span.cpu : ANY_CPU);
 	if (span.end < time && wall_state__is_blocked(span.state))
 		span.waker = NULL;
 	emit(timeline, span, span.start, span.end);
@@ -86,9 +87,9 @@ static void end_span(struct wall_timeline *timeline, struct wall_thread *thread,
 	emit(timeline, span, span.end, time);
 }
 
-/* A thread that is first seen now has been in @state since the events came on. */
+/* If this is the thread's first record since the events came on, it has been in @state since. */
 static void set_first_state(const struct wall_timeline *timeline, struct wall_thread *thread,
-		   enum wall_state state)
+			    enum wall_state state)
 {
 	if (thread->now.state != WALL__UNDETERMINED && thread->now.state != WALL__UNSEEN)
 		return;
@@ -121,8 +122,9 @@ void wall_timeline__pause(struct wall_timeline *timeline, u64 time)
 	for (struct wall_thread *thread = timeline->threads; thread; thread = thread->next) {
 		if (thread->now.state == WALL__UNSEEN || thread->now.state == WALL__EXITED)
 			continue;
-		/* Had it run, there would be a record; but it may have exited in a pause. */
-		set_first_state(timeline, thread, timeline->has_paused ? WALL__UNKNOWN : WALL__BLOCKED);
+		/* With no record it has not run; but it may have exited while events were off. */
+		set_first_state(timeline, thread,
+				timeline->has_paused ? WALL__UNKNOWN : WALL__BLOCKED);
 		end_span(timeline, thread, time, WALL__UNDETERMINED);
 		thread->early_waker = NULL;
 	}
@@ -184,7 +186,7 @@ void wall_timeline__wake(struct wall_timeline *timeline, struct wall_thread *thr
 void wall_timeline__sample(struct wall_timeline *timeline, struct wall_thread *thread, u64 time)
 {
 	set_first_state(timeline, thread, WALL__RUNNING);
-	/* It has run on, so that wake-up came in time to keep it from sleeping. */
+	/* The thread has run on, so an early wake-up was for a sleep that never began. */
 	if (thread->now.state == WALL__RUNNING && time > thread->now.start)
 		thread->early_waker = NULL;
 }

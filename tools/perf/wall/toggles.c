@@ -11,7 +11,7 @@
 #include "wall/hooks.h"
 
 static int write_toggle(const struct evsel *first, bool are_on, u64 time,
-		      int (*write)(void *ctx, void *record, size_t size), void *ctx)
+			int (*write)(void *ctx, void *record, size_t size), void *ctx)
 {
 	const struct perf_sample origin = {
 		.pid = -1, .tid = -1, .time = time, .id = first->core.ids ? first->core.id[0] : 0,
@@ -31,7 +31,7 @@ static int write_toggle(const struct evsel *first, bool are_on, u64 time,
 }
 
 int wall_toggles__update(struct wall_toggles *toggles, struct evlist *evlist, bool last,
-		       int (*write)(void *ctx, void *record, size_t size), void *ctx)
+			 int (*write)(void *ctx, void *record, size_t size), void *ctx)
 {
 	const struct evsel *first = evlist__first(evlist);
 	const struct perf_event_attr *attr = &first->core.attr;
@@ -40,7 +40,8 @@ int wall_toggles__update(struct wall_toggles *toggles, struct evlist *evlist, bo
 	if (!toggles->wanted || !attr->use_clockid)
 		return 0;
 	/* With -D, tasks are tracked while the events are still off. */
-	if (!toggles->has_begun && !attr->enable_on_exec && write_toggle(first, false, 1, write, ctx))
+	if (!toggles->has_begun && !attr->enable_on_exec &&
+	    write_toggle(first, false, 1, write, ctx))
 		return -1;
 	toggles->has_begun = true;
 	if (are_on == toggles->are_on)

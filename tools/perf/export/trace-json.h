@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Chrome's trace event format, which Perfetto and other timeline viewers read. Events are
+ * written as they come, one on each line. Times are in nanoseconds, and names must have been
+ * through text__tame().
+ */
+#ifndef __PERF_EXPORT_TRACE_JSON_H
+#define __PERF_EXPORT_TRACE_JSON_H
+
+#include <stdio.h>
+#include "common/json.h"
+
+struct trace_json {
+	FILE		*out;
+	struct json	json;
+	u64		nr_events, nr_flows;
+};
+
+/* A moment on a thread's track. */
+struct trace_point {
+	int	pid, tid;
+	u64	time;
+};
+
+/* A slice of a track. Its one argument, which the viewer shows, is left out if @value is NULL. */
+struct trace_slice {
+	const char	*name, *argument, *value;
+};
+
+void trace_json__begin(struct trace_json *trace, FILE *out);
+/* Completes the file, and frees all but the counts. */
+void trace_json__end(struct trace_json *trace);
+
+/* Names a thread's track, and also its process if it is the main thread. */
+void trace_json__name_thread(struct trace_json *trace, int pid, int tid, const char *name);
+/* Writes @nr slices from @start to @end, each inside the one before, but for those with no name. */
+void trace_json__slices(struct trace_json *trace, struct trace_point start, u64 end,
+			const struct trace_slice *slices, int nr);
+/* Writes an arrow between the slices at two points. */
+void trace_json__flow(struct trace_json *trace, const char *name, struct trace_point from,
+		      struct trace_point to);
+
+#endif /* __PERF_EXPORT_TRACE_JSON_H */

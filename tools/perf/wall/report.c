@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "wall/report.h"
+
+int wall__report(struct wall_selection *selection, enum wall_view view, wall_print_fn *print,
+		 size_t most)
+{
+	struct wall_sums sums = {};
+	const struct wall_sink sink = {
+		.span = wall_sums__add_span, .ctx = &sums,
+		.sample = wall_view__has_samples(view) ? wall_sums__add_sample : NULL,
+		.needs_stacks = view != VIEW__THREAD && view != VIEW__PREEMPTOR,
+		.needs_cpu_history = view == VIEW__SUMMARY || view == VIEW__PREEMPTOR,
+	};
+	struct wall_input input;
+	int err;
+
+	wall_input__init(&input, selection);
+	do {
+		wall_sums__exit(&sums);
+		wall_sums__init(&sums, view, &input.reader.cpu_histories);
+		err = wall_input__read(&input, &sink);
+	} while (!err && wall_input__must_read_again(&input));
+
+	if (!err) {
+		wall_sums__finish(&sums, input.reader.timeline.threads);
+		wall_input__warn(&input);
+		err = wall_selection__check_any(sums.nr_threads);
+	}
+	if (!err)
+		print(&sums, most);
+	wall_sums__exit(&sums);
+	wall_input__exit(&input);
+	return err;
+}
