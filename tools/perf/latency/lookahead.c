@@ -246,7 +246,7 @@ static inline void read_record(struct lookahead *ahead, const struct ordered_eve
 		break;
 	case PERF_RECORD_LOST:
 		tracker__reset(&ahead->tracker, sample.time);
-		/* Without CPUs, all records are in slot 0. Slot 1 leaves only the count to go by. */
+		/* Without CPUs, all records are in slot 0. With slot 1, only the count decides. */
 		lost_time__read_lost(lost, ahead->method.has_cpus ? sample.cpu : 1, sample.time,
 				     event->lost.lost);
 		break;

@@ -14,18 +14,21 @@
   };
 
 // in util/evlist.c
-@enabled@
+@toggle_include@
 @@
-  evlist->enabled = true;
-+ if (evlist->toggled != NULL)
-+	evlist->toggled(evlist->toggled_arg);
+  #include "evlist.h"
++ #include "sched/switch-in/toggle.h"
 
-// in util/evlist.c
-@disabled@
+// in util/evlist.c, 2 times
+@toggled@
 @@
+(
+  evlist->enabled = true;
++ evlist__notify_toggled(evlist);
+|
   if (evsel_name) evlist->enabled = ...; else evlist->enabled = false;
-+ if (evlist->toggled)
-+	evlist->toggled(evlist->toggled_arg);
++ evlist__notify_toggled(evlist);
+)
 
 // in builtin-record.c
 @switch_in_include@
@@ -66,42 +69,23 @@ statement S;
 // in builtin-record.c
 @switch_in_open@
 @@
-+ rc = switch_in__open(rec->switch_in);
-+ if (rc)
-+	goto out;
-  rc = record__mmap(rec);
+- rc = record__mmap(rec);
++ rc = switch_in__open(rec->switch_in) ?: record__mmap(rec);
 
-// Not through a map's buffer, which goes when the target exits. --threads compresses only its maps.
 // in builtin-record.c
 @switch_in_writer@
 @@
   record__pushfn(...) { ... }
-+
-+ static int record__push_own(void *to, void *records, size_t size)
-+ {
-+	struct record *rec = to;
-+
-+	if (record__comp_enabled(rec) && !record__threads_enabled(rec)) {
-+		char packed[2 * SWITCH_IN_MAX_WRITE];
-+		ssize_t length = zstd_compress(rec->session, NULL, packed, sizeof(packed), records, size);
-+
-+		if (length < 0)
-+			return length;
-+		return record__write(rec, NULL, packed, length);
-+	}
-+	return record__write(rec, NULL, records, size);
-+ }
++ #include "sched/switch-in/record-writer.h"
 
 // In the same round as the switch-outs.
 // in builtin-record.c
 @switch_in_write@
 statement S;
 @@
-+ if (rec->switch_in && !overwrite && thread == rec->thread_data) {
-+	rc = switch_in__write(rec->switch_in, synch, record__push_own, rec);
-+	if (rc)
-+		goto out;
-+ }
++ rc = record__write_switch_ins(rec, overwrite, synch);
++ if (rc)
++	goto out;
   if (!record__threads_enabled(rec) && bytes_written != rec->bytes_written) S
 
 // in builtin-record.c

@@ -61,17 +61,13 @@
 // After -a has become the target of a command line that names none.
 // in builtin-record.c
 @wall_call_graph@
-statement S;
 @@
-+ err = wall__choose_call_graph(&rec->wall_toggles, &rec->opts);
-+ if (err)
-+	goto out_opts;
-  if (nr_cgroups && !rec->opts.target.system_wide) S
+- err = record__auxtrace_init(rec);
++ err = wall__choose_call_graph(&rec->wall_toggles, &rec->opts) ?: record__auxtrace_init(rec);
 
 // in builtin-record.c
-@wall_mark@
+@wall_toggles@
 @@
-+ if (thread == rec->thread_data &&
-+     wall_toggles__update(&rec->wall_toggles, rec->evlist, synch, record__push_own, rec))
++ if (wall_toggles__update(&rec->wall_toggles, rec->evlist, synch, record__own_writer(rec)))
 +	return -1;
   err = record__mmap_read_evlist(rec, rec->evlist, false, synch);

@@ -2,10 +2,6 @@
 #include <linux/kernel.h>
 #include <string.h>
 #include "sched/payload.h"
-#include "util/evsel.h"
-#ifdef HAVE_LIBTRACEEVENT
-#include <traceevent/event-parse.h>
-#endif
 
 #define FIELD(name, member) \
 	{ name, offsetof(struct task_switch, member), sizeof(((struct task_switch *)0)->member) }
@@ -20,34 +16,27 @@ static const struct {
 	FIELD("prev_prio", prev_prio),	FIELD("next_prio", next_prio),
 };
 
-bool payload_format__init(struct payload_format *format, struct evsel *evsel)
+bool payload_format__init(struct payload_format *format, u16 id,
+			  struct payload_field (*find)(void *ctx, const char *name), void *ctx)
 {
 	size_t end = 0;
 
-	*format = (struct payload_format){ .id = evsel->core.attr.config };
-#ifdef HAVE_LIBTRACEEVENT
+	format->id = id;
 	for (int i = 0; i < PAYLOAD_FIELDS; i++) {
-		const struct tep_format_field *field;
-		size_t size;
+		struct payload_field field = find(ctx, fields[i].name);
 
-		field = tep_find_any_field(evsel->tp_format, fields[i].name);
-		if (!field)
+		/* prev_state is a long, so a number may be wider than ours. */
+		if (field.size != fields[i].size && (field.size != 8 || fields[i].size != 4))
 			return false;
-		size = field->size;
-		/* The state is a long. */
-		if (size != fields[i].size && (size != 8 || fields[i].size != 4))
-			return false;
-		format->fields[i].offset = field->offset;
-		format->fields[i].size = size;
-		end = max(end, field->offset + size);
+		format->fields[i] = field;
+		end = max_t(size_t, end, field.offset + field.size);
 	}
-#endif
-	/* With its 32-bit length before it, it ends on a word. */
+	/* In a sample it follows its 32-bit length, and the two must end on a 64-bit word. */
 	format->size = round_up(end + sizeof(u32), sizeof(u64)) - sizeof(u32);
-	return end && end <= PAYLOAD_MAX;
+	return end <= PAYLOAD_MAX;
 }
 
-/* Where in a wider field its value is. */
+/* The offset of the field @i, or of its low half if it is wider than ours. */
 static size_t place_of(const struct payload_format *format, int i)
 {
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
@@ -72,7 +61,7 @@ void payload__make(const struct payload_format *format, const struct task_switch
 	memcpy(payload, &format->id, sizeof(format->id));
 	for (int i = 0; i < PAYLOAD_FIELDS; i++) {
 		const char *value = (const char *)change + fields[i].offset;
-		/* What follows a name's end may be an earlier name. */
+		/* After a comm's NUL may come the rest of an older name, which must not leak. */
 		size_t size = fields[i].size == SWITCH_COMM_LEN ? strnlen(value, SWITCH_COMM_LEN) :
 								  fields[i].size;
 

@@ -1,33 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The bytes of a sched_switch sample, which vary with the kernel. */
+/* Reads and writes the payload of a sched_switch sample, whose layout varies with the kernel. */
 #ifndef __PERF_SCHED_PAYLOAD_H
 #define __PERF_SCHED_PAYLOAD_H
 
 #include <linux/types.h>
 #include <stdbool.h>
-#include <stddef.h>
 #include "sched/switch.h"
 
 #define PAYLOAD_MAX	252
 #define PAYLOAD_FIELDS	8
 
-struct evsel;
-
-struct payload_format {
-	u16	id, size;
-	struct {
-		u16	offset, size;
-	} fields[PAYLOAD_FIELDS];
+struct payload_field {
+	u16	offset, size;
 };
 
-/* Of any tracepoint: its third byte has flags for a hard or soft interrupt, and an NMI. */
+struct payload_format {
+	/* The tracepoint's id, and the size of a payload with its padding. */
+	u16			id, size;
+	struct payload_field	fields[PAYLOAD_FIELDS];
+};
+
+/* For any tracepoint: common_flags has bits for a hard interrupt, a soft one and an NMI. */
 static inline bool payload__in_interrupt(const void *payload)
 {
 	return ((const u8 *)payload)[2] & (0x08 | 0x10 | 0x40);
 }
 
-/* False if the tracepoint is not as we know it. */
-bool payload_format__init(struct payload_format *format, struct evsel *evsel);
+/*
+ * @find looks up a field of the tracepoint, and gives the size 0 if there is none.
+ * Returns false if a field is missing or has a size that we do not know.
+ */
+bool payload_format__init(struct payload_format *format, u16 id,
+			  struct payload_field (*find)(void *ctx, const char *name), void *ctx);
 void payload__parse(const struct payload_format *format, const void *payload,
 		    struct task_switch *change);
 /* Fills format->size bytes. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One sched_switch, as the BPF program and the tracepoint both give it. */
+/* The fields of one sched_switch. The BPF program writes this struct, so it has only __ types. */
 #ifndef __PERF_SCHED_SWITCH_H
 #define __PERF_SCHED_SWITCH_H
 
@@ -10,9 +10,9 @@ struct task_switch {
 	char	next_comm[SWITCH_COMM_LEN];
 	__s32	prev_pid, prev_prio;
 	__s32	next_pid, next_prio;
-	/* As the tracepoint has it. */
+	/* The bits that the tracepoint has, and not those of task_struct. */
 	__u32	prev_state;
-	/* From BPF only. That thread has then recorded the switch itself. */
+	/* Set only by BPF: the previous thread is in the target, and records the switch itself. */
 	__u32	is_from_target;
 };
 

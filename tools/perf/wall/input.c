@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <inttypes.h>
 #include <linux/err.h>
 #include <linux/zalloc.h>
 #include <stdlib.h>
@@ -89,8 +88,8 @@ void wall_input__warn(const struct wall_input *input)
 	const struct wall_reader *reader = &input->reader;
 
 	if (reader->lost.nr)
-		pr_err("%" PRIu64 " records were lost; the time that they affect is shown as unknown.\n",
-		       reader->lost.nr);
+		pr_err("%llu records were lost; the time that they affect is shown as unknown.\n",
+		       (unsigned long long)reader->lost.nr);
 	if (!reader->timeline.has_wakeups)
 		pr_err("This file has no wake-ups: no wakers, and the wait for a CPU after one counts as blocked.\n");
 	if (!reader->has_switch_samples)

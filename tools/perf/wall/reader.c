@@ -166,7 +166,7 @@ static enum wall_state state_after(u64 prev_state)
 	return prev_state & STATE_UNINTERRUPTIBLE ? WALL__IO : WALL__SLEEP;
 }
 
-/* A switch-in tells nothing of the previous task, which is not recorded, but that it had the CPU. */
+/* A switch-in says only that the previous task had the CPU: that task is not recorded. */
 static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sample,
 			     struct machine *machine, bool is_switch_in)
 {
@@ -292,7 +292,7 @@ static int on_comm(const struct perf_tool *tool, union perf_event *event,
 
 	if (thread && (event->header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
 	    advance_to_task_record(reader, sample)) {
-		/* At an exec, perf's child becomes the workload, or a thread replaces its leader. */
+		/* Here perf's child becomes the workload, or a thread replaces its leader. */
 		if (thread->now.state == WALL__EXITED)
 			end_siblings(timeline, event->comm.pid, sample->time, sample->cpu);
 		else if (!awaits_exec(thread) && !strcmp(thread->comm, PERF_CHILD))

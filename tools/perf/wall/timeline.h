@@ -49,7 +49,7 @@ struct wall_thread {
 	/* Its name: safe to print, and as it was recorded. */
 	const char		*comm;
 	char			raw_comm[WALL_COMM_LEN];
-	/* Otherwise the file has only its switches to and from recorded threads: it has no spans. */
+	/* If not, the file has only its switches with recorded threads, and it gets no spans. */
 	bool			is_recorded;
 	/* A switch-out has both a sample and a record, and only the sample has come so far. */
 	bool			is_leaving;

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A thread that sleeps throughout leaves no record, so the file must itself say when
- * recording began and ended. UNTHROTTLE and THROTTLE say so in a way that any perf reads.
+ * Notes in the file when the events come on and go off. A thread that sleeps throughout leaves no
+ * record, and would otherwise have no duration. The notes are UNTHROTTLE and THROTTLE records,
+ * which any perf can read.
  */
 #include "common/clock.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 #include "util/sample.h"
 #include "util/synthetic-events.h"
 #include "wall/hooks.h"
 
 static int write_toggle(const struct evsel *first, bool are_on, u64 time,
-			int (*write)(void *ctx, void *record, size_t size), void *ctx)
+			struct record_writer writer)
 {
 	const struct perf_sample origin = {
 		.pid = -1, .tid = -1, .time = time, .id = first->core.ids ? first->core.id[0] : 0,
@@ -27,25 +27,24 @@ static int write_toggle(const struct evsel *first, bool are_on, u64 time,
 	record.mark.header.type = are_on ? PERF_RECORD_UNTHROTTLE : PERF_RECORD_THROTTLE;
 	record.mark.header.size = sizeof(record.mark) +
 		perf_event__synthesize_id_sample(record.origin, sample_type, &origin);
-	return write(ctx, &record, record.mark.header.size);
+	return writer.write(writer.ctx, &record, record.mark.header.size);
 }
 
 int wall_toggles__update(struct wall_toggles *toggles, struct evlist *evlist, bool last,
-			 int (*write)(void *ctx, void *record, size_t size), void *ctx)
+			 struct record_writer writer)
 {
 	const struct evsel *first = evlist__first(evlist);
 	const struct perf_event_attr *attr = &first->core.attr;
 	bool are_on = !last && (evlist->enabled || (attr->enable_on_exec && !first->disabled));
 
-	if (!toggles->wanted || !attr->use_clockid)
+	if (!toggles->wanted || !writer.write || !attr->use_clockid)
 		return 0;
-	/* With -D, tasks are tracked while the events are still off. */
-	if (!toggles->has_begun && !attr->enable_on_exec &&
-	    write_toggle(first, false, 1, write, ctx))
+	/* With -D, forks are recorded while the events are off. Say so, at the earliest time. */
+	if (!toggles->has_begun && !attr->enable_on_exec && write_toggle(first, false, 1, writer))
 		return -1;
 	toggles->has_begun = true;
 	if (are_on == toggles->are_on)
 		return 0;
 	toggles->are_on = are_on;
-	return write_toggle(first, are_on, clock__ns(attr->clockid), write, ctx);
+	return write_toggle(first, are_on, clock__ns(attr->clockid), writer);
 }

@@ -1,30 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
-#include "common/hash.h"
+#include "sched/idmap.h"
 #include "sched/switch-in/members.h"
 
 struct member {
+	/* The latest times. A thread that was seen after an exit has reused the id. */
 	u64	seen, exited;
+	/* It had exited at the last pruning. */
 	bool	is_stale;
 };
 
-static struct member *find_or_add(struct hashmap *members, long tid)
-{
-	struct member *member = idmap__find(members, tid);
-
-	if (!member) {
-		member = calloc(1, sizeof(*member));
-		if (member && hashmap__add(members, tid, member)) {
-			free(member);
-			return NULL;
-		}
-	}
-	return member;
-}
-
 void members__seen(struct hashmap *members, int tid, u64 time)
 {
-	struct member *member = find_or_add(members, tid);
+	struct member *member = idmap__find_or_add(members, tid, sizeof(*member));
 
 	if (member)
 		member->seen = max(member->seen, time);
@@ -32,7 +20,7 @@ void members__seen(struct hashmap *members, int tid, u64 time)
 
 void members__exited(struct hashmap *members, int tid, u64 time)
 {
-	struct member *member = find_or_add(members, tid);
+	struct member *member = idmap__find_or_add(members, tid, sizeof(*member));
 
 	if (member)
 		member->exited = max(member->exited, time);

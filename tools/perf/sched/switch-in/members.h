@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The target's threads, by their ids in tracepoints, to pick their wake-ups from all. */
+/*
+ * The target's threads, by the ids that tracepoints give them, to pick their wake-ups from those
+ * of the whole machine. The table is an idmap, which idmap__free() frees.
+ */
 #ifndef __PERF_SCHED_SWITCH_IN_MEMBERS_H
 #define __PERF_SCHED_SWITCH_IN_MEMBERS_H
 
 #include <linux/types.h>
-#include <stdbool.h>
 #include "util/hashmap.h"
 
-/* The CPUs' rings are read one after another, so these may come in any order of time. */
+/* The CPUs' rings are read one after another, so these two may come in any order of time. */
 void members__seen(struct hashmap *members, int tid, u64 time);
 void members__exited(struct hashmap *members, int tid, u64 time);
+/* Whether the id was a member's at @time. After that member's exit, any task may get it. */
 bool members__has(const struct hashmap *members, int tid, u64 time);
-/* Call after each reading of all rings. It forgets those that had exited by the one before. */
+/* Call between rounds. It forgets the threads that had already exited at the last call. */
 void members__prune(struct hashmap *members);
 
 #endif /* __PERF_SCHED_SWITCH_IN_MEMBERS_H */

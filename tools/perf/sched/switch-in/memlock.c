@@ -17,6 +17,7 @@
 #include "sched/switch-in/memlock.h"
 #include "util/cap.h"
 
+/* The inode number of the initial user namespace. */
 #define FIRST_USER_NAMESPACE 0xeffffffdU
 
 /* A container's own CAP_IPC_LOCK does not count. */
@@ -48,11 +49,13 @@ static int map_trial_ring(struct iovec *ring, size_t size)
 }
 
 /* Any other failure is left to the real rings, whose message will name it. */
-static bool exceeds_limit(const struct ring_set *sets, int nr_sets)
+bool memlock__is_exceeded(const struct ring_set *sets, int nr_sets)
 {
 	int nr_rings = 0, nr_mapped = 0, err;
 	struct iovec *rings;
 
+	if (has_no_limit())
+		return false;
 	for (int i = 0; i < nr_sets; i++)
 		nr_rings += sets[i].nr;
 	rings = calloc(nr_rings + 1, sizeof(*rings));
@@ -81,12 +84,11 @@ static struct ring_set *largest_to_halve(struct ring_set *sets, int nr_sets)
 	return largest;
 }
 
-void memlock__fit(struct ring_set *sets, int nr_sets)
+void ring_sets__shrink(struct ring_set *sets, int nr_sets,
+		       bool (*too_large)(const struct ring_set *sets, int nr_sets))
 {
 	struct ring_set *set;
 
-	if (has_no_limit())
-		return;
-	while ((set = largest_to_halve(sets, nr_sets)) && exceeds_limit(sets, nr_sets))
+	while ((set = largest_to_halve(sets, nr_sets)) && too_large(sets, nr_sets))
 		set->size /= 2;
 }

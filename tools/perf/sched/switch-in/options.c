@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/kernel.h>
-#include <stdio.h>
 #include "common/text.h"
 #include "common/tracepoint.h"
+#include "sched/events.h"
 #include "sched/switch-in/options.h"
-#include "sched/switch-in/ring-sizes.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 #include "util/record.h"
-#include "util/util.h"
 
 int switch_in__parse_mode(const struct option *option, const char *text, int unset)
 {
@@ -57,7 +53,7 @@ static const char *conflict(struct record_opts *opts)
 	return opts->sample_time ? NULL : "--switch-in needs timestamps: leave out --no-timestamp";
 }
 
-struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist, bool in_memory)
+struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist)
 {
 	const char *problem = conflict(opts);
 	struct evsel *evsel = problem || !perf_event_paranoid_check(-1) ? NULL :
@@ -66,20 +62,18 @@ struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evli
 	if (evsel && (evsel->filter || !list_empty(&evsel->bpf_filters) || evsel->sample_read ||
 		      evsel__leader(evsel)->sample_read))
 		problem = "with --switch-in, give " SWITCH_EVENT " no filter and no :S";
-	if (problem || !evsel) {
-		if (problem)
-			pr_err("%s\n", problem);
-		else
-			switch_in__explain_privilege();
+	if (problem)
+		pr_err("%s\n", problem);
+	else if (!evsel)
+		switch_in__explain_privilege();
+	if (problem || !evsel)
 		return NULL;
-	}
 
-	/* -t would leave out the children. */
+	/* Otherwise -t would turn inheritance off, and leave out the thread's children. */
 	opts->no_inherit_set = true;
 	opts->sample_time_set = true;
 	evsel__set_sample_bit(evsel, CPU);
-	/* perf report --latency needs each record's CPU, which it otherwise has from the ids. */
+	/* perf report --latency needs each record's CPU, which with these the ids do not tell. */
 	opts->sample_cpu |= opts->target.per_thread || opts->tail_synthesize;
-	switch_in__size_rings(opts, evsel, in_memory);
 	return evsel;
 }

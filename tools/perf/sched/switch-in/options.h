@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The options --switch-in and --wakeups, and what they change in the rest of perf record's. */
 #ifndef __PERF_SCHED_SWITCH_IN_OPTIONS_H
 #define __PERF_SCHED_SWITCH_IN_OPTIONS_H
 
-#include <stdbool.h>
 #include <subcmd/parse-options.h>
 #include "common/option-list.h"
 
@@ -12,7 +12,7 @@ struct record_opts;
 
 enum switch_in_mode {
 	SWITCH_IN__OFF,
-	/* BPF if it can be had. */
+	/* Filter with BPF if that works, and otherwise in perf. */
 	SWITCH_IN__ANY,
 	SWITCH_IN__BPF,
 	SWITCH_IN__PERF,
@@ -33,13 +33,10 @@ int switch_in__parse_mode(const struct option *option, const char *text, int uns
 			    switch_in__parse_mode),						\
 	OPT_BOOLEAN(0, "wakeups", &(opts)->wakeups, "like --switch-in, with the target's wake-ups"))
 
-#define SWITCH_EVENT	"sched:sched_switch"
-#define WAKEUP_EVENT	"sched:sched_waking"
-
-/* That tracepoint, sampled at every hit, which it adds if need be; or NULL. */
+/* Finds or adds that tracepoint, and has it sampled at every hit. Returns NULL if it cannot. */
 struct evsel *switch_in__find_or_add(struct evlist *evlist, const char *name);
-/* Returns the per-task sched_switch event, which it adds if need be; or NULL, having said why. */
-struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist, bool in_memory);
+/* Checks and adjusts @opts. Returns the per-task sched_switch event; or NULL, after a message. */
+struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist);
 void switch_in__explain_privilege(void);
 
 #endif /* __PERF_SCHED_SWITCH_IN_OPTIONS_H */

@@ -1,24 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <internal/lib.h>
-#include <linux/kernel.h>
 #include <linux/string.h>
-#include <perf/cpumap.h>
 #include <perf/threadmap.h>
-#include <unistd.h>
 #include "sched/switch-in/memlock.h"
 #include "sched/switch-in/ring-sizes.h"
-#include "sched/switch-in/internal.h"
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 #include "util/evsel_config.h"
 #include "util/record.h"
 
 /* perf's usual ring holds 60 samples with a stack dump, and a thread may switch in 5 us. */
 #define STACK_RING	(16UL << 20)
+/* The most for all CPUs together. */
 #define ALL_RINGS	(256UL << 20)
-/* For the target's switches, and for the whole machine's switches or wake-ups. */
+/* For only the target's switches; and for the whole machine's switches or wake-ups. */
 #define FILTERED_RING	(1UL << 20)
 #define UNFILTERED_RING	(4UL << 20)
 #define LEAST_RING	(32UL << 10)
@@ -47,6 +43,11 @@ static size_t wanted_size(struct record_opts *opts, struct evsel *switches, bool
 	return target__has_cpu(&opts->target) && !in_memory ? UNFILTERED_RING : 0;
 }
 
+static bool exceeds_total(const struct ring_set *rings, int nr_sets __maybe_unused)
+{
+	return rings->size * rings->nr > ALL_RINGS;
+}
+
 void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory)
 {
 	struct ring_set rings = {
@@ -57,11 +58,10 @@ void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, boo
 
 	if (opts->mmap_pages != UINT_MAX || rings.size <= rings.least)
 		return;
-	while (rings.size > rings.least && rings.size * rings.nr > ALL_RINGS)
-		rings.size /= 2;
-	/* Any other target has a source, and its rings are fitted together with those. */
+	ring_sets__shrink(&rings, 1, exceeds_total);
+	/* Any other target has source events, and switch_in__fit_rings() fits all its rings. */
 	if (target__has_cpu(&opts->target))
-		memlock__fit(&rings, 1);
+		ring_sets__shrink(&rings, 1, memlock__is_exceeded);
 	opts->mmap_pages = rings.size / page_size;
 }
 
@@ -76,10 +76,10 @@ void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf)
 {
 	struct source_events *source = &switch_in->source;
 	size_t own = ring_size(switch_in->opts->mmap_pages);
-	bool is_filtered = use_bpf && !source->wakeup_config;
+	size_t wanted = use_bpf && !source->wakeup_config ? FILTERED_RING : UNFILTERED_RING;
 	enum { SOURCE, OWN, TRIGGERS };
 	struct ring_set sets[] = {
-		[SOURCE] = { source->nr_cpus, is_filtered ? FILTERED_RING : UNFILTERED_RING, LEAST_RING },
+		[SOURCE] = { source->nr_cpus, wanted, LEAST_RING },
 		[OWN] = {
 			nr_own_rings(&switch_in->switches->evlist->core), own,
 			switch_in->has_mmap_pages ? own : LEAST_RING,
@@ -88,7 +88,7 @@ void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf)
 		[TRIGGERS] = { switch_in->in_memory ? source->nr_cpus : 0, LEAST_RING, LEAST_RING },
 	};
 
-	memlock__fit(sets, ARRAY_SIZE(sets));
+	ring_sets__shrink(sets, ARRAY_SIZE(sets), memlock__is_exceeded);
 	source->ring_size = sets[SOURCE].size;
 	switch_in->opts->mmap_pages = sets[OWN].size / page_size;
 	pr_debug("--switch-in: rings of %zu KB, and of %zu KB for the switch-ins\n",

@@ -2,17 +2,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <internal/lib.h>
-#include <internal/xyarray.h>
-#include <perf/cpumap.h>
 #include <perf/threadmap.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 #include "perf-sys.h"
 #include "sched/bpf.h"
 #include "sched/switch-in/source-events.h"
-#include "util/cpumap.h"
 #include "util/evsel.h"
 #include "util/rlimit.h"
 
@@ -51,7 +47,7 @@ static int open_wakeups(const struct source_events *source, struct source_cpu *c
 	       ioctl(cpu->wakeup_fd, PERF_EVENT_IOC_ID, &cpu->wakeup_id) ? -errno : 0;
 }
 
-/* The first source of a CPU is mapped. A later one takes over its ring and its descriptor. */
+/* A CPU's first event is mapped. A later one takes over that ring and that descriptor. */
 static int set_source(const struct source_events *source, struct source_cpu *cpu, int fd)
 {
 	struct perf_mmap_param param = { PROT_READ | PROT_WRITE, (int)source->ring_size - 1 };
@@ -80,7 +76,8 @@ static int set_source(const struct source_events *source, struct source_cpu *cpu
 	return err;
 }
 
-static int open_source(struct source_events *source, struct source_cpu *cpu, const struct evsel *switches)
+static int open_source(struct source_events *source, struct source_cpu *cpu,
+		       const struct evsel *switches)
 {
 	struct perf_event_attr attr = common_attr(switches);
 	int fd, err;
@@ -104,7 +101,8 @@ static int open_source(struct source_events *source, struct source_cpu *cpu, con
 	return ioctl(cpu->fd, PERF_EVENT_IOC_SET_FILTER, "next_pid != 0") ? -errno : 0;
 }
 
-static int open_markers(struct source_events *source, struct source_cpu *cpu, struct evsel *switches)
+static int open_markers(struct source_events *source, struct source_cpu *cpu,
+			struct evsel *switches)
 {
 	struct perf_event_attr attr = common_attr(switches);
 
@@ -116,7 +114,8 @@ static int open_markers(struct source_events *source, struct source_cpu *cpu, st
 	attr.disabled = attr.enable_on_exec;
 
 	for (int i = 0; i < perf_thread_map__nr(switches->core.threads); i++) {
-		int fd = open_event(&attr, perf_thread_map__pid(switches->core.threads, i), cpu->cpu);
+		int fd = open_event(&attr, perf_thread_map__pid(switches->core.threads, i),
+				    cpu->cpu);
 
 		if (fd == -ESRCH)
 			continue;
@@ -139,21 +138,6 @@ static int connect_markers(const struct source_events *source, int index)
 	return 0;
 }
 
-static int attach_filter(struct source_events *source, struct xyarray *fds)
-{
-	int err = 0;
-
-	for (size_t i = 0; i < fds->entries && !err; i++) {
-		int fd = *(int *)xyarray__entry(fds, i / fds->max_y, i % fds->max_y);
-		u64 id;
-
-		if (fd >= 0)
-			err = ioctl(fd, PERF_EVENT_IOC_ID, &id) ? -errno :
-			      switch_filter__add_event(source->filter, id);
-	}
-	return err ?: switch_filter__attach(source->filter);
-}
-
 static void close_markers(struct source_events *source)
 {
 	while (source->nr_markers)
@@ -167,7 +151,8 @@ int source_events__open(struct source_events *source, struct evsel *switches)
 	int err;
 
 	source->cpus = calloc(nr_cpus, sizeof(*source->cpus));
-	source->markers = calloc(nr_cpus * perf_thread_map__nr(switches->core.threads), sizeof(int));
+	source->markers = calloc(nr_cpus * perf_thread_map__nr(switches->core.threads),
+				 sizeof(int));
 	err = online && source->cpus && source->markers ? 0 : -ENOMEM;
 
 	while (!err && (size_t)source->nr_cpus < nr_cpus) {
@@ -202,17 +187,11 @@ static void close_sources(struct source_events *source)
 
 int source_events__connect(struct source_events *source, struct evsel *switches, bool use_bpf)
 {
-	int err;
-
-	if (use_bpf)
-		source->filter = switch_filter__load(cpu__max_cpu().cpu, switches->core.fd->entries);
-	err = use_bpf && !source->filter ? -EOPNOTSUPP : 0;
+	int err = use_bpf ? switch_filter__start(&source->filter, switches->core.fd) : 0;
 
 	for (int i = 0; i < source->nr_cpus && !err; i++)
 		err = open_source(source, &source->cpus[i], switches) ?: connect_markers(source, i);
-	if (!err && use_bpf)
-		err = attach_filter(source, switches->core.fd);
-	/* While there is any, the kernel does more at every switch of every task. */
+	/* While any marker is open, the kernel does more at every switch of every task. */
 	if (!err && use_bpf && !source->wakeup_config)
 		close_markers(source);
 	if (err)
@@ -237,7 +216,7 @@ void source_events__close(struct source_events *source)
 	free(source->cpus);
 }
 
-/* The markers stay on. Were only some of them on, a switch could pass for a switch-in. */
+/* The markers stay on: with only some on, a switch within the target could seem a switch-in. */
 void source_events__set_enabled(struct source_events *source, bool enabled)
 {
 	unsigned long request = enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;

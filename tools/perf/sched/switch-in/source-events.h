@@ -1,17 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The kernel events that the switch-ins come from. The file never has them. Each CPU has a ring,
+ * which gets a sample for a switch: from the BPF program, or else from the tracepoint for the
+ * whole CPU. With --wakeups it also gets every sched_waking.
+ *
+ * Markers are per-task dummy events, which are inherited like the target's own. Right after a
+ * switch they write a PERF_RECORD_SWITCH for each side that is in the target. So the kernel itself
+ * says who is in the target, exactly as it does for the switch-outs. BPF needs no markers, unless
+ * wake-ups are wanted.
+ */
 #ifndef __PERF_SCHED_SWITCH_IN_SOURCE_EVENTS_H
 #define __PERF_SCHED_SWITCH_IN_SOURCE_EVENTS_H
 
 #include <internal/mmap.h>
-#include <linux/perf_event.h>
 #include "common/ring.h"
-#include "sched/payload.h"
 
 struct evsel;
-struct perf_cpu_map;
-struct switch_in_bpf;
 
-/* What the source's samples are, up to their payload. */
 struct source_sample {
 	struct perf_event_header	header;
 	u32				pid, tid;
@@ -20,52 +25,47 @@ struct source_sample {
 	char				payload[];
 };
 
-struct source_marker {
-	struct perf_event_header	header;
-	u32				pid, tid;
-	u64				time, id;
+/* The end of every other record in the rings. */
+struct source_id {
+	u32	pid, tid;
+	u64	time, id;
 };
 
 struct source_cpu {
 	int			cpu, fd, wakeup_fd;
+	/* Tells the samples of wake-ups from those of switches. */
 	u64			wakeup_id;
-	/* By the events that ended when the CPU went offline. */
+	/* What was lost by the events that ended when the CPU went offline. */
 	u64			nr_lost_before;
-	/* Its markers follow those of the CPU before it, and end here. */
+	/* Its descriptors in @markers follow those of the CPU before it, and end here. */
 	size_t			end_marker;
 	struct perf_mmap	ring;
 	struct ring_cursor	cursor;
 };
 
-/*
- * Events of our own, which the file does not have. Each CPU's ring gets a sample for a
- * switch, from BPF or from the tracepoint. The tracepoint's has right behind it a marker
- * for each side that is in the target. Markers are per-task events, so the kernel
- * itself says who is in the target, exactly as it does for the switch-outs.
- */
 struct source_events {
-	/* NULL if the source is the tracepoint. */
+	/* NULL if the switches come from the tracepoint. */
 	struct switch_in_bpf	*filter;
-	struct source_cpu		*cpus;
+	struct source_cpu	*cpus;
 	int			nr_cpus;
 	int			*markers;
 	size_t			nr_markers, ring_size;
-	/* The tracepoint of wake-ups, if the rings are to have those too. Set it first. */
+	/* The id of the tracepoint sched_waking, or 0 for no wake-ups. Set it first. */
 	u64			wakeup_config;
 };
 
 /*
- * @switches is the per-task event, just opened: the first step is quick, so that new
- * threads inherit the markers as well. The second needs the ring size, and may be tried
- * again, the other way. They return 0 or a negative errno; close the source in any case.
+ * @switches is the file's per-task event, just opened. The first step opens only the markers and
+ * is quick, so that new threads inherit those too. The second needs the ring size, and after a
+ * failure may be tried without BPF. They return 0 or a negative errno; close @source in any case.
  */
 int source_events__open(struct source_events *source, struct evsel *switches);
 int source_events__connect(struct source_events *source, struct evsel *switches, bool use_bpf);
-/* For a CPU that has been offline. Its events are then off. */
+/* For a CPU that has been offline. Its new events are disabled. */
 int source_events__reopen(struct source_events *source, struct evsel *switches, int cpu);
 void source_events__close(struct source_events *source);
 void source_events__set_enabled(struct source_events *source, bool enabled);
-/* Of the source's samples, by the kernel's own count; 0 before Linux 6.0. */
+/* How many samples the CPU has lost, by the kernel's own count; 0 before Linux 6.0. */
 u64 source_cpu__nr_lost(const struct source_cpu *cpu);
 
 #endif /* __PERF_SCHED_SWITCH_IN_SOURCE_EVENTS_H */

@@ -1,23 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sets --switch-in up, and takes it down. */
+/* Sets up the file's events, the source events and the picker, and takes them down. */
 #include <errno.h>
-#include <internal/evlist.h>
+#include <perf/threadmap.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
+#include <traceevent/event-parse.h>
 #include "common/hash.h"
 #include "common/tracepoint.h"
-#include "sched/switch-in/ring-sizes.h"
+#include "sched/events.h"
 #include "sched/switch-in/internal.h"
+#include "sched/switch-in/members.h"
+#include "sched/switch-in/ring-sizes.h"
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/evsel.h"
 #include "util/record.h"
 
+/* The inode number of the initial PID namespace. */
 #define FIRST_PID_NAMESPACE 0xeffffffcU
 
-/* Whole CPUs have all switches and wake-ups as they are. */
+/* --wakeups for whole CPUs. The plain tracepoints have every switch and wake-up there. */
 static int add_for_cpus(struct record_opts *opts, struct evlist *evlist, bool in_memory)
 {
 	struct evsel *switches = switch_in__find_or_add(evlist, SWITCH_EVENT);
@@ -30,48 +31,73 @@ static int add_for_cpus(struct record_opts *opts, struct evlist *evlist, bool in
 	return 0;
 }
 
-int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked,
-		   struct record_opts *opts, struct evlist *evlist)
+static struct payload_field find_field(void *evsel, const char *name)
 {
-	bool in_memory = asked->in_memory, has_mmap_pages = opts->mmap_pages != UINT_MAX;
-	struct switch_in *switch_in;
-	struct stat namespace;
-	struct evsel *switches;
+	struct tep_format_field *field = tep_find_any_field(((struct evsel *)evsel)->tp_format,
+							    name);
 
-	if (!asked->mode && !asked->wakeups)
-		return 0;
-	if (!asked->mode && target__has_cpu(&opts->target))
-		return add_for_cpus(opts, evlist, in_memory);
-	switches = switch_in__configure(opts, evlist, in_memory);
-	if (!switches)
-		return -EINVAL;
-	switch_in = calloc(1, sizeof(*switch_in));
-	if (!switch_in)
-		return -ENOMEM;
-	*result = switch_in;
-	switch_in->mode = asked->mode ?: SWITCH_IN__ANY;
-	switch_in->opts = opts;
-	switch_in->has_mmap_pages = has_mmap_pages;
-	switch_in->switches = switches;
-	switch_in->in_memory = in_memory;
-	switch_in->sees_real_tids = stat("/proc/self/ns/pid", &namespace) ||
-				    namespace.st_ino == FIRST_PID_NAMESPACE;
-	idmap__init(&switch_in->members);
-	if (!payload_format__init(&switch_in->format, switches)) {
-		pr_err("--switch-in does not know this kernel's format of " SWITCH_EVENT "\n");
-		return -EINVAL;
-	}
-	if (!asked->wakeups)
-		return 0;
+	return (struct payload_field){ field ? field->offset : 0, field ? field->size : 0 };
+}
 
-	/* Never the user's own, which keeps what it records. */
+static int add_wakeups(struct switch_in *switch_in, struct evlist *evlist)
+{
+	struct picker *picker = &switch_in->picker;
+
+	/* Always a new event, so that a sched_waking of the user's keeps what it records. */
 	switch_in->wakeups = evlist__add_every_hit(evlist, WAKEUP_EVENT);
 	if (!switch_in->wakeups) {
 		switch_in__explain_privilege();
 		return -EINVAL;
 	}
 	switch_in->source.wakeup_config = switch_in->wakeups->core.attr.config;
-	return wakeups__init(switch_in);
+	/* The snapshot queue would keep a waker's name until an exit that it never sees. */
+	picker->names_wakers = picker->sees_real_tids && !switch_in->in_memory;
+	picker->woken_pid_at = find_field(switch_in->wakeups, "pid").offset;
+	if (!picker->woken_pid_at) {
+		pr_err("--wakeups does not know this kernel's format of " WAKEUP_EVENT "\n");
+		return -EINVAL;
+	}
+	/* The event's own samples would be the wake-ups by the target. The filter drops them. */
+	return evsel__set_filter(switch_in->wakeups, "pid < 0");
+}
+
+static int init_picker(struct switch_in *switch_in)
+{
+	struct picker *picker = &switch_in->picker;
+	struct evsel *switches = switch_in->switches;
+	struct stat namespace;
+
+	picker->source = &switch_in->source;
+	picker->sees_real_tids = stat("/proc/self/ns/pid", &namespace) ||
+				 namespace.st_ino == FIRST_PID_NAMESPACE;
+	idmap__init(&picker->members);
+	if (payload_format__init(&picker->format, switches->core.attr.config, find_field, switches))
+		return 0;
+	pr_err("--switch-in does not know this kernel's format of " SWITCH_EVENT "\n");
+	return -EINVAL;
+}
+
+int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked,
+		   struct record_opts *opts, struct evlist *evlist)
+{
+	struct evsel *switches;
+
+	if (!asked->mode && !asked->wakeups)
+		return 0;
+	if (!asked->mode && target__has_cpu(&opts->target))
+		return add_for_cpus(opts, evlist, asked->in_memory);
+	switches = switch_in__configure(opts, evlist);
+	if (!switches)
+		return -EINVAL;
+	*result = malloc(sizeof(**result));
+	if (!*result)
+		return -ENOMEM;
+	**result = (struct switch_in){
+		.mode = asked->mode ?: SWITCH_IN__ANY, .opts = opts, .switches = switches,
+		.has_mmap_pages = opts->mmap_pages != UINT_MAX, .in_memory = asked->in_memory,
+	};
+	switch_in__size_rings(opts, switches, asked->in_memory);
+	return init_picker(*result) ?: asked->wakeups ? add_wakeups(*result, evlist) : 0;
 }
 
 void switch_in__delete(struct switch_in *switch_in)
@@ -80,8 +106,8 @@ void switch_in__delete(struct switch_in *switch_in)
 		return;
 	switch_in->switches->evlist->toggled = NULL;
 	source_events__close(&switch_in->source);
-	idmap__free(&switch_in->members);
-	free(switch_in->candidates);
+	idmap__free(&switch_in->picker.members);
+	free(switch_in->picker.rings);
 	free(switch_in);
 }
 
@@ -89,7 +115,8 @@ static void follow_toggle(void *arg)
 {
 	struct switch_in *switch_in = arg;
 
-	source_events__set_enabled(&switch_in->source, !evsel__leader(switch_in->switches)->disabled);
+	source_events__set_enabled(&switch_in->source,
+				   !evsel__leader(switch_in->switches)->disabled);
 }
 
 static int connect_source_events(struct switch_in *switch_in, bool use_bpf)
@@ -119,12 +146,23 @@ static int watch_rings(struct switch_in *switch_in)
 	struct evlist *evlist = switch_in->switches->evlist;
 
 	for (int i = 0; i < switch_in->source.nr_cpus; i++) {
-		if (perf_evlist__add_pollfd(&evlist->core, switch_in->source.cpus[i].fd, NULL, POLLIN,
-					    fdarray_flag__nonfilterable |
+		if (perf_evlist__add_pollfd(&evlist->core, switch_in->source.cpus[i].fd, NULL,
+					    POLLIN, fdarray_flag__nonfilterable |
 					    fdarray_flag__non_perf_event) < 0)
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+/* The threads that perf attaches to may be asleep already, so no marker has named them. */
+static int start_picker(struct picker *picker, struct perf_thread_map *threads)
+{
+	bool needs_members = picker->source->wakeup_config && picker->sees_real_tids;
+
+	for (int i = 0; needs_members && i < perf_thread_map__nr(threads); i++)
+		members__seen(&picker->members, perf_thread_map__pid(threads, i), 0);
+	picker->rings = calloc(picker->source->nr_cpus, sizeof(*picker->rings));
+	return picker->rings ? 0 : -ENOMEM;
 }
 
 int switch_in__open(struct switch_in *switch_in)
@@ -135,10 +173,8 @@ int switch_in__open(struct switch_in *switch_in)
 	if (!switch_in)
 		return 0;
 	evlist = switch_in->switches->evlist;
-	err = open_source_events(switch_in) ?: watch_rings(switch_in);
-	switch_in->candidates = calloc(switch_in->source.nr_cpus + 1, sizeof(*switch_in->candidates));
-	err = err ?: switch_in->candidates ? 0 : -ENOMEM;
-
+	err = open_source_events(switch_in) ?: watch_rings(switch_in) ?:
+	      start_picker(&switch_in->picker, switch_in->switches->core.threads);
 	if (err == -EOPNOTSUPP && switch_in->mode == SWITCH_IN__BPF)
 		pr_err("--switch-in=bpf needs BPF and BTF in perf and in Linux 5.18 or later; -v says more.\n");
 	else if (err == -EACCES)
@@ -150,19 +186,18 @@ int switch_in__open(struct switch_in *switch_in)
 	if (err)
 		return err;
 
-	if (switch_in->wakeups)
-		wakeups__add_first_members(switch_in);
 	evlist->toggled = follow_toggle;
 	evlist->toggled_arg = switch_in;
-	/* Nothing tells us of the exec, but until then there are no markers. */
+	/* perf is not told of a workload's exec, so start now. No switch is picked before it. */
 	source_events__set_enabled(&switch_in->source,
-				evsel__leader(switch_in->switches)->core.attr.enable_on_exec);
+				   evsel__leader(switch_in->switches)->core.attr.enable_on_exec);
 	return 0;
 }
 
 int switch_in__reopen(struct switch_in *switch_in, int cpu)
 {
-	int err = switch_in ? source_events__reopen(&switch_in->source, switch_in->switches, cpu) : 0;
+	int err = switch_in ? source_events__reopen(&switch_in->source, switch_in->switches,
+						    cpu) : 0;
 
 	if (switch_in && !err)
 		follow_toggle(switch_in);
@@ -172,4 +207,9 @@ int switch_in__reopen(struct switch_in *switch_in, int cpu)
 int switch_in__nr_rings(const struct switch_in *switch_in)
 {
 	return switch_in ? switch_in->source.nr_cpus : 0;
+}
+
+size_t switch_in__ring_size(const struct switch_in *switch_in)
+{
+	return switch_in ? switch_in->source.ring_size : 0;
 }

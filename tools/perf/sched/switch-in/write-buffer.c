@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Gathers switch-ins for perf record's file, so that each is not a write of its own. */
-#include <linux/kernel.h>
+/* Collects switch-ins for perf record's file, so that each does not cost a write() of its own. */
 #include <perf/event.h>
 #include <string.h>
 #include "sched/switch-in/hooks.h"
 
 struct write_buffer {
-	int	(*write)(void *ctx, void *records, size_t size);
-	void	*ctx;
-	int	err;
-	size_t	size;
-	char	*records;
+	struct record_writer	writer;
+	/* Of the first write that failed. Later records are dropped, as perf record then ends. */
+	int			err;
+	size_t			size;
+	char			*records;
 };
 
 static void write_buffer__flush(struct write_buffer *buffer)
 {
 	if (buffer->size && !buffer->err)
-		buffer->err = buffer->write(buffer->ctx, buffer->records, buffer->size);
+		buffer->err = buffer->writer.write(buffer->writer.ctx, buffer->records,
+						   buffer->size);
 	buffer->size = 0;
 }
 
@@ -31,12 +31,13 @@ static bool write_buffer__add(void *ctx, int ring __maybe_unused, const union pe
 	return true;
 }
 
-int switch_in__write(struct switch_in *switch_in, bool last,
-		     int (*write)(void *ctx, void *records, size_t size), void *ctx)
+int switch_in__write(struct switch_in *switch_in, bool last, struct record_writer writer)
 {
 	char records[SWITCH_IN_MAX_WRITE];
-	struct write_buffer buffer = { .write = write, .ctx = ctx, .records = records };
+	struct write_buffer buffer = { .writer = writer, .records = records };
 
+	if (!writer.write)
+		return 0;
 	switch_in__drain(switch_in, last, write_buffer__add, &buffer);
 	write_buffer__flush(&buffer);
 	return buffer.err;

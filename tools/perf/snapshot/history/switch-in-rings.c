@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
-#include "sched/switch-in/internal.h"
 #include "snapshot/history/rings.h"
 #include "snapshot/history/switch-in-rings.h"
 
@@ -44,7 +43,8 @@ u64 switch_in_rings__memory(const struct switch_in_rings *copies)
 {
 	if (!copies->nr_rings)
 		return 0;
-	return (u64)copies->nr_rings * (sizeof(*copies->rings) + copies->switch_in->source.ring_size);
+	return (u64)copies->nr_rings *
+	       (sizeof(*copies->rings) + switch_in__ring_size(copies->switch_in));
 }
 
 static bool append(void *ctx, int index, const union perf_event *event)

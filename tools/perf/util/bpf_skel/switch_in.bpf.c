@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Passes on the switches to a task that has the file's perf event. It is on
- * the raw tracepoint: on perf's, a program's verdict would hold for every perf user.
+ * For perf record --switch-in: passes on each switch to a task that has the recording's
+ * sched_switch event. The program is on the raw tracepoint. On perf's, its return value would
+ * drop the event for every perf user on the machine.
  */
 #include "vmlinux.h"
 #include <bpf/bpf_core_read.h>
@@ -11,7 +12,7 @@
 
 #define RELOCATED __attribute__((preserve_access_index))
 
-/* A task has one for each event and CPU. */
+/* A bound for the search of a task's perf events, of which it has one for each event and CPU. */
 #define MAX_EVENTS (1 << 20)
 
 /* From include/linux/sched.h. */
@@ -22,6 +23,7 @@
 #define STATE_IDLE		0x0402
 #define STATE_RTLOCK_OR_FROZEN	0x9000
 
+/* The few fields of the kernel's types that are needed. libbpf relocates them by their names. */
 struct list_head___ours {
 	struct list_head___ours		*next;
 } RELOCATED;
@@ -52,13 +54,14 @@ struct task_struct___two_contexts {
 	struct perf_event_context___ours *perf_event_ctxp[2];
 } RELOCATED;
 
+/* Each CPU's bpf-output event. */
 struct {
 	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
 	__uint(key_size, sizeof(__u32));
 	__uint(value_size, sizeof(__u32));
 } outputs SEC(".maps");
 
-/* Of the events that perf opened. Those that new tasks inherit have one as their parent. */
+/* The ids of the events that perf opened. An inherited event has one of those as its parent. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__type(key, __u64);
@@ -99,13 +102,13 @@ static long try_next_event(__u32 index __attribute__((unused)), struct search *s
 	return 1;
 }
 
-/* Whether it would record its own switch-out. */
+/* Whether the task has one of those events, enabled, and so records its own switch-outs. */
 static bool is_target(struct task_struct___ours *task)
 {
 	struct perf_event_context___ours *context = context_of(task);
 	struct search search = {};
 
-	/* All that a switch between other tasks costs. */
+	/* Most other tasks have no perf events, and a switch to them costs only this check. */
 	if (!context)
 		return false;
 	search.head = &context->event_list;
