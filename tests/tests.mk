@@ -45,6 +45,11 @@ UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps queue ring
 
 UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring)
 UNIT_OURS += $(call sources,stat/batch/report,dataset statistics)
+
+UNIT_OURS += $(call sources,sched,gaps payload switch-in/members switch-in/memlock switch-in/picker)
+UNIT_OURS += $(call sources,latency,lost-time parallelism tracker)
+UNIT_OURS += $(call sources,wall,cpu-history lost-records sums timeline)
+UNIT_OURS += $(call sources,export,folded trace-json)
 UNIT_OURS += $(call sources,stat/leader,aligner packing) tools/lib/perfctl/shm.c
 
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
