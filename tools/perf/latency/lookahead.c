@@ -76,20 +76,11 @@ static struct scoped_tid thread_of(const struct lookahead *ahead, const struct p
 	return who.scope ? who : thread_table__guess(&ahead->threads, who.tid);
 }
 
-static u32 id_in(struct evsel *evsel __maybe_unused, struct perf_sample *sample __maybe_unused,
-		 const char *field __maybe_unused)
-{
-#ifdef HAVE_LIBTRACEEVENT
-	return evsel__intval(evsel, sample, field);
-#else
-	return 0;
-#endif
-}
-
 static void read_sched_switch(struct lookahead *ahead, struct evsel *evsel,
 			      struct perf_sample *sample, struct scoped_tid prev)
 {
-	u32 prev_id = id_in(evsel, sample, "prev_pid"), next_id = id_in(evsel, sample, "next_pid");
+	u32 prev_id = evsel__intval(evsel, sample, "prev_pid");
+	u32 next_id = evsel__intval(evsel, sample, "next_pid");
 
 	if (prev_id != prev.tid && (s32)prev.tid > 0)
 		thread_table__add(&ahead->threads, prev_id, prev);
@@ -105,7 +96,7 @@ static void read_switch_in(struct lookahead *ahead, struct evsel *evsel, struct 
 	if (evsel == ahead->method.sched_switch && ahead->method.source == SOURCE__SWITCHES)
 		tracker__switch_in(&ahead->tracker, sample->cpu, sample->time,
 				   thread_table__guess(&ahead->threads,
-						       id_in(evsel, sample, "next_pid")));
+						       evsel__intval(evsel, sample, "next_pid")));
 }
 
 static void read_sample(struct lookahead *ahead, struct evsel *evsel, struct perf_sample *sample)
@@ -273,7 +264,7 @@ static void preview(struct lookahead *ahead, struct ordered_event *queued)
 		    !lost_time__preview(&ahead->lost, sample.cpu, sample.time, nr_lost))
 			ahead->tracker.counts.out_of_memory = true;
 	}
-	lost_time__end_preview(&ahead->lost);
+	gaps__sort(&ahead->lost.gaps);
 }
 
 void lookahead__advance(struct lookahead *ahead, struct ordered_event *next)

@@ -38,11 +38,6 @@ bool lost_time__preview(struct lost_time *lost, u32 cpu, u64 time, u64 nr_lost)
 	return !gap.start || gap.end <= times->gap_end || gaps__add(&lost->gaps, gap);
 }
 
-void lost_time__end_preview(struct lost_time *lost)
-{
-	gaps__sort(&lost->gaps);
-}
-
 const struct gap *lost_time__take_gap(struct lost_time *lost, u64 time)
 {
 	const struct gap *gap;

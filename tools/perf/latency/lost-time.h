@@ -40,10 +40,10 @@ void lost_time__exit(struct lost_time *lost);
 /*
  * A preview goes through all the records that are queued but not yet read, in the order of time.
  * @nr_lost is 0 for all but a LOST record. The second returns false if memory is short.
+ * The caller then sorts @lost->gaps.
  */
 void lost_time__begin_preview(struct lost_time *lost);
 bool lost_time__preview(struct lost_time *lost, u32 cpu, u64 time, u64 nr_lost);
-void lost_time__end_preview(struct lost_time *lost);
 
 /* The next gap that starts before @time, or NULL. Take them all before a record at @time. */
 const struct gap *lost_time__take_gap(struct lost_time *lost, u64 time);

@@ -80,17 +80,13 @@ static u64 usual_period(const struct perf_event_attr *attr)
 	return min_t(u64, max_t(u64, period, 10ULL * NSEC_PER_USEC), MAX_PERIOD);
 }
 
-static bool has_every_switch(struct evsel *evsel __maybe_unused)
+static bool has_every_switch(struct evsel *evsel)
 {
-#ifdef HAVE_LIBTRACEEVENT
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
 	return evsel->tp_format && evsel__name_is(evsel, SWITCH_EVENT) && !attr->freq &&
 	       attr->sample_period == 1 && (attr->sample_type & PERF_SAMPLE_RAW) &&
 	       !attr->exclude_kernel;
-#else
-	return false;
-#endif
 }
 
 /*
@@ -132,10 +128,9 @@ static const char *choose_source(struct latency_method *method, struct perf_sess
 {
 	bool has_switches = evlist__has_switch_records(session->evlist);
 
-	if (!has_switches) {
+	if (!has_switches)
 		choose_sched_switch(method, session);
-		has_switches = method->sched_switch;
-	}
+	has_switches |= method->sched_switch != NULL;
 	if (method->source == SOURCE__SWITCHES && !has_switches)
 		return "it has no context switches. Record with --latency=switches.";
 	if (!has_switches && !method->is_system_wide)
@@ -143,9 +138,7 @@ static const char *choose_source(struct latency_method *method, struct perf_sess
 	if (!method->source)
 		method->source = has_switches ? SOURCE__SWITCHES :
 			       method->idle_switch ? SOURCE__IDLE : SOURCE__SAMPLES;
-	if (method->source != SOURCE__SWITCHES && !method->timer)
-		return NO_TIMER;
-	return NULL;
+	return method->source != SOURCE__SWITCHES && !method->timer ? NO_TIMER : NULL;
 }
 
 const char *latency_method__choose(struct latency_method *method, struct perf_session *session,

@@ -164,25 +164,20 @@ static bool is_shown(const struct latency_report *report)
 	       (report->is_requested || latency_columns.are_shown);
 }
 
-/* The time from the first sample or switch to the last record, and its parts in percent. */
-struct span_shares {
-	u64	ns;
-	double	running, idle, lost;
-};
+/* The time from the first sample or switch to the last record. */
+static u64 span_of(const struct lookahead *lookahead)
+{
+	u64 first = lookahead->lost.first_time;
 
-static struct span_shares share_span(const struct lookahead *lookahead)
+	return first ? lookahead->lost.last_time - first : 0;
+}
+
+static double idle_percent(const struct lookahead *lookahead)
 {
 	const struct parallelism *counts = &lookahead->tracker.counts;
-	u64 first = lookahead->lost.first_time, ns = first ? lookahead->lost.last_time - first : 0;
+	u64 span = span_of(lookahead);
 
-	if (!ns)
-		return (struct span_shares){ .running = 100 };
-	return (struct span_shares){
-		.ns		= ns,
-		.running	= 100.0 * counts->running_time / ns,
-		.idle		= 100.0 * (ns - counts->running_time - counts->gap_time) / ns,
-		.lost		= 100.0 * counts->gap_time / ns,
-	};
+	return span ? 100.0 * (span - counts->running_time - counts->gap_time) / span : 0;
 }
 
 int latency_report__conclude(struct latency_report *report)
@@ -208,22 +203,25 @@ int latency_report__conclude(struct latency_report *report)
 			 latency_scope_names[lookahead->method.scope],
 			 latency_source_names[lookahead->method.source], lookahead->lost.nr_resets,
 			 100 * lost_time__uncertain_share(&lookahead->lost),
-			 share_span(lookahead).idle);
+			 idle_percent(lookahead));
 	return 0;
 }
 
 void latency_report__print_header(const struct latency_report *report)
 {
 	const struct lookahead *lookahead = &report->lookahead;
-	struct span_shares span = share_span(lookahead);
+	const struct parallelism *counts = &lookahead->tracker.counts;
+	u64 span = span_of(lookahead);
 
 	if (!is_shown(report) || quiet)
 		return;
 	printf("# Latency scope: %s, method: %s, resets: %u, uncertain: %.1f%% of the time\n",
 	       latency_scope_names[lookahead->method.scope],
-	       lookahead->method.source == SOURCE__IDLE ? "samples and idle switches" :
-						    latency_source_names[lookahead->method.source],
+	       lookahead->method.source == SOURCE__IDLE ?
+	       "samples and idle switches" : latency_source_names[lookahead->method.source],
 	       lookahead->lost.nr_resets, 100 * lost_time__uncertain_share(&lookahead->lost));
 	printf("# Span: %s ms, running: %.1f%%, idle: %.1f%%, lost: %.1f%%\n#\n",
-	       units__decimal(span.ns / NSEC_PER_USEC, 3).s, span.running, span.idle, span.lost);
+	       units__decimal(span / NSEC_PER_USEC, 3).s,
+	       span ? 100.0 * counts->running_time / span : 100, idle_percent(lookahead),
+	       span ? 100.0 * counts->gap_time / span : 0);
 }

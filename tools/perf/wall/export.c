@@ -63,18 +63,16 @@ int wall__print_trace(struct wall_selection *selection)
 	struct trace_json trace = {};
 	const struct wall_sink ignore = { .span = ignore_span };
 	const struct wall_sink print = { .span = print_span, .ctx = &trace, .needs_stacks = true };
-	struct wall_input input;
-	int err;
-
-	wall_input__init(&input, selection);
+	struct wall_reader reader = {};
 	/* What is printed cannot be taken back, so a first reading has to find the gaps. */
-	err = wall_input__read(&input, &ignore);
+	int err = wall_input__read(&reader, selection, &ignore);
+
 	if (!err) {
-		wall_input__warn(&input);
+		wall_input__warn(&reader);
 		trace_json__begin(&trace, stdout);
-		err = wall_input__read(&input, &print);
+		err = wall_input__read(&reader, selection, &print);
 		trace_json__end(&trace);
 	}
-	wall_input__exit(&input);
+	wall_reader__exit(&reader);
 	return err ?: wall_selection__check_any(trace.nr_events);
 }

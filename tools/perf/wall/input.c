@@ -2,26 +2,12 @@
 #include <errno.h>
 #include <linux/err.h>
 #include <linux/zalloc.h>
-#include <stdlib.h>
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/session.h"
 #include "util/symbol.h"
 #include "util/time-utils.h"
 #include "wall/input.h"
-
-void wall_input__init(struct wall_input *input, struct wall_selection *selection)
-{
-	*input = (struct wall_input){ .selection = selection };
-	wall_names__init(&input->names);
-}
-
-void wall_input__exit(struct wall_input *input)
-{
-	wall_reader__exit(&input->reader);
-	wall_names__exit(&input->names);
-	free(input->known_gaps.all);
-}
 
 static int process(struct wall_reader *reader, struct wall_selection *selection)
 {
@@ -57,23 +43,15 @@ static int process(struct wall_reader *reader, struct wall_selection *selection)
 	return 0;
 }
 
-int wall_input__read(struct wall_input *input, const struct wall_sink *sink)
+int wall_input__read(struct wall_reader *reader, struct wall_selection *selection,
+		     const struct wall_sink *sink)
 {
-	struct wall_selection *selection = input->selection;
-	struct wall_reader *reader = &input->reader;
 	struct perf_data data = {
 		.path = selection->path, .force = selection->force, .mode = PERF_DATA_MODE_READ,
 	};
 	int err;
 
-	/* What the last reading found is known in this one. */
-	free(input->known_gaps.all);
-	input->known_gaps = reader->lost.gaps;
-	reader->lost.gaps.all = NULL;
-	wall_reader__exit(reader);
-	*reader = (struct wall_reader){ .selection = selection, .sink = sink };
-	wall_reader__init(reader, &input->names, &input->known_gaps);
-
+	wall_reader__restart(reader, selection, sink);
 	reader->session = perf_session__new(&data, &reader->tool);
 	if (IS_ERR(reader->session))
 		return PTR_ERR(reader->session);
@@ -83,10 +61,8 @@ int wall_input__read(struct wall_input *input, const struct wall_sink *sink)
 	return err;
 }
 
-void wall_input__warn(const struct wall_input *input)
+void wall_input__warn(const struct wall_reader *reader)
 {
-	const struct wall_reader *reader = &input->reader;
-
 	if (reader->lost.nr)
 		pr_err("%llu records were lost; the time that they affect is shown as unknown.\n",
 		       (unsigned long long)reader->lost.nr);

@@ -24,7 +24,6 @@ void wall_names__init(struct wall_names *names)
 {
 	textmap__init(&names->texts);
 	textmap__init(&names->stacks);
-	wall__need_memory(!strbuf_init(&names->scratch, TEXT_MAX));
 }
 
 void wall_names__exit(struct wall_names *names)

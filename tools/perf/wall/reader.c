@@ -103,7 +103,7 @@ static void set_comm(struct wall_reader *reader, struct wall_thread *thread, con
 		return;
 	memset(thread->raw_comm, 0, WALL_COMM_LEN);
 	memcpy(thread->raw_comm, comm, strnlen(comm, WALL_COMM_LEN - 1));
-	thread->comm = wall_names__text(reader->names, thread->raw_comm);
+	thread->comm = wall_names__text(&reader->names, thread->raw_comm);
 }
 
 /* NULL for idle, and for a task that has no id any more, or none in this namespace. */
@@ -187,7 +187,7 @@ static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sam
 		const struct wall_stack *stack = NULL;
 
 		if (own && reader->sink->needs_stacks)
-			stack = wall_names__stack(reader->names, machine, reader->switches, sample);
+			stack = wall_names__stack(&reader->names, machine, reader->switches, sample);
 		prev->is_recorded = true;
 		prev->is_leaving = reader->has_switch_records;
 		wall_timeline__switch_out(timeline, prev, sample->time, sample->cpu, state, stack);
@@ -231,7 +231,7 @@ static void on_cpu_sample(struct wall_reader *reader, struct perf_sample *sample
 	wall_timeline__sample(&reader->timeline, thread, sample->time);
 	if (sink->sample && wall_selection__has(reader->selection, thread, sample->time))
 		sink->sample(sink->ctx, thread,
-			     wall_names__stack(reader->names, machine, reader->timer, sample));
+			     wall_names__stack(&reader->names, machine, reader->timer, sample));
 }
 
 static int on_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
@@ -424,13 +424,17 @@ static void on_span(void *ctx, const struct wall_span *span)
 	wall_selection__clip(reader->selection, span, reader->sink->span, reader->sink->ctx);
 }
 
-void wall_reader__init(struct wall_reader *reader, struct wall_names *names,
-		       const struct gaps *gaps)
+void wall_reader__restart(struct wall_reader *reader, const struct wall_selection *selection,
+			  const struct wall_sink *sink)
 {
 	struct perf_tool *tool = &reader->tool;
+	struct gaps found = reader->lost.gaps;
 
-	reader->names = names;
-	wall_timeline__init(&reader->timeline, gaps, on_span, reader);
+	reader->lost.gaps.all = NULL;
+	wall_reader__exit(reader);
+	*reader = (struct wall_reader){ .selection = selection, .sink = sink, .known_gaps = found };
+	wall_names__init(&reader->names);
+	wall_timeline__init(&reader->timeline, &reader->known_gaps, on_span, reader);
 	idmap__init(&reader->lost.rings);
 	idmap__init(&reader->cpu_histories);
 	idmap__init(&reader->aliases);
@@ -462,6 +466,8 @@ void wall_reader__init(struct wall_reader *reader, struct wall_names *names,
 void wall_reader__exit(struct wall_reader *reader)
 {
 	wall_timeline__exit(&reader->timeline);
+	wall_names__exit(&reader->names);
+	free(reader->known_gaps.all);
 	idmap__free(&reader->lost.rings);
 	free(reader->lost.gaps.all);
 	idmap__free(&reader->cpu_histories);

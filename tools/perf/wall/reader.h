@@ -28,13 +28,14 @@ struct wall_sink {
 
 struct wall_reader {
 	struct perf_tool		tool;
-	/* The caller sets these three. */
 	const struct wall_selection	*selection;
 	const struct wall_sink		*sink;
+	/* The caller sets this one. */
 	struct perf_session		*session;
 
-	struct wall_names		*names;
-
+	/* What the reading before this one found. */
+	struct gaps			known_gaps;
+	struct wall_names		names;
 	struct wall_timeline		timeline;
 	struct wall_lost		lost;
 	/* Of struct wall_cpu_history, by CPU. */
@@ -50,10 +51,9 @@ struct wall_reader {
 	bool				has_switch_records, has_switch_samples, has_wait_stacks;
 };
 
-/* The rest of @reader must be zeroes. @gaps are those that an earlier reading found. */
-void wall_reader__init(struct wall_reader *reader, struct wall_names *names,
-		       const struct gaps *gaps);
-/* Frees the threads too. It also takes a reader that is all zeroes. */
+/* These also take a reader that is all zeroes. The first keeps only the gaps that it has found. */
+void wall_reader__restart(struct wall_reader *reader, const struct wall_selection *selection,
+			  const struct wall_sink *sink);
 void wall_reader__exit(struct wall_reader *reader);
 
 #endif /* __PERF_WALL_READER_H */

@@ -11,24 +11,23 @@ int wall__report(struct wall_selection *selection, enum wall_view view, wall_pri
 		.needs_stacks = view != VIEW__THREAD && view != VIEW__PREEMPTOR,
 		.needs_cpu_history = view == VIEW__SUMMARY || view == VIEW__PREEMPTOR,
 	};
-	struct wall_input input;
+	struct wall_reader reader = {};
 	int err;
 
-	wall_input__init(&input, selection);
 	do {
 		wall_sums__exit(&sums);
-		wall_sums__init(&sums, view, &input.reader.cpu_histories);
-		err = wall_input__read(&input, &sink);
-	} while (!err && wall_input__must_read_again(&input));
+		wall_sums__init(&sums, view, &reader.cpu_histories);
+		err = wall_input__read(&reader, selection, &sink);
+	} while (!err && reader.lost.gaps.nr && !reader.known_gaps.nr);
 
 	if (!err) {
-		wall_sums__finish(&sums, input.reader.timeline.threads);
-		wall_input__warn(&input);
+		wall_sums__finish(&sums, reader.timeline.threads);
+		wall_input__warn(&reader);
 		err = wall_selection__check_any(sums.nr_threads);
 	}
 	if (!err)
 		print(&sums, most);
 	wall_sums__exit(&sums);
-	wall_input__exit(&input);
+	wall_reader__exit(&reader);
 	return err;
 }

@@ -104,13 +104,15 @@ static void pass_last_losses(struct drain *drain, int ring)
 {
 	struct switch_in *switch_in = drain->switch_in;
 	const struct perf_event_attr *attr = &switch_in->switches->core.attr;
+	const struct picker_ring *state = &switch_in->picker.rings[ring];
+	u64 nr_lost = source_cpu__nr_lost(&switch_in->source.cpus[ring]);
 	/* perf's default clock cannot be read here, and the queue's rings must stay in order. */
-	u64 time = attr->use_clockid && !switch_in->in_memory ? clock__ns(attr->clockid) :
-		   switch_in->picker.rings[ring].last.time;
+	bool has_clock = attr->use_clockid && !switch_in->in_memory;
 
-	picker__pass_last_losses(&switch_in->picker, ring,
-				 source_cpu__nr_lost(&switch_in->source.cpus[ring]), time, pass_on,
-				 drain);
+	if (nr_lost > state->nr_lost)
+		picker__pass_lost(&switch_in->picker, ring, nr_lost - state->nr_lost,
+				  has_clock ? clock__ns(attr->clockid) : state->last.time, pass_on,
+				  drain);
 }
 
 void switch_in__drain(struct switch_in *switch_in, bool last, switch_in_fn *take, void *ctx)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The state that switch-in.c sets up and drain.c works with. */
+/* What the files behind hooks.h share. */
 #ifndef __PERF_SCHED_SWITCH_IN_INTERNAL_H
 #define __PERF_SCHED_SWITCH_IN_INTERNAL_H
 
@@ -17,5 +17,10 @@ struct switch_in {
 	struct source_events	source;
 	struct picker		picker;
 };
+
+/* Enlarges perf record's own rings, unless -m was given. @switches is the sched_switch event. */
+void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory);
+/* Sets the size of the source's rings, and may lower that of perf record's. None is mapped yet. */
+void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf);
 
 #endif /* __PERF_SCHED_SWITCH_IN_INTERNAL_H */

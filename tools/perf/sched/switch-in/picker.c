@@ -117,7 +117,7 @@ static bool pass_switch(const struct picker *picker, int ring, pick_fn *take, vo
 	return take(ctx, ring, &pick);
 }
 
-static bool pass_lost(struct picker *picker, int ring, u64 nr, u64 time, pick_fn *take, void *ctx)
+bool picker__pass_lost(struct picker *picker, int ring, u64 nr, u64 time, pick_fn *take, void *ctx)
 {
 	const struct pick pick = { PICK__LOST, -1, -1, time, .nr_lost = nr };
 
@@ -131,8 +131,6 @@ static bool pass_lost(struct picker *picker, int ring, u64 nr, u64 time, pick_fn
 static bool is_of_pending_switch(const struct picker *picker, const struct picker_ring *state,
 				 const struct source_id *marker)
 {
-	if (!state->is_pending)
-		return false;
 	return picker->sees_real_tids ? marker->tid == (u32)state->change.next_pid :
 					marker->time - state->last.time < MAX_MARKER_DELAY;
 }
@@ -157,9 +155,10 @@ static bool read_record(struct picker *picker, int ring, const union source_reco
 		if (picker->source->filter)
 			return state->change.is_from_target || pass_switch(picker, ring, take, ctx);
 	} else if (in->header.type == PERF_RECORD_LOST) {
-		if (!pass_lost(picker, ring, in->lost.lost, id_of(in)->time, take, ctx))
+		if (!picker__pass_lost(picker, ring, in->lost.lost, id_of(in)->time, take, ctx))
 			return false;
-	} else if (is_switch_in_marker(in) && is_of_pending_switch(picker, state, id_of(in))) {
+	} else if (is_switch_in_marker(in) && state->is_pending &&
+		   is_of_pending_switch(picker, state, id_of(in))) {
 		if (!pass_switch(picker, ring, take, ctx))
 			return false;
 	}
@@ -177,12 +176,4 @@ void picker__read_ring(struct picker *picker, int ring, pick_fn *take, void *ctx
 	       read_record(picker, ring, record, take, ctx))
 		ring_cursor__skip(cursor);
 	ring_cursor__release(cursor);
-}
-
-void picker__pass_last_losses(struct picker *picker, int ring, u64 nr_lost_in_all, u64 time,
-			      pick_fn *take, void *ctx)
-{
-	if (nr_lost_in_all > picker->rings[ring].nr_lost)
-		pass_lost(picker, ring, nr_lost_in_all - picker->rings[ring].nr_lost, time, take,
-			  ctx);
 }

@@ -68,8 +68,7 @@ struct picker {
 /* A round is a call of the first, and then one of the second for each ring. */
 void picker__begin_round(struct picker *picker);
 void picker__read_ring(struct picker *picker, int ring, pick_fn *take, void *ctx);
-/* Passes on as much of @nr_lost_in_all as no LOST record of the ring has reported. */
-void picker__pass_last_losses(struct picker *picker, int ring, u64 nr_lost_in_all, u64 time,
-			      pick_fn *take, void *ctx);
+/* Passes on @nr more losses of the ring. Returns false if @take has refused. */
+bool picker__pass_lost(struct picker *picker, int ring, u64 nr, u64 time, pick_fn *take, void *ctx);
 
 #endif /* __PERF_SCHED_SWITCH_IN_PICKER_H */

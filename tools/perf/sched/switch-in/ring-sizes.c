@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Chooses the sizes of perf record's rings and of the source events' rings: large enough for
+ * bursts of switches, if that much can be locked in memory.
+ */
 #include <internal/lib.h>
 #include <linux/string.h>
 #include <perf/threadmap.h>
+#include "sched/switch-in/internal.h"
 #include "sched/switch-in/memlock.h"
-#include "sched/switch-in/ring-sizes.h"
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/evlist.h"

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <fcntl.h>
 #include <internal/lib.h>
 #include <perf/threadmap.h>
@@ -47,20 +46,26 @@ static int open_wakeups(const struct source_events *source, struct source_cpu *c
 	       ioctl(cpu->wakeup_fd, PERF_EVENT_IOC_ID, &cpu->wakeup_id) ? -errno : 0;
 }
 
+static void close_fd(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
 /* A CPU's first event is mapped. A later one takes over that ring and that descriptor. */
 static int set_source(const struct source_events *source, struct source_cpu *cpu, int fd)
 {
-	struct perf_mmap_param param = { PROT_READ | PROT_WRITE, (int)source->ring_size - 1 };
+	size_t size = source->ring_size;
+	void *page;
 	int err;
 
-	if (!cpu->ring.base) {
+	if (!cpu->cursor.page) {
 		cpu->fd = fd;
-		perf_mmap__init(&cpu->ring, NULL, false, NULL);
-		if (perf_mmap__mmap(&cpu->ring, &param, fd, (struct perf_cpu){ cpu->cpu }))
+		page = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		if (page == MAP_FAILED)
 			return -errno;
-		cpu->cursor = (struct ring_cursor){
-			cpu->ring.base, cpu->ring.base + page_size, source->ring_size, 0, 0,
-		};
+		cpu->cursor = (struct ring_cursor){ page, page + page_size, size, 0, 0 };
 		return 0;
 	}
 	err = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->fd) ? -errno : 0;
@@ -68,9 +73,7 @@ static int set_source(const struct source_events *source, struct source_cpu *cpu
 		cpu->nr_lost_before = source_cpu__nr_lost(cpu);
 		ioctl(cpu->fd, PERF_EVENT_IOC_DISABLE, 0);
 		dup3(fd, cpu->fd, O_CLOEXEC);
-		if (cpu->wakeup_fd >= 0)
-			close(cpu->wakeup_fd);
-		cpu->wakeup_fd = -1;
+		close_fd(&cpu->wakeup_fd);
 	}
 	close(fd);
 	return err;
@@ -174,14 +177,11 @@ static void close_sources(struct source_events *source)
 	for (int i = 0; i < source->nr_cpus; i++) {
 		struct source_cpu *cpu = &source->cpus[i];
 
-		if (cpu->ring.base)
-			perf_mmap__munmap(&cpu->ring);
-		if (cpu->fd >= 0)
-			close(cpu->fd);
-		if (cpu->wakeup_fd >= 0)
-			close(cpu->wakeup_fd);
-		cpu->fd = -1;
-		cpu->wakeup_fd = -1;
+		if (cpu->cursor.page)
+			munmap(cpu->cursor.page, page_size + cpu->cursor.size);
+		cpu->cursor.page = NULL;
+		close_fd(&cpu->fd);
+		close_fd(&cpu->wakeup_fd);
 	}
 }
 

@@ -12,7 +12,6 @@
 #ifndef __PERF_SCHED_SWITCH_IN_SOURCE_EVENTS_H
 #define __PERF_SCHED_SWITCH_IN_SOURCE_EVENTS_H
 
-#include <internal/mmap.h>
 #include "common/ring.h"
 
 struct evsel;
@@ -39,7 +38,6 @@ struct source_cpu {
 	u64			nr_lost_before;
 	/* Its descriptors in @markers follow those of the CPU before it, and end here. */
 	size_t			end_marker;
-	struct perf_mmap	ring;
 	struct ring_cursor	cursor;
 };
 

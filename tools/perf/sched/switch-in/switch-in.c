@@ -10,7 +10,6 @@
 #include "sched/events.h"
 #include "sched/switch-in/internal.h"
 #include "sched/switch-in/members.h"
-#include "sched/switch-in/ring-sizes.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/record.h"

@@ -171,7 +171,7 @@ static void preview_from(struct lost_time *lost, size_t first)
 	lost_time__begin_preview(lost);
 	for (const struct record *in = records + first; in < records + nr_records; in++)
 		CHECK(lost_time__preview(lost, in->cpu, in->time, in->nr_lost));
-	lost_time__end_preview(lost);
+	gaps__sort(&lost->gaps);
 }
 
 /* As perf report does it: the tracker has the records some periods before they are weighed. */

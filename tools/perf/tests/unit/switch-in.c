@@ -209,16 +209,13 @@ static struct payload_field find_field(void *ctx, const char *name)
 	return (struct payload_field){ 4, 4 };
 }
 
-static void check_last_losses(void)
+static u64 true_nr_lost(const struct cpu *cpu)
 {
-	u64 reported = 0;
+	u64 nr = 0;
 
-	for (size_t i = 0; i < cpus[0].nr_picks; i++)
-		reported += cpus[0].picks[i].type == PICK__LOST ? cpus[0].picks[i].value : 0;
-	picker__pass_last_losses(&picker, 0, reported, now, take, NULL);
-	expect(&cpus[0], PICK__LOST, -1, 7);
-	for (int i = 0; i < 2; i++)
-		picker__pass_last_losses(&picker, 0, reported + 7, now, take, NULL);
+	for (size_t i = 0; i < cpu->nr_picks; i++)
+		nr += cpu->picks[i].type == PICK__LOST ? cpu->picks[i].value : 0;
+	return nr;
 }
 
 static void simulate(bool with_bpf, bool with_wakeups, bool in_namespace)
@@ -256,9 +253,10 @@ static void simulate(bool with_bpf, bool with_wakeups, bool in_namespace)
 		read_rings(true);
 		read_rings(false);
 	}
-	check_last_losses();
-	for (int i = 0; i < NR_CPUS; i++)
+	for (int i = 0; i < NR_CPUS; i++) {
 		CHECK(cpus[i].nr_taken == cpus[i].nr_picks && cpus[i].page.data_tail > RING_SIZE);
+		CHECK_EQ(rings[i].nr_lost, true_nr_lost(&cpus[i]));
+	}
 	CHECK(nr_by_type[PICK__SWITCH_IN] > 300 && nr_by_type[PICK__LOST] > 30);
 	CHECK_EQ(nr_by_type[PICK__WAKEUP] > 300, with_wakeups);
 	CHECK_EQ(nr_by_type[PICK__WAKER] > 100, with_wakeups && !in_namespace);
