@@ -21,7 +21,7 @@ int wall__report(struct wall_selection *selection, enum wall_view view, wall_pri
 	} while (!err && reader.lost.gaps.nr && !reader.known_gaps.nr);
 
 	if (!err) {
-		wall_sums__finish(&sums, reader.timeline.threads);
+		wall_sums__finish(&sums);
 		wall_input__warn(&reader);
 		err = wall_selection__check_any(sums.nr_threads);
 	}

@@ -48,14 +48,28 @@ void wall_sums__exit(struct wall_sums *sums)
 	idmap__free(&sums->by_key);
 }
 
-static void add(struct hashmap *rows, struct wall_key key, u64 ns, u64 count)
+/*
+ * Returns the array of pointers, with room for one after its first @nr. Rows and threads are
+ * listed in the order in which they come, so that equal ones are printed alike on every run.
+ */
+static void *make_room(void *array, size_t nr)
 {
-	struct wall_row *row = idmap__find(rows, (long)&key);
+	if (!(nr & (nr - 1)))
+		array = reallocarray(array, 2 * nr + 1, sizeof(void *));
+	wall__need_memory(array);
+	return array;
+}
+
+static void add(struct wall_sums *sums, struct wall_key key, u64 ns, u64 count)
+{
+	struct wall_row *row = idmap__find(&sums->by_key, (long)&key);
 
 	if (!row) {
 		row = wall__zalloc(sizeof(*row));
 		row->key = key;
-		wall__add(rows, &row->key, row);
+		wall__add(&sums->by_key, &row->key, row);
+		sums->rows = make_room(sums->rows, sums->nr_rows);
+		sums->rows[sums->nr_rows++] = row;
 	}
 	row->ns += ns;
 	row->count += count;
@@ -107,7 +121,7 @@ static void add_preemptor(void *ctx, const struct wall_span *span, const struct 
 	struct wall_sums *sums = ctx;
 	struct wall_key key = { .thread = span->thread, .other = other, .state = span->state };
 
-	add(&sums->by_key, key, ns, 1);
+	add(sums, key, ns, 1);
 }
 
 void wall_sums__add_span(void *ctx, const struct wall_span *span)
@@ -119,6 +133,10 @@ void wall_sums__add_span(void *ctx, const struct wall_span *span)
 	enum wall_view view = sums->view;
 	u64 ns = span->end - span->start;
 
+	if (!span->thread->shown_comm) {
+		sums->threads = make_room(sums->threads, sums->nr_threads);
+		sums->threads[sums->nr_threads++] = span->thread;
+	}
 	span->thread->time[span->state] += ns;
 	span->thread->shown_comm = span->thread->comm;
 	if (span->state != WALL__RUNNING && span->state != WALL__UNKNOWN)
@@ -127,14 +145,14 @@ void wall_sums__add_span(void *ctx, const struct wall_span *span)
 	if (view == VIEW__THREAD || view == VIEW__WAIT || span->state == WALL__RUNNING)
 		return;
 	if (view == VIEW__STACK) {
-		add(&sums->by_key, key, ns, 1);
+		add(sums, key, ns, 1);
 	} else if (wall_state__is_runnable(span->state)) {
 		if (view != VIEW__WAKER)
 			wall_cpu_history__split(idmap__find(sums->cpu_histories, span->cpu), span,
 						add_preemptor, sums);
 	} else if (view == VIEW__SUMMARY || (view == VIEW__WAKER && span->state != WALL__UNKNOWN)) {
 		key.other = span->waker;
-		add(&sums->by_key, key, ns, 1);
+		add(sums, key, ns, 1);
 	}
 }
 
@@ -143,7 +161,7 @@ void wall_sums__add_sample(void *ctx, struct wall_thread *thread, const struct w
 	struct wall_sums *sums = ctx;
 
 	thread->nr_samples++;
-	add(&sums->by_key, (struct wall_key){ .thread = thread, .stack = stack }, 0, 1);
+	add(sums, (struct wall_key){ .thread = thread, .stack = stack }, 0, 1);
 }
 
 u64 wall_thread__time(const struct wall_thread *thread, enum wall_state first, enum wall_state last)
@@ -156,43 +174,40 @@ u64 wall_thread__time(const struct wall_thread *thread, enum wall_state first, e
 }
 
 /* The switches tell how long a thread ran. Its samples tell how to share that among stacks. */
-static void weigh_samples(struct wall_sums *sums, struct wall_thread *threads)
+static void weigh_samples(struct wall_sums *sums)
 {
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry((&sums->by_key), entry, bucket) {
-		struct wall_row *row = entry->pvalue;
-		const struct wall_thread *thread = row->key.thread;
+	for (size_t i = 0; i < sums->nr_rows; i++) {
+		struct wall_row *row = sums->rows[i];
 
 		if (row->key.state == WALL__RUNNING)
-			row->ns = (double)thread->time[WALL__RUNNING] * row->count /
-				  thread->nr_samples;
+			row->ns = (double)row->key.thread->time[WALL__RUNNING] * row->count /
+				  row->key.thread->nr_samples;
 	}
-	for (struct wall_thread *thread = threads; thread; thread = thread->next) {
-		if (!thread->nr_samples)
-			add(&sums->by_key, (struct wall_key){ .thread = thread },
-			    thread->time[WALL__RUNNING], 0);
+	for (size_t i = 0; i < sums->nr_threads; i++) {
+		if (!sums->threads[i]->nr_samples)
+			add(sums, (struct wall_key){ .thread = sums->threads[i] },
+			    sums->threads[i]->time[WALL__RUNNING], 0);
 	}
 }
 
 /* Makes one row of those of threads with the same name, such as the workers of a pool. */
 static void merge_by_comm(struct wall_sums *sums)
 {
-	struct hashmap by_thread = sums->by_key;
-	struct hashmap_entry *entry;
-	size_t bucket;
+	struct wall_row **by_thread = sums->rows;
+	size_t nr = sums->nr_rows;
 
-	hashmap__init(&sums->by_key, hash_key, equal_keys, NULL);
-	hashmap__for_each_entry((&by_thread), entry, bucket) {
-		const struct wall_row *row = entry->pvalue;
-		struct wall_key key = row->key;
+	hashmap__clear(&sums->by_key);
+	sums->rows = NULL;
+	sums->nr_rows = 0;
+	for (size_t i = 0; i < nr; i++) {
+		struct wall_key key = by_thread[i]->key;
 
 		key.comm = key.thread->shown_comm;
 		key.thread = NULL;
-		add(&sums->by_key, key, row->ns, row->count);
+		add(sums, key, by_thread[i]->ns, by_thread[i]->count);
+		free(by_thread[i]);
 	}
-	idmap__free(&by_thread);
+	free(by_thread);
 }
 
 static int most_first(u64 a, u64 b)
@@ -219,33 +234,16 @@ static int compare_threads(const void *a, const void *b)
 	return most_first(busy_time(left), busy_time(right)) ?: left->tid - right->tid;
 }
 
-static void sort_results(struct wall_sums *sums, struct wall_thread *threads)
-{
-	struct hashmap_entry *entry;
-	size_t bucket, nr = 1;
-
-	for (struct wall_thread *thread = threads; thread; thread = thread->next)
-		nr++;
-	sums->threads = wall__zalloc(nr * sizeof(void *));
-	for (struct wall_thread *thread = threads; thread; thread = thread->next) {
-		if (thread->shown_comm)
-			sums->threads[sums->nr_threads++] = thread;
-	}
-	qsort(sums->threads, sums->nr_threads, sizeof(void *), compare_threads);
-
-	sums->rows = wall__zalloc((hashmap__size(&sums->by_key) + 1) * sizeof(void *));
-	hashmap__for_each_entry((&sums->by_key), entry, bucket) {
-		if (((struct wall_row *)entry->pvalue)->ns)
-			sums->rows[sums->nr_rows++] = entry->pvalue;
-	}
-	qsort(sums->rows, sums->nr_rows, sizeof(void *), compare_rows);
-}
-
-void wall_sums__finish(struct wall_sums *sums, struct wall_thread *threads)
+void wall_sums__finish(struct wall_sums *sums)
 {
 	if (wall_view__has_samples(sums->view))
-		weigh_samples(sums, threads);
+		weigh_samples(sums);
 	if (sums->view == VIEW__STACK)
 		merge_by_comm(sums);
-	sort_results(sums, threads);
+	if (sums->nr_threads)
+		qsort(sums->threads, sums->nr_threads, sizeof(void *), compare_threads);
+	if (sums->nr_rows)
+		qsort(sums->rows, sums->nr_rows, sizeof(void *), compare_rows);
+	while (sums->nr_rows && !sums->rows[sums->nr_rows - 1]->ns)
+		sums->nr_rows--;
 }

@@ -49,7 +49,7 @@ struct wall_sums {
 	/* The longest first. An unused one has no thread. */
 	struct wall_span	longest[WALL_LONGEST];
 
-	/* Set by wall_sums__finish(): the busiest thread first, and the row with the most time. */
+	/* wall_sums__finish() sorts these: the busiest thread first, and the longest row. */
 	struct wall_thread	**threads;
 	struct wall_row		**rows;
 	size_t			nr_threads, nr_rows;
@@ -69,8 +69,8 @@ void wall_sums__exit(struct wall_sums *sums);
 /* These take the sums as @ctx, to serve as a sink. They also add to the thread's own totals. */
 void wall_sums__add_span(void *ctx, const struct wall_span *span);
 void wall_sums__add_sample(void *ctx, struct wall_thread *thread, const struct wall_stack *stack);
-/* Call after the last span, with the timeline's list of threads. */
-void wall_sums__finish(struct wall_sums *sums, struct wall_thread *threads);
+/* Call after the last span. */
+void wall_sums__finish(struct wall_sums *sums);
 
 /* In nanoseconds, rounded up. There must have been a wake-up. */
 u64 wall_sums__wake_to_run(const struct wall_sums *sums, unsigned int percentile);

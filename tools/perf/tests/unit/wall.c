@@ -189,7 +189,7 @@ static void read_records(enum wall_view view)
 	for (size_t i = 0; i < nr_records; i++)
 		read_record(&records[i]);
 	wall_timeline__pause(&timeline, START + NR_TICKS * TICK);
-	wall_sums__finish(&sums, timeline.threads);
+	wall_sums__finish(&sums);
 	CHECK_EQ(sums.nr_threads, NR_TIDS - 1);
 }
 
@@ -331,6 +331,25 @@ static struct wall_thread *run_for(int tid, const char *comm, u64 ns)
 	return thread;
 }
 
+/* The rows' table is keyed by pointers, which differ from run to run. */
+UNIT_TEST(wall_order_of_equal_rows_does_not_depend_on_addresses)
+{
+	static const char names[200][2];
+	size_t order[2][100];
+
+	for (size_t run = 0; run < 2; run++) {
+		begin_reading(VIEW__STACK, wall_sums__add_span);
+		for (int i = 0; i < 100; i++)
+			run_for(1 + i, names[100 * run + i], 1000);
+		wall_sums__finish(&sums);
+		CHECK_EQ(sums.nr_rows, 100);
+		for (int i = 0; i < 100; i++)
+			order[run][i] = sums.rows[i]->key.comm - names[100 * run];
+		end_reading();
+	}
+	CHECK(!memcmp(order[0], order[1], sizeof(order[0])));
+}
+
 UNIT_TEST(wall_samples_share_out_the_running_time)
 {
 	static const struct wall_stack hot, cold;
@@ -344,7 +363,7 @@ UNIT_TEST(wall_samples_share_out_the_running_time)
 	for (int i = 0; i < 4; i++)
 		wall_sums__add_sample(&sums, first, i ? &hot : &cold);
 	wall_sums__add_sample(&sums, second, &hot);
-	wall_sums__finish(&sums, timeline.threads);
+	wall_sums__finish(&sums);
 
 	CHECK_EQ(sums.nr_rows, 3);
 	CHECK(sums.rows[0]->key.stack == &hot && sums.rows[0]->key.comm == pool);
