@@ -165,8 +165,11 @@ void wall_timeline__switch_out(struct wall_timeline *timeline, struct wall_threa
 	set_first_state(timeline, thread, WALL__RUNNING);
 	if (now->state != WALL__RUNNING)
 		now->state = WALL__UNKNOWN;
-	now->cpu = cpu;
+	/* If it began to run on another CPU, that CPU's gap is where the records of it end. */
+	if (now->cpu < 0)
+		now->cpu = cpu;
 	end_span(timeline, thread, time, state);
+	now->cpu = cpu;
 	now->stack = stack;
 	now->waker = NULL;
 }

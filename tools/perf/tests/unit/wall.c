@@ -244,6 +244,24 @@ UNIT_TEST(wall_lost_time_is_unknown_and_the_rest_true)
 	free(gaps.all);
 }
 
+/* It leaves CPU 1 and gets CPU 0, each within a gap. CPU 1's gap comes first. */
+UNIT_TEST(wall_running_time_ends_at_the_gap_of_its_own_cpu)
+{
+	struct wall_thread *thread;
+
+	CHECK(gaps__add(&gaps, (struct gap){ START + 10, START + 50, .cpu = 1 }));
+	CHECK(gaps__add(&gaps, (struct gap){ START + 40, START + 60, .cpu = 0 }));
+	gaps__sort(&gaps);
+	begin_reading(VIEW__THREAD, wall_sums__add_span);
+	thread = wall_timeline__begin(&timeline, 1, START, WALL__WOKEN, NULL);
+	wall_timeline__switch_in(&timeline, thread, START, 1);
+	wall_timeline__switch_out(&timeline, thread, START + 70, 0, WALL__EXITED, NULL);
+	CHECK_EQ(thread->time[WALL__RUNNING], 10);
+	CHECK_EQ(thread->time[WALL__UNKNOWN], 60);
+	end_reading();
+	free(gaps.all);
+}
+
 /* The rows with a waker or a preemptor must add up to @want, and come with the longest first. */
 static void check_rows(enum wall_view view, u64 want[NR_TIDS][NR_TIDS])
 {
