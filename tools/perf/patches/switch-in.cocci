@@ -56,15 +56,14 @@
 	...
   };
 
-// After the default event is added.
+// After the default event is added, and after snapshot-switch-in.cocci has set in_memory.
 // in builtin-record.c
 @switch_in_create@
-statement S;
 @@
 + err = switch_in__new(&rec->switch_in, &rec->switch_in_opts, &rec->opts, rec->evlist);
 + if (err)
 +	goto out;
-  if (rec->opts.target.tid && !rec->opts.no_inherit_set) S
+  err = target__validate(&rec->opts.target);
 
 // in builtin-record.c
 @switch_in_open@

@@ -69,8 +69,9 @@ struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evli
 	if (problem || !evsel)
 		return NULL;
 
-	/* Otherwise -t would turn inheritance off, and leave out the thread's children. */
-	opts->no_inherit_set = true;
+	/* -t has turned inheritance off, which would leave out the thread's children. */
+	if (!opts->no_inherit_set)
+		opts->no_inherit = false;
 	opts->sample_time_set = true;
 	evsel__set_sample_bit(evsel, CPU);
 	/* perf report --latency needs each record's CPU, which with these the ids do not tell. */
