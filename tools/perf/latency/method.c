@@ -128,9 +128,10 @@ static const char *choose_source(struct latency_method *method, struct perf_sess
 {
 	bool has_switches = evlist__has_switch_records(session->evlist);
 
-	if (!has_switches)
+	if (!has_switches) {
 		choose_sched_switch(method, session);
-	has_switches |= method->sched_switch != NULL;
+		has_switches = method->sched_switch;
+	}
 	if (method->source == SOURCE__SWITCHES && !has_switches)
 		return "it has no context switches. Record with --latency=switches.";
 	if (!has_switches && !method->is_system_wide)

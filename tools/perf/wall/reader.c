@@ -187,7 +187,8 @@ static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sam
 		const struct wall_stack *stack = NULL;
 
 		if (own && reader->sink->needs_stacks)
-			stack = wall_names__stack(&reader->names, machine, reader->switches, sample);
+			stack = wall_names__stack(&reader->names, machine, reader->switches,
+						  sample);
 		prev->is_recorded = true;
 		prev->is_leaving = reader->has_switch_records;
 		wall_timeline__switch_out(timeline, prev, sample->time, sample->cpu, state, stack);

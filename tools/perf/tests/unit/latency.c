@@ -136,9 +136,10 @@ static void record_schedule(u32 nr_cpus, enum source source, bool loses)
 				     &nr_lost[cpu]);
 		}
 		for (u32 cpu = 0; cpu < nr_cpus; cpu++) {
-			if (running[tick][cpu] && (tick + cpu * 7) % PERIOD_TICKS == 0)
-				emit((struct record){ SAMPLE, cpu, running[tick][cpu], 0,
-						      time + TICK / 2 }, loses, &nr_lost[cpu]);
+			struct record sample = { SAMPLE, cpu, running[tick][cpu], 0, time + 1 };
+
+			if (sample.tid && (tick + cpu * 7) % PERIOD_TICKS == 0)
+				emit(sample, loses, &nr_lost[cpu]);
 		}
 	}
 }
@@ -321,14 +322,14 @@ UNIT_TEST(latency_lost_time_is_neither_running_nor_idle)
 /* Runs are added in any order, and may overlap on a CPU or show a thread on two. */
 UNIT_TEST(latency_counts_take_each_thread_and_cpu_once)
 {
-	enum { NR_CPUS = 6, NR_TIDS = 9, LENGTH = 1000 };
+	enum { CPUS = 6, NR_TIDS = 9, LENGTH = 1000 };
 	static u16 tids[LENGTH], cpus[LENGTH];
-	struct cpu_scopes scopes[NR_CPUS] = {};
+	struct cpu_scopes scopes[CPUS] = {};
 	struct parallelism counts;
 
 	parallelism__init(&counts);
 	for (int i = 0; i < 150; i++) {
-		u32 tid = 1 + unit__random(NR_TIDS), cpu = unit__random(NR_CPUS);
+		u32 tid = 1 + unit__random(NR_TIDS), cpu = unit__random(CPUS);
 		u32 start = unit__random(LENGTH - 60), end = start + 1 + unit__random(59);
 		struct active_thread *thread = parallelism__get(&counts,
 								(struct scoped_tid){ tid, 0 });
@@ -343,14 +344,14 @@ UNIT_TEST(latency_counts_take_each_thread_and_cpu_once)
 	}
 	for (u32 time = 0; time < LENGTH; time++) {
 		struct scoped_tid who = { 1 + unit__random(NR_TIDS), 0 };
-		u32 cpu = unit__random(NR_CPUS);
+		u32 cpu = unit__random(CPUS);
 
-		CHECK_EQ(parallelism__count(&counts, time, who, &scopes[cpu], NR_CPUS),
+		CHECK_EQ(parallelism__count(&counts, time, who, &scopes[cpu], CPUS),
 			 min(__builtin_popcount(tids[time] | 1 << who.tid),
 			     __builtin_popcount(cpus[time] | 1 << cpu)));
 	}
 	CHECK(!hashmap__size(&counts.threads) && !hashmap__size(&counts.scopes));
 	parallelism__exit(&counts);
-	for (int i = 0; i < NR_CPUS; i++)
+	for (int i = 0; i < CPUS; i++)
 		free(scopes[i].users);
 }

@@ -40,7 +40,7 @@ UNIT_TEST(sched_gap_is_where_the_records_were_dropped)
 
 UNIT_TEST(sched_gaps_give_the_first_missing_time)
 {
-	enum { NR_CPUS = 4, LENGTH = 3000 };
+	enum { CPUS = 4, LENGTH = 3000 };
 
 	for (int nr_gaps = 0; nr_gaps < 60; nr_gaps += 3) {
 		u8 missing[LENGTH] = {};
@@ -50,7 +50,7 @@ UNIT_TEST(sched_gaps_give_the_first_missing_time)
 			struct gap gap = { .start = unit__random(LENGTH - 500) };
 
 			gap.end = gap.start + 1 + unit__random(i % 8 ? 30 : 499);
-			gap.cpu = (int)unit__random(NR_CPUS + 1) - 1;
+			gap.cpu = (int)unit__random(CPUS + 1) - 1;
 			CHECK(gaps__add(&gaps, gap));
 			for (u64 time = gap.start; time < gap.end; time++)
 				missing[time] |= gap.cpu == ANY_CPU ? 0xff : 1 << gap.cpu;
@@ -58,7 +58,7 @@ UNIT_TEST(sched_gaps_give_the_first_missing_time)
 		gaps__sort(&gaps);
 		for (int i = 0; i < 500; i++) {
 			u64 start = unit__random(LENGTH - 200), end = start + 1 + unit__random(199);
-			int cpu = (int)unit__random(NR_CPUS + 1) - 1;
+			int cpu = (int)unit__random(CPUS + 1) - 1;
 			u64 want = start;
 
 			while (want < end && !(missing[want] & (cpu == ANY_CPU ? 0xff : 1 << cpu)))
@@ -152,5 +152,6 @@ UNIT_TEST(sched_unknown_payloads_are_refused)
 
 	CHECK(!payload_format__init(&format, 1, find_field, FIELDS(struct switch_short_state)));
 	CHECK(!payload_format__init(&format, 1, find_field, FIELDS(struct switch_too_long)));
-	CHECK(!payload_format__init(&format, 1, find_field, FIELDS(struct switch_64) + 1));
+	/* Without its first field. */
+	CHECK(!payload_format__init(&format, 1, find_field, &FIELDS(struct switch_64)[1]));
 }

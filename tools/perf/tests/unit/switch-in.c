@@ -8,7 +8,7 @@
 #include "sched/switch-in/picker.h"
 #include "tests/unit/unit.h"
 
-#define NR_CPUS		5
+#define CPUS		5
 #define NR_TIDS		16
 #define RING_SIZE	8192
 #define MAX_PICKS	4000
@@ -43,7 +43,7 @@ struct cpu {
 	size_t				nr_picks, nr_taken;
 };
 
-static struct cpu cpus[NR_CPUS];
+static struct cpu cpus[CPUS];
 static struct picker picker;
 static u64 now, nr_by_type[PICK__LOST + 1];
 /* Which tids are of the target, and which of those have run yet. 0 is idle. */
@@ -139,7 +139,7 @@ static void wake(struct cpu *cpu, int tid, bool in_interrupt)
 
 static void step(void)
 {
-	struct cpu *cpu = &cpus[unit__random(NR_CPUS)];
+	struct cpu *cpu = &cpus[unit__random(CPUS)];
 	int luck = (int)unit__random(1000), tid = (int)unit__random(NR_TIDS);
 
 	if (luck < 10) {
@@ -190,7 +190,7 @@ static bool take(void *may_refuse, int ring, const struct pick *pick)
 static void read_rings(bool may_refuse)
 {
 	picker__begin_round(&picker);
-	for (int ring = 0; ring < NR_CPUS; ring++)
+	for (int ring = 0; ring < CPUS; ring++)
 		picker__read_ring(&picker, ring, take, may_refuse ? &picker : NULL);
 }
 
@@ -220,11 +220,11 @@ static u64 true_nr_lost(const struct cpu *cpu)
 
 static void simulate(bool with_bpf, bool with_wakeups, bool in_namespace)
 {
-	struct source_cpu source_cpus[NR_CPUS];
-	struct picker_ring rings[NR_CPUS] = {};
+	struct source_cpu source_cpus[CPUS];
+	struct picker_ring rings[CPUS] = {};
 	struct source_events source = {
 		.filter = with_bpf ? (void *)&source : NULL, .cpus = source_cpus,
-		.nr_cpus = NR_CPUS, .wakeup_config = with_wakeups,
+		.nr_cpus = CPUS, .wakeup_config = with_wakeups,
 	};
 
 	picker = (struct picker){
@@ -240,7 +240,7 @@ static void simulate(bool with_bpf, bool with_wakeups, bool in_namespace)
 		has_run[tid] = false;
 		is_running[tid] = false;
 	}
-	for (int i = 0; i < NR_CPUS; i++)
+	for (int i = 0; i < CPUS; i++)
 		source_cpus[i] = (struct source_cpu){
 			.wakeup_id = WAKEUP_ID,
 			.cursor = { &cpus[i].page, cpus[i].data, RING_SIZE, 0, 0 },
@@ -253,7 +253,7 @@ static void simulate(bool with_bpf, bool with_wakeups, bool in_namespace)
 		read_rings(true);
 		read_rings(false);
 	}
-	for (int i = 0; i < NR_CPUS; i++) {
+	for (int i = 0; i < CPUS; i++) {
 		CHECK(cpus[i].nr_taken == cpus[i].nr_picks && cpus[i].page.data_tail > RING_SIZE);
 		CHECK_EQ(rings[i].nr_lost, true_nr_lost(&cpus[i]));
 	}

@@ -10,7 +10,7 @@
 #define START		1000000000ULL
 #define TICK		1000ULL
 #define NR_TICKS	20000
-#define NR_CPUS		3
+#define CPUS		3
 /* 0 is idle. */
 #define NR_TIDS		9
 
@@ -35,8 +35,8 @@ static struct {
 	int		cpu, since;
 } threads[NR_TIDS];
 
-static int running[NR_CPUS];
-static u64 nr_lost[NR_CPUS];
+static int running[CPUS];
+static u64 nr_lost[CPUS];
 static bool loses_records;
 static struct record records[NR_TICKS];
 static size_t nr_records;
@@ -98,13 +98,13 @@ static void schedule(int cpu, int tick)
 
 static void wake(int tid, int tick)
 {
-	int cpu = (int)unit__random(NR_CPUS);
+	int cpu = (int)unit__random(CPUS);
 
 	truth.by_waker[tid][running[cpu]] += (tick - threads[tid].since) * TICK;
 	emit((struct record){ .type = WAKEUP, .cpu = cpu, .tid = tid, .other = running[cpu] },
 	     tick);
 	enter(tid, WALL__WOKEN, tick);
-	threads[tid].cpu = (int)unit__random(NR_CPUS);
+	threads[tid].cpu = (int)unit__random(CPUS);
 }
 
 /* All threads begin as woken. For the last ticks none is woken, so that all end blocked. */
@@ -113,10 +113,10 @@ static void simulate(bool loses)
 	loses_records = loses;
 	for (int tid = 1; tid < NR_TIDS; tid++) {
 		threads[tid].state = WALL__WOKEN;
-		threads[tid].cpu = tid % NR_CPUS;
+		threads[tid].cpu = tid % CPUS;
 	}
 	for (int tick = 0; tick < NR_TICKS; tick++) {
-		for (int cpu = 0; cpu < NR_CPUS && tick; cpu++)
+		for (int cpu = 0; cpu < CPUS && tick; cpu++)
 			schedule(cpu, tick);
 		for (int tid = 1; tid < NR_TIDS; tid++) {
 			if (wall_state__is_blocked(threads[tid].state) &&
@@ -226,7 +226,7 @@ UNIT_TEST(wall_lost_time_is_unknown_and_the_rest_true)
 	}
 	/* One ring is still full at the end. */
 	CHECK(nr_lost[0] + nr_lost[1] + nr_lost[2] > 0);
-	for (int cpu = 0; cpu < NR_CPUS; cpu++)
+	for (int cpu = 0; cpu < CPUS; cpu++)
 		wall_lost__add_total(&lost, cpu, nr_lost[cpu]);
 	wall_lost__finish(&lost);
 	CHECK_EQ(lost.nr, truth.nr_lost);
