@@ -82,9 +82,8 @@
 @switch_in_write@
 statement S;
 @@
-+ rc = record__write_switch_ins(rec, overwrite, synch);
-+ if (rc)
-+	goto out;
++ if (record__write_switch_ins(rec, overwrite, synch))
++	return -1;
   if (!record__threads_enabled(rec) && bytes_written != rec->bytes_written) S
 
 // in builtin-record.c
