@@ -20,8 +20,9 @@ test_checkpatch() {
 	"$BUILD/upstream/scripts/checkpatch.pl" --no-tree --terse --show-types \
 		"$BUILD"/dist/series/*.patch >verdicts || true
 	! grep ERROR: verdicts || fail "checkpatch finds errors"
-	expect "$(grep -c 'total: 0 errors' verdicts)" "$(find "$BUILD/dist/series" -type f | wc -l)" \
-		"patches checked"
+	# One of the subjects is for the files that are in no patch.
+	expect "$(grep -c 'total: 0 errors' verdicts)" \
+		$(($(grep -c '^== ' "$ROOT/tools/dev/series.txt") - 1)) "patches checked"
 }
 
 test_each_step_builds() {

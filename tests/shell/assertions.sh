@@ -78,9 +78,15 @@ test_json() {
 }
 
 test_failures_in_subshells() {
+	all_pass <<-'END'
+		expect "$(grep -c x /dev/null)" 0 x
+		many() { yes; }; expect "$(many | head -n 1)" y x
+	END
 	all_fail <<-'END'
 		expect_none "$(fail why)" x
 		fail why | cat
+		expect_none "$(cat absent)" x
+		expect "$(grep -c x absent; echo 0)" 0 x
 		: "$(fail why)"; skip nothing
 	END
 }

@@ -54,6 +54,7 @@ test_wrappers() {
 }
 
 test_other_users() {
+	need_root
 	need_nobody
 	measure "$BATCHES" lib begin touch=6 end
 	expect "$(counts rows page-faults)" 6 "faults, all unprivileged"

@@ -25,6 +25,7 @@ test_features() {
 test_compile_commands() {
 	jq -r '.[].file' "$ROOT/compile_commands.json" | sort >known
 	find "$ROOT/tools/perf" -name '*.c' -not -path '*/tests/*' -not -name '*.bpf.c' | sort >ours
+	contains ours '/builtin-snapshot\.c$'
 	expect_none "$(comm -13 known ours)" "files without a command"
 
 	jq -r '.[] | select(.file | endswith("/builtin-snapshot.c")) | "cd \(.directory); \(.command)"' \

@@ -13,7 +13,7 @@ start() {
 
 # ran stat|record: whether its results show that the events were enabled
 ran() {
-	wait "$perf" || true
+	recorder=$perf wait_for_recorder
 	if [ "$1" = stat ]; then
 		contains out task-clock
 		[ "$(grep -c 'not counted' out)" = 0 ]
@@ -58,6 +58,21 @@ typed_input() {
 
 test_typed_input() {
 	for_both typed_input
+}
+
+# perf reads PIPE_BUF bytes at a time, and here the first read ends with a whole word.
+command_across_two_reads() {
+	open_control
+	printf '\n%.0s' $(seq $(($(getconf PIPE_BUF /) - 6))) >&5
+	echo 'enable nope' >&5
+	start "$1" -D -1 --control fifo:ctl,ack
+	answers "error: no such event"
+	asks 'stop\n' ack
+	recorder=$perf wait_for_recorder
+}
+
+test_command_across_two_reads() {
+	for_both command_across_two_reads
 }
 
 # The last of its commands enables; and nobody reads the acks.
@@ -161,8 +176,7 @@ test_a_signal_just_before_the_wait() {
 		}
 	EOF
 	open_control
-	local late=(timeout -s KILL 20 env --default-signal=INT "LD_PRELOAD=$PWD/late.so"
-		    ASAN_OPTIONS=verify_asan_link_order=0) status=0
+	local late=(timeout -s KILL 20 env --default-signal=INT "LD_PRELOAD=$PWD/late.so") status=0
 
 	"${late[@]}" SIGNAL=0 "$PERF" stat -o out -e cs --control fd:5,6 -- \
 		sh -c 'until [ -e go ]; do sleep 0.05; done; exit 7' || status=$?

@@ -105,6 +105,7 @@ test_as_stock_reads_it() {
 	done
 	diff seen.stock seen.ours || fail 'differs from stock'
 	contains seen.ours 'continued\|sched:\*\|x;y\|a\|b\|'
+	contains seen.ours "signal 12 sent to session 'd"
 	contains start.err "line 13: .session-c. has no key 'note'"
 }
 
@@ -176,6 +177,18 @@ test_bad_config_keeps_the_old() {
 	eventually is_up b
 	expect "$(pid_of a)" "$pid" 'the unchanged session'
 	! shows config: || fail 'the error is still listed'
+}
+
+test_a_longer_or_shorter_run_line_restarts() {
+	local pid words
+
+	start '[session-a]' "run = $QUEUE sleep 100"
+	for words in "100 1" 100; do
+		pid=$(pid_of a)
+		config '[session-a]' "run = $QUEUE sleep $words"
+		eventually has_replaced a "$pid"
+		expect "$(words_of "$(pid_of a)")" "${QUEUE// /|}|sleep|${words/ /|}" words
+	done
 }
 
 # saved_as NAME: a config with that session, on stdout

@@ -28,8 +28,8 @@ end_daemon() {
 		timeout 30 tail --pid="$pid" -s 0.05 -f /dev/null || kill -9 "$pid"
 	fi
 	[ $status = 0 ] || [ $status = 77 ] || tail -n 20 base/output base/*/output || true
-	set +e
 	trap - ERR
+	set +e
 	(exit $status)
 	clean_up
 }

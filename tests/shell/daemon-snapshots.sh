@@ -10,7 +10,7 @@ need_pressure() {
 }
 
 test_signal_session_and_listing() {
-	local file
+	local file count
 
 	start '[session-a]' "run = $QUEUE=2 --snapshot-full=refuse $ALPHA spin 100" \
 		'[session-b]' "run = $QUEUE sleep 100" '[session-c]' "run = $PLAIN sleep 100"
@@ -27,9 +27,11 @@ test_signal_session_and_listing() {
 		'daemon a|running|2|2 b|running|0|8 c' 'with -x'
 
 	session a drop 1
+	count=$(session a list -j | field samples)
 	file=$(session a dump)
 	expect "$(dirname "$file")" "$PWD/base/session-a" folder
-	between "$(samples "$file" spin_alpha)" 10 100000 samples
+	between "$count" 50 100000 "samples in the queue"
+	between "$(samples "$file" spin_alpha)" "$count * 0.8" "$count" "samples in the file"
 
 	refused "session 'd' not found" session d list
 	refused 'is not a running .perf record --snapshot-queue' session c list
@@ -174,7 +176,7 @@ test_event_trigger_and_group() {
 		./perf snapshot --config conf --session a)
 
 	expect "$("${member[@]}" take)" 2 "a member's take"
-	refused . "${member[@]}" list
+	refused 'may only take' "${member[@]}" list
 }
 
 # run_example NAME FILES
@@ -188,14 +190,16 @@ run_example() {
 	for round in 1 2; do
 		start
 		expect_none "$(cat start.err)" warnings
-		"$ALPHA" spin 1 >/dev/null
+		"$ALPHA" spin 1 >cpu
 		for _ in $(seq $(($2 / 2 + 2))); do
 			session flight take "round$round" >/dev/null
 		done
 		daemon stop
 	done
 	expect "$(dumps flight | wc -l)" "$2" 'files after two runs'
-	between "$(samples "$(dumps flight | grep round2 | tail -n 1)" spin_alpha)" 1 1000 samples
+	# At 99 Hz, a task that shares its CPU gets its part of the samples only roughly.
+	between "$(samples "$(dumps flight | grep round2 | tail -n 1)" spin_alpha)" \
+		"$(cat cpu) * 0.07 - 8" "$(cat cpu) * 0.13 + 8" samples
 }
 
 test_small_device_example() {

@@ -177,8 +177,12 @@ test_stopped_orphan() {
 
 	start '[session-a]' "run = $QUEUE sleep 100"
 	old=$(pid_of a)
+	# An ack that an earlier ping has left behind is no answer.
+	exec 6<>base/session-a/ack
+	echo ping >base/session-a/control
+	eventually read -rt 0 <&6
 	kill -STOP "$old"
-	refused . eval 'daemon ping >&2'
+	refused 'FAIL a .no answer' eval 'daemon ping >&2'
 	shows 'queue: +no answer' || fail "$(cat listing)"
 	kill -9 "$(pid_of daemon)"
 	eventually eval '! daemon >/dev/null 2>&1'
@@ -242,6 +246,29 @@ test_foreground() {
 	kill $!
 	wait $!
 	expect "$(dumps a | wc -l)" 1 files
+	contains log "session 'a' stopped"
+}
+
+# A service manager learns of the loss from this.
+test_foreground_fails_if_snapshots_are_lost() {
+	mkdir out
+	config '[session-a]' "run = $QUEUE -o $PWD/out/perf.data sleep 100"
+	"$PERF" daemon start -f --config conf >log &
+	eventually eval 'is_up a 2>/dev/null'
+	daemon signal
+	rmdir out && touch out
+	kill $!
+	! wait $! || fail 'exit status 0'
+	contains log "session 'a' failed: .*snapshots lost"
+}
+
+test_a_workload_s_own_status_at_a_stop_is_no_failure() {
+	config '[session-a]' \
+		"run = $PLAIN sh -c 'trap \"exit 3\" TERM; touch ready; while sleep 0.05; do :; done'"
+	"$PERF" daemon start -f --config conf >log &
+	eventually test -e base/session-a/ready
+	daemon stop
+	wait $!
 	contains log "session 'a' stopped"
 }
 

@@ -27,7 +27,8 @@ two_releases() {
 # named PERF FILE OPTION...: how many samples have a symbol, in the kernel and in the vDSO
 named() {
 	"$1" script -F ip,sym,dso -i "${@:2}" 2>err |
-		awk '$2 != "[unknown]" { kernel += /kallsyms/; vdso += /vdso/ } END { print kernel + 0, vdso + 0 }'
+		awk '$2 != "[unknown]" { kernel += /kallsyms/; vdso += /vdso/ }
+		     END { print kernel + 0, vdso + 0; exit !NR }' || fail "no samples in $2: $(cat err)"
 }
 
 test_another_release() {
@@ -52,6 +53,7 @@ test_no_release() {
 	need_root
 	two_releases -o perf.data
 	truth=$(named "$STOCK" perf.data)
+	[ "${truth% *}" != 0 ] || skip "the kernel's symbols"
 	read -r start size < <(od -An -tu8 -j 40 -N 16 perf.data)
 	truncate -s $((start + size)) perf.data
 	expect "$(named "$PERF" perf.data)" "$truth" "of this boot"

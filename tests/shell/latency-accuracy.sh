@@ -263,7 +263,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)' "$1" report --std
 }
 
 test_switches_without_samples_take_no_memory() {
-	! ldd "$PERF" | grep -q libasan || skip "a build without ASan"
+	need_no_sanitizer
 	awk 'BEGIN {
 		for (i = 0; i < 400000; i++) {
 			print i * 10, 0, i % 2 ? "out" : "in", 10, 10

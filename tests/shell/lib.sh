@@ -12,7 +12,7 @@ set -eEu
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 BUILD=${BUILD:-$ROOT/build}
 PERF=$(realpath "${PERF:-$BUILD/bin/perf}")
-STOCK=$BUILD/stock/bin/perf
+STOCK=${STOCK:-$BUILD/stock/bin/perf}
 WORK=$BUILD/tests
 # shellcheck disable=SC2034 # for the tests
 ALPHA=$WORK/alpha BETA=$WORK/beta BATCHES=$WORK/batches
@@ -55,12 +55,17 @@ unmount() {
 	umount "$1" 2>/dev/null || { sleep 1 && umount "$1"; }
 }
 
-# Sets AS to run commands as nobody, who gets copies of the programs.
+need_no_sanitizer() {
+	! grep -q __asan_init "$PERF" || skip "a build without ASan"
+}
+
+# Sets AS to run commands without privilege, on copies of the programs: for root, as nobody.
+# A test of two different users also needs need_root.
 need_nobody() {
-	need_root
 	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "perf_event_paranoid <= 2"
 	cp "$PERF" "$ALPHA" "$BATCHES" .
 	PERF=$PWD/perf ALPHA=$PWD/alpha BATCHES=$PWD/batches
+	[ "$(id -u)" = 0 ] || return 0
 	chown -R 65534 .
 	AS=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 }
@@ -220,8 +225,16 @@ record_shell() {
 }
 
 run() {
-	echo "$*; echo >shell.done" >&7
-	read -r -t 60 <&8 || fail "timed out: $*"
+	local status
+
+	echo "$*; echo \$? >shell.done" >&7
+	read -r -t 60 status <&8 || fail "timed out: $*"
+	[ "$status" = 0 ] || fail "exit status $status: $*"
+}
+
+# cpu_so_far TID: in milliseconds
+cpu_so_far() {
+	awk '{ print int($1 / 1e6) }' "/proc/$1/schedstat"
 }
 
 snapshot() {
@@ -311,6 +324,16 @@ samples() {
 	grep -cE -- "${2:-.}" samples.txt || true
 }
 
+# on_error STATUS LINE COMMAND: 'set -e' ends the test, except in $(...), where it is off.
+on_error() {
+	if [[ $- = *e* ]]; then
+		echo "FAILED: line $2: $3" >&2
+	elif [[ $1 != 141 && ! ($1 = 1 && $3 = grep\ *) ]]; then
+		# That is, neither SIGPIPE nor a grep that finds nothing.
+		fail "line $2: $3"
+	fi
+}
+
 clean_up() {
 	local status=$? job
 
@@ -321,9 +344,6 @@ clean_up() {
 	wait 2>/dev/null
 	if [ -s "$FAILURES" ] && [ $status != 1 ]; then
 		cat "$FAILURES" >&2
-		status=1
-	fi
-	if grep -sE -A20 'Sanitizer|runtime error: .*' recorder.log | grep -qE 'snapshot/|control/'; then
 		status=1
 	fi
 	[ $status = 0 ] || [ $status = 77 ] || tail -n 60 recorder.log 2>/dev/null || true
@@ -345,7 +365,7 @@ main() {
 	FAILURES=$HOME.failures
 	cd "$HOME"
 	trap clean_up EXIT
-	trap 'echo "FAILED: line $LINENO: $BASH_COMMAND" >&2' ERR
+	trap 'on_error $? $LINENO "$BASH_COMMAND"' ERR
 	if [ -z "${NO_RECORDING:-}" ] && [ "$(id -u)" != 0 ] &&
 	   [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -gt 2 ]; then
 		skip "root, or perf_event_paranoid <= 2"

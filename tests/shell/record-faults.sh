@@ -78,6 +78,7 @@ test_compressed_parts_with_aio() {
 test_compressed_to_the_end() {
 	local written
 
+	need_tracepoints
 	cat >noise.c <<-'END'
 		#include <stdlib.h>
 		#include <unistd.h>
@@ -94,11 +95,10 @@ test_compressed_to_the_end() {
 		}
 	END
 	cc -static noise.c -o noise
-	"$PERF" record -z -e context-switches -c 1 --call-graph dwarf,40000 -s ./noise 2>recorder.log ||
-		skip 'the right to sample the kernel'
+	"$PERF" record -z -e syscalls:sys_enter_clock_nanosleep --call-graph dwarf,40000 -s ./noise 2>recorder.log
 	written=$("$STOCK" report --stats | awk '/ EXIT events/ { print $3; exit }')
 	expect "$written" 1 'the last record'
-	between "$(samples perf.data)" 3 1000 samples
+	expect "$(samples perf.data)" 3 samples
 }
 
 test_no_file_is_overwritten() {

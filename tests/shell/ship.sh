@@ -77,7 +77,7 @@ test_series() {
 	git am -q ../series/*.patch
 
 	# What it lacks of the tree that we build, or has otherwise.
-	diff -rq -x __pycache__ tools "$BUILD/linux/tools" >../differences || true
+	diff -rq -x __pycache__ tools "$BUILD/linux/tools" >../differences || [ $? = 1 ]
 	expect_none "$(grep -v '^Only in tools' ../differences)" "differences"
 	expect "$(git log -1 --format='%an <%ae>')" "$maintainer" author
 	git show --format= --name-only "$(git log -1 --format=%H -- tools/perf/wall)" >../files

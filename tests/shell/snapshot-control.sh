@@ -30,19 +30,21 @@ test_commands() {
 
 	asks 'snapshot last\nstop' ack
 	answers ack
-	wait "$recorder" || true
+	wait_for_recorder
 	expect "$(files | cut -d. -f4- | paste -sd' ')" "1 2.slow_frame 3.last" files
 }
 
 test_disable_and_enable() {
 	record_controlled
 	asks 'disable\n' ack
-	run "$ALPHA spin 0.3 >/dev/null; $BETA spin 1.5 >/dev/null & sleep 0.2"
+	run "$ALPHA spin 0.3 >/dev/null; $BETA spin 1.5 >cpu & echo \$! >pid; sleep 0.2"
 	asks 'enable\n' ack
+	before=$(cpu_so_far "$(cat pid)")
 	run wait
 	capture
 	expect "$(samples "$file" spin_alpha)" 0 "samples while disabled"
-	between "$(samples "$file" 'beta .* spin_beta')" 400 1400 "samples of one started meanwhile"
+	matches_cpu_time "$(samples "$file" 'beta .* spin_beta')" "$(cat cpu) - $before" \
+		"samples of one started meanwhile"
 }
 
 test_take_just_before_the_end() {
@@ -70,10 +72,14 @@ test_acks_left_unread() {
 	{ yes ping || true; } | head -n 30000 >&5
 	echo snapshot >&5
 	eventually status_is queued 1
-	between "$(status lost_replies)" 1 30000 "replies not delivered"
+	lost=$(status lost_replies)
+	between "$lost" 1 20000 "replies not delivered"
+	expect "$(timeout 30 head -c $(((30001 - lost) * 5)) <&6 | grep -ac ack)" $((30001 - lost)) acks
+	asks 'bogus\n' error
 }
 
 test_other_users_are_refused() {
+	need_root
 	record_shell
 	need_nobody
 	refused "permission denied" snapshot take
@@ -85,6 +91,7 @@ test_other_users_are_refused() {
 }
 
 test_root_may_ask_anyone() {
+	need_root
 	need_nobody
 	record_shell
 	AS=()

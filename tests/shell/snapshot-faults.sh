@@ -137,9 +137,27 @@ test_stalled_write() {
 	eventually listed_are state "writing waiting waiting waiting"
 	refused "is exiting" snapshot take
 	rm stall
-	wait "$recorder" || true
+	wait_for_recorder
 	accounted_for
 	is_whole 4
+}
+
+# Whoever has asked for a snapshot gets it, though its turn has not come yet.
+test_a_waiting_snapshot_stays() {
+	record_faulty --snapshot-queue=2 --snapshot-full=drop-oldest
+	take
+	take
+	touch stall
+	snapshot dump >paths &
+	eventually listed_are state "writing waiting"
+	refused "snapshot 2 is being dumped" snapshot drop 2
+	for _ in 3 4 5; do
+		snapshot take >/dev/null
+	done
+	expect "$(listed id)" "1 2 4 5" "queued, with one pushed out"
+	rm stall
+	wait $!
+	expect "$(ids_on_disk | sort | xargs) $(wc -l <paths)" "1 2 2" "on disk, and paths given"
 }
 
 dump_is_nice() {
@@ -212,7 +230,7 @@ test_kill_in_mid_dump_without_nameless_files() {
 
 limit_memory() {
 	need_cgroup memory 'memory.@(max|limit_in_bytes)'
-	! ldd "$PERF" | grep -q libasan || skip "a build without ASan"
+	need_no_sanitizer
 	set_limit "$1"
 	AS=("${IN_CGROUP[@]}")
 }

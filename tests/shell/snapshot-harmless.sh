@@ -77,7 +77,7 @@ test_unmount_while_a_dump_copies_from_it() {
 	unmount disk
 	rm stall
 	wait $!
-	between "$(samples "$(cat path)" 'spin_alpha .*disk/app')" "$(cat cpu) * 0.8 - 10" 1000 samples
+	matches_cpu_time "$(samples "$(cat path)" 'spin_alpha .*disk/app')" "$(cat cpu)" samples
 }
 
 test_deleting_frees_the_space() {
@@ -167,6 +167,7 @@ test_server_stops_in_the_way_of_other_paths() {
 
 # Also for one who could get no lease, and each time that the program is mapped again.
 test_main_thread_stays_off_file_systems() {
+	need_root
 	need_nobody
 	chown 0 "$ALPHA"
 	record_shell

@@ -45,14 +45,24 @@ record_shell_again() {
 
 # With tests/workloads/faults.c.
 record_faulty() {
-	LD_PRELOAD=$WORK/faults.so ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 \
-		record_shell_again "$@"
+	LD_PRELOAD=$WORK/faults.so record_shell_again "$@"
 }
 
 # has_its_own FUNCTION OTHER CPU_FILE: $file has that many samples of one, and none of the other
 has_its_own() {
 	matches_cpu_time "$(samples "$file" "$1")" "$(cat "$3")" "samples of $1"
 	expect "$(samples "$file" "$2")" 0 "samples of $2"
+}
+
+# thread_named PID NAME: its id
+thread_named() {
+	grep -lsx "$2" "/proc/$1/task"/*/comm | cut -d/ -f5 | grep .
+}
+
+# has_thread_samples NAME [MS]: $file has that thread of 'threads >cpu', but for its first MS
+has_thread_samples() {
+	matches_cpu_time "$(samples "$file" "$1 .* spin_alpha")" \
+		"$(sed -n "s/^$1 //p" cpu) - ${2:-0}" "samples of $1"
 }
 
 # header FILE: what stock perf prints about the take

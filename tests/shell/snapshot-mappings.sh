@@ -47,7 +47,7 @@ test_a_file_has_only_what_its_samples_need() {
 # injected SECONDS OPTION...: the generated code's samples, of those in the file
 injected() {
 	record_shell "${@:2}"
-	run "$WORK/maps jit $1 >/dev/null"
+	run "$WORK/maps jit $1 >cpu"
 	capture
 	"$STOCK" inject --jit -i "$file" -o injected
 	between "$(samples injected generated_loop)" "$(samples "$file" '^ *maps') * 0.9" 9000 \
@@ -57,6 +57,7 @@ injected() {
 
 test_inject_jit() {
 	injected 0.5
+	matches_cpu_time "$(samples injected generated_loop)" "$(cat cpu)" samples
 }
 
 test_inject_jit_of_code_from_before_the_window() {

@@ -80,7 +80,9 @@ test_help_and_manual_agree() {
 test_status_keys_are_in_the_manual() {
 	record sleep 60
 	snapshot take >/dev/null
-	for key in $({ snapshot status -j; snapshot list -j; } | jq -r 'keys[]'); do
+	snapshot status -j >status.json
+	snapshot list -j >list.json
+	for key in $(pick status.json 'keys[]') $(pick list.json 'keys[]'); do
 		contains "$ROOT/Documentation/perf-snapshot.txt" "\+$key\+"
 	done
 	stop

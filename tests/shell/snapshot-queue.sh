@@ -52,12 +52,24 @@ test_whole_window_and_no_gap() {
 		script "$file" --ns -F time | tr -d ' :' >"times.$n"
 		between "$(tail -n 1 "times.$n") - $(head -n 1 "times.$n")" 0.9 1 "the samples' span"
 	done
+	expect $n 3 files
 	# Where two overlap they are the same, though one lived through a take there.
 	awk -v from="$(head -n 1 times.2)" '$1 >= from' times.1 >overlap
 	between "$(wc -l <overlap)" 100 800 "overlapping samples"
 	head -n "$(wc -l <overlap)" times.2 | cmp - overlap
 	expect "$(status lost_ring)" 0 "lost records"
 	stop
+}
+
+# perf report and perf script take the percentages of --time from these.
+test_header_has_the_samples_span() {
+	record_shell
+	run "$ALPHA spin 0.2 >/dev/null"
+	capture
+	script "$file" -F time | tr -d ' :' >stamps
+	"$STOCK" report --header-only -i "$file" >header
+	expect "$(sed -nE 's/^# time of (first|last) sample : //p' header | xargs)" \
+		"$(head -n 1 stamps) $(tail -n 1 stamps)" "the times of the first and last samples"
 }
 
 test_take_touches_no_file() {
@@ -183,7 +195,7 @@ test_a_killed_workload_adds_the_window() {
 	snapshot take >/dev/null
 	run "$ALPHA spin 0.3 >cpu"
 	echo 'kill -TERM $$' >&7
-	wait "$recorder" || true
+	wait_for_recorder
 	expect "$(files | wc -l)" 2 files
 	matches_cpu_time "$(samples "$(files | tail -n 1)" spin_alpha)" "$(cat cpu)" samples
 }
@@ -194,7 +206,8 @@ test_a_failed_workload_adds_the_window() {
 	snapshot take >/dev/null
 	run "$ALPHA spin 0.3 >cpu"
 	echo 'exit 139' >&7
-	wait "$recorder" || true
+	wait "$recorder" || echo $? >exit-status
+	expect "$(cat exit-status)" 139 "exit status"
 	matches_cpu_time "$(samples "$(files | tail -n 1)" spin_alpha)" "$(cat cpu)" samples
 }
 

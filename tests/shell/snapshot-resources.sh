@@ -8,10 +8,6 @@ anonymous_kb() {
 	awk '/^RssAnon/ { print $2 }' "/proc/$recorder/status"
 }
 
-need_plain_malloc() {
-	! ldd "$PERF" | grep -q libasan || skip "a build without ASan"
-}
-
 # A disk of 4M, all but full.
 record_to_full_disk() {
 	need_mounts
@@ -61,7 +57,7 @@ test_file_size_limit() {
 test_memory_stays_under_the_cap() {
 	local base
 
-	need_plain_malloc
+	need_no_sanitizer
 	record --call-graph dwarf --snapshot-memory=16M -- "$ALPHA" spin 30
 	base=$(anonymous_kb)
 	for _ in $(seq 12); do
@@ -78,7 +74,7 @@ test_memory_stays_under_the_cap() {
 test_memory_and_descriptors_stay_flat() {
 	local kb fds
 
-	need_plain_malloc
+	need_no_sanitizer
 	record_shell --snapshot-window=200ms
 	for round in 1 2; do
 		for _ in $(seq 10); do

@@ -20,8 +20,8 @@ remove_service() {
 end_service() {
 	local status=$?
 
-	set +e
 	trap - ERR
+	set +e
 	remove_service 2>/dev/null
 	(exit $status)
 	clean_up
@@ -120,8 +120,7 @@ test_bpf_filter_carries_over() {
 
 test_tries_again_when_events_cannot_be_opened() {
 	need_service
-	LD_PRELOAD=$WORK/faults.so ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 \
-		record -a -e cpu-clock -G "$SERVICE"
+	LD_PRELOAD=$WORK/faults.so record -a -e cpu-clock -G "$SERVICE"
 	touch no-exclude
 	remove_service
 	mkdir -p "$CGROUP/slice/svc"

@@ -59,7 +59,11 @@ cached() {
 }
 
 has_symbols() {
-	between "$(samples "$1" spin_alpha)" 5 400 "samples with symbols in $1"
+	local all
+
+	all=$(samples "$1" '/app[ )]')
+	between "$all" 5 1000 "samples in $1"
+	between "$(samples "$1" spin_alpha)" "$all * 0.9 - 1" "$all" "samples with symbols in $1"
 }
 
 test_cache_goes_with_the_files() {

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Samples keep their own names and symbols, whatever happens to tasks and binaries.
-# shellcheck source=tests/shell/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/shell/snapshot-lib.bash
+. "$(dirname "$0")/snapshot-lib.bash"
 
 only_its_own() {
 	matches_cpu_time "$(samples "$file" "app .* spin_alpha .*/app\)")" \
@@ -35,14 +35,19 @@ test_overwritten_in_place() {
 	change_before_dump "$ALPHA" "cp $BETA app; cmp $BETA app"
 }
 
+# instructions_shown FILE: by perf annotate
+instructions_shown() {
+	"$STOCK" annotate -i "$1" --stdio -s spin_alpha 2>&1 | grep -cE '^ +[0-9.]+ +: +[0-9a-f]+:'
+}
+
 # The symbols alone must not pass for the binary, nor keep a later recording from caching it.
 test_only_the_symbols_are_left() {
 	change_before_dump "$ALPHA" "rm app"
-	"$STOCK" annotate -i "$file" --stdio -s spin_alpha >annotated 2>&1 || true
-	expect "$(grep -cE '^ +[0-9.]+ +: +[0-9a-f]+:' annotated)" 0 "instructions shown"
+	expect "$(instructions_shown "$file")" 0 "instructions shown"
 	cp "$ALPHA" app
 	"$STOCK" record -q -o plain ./app spin 0.1 >/dev/null
 	cmp app ".debug$PWD"/app/*/elf
+	between "$(instructions_shown plain)" 10 100 "instructions shown of the later recording"
 }
 
 test_deleted_while_it_runs_is_cached_whole() {
@@ -69,12 +74,12 @@ test_overwritten_with_an_older_time() {
 	touch -d yesterday app new
 	record_shell
 	suspend_recorder
-	run "./app spin 0.3 >/dev/null; cp -p new app; ./app spin 1 >cpu & sleep 0.1"
+	run "./app spin 0.3 >first-cpu; cp -p new app; ./app spin 1 >cpu & sleep 0.1"
 	kill -CONT "$recorder"
 	run wait
 	capture 2>/dev/null
 	matches_cpu_time "$(samples "$file" spin_beta)" "$(cat cpu)" "samples of the second"
-	between "$(samples "$file" 'app \(deleted')" 20 400 "samples of the first"
+	matches_cpu_time "$(samples "$file" 'app \(deleted')" "$(cat first-cpu)" "samples of the first"
 	expect "$(samples "$file" spin_alpha) $(status lost_binaries)" "0 1" "wrong and unsaved"
 }
 
@@ -189,8 +194,10 @@ test_damaged_symbols_cost_no_disk() {
 	truncate -s 20M app
 	chmod +x app
 	record_shell --snapshot-memory=8M
-	run "./app spin 0.5 >/dev/null; sleep 0.3"
+	run "./app spin 0.5 >cpu; sleep 0.3"
 	between "$(awk '/^wchar/ { print $2 }' "/proc/$recorder/io")" 0 $((4 << 20)) "bytes written"
+	capture 2>/dev/null
+	matches_cpu_time "$(ALL_TASKS=1 samples "$file" '/app\)')" "$(cat cpu)" samples
 }
 
 # Too quick for the recorder: raw addresses, and a word about it.
@@ -210,6 +217,22 @@ test_replaced_before_it_could_be_held() {
 	done
 }
 
+# Stacks fill the chunks of history fast, and each new chunk is a reason to try again.
+test_binary_is_read_once_descriptors_are_free() {
+	local before
+
+	cp "$ALPHA" app
+	record_shell --call-graph dwarf
+	prlimit --pid "$recorder" --nofile=3:
+	run "./app spin 1.7 >cpu & echo \$! >pid; sleep 0.7"
+	prlimit --pid "$recorder" --nofile=500:
+	before=$(cpu_so_far "$(cat pid)")
+	run "wait; rm app"
+	capture 2>/dev/null
+	between "$(samples "$file" spin_alpha)" "($(cat cpu) - $before) * 0.7" "$(cat cpu) * 1.25" \
+		"samples with their symbol"
+}
+
 test_without_the_cache() {
 	cp "$ALPHA-no-id" app
 	record_shell -N
@@ -218,23 +241,24 @@ test_without_the_cache() {
 	only_its_own
 	cp "$BETA-no-id" app
 	capture 2>dump.err
-	expect "$(samples "$file" 'spin_(alpha|beta)')" 0 "samples with either symbol"
+	has_its_own '^ *app ' 'spin_(alpha|beta)' cpu
 	[ ! -e .debug ] || fail "-N wrote to the cache"
 }
 
 test_older_than_the_recorder() {
 	need_root
 	cp "$ALPHA" app
-	./app spin 1.5 >/dev/null &
-	local app=$!
+	./app spin 2.5 >cpu &
+	local app=$! before
 
 	eventually grep -q '^app' /proc/$app/comm
 	rm app
 	record -a
+	before=$(cpu_so_far $app)
 	wait $app
 	sleep 0.7
 	capture
-	between "$(samples "$file" 'app .* spin_alpha')" 200 1500 samples
+	matches_cpu_time "$(samples "$file" 'app .* spin_alpha')" "$(cat cpu) - $before" samples
 	expect "$(samples "$file" '^ *app .*\(\[unknown')" 0 "samples without a map"
 }
 
@@ -250,12 +274,15 @@ test_started_while_records_were_lost() {
 	export LOSSY=1
 	record_shell -m 4
 	suspend_recorder
-	run "$ALPHA spin 0.7 >/dev/null; $BETA spin 1.5 >/dev/null & sleep 0.2"
+	run "$ALPHA burn 0.7 >/dev/null; $BETA spin 1.5 >cpu & echo \$! >pid; sleep 0.2"
 	kill -CONT "$recorder"
+	before=$(cpu_so_far "$(cat pid)")
 	run wait
 	capture
 	between "$(status lost_ring)" 1 5000 "lost records"
-	between "$(samples "$file" 'beta .* spin_beta')" 400 1500 samples
+	# Samples are still lost until the recorder has emptied the ring.
+	between "$(samples "$file" 'beta .* spin_beta')" "($(cat cpu) - $before) * 0.7" "$(cat cpu) * 1.25" \
+		samples
 }
 
 # /proc then shows what the process became, not what its earlier samples were.
@@ -263,9 +290,9 @@ test_exec_soon_after_records_were_lost() {
 	export LOSSY=1
 	mkfifo go
 	record_shell -m 4
-	run "(read <go; for ((i = 0; i < 9000; i++)); do :; done; exec $BETA spin 0.7) >/dev/null & :"
+	run "(read <go; for ((i = 0; i < 9000; i++)); do :; done; exec $BETA spin 0.7) >cpu & :"
 	suspend_recorder
-	run "$ALPHA spin 0.7 >/dev/null"
+	run "$ALPHA burn 0.7 >/dev/null"
 	kill -CONT "$recorder"
 	eventually status_is "lost_ring > 0" true
 	suspend_recorder
@@ -274,9 +301,15 @@ test_exec_soon_after_records_were_lost() {
 	kill -CONT "$recorder"
 	run wait
 	capture
-	between "$(samples "$file" 'beta .* spin_beta')" 200 750 samples
+	# The CPU time includes the shell's loop.
+	between "$(samples "$file" 'beta .* spin_beta')" "$(cat cpu) * 0.8 - 60" "$(cat cpu) * 1.25" samples
 	expect "$(samples "$file" '^ *beta .*(\(\[unknown|/bash\))')" 0 \
 		"the shell's samples, as beta's"
+}
+
+# has_used PID MS: of CPU time
+has_used() {
+	[ "$(cpu_so_far "$1")" -ge "$2" ]
 }
 
 # Run by the loader, it is like a library: only root could reach it through /proc.
@@ -284,28 +317,31 @@ test_replaced_library_after_records_were_lost() {
 	export LOSSY=1
 	need_nobody
 	record_shell -m 4
-	run "cp $ALPHA app; $(ldd "$ALPHA" | awk '/ld-/ { print $1 }') ./app spin 2.5 >/dev/null & sleep 0.6"
+	run "cp $ALPHA app; $(ldd "$ALPHA" | awk '/ld-/ { print $1 }') ./app burn 2.5 >cpu &" \
+	    "echo \$! >pid; sleep 0.6"
 	rm app
 	suspend_recorder
-	sleep 0.9
+	eventually has_used "$(cat pid)" $(($(cpu_so_far "$(cat pid)") + 900))
 	kill -CONT "$recorder"
 	run wait
 	capture
 	between "$(status lost_ring)" 1 5000 "lost records"
 	expect "$(samples "$file" 'app \(deleted')" 0 "samples without the binary"
-	between "$(samples "$file" spin_alpha)" 800 2500 samples
+	matches_cpu_time "$(samples "$file" spin_alpha) + $(status lost_ring)" "$(cat cpu)" \
+		"kept and lost samples"
 }
 
 test_leader_gone_before_the_recorder() {
 	need_root
-	"$ALPHA" threads 2.4 &
-	local app=$!
+	"$ALPHA" threads 3.2 >cpu &
+	local app=$! before
 
 	eventually grep -q zombie /proc/$app/status
 	record -a
+	before=$(cpu_so_far "$(thread_named $app lasting)")
 	wait $app
 	capture
-	between "$(samples "$file" 'lasting .* spin_alpha')" 200 1900 samples
+	has_thread_samples lasting "$before"
 }
 
 test_separate_debug_file_without_build_id() {
@@ -362,7 +398,7 @@ test_memory_stays_off_the_disk() {
 	run "$ALPHA memfd 0.5 >cpu"
 	capture
 	matches_cpu_time "$(samples "$file" memfd:secret)" "$(cat cpu)" samples
-	expect_none "$(find .debug -path '*secret*' 2>/dev/null)" "copies of the memfd"
+	expect_none "$(find . -path '*secret*')" "copies of the memfd"
 }
 
 test_build_ids_are_listed() {

@@ -39,23 +39,21 @@ recorder_ticks() {
 	awk '{ print $14 + $15 }' "/proc/$recorder/stat"
 }
 
-has_thread() {
-	grep -qs "$2" "/proc/$1/task"/*/comm
-}
-
 # The recorder ends with its target, and does not spin when one thread goes first.
 test_running_process() {
-	"$ALPHA" threads 4 &
-	local target=$! ticks
+	"$ALPHA" threads 4 >cpu &
+	local target=$! ticks before
 
-	eventually has_thread $target lasting
+	eventually thread_named $target lasting >tid
 	record -p $target
+	before=$(cpu_so_far "$(cat tid)")
 	ticks=$(recorder_ticks)
 	sleep 1.5
 	ticks=$(($(recorder_ticks) - ticks))
 	wait "$recorder"
 	between "$ticks" 0 30 "the recorder's CPU ticks"
-	between "$(samples "$(files)" 'lasting .* spin_alpha')" 500 4100 samples
+	file=$(files)
+	has_thread_samples lasting "$before"
 }
 
 test_target_ends_before_the_workload() {
@@ -112,11 +110,11 @@ test_pmu_that_cannot_exclude_guests() {
 }
 
 test_threads_outliving_their_leader() {
-	record_shell --snapshot-window=1s
-	run "$ALPHA threads 0.8"
+	record_shell
+	run "$ALPHA threads 0.8 >cpu"
 	capture
-	between "$(samples "$file" 'brief .* spin_alpha')" 20 250 "samples of brief"
-	between "$(samples "$file" 'lasting .* spin_alpha')" 100 850 "samples of lasting"
+	has_thread_samples brief
+	has_thread_samples lasting
 	expect "$(samples "$file" '(brief|lasting) .*\(\[unknown')" 0 "samples without a map"
 }
 
@@ -185,9 +183,9 @@ test_take_has_a_backlog_of_switch_ins() {
 test_compressed() {
 	local count
 
-	record_shell -z --call-graph dwarf
+	record_shell -z --call-graph dwarf --snapshot-memory=1G
 	for _ in 1 2 3; do
-		run "$ALPHA spin 0.3 >/dev/null"
+		run "$ALPHA spin 0.3 >>cpu"
 		snapshot take >/dev/null
 		count=$(listed samples)
 		size=$(listed size)
@@ -195,12 +193,15 @@ test_compressed() {
 		expect "$(samples "$file")" "$count" samples
 		between "$(stat -c %s "$file")" 1 "$size / 4" "file size"
 	done
-	between "$(samples "$file" spin_alpha)" 300 1000 "samples with the symbol"
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(paste -sd+ cpu)" "samples with the symbol"
 }
 
 test_delay() {
 	"$PERF" record --snapshot-queue -F 1000 -D 300-600 "$ALPHA" spin 5 2>recorder.log || true
-	between "$(samples "$(files)" spin_alpha)" 100 400 samples
+	between "$(samples "$(files)" spin_alpha)" 50 400 samples
+	# Their number depends on the workload's share of a CPU, and their span does not.
+	script "$(files)" -F time | tr -d ' :' >stamps
+	between "$(tail -n 1 stamps) - $(head -n 1 stamps)" 0.2 0.45 "the samples' span"
 }
 
 test_unprivileged() {

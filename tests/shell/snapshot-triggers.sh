@@ -52,6 +52,25 @@ test_io_pressure() {
 	eventually listed_are label io-pressure
 }
 
+# On a slow disk, each dump would set off the next. CPU pressure stands in for such a disk.
+test_no_take_on_io_pressure_during_its_dump() {
+	local taken
+
+	isolate_pressure cpu
+	mount --bind "$CGROUP/cpu.pressure" /proc/pressure/io
+	record_faulty --snapshot-on-pressure=io:20 --snapshot-min-interval=0
+	for _ in 1 2; do
+		"${IN_CGROUP[@]}" taskset -c 0 "$BETA" spin 60 &
+	done
+	eventually status_at_least taken 1
+	touch stall
+	kill -USR1 "$recorder"
+	eventually test -d stalled
+	taken=$(status taken)
+	eventually status_at_least "taken + .suppressed" $(($(status "taken + .suppressed") + 1))
+	expect "$(status taken)" "$taken" "takes during the dump"
+}
+
 test_pressure_on_the_whole_machine() {
 	need_root
 	[ -e /proc/pressure/cpu ] || skip "pressure-stall information"
@@ -96,8 +115,8 @@ test_each_filter_goes_to_its_own_event() {
 	eventually status_is taken 1
 	run "$ALPHA spin 0 >/dev/null"
 	eventually listed_are label "sched:sched_process_exit sched:sched_process_exec"
-	expect "$(script "$(snapshot dump 2)" -F trace | grep -o 'filename=[^ ]*')" filename=/bin/true \
-		"recorded events"
+	expect "$(script "$(snapshot dump 2)" -F trace:trace | grep -o 'filename=[^ ]*')" \
+		filename=/bin/true "recorded events"
 }
 
 test_event_on_other_targets() {
@@ -201,7 +220,7 @@ test_min_interval() {
 	eventually status_is "taken + .suppressed" 100
 	between "$(status taken)" 4 99 takes
 	between "$(snapshot list -j | jq -s '[range(1; length) as $i | .[$i].time - .[$i - 1].time] | min')" \
-		0.4 10 "the least time between takes"
+		0.4 0.9 "the least time between takes"
 	# Requests are not held to it.
 	snapshot take >/dev/null
 	snapshot take >/dev/null

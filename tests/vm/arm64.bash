@@ -146,7 +146,8 @@ test_snapshot_has_switch_ins_after_hotplug() {
 	END
 	for how in bpf perf; do
 		guest_script $how.data -G -F trace:cpu,event,trace >events
-		between "$(grep -c '.001.*sched_waking: comm=switches' events)" 20 200 "$how: wake-ups"
+		# Two threads nap 40 times each, on the two CPUs in turn.
+		between "$(grep -c '.001.*sched_waking: comm=switches' events)" 38 50 "$how: wake-ups"
 		between "$(grep -c '.001.*sched_switch.*next_comm=switches' events) - \
 			$(grep -c '.001.*sched_switch: prev_comm=switches' events)" -1 4 "$how: ins less outs"
 	done
@@ -316,5 +317,5 @@ test_switch_in_with_bpf() {
 	END
 	switches_agree perf.data truth 8
 	"$PERF" wall report -i wall.data -j --by thread >threads
-	between "$(pick threads 'select(.comm == "alpha") | .blocked_ms')" 1 1000 "blocked time"
+	between "$(pick threads 'select(.comm == "alpha") | .blocked_ms')" 48 60 "ms blocked in 50 naps"
 }

@@ -74,5 +74,6 @@ switches_agree() {
 
 # near GOT WANT PERCENT WHAT
 near() {
-	between "$1" "$2 * (1 - $3 / 100)" "$2 * (1 + $3 / 100)" "$4"
+	between "$2" 1 1e18 "$4: the value to compare with"
+	between "$1" "($2) * (1 - $3 / 100)" "($2) * (1 + $3 / 100)" "$4"
 }

@@ -3,7 +3,9 @@
  * Workloads for the tests and benchmarks. Each ends by itself, in case its test does not.
  *
  *   spin SECONDS         burns CPU in SPIN(), under caller(); prints its CPU time in ms
- *   threads SECONDS      the same in two threads, of which "brief" and the leader exit early
+ *   burn SECONDS         the same for that much CPU time, however busy the machine is
+ *   threads SECONDS      spins in two threads, of which "brief" and the leader exit early;
+ *                        each prints its name and its CPU time
  *   memfd SECONDS        spins from a copy of itself that is only in memory
  *   naps COUNT           sleeps that often; prints its context switches
  *   naps-as COUNT PID    the same in a new process with that id
@@ -56,10 +58,16 @@ static void caller(double duration)
 	SPIN(duration);
 }
 
+static void print_cpu_time(void)
+{
+	printf("%.0f\n", now(CLOCK_PROCESS_CPUTIME_ID) * 1e3);
+}
+
 static void *thread(void *name)
 {
 	prctl(PR_SET_NAME, name);
 	caller(strcmp(name, "brief") ? seconds : seconds / 4);
+	printf("%s %.0f\n", (char *)name, now(CLOCK_THREAD_CPUTIME_ID) * 1e3);
 	return NULL;
 }
 
@@ -138,7 +146,11 @@ int main(int argc, char **argv)
 
 	if (!strcmp(argv[1], "spin")) {
 		caller(seconds);
-		printf("%.0f\n", now(CLOCK_PROCESS_CPUTIME_ID) * 1e3);
+		print_cpu_time();
+	} else if (!strcmp(argv[1], "burn")) {
+		while (now(CLOCK_PROCESS_CPUTIME_ID) < seconds)
+			caller(0.01);
+		print_cpu_time();
 	} else if (!strcmp(argv[1], "threads")) {
 		threads();
 	} else if (!strcmp(argv[1], "memfd")) {
