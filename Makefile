@@ -61,9 +61,18 @@ upstream:
 overlay: upstream
 	@$(PYTHON) tools/dev/overlay.py . $(PRISTINE) $(TREE)
 
-# The whole of perf under ASan and UBSan, for 'make test PERF=build/sanitized/bin/perf'.
-sanitized: overlay
-	$(call build-perf,$(TREE),$(B)/sanitized,EXTRA_CFLAGS="-fsanitize=address -fsanitize=undefined" DEBUG=1)
+# The whole of perf under ASan and UBSan. With gcc's shared runtimes, UBSan ignores log_path.
+SANITIZED_OPTIONS := DEBUG=1 CFLAGS_builtin-version.o=-include$(B)/sanitized/options.h \
+	EXTRA_CFLAGS="-fsanitize=address -fsanitize=undefined -fsanitize-recover=address \
+		      -static-libasan -static-libubsan"
+
+$(B)/sanitized/options.h: tests/sanitizer-options.h
+	@mkdir -p $(@D) && sed 's|@REPORTS@|$(@D)/reports|' $< >$@
+
+# Some tests run perf as nobody, who has to be able to report too.
+sanitized: overlay $(B)/sanitized/options.h
+	@install -d -m 1777 $(B)/sanitized/reports
+	$(call build-perf,$(TREE),$(B)/sanitized,$(SANITIZED_OPTIONS))
 
 # With OUTPUT=, upstream's Makefile does not see what a page includes.
 EXTENDED_PAGES := $(basename $(notdir $(wildcard tools/perf/patches/*/Documentation/*.txt)))
@@ -83,6 +92,9 @@ man: overlay
 include tests/tests.mk
 include $(wildcard tools/dev/*.mk tests/*/*.mk)
 
+# Or make would look for ways to make them, and remember that $(TREE) was not there yet.
+$(T_OUT)/%.d: ;
+
 deps-%:
 	@$(DEPS) install $(subst -, ,$*)
 
@@ -94,6 +106,15 @@ demo: deps-build all $(T_OUT)/starve
 test: deps-build-man-test all stock man test-programs
 	@$(PYTHON) tests/run.py $(B) $(if $(T),"$(T)")
 
+# It installs nothing, and has our perf read the recordings so as to need no stock build.
+check: all $(WORKLOADS) $(T_OUT)/unit $(T_OUT)/faults.so
+	@command -v jq >/dev/null || { echo "The tests need jq." >&2; exit 1; }
+	@STOCK=$(B)/bin/perf $(PYTHON) tests/run.py --list tests/quick.list $(B) $(if $(T),"$(T)")
+
+test-sanitized: deps-build-test all stock sanitized test-programs
+	@$(PYTHON) tests/run.py --list tests/sanitized.list --sanitized $(B)/sanitized $(B) \
+		$(if $(T),"$(T)")
+
 bench: deps-build-bench all stock $(WORKLOADS)
 	@BUILD=$(B) $(PYTHON) tests/bench/run.py $(if $(T),"$(T)")
 
@@ -103,4 +124,5 @@ lint: deps-build-lint all
 clean:
 	rm -rf $(B) compile_commands.json
 
-.PHONY: all perfctl stock upstream overlay sanitized man deps demo test test-programs bench lint clean
+.PHONY: all perfctl stock upstream overlay sanitized man deps demo
+.PHONY: check test test-sanitized test-programs bench lint clean

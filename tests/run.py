@@ -1,12 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Run our unit and shell tests, and upstream's suite against stock's results.
-
-usage: run.py [--dist|--vm] BUILD_DIR [REGEX]
-
---dist and --vm run the slow tests in the folder of that name instead.
-"""
+"""Run our unit and shell tests, and upstream's suite against stock's results."""
+import argparse
 import collections
+import fnmatch
 import functools
 import os
 import re
@@ -16,6 +13,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+import sanitizer
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 TIMEOUT, SLOW_TIMEOUT = 300, 3600
@@ -117,32 +116,62 @@ def upstream_tests(build):
         yield f"upstream/{name}", functools.partial(run_upstream, ours, stock, name)
 
 
-def usual_tests(build):
-    units = [build / "tests/unit", build / "tests/unit-sanitized"]
-    return [*our_tests(units + scripts("shell")), *upstream_tests(build)]
+def expand(pattern, names, path):
+    matches = fnmatch.filter(names, pattern)
+    if not matches:
+        sys.exit(f"{path}: no test is called {pattern}")
+    return set(matches)
 
 
-def slow_tests(folder, _build):
-    return our_tests(scripts(folder), SLOW_TIMEOUT)
+def select(tests, path):
+    """Those that a list names. tests/quick.list describes the format."""
+    names, chosen = [name for name, _ in tests], set()
+    for line in path.read_text().splitlines():
+        script, *words = line.partition("#")[0].split() or [""]
+        if script and not words:
+            sys.exit(f"{path}: no test follows {script}")
+        for word in words:
+            matches = expand(f"{script}/{word.lstrip('!')}", names, path)
+            chosen = chosen - matches if word.startswith("!") else chosen | matches
+    return [(name, run) for name, run in tests if name in chosen]
 
 
-def main(tests, build, pattern=""):
-    build = Path(build).resolve()
-    os.environ["BUILD"] = str(build)
+def run_sanitized(reports, run):
+    verdict, detail = run()
+    ours = reports.take_ours()
+    return (FAILED, f"FAILED: {ours}\n{detail}") if ours else (verdict, detail)
+
+
+def collect(options, build):
+    """The name of each test to run, and a function that returns its verdict and some detail."""
+    shell = scripts("shell")
+    if options.folder:
+        tests = list(our_tests(scripts(options.folder), SLOW_TIMEOUT))
+    elif options.list:
+        tests = select(list(our_tests([build / "tests/unit", *shell])), options.list)
+    else:
+        tests = list(our_tests([build / "tests/unit", build / "tests/unit-sanitized", *shell]))
+        if options.sanitized is None:
+            tests += upstream_tests(build)
+    if options.sanitized:
+        os.environ["PERF"] = str(options.sanitized.resolve() / "bin/perf")
+        reports = sanitizer.Reports(options.sanitized)
+        tests = [(name, functools.partial(run_sanitized, reports, run)) for name, run in tests]
+    return [(name, run) for name, run in tests if re.search(options.regex, name)]
+
+
+def run_all(tests):
     counts = collections.Counter()
     failures = []
-    for name, run in tests(build):
-        if not re.search(pattern, name):
-            continue
+    for number, (name, run) in enumerate(tests, 1):
         start = time.monotonic()
         verdict, detail = run()
         counts[verdict] += 1
         if verdict == FAILED:
             failures.append((name, detail))
-        print(f"{verdict:7} {time.monotonic() - start:5.1f}s  {name}", end="")
+        progress = f"[{number:{len(str(len(tests)))}}/{len(tests)}]"
+        print(f"{progress} {verdict:7} {time.monotonic() - start:5.1f}s  {name}", end="")
         print(f"\n{detail}" if verdict == FAILED else f": {detail}" if detail else "", flush=True)
-    if not counts:
-        sys.exit(f"no test's name matches '{pattern}'")
     # Again, for whoever sees only the end of a long log.
     for name, detail in failures:
         reason = detail[max(detail.find("FAILED"), 0):].strip().partition("\n")[0]
@@ -151,7 +180,25 @@ def main(tests, build, pattern=""):
     return bool(counts[FAILED])
 
 
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    for folder in "dist", "vm":
+        parser.add_argument(f"--{folder}", dest="folder", action="store_const", const=folder,
+                            help=f"run the slow tests in tests/{folder} instead")
+    parser.add_argument("--list", type=Path, help="run only the tests that this file names")
+    parser.add_argument("--sanitized", type=Path, metavar="DIR",
+                        help="test the perf that 'make sanitized' built there, and its reports")
+    parser.add_argument("build", type=Path, help="the build's folder")
+    parser.add_argument("regex", nargs="?", default="", help="run only the tests that match")
+    options = parser.parse_args()
+
+    build = options.build.resolve()
+    os.environ["BUILD"] = str(build)
+    tests = collect(options, build)
+    if not tests:
+        sys.exit(f"no test's name matches '{options.regex}'")
+    return run_all(tests)
+
+
 if __name__ == "__main__":
-    if sys.argv[1] in ("--dist", "--vm"):
-        sys.exit(main(functools.partial(slow_tests, sys.argv[1][2:]), *sys.argv[2:]))
-    sys.exit(main(usual_tests, *sys.argv[1:]))
+    sys.exit(main())
