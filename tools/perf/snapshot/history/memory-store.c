@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include "sched/events.h"
 #include "snapshot/history/kernel-names.h"
 #include "snapshot/history/memory-store.h"
 #include "snapshot/history/needed-maps.h"
@@ -131,7 +132,9 @@ static void note_task(struct memory_store *store, struct task *task, u64 time)
 /* Makes room for a record and its notes. If there is none, counts it as lost and returns false. */
 static bool make_record_room(struct memory_store *store, size_t size)
 {
-	if (make_history_room(store, size + EXTRA_ROOM))
+	/* The first test spares nearly every sample a call. */
+	if (history__fits(&store->history, size + EXTRA_ROOM) ||
+	    make_history_room(store, size + EXTRA_ROOM))
 		return true;
 	store->lost.at_cap++;
 	store->history.unreported++;
@@ -209,11 +212,11 @@ static void keep_with_notes(struct memory_store *store, struct task *task,
  */
 static bool is_switch_in(const union perf_event *event, const struct record_origin *from)
 {
-	/* Every sample of perf record has an ip, right before its ids. */
+	/* This is perf_sample__is_switch_in() without parsing. The ip is right before the ids. */
 	const u64 *ip = (const u64 *)from - 1;
 
 	return event->header.type == PERF_RECORD_SAMPLE &&
-	       event->header.misc == PERF_RECORD_MISC_KERNEL && !*ip;
+	       event->header.misc == PERF_RECORD_MISC_KERNEL && *ip == SWITCH_IN_IP;
 }
 
 static bool is_certain(const struct memory_store *store, const struct task *task)
