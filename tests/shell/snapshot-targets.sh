@@ -161,6 +161,19 @@ test_rings_of_wakeups_count_towards_the_cap() {
 	refused "too little: the rings" "$PERF" record --snapshot-queue --wakeups --snapshot-memory=1M true
 }
 
+# For a file, stack dumps get rings of 16 MB. Those would take the memory of the window.
+test_rings_of_switch_in_are_sized_for_the_queue() {
+	local range size largest=0
+
+	need_tracepoints
+	record --switch-in --call-graph dwarf -- sleep 60
+	while read -r range; do
+		size=$((16#${range#*-} - 16#${range%-*}))
+		largest=$((size > largest ? size : largest))
+	done < <(awk '/perf_event/ { print $1 }' "/proc/$recorder/maps")
+	between $largest 1 "4 * 2^20 + $(getconf PAGESIZE)" "bytes of the largest ring"
+}
+
 # More than fit between --switch-in's rings and the recorder's at once.
 test_take_has_a_backlog_of_switch_ins() {
 	need_tracepoints

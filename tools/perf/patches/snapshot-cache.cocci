@@ -44,12 +44,6 @@
 + return cache_hint__kallsyms(sbuild_id, bf, size);
 
 // in perf.c
-@command_hint_include@
-@@
-  #include "util/build-id.h"
-+ #include "snapshot/binaries/cache-hint.h"
-
-// in perf.c
 @hinted_archive@
 @@
 + cache_hint__before_command(*argv);

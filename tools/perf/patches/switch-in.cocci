@@ -56,7 +56,7 @@
 	...
   };
 
-// After the default event is added, and after snapshot-switch-in.cocci has set in_memory.
+// After the default event is added, and after the snapshot recorder has set in_memory.
 // in builtin-record.c
 @switch_in_create@
 @@

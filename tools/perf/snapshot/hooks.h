@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that upstream's files call of the snapshot queue; see patches/snapshot.cocci. These are
- * for perf record's main thread.
+ * All that upstream's files call of the snapshot queue; see patches/snapshot*.cocci. These
+ * are for perf record's main thread.
  */
 #ifndef __PERF_SNAPSHOT_HOOKS_H
 #define __PERF_SNAPSHOT_HOOKS_H
 
+#include "snapshot/binaries/cache-hint.h"
 #include "snapshot/options.h"
 
 struct evsel;
@@ -16,6 +17,7 @@ struct snapshot_recorder;
 #define SNAPSHOT_HOST(rec, argv) (&(struct snapshot_host){					\
 	.opts = &(rec)->opts, .evlist = (rec)->evlist, .data = &(rec)->data,			\
 	.workload = (argv)[0], .switch_in = &(rec)->switch_in,					\
+	.switch_in_to_memory = &(rec)->switch_in_opts.in_memory,				\
 	.max_files = (rec)->switch_output.num_files,						\
 	.no_buildid_cache = (rec)->no_buildid || (rec)->no_buildid_cache,			\
 	.switch_output = (rec)->switch_output.set || (rec)->switch_output_event_set,		\
@@ -24,8 +26,8 @@ struct snapshot_recorder;
 int cmd_snapshot(int argc, const char **argv);
 
 /*
- * These are in the order of their use, and print what goes wrong. Without --snapshot-queue the
- * first leaves *@recorder NULL, and all but snapshot_recorder__run() then do nothing.
+ * These five are in the order of their use, and print what goes wrong. Without --snapshot-queue
+ * the first leaves *@recorder NULL, and prepare, start and delete then do nothing.
  */
 int snapshot_recorder__new(struct snapshot_recorder **recorder, const struct snapshot_opts *opts,
 			   const struct snapshot_host *host);
@@ -39,7 +41,7 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder);
 
 /* Takes the place of evsel__open(). @recorder may be NULL. */
 int snapshot_recorder__open_event(const struct snapshot_recorder *recorder, struct evsel *evsel);
-/* If it has, perf record must exit with its status, and not die of the signal that stopped it. */
+/* With lost snapshots, perf record must exit with its status, and not die of a stop signal. */
 bool snapshot_recorder__lost_snapshots(void);
 
 /* Takes the records that perf record synthesizes, in place of its output file. */

@@ -37,6 +37,8 @@ struct snapshot_host {
 	struct perf_data	*data;
 	/* perf record sets it later, and only for --switch-in or --wakeups. */
 	struct switch_in	**switch_in;
+	/* The recorder sets it, so that --switch-in knows that its records go to the queue. */
+	bool			*switch_in_to_memory;
 	const char		*workload;
 	int			max_files;
 	bool			no_buildid_cache;

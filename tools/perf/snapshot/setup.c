@@ -54,6 +54,7 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 		return err;
 	/* perf record's session needs a file. An earlier perf.data stays as it is. */
 	host->data->path = "/dev/null";
+	*host->switch_in_to_memory = true;
 
 	/* So that a workload's perfctl_snapshot() asks this recorder, and no other. */
 	scnprintf(pid, sizeof(pid), "%d", getpid());
