@@ -72,7 +72,8 @@ static void expect_answer(int fd, const char *want)
 
 	CHECK_EQ(recv(fd, got, strlen(want), MSG_WAITALL), strlen(want));
 	CHECK_STR(got, want);
-	CHECK(is_closed(fd));
+	/* With a wait, since a child that has answered may not have closed yet. */
+	CHECK_EQ(recv(fd, got, 1, 0), 0);
 }
 
 UNIT_TEST(daemon_children_leave_the_loop_alone)
