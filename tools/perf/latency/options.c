@@ -9,16 +9,17 @@
 const char * const latency_source_names[] = { "", "switches", "samples", "idle" };
 const char * const latency_scope_names[] = { "", "process", "cgroup", "all" };
 
-/* The index of @text in @names, from 1 to @last; or 0, after a message. */
+/* Sets *@value to the index of @text in @names, from 1 to @last, or to 0 if there is no text. */
 static int choose(const struct option *option, const char *text, const char * const *names,
-		  int last)
+		  int last, unsigned int *value)
 {
-	int index = text__choice(text, names, last + 1);
+	int index = text ? text__choice(text, names, last + 1) : 0;
 
-	if (index > 0)
-		return index;
+	*value = index > 0 ? index : 0;
+	if (*value || !text)
+		return 0;
 	fprintf(stderr, "--%s takes %s, not '%s'\n", option->long_name, option->argh, text);
-	return 0;
+	return -1;
 }
 
 int latency_opts__parse_record(const struct option *option, const char *text, int unset)
@@ -26,27 +27,19 @@ int latency_opts__parse_record(const struct option *option, const char *text, in
 	struct latency_opts *opts = option->value;
 
 	opts->latency = !unset;
-	opts->source = SOURCE__DEFAULT;
-	if (!text || unset)
-		return 0;
-	opts->source = choose(option, text, latency_source_names, SOURCE__IDLE);
-	return opts->source ? 0 : -1;
+	return choose(option, unset ? NULL : text, latency_source_names, SOURCE__IDLE,
+		      &opts->source);
 }
 
 int latency_opts__parse_from(const struct option *option, const char *text, int unset)
 {
-	struct latency_opts *opts = option->value;
-
-	opts->source = unset ? 0 : choose(option, text, latency_source_names, SOURCE__SAMPLES);
-	return unset || opts->source ? 0 : -1;
+	return choose(option, unset ? NULL : text, latency_source_names, SOURCE__SAMPLES,
+		      option->value);
 }
 
 int latency_opts__parse_scope(const struct option *option, const char *text, int unset)
 {
-	struct latency_opts *opts = option->value;
-
-	opts->scope = unset ? 0 : choose(option, text, latency_scope_names, SCOPE__ALL);
-	return unset || opts->scope ? 0 : -1;
+	return choose(option, unset ? NULL : text, latency_scope_names, SCOPE__ALL, option->value);
 }
 
 /* Moves past the number and the blanks around it. */

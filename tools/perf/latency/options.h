@@ -52,10 +52,10 @@ int latency_opts__parse_ranges(const struct option *option, const char *text, in
 #define OPT_LATENCY_REPORT(opts) OPT_LIST(						\
 	OPT_BOOLEAN(0, "latency", &(opts)->latency,					\
 		    "weigh samples by wall time: each by its period over its parallelism"), \
-	OPT_CALLBACK(0, "latency-scope", opts, "process|cgroup|all",			\
+	OPT_CALLBACK(0, "latency-scope", &(opts)->scope, "process|cgroup|all",		\
 		     "whose running threads make up a sample's parallelism",		\
 		     latency_opts__parse_scope),					\
-	OPT_CALLBACK(0, "latency-from", opts, "switches|samples",			\
+	OPT_CALLBACK(0, "latency-from", &(opts)->source, "switches|samples",		\
 		     "which records tell who was running", latency_opts__parse_from),	\
 	OPT_CALLBACK(0, "parallelism", opts, "list",					\
 		     "only the samples with such a parallelism, as in 1,64-128",	\

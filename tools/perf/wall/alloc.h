@@ -3,6 +3,7 @@
 #ifndef __PERF_WALL_ALLOC_H
 #define __PERF_WALL_ALLOC_H
 
+#include <linux/zalloc.h>
 #include <stdio.h>
 #include "sched/idmap.h"
 
@@ -14,10 +15,9 @@ static inline void wall__need_memory(bool have)
 	exit(EXIT_FAILURE);
 }
 
-static inline void *wall__zalloc(size_t size)
+/* Returns what an allocation has returned, unless that is NULL. */
+static inline void *wall__or_exit(void *memory)
 {
-	void *memory = calloc(1, size);
-
 	wall__need_memory(memory);
 	return memory;
 }
@@ -26,14 +26,6 @@ static inline void *wall__zalloc(size_t size)
 static inline void wall__add(struct hashmap *map, const void *key, void *value)
 {
 	wall__need_memory(!hashmap__set(map, key, value, NULL, NULL));
-}
-
-static inline void *wall__find_or_add(struct hashmap *map, long key, size_t size)
-{
-	void *value = idmap__find_or_add(map, key, size);
-
-	wall__need_memory(value);
-	return value;
 }
 
 #endif /* __PERF_WALL_ALLOC_H */

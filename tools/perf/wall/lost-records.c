@@ -10,7 +10,9 @@ struct ring_state {
 
 static struct ring_state *ring_of(struct wall_lost *lost, int cpu, bool is_switch_in)
 {
-	return wall__find_or_add(&lost->rings, 2L * cpu + is_switch_in, sizeof(struct ring_state));
+	long key = 2L * cpu + is_switch_in;
+
+	return wall__or_exit(idmap__find_or_add(&lost->rings, key, sizeof(struct ring_state)));
 }
 
 void wall_lost__note_record(struct wall_lost *lost, int cpu, bool is_switch_in, u64 time)

@@ -41,8 +41,7 @@ const char *wall_names__text(struct wall_names *names, const char *text)
 	text__tame(tamed);
 	kept = idmap__find(&names->texts, (long)tamed);
 	if (!kept) {
-		kept = strdup(tamed);
-		wall__need_memory(kept);
+		kept = wall__or_exit(strdup(tamed));
 		wall__add(&names->texts, kept, kept);
 	}
 	return kept;
@@ -120,7 +119,7 @@ static const struct wall_stack *keep_stack(struct wall_names *names, const struc
 	text__tame(text->buf);
 	stack = idmap__find(&names->stacks, (long)text->buf);
 	if (!stack) {
-		stack = wall__zalloc(sizeof(*stack) + text->len + 1);
+		stack = wall__or_exit(zalloc(sizeof(*stack) + text->len + 1));
 		memcpy(stack->frames, text->buf, text->len);
 		set_leaf_and_caller(names, stack, frames, nr);
 		wall__add(&names->stacks, stack->frames, stack);

@@ -152,9 +152,10 @@ static void note_cpu_switch(struct wall_reader *reader, const struct perf_sample
 			    const struct wall_thread *prev, const struct wall_thread *next)
 {
 	struct wall_cpu_history *history =
-		wall__find_or_add(&reader->cpu_histories, sample->cpu, sizeof(*history));
+		idmap__find_or_add(&reader->cpu_histories, sample->cpu, sizeof(*history));
 
-	wall_cpu_history__switch(history, sample->time, prev ?: &wall_idle, next ?: &wall_idle);
+	wall_cpu_history__switch(wall__or_exit(history), sample->time, prev ?: &wall_idle,
+				 next ?: &wall_idle);
 }
 
 static enum wall_state state_after(u64 prev_state)

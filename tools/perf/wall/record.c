@@ -44,7 +44,7 @@ static bool may_trace(void)
 
 int wall__record(int argc, const char **argv)
 {
-	const char **all = wall__zalloc((ARRAY_SIZE(defaults) + argc + 1) * sizeof(*all));
+	const char **all = wall__or_exit(zalloc((ARRAY_SIZE(defaults) + argc + 1) * sizeof(*all)));
 	int nr = ARRAY_SIZE(defaults), status;
 
 	for (int i = 1; i < argc && strcmp(argv[i], "--"); i++) {

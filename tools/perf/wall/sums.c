@@ -54,10 +54,10 @@ void wall_sums__exit(struct wall_sums *sums)
  */
 static void *make_room(void *array, size_t nr)
 {
-	if (!(nr & (nr - 1)))
-		array = reallocarray(array, 2 * nr + 1, sizeof(void *));
-	wall__need_memory(array);
-	return array;
+	/* It grows whenever @nr is 0 or a power of two. */
+	if (nr & (nr - 1))
+		return array;
+	return wall__or_exit(reallocarray(array, 2 * nr + 1, sizeof(void *)));
 }
 
 static void add(struct wall_sums *sums, struct wall_key key, u64 ns, u64 count)
@@ -65,7 +65,7 @@ static void add(struct wall_sums *sums, struct wall_key key, u64 ns, u64 count)
 	struct wall_row *row = idmap__find(&sums->by_key, (long)&key);
 
 	if (!row) {
-		row = wall__zalloc(sizeof(*row));
+		row = wall__or_exit(zalloc(sizeof(*row)));
 		row->key = key;
 		wall__add(&sums->by_key, &row->key, row);
 		sums->rows = make_room(sums->rows, sums->nr_rows);

@@ -112,13 +112,12 @@ static void print_waits(const struct wall_sums *sums, int most)
 /* One on each line, from the leaf. */
 static void print_frames(const struct wall_stack *stack)
 {
-	for (const char *end = strchr(stack->frames, 0); end > stack->frames;) {
-		const char *start = end;
+	for (size_t end = strlen(stack->frames); end;) {
+		const char *separator = memrchr(stack->frames, ';', end);
+		size_t start = separator ? separator + 1 - stack->frames : 0;
 
-		while (start > stack->frames && start[-1] != ';')
-			start--;
-		printf("%32s%.*s\n", "", (int)(end - start), start);
-		end = start - (start > stack->frames);
+		printf("%32s%.*s\n", "", (int)(end - start), stack->frames + start);
+		end = start - !!start;
 	}
 }
 

@@ -35,7 +35,7 @@ void wall_timeline__exit(struct wall_timeline *timeline)
 
 static struct wall_thread *add_thread(struct wall_timeline *timeline, int tid)
 {
-	struct wall_thread *thread = wall__zalloc(sizeof(*thread));
+	struct wall_thread *thread = wall__or_exit(zalloc(sizeof(*thread)));
 
 	*thread = (struct wall_thread){
 		.pid = -1, .tid = tid, .comm = "?", .next = timeline->threads,

@@ -18,12 +18,10 @@ int switch_in__parse_mode(const struct option *option, const char *text, int uns
 	if (unset || !text)
 		return 0;
 	choice = text__choice(text, names, ARRAY_SIZE(names));
-	if (choice >= 0) {
-		*mode = choice ? SWITCH_IN__PERF : SWITCH_IN__BPF;
-		return 0;
-	}
-	fprintf(stderr, "--switch-in takes bpf or perf, not '%s'\n", text);
-	return -1;
+	if (choice < 0)
+		fprintf(stderr, "--switch-in takes bpf or perf, not '%s'\n", text);
+	*mode = choice ? SWITCH_IN__PERF : SWITCH_IN__BPF;
+	return choice < 0 ? -1 : 0;
 }
 
 void switch_in__explain_privilege(void)

@@ -59,7 +59,7 @@ static void check_trace(void (*write)(struct trace_json *trace), const char *wan
 	free(text);
 }
 
-static void write_nothing(struct trace_json *trace)
+static void write_nothing(struct trace_json *trace __maybe_unused)
 {
 }
 

@@ -30,7 +30,7 @@ struct record {
 static u16 running[NR_TICKS][MAX_CPUS];
 static u32 true_counts[NR_TICKS][NR_SCOPES];
 static struct record records[NR_TICKS * MAX_CPUS / 8];
-static size_t nr_records;
+static size_t nr_records, nr_gaps;
 
 struct result {
 	u64	nr_samples, nr_exact, running_ticks, gap_ticks;
@@ -149,7 +149,7 @@ static void read_record(struct tracker *tracker, struct lost_time *lost, enum so
 {
 	const struct gap *gap;
 
-	while ((gap = lost_time__take_gap(lost, in->time)))
+	for (; (gap = lost_time__take_gap(lost, in->time)); nr_gaps++)
 		tracker__gap(tracker, gap->cpu, gap->start, gap->end, gap->nr_lost);
 	if (in->type == LOST) {
 		tracker__reset(tracker, in->time);
@@ -188,10 +188,11 @@ static struct result measure(u32 nr_cpus, enum source source, bool loses)
 	tracker__init(&tracker, source == FROM_SWITCHES, PERIOD);
 	CHECK(lost_time__init(&lost, nr_cpus, PERIOD));
 	lost.first_time = START;
+	nr_gaps = 0;
 	for (const struct record *in = records; in < records + nr_records; in++) {
 		u32 nr, scope = in->tid % NR_SCOPES;
 
-		if ((in - records) % (nr_records / 5) == 0)
+		if ((in - records) % (nr_records / 5 + 1) == 0)
 			preview_from(&lost, ahead);
 		while (ahead < nr_records &&
 		       records[ahead].time <= in->time + LOOKAHEAD_PERIODS * PERIOD)
@@ -208,6 +209,8 @@ static struct result measure(u32 nr_cpus, enum source source, bool loses)
 	}
 	tracker__finish(&tracker, lost.last_time);
 	CHECK(!tracker.counts.out_of_memory);
+	/* No gap is taken twice. One before a CPU's first record has no known start. */
+	CHECK(nr_gaps <= lost.nr_resets && nr_gaps + nr_cpus >= lost.nr_resets);
 	for (int i = 0; i < NR_SCOPES; i++)
 		result.main_share[i] = 100 * weights[i][1] / (weights[i][0] + weights[i][1]);
 	result.running_ticks = tracker.counts.running_time / TICK;

@@ -56,9 +56,12 @@ static u32 id_in_records(int tid)
 
 static void put(struct cpu *cpu, const void *bytes, size_t size)
 {
+	size_t at = cpu->page.data_head % RING_SIZE, first = min(size, RING_SIZE - at);
+
 	CHECK(cpu->page.data_head + size - cpu->page.data_tail <= RING_SIZE);
-	for (size_t i = 0; i < size; i++)
-		cpu->data[cpu->page.data_head++ % RING_SIZE] = ((const char *)bytes)[i];
+	memcpy(cpu->data + at, bytes, first);
+	memcpy(cpu->data, bytes + first, size - first);
+	cpu->page.data_head += size;
 }
 
 static void put_sample(struct cpu *cpu, u64 id, const void *payload, u32 size)
@@ -194,7 +197,7 @@ static void read_rings(bool may_refuse)
 		picker__read_ring(&picker, ring, take, may_refuse ? &picker : NULL);
 }
 
-static struct payload_field find_field(void *ctx, const char *name)
+static struct payload_field find_field(void *ctx __maybe_unused, const char *name)
 {
 	static const char *const numbers[] = {
 		"prev_pid", "prev_prio", "next_pid", "next_prio", "prev_state",

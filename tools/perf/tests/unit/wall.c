@@ -155,7 +155,8 @@ static const struct wall_thread *thread_or_idle(int tid)
 
 static void read_record(const struct record *in)
 {
-	struct wall_cpu_history *history = wall__find_or_add(&histories, in->cpu, sizeof(*history));
+	struct wall_cpu_history *history = idmap__find_or_add(&histories, in->cpu,
+							      sizeof(*history));
 
 	if (in->type == WAKEUP)
 		wall_timeline__wake(&timeline, thread_of(in->tid), in->time,
@@ -310,8 +311,8 @@ UNIT_TEST(wall_percentiles_and_longest_waits)
 	end_reading();
 }
 
-static void add_part(void *by_tid, const struct wall_span *span, const struct wall_thread *other,
-		     u64 ns)
+static void add_part(void *by_tid, const struct wall_span *span __maybe_unused,
+		     const struct wall_thread *other, u64 ns)
 {
 	((u64 *)by_tid)[other ? other->tid : 0] += ns;
 }
