@@ -116,6 +116,10 @@ static const struct wall_stack *keep_stack(struct wall_names *names, const struc
 
 	for (int i = 0; i < nr; i++)
 		wall__need_memory(!folded__add_frame(text, i, frames[nr - 1 - i].name));
+	/* The table has only tamed text, so a stack that is found as it is needs no taming. */
+	stack = idmap__find(&names->stacks, (long)text->buf);
+	if (stack)
+		return stack;
 	text__tame(text->buf);
 	stack = idmap__find(&names->stacks, (long)text->buf);
 	if (!stack) {
