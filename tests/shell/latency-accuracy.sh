@@ -115,6 +115,7 @@ test_rounds_change_nothing() {
 		report --latency -F latency,parallelism,comm
 		cp rows "rows.$round"
 	done
+	contains rows.1 '^[1-9][0-9.]* [2-9] .*worker'
 	cmp rows.1 rows.7
 	cmp rows.1 rows.5000
 }
@@ -240,6 +241,19 @@ test_a_loss_is_uncertain_until_threads_show_again() {
 	done
 }
 
+# One CPU loses 10 ms in every 20, five times over.
+test_uncertain_times_add_up() {
+	for start in 0 20000 40000 60000 80000; do
+		ticks $start $((start + 10000)) 0 10
+		echo "$((start + 19999)) 0 lost 39"
+	done >script.txt
+	ticks 100000 100000 0 10 | cat script.txt - | simulate perfdata
+	report --latency
+	contains out "resets: 5,"
+	between "$(span lost)" 45 50 "lost share"
+	between "$(sed -n 's/.*uncertain: \(.*\)%.*/\1/p' out)" 48 52 "uncertain share"
+}
+
 test_user_and_kernel_cycles() {
 	for user in 225000 125000 25000; do
 		{
@@ -271,6 +285,8 @@ test_switches_without_samples_take_no_memory() {
 		}
 		print i * 10, 0, "sample 10 10 1"
 	}' | simulate perfdata --switches --event page-faults
+	report --latency
+	between "$(span running)" 49.9 50.1 "the share of the time that it ran"
 	# Kept, they would take 12 MB.
 	between "$(peak_memory "$PERF" --latency)" 0 "$(peak_memory "$STOCK") + 5000" "peak memory"
 }

@@ -26,17 +26,39 @@ near_its_clock() {
 	local least most
 
 	read -r least most <said
-	between "$(share phases "$@")" "$least - 8" "$most + 8" "serial share with $*"
+	between "$(share phases "$@")" "$least - 4" "$most + 4" "serial share with $*"
 }
 
 # agree POINTS OPTION...: samples and switches, in every row
 agree() {
 	report -F latency,comm --latency-from=switches "${@:2}"
+	contains out "method: switches"
 	mv rows switches
 	report -F latency,comm --latency-from=samples "${@:2}"
-	between "$(awk '{ name = $0; sub(/^[^ ]* /, "", name) } NR == FNR { want[name] = $1; next }
-		{ off = $1 - want[name]; if (off * off > worst) worst = off * off }
-		END { print sqrt(worst) }' switches rows)" 0 "$1" "worst difference with ${*:2}"
+	contains out "method: samples"
+	between "$(awk '{ sum += $1 } END { print sum }' switches)" 99 101 "the sum of the shares"
+	between "$(worst_difference switches rows)" 0 "$1" "worst difference with ${*:2}"
+}
+
+# worst_difference FILE FILE: of their lines PERCENT NAME. A name that one lacks has 0 there.
+worst_difference() {
+	awk '{ name = $0; sub(/^[^ ]* /, "", name); off[name] += FILENAME == ARGV[1] ? $1 : -$1 }
+		END { for (name in off) if (off[name] ^ 2 > worst) worst = off[name] ^ 2
+		      if (NR) print sqrt(worst) }' "$@"
+}
+
+# Each command's latency in a recording of the whole machine, as PERCENT NAME. Stock perf lists
+# the switches and the samples, and a sample is divided by the number of CPUs that are then busy.
+latency_by_stock() {
+	ALL_TASKS=1 script perf.data --show-switch-events -F comm,tid,cpu,period >events
+	awk '{ match($0, / +-?[0-9]+ +\[[0-9]+\] /); name = substr($0, 1, RSTART - 1)
+	       sub(/^ +/, "", name); split(substr($0, RSTART), word, " ")
+	       # perf script forgets a name at the exit, a moment before the thread stops running.
+	       if (name == ":" word[1]) name = names[word[1]]; else names[word[1]] = name
+	       is_busy = word[1] != 0 && !/ OUT /
+	       nr_busy += is_busy - busy[word[2]]; busy[word[2]] = is_busy }
+	     is_busy && !/PERF_RECORD/ { own[name] += word[3] / nr_busy; all += word[3] / nr_busy }
+	     END { for (name in own) print 100 * own[name] / all, name }' events
 }
 
 test_workload() {
@@ -45,7 +67,13 @@ test_workload() {
 	near_its_clock
 	contains out "scope: all, method: switches"
 	agree 2
-	script perf.data --show-switch-events | grep -c SWITCH >/dev/null
+	# Three threads wait in each of 20 rounds.
+	between "$(script perf.data --show-switch-events | grep -c 'SWITCH OUT')" 60 1e6 switch-outs
+}
+
+# Sets span in ms, and running and idle in percent, from the report's header.
+read_span() {
+	read -r span running idle _ < <(grep '^# Span' out | grep -oE '[0-9]+\.[0-9]+' | xargs)
 }
 
 test_idle_time() {
@@ -53,7 +81,7 @@ test_idle_time() {
 
 	take --latency -- sh -c "$ALPHA spin 0.2; sleep 0.3; $ALPHA spin 0.2"
 	report --latency
-	read -r span running idle _ < <(grep '^# Span' out | grep -oE '[0-9]+\.[0-9]+' | xargs)
+	read_span
 	cpu_ms="($(paste -sd+ said))"
 	between "$span * $idle / 100" 299 "$span - $cpu_ms + 5" "idle time"
 	matches_cpu_time "$span * $running / 100" "$cpu_ms" "running time"
@@ -64,13 +92,18 @@ test_unprivileged() {
 	take --latency -- "$ALPHA" spin 0.1
 	report --latency
 	contains out "method: switches"
+	contains rows '^[1-9].* spin_alpha$'
+	read_span
+	matches_cpu_time "$span * $running / 100" "$(cat said)" "running time"
 }
 
 test_system_wide() {
 	need_root
 	need_two_cpus
 	take -a --latency -- "${PHASES[@]}"
-	! "$STOCK" report --stats | grep SWITCH || fail "it has switch records"
+	"$STOCK" report --stats >stats
+	contains stats SAMPLE
+	! grep SWITCH stats || fail "it has switch records"
 	near_its_clock
 	contains out "scope: process, method: samples"
 
@@ -81,12 +114,16 @@ test_system_wide() {
 test_idle_switches() {
 	need_tracepoints
 	need_two_cpus
-	take -a -F 1000 --latency=idle -- "${PHASES[@]}"
+	take -a -F 1000 --latency=idle -- \
+		sh -c "head -n 1 /proc/stat >times; ${PHASES[*]}; head -n 1 /proc/stat >>times"
 	near_its_clock
 	contains out "method: samples and idle switches"
 	! grep idle_switch out || fail "the switches have a section"
 	ALL_TASKS=1 script perf.data -F trace:trace,event >switches
 	expect "$(grep idle_switch switches | grep -cvE 'prev_pid=0 |next_pid=0 ')" 0 "other switches"
+	# Other work may have left the CPUs no idle time.
+	[ "$(awk '{ idle = $5 - idle } END { print idle }' times)" -lt 10 ] ||
+		contains switches 'idle_switch.*next_pid=0 '
 }
 
 test_pipe_compression_and_groups() {
@@ -139,6 +176,7 @@ test_snapshot() {
 	capture
 	near_its_clock -i "$file"
 	report -i "$file" --latency-scope=cgroup -s cgroup
+	contains rows '^[1-9].* /'
 	expect "$(grep -c unknown rows)" 0 "cgroups without a name"
 	ALL_TASKS=1 script "$file" >/dev/null
 }
@@ -189,17 +227,21 @@ test_truncated_recordings() {
 test_the_guide() {
 	need_root
 	need_two_cpus
-	local guide=$ROOT/Documentation/guide-latency.md
+	local guide=$ROOT/Documentation/guide-latency.md name want
 
 	blocks "$guide" make >Makefile
 	# With switches too, to hold the samples against.
 	blocks "$guide" sh | sed 's/record -a/& --latency=switches/' >steps
 	env -u MAKEFLAGS -u MAKELEVEL PATH="$(dirname "$PERF"):$PATH" bash -e steps 2>recorder.log
 	agree 2 --latency-scope=all
-	report -F latency,overhead,comm --latency-scope=all --comms xz,cc1 --percentage relative
-	# They are equal when other processes keep every CPU busy.
-	between "$(awk '$3 == "xz" { print $1 / $2 }' rows)" 0.97 1000 "xz's latency to its overhead"
+	latency_by_stock >truth
+	for name in cc1 xz; do
+		want=$(awk -v name=$name 'NF == 2 && $2 == name { print $1 }' truth)
+		between "$(awk -v name=$name 'NF == 3 && $3 == name { print $1 + 0 }' by-command.txt)" \
+			"$want * 0.98 - 0.05" "$want * 1.02 + 0.05" "$name's latency"
+	done
 	contains histogram.txt "Parallelism / Command"
+	contains histogram.txt "% +xz"
 }
 
 main "$@"

@@ -26,8 +26,9 @@ columns_are() {
 }
 
 as_stock() {
-	"$STOCK" report --stdio "$@" >stock 2>stock.err || true
-	"$PERF" report --stdio "$@" >out 2>err || true
+	"$STOCK" report --stdio "$@" >stock 2>stock.err
+	contains stock '^[^#].*[0-9]%'
+	"$PERF" report --stdio "$@" >out 2>err
 	diff <(grep -v '^# (' stock; cat stock.err) <(grep -v '^# (' out; cat err)
 }
 
@@ -248,6 +249,7 @@ test_refusals() {
 	refused "takes process|cgroup|all" "$PERF" report --latency-scope=thread
 	refused "Unknown --sort key" "$PERF" diff -s parallelism perf.data perf.data
 	report --latency-scope=' ALL '
+	contains out "Latency scope: all,"
 }
 
 test_corpus() {
@@ -261,8 +263,8 @@ test_corpus() {
 			continue ;;
 		esac
 		report -i "$file" -F latency,parallelism -g none --no-children
-		between "$(awk '{ sum += $1 } END { print sum / 100 - int(sum / 100 + 0.5) }' rows)" \
-			-0.01 0.01 "what is over whole events in $file"
+		between "$(awk '{ sum += $1 } END { print sum }' rows) / $(grep -c '^# Samples: [1-9]' out)" \
+			99.9 100.1 "an event's latencies in $file"
 		between "$(sort -nk2 rows | awk 'END { print $2 }')" 1 4 "most threads in $file"
 		report -i "$file" -F parallelism -g none --no-children --latency-scope=all
 		between "$(sort -n rows | tail -n 1)" 1 4 "most threads of all processes in $file"
@@ -270,6 +272,7 @@ test_corpus() {
 
 	report -i "$ROOT"/../shared/corpus/*single-event* -F latency,overhead,sym --parallelism=1-99 \
 		--percentage relative
+	between "$(awk '{ sum += $1 } END { print sum }' rows)" 95 105 "the rounded latencies on one CPU"
 	expect_none "$(awk '$1 != $2' rows)" "rows that differ on one CPU"
 }
 
