@@ -15,9 +15,14 @@ by() {
 	"$PERF" wall report -f -j --by "$@" >rows 2>err || fail "$(cat err)"
 }
 
-# total CONDITION [FIELD]
+# total CONDITION [FIELD]: 0 if no row meets the condition
 total() {
-	jq -s "map(select($1) | .${2:-ms}) | add // 0" rows
+	jq -s "map(select($1) | (.${2:-ms}) // error(\"a row lacks the field\")) | add // 0" rows
+}
+
+# ms_since EPOCHREALTIME
+ms_since() {
+	echo "($EPOCHREALTIME - $1) * 1000"
 }
 
 hogs() {
@@ -95,9 +100,11 @@ test_time_starts_with_the_switches() {
 
 test_exec_from_a_second_thread() {
 	need_tracepoints
+	STOLEN=$(stolen_ms)
 	wall_record -- "$WAITS" exec
 	by thread
-	between "$(total '.comm == "sleep"' sleep_ms)" 290 3000 "the sleep after the exec"
+	between "$(total '.comm == "sleep"' sleep_ms)" 290 "400 + $(stolen_ms) - $STOLEN" \
+		"the sleep after the exec"
 	between "$(total '.tid != .pid' lifetime_ms)" 100 \
 		"$(total '.tid == .pid and .comm == "waits"' lifetime_ms) + 100" "the second thread's life"
 }
@@ -114,7 +121,7 @@ test_summary_has_one_line_for_two_ways() {
 
 test_own_sched_waking_and_rows() {
 	need_tracepoints
-	wall_record -e sched:sched_waking -- "$WAITS" sleeps
+	wall_record -e sched:sched_waking -- "$WAITS" sleeps >/dev/null
 	by waker
 	between "$(total '.waker_comm == "[interrupt]"' count)" 95 105 "sleeps that a timer ended"
 	by wait --rows 3
@@ -128,8 +135,10 @@ test_hotspot_file() {
 		--call-graph dwarf -- "$WAITS" mixed 150 >truth 2>recorder.log
 	agrees_with_schedstat running_ms
 	contains err 'no wake-ups'
+	life=$(total true lifetime_ms)
 	by stack
-	between "$(total '.state == "sleep" and (.stack | test("main;mixed;"))')" 430 60000 "150 sleeps"
+	between "$(total '.state == "sleep" and (.stack | test("main;mixed;"))')" 430 \
+		"$life * 1.03 - $(cut -d' ' -f1 truth) / 1e6" "150 sleeps"
 }
 
 test_saved_pipe() {
@@ -158,11 +167,14 @@ test_snapshot() {
 }
 
 test_weighted_by_time() {
+	local long short
+
 	need_tracepoints
-	wall_record -- "$WAITS" sleeps
+	wall_record -- "$WAITS" sleeps >truth
+	read -r long short <truth
 	by stack
-	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_long;"))')" 999 1100 long
-	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_short;"))')" 95 250 short
+	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_long;"))')" 999 "$long" long
+	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_short;"))')" 95 "$short" short
 	by wait
 	expect "$(jq -s '.[1] | .ms >= 999 and .waker_comm == "[interrupt]"' rows)" true "the longest"
 	expect "$(jq -s '.[0] | .wakeups >= 95 and .p50_ms <= .p99_ms and .p99_ms <= .max_ms' rows)" true \
@@ -171,6 +183,7 @@ test_weighted_by_time() {
 
 test_guide() {
 	need_tracepoints
+	STOLEN=$(stolen_ms)
 	wall_record -- "$WAITS" client 100
 	"$PERF" wall report >out
 	head -4 out >answer
@@ -178,7 +191,8 @@ test_guide() {
 	between "$(wc -l <out)" 8 24 lines
 	script perf.data >/dev/null
 	by stack --comms waits
-	between "$(total '.state == "running" and (.stack // "" | test(";client;work"))')" 150 400 work
+	between "$(total '.state == "running" and (.stack // "" | test(";client;work"))')" 170 \
+		"240 + $(stolen_ms) - $STOLEN" "200 ms of work"
 }
 
 # The percentiles against those of stock's own reckoning, from the same file.
@@ -200,10 +214,14 @@ test_preemptor() {
 	chrt --rr 1 true || skip "real-time priority"
 	# The two take turns, ahead of whatever else wants that CPU.
 	mkfifo go
-	chrt --rr 1 taskset -c 0 sh -c "read -r _ <go; exec $BETA spin 1" >/dev/null &
+	STOLEN=$(stolen_ms)
+	chrt --rr 1 taskset -c 0 sh -c "read -r _ <go; exec $BETA spin 1" >truth &
 	wall_record -- chrt --rr 1 taskset -c 0 sh -c "echo >go; exec $ALPHA spin 1" >/dev/null
+	wait $!
 	by preemptor --comms alpha
-	between "$(total ".preemptor_tid == $! and .preemptor_comm == \"beta\"")" 150 700 "a hog's half"
+	# Its last turn of 100 ms may come after the target's end, and the kernel gives others a turn.
+	between "$(total ".preemptor_tid == $! and .preemptor_comm == \"beta\"") - $(cat truth)" -250 \
+		"100 + $(stolen_ms) - $STOLEN" "time behind the hog, less the hog's CPU time"
 }
 
 test_stranger_wakes() {
@@ -214,9 +232,11 @@ test_stranger_wakes() {
 	cp /bin/bash "$name"
 	# shellcheck disable=SC2016 # for the inner shell
 	"./$name" -c 'exec 3>pipe 4<>$1; read -t 0.3 <&4; echo >&3; read -t 30 <&4' - <(sleep 30) &
-	wall_record -- bash -c 'read <pipe'
+	# shellcheck disable=SC2016 # for the inner shell
+	wall_record -- bash -c 'start=$EPOCHREALTIME; read <pipe; echo "$EPOCHREALTIME - $start"' >truth
 	by waker
-	between "$(total ".waker_tid == $! and .waker_comm == \"st\\\"r;?[anger\"")" 290 3000 "its wait"
+	between "$(total ".waker_tid == $! and .waker_comm == \"st\\\"r;?[anger\"")" 290 \
+		"($(cat truth)) * 1000" "its wait"
 	script perf.data -G -F trace:event,trace -F sw:event | grep sched_waking >wakeups
 	expect "$(grep -vcE 'comm=(bash|perf-exec) ' wakeups)" 0 "wake-ups of others"
 }
@@ -224,10 +244,12 @@ test_stranger_wakes() {
 test_sleeps_throughout() {
 	sleep 60 &
 	eventually grep -q '(sleep) S' "/proc/$!/stat"
+	start=$EPOCHREALTIME
 	wall_record -p $! -- sleep 0.5
+	elapsed=$(ms_since "$start")
 	by thread
 	expect "$(pick rows '.tid, .comm, .running_ms, .blocked_ms == .lifetime_ms')" "$! sleep 0 true" row
-	between "$(total true blocked_ms)" 490 5000 "blocked time"
+	between "$(total true blocked_ms)" 490 "$elapsed" "blocked time"
 }
 
 test_clips_waits() {
@@ -237,9 +259,12 @@ test_clips_waits() {
 	mkfifo pipe
 	bash -c 'read <pipe; exec sleep 60' &
 	eventually grep -q '(bash) S' "/proc/$!/stat"
+	start=$EPOCHREALTIME
 	wall_record -p $! -- bash -c 'sleep 0.3; echo >pipe; sleep 0.6'
+	elapsed=$(ms_since "$start")
 	by thread
-	between "$(total true blocked_ms)" 700 10000 "the waits at both ends"
+	between "$(total true lifetime_ms)" 890 "$elapsed" "its time"
+	between "$(total true blocked_ms)" 700 "$elapsed" "the waits at both ends"
 	by wait
 	start=$(jq -s '.[1].start' rows)
 	by thread --time "$(awk "BEGIN { printf \"%.6f,%.6f\", $start + 0.1, $start + 0.2 }")"
@@ -250,21 +275,27 @@ test_disabled_time_is_left_out() {
 	open_control
 	sleep 60 &
 	"$PERF" wall record -p $! -D -1 --control fifo:ctl,ack 2>recorder.log &
+	asks 'ping\n' ack
+	start=$EPOCHREALTIME
 	asks 'enable\n' ack
 	sleep 0.2
 	asks 'disable\n' ack
-	sleep 3
+	elapsed=$(ms_since "$start")
+	sleep 1
 	asks 'stop\n' ack
 	wait $!
 	by thread
-	between "$(total true lifetime_ms)" 150 2500 "time enabled"
+	# perf notes the time of a change after its ack.
+	between "$(total true lifetime_ms)" 150 "$elapsed + 300" "time enabled"
 }
 
 test_delay() {
-	wall_record -D 1000 -- sh -c "$BETA spin 0.1; sleep 2" >/dev/null
+	wall_record -D 1000 -- bash -c "start=\$EPOCHREALTIME; $BETA spin 0.1 >/dev/null; sleep 2
+		echo \$EPOCHREALTIME - \$start" >truth
 	by thread
 	expect "$(total '.comm == "beta"' lifetime_ms)" 0 "a process that ended before"
-	between "$(total '.comm == "sh"' blocked_ms)" 500 1900 "the rest of the shell's wait"
+	between "$(total '.comm == "bash"' blocked_ms) - ($(cat truth) - 1) * 1000" -300 300 \
+		"the shell's wait, less its own time after the delay"
 }
 
 # suspended_while COMMAND THEN: the first overflows the rings
@@ -290,10 +321,13 @@ test_lost_time_is_unknown() {
 
 	need_tracepoints
 	for after in "sleep 0.3" ""; do
+		start=$EPOCHREALTIME
 		suspended_while "$ALPHA naps 50 >/dev/null; sleep 1" "$after"
+		elapsed=$(ms_since "$start")
 		by stack
 		contains err 'records were lost'
-		between "$(total '.comm == "bash" and .state == "unknown"')" 1000 60000 "unknown time"
+		between "$(total '.comm == "bash" and .state == "unknown"')" 1000 "$elapsed" \
+			"unknown time"
 		expect "$(total '.state == "unknown" and .stack')" 0 "unknown time with a stack"
 		expect "$(total '.comm == "alpha" and .state != "unknown" and .ms > 500')" 0 "a long span"
 	done
@@ -323,10 +357,10 @@ test_simulated() {
 test_unprivileged() {
 	need_nobody
 	cp "$WAITS" .
-	wall_record -- ./waits sleeps
+	wall_record -- ./waits sleeps >truth
 	contains recorder.log 'no wakers'
 	by thread
-	between "$(total true blocked_ms)" 1099 3000 "blocked time"
+	between "$(total true blocked_ms)" 1099 "$(tr ' ' + <truth) + 200" "blocked time"
 	contains err 'no stacks of waits'
 }
 

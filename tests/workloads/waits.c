@@ -3,7 +3,8 @@
  * Programs that wait in known ways.
  *
  *   client COUNT  asks the thread "backend" so often; works 2 ms, and waits 4 ms for each reply
- *   sleeps        one sleep of 1 s in sleep_long(), and a hundred of 1 ms in sleep_short()
+ *   sleeps        one sleep of 1 s in sleep_long(), and a hundred of 1 ms in sleep_short();
+ *                 prints the ms that each function took
  *   paths         sleeps 100 ms in sleep_short() by each of two ways
  *   exec          a second thread execs "sleep 0.3" after 100 ms
  *   mixed COUNT   so often: works 2 ms, moves to another CPU and sleeps; prints its schedstat
@@ -19,17 +20,22 @@
 
 static int requests[2], replies[2];
 
-static long cpu_us(void)
+static long long clock_us(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+}
+
+static long long cpu_us(void)
+{
+	return clock_us(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static void work(long us)
 {
-	for (long end = cpu_us() + us; cpu_us() < end;) {
+	for (long long end = cpu_us() + us; cpu_us() < end;) {
 		for (int i = 0; i < 20000; i++)
 			__asm__("");
 	}
@@ -117,8 +123,13 @@ static int mixed(long count)
 int main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "sleeps")) {
+		long long start = clock_us(CLOCK_MONOTONIC), middle;
+
 		sleep_long();
+		middle = clock_us(CLOCK_MONOTONIC);
 		sleep_short();
+		printf("%.3f %.3f\n", (double)(middle - start) / 1e3,
+		       (double)(clock_us(CLOCK_MONOTONIC) - middle) / 1e3);
 		return 0;
 	}
 	if (argc == 2 && !strcmp(argv[1], "paths")) {
