@@ -293,6 +293,7 @@ nothing_foreign() {
 		chrt --fifo 2 taskset -c 0 sh -c "echo >go; exec $ALPHA naps 50" >/dev/null
 	wait $neighbour
 	switches
+	naps_are 50
 	between "$(count "\$3 == $neighbour")" 10 1000 "switches from the neighbour"
 	"$STOCK" script -D 2>/dev/null >dump
 	! grep -E "PERF_RECORD_(MMAP2?|COMM|FORK).*\b$neighbour\b" dump || fail "records of the neighbour"
@@ -311,7 +312,8 @@ beside_stock_recorder() {
 	local stock=$!
 
 	asks 'ping\n' ack
-	trace -- sh -c "$ALPHA naps 50; true" >/dev/null &
+	# With another priority than its neighbours', so that the two of a switch differ.
+	trace -- sh -c "nice -n 1 $ALPHA naps 50; true" >/dev/null &
 	"$SWITCHES" 1 2 200 >truth
 	wait $!
 	asks 'stop\n' ack
@@ -350,18 +352,34 @@ timehist() {
 }
 test_timehist() { each_filter timehist; }
 
-losses_are_counted() {
-	local lost
-
-	attach -p -e sched:sched_switch -m 8M
+# 60000 switches on CPU 0. The target's own ring has room for them, and that of the switch-ins not.
+overflow() {
 	suspend_recorder
 	run "taskset -c 0 $STOCK bench sched pipe -l 30000 >/dev/null"
 	kill -CONT "$recorder"
-	LOSSY=1 detach
-	lost=$("$STOCK" script -D 2>/dev/null | sed -n 's/.*PERF_RECORD_LOST: .*lost://p' | paste -sd+)
-	between "${lost:-0}" 1 1e9 "records lost"
-	between "$(wc -l <switches) + $lost" 59000 1e9 "switches kept or counted"
-	contains script.err 'lost'
+}
+
+losses_are_counted() {
+	# At most so many switches fit into the ring, and one takes at most so many records.
+	local room=$(((4 << 20) / 128)) records=3 rounds=1 kept lost
+
+	attach -p -e sched:sched_switch -m 8M
+	overflow
+	if [ "$HOW" = --switch-in=bpf ]; then
+		room=$(((1 << 20) / 80)) records=1 rounds=2
+		# The kernel tells of the first loss with the ring's next record. The second has none.
+		asks 'ping\n' ack
+		asks 'ping\n' ack
+		overflow
+	fi
+	asks 'stop\n' ack
+	wait "$recorder"
+	LOSSY=1 script perf.data --show-lost-events -F trace:event >events
+	contains recorder.log 'and lost'
+	kept=$(grep -c 'sched_switch: *$' events)
+	lost=$(awk '/PERF_RECORD_LOST / { n += $NF } END { print n }' events)
+	between "$kept" "$rounds * 50000" 1e9 "switches kept"
+	between "$lost" "$kept - $rounds * $room" "$kept * $records" "records lost"
 }
 test_losses_are_counted() { each_filter losses_are_counted; }
 
@@ -374,6 +392,7 @@ snapshot_queue() {
 	naps_are 50
 	agrees_with_kernel 4
 	script "$file" --show-mmap-events --show-task-events -G >records
+	contains records 'PERF_RECORD_MMAP2?.*alpha'
 	! grep -E 'PERF_RECORD_(MMAP2?|COMM).*perf\b' records || fail "records of another task"
 }
 test_snapshot_queue() { each_filter snapshot_queue; }
@@ -383,6 +402,8 @@ test_latency() {
 	need_tracepoints
 	taskset -c 0 "$BETA" spin 20 >/dev/null &
 	HOW=--switch-in trace --latency -- taskset -c 0 "$ALPHA" spin 0.5 >/dev/null
+	switches
+	between "$(count '$3 != 0 && $7 == "alpha"')" 2 1e6 "switches from other tasks"
 	report --latency -s comm,parallelism
 	between "$(awk '$3 == "alpha" && $4 == 1 { print $1; exit }' rows)" 95 100 "alpha's latency"
 }
@@ -442,8 +463,9 @@ test_latency_leaves_wakers_out() {
 		bash -c 'while read -r; do for ((i = 0; i < 1000; i++)); do :; done; done <pipe' 2>recorder.log
 	between "$(script perf.data -F sw:tid -F trace:tid,event | grep -c " $! .*sched_waking")" 1 1000 \
 		"wake-ups by the stranger"
-	report -F parallelism --comms bash --pid "$("$STOCK" script -F sw:pid -F trace: | head -n 1 | xargs)"
-	expect "$(sort -n rows | tail -n 1)" 1 "most threads at once"
+	report -F parallelism,pid --comms bash \
+		--pid "$("$STOCK" script -F sw:pid -F trace: | head -n 1 | xargs)"
+	expect "$(sort -n rows | awk 'END { print $1 }')" 1 "most threads at once"
 }
 
 # locked KB COMMAND...: as in a container, and as a user who shares the kernel's allowance with nobody
@@ -495,6 +517,7 @@ test_hotspot_reads_it() {
 	parser=$(compgen -G '/usr/lib/*/libexec/hotspot-perfparser') || skip "Debian's hotspot"
 	HOW=--switch-in trace --call-graph dwarf -- "$ALPHA" naps 50 >/dev/null
 	"$parser" --input perf.data --print-stats >stats
+	between "$(sed -n 's/^samples: //p' stats)" 90 1e6 "samples, of 50 naps in both directions"
 	expect "$(sed -n 's/^samples: //p' stats)" "$(script perf.data -G -F time | wc -l)" samples
 }
 
