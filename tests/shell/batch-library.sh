@@ -294,6 +294,7 @@ test_garbage_in_the_shared_memory() {
 	jq . rows >/dev/null
 	"$PERF" batch record --batch-buffer=64K -e cs -- "$WORK/forge" garbage 2>log
 	"$PERF" batch report >out 2>log
+	contains log "the program overwrote"
 	! grep -aP '[\x00-\x09\x0b-\x1f]' out log || fail "escapes reach the terminal"
 }
 
@@ -347,9 +348,13 @@ test_linking() {
 		libc.so.6 "libraries needed"
 	expect "$(nm -D --defined-only "$library.so" | awk '$2 == "T" { print $3 }' | cut -d@ -f1 | xargs)" \
 		"perfctl_batch_begin perfctl_batch_end perfctl_snapshot" exports
-	expect_none "$(nm -g --defined-only "$library.a" | awk 'NF == 3 && $3 !~ /^perfctl_/')" "other names"
+	nm -g --defined-only "$library.a" >names
+	contains names perfctl_batch_begin
+	expect_none "$(awk 'NF == 3 && $3 !~ /^perfctl_/' names)" "other names"
 	# All that perfctl_snapshot() can call. Only its constructor uses the environment.
-	expect_none "$(nm -u "$BUILD/obj/perfctl/snapshot.o" | awk '{ print $2 }' | grep -vE \
+	nm -u "$BUILD/obj/perfctl/snapshot.o" >calls
+	contains calls socket
+	expect_none "$(awk '{ print $2 }' calls | grep -vE \
 		'^(_.*|mem(cpy|set)|str(n(len|cmp)|str|spn)|syscall|socket|get(sockopt|e[ug]id|groups)|secure_getenv)$')" \
 		"calls that may not be safe in a signal handler"
 }

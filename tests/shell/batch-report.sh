@@ -42,6 +42,12 @@ test_statistics() {
 		"durations against the rows'"
 }
 
+test_per_item_leaves_out_batches_with_no_items() {
+	store perf.batch begin touch=10 end=5 begin touch=1000 end begin touch=50 end=10
+	"$PERF" batch report -j -e page-faults >out
+	expect "$(pick out '.count, .items, .max, .per_item')" "3 15 1000 4" figures
+}
+
 test_for_people() {
 	store_ramp
 	"$PERF" batch report -e page-faults -l ramp -n 2 >out

@@ -94,13 +94,15 @@ test_back_to_back() {
 }
 
 test_metrics_use_the_batch() {
-	measure -j -e task-clock,duration_time -- cpu begin spin=50000000 sleep=200 end cpu sleep=300
-	local cpu duration
+	measure -j -e task-clock,duration_time -- sleep=100 now cpu begin now spin=50000000 \
+		sleep=200 now end cpu now sleep=200
+	local before cpu_before first last cpu_after after duration
 
-	cpu=$(awk '{ used = $1 - last; last = $1 } END { print used }' said)
+	read -r before cpu_before first last cpu_after after < <(xargs <said)
 	duration=$(jq -s '.[0].duration * 1000' rows)
-	matches_cpu_time "$(counts rows task-clock)" "$cpu" "task-clock against the thread's clock"
-	between "$duration" "200 + $cpu * 0.9" 5000 "duration in ms"
+	matches_cpu_time "$(counts rows task-clock)" "$cpu_after - $cpu_before" \
+		"task-clock against the thread's clock"
+	between "$duration" "$last - $first" "$after - $before" "duration in ms"
 	between "$(counts rows duration_time) / 1e6 / $duration" 0.999 1.001 duration_time
 	between "$(jq -s '.[0]."metric-value" | tonumber' rows) * $duration / $(counts rows task-clock)" \
 		0.999 1.001 "CPUs utilized"
@@ -126,7 +128,8 @@ test_events_by_name() {
 
 test_open_at_the_end() {
 	measure -j -e page-faults -- begin touch=1 end begin touch=50 crash
-	expect "$(pick rows .incomplete) $(counts rows page-faults | cut -c1-3)" "null true 1 5" rows
+	expect "$(pick rows .incomplete) $(counts rows page-faults | cut -d' ' -f1)" "null true 1" rows
+	between "$(counts rows page-faults | cut -d' ' -f2)" 50 55 "faults of the open batch"
 	measure -e page-faults -- begin=last touch=50 say=stop sleep=30000
 	contains rows "^ +1 last +incomplete .* 50 +page-faults"
 }
@@ -207,14 +210,16 @@ test_children_come_and_go() {
 	"$PERF" stat --batch -j -o rows -e cs,page-faults,task-clock --control fd:5,6 -- \
 		sh -c "'$ALPHA' churn 1000 & '$BATCHES' 5,6 repeat=3000 next touch=1; wait"
 	expect "$(grep -c 'not counted.*"pcnt-running" : 0' rows)" 0 "rows that could not be read"
-	expect "$(counts rows page-faults | wc -w)" 3000 batches
+	expect "$(counts rows page-faults | tr ' ' '\n' | grep -c '^[1-9]')" 3000 "batches with a fault"
 }
 
+# The pipe is full from the start, so perf is stuck on the first row while its queue fills up.
+# Commands have 32 bytes, so that no write ends within one, which perf would take for its end.
 test_a_flood_loses_nothing() {
-	{ seq 30000 | sed 's/.*/batch next/'; echo stop; } |
-		"$PERF" stat --batch -x, -e cs --control fd:0 -p $$ 2>&1 |
-		{ sleep 1; cut -d, -f1; } >numbers
-	seq 30000 | cmp - numbers
+	{ printf 'batch next %d\n' 1 2; sleep 0.4; seq -f 'batch next %-20g' 3 30000; echo stop; } |
+		{ yes '' | head -c 65536; "$PERF" stat --batch -x, -e cs --control fd:0 -p $$ 2>&1; } |
+		{ sleep 1; grep . | cut -d, -f1,2; } >numbers
+	seq 30000 | sed 's/.*/&,&/' | cmp - numbers
 }
 
 test_unprivileged() {

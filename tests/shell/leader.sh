@@ -46,7 +46,8 @@ total() {
 # on_grid MICROSECONDS: each row but the last is one step after the one before
 on_grid() {
 	cut -d, -f1 rows | grep -v summary | uniq | head -n -1 |
-		awk -v step="$1" 'sprintf("%.9f", NR * step / 1e6) != $1 { print; exit 1 }' ||
+		awk -v step="$1" 'sprintf("%.9f", NR * step / 1e6) != $1 { print; exit 1 }
+				  END { if (!NR) exit 1 }' ||
 		fail "off the grid"
 }
 
@@ -81,7 +82,7 @@ test_clock_and_rates_follow_real_time() {
 	expect "$(sum 3 duration_time)" "$((10#${end/./}))" "duration_time"
 	# After a missed tick too, the clock has run for all of the row's time.
 	awk -F, '/cpu-clock/ && $3 > 0.5 && $3 !~ /</ { n++; bad += $8 < 0.9 || $8 > 1.1 }
-		 END { exit bad > n / 100 }' rows || fail "CPUs utilized: $(grep cpu-clock rows)"
+		 END { exit n < 100 || bad > n / 100 }' rows || fail "CPUs utilized: $(grep cpu-clock rows)"
 	expect "$(awk -F, '{ print NF }' rows | sort -u)" 9 "columns"
 	expect "$(grep -c "CPU$LAST_CPU.*page-faults" rows)" "$(nr_rows)" "lines of one CPU"
 }
@@ -111,6 +112,7 @@ test_the_table_is_stock_s() {
 		for mode in -a -A --per-core --per-socket; do
 			set -- -a -I 100 --interval-count 1 -e cpu-clock,cs,cycles "$form" "$mode"
 			"$STOCK" stat "$@" 2>&1 | shape >want
+			contains want 'N.*cpu-clock'
 			for _ in 1 2 3; do
 				"$PERF" stat --leader-sampling "$@" 2>&1 | shape >got
 				! cmp -s got want || continue 2
@@ -134,9 +136,13 @@ test_csv_numbers_are_those_of_printf() {
 
 test_metrics() {
 	need_root
+	"$BURSTS" 10000 500 1000 >/dev/null &
 	lead -a -I 2 --interval-count 50 -e cpu-clock,faults
-	awk -F, '/cpu-clock/ { ms = $2 } /faults/ && $2 + 0 && $8 ~ /^K\/sec/ {
-			if ($7 < $2 / ms * 0.999 || $7 > $2 / ms * 1.001) exit 1 }' rows || fail "a rate"
+	# The clock is printed to 0.01 ms.
+	awk -F, '/cpu-clock/ { ms = $2 } /faults/ && $8 ~ /^[KM]\/sec/ {
+			n++; off = $2 / $7 / ($8 ~ /^M/ ? 1000 : 1) - ms
+			if (off ^ 2 > (0.005 + ms / 1000) ^ 2) { print; exit 1 } }
+		END { if (!n) exit 1 }' rows || fail "a rate"
 	expect "$(nr_rows)" 50 rows
 	"$PERF" stat -a -j -I 2 --interval-count 5 --leader-sampling -e cpu-clock,faults \
 		--metric-only -o only.json
@@ -199,6 +205,10 @@ test_rows_of_a_long_interval_after_a_late_enable() {
 	asks 'stop\n' ack
 	wait "$stat"
 	between "$(grep -c -E '^[0-9.]*,(39[0-9]|40[0-9])\.' rows)" 2 10 "whole rows: $(cat rows)"
+	# The last row is read at its own time. It counts the time since the row before it only if
+	# the leader, which was enabled between two rows, has been brought back to the grid.
+	between "$(awk -F, '$2 !~ /</ { off = $2 - ($1 - time) * 1000; time = $1 } END { print off }' rows)" \
+		-30 30 "ms by which the ticks are off the grid"
 }
 
 test_lost_ticks_are_marked_and_their_counts_kept() {
@@ -350,16 +360,19 @@ test_a_cpu_comes_back_at_the_end() {
 
 test_the_counted_rows_end_with_a_read() {
 	need_root
+	local start=$EPOCHREALTIME
+
 	lead -C 0 -I 500 --leader-sampling=cpu-clock/period=300000000/ -e cpu-clock --interval-count 1
-	between "$(sum 2)" 490 5000 ms
+	between "$(sum 2)" 490 "($EPOCHREALTIME - $start) * 1000" ms
 }
 
 test_a_missing_cpu_adds_nothing_to_a_rate() {
 	need_root
 	lead -a -I 10 --leader-sampling=cpu-clock:u -e cpu-clock -- taskset -c 0 "$BURSTS" 1 300000 1
 	awk -F, -v n="$(nproc)" '$2 !~ /</ { missed = match($8, /[0-9]+/) ? substr($8, RSTART) + 0 : 0
-		if ($7 > n - missed + 0.1) { print; exit 1 } }' rows || fail "CPUs utilized"
+		if (($7 - n + missed) ^ 2 > 0.1 ^ 2) { print; exit 1 } }' rows || fail "CPUs utilized"
 	contains rows 'CPUs utilized'
+	grep -q '[0-9],CPUs utilized.*missed' rows || skip "a CPU that stays out of user space for a row"
 }
 
 test_breakpoints() {
@@ -367,7 +380,7 @@ test_breakpoints() {
 	set -- -a -I 10 --interval-count 2 -e mem:0x1000,mem:0x2000,mem:0x3000
 	"$STOCK" stat "$@" 2>&1 | grep -q ' 0 *mem:0x3000' || skip "three hardware breakpoints"
 	lead "$@"
-	expect "$(grep -c mem: rows)" 6 lines
+	expect "$(grep -c ',0,,mem:' rows)" 6 "lines that were counted"
 }
 
 test_a_second_signal_ends_a_stalled_perf() {

@@ -4,16 +4,22 @@
 # shellcheck source=tests/shell/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-test_duration_time() {
-	"$PERF" stat -x, record -e duration_time -- sleep 0.1 2>rows
-	between "$(cut -d, -f1 rows)" 100000000 30000000000 ns
+# records_duration OPTION...
+records_duration() {
+	local start=$EPOCHREALTIME
+
+	"$PERF" stat -x, record "$@" -e duration_time -- sleep 0.1 2>rows
+	between "$(cut -d, -f1 rows) / 1e9" 0.1 "$EPOCHREALTIME - $start" seconds
 	expect "$("$STOCK" stat -x, report 2>&1 | cut -d, -f1)" "$(cut -d, -f1 rows)" "ns in the report"
+}
+
+test_duration_time() {
+	records_duration
 }
 
 test_duration_time_on_some_cpus() {
 	need_root
-	"$PERF" stat -x, record -C "$(($(nproc) - 1))" -e duration_time -- sleep 0.1 2>rows
-	expect "$("$STOCK" stat -x, report 2>&1 | cut -d, -f1)" "$(cut -d, -f1 rows)" "ns in the report"
+	records_duration -C "$(($(nproc) - 1))"
 }
 
 test_tracepoint() {
@@ -35,6 +41,7 @@ test_intervals() {
 	reported_as_printed ""
 	reported_as_printed -j
 	reported_as_printed -x,
+	contains rows '^ *[0-9.]+,[1-9][0-9]*,,page-faults'
 	expect "$(awk -F, '/page-faults/ { sum += $2 } END { print sum }' rows)" \
 		"$("$STOCK" stat -x, report 2>&1 | grep page-faults | tail -n 1 | cut -d, -f2)" \
 		"the rows' sum, to stock's running total"
@@ -94,7 +101,7 @@ test_cut_anywhere() {
 		# Where each round ends, as stock perf reads the file.
 		"$STOCK" report -D 2>/dev/null | grep -oP '0x\w+(?= \[0x18\]: PERF_RECORD_STAT_ROUND)' |
 			while read -r at; do echo $((at + 24)); done >ends
-		expect "$(wc -l <ends)" $(($(wc -l <live) / 2)) rounds
+		expect "$(wc -l <ends) $(wc -l <live)" "30 60" "rounds and lines"
 		RANDOM=1
 		for cut in $(sed -n 9p ends) $(($(sed -n 9p ends) - 8)) $((start + size + 8)) \
 			   $(($(stat -c %s perf.data) - 1)) $(for _ in {1..8}; do

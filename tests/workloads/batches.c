@@ -12,8 +12,9 @@
  * evict   drops the program's code from memory, as the kernel may at any time
  * repeat=N  threads=N  forks=N   do all the steps that follow, so often or so many at once
  *
- * A call that fails prints its error. cpu prints the thread's CPU time in ms, tid its id,
- * and faults its page faults since the last 'faults', by getrusage().
+ * A call that fails prints its error. cpu prints the thread's CPU time in ms, now the
+ * monotonic clock in ms, tid the thread's id, and faults its page faults since the last
+ * 'faults', by getrusage().
  */
 #include <errno.h>
 #include <perfctl.h>
@@ -87,11 +88,11 @@ static void take_snapshot(int signo)
 	snapshot_result = perfctl_snapshot(snapshot_label);
 }
 
-static void print_cpu(void)
+static void print_clock(clockid_t clock)
 {
 	struct timespec time;
 
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+	clock_gettime(clock, &time);
 	dprintf(STDOUT_FILENO, "%f\n", (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6);
 }
 
@@ -147,8 +148,8 @@ static void do_step(const char *step, const char *arg, long number)
 		signal(SIGUSR1, take_snapshot);
 		raise(SIGUSR1);
 		check(snapshot_result);
-	} else if (is(step, "cpu")) {
-		print_cpu();
+	} else if (is(step, "cpu") || is(step, "now")) {
+		print_clock(*step == 'c' ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC);
 	} else if (is(step, "faults")) {
 		print_faults();
 	} else if (is(step, "numbered")) {
