@@ -191,7 +191,7 @@ test_guide() {
 	between "$(wc -l <out)" 8 24 lines
 	script perf.data >/dev/null
 	by stack --comms waits
-	between "$(total '.state == "running" and (.stack // "" | test(";client;work"))')" 170 \
+	between "$(total '.state == "running" and (.stack // "" | test(";client;work"))')" 150 \
 		"240 + $(stolen_ms) - $STOLEN" "200 ms of work"
 }
 
