@@ -115,6 +115,20 @@ test_acks_left_unread() {
 	for_both acks_left_unread
 }
 
+test_acks_left_unread_with_no_descriptor_free() {
+	open_control
+	exec 7>ack 8<ctl
+	start stat --control fd:8,7
+	asks ping ack
+	prlimit --pid "$perf" --nofile=3:3
+	{ yes ping || true; } | head -n 15000 >&5
+	echo disable >&5
+	eventually grep -q 'Events disabled' recorder.log
+	expect "$(timeout 10 head -c $((15001 * 5)) <&6 | grep -ac ack)" 15001 acks
+	asks 'stop\n' ack
+	ran stat || fail "nothing was counted"
+}
+
 chatter() {
 	"${PYTHON:-python3}" -c 'import os, time
 while os.write(5, b"ping\n") and os.read(6, 5): time.sleep(0.0004)' &

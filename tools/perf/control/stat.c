@@ -100,11 +100,17 @@ static bool target_has_ended(const struct stat_run *run, int *status)
 /* Returns after @wait, or a signal, or work. False if the wait ran out or was interrupted. */
 static bool serve(struct stat_control *control, u64 wait, bool is_exact)
 {
-	if (control->polls_channel && fd__is_ready(control->channel.fd, POLLIN, 0)) {
-		control->polls_channel = control__read(&control->channel);
+	struct control_channel *channel = &control->channel;
+	/* The ack fd is full, and no descriptor was left with which the loop could watch it. */
+	bool polls_ack = channel->nr_replies && channel->output.fd < 0;
+
+	if (polls_ack)
+		control__flush(channel);
+	if (control->polls_channel && fd__is_ready(channel->fd, POLLIN, 0)) {
+		control->polls_channel = control__read(channel);
 		return true;
 	}
-	if (control->polls_channel)
+	if (control->polls_channel || polls_ack)
 		wait = min_t(u64, wait, NSEC_PER_MSEC);
 	return (is_exact ? loop__wait_exactly : loop__wait)(&control->loop, wait);
 }
