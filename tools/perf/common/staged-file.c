@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -55,7 +55,7 @@ static void remove_abandoned(const char *path)
 	while ((entry = readdir(dir))) {
 		int fd;
 
-		if (strncmp(entry->d_name, HIDDEN, strlen(HIDDEN)) != 0)
+		if (!strstarts(entry->d_name, HIDDEN))
 			continue;
 		fd = openat(dirfd(dir), entry->d_name,
 			    O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -142,17 +142,12 @@ int staged_file__write(struct staged_file *file, const void *data, size_t size)
 
 int staged_file__copy(struct staged_file *file, int from)
 {
-	char *buf = malloc(COPY_SIZE);
-	int err = buf ? 0 : -ENOMEM;
+	char buf[COPY_SIZE];
+	ssize_t size;
+	int err = 0;
 
-	while (!err) {
-		ssize_t size = pread(from, buf, COPY_SIZE, (off_t)file->size);
-
-		if (!size)
-			break;
+	while (!err && (size = pread(from, buf, sizeof(buf), (off_t)file->size)))
 		err = size < 0 ? -errno : staged_file__write(file, buf, size);
-	}
-	free(buf);
 	return err;
 }
 

@@ -108,15 +108,11 @@ struct units_text units__size(u64 bytes)
 /* Not printf(), which would be most of the cost of a row in CSV or JSON. */
 struct units_text units__decimal(u64 value, int decimals)
 {
-	char digits[2 * sizeof(struct units_text)], *first = digits + sizeof(struct units_text) - 1;
+	/* Twice the size, so that a whole text can be copied from wherever the digits start. */
+	char digits[2 * sizeof(struct units_text)], *end = digits + sizeof(struct units_text) - 1;
 	struct units_text text;
 
-	memset(first, 0, sizeof(text));
-	for (int place = 0; value || place <= decimals; place++, value /= 10) {
-		if (place && place == decimals)
-			*--first = '.';
-		*--first = (char)('0' + value % 10);
-	}
-	memcpy(&text, first, sizeof(text));
+	memset(end, 0, sizeof(text));
+	memcpy(&text, units__put_digits(end, value, decimals), sizeof(text));
 	return text;
 }

@@ -17,6 +17,21 @@ struct units_text {
 /* Such as "1.5s" and "64M", which the parsers accept. */
 struct units_text units__duration(u64 ns);
 struct units_text units__size(u64 bytes);
+
+/*
+ * Writes the digits of units__decimal() so that they end before @end, and returns the first.
+ * It is inline for stat/csv.h, whose callers are also linked without units.c.
+ */
+static inline char *units__put_digits(char *end, u64 value, int decimals)
+{
+	for (int place = 0; value || place <= decimals; place++, value /= 10) {
+		if (place && place == decimals)
+			*--end = '.';
+		*--end = (char)('0' + value % 10);
+	}
+	return end;
+}
+
 /* Divides @value by 10^@decimals, exactly: 1500 with 3 decimals is "1.500". */
 struct units_text units__decimal(u64 value, int decimals);
 

@@ -12,6 +12,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include "common/units.h"
 #include "stat/display.h"
 
 /* Up to this limit, a double holds every whole number exactly. */
@@ -26,15 +27,10 @@ static inline void stat_csv__put(const struct perf_stat_config *config, const ch
 static inline void stat_csv__put_number(const struct perf_stat_config *config, u64 units,
 					int decimals)
 {
-	char digits[32], *first = digits + sizeof(digits) - 1;
+	char digits[32], *end = digits + sizeof(digits) - 1;
 
-	*first = '\0';
-	for (int place = 0; units || place <= decimals; place++, units /= 10) {
-		if (place && place == decimals)
-			*--first = '.';
-		*--first = (char)('0' + units % 10);
-	}
-	stat_csv__put(config, first);
+	*end = '\0';
+	stat_csv__put(config, units__put_digits(end, units, decimals));
 	stat_csv__put(config, config->csv_sep);
 }
 
