@@ -62,6 +62,7 @@ void control__evlist(void *channel, char *arg);
 void control__ping(void *channel, char *arg);
 
 #define CONTROL_STOP_ARGUMENT	"stop takes no argument"
+#define CONTROL_IS_STOPPING	"perf is stopping"
 #define CONTROL_NO_SUCH_EVENT	"no such event; evlist prints their names"
 
 #endif /* __PERF_CONTROL_CHANNEL_H */

@@ -18,11 +18,6 @@ static volatile sig_atomic_t upstream_signal;
 /* An eventfd, by which a signal ends the loop's wait even if it comes just before the wait. */
 static volatile sig_atomic_t signal_fd = -1;
 
-static struct stat_control *control_of(void *channel)
-{
-	return container_of((struct control_channel *)channel, struct stat_control, channel);
-}
-
 static bool prints_intervals(const struct stat_control *control)
 {
 	return control->run->config->interval && !control->timed_out && !control->wake;
@@ -30,12 +25,12 @@ static bool prints_intervals(const struct stat_control *control)
 
 static void toggle(void *channel, char *arg, bool on)
 {
-	const struct stat_run *run = control_of(channel)->run;
+	const struct stat_control *control = stat_control__of(channel);
 
-	if (control_of(channel)->stopped)
-		control__reply(channel, "perf is stopping");
-	else if (control__toggle(channel, arg, on) && prints_intervals(control_of(channel)))
-		run->print_interval();
+	if (control->stopped)
+		control__reply(channel, CONTROL_IS_STOPPING);
+	else if (control__toggle(channel, arg, on) && prints_intervals(control))
+		control->run->print_interval();
 }
 
 static void enable(void *channel, char *arg)
@@ -55,7 +50,7 @@ static void needs_batch(void *channel, char *arg __maybe_unused)
 
 void stat_control__stop(void *channel, char *arg)
 {
-	struct stat_control *control = control_of(channel);
+	struct stat_control *control = stat_control__of(channel);
 
 	if (*arg) {
 		control__reply(channel, CONTROL_STOP_ARGUMENT);

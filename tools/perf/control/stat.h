@@ -57,6 +57,12 @@ struct stat_control {
 	volatile sig_atomic_t		stopped;
 };
 
+/* For a command: the owner of the channel that it is given. */
+static inline struct stat_control *stat_control__of(void *channel)
+{
+	return container_of((struct control_channel *)channel, struct stat_control, channel);
+}
+
 /* Whether this loop is to run in place of upstream's. */
 bool stat_control__is_needed(const struct stat_control *control, struct evlist *evlist);
 /* Returns the workload's wait status, if it was seen to end. */

@@ -5,14 +5,9 @@
 #include <string.h>
 #include "stat/batch/record/commands.h"
 
-static struct stat_control *control_of(void *channel)
-{
-	return container_of((struct control_channel *)channel, struct stat_control, channel);
-}
-
 static struct batch_commands *commands_of(void *channel)
 {
-	return control_of(channel)->priv;
+	return stat_control__of(channel)->priv;
 }
 
 static void queue_batch(struct batch_commands *commands)
@@ -29,8 +24,8 @@ static void queue_batch(struct batch_commands *commands)
 /* Unless there is a @problem, reads the counters. Then replies, and returns whether it read. */
 static bool mark_boundary(void *channel, const char *problem)
 {
-	if (!problem && control_of(channel)->stopped)
-		problem = "perf is stopping";
+	if (!problem && stat_control__of(channel)->stopped)
+		problem = CONTROL_IS_STOPPING;
 	if (!problem)
 		batch_counters__read(&commands_of(channel)->counters);
 	control__reply(channel, problem);
@@ -39,7 +34,11 @@ static bool mark_boundary(void *channel, const char *problem)
 
 static const char *check_event(const struct batch_counters *counters, const char *name)
 {
-	return *name && !batch_counters__has_event(counters, name) ? CONTROL_NO_SUCH_EVENT : NULL;
+	for (const struct batch_event *event = counters->events; *name && event->evsel; event++) {
+		if (!strcmp(event->name, name))
+			return NULL;
+	}
+	return *name ? CONTROL_NO_SUCH_EVENT : NULL;
 }
 
 /* As without --batch, it is no error to enable or disable twice. */

@@ -245,12 +245,3 @@ bool batch_counters__switch(struct batch_counters *counters, const char *name, b
 	}
 	return any_on;
 }
-
-bool batch_counters__has_event(const struct batch_counters *counters, const char *name)
-{
-	for (size_t i = 0; i < counters->nr_events; i++) {
-		if (!strcmp(counters->events[i].name, name))
-			return true;
-	}
-	return false;
-}

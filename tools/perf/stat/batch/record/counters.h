@@ -27,6 +27,7 @@ struct batch_event {
 
 struct batch_counters {
 	struct evlist		*evlist;
+	/* One with no evsel follows the last. */
 	struct batch_event	*events;
 	size_t			nr_events, nr_cells;
 	/* The last two readings, and what the open batch has counted up to the last. */
@@ -55,6 +56,5 @@ void batch_counters__begin(struct batch_counters *counters, enum batch_kind kind
 void batch_counters__end(struct batch_counters *counters);
 /* Turns an event on or off: a leader with its group, and "" all. False if none is left on. */
 bool batch_counters__switch(struct batch_counters *counters, const char *name, bool on);
-bool batch_counters__has_event(const struct batch_counters *counters, const char *name);
 
 #endif /* __PERF_STAT_BATCH_RECORD_COUNTERS_H */
