@@ -18,6 +18,7 @@ static const char *cannot_judge(struct batch_diff *diff, const struct comparison
 		return it->nr[OLD] ? "only in old" : "no values";
 	if (!it->nr[OLD])
 		return "only in new";
+	diff->nr_unmeasured += it->has_gaps;
 	/* A label that is rare in both files passes, as long as it looks no more costly. */
 	diff->nr_too_few += is_over_threshold(diff, it) ||
 			    it->nr[OLD] >= 2 * statistic__values_needed(diff->opts->statistic);
@@ -26,10 +27,8 @@ static const char *cannot_judge(struct batch_diff *diff, const struct comparison
 
 static const char *judge(struct batch_diff *diff, const struct comparison *it)
 {
-	if (!it->nr[OLD] || !it->nr[NEW] || !it->change.known) {
-		diff->nr_unmeasured += it->nr[OLD] && it->nr[NEW] && it->has_gaps;
+	if (!it->nr[OLD] || !it->nr[NEW] || !it->change.known)
 		return cannot_judge(diff, it);
-	}
 	diff->nr_judged++;
 	if (it->change.low > 0 && is_over_threshold(diff, it)) {
 		diff->nr_regressed++;
@@ -46,16 +45,6 @@ static const char *judge(struct batch_diff *diff, const struct comparison *it)
 	return it->change.low > 0 ? "higher" : it->change.high < 0 ? "lower" : "same";
 }
 
-static size_t load_values(const struct batch_input *side, const struct comparison *it,
-			  unsigned int divisors)
-{
-	const struct batch_group *group = batch_dataset__find(&side->dataset, it->group->label);
-	size_t index = batch_input__find_column(side, it->column);
-
-	return group && index < side->dataset.nr_columns ?
-	       batch_dataset__values(&side->dataset, group, index, divisors) : 0;
-}
-
 /* A lost batch has no label, so it counts against every line. */
 static double nr_lost(const struct batch_input *side)
 {
@@ -68,25 +57,32 @@ static double nr_lost(const struct batch_input *side)
 	       (double)nr[BATCH_LOSS__DAMAGED];
 }
 
-static bool has_gaps(const struct batch_input *side, const struct comparison *it)
+static bool has_gaps(const struct batch_input *side, const struct batch_group *group, size_t column)
 {
-	const struct batch_group *group = batch_dataset__find(&side->dataset, it->group->label);
-	const struct batch_reader *reader = &side->reader;
-	size_t index = batch_input__find_column(side, it->column);
-	u64 nr_counted, nr_open;
+	u64 nr_counted = group->series[column].nr_counted;
+	u64 nr_open = group->nr_incomplete + side->reader.losses.nr[BATCH_LOSS__NEVER_ENDED];
 
-	if (!group || index == reader->nr_columns)
-		return false;
-	nr_counted = group->series[index].nr_counted;
-	nr_open = group->nr_incomplete + reader->losses.nr[BATCH_LOSS__NEVER_ENDED];
 	/* Each thread may leave one batch open at its end. Any more were abandoned. */
 	nr_open -= min_t(u64, nr_open, hashmap__size(&side->dataset.tids));
 	return nr_lost(side) + (double)(nr_open + group->nr - nr_counted) >
 	       MAX_UNMEASURED * (double)nr_counted;
 }
 
-static void estimate(const struct batch_diff *diff, const struct comparison *it,
-		     unsigned int divisors, size_t *nr, struct estimate *estimates)
+/* Puts the line's values into the side's scratch, and notes any gaps. Returns their number. */
+static size_t load_values(const struct batch_input *side, struct comparison *it,
+			  unsigned int divisors)
+{
+	const struct batch_group *group = batch_dataset__find(&side->dataset, it->group->label);
+	size_t column = batch_input__find_column(side, it->column);
+
+	if (!group || column == side->dataset.nr_columns)
+		return 0;
+	it->has_gaps |= has_gaps(side, group, column);
+	return batch_dataset__values(&side->dataset, group, column, divisors);
+}
+
+static void estimate(const struct batch_diff *diff, struct comparison *it, unsigned int divisors,
+		     size_t *nr, struct estimate *estimates)
 {
 	for (int side = OLD; side < NR_SIDES; side++)
 		nr[side] = load_values(&diff->sides[side], it, divisors);
@@ -112,7 +108,6 @@ struct comparison batch_diff__compare(struct batch_diff *diff, const struct batc
 	} else {
 		it.change = estimates__change(it.estimates);
 	}
-	it.has_gaps = has_gaps(&diff->sides[OLD], &it) || has_gaps(&diff->sides[NEW], &it);
 	it.verdict = judge(diff, &it);
 	return it;
 }
