@@ -8,9 +8,9 @@
 
 static struct batch_group *group__new(const struct batch_dataset *dataset, const char *label)
 {
-	struct batch_group *group;
+	size_t nr_series = dataset->nr_columns + 1;
+	struct batch_group *group = calloc(1, sizeof(*group) + nr_series * sizeof(*group->series));
 
-	group = calloc(1, sizeof(*group) + dataset->nr_columns * sizeof(*group->series));
 	if (!group)
 		return NULL;
 	strlcpy(group->label, label, sizeof(group->label));
@@ -24,7 +24,7 @@ static void group__delete(const struct batch_dataset *dataset, struct batch_grou
 {
 	if (!group)
 		return;
-	for (size_t i = 0; i < dataset->nr_columns; i++)
+	for (size_t i = 0; i <= dataset->nr_columns; i++)
 		strbuf_release(&group->series[i].counts);
 	for (unsigned int i = 0; i < group->nr_slowest; i++)
 		free(group->slowest[i]);
@@ -84,8 +84,9 @@ static bool keep_if_slow(const struct batch_dataset *dataset, struct batch_group
 }
 
 static bool group__add(struct batch_dataset *dataset, struct batch_group *group,
-		       const struct batch_reader *reader, u64 items)
+		       const struct batch_reader *reader)
 {
+	u64 items = reader->batch.items;
 	bool ok = !varint__append(&group->items, items) &&
 		  !varint__append(&group->probes, reader->batch.probe_ns);
 
@@ -113,12 +114,14 @@ static bool add_empty(struct batch_dataset *dataset, const struct batch_reader *
 {
 	const struct batch *batch = &reader->batch;
 	bool in_process = batch->tid;
+	struct batch_group *group = dataset->empty[in_process];
 	u64 gap = batch->start - dataset->last_empty_start[in_process];
 
-	/* The first only starts the clock. */
 	dataset->last_empty_start[in_process] = batch->start;
-	if (dataset->empty[in_process])
-		return group__add(dataset, dataset->empty[in_process], reader, gap);
+	if (group)
+		return group__add(dataset, group, reader) &&
+		       !varint__append(&group->series[dataset->nr_columns].counts, gap + 1);
+	/* The first only starts the clock. */
 	dataset->empty[in_process] = group__new(dataset, "");
 	return dataset->empty[in_process];
 }
@@ -141,8 +144,7 @@ static bool add(struct batch_dataset *dataset, const struct batch_reader *reader
 	if (!group)
 		return false;
 	if (batch->kind == BATCH__COMPLETE)
-		return group__add(dataset, group, reader, batch->items) &&
-		       keep_if_slow(dataset, group, reader);
+		return group__add(dataset, group, reader) && keep_if_slow(dataset, group, reader);
 	group->nr_incomplete++;
 	return true;
 }
@@ -198,19 +200,6 @@ size_t batch_dataset__values(const struct batch_dataset *dataset, const struct b
 		if (count && items && probe)
 			dataset->scratch[nr++] = (double)(count - 1) /
 						 ((double)items * (double)probe);
-	}
-	return nr;
-}
-
-size_t batch_dataset__items(const struct batch_dataset *dataset, const struct batch_group *group)
-{
-	struct cursor all_items = cursor_on(&group->items);
-	size_t nr = 0;
-
-	while (all_items.at < all_items.end) {
-		u64 items = varint__get(&all_items);
-
-		dataset->scratch[nr++] = (double)items;
 	}
 	return nr;
 }

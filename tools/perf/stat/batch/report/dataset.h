@@ -39,6 +39,7 @@ struct batch_group {
 	/* The batches with the largest values in the column slowest_by, in falling order. */
 	struct kept_batch	**slowest;
 	unsigned int		nr_slowest;
+	/* One for each column, and one more: for empty batches, the times between starts. */
 	struct series		series[];
 };
 
@@ -57,7 +58,7 @@ struct batch_dataset {
 	struct hashmap		by_label;
 	/* The threads that completed a batch, of any label. */
 	struct hashmap		tids;
-	/* The empty batches, indexed by in_process. Their "items" are the times between starts. */
+	/* The empty batches, indexed by in_process. */
 	struct batch_group	*empty[2];
 	u64			last_empty_start[2];
 	/* Room for the values of the largest group, and its size. */
@@ -89,11 +90,10 @@ enum divisor {
 };
 
 /*
- * These fill @scratch in the batches' order, and return how many values there are. The first
+ * Fills @scratch in the batches' order, and returns how many values there are. It
  * leaves out batches that have no count, or a divisor of 0.
  */
 size_t batch_dataset__values(const struct batch_dataset *dataset, const struct batch_group *group,
 			     size_t column, unsigned int divisors);
-size_t batch_dataset__items(const struct batch_dataset *dataset, const struct batch_group *group);
 
 #endif /* __PERF_STAT_BATCH_REPORT_DATASET_H */

@@ -59,14 +59,6 @@ static void print_for_programs(struct line_writer *out, const struct comparison 
 	line_writer__end(out);
 }
 
-static void print_line(struct diff_printer *printer, struct comparison it)
-{
-	if (printer->for_people)
-		print_for_people(printer->title_width, &it);
-	else
-		print_for_programs(&printer->out, &it);
-}
-
 /* The old file's events, then those that only the new one has. */
 static void compare_group(struct diff_printer *printer, const struct batch_group *group)
 {
@@ -81,11 +73,17 @@ static void compare_group(struct diff_printer *printer, const struct batch_group
 
 		for (size_t i = 0; i < reader->nr_columns; i++) {
 			const struct batch_column *column = &reader->columns[i];
+			struct comparison it;
 
-			if (column->is_shown &&
-			    (side == OLD ||
-			     batch_input__find_column(old, column) == old->dataset.nr_columns))
-				print_line(printer, batch_diff__compare(diff, group, column));
+			if (!column->is_shown ||
+			    (side == NEW &&
+			     batch_input__find_column(old, column) < old->dataset.nr_columns))
+				continue;
+			it = batch_diff__compare(diff, group, column);
+			if (printer->for_people)
+				print_for_people(printer->title_width, &it);
+			else
+				print_for_programs(&printer->out, &it);
 		}
 	}
 }

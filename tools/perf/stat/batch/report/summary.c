@@ -65,15 +65,6 @@ static void put_line(struct line_writer *out, const struct batch_input *input,
 	line_writer__end(out);
 }
 
-static void put_group(struct line_writer *out, const struct batch_input *input,
-		      const struct batch_group *group)
-{
-	for (size_t i = 0; i < input->reader.nr_columns; i++) {
-		if (input->reader.columns[i].is_shown)
-			put_line(out, input, group, i);
-	}
-}
-
 static void print_value(const struct batch_column *column, double value, int width)
 {
 	printf(" %*s", width, batch_column__rounded(column, value).s);
@@ -167,14 +158,13 @@ static void print_empty(const struct batch_input *input, bool in_process)
 {
 	const struct batch_dataset *dataset = &input->dataset;
 	const struct batch_column *columns = input->reader.columns;
-	const struct batch_group *empty = dataset->empty[in_process];
-	size_t nr = empty ? batch_dataset__items(dataset, empty) : 0;
+	double cost = empty_reading(dataset, in_process, dataset->nr_columns);
 	const char *joint = ", and reads as";
 
-	if (!nr)
+	if (isnan(cost))
 		return;
 	printf("# An empty batch %s costs %s", in_process ? "in libperfctl" : "over a control fd",
-	       batch_column__rounded(columns, values__statistic(dataset->scratch, nr, 50)).s);
+	       batch_column__rounded(columns, cost).s);
 	for (size_t i = 0; i < input->reader.nr_columns; i++) {
 		double value = empty_reading(dataset, in_process, i);
 
@@ -187,21 +177,28 @@ static void print_empty(const struct batch_input *input, bool in_process)
 	putchar('\n');
 }
 
-void batch__print_summary(const struct batch_input *input)
+static void print_for_programs(const struct batch_input *input)
 {
 	struct line_writer out = { .separator = input->view->separator };
-	bool for_people = !input->view->json && !out.separator;
 
-	if (for_people) {
-		printf("# %s\n", input->reader.command);
-		print_empty(input, true);
-		print_empty(input, false);
-	}
 	for (size_t i = 0; i < input->dataset.nr_groups; i++) {
-		if (for_people)
-			print_group(input, input->dataset.groups[i]);
-		else
-			put_group(&out, input, input->dataset.groups[i]);
+		for (size_t column = 0; column < input->reader.nr_columns; column++) {
+			if (input->reader.columns[column].is_shown)
+				put_line(&out, input, input->dataset.groups[i], column);
+		}
 	}
 	line_writer__exit(&out);
+}
+
+void batch__print_summary(const struct batch_input *input)
+{
+	if (input->view->json || input->view->separator) {
+		print_for_programs(input);
+		return;
+	}
+	printf("# %s\n", input->reader.command);
+	print_empty(input, true);
+	print_empty(input, false);
+	for (size_t i = 0; i < input->dataset.nr_groups; i++)
+		print_group(input, input->dataset.groups[i]);
 }
