@@ -58,8 +58,7 @@ static void reject_line(struct parser *p, const char *problem)
 	char text[400];
 
 	scnprintf(text, sizeof(text), "%.*s", (int)strcspn(p->line, "\n"), p->line);
-	for (char *tab = text; (tab = strchr(tab, '\t'));)
-		*tab = ' ';
+	strreplace(text, '\t', ' ');
 	set_error(p->config, "%s, line %d: %s: %s", p->path, p->line_nr, problem,
 		  text + run_line__blanks(text));
 	skip_line(p);

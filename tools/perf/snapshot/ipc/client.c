@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #define pr_fmt(fmt) "perf snapshot: " fmt
 
+#include <linux/string.h>
 #include <stdlib.h>
 #include <sys/time.h>
 #include "common/label.h"
@@ -157,8 +158,7 @@ static const char *make_request(struct strbuf *request, const char *verb, int ar
 	}
 	if (request->len >= REQUEST_MAX)
 		return "too many ids for one request";
-	for (char *newline; (newline = strchr(request->buf, '\n'));)
-		*newline = ' ';
+	strreplace(request->buf, '\n', ' ');
 	return strbuf_addch(request, '\n') ? "out of memory" : NULL;
 }
 
