@@ -22,22 +22,18 @@ struct folder_path folder__path(const char *folder, const char *name)
 
 int folder__make(const char *folder, bool is_shared)
 {
-	struct stat own = {}, base = {};
-	char *parent;
-	int err;
+	struct stat own, base;
+	char parent[PATH_MAX];
 
+	scnprintf(parent, sizeof(parent), "%.*s", (int)(strrchr(folder, '/') - folder + 1), folder);
 	if (!mkdir(folder, 0755))
 		return is_shared && chmod(folder, 0755) ? -errno : 0;
-	if (errno != EEXIST)
+	if (errno != EEXIST || lstat(folder, &own) || stat(parent, &base))
 		return -errno;
-
 	/* Another user could have put the folder there, with links for us to write through. */
-	parent = strndup(folder, strrchr(folder, '/') - folder + 1);
-	err = !parent || lstat(folder, &own) || stat(parent, &base) ? -errno : 0;
-	free(parent);
-	if (!err && own.st_uid && own.st_uid != geteuid() && (base.st_mode & 0022))
+	if (own.st_uid && own.st_uid != geteuid() && (base.st_mode & 0022))
 		return FOLDER_IS_FOREIGN;
-	return err;
+	return 0;
 }
 
 int folder__new_log(const char *folder, mode_t mode)

@@ -13,27 +13,23 @@
 
 #define MAX_DEFAULT_SIZE (256ULL << 20)
 
-/* The memory that the program may use. It maps the buffer, pays for its pages, and may lock it. */
-static u64 memory_of_program(void)
+/*
+ * Large, since even at its best priority the collector may wait half a second for a CPU. Yet
+ * it is a small part of the memory that the program may use: the program maps the buffer,
+ * pays for its pages, and may lock it.
+ */
+u64 batch_shm__default_size(void)
 {
-	u64 room = (u64)sysconf(_SC_PHYS_PAGES) * getpagesize();
+	u64 room = min_t(u64, (u64)sysconf(_SC_PHYS_PAGES) * getpagesize(), SIZE_MAX);
 	struct rlimit limit;
 
-	room = min_t(u64, room, SIZE_MAX);
 	if (!getrlimit(RLIMIT_AS, &limit))
 		room = min_t(u64, room, limit.rlim_cur);
 	/* A lower limit is the system's default, which nobody meant for a whole program. */
 	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur > BATCH_RING_LAP)
 		room = min_t(u64, room, limit.rlim_cur);
-	return min_t(u64, room, memcg__room());
-}
-
-/* Even at its best priority, the collector may wait half a second for a CPU. */
-u64 batch_shm__default_size(void)
-{
-	u64 size = min_t(u64, memory_of_program() / 32, MAX_DEFAULT_SIZE);
-
-	return max_t(u64, size, BATCH_RING_LAP);
+	room = min_t(u64, room, memcg__room());
+	return clamp(room / 32, (u64)BATCH_RING_LAP, (u64)MAX_DEFAULT_SIZE);
 }
 
 int batch_shm__init(struct batch_shm *shm, u64 buffer)
