@@ -20,7 +20,7 @@ struct control_channel {
 	struct control_reader	reader;
 	struct evlist		*evlist;
 	int			fd, ack_fd;
-	/* Of the ack fd. */
+	/* The ack fd is a pipe in which small writes share a page. */
 	bool			is_pipe;
 	/* Bytes that the ack fd is known to take without blocking. */
 	size_t			room;

@@ -92,7 +92,7 @@ void socket_client__delete(struct socket_client *client)
 	update_listener(server);
 }
 
-/* A client that is served as soon as it is accepted never enters the loop. */
+/* Adds the client to the loop at its first wait. One that is served at once is never added. */
 static void wait_for(struct socket_client *client, u32 events)
 {
 	if (client->is_watched)

@@ -27,18 +27,18 @@ struct socket_client {
 	struct socket_server		*server;
 	struct list_head		node;
 	struct ucred			peer;
-	/* The protocol moves this on. */
+	/* Starts at ASKING. The protocol sets the later states. */
 	enum socket_client_state	state;
 	/* What the client has sent, and what it is to be sent. */
 	struct strbuf			in, out;
 	size_t				nr_sent;
-	/* When it connected, or last took some of the answer; in CLOCK_MONOTONIC. */
+	/* When it connected, or last got or took some of the answer; in CLOCK_MONOTONIC. */
 	u64				active_at;
 	bool				is_watched;
 };
 
 struct socket_protocol {
-	/* Of the protocol's own struct, which starts with a struct socket_client. */
+	/* The size of the protocol's own struct, which starts with a struct socket_client. */
 	size_t		client_size;
 	/* Returns NULL, or the answer that turns the client away. */
 	const char	*(*admit)(struct socket_client *client);

@@ -101,7 +101,7 @@ bool process__close_control(int fd)
 	return !unread;
 }
 
-/* Returns what follows the last @mark in a small file, or "". */
+/* Reads a small file into @buf. Returns what follows the last @mark in it, or "". */
 static const char *read_after(const char *path, const char *mark, char buf[PROC_FILE_SIZE])
 {
 	FILE *file = fopen(path, "re");

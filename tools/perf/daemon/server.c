@@ -21,7 +21,7 @@ static bool waits_for_stop(const struct socket_client *client)
 	return client->state == SOCKET_CLIENT__WAITING && request_of(client)->verb == DAEMON__STOP;
 }
 
-/* The socket's mode says the same, but someone may have changed that. */
+/* The socket's mode keeps other users out too, but someone may have changed it. */
 static const char *admit(struct socket_client *client)
 {
 	return socket_client__is_owner(client) ? NULL :
@@ -47,7 +47,7 @@ static bool receive(struct socket_client *client)
 	return true;
 }
 
-/* With one client too many, the one that has been silent for longest is dropped at once. */
+/* With one client too many, the oldest that has yet to send its request is dropped at once. */
 static u64 timeout(const struct socket_client *client)
 {
 	return client->server->nr_clients > MAX_CLIENTS ? 0 : (u64)TIMEOUT_SECONDS * NSEC_PER_SEC;

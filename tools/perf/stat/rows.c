@@ -128,9 +128,7 @@ static size_t load_evsel(struct stat_rows *rows, struct evsel *evsel, const void
 			struct stat_cell cell = *cells++;
 
 			if (is_duration) {
-				/*
-				 * The row's duration goes into one cell, as the cells are added up.
-				 */
+				/* The cells are added up, so only one gets the row's duration. */
 				u64 once = cpu || thread ? 0 : walltime_nsecs_stats.max;
 
 				cell = (struct stat_cell){ once, once, once };

@@ -108,9 +108,7 @@ static u64 peek_ring(struct aligner *aligner)
 		header = ring_cursor__at(ring, 0);
 		switch (header->type) {
 		case PERF_RECORD_SAMPLE:
-			/*
-			 * A CPU that goes offline splits its groups, which makes samples shorter.
-			 */
+			/* A CPU that goes offline splits its groups, whose samples then shrink. */
 			if (header->size == sizeof(*header) + tick__size(aligner->nr))
 				return *(const u64 *)ring_cursor__at(ring, sizeof(*header));
 			break;

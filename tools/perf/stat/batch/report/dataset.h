@@ -90,8 +90,8 @@ enum divisor {
 };
 
 /*
- * Fills @scratch in the batches' order, and returns how many values there are. It
- * leaves out batches that have no count, or a divisor of 0.
+ * Fills @scratch in the batches' order, and returns how many values there are. It leaves out
+ * batches that have no count, or a divisor of 0.
  */
 size_t batch_dataset__values(const struct batch_dataset *dataset, const struct batch_group *group,
 			     size_t column, unsigned int divisors);
