@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
-#include "common/hash.h"
 #include "latency/parallelism.h"
+#include "sched/array.h"
+#include "sched/idmap.h"
 
 /*
  * A scope's threads whose estimated starts, or stops, lie within one sampling period. They all
@@ -206,7 +207,7 @@ static u64 estimated_time(const struct transition *next)
 
 static struct cpu_user *find_user(const struct cpu_scopes *cpu, const struct scope *scope)
 {
-	for (u32 i = 0; i < cpu->nr_users; i++) {
+	for (size_t i = 0; i < cpu->nr_users; i++) {
 		if (cpu->users[i].scope == scope)
 			return &cpu->users[i];
 	}
@@ -215,14 +216,8 @@ static struct cpu_user *find_user(const struct cpu_scopes *cpu, const struct sco
 
 static struct cpu_user *add_user(struct cpu_scopes *cpu, struct scope *scope)
 {
-	if (cpu->nr_users == cpu->capacity) {
-		void *users = reallocarray(cpu->users, cpu->capacity + 2, sizeof(*cpu->users));
-
-		if (!users)
-			return NULL;
-		cpu->users = users;
-		cpu->capacity += 2;
-	}
+	if (!array__make_room(&cpu->users, &cpu->capacity, cpu->nr_users))
+		return NULL;
 	cpu->users[cpu->nr_users] = (struct cpu_user){ .scope = scope };
 	return &cpu->users[cpu->nr_users++];
 }

@@ -36,7 +36,7 @@ struct cpu_scopes {
 		struct scope	*scope;
 		int		nr_threads;
 	}	*users;
-	u32	nr_users, capacity;
+	size_t	nr_users, capacity;
 };
 
 struct parallelism {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "latency/threads.h"
+#include "sched/array.h"
 #include "sched/idmap.h"
 
 void thread_table__init(struct thread_table *table, enum latency_scope scope)
@@ -56,15 +57,10 @@ void thread_table__remove(struct thread_table *table, u32 tid)
 {
 	void *known = NULL;
 	long cpu = 0;
-	u32 *room;
 
 	hashmap__delete(&table->known, tid, NULL, &known);
 	free(known);
-	if (!hashmap__delete(&table->own_cpus, tid, NULL, &cpu))
-		return;
-	room = reallocarray(table->free_cpus, table->nr_cpus, sizeof(*room));
-	if (room) {
-		room[table->nr_free_cpus++] = cpu;
-		table->free_cpus = room;
-	}
+	if (hashmap__delete(&table->own_cpus, tid, NULL, &cpu) &&
+	    array__make_room(&table->free_cpus, &table->capacity, table->nr_free_cpus))
+		table->free_cpus[table->nr_free_cpus++] = cpu;
 }

@@ -13,8 +13,9 @@ struct thread_table {
 	enum latency_scope	scope;
 	/* By thread id: a struct scoped_tid, and a CPU number. */
 	struct hashmap		known, own_cpus;
-	/* The numbers that exited threads have given back, and how many there are in all. */
-	u32			*free_cpus, nr_free_cpus, nr_cpus;
+	/* How many numbers there are, and those that exited threads have given back. */
+	u32			nr_cpus, *free_cpus;
+	size_t			nr_free_cpus, capacity;
 	bool			out_of_memory;
 };
 

@@ -3,6 +3,7 @@
 #include <linux/time64.h>
 #include <math.h>
 #include "latency/tracker.h"
+#include "sched/array.h"
 
 /* A thread can still be sampled on its way out, after the record that says it has left. */
 #define LEAVING_TIME		(50ULL * NSEC_PER_USEC)
@@ -42,7 +43,7 @@ void tracker__init(struct tracker *tracker, bool has_switches, u64 period)
 
 void tracker__exit(struct tracker *tracker)
 {
-	for (u32 i = 0; i < tracker->capacity; i++) {
+	for (size_t i = 0; i < tracker->capacity; i++) {
 		if (!tracker->cpus[i])
 			continue;
 		parallelism__put(&tracker->counts, tracker->cpus[i]->thread);
@@ -55,17 +56,8 @@ void tracker__exit(struct tracker *tracker)
 
 static struct tracked_cpu *add_cpu(struct tracker *tracker, u32 id)
 {
-	if (id >= tracker->capacity) {
-		u32 capacity = 2 * id + 1;
-		struct tracked_cpu **cpus = reallocarray(tracker->cpus, capacity, sizeof(void *));
-
-		if (!cpus)
-			return NULL;
-		memset(cpus + tracker->capacity, 0,
-		       (capacity - tracker->capacity) * sizeof(void *));
-		tracker->cpus = cpus;
-		tracker->capacity = capacity;
-	}
+	if (!array__make_room(&tracker->cpus, &tracker->capacity, id))
+		return NULL;
 	tracker->cpus[id] = calloc(1, sizeof(struct tracked_cpu));
 	if (tracker->cpus[id]) {
 		INIT_LIST_HEAD(&tracker->cpus[id]->node);

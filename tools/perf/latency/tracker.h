@@ -26,7 +26,7 @@ struct tracker {
 
 	/* By their numbers. An entry is NULL until its CPU has had a record. */
 	struct tracked_cpu	**cpus;
-	u32			capacity, nr_cpus;
+	size_t			capacity, nr_cpus;
 	/* The busy CPUs: those that need another sample to stay so, oldest first, and the rest. */
 	struct list_head	expiring, awaiting_switch;
 	/* The CPUs that were busy at a loss and have had no record since; and from when any was. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include <stdlib.h>
+#include "sched/array.h"
 #include "sched/gaps.h"
 
 /*
@@ -22,13 +23,8 @@ struct gap ring_times__gap(struct ring_times times, u64 lost_at, u64 period)
 
 bool gaps__add(struct gaps *gaps, struct gap gap)
 {
-	if (gaps->nr == gaps->capacity) {
-		struct gap *all = reallocarray(gaps->all, 2 * gaps->nr + 16, sizeof(gap));
-
-		if (!all)
-			return false;
-		*gaps = (struct gaps){ all, gaps->nr, 2 * gaps->nr + 16 };
-	}
+	if (!array__make_room(&gaps->all, &gaps->capacity, gaps->nr))
+		return false;
 	gaps->all[gaps->nr++] = gap;
 	return true;
 }

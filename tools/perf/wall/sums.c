@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
+#include "sched/array.h"
 #include "wall/alloc.h"
 #include "wall/cpu-history.h"
 #include "wall/sums.h"
@@ -48,18 +49,7 @@ void wall_sums__exit(struct wall_sums *sums)
 	idmap__free(&sums->by_key);
 }
 
-/*
- * Returns the array of pointers, with room for one after its first @nr. Rows and threads are
- * listed in the order in which they come, so that equal ones are printed alike on every run.
- */
-static void *make_room(void *array, size_t nr)
-{
-	/* It grows whenever @nr is 0 or a power of two. */
-	if (nr & (nr - 1))
-		return array;
-	return wall__or_exit(reallocarray(array, 2 * nr + 1, sizeof(void *)));
-}
-
+/* Rows are listed as they come, so that equal ones are printed in the same order on every run. */
 static void add(struct wall_sums *sums, struct wall_key key, u64 ns, u64 count)
 {
 	struct wall_row *row = idmap__find(&sums->by_key, (long)&key);
@@ -68,7 +58,7 @@ static void add(struct wall_sums *sums, struct wall_key key, u64 ns, u64 count)
 		row = wall__or_exit(zalloc(sizeof(*row)));
 		row->key = key;
 		wall__add(&sums->by_key, &row->key, row);
-		sums->rows = make_room(sums->rows, sums->nr_rows);
+		wall__need_memory(array__make_room(&sums->rows, &sums->max_rows, sums->nr_rows));
 		sums->rows[sums->nr_rows++] = row;
 	}
 	row->ns += ns;
@@ -134,7 +124,8 @@ void wall_sums__add_span(void *ctx, const struct wall_span *span)
 	u64 ns = span->end - span->start;
 
 	if (!span->thread->shown_comm) {
-		sums->threads = make_room(sums->threads, sums->nr_threads);
+		wall__need_memory(array__make_room(&sums->threads, &sums->max_threads,
+						   sums->nr_threads));
 		sums->threads[sums->nr_threads++] = span->thread;
 	}
 	span->thread->time[span->state] += ns;
@@ -193,21 +184,19 @@ static void weigh_samples(struct wall_sums *sums)
 /* Makes one row of those of threads with the same name, such as the workers of a pool. */
 static void merge_by_comm(struct wall_sums *sums)
 {
-	struct wall_row **by_thread = sums->rows;
 	size_t nr = sums->nr_rows;
 
+	/* The list is rewritten in place. It never grows past the row that is being read. */
 	hashmap__clear(&sums->by_key);
-	sums->rows = NULL;
 	sums->nr_rows = 0;
 	for (size_t i = 0; i < nr; i++) {
-		struct wall_key key = by_thread[i]->key;
+		struct wall_row *row = sums->rows[i];
 
-		key.comm = key.thread->shown_comm;
-		key.thread = NULL;
-		add(sums, key, by_thread[i]->ns, by_thread[i]->count);
-		free(by_thread[i]);
+		row->key.comm = row->key.thread->shown_comm;
+		row->key.thread = NULL;
+		add(sums, row->key, row->ns, row->count);
+		free(row);
 	}
-	free(by_thread);
 }
 
 static int most_first(u64 a, u64 b)

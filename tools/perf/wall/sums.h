@@ -52,7 +52,7 @@ struct wall_sums {
 	/* wall_sums__finish() sorts these: the busiest thread first, and the longest row. */
 	struct wall_thread	**threads;
 	struct wall_row		**rows;
-	size_t			nr_threads, nr_rows;
+	size_t			nr_threads, nr_rows, max_threads, max_rows;
 };
 
 /* Whether the view splits running time by the stacks of samples. */
