@@ -73,31 +73,22 @@ struct sort_entry sort_parallelism = {
 };
 
 /* perf accepts any prefix of a key's name. One of fewer than @least letters means another key. */
-static bool is_key(const char *at, const char *name, size_t least)
+struct sort_key {
+	const char	*name;
+	size_t		least;
+};
+
+static const struct sort_key any_latency	= { "latency_children", 2 };
+static const struct sort_key latency_children	= { "latency_children", 8 };
+static const struct sort_key own_overhead	= { "overhead", 1 };
+static const struct sort_key overhead_children	= { "overhead_children", 10 };
+static const struct sort_key parallelism	= { "parallelism", 4 };
+
+static bool is_key(const char *at, const struct sort_key *key)
 {
 	size_t len = strcspn(at, KEY_BREAKS);
 
-	return len >= least && !strncasecmp(at, name, len);
-}
-
-static bool is_latency(const char *at)
-{
-	return is_key(at, "latency_children", 2);
-}
-
-static bool is_latency_children(const char *at)
-{
-	return is_key(at, "latency_children", 8);
-}
-
-static bool is_overhead(const char *at)
-{
-	return is_key(at, "overhead", 1) || is_key(at, "overhead_children", 10);
-}
-
-static bool is_parallelism(const char *at)
-{
-	return is_key(at, "parallelism", 4);
+	return len >= key->least && !strncasecmp(at, key->name, len);
 }
 
 static const char *first_key(const char *keys)
@@ -105,10 +96,10 @@ static const char *first_key(const char *keys)
 	return keys ? keys + strspn(keys, KEY_BREAKS) : "";
 }
 
-static bool has_key(const char *keys, bool (*is)(const char *at))
+static bool has_key(const char *keys, const struct sort_key *key)
 {
 	for (const char *at = first_key(keys); *at; at = first_key(at + strcspn(at, KEY_BREAKS))) {
-		if (is(at))
+		if (is_key(at, key))
 			return true;
 	}
 	return false;
@@ -128,20 +119,20 @@ static const char *default_keys(struct evlist *evlist)
 	return evlist__empty(evlist) ? default_sort_order : NULL;
 }
 
-static bool is_in_use(struct evlist *evlist, bool (*is)(const char *at))
+static bool is_in_use(struct evlist *evlist, const struct sort_key *key)
 {
-	return has_key(sort_order, is) || has_key(field_order, is) ||
-	       has_key(default_keys(evlist), is);
+	return has_key(sort_order, key) || has_key(field_order, key) ||
+	       has_key(default_keys(evlist), key);
 }
 
 bool keys__have_latency(struct evlist *evlist)
 {
-	return is_in_use(evlist, is_latency);
+	return is_in_use(evlist, &any_latency);
 }
 
 bool keys__have_parallelism(struct evlist *evlist)
 {
-	return is_in_use(evlist, is_parallelism);
+	return is_in_use(evlist, &parallelism);
 }
 
 bool keys__rank_by_latency(struct evlist *evlist, bool by_default)
@@ -149,15 +140,17 @@ bool keys__rank_by_latency(struct evlist *evlist, bool by_default)
 	const char *fields = is_strict_order(field_order) ? field_order : NULL;
 	const char *first = first_key(sort_order ?: fields);
 
-	if (is_latency(first) || is_overhead(first))
-		return is_latency(first);
+	if (is_key(first, &own_overhead) || is_key(first, &overhead_children))
+		return false;
 	/* The command line goes before the configuration. */
-	return by_default || is_latency(first_key(default_keys(evlist)));
+	return is_key(first, &any_latency) || by_default ||
+	       is_key(first_key(default_keys(evlist)), &any_latency);
 }
 
 bool keys__is_foreign(const char *key)
 {
-	return !latency_columns.are_known && (is_latency(key) || is_parallelism(key));
+	return !latency_columns.are_known &&
+	       (is_key(key, &any_latency) || is_key(key, &parallelism));
 }
 
 /*
@@ -170,8 +163,8 @@ char *keys__add_shares(char *keys)
 	bool by_latency = latency_columns.come_first;
 	const char *own = by_latency ? "latency," : "overhead,";
 	const char *total = by_latency ? "latency_children," : "overhead_children,";
-	bool names_own = has_key(keys, is_latency) || strstr(keys, "overhead");
-	bool names_total = by_latency ? has_key(keys, is_latency_children) :
+	bool names_own = has_key(keys, &any_latency) || strstr(keys, "overhead");
+	bool names_total = by_latency ? has_key(keys, &latency_children) :
 					!!strstr(keys, "overhead_children");
 	char *all;
 	int len;

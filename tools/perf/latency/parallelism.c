@@ -16,11 +16,10 @@ struct cluster {
 };
 
 struct scope {
-	u64		key;
 	unsigned int	refs;
 	int		nr_running, nr_cpus;
-	/* The latest cluster of each kind, which more threads may join. */
-	struct cluster	*starting, *ending;
+	/* The latest cluster of stops, and of starts, which more threads may join. */
+	struct cluster	*latest[2];
 };
 
 /* A pending start or stop. It holds references to its thread and its cluster. */
@@ -34,32 +33,17 @@ struct transition {
 	enum thread_change	change;
 };
 
-static size_t scope_hash(long key, void *ctx __maybe_unused)
-{
-	return *(const u64 *)key;
-}
-
-static bool scope_equal(long a, long b, void *ctx __maybe_unused)
-{
-	return *(const u64 *)a == *(const u64 *)b;
-}
-
 void parallelism__init(struct parallelism *counts)
 {
 	*counts = (struct parallelism){};
 	idmap__init(&counts->threads);
-	hashmap__init(&counts->scopes, scope_hash, scope_equal, NULL);
+	idmap__init(&counts->scopes);
 }
 
 static void cluster__put(struct cluster *cluster)
 {
 	if (cluster && !--cluster->refs)
 		free(cluster);
-}
-
-static struct scope *find_scope(const struct parallelism *counts, u64 key)
-{
-	return idmap__find(&counts->scopes, (long)&key);
 }
 
 static struct active_thread *find_thread(struct parallelism *counts, struct scoped_tid who)
@@ -71,64 +55,43 @@ static struct active_thread *find_thread(struct parallelism *counts, struct scop
 	return *recent && (*recent)->who.scope == who.scope ? *recent : NULL;
 }
 
-static struct scope *get_scope(struct parallelism *counts, u64 key)
-{
-	struct scope *scope = find_scope(counts, key);
-
-	if (!scope) {
-		scope = calloc(1, sizeof(*scope));
-		if (!scope)
-			return NULL;
-		scope->key = key;
-		if (hashmap__add(&counts->scopes, (long)&scope->key, (long)scope)) {
-			free(scope);
-			return NULL;
-		}
-	}
-	scope->refs++;
-	return scope;
-}
-
 struct active_thread *parallelism__get(struct parallelism *counts, struct scoped_tid who)
 {
 	struct active_thread *thread = find_thread(counts, who);
+	struct scope *scope;
 
 	if (thread) {
 		thread->refs++;
 		return thread;
 	}
 	counts->recent[who.tid % NR_RECENT] = NULL;
+	scope = idmap__find_or_add(&counts->scopes, who.scope, sizeof(*scope));
 	thread = malloc(sizeof(*thread));
-	if (thread) {
-		*thread = (struct active_thread){ who, get_scope(counts, who.scope), .refs = 1 };
-		if (thread->scope &&
-		    !hashmap__set(&counts->threads, who.tid, (long)thread, NULL, NULL))
-			return thread;
+	if (!scope || !thread || hashmap__set(&counts->threads, who.tid, thread, NULL, NULL)) {
+		free(thread);
+		counts->out_of_memory = true;
+		return NULL;
 	}
-	free(thread);
-	counts->out_of_memory = true;
-	return NULL;
+	*thread = (struct active_thread){ who, scope, .refs = 1 };
+	scope->refs++;
+	return thread;
 }
 
 void parallelism__put(struct parallelism *counts, struct active_thread *thread)
 {
-	struct scope *scope;
-
 	if (!thread || --thread->refs)
 		return;
-	scope = thread->scope;
 	counts->recent[thread->who.tid % NR_RECENT] = NULL;
 	/* If the thread has moved to another scope, the table has a newer entry for it. */
 	if (idmap__find(&counts->threads, thread->who.tid) == thread)
 		hashmap__delete(&counts->threads, thread->who.tid, NULL, NULL);
+	if (!--thread->scope->refs) {
+		hashmap__delete(&counts->scopes, (long)thread->who.scope, NULL, NULL);
+		cluster__put(thread->scope->latest[0]);
+		cluster__put(thread->scope->latest[1]);
+		free(thread->scope);
+	}
 	free(thread);
-
-	if (--scope->refs)
-		return;
-	hashmap__delete(&counts->scopes, (long)&scope->key, NULL, NULL);
-	cluster__put(scope->starting);
-	cluster__put(scope->ending);
-	free(scope);
 }
 
 void parallelism__exit(struct parallelism *counts)
@@ -141,40 +104,18 @@ void parallelism__exit(struct parallelism *counts)
 	}
 	heap__exit(&counts->pending);
 	hashmap__clear(&counts->threads);
-	hashmap__clear(&counts->scopes);
+	idmap__free(&counts->scopes);
 }
 
-static void push(struct parallelism *counts, struct transition next)
+/* Puts an estimate in the latest cluster, or in a new one. Returns NULL if memory is short. */
+static struct cluster *join_cluster(struct cluster **latest, u64 time, u64 span)
 {
-	if (!heap__push(&counts->pending, &next)) {
-		counts->out_of_memory = true;
-		return;
-	}
-	if (next.thread)
-		next.thread->refs++;
-	if (next.cluster)
-		next.cluster->refs++;
-}
-
-void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu,
-		      struct active_thread *thread, enum thread_change change, u64 time)
-{
-	push(counts, (struct transition){ time, thread, cpu, NULL, change });
-}
-
-void parallelism__add_estimate(struct parallelism *counts, struct cpu_scopes *cpu,
-			       struct active_thread *thread, enum thread_change change, u64 time,
-			       u64 span)
-{
-	struct scope *scope = thread->scope;
-	struct cluster **latest = change == THREAD__STARTS ? &scope->starting : &scope->ending;
 	struct cluster *cluster = *latest;
 
 	if (!cluster || max(time, cluster->last) - min(time, cluster->first) >= cluster->span) {
 		cluster = malloc(sizeof(*cluster));
-		counts->out_of_memory |= !cluster;
 		if (!cluster)
-			return;
+			return NULL;
 		*cluster = (struct cluster){ time, time, span, .refs = 1 };
 		cluster__put(*latest);
 		*latest = cluster;
@@ -182,17 +123,34 @@ void parallelism__add_estimate(struct parallelism *counts, struct cpu_scopes *cp
 	cluster->first = min(cluster->first, time);
 	cluster->last = max(cluster->last, time);
 	cluster->size++;
-	if (change == THREAD__STARTS)
-		time = cluster->first - min(cluster->first, cluster->span / 2);
-	push(counts, (struct transition){ time, thread, cpu, cluster, change });
+	return cluster;
+}
+
+void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu,
+		      struct active_thread *thread, enum thread_change change, u64 time, u64 span)
+{
+	struct transition next = { time, thread, cpu, NULL, change };
+
+	if (span)
+		next.cluster = join_cluster(&thread->scope->latest[change > 0], time, span);
+	if (next.cluster && change == THREAD__STARTS)
+		next.time = next.cluster->first - min(next.cluster->first, next.cluster->span / 2);
+	if ((span && !next.cluster) || !heap__push(&counts->pending, &next)) {
+		counts->out_of_memory = true;
+		return;
+	}
+	if (thread)
+		thread->refs++;
+	if (next.cluster)
+		next.cluster->refs++;
 }
 
 void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to)
 {
 	if (from >= to)
 		return;
-	parallelism__add(counts, NULL, NULL, THREAD__STARTS, from);
-	parallelism__add(counts, NULL, NULL, THREAD__STOPS, to);
+	parallelism__add(counts, NULL, NULL, THREAD__STARTS, from, EXACT);
+	parallelism__add(counts, NULL, NULL, THREAD__STOPS, to, EXACT);
 }
 
 /* n samples cut the period after a start, or before a stop, into n + 1 parts of even length. */
@@ -267,7 +225,7 @@ static inline void advance(struct parallelism *counts, u64 now)
 		heap__pop(&counts->pending, &next);
 		time = next.cluster ? estimated_time(&next) : next.time;
 		if (time > next.time) {
-			parallelism__add(counts, next.cpu, next.thread, next.change, time);
+			parallelism__add(counts, next.cpu, next.thread, next.change, time, EXACT);
 		} else {
 			pass_time(counts, time);
 			if (next.thread)
@@ -291,7 +249,8 @@ static u32 count_others(struct parallelism *counts, struct scoped_tid who,
 			const struct cpu_scopes *cpu)
 {
 	const struct active_thread *thread = find_thread(counts, who);
-	const struct scope *scope = thread ? thread->scope : find_scope(counts, who.scope);
+	const struct scope *scope = thread ? thread->scope :
+					     idmap__find(&counts->scopes, who.scope);
 	const struct cpu_user *user = cpu ? find_user(cpu, scope) : NULL;
 
 	if (!scope)

@@ -11,6 +11,8 @@
 #include "util/hashmap.h"
 
 #define NR_RECENT 1024
+/* The span of a start or a stop whose time is known. */
+#define EXACT 0
 
 /* A thread, and the scope in which it is counted: a pid, a cgroup id, or 0 for all threads. */
 struct scoped_tid {
@@ -40,7 +42,7 @@ struct cpu_scopes {
 };
 
 struct parallelism {
-	/* Of struct active_thread by tid, and of struct scope by a pointer to its key. */
+	/* Of struct active_thread by tid, and of struct scope by its id in a scoped_tid. */
 	struct hashmap		threads, scopes;
 	/* A cache of @threads, since every sample looks up its thread. */
 	struct active_thread	*recent[NR_RECENT];
@@ -66,13 +68,12 @@ void parallelism__exit(struct parallelism *counts);
 struct active_thread *parallelism__get(struct parallelism *counts, struct scoped_tid who);
 void parallelism__put(struct parallelism *counts, struct active_thread *thread);
 
-/* @thread starts or stops on @cpu exactly at @time. */
+/*
+ * @thread starts or stops on @cpu at @time. Unless @span is EXACT, @time is that of its first or
+ * last sample, and it starts within @span before that, or stops within @span after it.
+ */
 void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu,
-		      struct active_thread *thread, enum thread_change change, u64 time);
-/* It starts within @span before its first sample at @time, or stops so soon after its last. */
-void parallelism__add_estimate(struct parallelism *counts, struct cpu_scopes *cpu,
-			       struct active_thread *thread, enum thread_change change, u64 time,
-			       u64 span);
+		      struct active_thread *thread, enum thread_change change, u64 time, u64 span);
 /* One CPU's records are missing for that time. */
 void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to);
 

@@ -67,30 +67,21 @@ static struct tracked_cpu *add_cpu(struct tracker *tracker, u32 id)
 	return tracker->cpus[id];
 }
 
-static void clear_thread(struct tracker *tracker, struct tracked_cpu *cpu)
+/* Here and in start_at(), @time and @span are as for parallelism__add(). */
+static void stop_at(struct tracker *tracker, struct tracked_cpu *cpu, u64 time, u64 span)
 {
+	if (!cpu->thread)
+		return;
+	parallelism__add(&tracker->counts, &cpu->scopes, cpu->thread, THREAD__STOPS, time, span);
 	parallelism__put(&tracker->counts, cpu->thread);
 	list_del_init(&cpu->node);
 	cpu->thread = NULL;
 }
 
-static void stop_at(struct tracker *tracker, struct tracked_cpu *cpu, u64 time)
-{
-	if (cpu->thread)
-		parallelism__add(&tracker->counts, &cpu->scopes, cpu->thread, THREAD__STOPS, time);
-	clear_thread(tracker, cpu);
-}
-
-/* The CPU's thread has stopped, but no record says when. */
+/* The CPU's thread, if it has one, has stopped, but no record says when. */
 static void stop_at_estimate(struct tracker *tracker, struct tracked_cpu *cpu)
 {
-	if (cpu->reset_at) {
-		stop_at(tracker, cpu, cpu->reset_at);
-		return;
-	}
-	parallelism__add_estimate(&tracker->counts, &cpu->scopes, cpu->thread, THREAD__STOPS,
-				  cpu->last, cpu->span);
-	clear_thread(tracker, cpu);
+	stop_at(tracker, cpu, cpu->reset_at ?: cpu->last, cpu->reset_at ? EXACT : cpu->span);
 }
 
 static inline void expire(struct tracker *tracker, u64 now)
@@ -162,11 +153,12 @@ static bool is_running(const struct tracked_cpu *cpu, struct scoped_tid who)
 }
 
 static void start_at(struct tracker *tracker, struct tracked_cpu *cpu, struct scoped_tid who,
-		     u64 time)
+		     u64 time, u64 span)
 {
 	cpu->thread = who.tid ? parallelism__get(&tracker->counts, who) : NULL;
 	if (cpu->thread)
-		parallelism__add(&tracker->counts, &cpu->scopes, cpu->thread, THREAD__STARTS, time);
+		parallelism__add(&tracker->counts, &cpu->scopes, cpu->thread, THREAD__STARTS, time,
+				 span);
 }
 
 /* @who is found running, with no record of when it started or when the last thread stopped. */
@@ -175,8 +167,7 @@ static void observe(struct tracker *tracker, struct tracked_cpu *cpu, u64 now,
 {
 	u64 elapsed = now - min(now, cpu->last);
 
-	if (cpu->thread && !cpu->awaits_switch &&
-	    (cpu->reset_at ? now > cpu->deadline : elapsed > span * 3 / 2))
+	if (!cpu->awaits_switch && (cpu->reset_at ? now > cpu->deadline : elapsed > span * 3 / 2))
 		stop_at_estimate(tracker, cpu);
 	if (is_running(cpu, who))
 		return;
@@ -186,19 +177,15 @@ static void observe(struct tracker *tracker, struct tracked_cpu *cpu, u64 now,
 	    (elapsed < span * 3 / 4 || (who.tid && cpu->thread->who.scope == who.scope))) {
 		u64 between = now - min(elapsed / 2, span);
 
-		stop_at(tracker, cpu, between);
-		start_at(tracker, cpu, who, between);
+		stop_at(tracker, cpu, between, EXACT);
+		start_at(tracker, cpu, who, between, EXACT);
 		return;
 	}
-	if (cpu->thread && cpu->awaits_switch && elapsed > span * 3 / 2)
-		stop_at(tracker, cpu, now - span / 2);
-	else if (cpu->thread)
+	if (cpu->awaits_switch && elapsed > span * 3 / 2)
+		stop_at(tracker, cpu, now - span / 2, EXACT);
+	else
 		stop_at_estimate(tracker, cpu);
-
-	cpu->thread = who.tid ? parallelism__get(&tracker->counts, who) : NULL;
-	if (cpu->thread)
-		parallelism__add_estimate(&tracker->counts, &cpu->scopes, cpu->thread,
-					  THREAD__STARTS, now, span);
+	start_at(tracker, cpu, who, now, span);
 }
 
 static inline void sample(struct tracker *tracker, struct tracked_cpu *cpu, u64 time,
@@ -262,16 +249,16 @@ void tracker__switch_in(struct tracker *tracker, u32 id, u64 time, struct scoped
 
 	if (!cpu)
 		return;
-	if (cpu->thread && !cpu->awaits_switch)
+	if (!cpu->awaits_switch)
 		stop_at_estimate(tracker, cpu);
-	stop_at(tracker, cpu, time);
-	start_at(tracker, cpu, who, time);
+	stop_at(tracker, cpu, time, EXACT);
+	start_at(tracker, cpu, who, time, EXACT);
 	confirm(tracker, cpu, time);
 }
 
 static void leave(struct tracker *tracker, struct tracked_cpu *cpu, u64 time, u32 tid)
 {
-	stop_at(tracker, cpu, time);
+	stop_at(tracker, cpu, time, EXACT);
 	confirm(tracker, cpu, time);
 	cpu->left_tid = tid;
 	cpu->left_at = time;
@@ -308,10 +295,9 @@ void tracker__gap(struct tracker *tracker, u32 id, u64 from, u64 to, u64 nr_lost
 	if (!cpu || start >= end)
 		return;
 	/* The thread's switch-out may be among the lost records. */
-	if (cpu->thread) {
+	if (cpu->thread)
 		set_unknown(tracker, cpu, from);
-		stop_at_estimate(tracker, cpu);
-	}
+	stop_at_estimate(tracker, cpu);
 
 	/* With few records lost, the CPU was mostly idle, and they were at one end or the other. */
 	if (nr_lost < (end - start) / tracker->period / 2) {

@@ -337,8 +337,8 @@ UNIT_TEST(latency_counts_take_each_thread_and_cpu_once)
 		struct active_thread *thread = parallelism__get(&counts,
 								(struct scoped_tid){ tid, 0 });
 
-		parallelism__add(&counts, &scopes[cpu], thread, THREAD__STOPS, end);
-		parallelism__add(&counts, &scopes[cpu], thread, THREAD__STARTS, start);
+		parallelism__add(&counts, &scopes[cpu], thread, THREAD__STOPS, end, EXACT);
+		parallelism__add(&counts, &scopes[cpu], thread, THREAD__STARTS, start, EXACT);
 		parallelism__put(&counts, thread);
 		for (; start < end; start++) {
 			tids[start] |= 1 << tid;
