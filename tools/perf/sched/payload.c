@@ -28,7 +28,9 @@ bool payload_format__init(struct payload_format *format, u16 id,
 		/* prev_state is a long, so a number may be wider than ours. */
 		if (field.size != fields[i].size && (field.size != 8 || fields[i].size != 4))
 			return false;
-		format->fields[i] = field;
+		format->offsets[i] = field.offset;
+		if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+			format->offsets[i] += field.size - fields[i].size;
 		end = max_t(size_t, end, field.offset + field.size);
 	}
 	/* In a sample it follows its 32-bit length, and the two must end on a 64-bit word. */
@@ -36,21 +38,11 @@ bool payload_format__init(struct payload_format *format, u16 id,
 	return end <= PAYLOAD_MAX;
 }
 
-/* The offset of the field @i, or of its low half if it is wider than ours. */
-static size_t place_of(const struct payload_format *format, int i)
-{
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-	return format->fields[i].offset + format->fields[i].size - fields[i].size;
-#else
-	return format->fields[i].offset;
-#endif
-}
-
 void payload__parse(const struct payload_format *format, const void *payload,
 		    struct task_switch *change)
 {
 	for (int i = 0; i < PAYLOAD_FIELDS; i++)
-		memcpy((char *)change + fields[i].offset, payload + place_of(format, i),
+		memcpy((char *)change + fields[i].offset, payload + format->offsets[i],
 		       fields[i].size);
 }
 
@@ -65,6 +57,6 @@ void payload__make(const struct payload_format *format, const struct task_switch
 		size_t size = fields[i].size == SWITCH_COMM_LEN ? strnlen(value, SWITCH_COMM_LEN) :
 								  fields[i].size;
 
-		memcpy(payload + place_of(format, i), value, size);
+		memcpy(payload + format->offsets[i], value, size);
 	}
 }

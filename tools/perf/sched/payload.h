@@ -16,8 +16,9 @@ struct payload_field {
 
 struct payload_format {
 	/* The tracepoint's id, and the size of a payload with its padding. */
-	u16			id, size;
-	struct payload_field	fields[PAYLOAD_FIELDS];
+	u16	id, size;
+	/* Of each field, or of its low half if it is wider than ours. */
+	u16	offsets[PAYLOAD_FIELDS];
 };
 
 /* For any tracepoint: common_flags has bits for a hard interrupt, a soft one and an NMI. */

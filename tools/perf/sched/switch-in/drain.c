@@ -14,12 +14,6 @@
 #include "util/evsel.h"
 #include "util/synthetic-events.h"
 
-struct drain {
-	struct switch_in	*switch_in;
-	switch_in_fn		*take;
-	void			*ctx;
-};
-
 /* Any of the event's ids would name it, but a reader may also take the CPU from the id. */
 static u64 id_on_cpu(const struct perf_evsel *evsel, int cpu)
 {
@@ -69,10 +63,9 @@ static bool make_comm(struct perf_record_comm *comm, const struct pick *pick)
 	return true;
 }
 
-static bool pass_on(void *ctx, int ring, const struct pick *pick)
+static bool pass_on(struct picker *picker, int ring, const struct pick *pick)
 {
-	const struct drain *drain = ctx;
-	const struct switch_in *switch_in = drain->switch_in;
+	const struct switch_in *switch_in = container_of(picker, struct switch_in, picker);
 	bool is_wakeup = pick->type == PICK__WAKEUP || pick->type == PICK__WAKER;
 	const struct perf_evsel *evsel = is_wakeup ? &switch_in->wakeups->core :
 						     &switch_in->switches->core;
@@ -96,13 +89,12 @@ static bool pass_on(void *ctx, int ring, const struct pick *pick)
 	end = (void *)&event + event.header.size;
 	if (event.header.type != PERF_RECORD_SAMPLE)
 		event.header.size += perf_event__synthesize_id_sample(end, type, &origin);
-	return drain->take(drain->ctx, ring, &event);
+	return switch_in->take(switch_in->ctx, ring, &event);
 }
 
 /* The kernel writes LOST only together with the next record, and there may be none. */
-static void pass_last_losses(struct drain *drain, int ring)
+static void pass_last_losses(struct switch_in *switch_in, int ring)
 {
-	struct switch_in *switch_in = drain->switch_in;
 	const struct perf_event_attr *attr = &switch_in->switches->core.attr;
 	const struct picker_ring *state = &switch_in->picker.rings[ring];
 	u64 nr_lost = source_cpu__nr_lost(&switch_in->source.cpus[ring]);
@@ -111,20 +103,20 @@ static void pass_last_losses(struct drain *drain, int ring)
 
 	if (nr_lost > state->nr_lost)
 		picker__pass_lost(&switch_in->picker, ring, nr_lost - state->nr_lost,
-				  has_clock ? clock__ns(attr->clockid) : state->last.time, pass_on,
-				  drain);
+				  has_clock ? clock__ns(attr->clockid) : state->last.time);
 }
 
 void switch_in__drain(struct switch_in *switch_in, bool last, switch_in_fn *take, void *ctx)
 {
-	struct drain drain = { switch_in, take, ctx };
-
 	if (!switch_in)
 		return;
+	switch_in->take = take;
+	switch_in->ctx = ctx;
+	switch_in->picker.take = pass_on;
 	picker__begin_round(&switch_in->picker);
 	for (int ring = 0; ring < switch_in->source.nr_cpus; ring++) {
-		picker__read_ring(&switch_in->picker, ring, pass_on, &drain);
+		picker__read_ring(&switch_in->picker, ring);
 		if (last)
-			pass_last_losses(&drain, ring);
+			pass_last_losses(switch_in, ring);
 	}
 }

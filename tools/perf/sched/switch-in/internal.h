@@ -16,6 +16,9 @@ struct switch_in {
 	struct evsel		*switches, *wakeups;
 	struct source_events	source;
 	struct picker		picker;
+	/* Who gets the records of the drain that is under way. */
+	switch_in_fn		*take;
+	void			*ctx;
 };
 
 /* Enlarges perf record's own rings, unless -m was given. @switches is the sched_switch event. */

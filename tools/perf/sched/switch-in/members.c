@@ -10,20 +10,14 @@ struct member {
 	bool	is_stale;
 };
 
-void members__seen(struct hashmap *members, int tid, u64 time)
+void members__note(struct hashmap *members, int tid, enum member_event event, u64 time)
 {
 	struct member *member = idmap__find_or_add(members, tid, sizeof(*member));
 
-	if (member)
-		member->seen = max(member->seen, time);
-}
-
-void members__exited(struct hashmap *members, int tid, u64 time)
-{
-	struct member *member = idmap__find_or_add(members, tid, sizeof(*member));
-
-	if (member)
+	if (member && event == MEMBER__EXITED)
 		member->exited = max(member->exited, time);
+	else if (member)
+		member->seen = max(member->seen, time);
 }
 
 bool members__has(const struct hashmap *members, int tid, u64 time)

@@ -9,9 +9,10 @@
 #include <linux/types.h>
 #include "util/hashmap.h"
 
-/* The CPUs' rings are read one after another, so these two may come in any order of time. */
-void members__seen(struct hashmap *members, int tid, u64 time);
-void members__exited(struct hashmap *members, int tid, u64 time);
+enum member_event { MEMBER__SEEN, MEMBER__EXITED };
+
+/* The CPUs' rings are read one after another, so the events may come in any order of time. */
+void members__note(struct hashmap *members, int tid, enum member_event event, u64 time);
 /* Whether the id was a member's at @time. After that member's exit, any task may get it. */
 bool members__has(const struct hashmap *members, int tid, u64 time);
 /* Call between rounds. It forgets the threads that had already exited at the last call. */

@@ -24,11 +24,12 @@ int switch_in__parse_mode(const struct option *option, const char *text, int uns
 	return choice < 0 ? -1 : 0;
 }
 
-void switch_in__explain_privilege(void)
+int switch_in__explain_privilege(void)
 {
 	pr_err("--switch-in needs root; or a readable tracefs, and CAP_PERFMON or perf_event_paranoid=-1.\n"
 	       "Without that, --switch-events gives the times of switches in both directions,\n"
 	       "but no stacks, states or other tasks.\n");
+	return -EINVAL;
 }
 
 struct evsel *switch_in__find_or_add(struct evlist *evlist, const char *name)

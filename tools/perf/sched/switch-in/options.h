@@ -37,6 +37,7 @@ int switch_in__parse_mode(const struct option *option, const char *text, int uns
 struct evsel *switch_in__find_or_add(struct evlist *evlist, const char *name);
 /* Checks and adjusts @opts. Returns the per-task sched_switch event; or NULL, after a message. */
 struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evlist);
-void switch_in__explain_privilege(void);
+/* Prints what --switch-in needs, and returns -EINVAL. */
+int switch_in__explain_privilege(void);
 
 #endif /* __PERF_SCHED_SWITCH_IN_OPTIONS_H */

@@ -58,9 +58,9 @@ static void scan_for_members(struct picker *picker, int ring)
 			parse_switch(picker, &record->sample, &change);
 			state->scanned_tid = change.next_pid;
 		} else if (record->header.type == PERF_RECORD_EXIT) {
-			members__exited(&picker->members, tid, id_of(record)->time);
+			members__note(&picker->members, tid, MEMBER__EXITED, id_of(record)->time);
 		} else if (is_switch_in_marker(record)) {
-			members__seen(&picker->members, tid, id_of(record)->time);
+			members__note(&picker->members, tid, MEMBER__SEEN, id_of(record)->time);
 		}
 	}
 	state->scanned = ahead.tail;
@@ -81,8 +81,7 @@ void picker__begin_round(struct picker *picker)
 		scan_for_members(picker, ring);
 }
 
-static bool pass_wakeup(struct picker *picker, int ring, const struct source_sample *in,
-			pick_fn *take, void *ctx)
+static bool pass_wakeup(struct picker *picker, int ring, const struct source_sample *in)
 {
 	/* An interrupt has nothing to do with the task that it finds running. */
 	bool by_task = !payload__in_interrupt(in->payload);
@@ -98,15 +97,15 @@ static bool pass_wakeup(struct picker *picker, int ring, const struct source_sam
 	if (picker->names_wakers && (int)pick.tid > 0 &&
 	    pick.tid != picker->rings[ring].named_tid &&
 	    !members__has(&picker->members, pick.tid, in->time)) {
-		if (!take(ctx, ring, &pick))
+		if (!picker->take(picker, ring, &pick))
 			return false;
 		picker->rings[ring].named_tid = pick.tid;
 	}
 	pick.type = PICK__WAKEUP;
-	return take(ctx, ring, &pick);
+	return picker->take(picker, ring, &pick);
 }
 
-static bool pass_switch(const struct picker *picker, int ring, pick_fn *take, void *ctx)
+static bool pass_switch(struct picker *picker, int ring)
 {
 	struct pick pick = picker->rings[ring].last;
 	char payload[PAYLOAD_MAX];
@@ -114,14 +113,14 @@ static bool pass_switch(const struct picker *picker, int ring, pick_fn *take, vo
 	payload__make(&picker->format, &picker->rings[ring].change, payload);
 	pick.payload = payload;
 	pick.size = picker->format.size;
-	return take(ctx, ring, &pick);
+	return picker->take(picker, ring, &pick);
 }
 
-bool picker__pass_lost(struct picker *picker, int ring, u64 nr, u64 time, pick_fn *take, void *ctx)
+bool picker__pass_lost(struct picker *picker, int ring, u64 nr, u64 time)
 {
 	const struct pick pick = { PICK__LOST, -1, -1, time, .nr_lost = nr };
 
-	if (!take(ctx, ring, &pick))
+	if (!picker->take(picker, ring, &pick))
 		return false;
 	picker->rings[ring].nr_lost += nr;
 	return true;
@@ -139,41 +138,39 @@ static bool is_of_pending_switch(const struct picker *picker, const struct picke
  * Without BPF, a switch is a switch-in if the marker of its next thread follows at once. If the
  * previous thread's marker comes first, that thread is in the target and has recorded the switch.
  */
-static bool read_record(struct picker *picker, int ring, const union source_record *in,
-			pick_fn *take, void *ctx)
+static bool read_record(struct picker *picker, int ring, const union source_record *in)
 {
 	struct picker_ring *state = &picker->rings[ring];
 	const struct source_sample *sample = &in->sample;
 
 	if (in->header.type == PERF_RECORD_SAMPLE) {
 		if (sample->id == picker->source->cpus[ring].wakeup_id)
-			return pass_wakeup(picker, ring, sample, take, ctx);
+			return pass_wakeup(picker, ring, sample);
 		state->last.pid = sample->pid;
 		state->last.tid = sample->tid;
 		state->last.time = sample->time;
 		parse_switch(picker, sample, &state->change);
 		if (picker->source->filter)
-			return state->change.is_from_target || pass_switch(picker, ring, take, ctx);
+			return state->change.is_from_target || pass_switch(picker, ring);
 	} else if (in->header.type == PERF_RECORD_LOST) {
-		if (!picker__pass_lost(picker, ring, in->lost.lost, id_of(in)->time, take, ctx))
+		if (!picker__pass_lost(picker, ring, in->lost.lost, id_of(in)->time))
 			return false;
 	} else if (is_switch_in_marker(in) && state->is_pending &&
 		   is_of_pending_switch(picker, state, id_of(in))) {
-		if (!pass_switch(picker, ring, take, ctx))
+		if (!pass_switch(picker, ring))
 			return false;
 	}
 	state->is_pending = in->header.type == PERF_RECORD_SAMPLE;
 	return true;
 }
 
-void picker__read_ring(struct picker *picker, int ring, pick_fn *take, void *ctx)
+void picker__read_ring(struct picker *picker, int ring)
 {
 	struct ring_cursor *cursor = &picker->source->cpus[ring].cursor;
 	const union source_record *record;
 	union source_record whole;
 
-	while ((record = ring_cursor__peek(cursor, &whole)) &&
-	       read_record(picker, ring, record, take, ctx))
+	while ((record = ring_cursor__peek(cursor, &whole)) && read_record(picker, ring, record))
 		ring_cursor__skip(cursor);
 	ring_cursor__release(cursor);
 }

@@ -30,9 +30,6 @@ struct pick {
 	u64		nr_lost;
 };
 
-/* Returns false if it has no room. The pick then comes again in the next round. */
-typedef bool pick_fn(void *ctx, int ring, const struct pick *pick);
-
 /* All zeroes at first. */
 struct picker_ring {
 	/* The latest switch. It is pending until the next record shows if it is a switch-in. */
@@ -51,6 +48,8 @@ struct picker_ring {
 
 /* The owner fills this in, and frees @rings and @members. */
 struct picker {
+	/* Returns false if it has no room. The pick then comes again in the next round. */
+	bool			(*take)(struct picker *picker, int ring, const struct pick *pick);
 	struct source_events	*source;
 	/* One for each of the source's CPUs. */
 	struct picker_ring	*rings;
@@ -67,8 +66,8 @@ struct picker {
 
 /* A round is a call of the first, and then one of the second for each ring. */
 void picker__begin_round(struct picker *picker);
-void picker__read_ring(struct picker *picker, int ring, pick_fn *take, void *ctx);
+void picker__read_ring(struct picker *picker, int ring);
 /* Passes on @nr more losses of the ring. Returns false if @take has refused. */
-bool picker__pass_lost(struct picker *picker, int ring, u64 nr, u64 time, pick_fn *take, void *ctx);
+bool picker__pass_lost(struct picker *picker, int ring, u64 nr, u64 time);
 
 #endif /* __PERF_SCHED_SWITCH_IN_PICKER_H */

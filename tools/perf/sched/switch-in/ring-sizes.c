@@ -47,11 +47,6 @@ static size_t wanted_size(struct record_opts *opts, struct evsel *switches, bool
 	return target__has_cpu(&opts->target) && !in_memory ? UNFILTERED_RING : 0;
 }
 
-static bool exceeds_total(const struct ring_set *rings, int nr_sets __maybe_unused)
-{
-	return rings->size * rings->nr > ALL_RINGS;
-}
-
 void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory)
 {
 	struct ring_set rings = {
@@ -62,7 +57,8 @@ void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, boo
 
 	if (opts->mmap_pages != UINT_MAX || rings.size <= rings.least)
 		return;
-	ring_sets__shrink(&rings, 1, exceeds_total);
+	while (rings.size > rings.least && rings.size * rings.nr > ALL_RINGS)
+		rings.size /= 2;
 	/* Any other target has source events, and switch_in__fit_rings() fits all its rings. */
 	if (target__has_cpu(&opts->target))
 		ring_sets__shrink(&rings, 1, memlock__is_exceeded);

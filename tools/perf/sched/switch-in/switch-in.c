@@ -22,10 +22,8 @@ static int add_for_cpus(struct record_opts *opts, struct evlist *evlist, bool in
 {
 	struct evsel *switches = switch_in__find_or_add(evlist, SWITCH_EVENT);
 
-	if (!switches || !switch_in__find_or_add(evlist, WAKEUP_EVENT)) {
-		switch_in__explain_privilege();
-		return -EINVAL;
-	}
+	if (!switches || !switch_in__find_or_add(evlist, WAKEUP_EVENT))
+		return switch_in__explain_privilege();
 	switch_in__size_rings(opts, switches, in_memory);
 	return 0;
 }
@@ -44,10 +42,8 @@ static int add_wakeups(struct switch_in *switch_in, struct evlist *evlist)
 
 	/* Always a new event, so that a sched_waking of the user's keeps what it records. */
 	switch_in->wakeups = evlist__add_every_hit(evlist, WAKEUP_EVENT);
-	if (!switch_in->wakeups) {
-		switch_in__explain_privilege();
-		return -EINVAL;
-	}
+	if (!switch_in->wakeups)
+		return switch_in__explain_privilege();
 	switch_in->source.wakeup_config = switch_in->wakeups->core.attr.config;
 	/* The snapshot queue would keep a waker's name until an exit that it never sees. */
 	picker->names_wakers = picker->sees_real_tids && !switch_in->in_memory;
@@ -159,7 +155,7 @@ static int start_picker(struct picker *picker, struct perf_thread_map *threads)
 	bool needs_members = picker->source->wakeup_config && picker->sees_real_tids;
 
 	for (int i = 0; needs_members && i < perf_thread_map__nr(threads); i++)
-		members__seen(&picker->members, perf_thread_map__pid(threads, i), 0);
+		members__note(&picker->members, perf_thread_map__pid(threads, i), MEMBER__SEEN, 0);
 	picker->rings = calloc(picker->source->nr_cpus, sizeof(*picker->rings));
 	return picker->rings ? 0 : -ENOMEM;
 }

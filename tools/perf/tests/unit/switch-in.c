@@ -45,6 +45,7 @@ struct cpu {
 
 static struct cpu cpus[CPUS];
 static struct picker picker;
+static bool may_refuse;
 static u64 now, nr_by_type[PICK__LOST + 1];
 /* Which tids are of the target, and which of those have run yet. 0 is idle. */
 static bool is_target[NR_TIDS], has_run[NR_TIDS], is_running[NR_TIDS];
@@ -163,7 +164,7 @@ static void step(void)
 	}
 }
 
-static bool take(void *may_refuse, int ring, const struct pick *pick)
+static bool take(struct picker *from __maybe_unused, int ring, const struct pick *pick)
 {
 	const struct expected *want = &cpus[ring].picks[cpus[ring].nr_taken];
 	struct switch_payload as_switch;
@@ -190,11 +191,12 @@ static bool take(void *may_refuse, int ring, const struct pick *pick)
 	return true;
 }
 
-static void read_rings(bool may_refuse)
+static void read_rings(bool refuses_some)
 {
+	may_refuse = refuses_some;
 	picker__begin_round(&picker);
 	for (int ring = 0; ring < CPUS; ring++)
-		picker__read_ring(&picker, ring, take, may_refuse ? &picker : NULL);
+		picker__read_ring(&picker, ring);
 }
 
 static struct payload_field find_field(void *ctx __maybe_unused, const char *name)
@@ -231,7 +233,7 @@ static void simulate(bool with_bpf, bool with_wakeups, bool in_namespace)
 	};
 
 	picker = (struct picker){
-		.source = &source, .rings = rings, .sees_real_tids = !in_namespace,
+		.take = take, .source = &source, .rings = rings, .sees_real_tids = !in_namespace,
 		.names_wakers = !in_namespace, .woken_pid_at = offsetof(struct wakeup_payload, pid),
 	};
 	CHECK(payload_format__init(&picker.format, 1, find_field, NULL));
@@ -284,11 +286,11 @@ UNIT_TEST(switch_in_members_come_in_any_order)
 
 	idmap__init(&members);
 	/* Thread 1 exits at 20. Thread 2 does too, but another member then gets its id. */
-	members__exited(&members, 1, 20);
-	members__seen(&members, 1, 10);
-	members__seen(&members, 2, 30);
-	members__exited(&members, 2, 20);
-	members__seen(&members, 2, 10);
+	members__note(&members, 1, MEMBER__EXITED, 20);
+	members__note(&members, 1, MEMBER__SEEN, 10);
+	members__note(&members, 2, MEMBER__SEEN, 30);
+	members__note(&members, 2, MEMBER__EXITED, 20);
+	members__note(&members, 2, MEMBER__SEEN, 10);
 
 	/* A wake-up from before the exit may still be in a ring for one more round. */
 	for (int round = 0; round < 2; round++) {
