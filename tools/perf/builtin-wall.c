@@ -42,16 +42,18 @@ static int parse_comms(const struct option *option __maybe_unused, const char *t
 	return err && !unset ? -1 : 0;
 }
 
-static const char *check_selection(int nr_words, const struct wall_selection *selection)
+/* Exits with the usage if there is a @problem, a word besides the options, or a pipe as input. */
+static void check_options(const char *problem, int nr_words, const char *path,
+			  const char * const *usage, const struct option *options)
 {
 	struct stat file;
 
-	if (nr_words)
-		return "the file goes after -i";
-	if (!strcmp(selection->path, "-") ||
-	    (!stat(selection->path, &file) && S_ISFIFO(file.st_mode)))
-		return "a recording with losses is read twice: save the pipe to a file first";
-	return NULL;
+	if (!problem && nr_words)
+		problem = "the file goes after -i";
+	if (!problem && (!strcmp(path, "-") || (!stat(path, &file) && S_ISFIFO(file.st_mode))))
+		problem = "a recording with losses is read twice: save the pipe to a file first";
+	if (problem)
+		usage_with_options_msg(usage, options, "%s", problem);
 }
 
 static int report(int argc, const char **argv)
@@ -61,7 +63,7 @@ static int report(int argc, const char **argv)
 	};
 	const char * const usage[] = { wall_usage[1], NULL };
 	struct wall_selection selection = { .path = "perf.data" };
-	const char *by = views[VIEW__SUMMARY], *problem;
+	const char *by = views[VIEW__SUMMARY];
 	unsigned int rows = UINT_MAX;
 	bool json = false;
 	const struct option options[] = {
@@ -75,10 +77,8 @@ static int report(int argc, const char **argv)
 
 	argc = parse_options(argc, argv, options, usage, 0);
 	view = text__choice(by, views, ARRAY_SIZE(views));
-	problem = view < 0 ? "--by takes thread, stack, waker, preemptor or wait" :
-			     check_selection(argc, &selection);
-	if (problem)
-		usage_with_options_msg(usage, options, "%s", problem);
+	check_options(view < 0 ? "--by takes thread, stack, waker, preemptor or wait" : NULL, argc,
+		      selection.path, usage, options);
 	if (json && view == VIEW__SUMMARY)
 		view = VIEW__THREAD;
 	if (rows == UINT_MAX && !json && view != VIEW__THREAD)
@@ -93,7 +93,7 @@ static int export(int argc, const char **argv)
 	static const char *const formats[] = { "folded", "trace-json" };
 	const char * const usage[] = { wall_usage[2], NULL };
 	struct wall_selection selection = { .path = "perf.data" };
-	const char *name = formats[0], *problem;
+	const char *name = formats[0];
 	const struct option options[] = {
 		OPT_SELECTION(&selection),
 		OPT_STRING(0, "format", &name, "format", "folded (default) or trace-json"),
@@ -103,10 +103,8 @@ static int export(int argc, const char **argv)
 
 	argc = parse_options(argc, argv, options, usage, 0);
 	format = text__choice(name, formats, ARRAY_SIZE(formats));
-	problem = format < 0 ? "--format takes folded or trace-json" :
-			       check_selection(argc, &selection);
-	if (problem)
-		usage_with_options_msg(usage, options, "%s", problem);
+	check_options(format < 0 ? "--format takes folded or trace-json" : NULL, argc,
+		      selection.path, usage, options);
 	if (format)
 		return !!wall__print_trace(&selection);
 	return !!wall__report(&selection, VIEW__STACK, wall__print_folded, SIZE_MAX);

@@ -54,14 +54,10 @@ static void print_span(void *trace, const struct wall_span *span)
 				 point_of(thread, span->end));
 }
 
-static void ignore_span(void *ctx __maybe_unused, const struct wall_span *span __maybe_unused)
-{
-}
-
 int wall__print_trace(struct wall_selection *selection)
 {
 	struct trace_json trace = {};
-	const struct wall_sink ignore = { .span = ignore_span };
+	const struct wall_sink ignore = {};
 	const struct wall_sink print = { .span = print_span, .ctx = &trace, .needs_stacks = true };
 	struct wall_reader reader = {};
 	/* What is printed cannot be taken back, so a first reading has to find the gaps. */

@@ -5,6 +5,10 @@
 #include "common/units.h"
 #include "wall/report.h"
 
+static const char *const state_names[WALL__NR_STATES] = {
+	"running", "preempted", "woken", "sleep", "io", "blocked", "unknown",
+};
+
 static void add_ms(struct json *json, const char *name, u64 ns)
 {
 	json__literal(json, name, units__decimal(ns, 6).s);
@@ -46,7 +50,7 @@ static void print_row(struct json *json, const struct wall_row *row, enum wall_v
 		json__string(json, "comm", row->key.comm);
 	else
 		add_thread(json, row->key.thread);
-	json__string(json, "state", wall_state__name(row->key.state));
+	json__string(json, "state", state_names[row->key.state]);
 	add_ms(json, "ms", row->ns);
 	json__u64(json, "count", row->count);
 	if (view != VIEW__STACK)
@@ -72,7 +76,7 @@ static void print_waits(struct json *json, const struct wall_sums *sums, int mos
 
 		json__begin_object(json, NULL);
 		add_thread(json, span->thread);
-		json__string(json, "state", wall_state__name(span->state));
+		json__string(json, "state", state_names[span->state]);
 		json__literal(json, "start", units__seconds(span->start).s);
 		add_ms(json, "ms", span->end - span->start);
 		add_other(json, true, span->waker);

@@ -422,8 +422,10 @@ static int on_lost_samples(const struct perf_tool *tool, union perf_event *event
 static void on_span(void *ctx, const struct wall_span *span)
 {
 	const struct wall_reader *reader = ctx;
+	const struct wall_sink *sink = reader->sink;
 
-	wall_selection__clip(reader->selection, span, reader->sink->span, reader->sink->ctx);
+	if (sink->span)
+		wall_selection__clip(reader->selection, span, sink->span, sink->ctx);
 }
 
 void wall_reader__restart(struct wall_reader *reader, const struct wall_selection *selection,

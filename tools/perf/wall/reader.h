@@ -17,8 +17,8 @@ enum wall_field {
 
 /* Who gets the results. It gets only what is selected. */
 struct wall_sink {
+	/* Either may be NULL. The second is for the samples of running threads. */
 	wall_span_fn	*span;
-	/* For the samples of running threads. May be NULL. */
 	void		(*sample)(void *ctx, struct wall_thread *thread,
 				  const struct wall_stack *stack);
 	void		*ctx;

@@ -6,15 +6,6 @@
 const struct wall_thread wall_idle = { .comm = "[idle]" };
 const struct wall_thread wall_interrupt = { .comm = "[interrupt]" };
 
-const char *wall_state__name(enum wall_state state)
-{
-	static const char *const names[WALL__NR_STATES] = {
-		"running", "preempted", "woken", "sleep", "io", "blocked", "unknown",
-	};
-
-	return names[state];
-}
-
 void wall_timeline__init(struct wall_timeline *timeline, const struct gaps *gaps,
 			 wall_span_fn *take, void *ctx)
 {
@@ -51,15 +42,13 @@ struct wall_thread *wall_timeline__thread(struct wall_timeline *timeline, int ti
 	return idmap__find(&timeline->by_tid, tid) ?: add_thread(timeline, tid);
 }
 
-static void emit(struct wall_timeline *timeline, struct wall_span span, u64 start, u64 end)
+static void emit(struct wall_timeline *timeline, struct wall_span span)
 {
-	span.start = start;
-	span.end = end;
 	if (span.state == WALL__UNKNOWN) {
 		span.stack = NULL;
 		span.waker = NULL;
 	}
-	if (start < end)
+	if (span.start < span.end)
 		timeline->emit(timeline->ctx, &span);
 }
 
@@ -82,9 +71,9 @@ static void end_span(struct wall_timeline *timeline, struct wall_thread *thread,
 				       span.state == WALL__RUNNING ? span.cpu : ANY_CPU);
 	if (span.end < time && wall_state__is_blocked(span.state))
 		span.waker = NULL;
-	emit(timeline, span, span.start, span.end);
-	span.state = WALL__UNKNOWN;
-	emit(timeline, span, span.end, time);
+	emit(timeline, span);
+	span = (struct wall_span){ thread, WALL__UNKNOWN, span.cpu, span.end, .end = time };
+	emit(timeline, span);
 }
 
 /* If this is the thread's first record since the events came on, it has been in @state since. */

@@ -91,8 +91,6 @@ static inline bool wall_state__is_blocked(enum wall_state state)
 	return state >= WALL__SLEEP && state <= WALL__BLOCKED;
 }
 
-const char *wall_state__name(enum wall_state state);
-
 /* Time in the sorted @gaps becomes WALL__UNKNOWN. */
 void wall_timeline__init(struct wall_timeline *timeline, const struct gaps *gaps,
 			 wall_span_fn *take, void *ctx);
