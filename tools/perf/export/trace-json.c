@@ -5,9 +5,7 @@
 void trace_json__begin(struct trace_json *trace, FILE *out)
 {
 	*trace = (struct trace_json){ .out = out };
-	json__begin_object(&trace->json, NULL);
-	json__literal(&trace->json, "traceEvents", "[");
-	fputs(json__take(&trace->json), out);
+	fputs("{\"traceEvents\":[", out);
 }
 
 void trace_json__end(struct trace_json *trace)

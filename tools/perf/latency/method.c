@@ -113,8 +113,11 @@ static struct evsel *find_sched_switch(const struct latency_method *method,
 	return NULL;
 }
 
-/* Using it needs every record's CPU. The other events of --switch-in tell it only by their ids. */
-static void choose_sched_switch(struct latency_method *method, struct perf_session *session)
+/*
+ * Returns whether sched_switch's samples can serve as the switches. That needs every record's
+ * CPU, which the other events of a recording with --switch-in tell only by their ids.
+ */
+static bool choose_sched_switch(struct latency_method *method, struct perf_session *session)
 {
 	struct evsel *evsel = find_sched_switch(method, session);
 	const struct perf_sample_id *sid = evsel ? first_id(session, evsel) : NULL;
@@ -122,16 +125,14 @@ static void choose_sched_switch(struct latency_method *method, struct perf_sessi
 	method->cpus_by_id = !method->has_cpus && sid && sid->cpu.cpu >= 0;
 	method->has_cpus |= method->cpus_by_id;
 	method->sched_switch = method->has_cpus ? evsel : NULL;
+	return method->sched_switch;
 }
 
 static const char *choose_source(struct latency_method *method, struct perf_session *session)
 {
-	bool has_switches = evlist__has_switch_records(session->evlist);
+	bool has_switches = evlist__has_switch_records(session->evlist) ||
+			    choose_sched_switch(method, session);
 
-	if (!has_switches) {
-		choose_sched_switch(method, session);
-		has_switches = method->sched_switch;
-	}
 	if (method->source == SOURCE__SWITCHES && !has_switches)
 		return "it has no context switches. Record with --latency=switches.";
 	if (!has_switches && !method->is_system_wide)

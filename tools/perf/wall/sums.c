@@ -105,10 +105,9 @@ static void note_wait(struct wall_sums *sums, const struct wall_span *span, u64 
 	longest[place] = *span;
 }
 
-static void add_preemptor(void *ctx, const struct wall_span *span, const struct wall_thread *other,
+static void add_preemptor(void *sums, const struct wall_span *span, const struct wall_thread *other,
 			  u64 ns)
 {
-	struct wall_sums *sums = ctx;
 	struct wall_key key = { .thread = span->thread, .other = other, .state = span->state };
 
 	add(sums, key, ns, 1);
@@ -147,10 +146,8 @@ void wall_sums__add_span(void *ctx, const struct wall_span *span)
 	}
 }
 
-void wall_sums__add_sample(void *ctx, struct wall_thread *thread, const struct wall_stack *stack)
+void wall_sums__add_sample(void *sums, struct wall_thread *thread, const struct wall_stack *stack)
 {
-	struct wall_sums *sums = ctx;
-
 	thread->nr_samples++;
 	add(sums, (struct wall_key){ .thread = thread, .stack = stack }, 0, 1);
 }

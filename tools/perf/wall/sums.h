@@ -66,9 +66,9 @@ void wall_sums__init(struct wall_sums *sums, enum wall_view view,
 /* It also takes sums that are all zeroes. */
 void wall_sums__exit(struct wall_sums *sums);
 
-/* These take the sums as @ctx, to serve as a sink. They also add to the thread's own totals. */
+/* These take a void pointer, to serve as a sink. They also add to the thread's own totals. */
 void wall_sums__add_span(void *ctx, const struct wall_span *span);
-void wall_sums__add_sample(void *ctx, struct wall_thread *thread, const struct wall_stack *stack);
+void wall_sums__add_sample(void *sums, struct wall_thread *thread, const struct wall_stack *stack);
 /* Call after the last span. */
 void wall_sums__finish(struct wall_sums *sums);
 

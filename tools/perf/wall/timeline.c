@@ -138,9 +138,7 @@ void wall_timeline__switch_in(struct wall_timeline *timeline, struct wall_thread
 	if (now->state != WALL__PREEMPTED || now->cpu < 0)
 		now->cpu = cpu;
 	end_span(timeline, thread, time, WALL__RUNNING);
-	now->cpu = cpu;
-	now->stack = NULL;
-	now->waker = NULL;
+	*now = (struct wall_span){ thread, WALL__RUNNING, cpu, .start = now->start };
 	thread->early_waker = NULL;
 }
 
@@ -158,9 +156,7 @@ void wall_timeline__switch_out(struct wall_timeline *timeline, struct wall_threa
 	if (now->cpu < 0)
 		now->cpu = cpu;
 	end_span(timeline, thread, time, state);
-	now->cpu = cpu;
-	now->stack = stack;
-	now->waker = NULL;
+	*now = (struct wall_span){ thread, state, cpu, now->start, .stack = stack };
 }
 
 void wall_timeline__wake(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
