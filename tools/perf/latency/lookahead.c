@@ -237,7 +237,10 @@ static inline void read_record(struct lookahead *ahead, const struct ordered_eve
 		break;
 	case PERF_RECORD_LOST:
 		tracker__reset(&ahead->tracker, sample.time);
-		/* Without CPUs, all records are in slot 0. With slot 1, only the count decides. */
+		/*
+		 * Without CPUs, every record counts as CPU 0's, which says nothing about the ring
+		 * that filled up. CPU 1 has no records, so the number lost sets the gap's length.
+		 */
 		lost_time__read_lost(lost, ahead->method.has_cpus ? sample.cpu : 1, sample.time,
 				     event->lost.lost);
 		break;

@@ -10,6 +10,7 @@
 #include "common/heap.h"
 #include "util/hashmap.h"
 
+/* The size of the cache of threads. */
 #define NR_RECENT 1024
 /* The span of a start or a stop whose time is known. */
 #define EXACT 0

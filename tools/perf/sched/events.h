@@ -17,7 +17,7 @@
 struct evlist;
 struct evsel;
 
-/* A timer is an event that samples a running thread at even intervals. Higher is more even. */
+/* A timer is an event that samples a running thread at even intervals. Clocks are best. */
 enum timer_kind {
 	TIMER__NONE,
 	TIMER__CYCLES,

@@ -16,7 +16,7 @@ struct wall_lost {
 	u64		nr;
 };
 
-/* For every record that has a time, but for LOST, which goes to the second. */
+/* Each record that has a time goes to one of these: a LOST record to wall_lost__add(). */
 void wall_lost__note_record(struct wall_lost *lost, int cpu, bool is_switch_in, u64 time);
 void wall_lost__add(struct wall_lost *lost, int cpu, bool is_switch_in, u64 time, u64 nr);
 /* For the kernel's count of all that an event has lost, which perf record writes at the end. */

@@ -3,8 +3,9 @@
  * perf record --switch-in and --wakeups. A per-task sched_switch event sees its target leave a
  * CPU, but not come back. This adds the switches to the target, and its wake-ups, to the file.
  *
- * perf record (see patches/switch-in.cocci) and the snapshot queue call these functions, all on
- * the main thread. Those that return an int give 0 or a negative errno.
+ * perf record (see patches/switch-in.cocci) and the snapshot queue call these functions on the
+ * main thread; on any other, switch_in__write() gets no writer and does nothing. Unless they count
+ * rings, they return 0 or a negative errno.
  */
 #ifndef __PERF_SCHED_SWITCH_IN_HOOKS_H
 #define __PERF_SCHED_SWITCH_IN_HOOKS_H

@@ -73,7 +73,7 @@ struct evsel *switch_in__configure(struct record_opts *opts, struct evlist *evli
 		opts->no_inherit = false;
 	opts->sample_time_set = true;
 	evsel__set_sample_bit(evsel, CPU);
-	/* perf report --latency needs each record's CPU, which with these the ids do not tell. */
+	/* perf report --latency needs each record's CPU. With these options, no id tells it. */
 	opts->sample_cpu |= opts->target.per_thread || opts->tail_synthesize;
 	return evsel;
 }
