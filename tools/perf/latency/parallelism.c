@@ -107,15 +107,17 @@ void parallelism__exit(struct parallelism *counts)
 	idmap__free(&counts->scopes);
 }
 
-/* Puts an estimate in the latest cluster, or in a new one. Returns NULL if memory is short. */
-static struct cluster *join_cluster(struct cluster **latest, u64 time, u64 span)
+/* Puts an estimate in the latest cluster, or in a new one. Returns false if memory is short. */
+static bool join_cluster(struct transition *next, u64 span)
 {
+	struct cluster **latest = &next->thread->scope->latest[next->change == THREAD__STARTS];
 	struct cluster *cluster = *latest;
+	u64 time = next->time;
 
 	if (!cluster || max(time, cluster->last) - min(time, cluster->first) >= cluster->span) {
 		cluster = malloc(sizeof(*cluster));
 		if (!cluster)
-			return NULL;
+			return false;
 		*cluster = (struct cluster){ time, time, span, .refs = 1 };
 		cluster__put(*latest);
 		*latest = cluster;
@@ -123,7 +125,10 @@ static struct cluster *join_cluster(struct cluster **latest, u64 time, u64 span)
 	cluster->first = min(cluster->first, time);
 	cluster->last = max(cluster->last, time);
 	cluster->size++;
-	return cluster;
+	next->cluster = cluster;
+	if (next->change == THREAD__STARTS)
+		next->time = cluster->first - min(cluster->first, cluster->span / 2);
+	return true;
 }
 
 void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu,
@@ -131,11 +136,7 @@ void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu,
 {
 	struct transition next = { time, thread, cpu, NULL, change };
 
-	if (span)
-		next.cluster = join_cluster(&thread->scope->latest[change > 0], time, span);
-	if (next.cluster && change == THREAD__STARTS)
-		next.time = next.cluster->first - min(next.cluster->first, next.cluster->span / 2);
-	if ((span && !next.cluster) || !heap__push(&counts->pending, &next)) {
+	if ((span && !join_cluster(&next, span)) || !heap__push(&counts->pending, &next)) {
 		counts->out_of_memory = true;
 		return;
 	}

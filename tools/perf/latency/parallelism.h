@@ -43,7 +43,7 @@ struct cpu_scopes {
 };
 
 struct parallelism {
-	/* Of struct active_thread by tid, and of struct scope by its id in a scoped_tid. */
+	/* Of struct active_thread by tid, and of struct scope by its id, cut to a long. */
 	struct hashmap		threads, scopes;
 	/* A cache of @threads, since every sample looks up its thread. */
 	struct active_thread	*recent[NR_RECENT];

@@ -78,8 +78,11 @@ static void stop_at(struct tracker *tracker, struct tracked_cpu *cpu, u64 time, 
 	cpu->thread = NULL;
 }
 
-/* The CPU's thread, if it has one, has stopped, but no record says when. */
-static void stop_at_estimate(struct tracker *tracker, struct tracked_cpu *cpu)
+/*
+ * The CPU's thread, if it has one, has stopped, but no record says when. Inlined in expire(),
+ * this would slow down every sample.
+ */
+static noinline void stop_at_estimate(struct tracker *tracker, struct tracked_cpu *cpu)
 {
 	stop_at(tracker, cpu, cpu->reset_at ?: cpu->last, cpu->reset_at ? EXACT : cpu->span);
 }
@@ -249,7 +252,7 @@ void tracker__switch_in(struct tracker *tracker, u32 id, u64 time, struct scoped
 
 	if (!cpu)
 		return;
-	if (!cpu->awaits_switch)
+	if (cpu->thread && !cpu->awaits_switch)
 		stop_at_estimate(tracker, cpu);
 	stop_at(tracker, cpu, time, EXACT);
 	start_at(tracker, cpu, who, time, EXACT);

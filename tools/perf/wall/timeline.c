@@ -42,16 +42,6 @@ struct wall_thread *wall_timeline__thread(struct wall_timeline *timeline, int ti
 	return idmap__find(&timeline->by_tid, tid) ?: add_thread(timeline, tid);
 }
 
-static void emit(struct wall_timeline *timeline, struct wall_span span)
-{
-	if (span.state == WALL__UNKNOWN) {
-		span.stack = NULL;
-		span.waker = NULL;
-	}
-	if (span.start < span.end)
-		timeline->emit(timeline->ctx, &span);
-}
-
 /*
  * Ends the thread's span and starts one in the state @next. From the first gap on, the span is
  * unknown. A running thread has records only on its own CPU; one that waits could on any.
@@ -69,11 +59,15 @@ static void end_span(struct wall_timeline *timeline, struct wall_thread *thread,
 	time = thread->now.start;
 	span.end = gaps__first_missing(timeline->gaps, span.start, time,
 				       span.state == WALL__RUNNING ? span.cpu : ANY_CPU);
-	if (span.end < time && wall_state__is_blocked(span.state))
+	if (span.state == WALL__UNKNOWN)
+		span.stack = NULL;
+	if (span.state == WALL__UNKNOWN || (span.end < time && wall_state__is_blocked(span.state)))
 		span.waker = NULL;
-	emit(timeline, span);
-	span = (struct wall_span){ thread, WALL__UNKNOWN, span.cpu, span.end, .end = time };
-	emit(timeline, span);
+	if (span.start < span.end)
+		timeline->emit(timeline->ctx, &span);
+	if (span.end < time)
+		timeline->emit(timeline->ctx, &(struct wall_span){ thread, WALL__UNKNOWN, span.cpu,
+								   span.end, .end = time });
 }
 
 /* If this is the thread's first record since the events came on, it has been in @state since. */
