@@ -12,7 +12,8 @@
  * and changes nothing, if memory is short.
  */
 #define array__make_room(items, capacity, index) \
-	((index) < *(capacity) || array__grow(items, capacity, 2 * (index) + 2, sizeof(**(items))))
+	((index) < *(capacity) || \
+	 array__grow(items, capacity, 2 * (index) + 2, sizeof(typeof(**(items)))))
 
 static inline bool array__grow(void *items, size_t *capacity, size_t nr, size_t item_size)
 {
