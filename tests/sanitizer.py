@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Reads the reports of a sanitized perf, and picks out those that involve our files.
 
-A report involves a file if any frame of its stacks is in it. For a leak, that is the stack of
-the allocation.
+An error involves a file if any frame of its stacks is in it. A leak does if the file's code
+allocated the memory, or called the constructor that did: perf itself leaks here and there.
 """
 import functools
 import os
@@ -15,6 +15,8 @@ START = re.compile(r"^(?=.*runtime error: |==\d+==ERROR: |(?:Direct|Indirect) le
 # Only perf itself is sanitized, but tests run copies of it under other names.
 FRAME = re.compile(r"^( +#\d+) 0x\w+ +\((?![^\n]*\.so\b)[^\n]*\+(0x\w+)\).*$", re.M)
 SOURCE = re.compile(r"/linux/(tools/\S+):\d+")
+# Enough frames to get from calloc() through perf_session__new() to its caller.
+LEAK_DEPTH = 6
 # What stock perf does too, and our code only leads to. Each matches from the report's start.
 UPSTREAM_FAULTS = [
     # bsearch() in an empty array.
@@ -60,6 +62,8 @@ class Reports:
         # An indirect leak is one that a direct leak points to, which is judged by itself.
         if any(re.match(fault, report) for fault in ["Indirect leak", *UPSTREAM_FAULTS]):
             return False
+        if report.startswith("Direct leak"):
+            report = "".join(report.splitlines(keepends=True)[1:1 + LEAK_DEPTH])
         return not self.ours.isdisjoint(SOURCE.findall(report))
 
     def take_ours(self):
