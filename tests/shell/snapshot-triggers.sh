@@ -119,6 +119,18 @@ test_each_filter_goes_to_its_own_event() {
 		filename=/bin/true "recorded events"
 }
 
+# perf script parses perf record's options too, before perf record has set anything up.
+test_filter_through_perf_script() {
+	local options=(--snapshot-queue --snapshot-on-event=sched:sched_process_exec
+		       --filter 'pid > 1' --exclude-perf true)
+
+	need_tracepoints
+	mkdir -p scripts/python/bin
+	echo 'echo "$@"' >scripts/python/bin/echo-record
+	expect "$(PERF_EXEC_PATH=$PWD "$PERF" script record echo "${options[@]}")" "${options[*]}" \
+		"the record script's arguments"
+}
+
 test_event_on_other_targets() {
 	need_tracepoints
 	cp "$BETA" "beta$$"

@@ -44,12 +44,6 @@
 	...
   };
 
-// in builtin-record.c
-@init@
-@@
-+ snapshot_opts__init(&rec->snapshot_opts, rec->evlist, record_options);
-  argc = parse_options(argc, argv, record_options, ...);
-
 // Before -z and --buildid-mmap turn build ids off for reasons of their own.
 // in builtin-record.c
 @create@

@@ -10,9 +10,9 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/parse-events.h"
+#include "util/record.h"
 
 #define DEFAULT_LENGTH		8
-#define DEFAULT_MIN_INTERVAL	(60ULL * NSEC_PER_SEC)
 #define MIN_WINDOW		NSEC_PER_MSEC
 #define MIN_MEMORY		(1 << 20)
 #define TIMES			"0 to 1440m, with the unit us, ms, s or m"
@@ -121,6 +121,40 @@ static bool parse_tracepoints(struct event_opt *event)
 	return !err && !evlist__empty(event->evlist);
 }
 
+/* perf script also parses perf record's options, to find the workload. It has no evlist. */
+static int nr_recorded(const struct snapshot_opts *opts)
+{
+	return opts->recorded ? opts->recorded->core.nr_entries : 0;
+}
+
+/* --filter and --exclude-perf are for the event before them, of -e or of --snapshot-on-event. */
+static int parse_any_filter(const struct option *opt, const char *str, int unset)
+{
+	struct snapshot_opts *opts = opt->value;
+	struct option for_evlist = { .value = &opts->recorded };
+	bool is_exclusion = opt->flags & PARSE_OPT_NOARG;
+
+	if (opts->triggers.nr_events && nr_recorded(opts) == opts->nr_recorded) {
+		struct event_opt *event = &opts->triggers.events[opts->triggers.nr_events - 1];
+
+		for_evlist.value = &event->evlist;
+		event->exclude_perf |= is_exclusion;
+	}
+	return (is_exclusion ? exclude_perf : parse_filter)(&for_evlist, str, unset);
+}
+
+/* Changes perf record's option table, in which both options point to the events of -e. */
+static void take_over_filters(struct snapshot_opts *opts)
+{
+	for (struct option *opt = record_options; opt->type != OPTION_END; opt++) {
+		if (opt->callback != parse_filter && opt->callback != exclude_perf)
+			continue;
+		opts->recorded = *(struct evlist **)opt->value;
+		opt->value = opts;
+		opt->callback = parse_any_filter;
+	}
+}
+
 int snapshot_opts__parse_event(const struct option *opt, const char *str, int unset)
 {
 	struct snapshot_opts *opts = opt->value;
@@ -142,24 +176,9 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 		pr_err("Add a uprobe or an SDT event with 'perf probe' first. A filter goes in a --filter that follows.\n");
 		return -1;
 	}
-	opts->nr_recorded = opts->recorded ? opts->recorded->core.nr_entries : 0;
+	take_over_filters(opts);
+	opts->nr_recorded = nr_recorded(opts);
 	return 0;
-}
-
-/* --filter and --exclude-perf are for the event before them, of -e or of --snapshot-on-event. */
-static int parse_any_filter(const struct option *opt, const char *str, int unset)
-{
-	struct snapshot_opts *opts = opt->value;
-	struct option for_evlist = { .value = &opts->recorded };
-	bool is_exclusion = opt->flags & PARSE_OPT_NOARG;
-
-	if (opts->triggers.nr_events && opts->recorded->core.nr_entries == opts->nr_recorded) {
-		struct event_opt *event = &opts->triggers.events[opts->triggers.nr_events - 1];
-
-		for_evlist.value = &event->evlist;
-		event->exclude_perf |= is_exclusion;
-	}
-	return (is_exclusion ? exclude_perf : parse_filter)(&for_evlist, str, unset);
 }
 
 int snapshot_opts__parse_after(const struct option *opt, const char *str, int unset)
@@ -175,8 +194,7 @@ int snapshot_opts__parse_min_interval(const struct option *opt, const char *str,
 {
 	struct snapshot_opts *opts = opt->value;
 
-	opts->min_interval_set = !unset;
-	opts->triggers.min_interval = DEFAULT_MIN_INTERVAL;
+	opts->triggers.min_interval_set = !unset;
 	if (!unset && value__parse_time(str, &opts->triggers.min_interval))
 		return bad_value(opt, str, TIMES);
 	return 0;
@@ -210,17 +228,4 @@ int snapshot_opts__parse_group(const struct option *opt, const char *str, int un
 			return 0;
 	}
 	return bad_value(opt, str, "the name of a group that exists, or a number");
-}
-
-void snapshot_opts__init(struct snapshot_opts *opts, struct evlist *recorded,
-			 struct option *options)
-{
-	opts->recorded = recorded;
-	opts->triggers.min_interval = DEFAULT_MIN_INTERVAL;
-	for (struct option *opt = options; opt->type != OPTION_END; opt++) {
-		if (opt->callback != parse_filter && opt->callback != exclude_perf)
-			continue;
-		opt->value = opts;
-		opt->callback = parse_any_filter;
-	}
 }

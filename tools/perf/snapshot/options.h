@@ -11,7 +11,7 @@
 #include "common/option-list.h"
 #include "snapshot/trigger/values.h"
 
-/* Zero stands for an option that was not given, except in @triggers.min_interval. */
+/* Zero stands for an option that was not given, unless it has a *_set field. */
 struct snapshot_opts {
 	unsigned int	length;
 	u64		window;
@@ -23,7 +23,7 @@ struct snapshot_opts {
 	struct trigger_opts triggers;
 	u64		after;
 	gid_t		group;
-	bool		min_interval_set, group_set, dump_when_idle;
+	bool		group_set, dump_when_idle;
 
 	/* The events of -e, and their number at the last --snapshot-on-event. */
 	struct evlist	*recorded;
@@ -89,12 +89,6 @@ int snapshot_opts__parse_group(const struct option *opt, const char *str, int un
 		     "Let this group's members take snapshots, and do nothing else",		\
 		     snapshot_opts__parse_group))
 
-/*
- * Call it before the command line is parsed. It also takes over --filter and --exclude-perf
- * in @options, perf record's table, so that they can follow --snapshot-on-event.
- */
-void snapshot_opts__init(struct snapshot_opts *opts, struct evlist *recorded,
-			 struct option *options);
 void snapshot_opts__exit(struct snapshot_opts *opts);
 
 /* These print what is wrong. The second needs the events to be configured. */

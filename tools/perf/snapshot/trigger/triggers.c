@@ -16,6 +16,7 @@
 
 #define BY_PRESSURE	"pressure"
 #define IO_LABEL	"io-pressure"
+#define DEFAULT_INTERVAL (60ULL * NSEC_PER_SEC)
 /* The kernel may report a stall two of its windows late. */
 #define OWN_IO_DELAY	(4ULL * NSEC_PER_SEC)
 /* How long a trigger rests after a refused take, in place of its interval. */
@@ -164,7 +165,7 @@ int triggers__arm(struct triggers *triggers, const struct trigger_opts *opts,
 	triggers->enabled = !record_opts->target.initial_delay;
 	/* perf does not set this when it is an exec that enables the events. */
 	triggers->recorded->enabled = triggers->enabled;
-	triggers->min_interval = opts->min_interval;
+	triggers->min_interval = opts->min_interval_set ? opts->min_interval : DEFAULT_INTERVAL;
 	if (!opts->nr_pressures && !opts->nr_events)
 		return 0;
 	triggers->all = calloc(opts->nr_pressures + opts->nr_events, sizeof(*triggers->all));

@@ -38,6 +38,7 @@ struct trigger_opts {
 	struct event_opt	events[MAX_TRIGGERS];
 	unsigned int		nr_pressures, nr_events;
 	u64			min_interval;
+	bool			min_interval_set;
 };
 
 /* Both ignore letter case, and blanks and quotes around @text. They fail with -EINVAL. */
