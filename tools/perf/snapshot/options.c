@@ -12,7 +12,7 @@
 #include "util/parse-events.h"
 #include "util/record.h"
 
-#define DEFAULT_LENGTH		8
+#define DEFAULT_LENGTH		"8"
 #define MIN_WINDOW		NSEC_PER_MSEC
 #define MIN_MEMORY		(1 << 20)
 #define TIMES			"0 to 1440m, with the unit us, ms, s or m"
@@ -23,52 +23,96 @@ static int bad_value(const struct option *opt, const char *str, const char *expe
 	return -1;
 }
 
-int snapshot_opts__parse_length(const struct option *opt, const char *str, int unset)
+static bool parse_length(struct snapshot_opts *opts, const char *str)
 {
-	struct snapshot_opts *opts = opt->value;
-	long length = unset ? 0 : DEFAULT_LENGTH;
 	char *end;
+	long length = str ? strtol(str, &end, 10) : 0;
 
-	if (str) {
-		length = strtol(str, &end, 10);
-		if (end[strspn(end, BLANKS)] || length < 1 || length > QUEUE_MAX_LENGTH)
-			return bad_value(opt, str, "a number from 1 to 1024");
-	}
 	opts->length = length;
-	return 0;
+	return !str || (!end[strspn(end, BLANKS)] && length >= 1 && length <= QUEUE_MAX_LENGTH);
 }
 
-int snapshot_opts__parse_window(const struct option *opt, const char *str, int unset)
+static bool parse_window(struct snapshot_opts *opts, const char *str)
 {
-	struct snapshot_opts *opts = opt->value;
-
 	opts->window = 0;
-	if (!unset && (units__parse_duration(str, &opts->window) ||
-		       opts->window < MIN_WINDOW || opts->window > VALUE_MAX_TIME))
-		return bad_value(opt, str, "1ms to 1440m, with the unit us, ms, s or m");
-	return 0;
+	return !str || (!units__parse_duration(str, &opts->window) &&
+			opts->window >= MIN_WINDOW && opts->window <= VALUE_MAX_TIME);
 }
 
-int snapshot_opts__parse_memory(const struct option *opt, const char *str, int unset)
+static bool parse_memory(struct snapshot_opts *opts, const char *str)
 {
-	struct snapshot_opts *opts = opt->value;
-
 	opts->memory = 0;
-	if (!unset && (units__parse_size(str, &opts->memory) || opts->memory < MIN_MEMORY))
-		return bad_value(opt, str, "1M or more, with the unit K, M or G");
-	return 0;
+	return !str || (!units__parse_size(str, &opts->memory) && opts->memory >= MIN_MEMORY);
 }
 
-int snapshot_opts__parse_full(const struct option *opt, const char *str, int unset)
+static bool parse_full(struct snapshot_opts *opts, const char *str)
 {
-	struct snapshot_opts *opts = opt->value;
+	opts->when_full_set = str;
+	opts->when_full = str ? text__choice(str, queue_full_names, QUEUE_FULL__MAX) :
+				QUEUE_FULL__DUMP;
+	return opts->when_full >= 0;
+}
 
-	opts->when_full = unset ? QUEUE_FULL__DUMP :
-			  text__choice(str, queue_full_names, QUEUE_FULL__MAX);
-	opts->when_full_set = !unset;
-	if (opts->when_full < 0)
-		return bad_value(opt, str, "dump, drop-oldest or refuse");
-	return 0;
+static bool parse_after(struct snapshot_opts *opts, const char *str)
+{
+	return !value__parse_time(str ?: "0", &opts->after);
+}
+
+static bool parse_min_interval(struct snapshot_opts *opts, const char *str)
+{
+	opts->triggers.min_interval_set = str;
+	return !str || !value__parse_time(str, &opts->triggers.min_interval);
+}
+
+static bool parse_dump(struct snapshot_opts *opts, const char *str)
+{
+	static const char *const names[] = { "manual", "idle" };
+	int choice = text__choice(str ?: "manual", names, ARRAY_SIZE(names));
+
+	opts->dump_when_idle = choice > 0;
+	return choice >= 0;
+}
+
+static bool parse_group(struct snapshot_opts *opts, const char *str)
+{
+	const struct group *group;
+	unsigned long long gid;
+	char name[256];
+
+	opts->group_set = str;
+	if (!str || text__word(str, name, sizeof(name)))
+		return !str;
+	group = getgrnam(name);
+	gid = group ? group->gr_gid : strtoull(name, NULL, 10);
+	opts->group = (gid_t)gid;
+	return (group || !name[strspn(name, "0123456789")]) && gid < (gid_t)-1;
+}
+
+/* The options that have one value. parse() gets NULL for --no-NAME, and says if @str is valid. */
+static const struct value_option {
+	const char	*name;
+	bool		(*parse)(struct snapshot_opts *opts, const char *str);
+	const char	*expected;
+} value_options[] = {
+	{ "snapshot-queue",	   parse_length, "a number from 1 to 1024" },
+	{ "snapshot-window",	   parse_window, "1ms to 1440m, with the unit us, ms, s or m" },
+	{ "snapshot-memory",	   parse_memory, "1M or more, with the unit K, M or G" },
+	{ "snapshot-full",	   parse_full, "dump, drop-oldest or refuse" },
+	{ "snapshot-after",	   parse_after, TIMES },
+	{ "snapshot-min-interval", parse_min_interval, TIMES },
+	{ "snapshot-dump",	   parse_dump, "manual or idle" },
+	{ "snapshot-group",	   parse_group, "the name of a group that exists, or a number" },
+};
+
+int snapshot_opts__parse(const struct option *opt, const char *str, int unset)
+{
+	const struct value_option *option = value_options;
+
+	while (strcmp(option->name, opt->long_name) != 0)
+		option++;
+	/* Only --snapshot-queue may come without a value. */
+	str = unset ? NULL : str ?: DEFAULT_LENGTH;
+	return option->parse(opt->value, str) ? 0 : bad_value(opt, str, option->expected);
 }
 
 static int too_many(const struct option *opt)
@@ -179,53 +223,4 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 	take_over_filters(opts);
 	opts->nr_recorded = nr_recorded(opts);
 	return 0;
-}
-
-int snapshot_opts__parse_after(const struct option *opt, const char *str, int unset)
-{
-	struct snapshot_opts *opts = opt->value;
-
-	if (value__parse_time(unset ? "0" : str, &opts->after))
-		return bad_value(opt, str, TIMES);
-	return 0;
-}
-
-int snapshot_opts__parse_min_interval(const struct option *opt, const char *str, int unset)
-{
-	struct snapshot_opts *opts = opt->value;
-
-	opts->triggers.min_interval_set = !unset;
-	if (!unset && value__parse_time(str, &opts->triggers.min_interval))
-		return bad_value(opt, str, TIMES);
-	return 0;
-}
-
-int snapshot_opts__parse_dump(const struct option *opt, const char *str, int unset)
-{
-	static const char *const names[] = { "manual", "idle" };
-	struct snapshot_opts *opts = opt->value;
-	int choice = unset ? 0 : text__choice(str, names, ARRAY_SIZE(names));
-
-	opts->dump_when_idle = choice > 0;
-	return choice < 0 ? bad_value(opt, str, "manual or idle") : 0;
-}
-
-int snapshot_opts__parse_group(const struct option *opt, const char *str, int unset)
-{
-	struct snapshot_opts *opts = opt->value;
-	const struct group *group;
-	unsigned long long gid;
-	char name[256];
-
-	opts->group_set = !unset;
-	if (unset)
-		return 0;
-	if (!text__word(str, name, sizeof(name))) {
-		group = getgrnam(name);
-		gid = group ? group->gr_gid : strtoull(name, NULL, 10);
-		opts->group = (gid_t)gid;
-		if ((group || !name[strspn(name, "0123456789")]) && gid < (gid_t)-1)
-			return 0;
-	}
-	return bad_value(opt, str, "the name of a group that exists, or a number");
 }

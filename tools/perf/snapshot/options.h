@@ -46,48 +46,38 @@ struct snapshot_host {
 	bool			switch_output, max_size, off_cpu;
 };
 
-int snapshot_opts__parse_length(const struct option *opt, const char *str, int unset);
-int snapshot_opts__parse_window(const struct option *opt, const char *str, int unset);
-int snapshot_opts__parse_memory(const struct option *opt, const char *str, int unset);
-int snapshot_opts__parse_full(const struct option *opt, const char *str, int unset);
+/* The first is for the options that have one value, which it finds by name in a table. */
+int snapshot_opts__parse(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_pressure(const struct option *opt, const char *str, int unset);
 int snapshot_opts__parse_event(const struct option *opt, const char *str, int unset);
-int snapshot_opts__parse_after(const struct option *opt, const char *str, int unset);
-int snapshot_opts__parse_min_interval(const struct option *opt, const char *str, int unset);
-int snapshot_opts__parse_dump(const struct option *opt, const char *str, int unset);
-int snapshot_opts__parse_group(const struct option *opt, const char *str, int unset);
+
+#define OPT_SNAPSHOT_VALUE(opts, name, value, help) \
+	OPT_CALLBACK(0, name, opts, value, help, snapshot_opts__parse)
 
 #define OPT_SNAPSHOT_QUEUE(opts) OPT_LIST(							\
 	OPT_CALLBACK_OPTARG(0, "snapshot-queue", opts, NULL, "n",				\
 			    "Record into memory and queue up to n snapshots (default: 8), "	\
-			    "see 'perf snapshot'", snapshot_opts__parse_length),		\
-	OPT_CALLBACK(0, "snapshot-window", opts, "time",					\
-		     "History in each snapshot (default: 10s)",					\
-		     snapshot_opts__parse_window),						\
-	OPT_CALLBACK(0, "snapshot-memory", opts, "size",					\
-		     "Cap on history plus queue (default: 1/8 of RAM, at most 1G)",		\
-		     snapshot_opts__parse_memory),						\
-	OPT_CALLBACK(0, "snapshot-full", opts, "dump|drop-oldest|refuse",			\
-		     "What a full snapshot queue does (default: dump its oldest)",		\
-		     snapshot_opts__parse_full),						\
+			    "see 'perf snapshot'", snapshot_opts__parse),			\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-window", "time",					\
+			   "History in each snapshot (default: 10s)"),				\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-memory", "size",					\
+			   "Cap on history plus queue (default: 1/8 of RAM, at most 1G)"),	\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-full", "dump|drop-oldest|refuse",			\
+			   "What a full snapshot queue does (default: dump its oldest)"),	\
 	OPT_CALLBACK(0, "snapshot-on-pressure", opts, "cpu|memory|io:percent",			\
 		     "Take a snapshot when tasks stall for that share of the time",		\
 		     snapshot_opts__parse_pressure),						\
 	OPT_CALLBACK(0, "snapshot-on-event", opts, "event",					\
 		     "Take a snapshot on this tracepoint; --filter may follow",			\
 		     snapshot_opts__parse_event),						\
-	OPT_CALLBACK(0, "snapshot-after", opts, "time",						\
-		     "Let each snapshot go on for this long after its take",			\
-		     snapshot_opts__parse_after),						\
-	OPT_CALLBACK(0, "snapshot-min-interval", opts, "time",					\
-		     "The least time between takes by one trigger (default: 1m)",		\
-		     snapshot_opts__parse_min_interval),					\
-	OPT_CALLBACK(0, "snapshot-dump", opts, "manual|idle",					\
-		     "Write snapshots on request (default), or once the CPUs are quiet",	\
-		     snapshot_opts__parse_dump),						\
-	OPT_CALLBACK(0, "snapshot-group", opts, "group",					\
-		     "Let this group's members take snapshots, and do nothing else",		\
-		     snapshot_opts__parse_group))
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-after", "time",					\
+			   "Let each snapshot go on for this long after its take"),		\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-min-interval", "time",				\
+			   "The least time between takes by one trigger (default: 1m)"),	\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-dump", "manual|idle",				\
+			   "Write snapshots on request (default), or once the CPUs are quiet"),	\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-group", "group",					\
+			   "Let this group's members take snapshots, and do nothing else"))
 
 void snapshot_opts__exit(struct snapshot_opts *opts);
 
