@@ -70,7 +70,9 @@ static void tick(struct snapshot_recorder *recorder)
 		if (recorder->targets.ended_pid && !recording->stop_asked)
 			take_for_ended_target(recorder);
 		now = recording__tick(recording);
-		idle_dumps__tick(&recorder->idle, dumper, recorder->takes.triggers.starved_at, now);
+		if (recorder->stat_fd >= 0)
+			dumper__read_load(dumper, recorder->stat_fd,
+					  recorder->takes.triggers.starved_at, now);
 	}
 	commands__tick(&recorder->commands, progress);
 	/* A client shows the progress itself, and may share the terminal. */

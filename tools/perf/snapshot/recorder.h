@@ -7,7 +7,6 @@
 #define __PERF_SNAPSHOT_RECORDER_H
 
 #include "snapshot/commands.h"
-#include "snapshot/idle-dumps.h"
 #include "snapshot/sizing.h"
 
 struct snapshot_recorder {
@@ -19,13 +18,14 @@ struct snapshot_recorder {
 	struct takes		takes;
 	struct dump_config	output;
 	struct dumper		dumper;
-	struct idle_dumps	idle;
 	struct commands		commands;
 	struct targets		targets;
 	struct starvation_guard	guard;
 
 	struct loop		loop;
 	struct watch		signals;
+	/* /proc/stat with --snapshot-dump=idle, and else -1. */
+	int			stat_fd;
 	/* The period of the upkeep, and when it is next due by CLOCK_MONOTONIC. */
 	u64			tick, next_tick;
 };

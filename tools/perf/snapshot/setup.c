@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts the recorder's parts together, in step with perf record's start-up, and takes them apart. */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/string.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -46,6 +47,7 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	recorder->opts = opts;
 	recorder->host = *host;
 	recorder->loop.epoll_fd = -1;
+	recorder->stat_fd = -1;
 
 	err = sizing__init(&recorder->sizing, opts, &recorder->host) ?:
 	      dump_config__init(&recorder->output, host->data->path ?: "perf.data", host->max_files,
@@ -135,7 +137,6 @@ static int start_dumper(struct snapshot_recorder *recorder, struct perf_session 
 {
 	struct recording *recording = &recorder->recording;
 	struct dump_config *output = &recorder->output;
-	int err = recorder->opts->dump_when_idle ? idle_dumps__open(&recorder->idle) : 0;
 
 	output->layout = &recording->store.history.layout;
 	output->user_stacks = evlist__combined_sample_type(recorder->host.evlist) &
@@ -143,11 +144,14 @@ static int start_dumper(struct snapshot_recorder *recorder, struct perf_session 
 	output->comp_level = (int)recorder->host.opts->comp_level;
 	output->cache_binaries = !recorder->host.no_buildid_cache;
 
-	err = fail(err, "read the load from /proc/stat");
-	err = err ?: fail(file_template__render(&output->template, session), "make a header");
-	return err ?: fail(dumper__init(&recorder->dumper, &recording->store.queue,
-					&recording->holder, output, &recorder->loop),
-			   "set up dumps");
+	if (recorder->opts->dump_when_idle) {
+		recorder->stat_fd = open("/proc/stat", O_RDONLY | O_CLOEXEC);
+		if (recorder->stat_fd < 0)
+			return fail(-errno, "read the load from /proc/stat");
+	}
+	return fail(file_template__render(&output->template, session), "make a header") ?:
+	       fail(dumper__init(&recorder->dumper, &recording->store.queue, &recording->holder,
+				 output, &recorder->loop), "set up dumps");
 }
 
 /* Shares out the descriptors that are left: first to dumps, then to clients, then to binaries. */
@@ -205,7 +209,8 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 		return;
 	commands__exit(&recorder->commands);
 	dumper__exit(&recorder->dumper);
-	idle_dumps__close(&recorder->idle);
+	if (recorder->stat_fd >= 0)
+		close(recorder->stat_fd);
 	triggers__exit(&recorder->takes.triggers);
 	targets__exit(&recorder->targets);
 	recording__exit(&recorder->recording);

@@ -94,12 +94,31 @@ static void hurry(struct dumper *dumper)
 		priority__restore(tid);
 }
 
+void dumper__read_load(struct dumper *dumper, int stat_fd, u64 starved_at, u64 now)
+{
+	struct cpu_times times;
+	char text[256] = "";
+
+	/* The load is read only while there is something to write. */
+	if (!dumper->queue->length) {
+		dumper->load = (struct idle_meter){};
+	} else if (idle_meter__is_due(&dumper->load, dumper__writing(dumper), now)) {
+		times.own = clock__ns(CLOCK_PROCESS_CPUTIME_ID);
+		if (pread(stat_fd, text, sizeof(text) - 1, 0) > 0 &&
+		    cpu_times__parse(text, NSEC_PER_SEC / sysconf(_SC_CLK_TCK), &times))
+			idle_meter__add(&dumper->load, &times, now);
+	}
+	/* Tasks may starve on a few CPUs of many, while the total load is low. */
+	idle_meter__busy_at(&dumper->load, starved_at);
+}
+
 void dumper__advance(struct dumper *dumper)
 {
+	bool is_quiet = idle_meter__is_quiet(&dumper->load);
 	struct snapshot *snap;
 
 	dump_pause__set(&dumper->pause,
-			dumper->snap && dumper->can_wait && !dumper->quiet && !is_urgent(dumper));
+			dumper->snap && dumper->can_wait && !is_quiet && !is_urgent(dumper));
 	if (dumper->final)
 		hurry(dumper);
 	if (dumper->snap)
@@ -109,7 +128,7 @@ void dumper__advance(struct dumper *dumper)
 	dumper->can_wait = false;
 	if (!snap && !dumper->final && clock__ns(CLOCK_MONOTONIC) >= dumper->retry_at) {
 		snap = snapshot_queue__overflow(dumper->queue);
-		dumper->can_wait = !snap && dumper->quiet;
+		dumper->can_wait = !snap && is_quiet;
 	}
 	if (dumper->can_wait)
 		snap = first_complete(dumper->queue, false);

@@ -9,6 +9,7 @@
 #include "common/loop.h"
 #include "snapshot/binaries/binary-holder.h"
 #include "snapshot/dump/dump.h"
+#include "snapshot/trigger/idle.h"
 
 /* Someone who waits for snapshots to be written. */
 struct dump_request {
@@ -32,8 +33,8 @@ struct dumper {
 	struct list_head	requests;
 	/* The recorder is about to exit: write at normal priority, and only once. */
 	bool			final;
-	/* With --snapshot-dump=idle: the CPUs are quiet. */
-	bool			quiet;
+	/* Never quiet without --snapshot-dump=idle. */
+	struct idle_meter	load;
 
 	/* The dump under way, if @snap is set. */
 	struct snapshot		*snap;
@@ -69,6 +70,11 @@ void dumper__forget(struct dump_request *request);
 void dumper__want_all(struct dumper *dumper);
 /* At exit: asks for all snapshots, at normal priority, since whoever stops the recorder waits. */
 void dumper__finish(struct dumper *dumper);
+/*
+ * For each tick with --snapshot-dump=idle. @stat_fd is /proc/stat, and @starved_at is when CPU
+ * pressure was last over a trigger's limit.
+ */
+void dumper__read_load(struct dumper *dumper, int stat_fd, u64 starved_at, u64 now);
 /* Starts the next dump if one is due, or pauses or resumes the one under way. */
 void dumper__advance(struct dumper *dumper);
 /* Describes the dump under way in @buf. Returns false unless it has been running for a while. */
