@@ -101,11 +101,8 @@ static void client_dump_result(struct dump_request *request, const char *path, c
 	if (warning)
 		ipc_client__say(client, ANSWER__MESSAGE, "%s", warning);
 	socket_client__send_soon(&client->socket);
-}
-
-static void client_dump_done(struct dump_request *request)
-{
-	ipc_client__end(container_of(request, struct client_dump, request)->client);
+	if (!request->nr_ids)
+		ipc_client__end(client);
 }
 
 /* The dump goes on if its client leaves. */
@@ -125,9 +122,7 @@ static bool serve_dump(struct commands *commands, struct ipc_client *client,
 		ipc_client__say(client, ANSWER__ERROR, "out of memory");
 		return false;
 	}
-	*job = (struct client_dump){
-		{ .result = client_dump_result, .done = client_dump_done }, client,
-	};
+	*job = (struct client_dump){ { .result = client_dump_result }, client };
 	client->job = job;
 	client->delete_job = client_dump_delete;
 	if (dump(commands->dumper, &request->list, &job->request, &request->error))
@@ -219,12 +214,8 @@ static void control_dump_result(struct dump_request *request, const char *path _
 
 	if (error && !*waiter->error.s)
 		strlcpy(waiter->error.s, error, sizeof(waiter->error.s));
-}
-
-static void control_dump_done(struct dump_request *request)
-{
-	struct control_dump *waiter = container_of(request, struct control_dump, request);
-
+	if (request->nr_ids)
+		return;
 	control__resolve(waiter->channel, waiter->reply, *waiter->error.s ? waiter->error.s : NULL);
 	free(waiter);
 }
@@ -240,12 +231,11 @@ static void control_dump(void *channel, char *arg)
 		return;
 	}
 	waiter->request.result = control_dump_result;
-	waiter->request.done = control_dump_done;
 	waiter->channel = channel;
 	waiter->reply = control__defer(channel);
 	if (!id_list__parse(arg, &list, &waiter->error) ||
 	    !dump(commands_of(channel)->dumper, &list, &waiter->request, &waiter->error))
-		control_dump_done(&waiter->request);
+		control_dump_result(&waiter->request, NULL, NULL, NULL);
 }
 
 static void control_enable(void *channel, char *arg)
@@ -312,18 +302,6 @@ int commands__listen(struct commands *commands, struct loop *loop, unsigned int 
 
 	return ipc_server__open(&commands->server, loop, max_clients,
 				opts->group_set ? opts->group : IPC_NO_GROUP, serve);
-}
-
-void commands__tick(struct commands *commands, const char *progress)
-{
-	ipc_server__tick(&commands->server, progress);
-	control__flush(&commands->control);
-}
-
-void commands__finish(struct commands *commands)
-{
-	ipc_server__close(&commands->server);
-	control__flush(&commands->control);
 }
 
 void commands__exit(struct commands *commands)

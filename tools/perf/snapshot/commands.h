@@ -23,10 +23,6 @@ struct commands {
 int commands__init(struct commands *commands, struct takes *takes, struct dumper *dumper,
 		   const struct snapshot_host *host, struct loop *loop);
 int commands__listen(struct commands *commands, struct loop *loop, unsigned int max_clients);
-/* Drops silent clients, and sends @progress, if any, to those that wait for a dump. */
-void commands__tick(struct commands *commands, const char *progress);
-/* Sends the last answers, and closes the socket. */
-void commands__finish(struct commands *commands);
 /* It does nothing to a zeroed struct. */
 void commands__exit(struct commands *commands);
 

@@ -28,22 +28,11 @@ static void on_signal(struct watch *watch, u32 events __maybe_unused)
 		dumper__want_all(&recorder->dumper);
 }
 
-/* The take is left to the next tick, so that tasks that end together get one snapshot. */
-static void on_target_ended(struct targets *targets)
-{
-	struct snapshot_recorder *recorder = container_of(targets, struct snapshot_recorder,
-							  targets);
-	u64 soon = clock__ns(CLOCK_MONOTONIC) + recorder->recording.store.history.window / 10;
-
-	recorder->next_tick = min(recorder->next_tick, soon);
-}
-
 int snapshot_recorder__watch(struct snapshot_recorder *recorder)
 {
 	recorder->signals.ready = on_signal;
-	recorder->targets = (struct targets){ .ended = on_target_ended, .loop = &recorder->loop };
 	return loop__add(&recorder->loop, &recorder->signals, EPOLLIN) ?:
-	       targets__watch(&recorder->targets, &recorder->host.opts->target);
+	       targets__watch(&recorder->targets, &recorder->host.opts->target, &recorder->loop);
 }
 
 static void take_for_ended_target(struct snapshot_recorder *recorder)
@@ -74,7 +63,8 @@ static void tick(struct snapshot_recorder *recorder)
 			dumper__read_load(dumper, recorder->stat_fd,
 					  recorder->takes.triggers.starved_at, now);
 	}
-	commands__tick(&recorder->commands, progress);
+	ipc_server__tick(&recorder->commands.server, progress);
+	control__flush(&recorder->commands.control);
 	/* A client shows the progress itself, and may share the terminal. */
 	log__progress(quiet || asked_by_client ? NULL : progress);
 
@@ -100,6 +90,10 @@ static void run_once(struct snapshot_recorder *recorder)
 
 	loop__wait(&recorder->loop, recording->stopped ? wait : min(wait, due));
 
+	/* A tick takes the snapshot, soon, so that targets that end together get only one. */
+	if (recorder->targets.ended_pid && !recording->stopped)
+		recorder->next_tick = min(recorder->next_tick, clock__ns(CLOCK_MONOTONIC) +
+					  recording->store.history.window / 10);
 	recording->drain_due |= clock__ns(recording->clock) >= queue->deadline;
 	if (clock__ns(CLOCK_MONOTONIC) >= recorder->next_tick) {
 		tick(recorder);
@@ -165,7 +159,8 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 		run_once(recorder);
 
 	starvation_guard__stop(&recorder->guard);
-	commands__finish(&recorder->commands);
+	ipc_server__close(&recorder->commands.server);
+	control__flush(&recorder->commands.control);
 	log__stop_thread();
 	if (!snapshot_signals__exec_failed())
 		listing__summarize(&recorder->commands.listing);

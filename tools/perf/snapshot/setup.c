@@ -14,6 +14,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/record.h"
+#include "util/rlimit.h"
 #include "util/session.h"
 
 /* Descriptors for a dump and the recorder's threads, which clients and binaries must leave. */
@@ -75,7 +76,7 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 
 int snapshot_recorder__prepare(struct snapshot_recorder *recorder)
 {
-	struct rlimit files;
+	enum rlimit_action limit = NO_CHANGE;
 	int err;
 
 	if (!recorder)
@@ -84,10 +85,8 @@ int snapshot_recorder__prepare(struct snapshot_recorder *recorder)
 	if (snapshot_opts__check_events(&recorder->host))
 		return -EINVAL;
 
-	if (!getrlimit(RLIMIT_NOFILE, &files)) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	/* From NO_CHANGE, this raises the limit on descriptors to the hard one. */
+	rlimit__increase_nofile(&limit);
 	err = recording__init(&recorder->recording, recorder->opts, &recorder->host,
 			      recorder->sizing.cap);
 	sizing__grow_rings(&recorder->sizing);

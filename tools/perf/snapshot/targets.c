@@ -27,7 +27,6 @@ static void on_ended(struct watch *watch, u32 events __maybe_unused)
 	loop__remove(target->targets->loop, watch);
 	target->targets->nr_ended++;
 	target->targets->ended_pid = target->targets->ended_pid ?: target->pid;
-	target->targets->ended(target->targets);
 }
 
 static int watch_one(struct targets *targets, pid_t pid, unsigned int flags)
@@ -42,7 +41,7 @@ static int watch_one(struct targets *targets, pid_t pid, unsigned int flags)
 	return loop__add(targets->loop, &target->pidfd, EPOLLIN);
 }
 
-int targets__watch(struct targets *targets, const struct target *target)
+int targets__watch(struct targets *targets, const struct target *target, struct loop *loop)
 {
 	struct str_node *node;
 	struct strlist *pids;
@@ -53,6 +52,7 @@ int targets__watch(struct targets *targets, const struct target *target)
 	pids = strlist__new(target->pid ?: target->tid, NULL);
 	if (!pids)
 		return -ENOMEM;
+	targets->loop = loop;
 	targets->all = calloc(strlist__nr_entries(pids), sizeof(*targets->all));
 	err = targets->all ? 0 : -ENOMEM;
 	strlist__for_each_entry(node, pids)

@@ -11,10 +11,7 @@
 struct target;
 
 struct targets {
-	/* The recorder sets these. */
-	void			(*ended)(struct targets *targets);
 	struct loop		*loop;
-
 	struct target_watch	*all;
 	int			nr, nr_ended;
 	/* The first task whose end is in no snapshot yet, or 0. The caller clears it. */
@@ -22,7 +19,7 @@ struct targets {
 };
 
 /* Watches nothing before Linux 5.3, and no thread before 6.9. Returns 0 or a negative errno. */
-int targets__watch(struct targets *targets, const struct target *target);
+int targets__watch(struct targets *targets, const struct target *target, struct loop *loop);
 void targets__exit(struct targets *targets);
 
 #endif /* __PERF_SNAPSHOT_TARGETS_H */

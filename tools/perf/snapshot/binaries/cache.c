@@ -266,29 +266,6 @@ int binary_cache__add_binary(const struct cached_binary *binary, char **copy_pat
 	return err ?: left_out;
 }
 
-/* Adds the kernel's symbols or the vDSO. Those entries stay, so they get no reference. */
-static int add_and_close(const char *name, const struct build_id *build_id, int fd, u64 reserve)
-{
-	struct source source = { .fd = fd, .reserve = reserve };
-	const char *base = is_vdso_map(name) ? "vdso" : "kallsyms";
-	struct entry entry;
-	int err;
-
-	if (fd < 0)
-		return -errno;
-	err = entry__find(&entry, name, build_id);
-	if (!err && !find_file(entry.dir, base, is_vdso_map(name) ? build_id : NULL))
-		err = store(entry.dir, base, &source);
-	close(fd);
-	return err ?: entry__link(&entry, name);
-}
-
-int binary_cache__add_kernel(const struct build_id *build_id, u64 reserve)
-{
-	return add_and_close(DSO__NAME_KALLSYMS, build_id,
-			     open("/proc/kallsyms", O_RDONLY | O_CLOEXEC), reserve);
-}
-
 /* Our own vDSO, as a file. Its section headers come last. */
 static int vdso__open(void)
 {
@@ -305,18 +282,29 @@ static int vdso__open(void)
 	return fd;
 }
 
-int binary_cache__add_vdso(const struct build_id *build_id, u64 reserve)
+/* These entries stay, so they get no reference. */
+int binary_cache__add_kernel(const char *name, const struct build_id *build_id, u64 reserve)
 {
-	return add_and_close(DSO__NAME_VDSO, build_id, vdso__open(), reserve);
-}
-
-int vdso__read_build_id(struct build_id *build_id)
-{
-	int fd = vdso__open(), size;
+	bool is_vdso = is_vdso_map(name);
+	const char *base = is_vdso ? "vdso" : "kallsyms";
+	int err, fd = is_vdso ? vdso__open() : open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
+	struct entry entry;
 
 	if (fd < 0)
-		return -ENOENT;
-	size = filename__read_build_id(fd__path(fd).s, build_id);
+		return -errno;
+	err = entry__find(&entry, name, build_id);
+	if (!err && !find_file(entry.dir, base, is_vdso ? build_id : NULL))
+		err = store(entry.dir, base, &(struct source){ .fd = fd, .reserve = reserve });
 	close(fd);
-	return size > 0 ? 0 : -ENOENT;
+	return err ?: entry__link(&entry, name);
+}
+
+void vdso__read_build_id(struct build_id *build_id)
+{
+	int fd = vdso__open();
+
+	if (fd < 0)
+		return;
+	filename__read_build_id(fd__path(fd).s, build_id);
+	close(fd);
 }

@@ -35,13 +35,15 @@ struct cached_binary {
 };
 
 /*
- * All return 0 or a negative errno. If @copy_path is not NULL, it gets the absolute path
+ * Both return 0 or a negative errno. If @copy_path is not NULL, it gets the absolute path
  * of a copy that has the binary's own base name. A binary without a build id is found only that
  * way.
  */
 int binary_cache__add_binary(const struct cached_binary *binary, char **copy_path);
-int binary_cache__add_kernel(const struct build_id *build_id, u64 reserve);
-int binary_cache__add_vdso(const struct build_id *build_id, u64 reserve);
-int vdso__read_build_id(struct build_id *build_id);
+/* @name is DSO__NAME_KALLSYMS or DSO__NAME_VDSO. */
+int binary_cache__add_kernel(const char *name, const struct build_id *build_id, u64 reserve);
+
+/* Leaves @build_id as it is if the vDSO has none, or cannot be read. */
+void vdso__read_build_id(struct build_id *build_id);
 
 #endif /* __PERF_SNAPSHOT_CACHE_H */

@@ -159,11 +159,9 @@ static void notify(struct dumper *dumper, u64 id, const char *path, const char *
 		if (left == request->nr_ids)
 			continue;
 		request->nr_ids = left;
-		request->result(request, path, error, warning);
-		if (!left) {
+		if (!left)
 			dumper__forget(request);
-			request->done(request);
-		}
+		request->result(request, path, error, warning);
 	}
 }
 

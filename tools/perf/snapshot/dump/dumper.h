@@ -17,11 +17,12 @@ struct dump_request {
 	/* The snapshots that it still waits for. */
 	u64			*ids;
 	unsigned int		nr_ids;
-	/* For each snapshot: its @path or an @error, and perhaps a @warning. */
+	/*
+	 * For each snapshot: its @path or an @error, and perhaps a @warning. At the last call
+	 * @nr_ids is 0, and the request may be freed.
+	 */
 	void			(*result)(struct dump_request *request, const char *path,
 					  const char *error, const char *warning);
-	/* After the last result. May free the request. */
-	void			(*done)(struct dump_request *request);
 };
 
 struct dumper {

@@ -236,10 +236,23 @@ static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u
 			     PERF_RECORD_MISC_USER);
 }
 
+/* @name is DSO__NAME_KALLSYMS or DSO__NAME_VDSO. */
+static int save_kernel_code(struct dump_symbols *symbols, const char *name,
+			    const struct build_id *build_id, u64 reserve)
+{
+	bool is_vdso = is_vdso_map(name);
+
+	dump_pause__wait(symbols->config->pause);
+	if (build_id->size && symbols->config->cache_binaries &&
+	    (is_vdso || !symbol_conf.kptr_restrict))
+		count_unsaved(symbols, name, binary_cache__add_kernel(name, build_id, reserve));
+	return list_build_id(symbols, name, build_id,
+			     is_vdso ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL);
+}
+
 int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 {
-	const struct dump_config *config = symbols->config;
-	const struct file_template *template = &config->template;
+	const struct file_template *template = &symbols->config->template;
 	u64 reserve = view__bytes(view) + template->image.len;
 	int err = find_needs(symbols, view);
 	struct hashmap_entry *entry;
@@ -252,21 +265,10 @@ int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 			err = save_binary(symbols, used, reserve);
 	}
 
-	if (!err && symbols->kernel_hit && template->kernel_id.size) {
-		dump_pause__wait(config->pause);
-		if (config->cache_binaries && !symbol_conf.kptr_restrict)
-			count_unsaved(symbols, DSO__NAME_KALLSYMS,
-				      binary_cache__add_kernel(&template->kernel_id, reserve));
-		err = list_build_id(symbols, DSO__NAME_KALLSYMS, &template->kernel_id,
-				    PERF_RECORD_MISC_KERNEL);
-	}
-	if (!err && symbols->vdso_hit && template->vdso_id.size) {
-		if (config->cache_binaries)
-			count_unsaved(symbols, DSO__NAME_VDSO,
-				      binary_cache__add_vdso(&template->vdso_id, reserve));
-		err = list_build_id(symbols, DSO__NAME_VDSO, &template->vdso_id,
-				    PERF_RECORD_MISC_USER);
-	}
+	if (!err && symbols->kernel_hit)
+		err = save_kernel_code(symbols, DSO__NAME_KALLSYMS, &template->kernel_id, reserve);
+	if (!err && symbols->vdso_hit)
+		err = save_kernel_code(symbols, DSO__NAME_VDSO, &template->vdso_id, reserve);
 	return err;
 }
 

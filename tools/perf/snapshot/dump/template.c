@@ -41,9 +41,8 @@ int file_template__render(struct file_template *template, struct perf_session *s
 		return err;
 
 	find_features(template);
-	if (sysfs__read_build_id("/sys/kernel/notes", &template->kernel_id))
-		template->kernel_id.size = 0;
-	if (vdso__read_build_id(&template->vdso_id))
-		template->vdso_id.size = 0;
+	/* An id that cannot be read keeps the size 0, and no file then lists it. */
+	sysfs__read_build_id("/sys/kernel/notes", &template->kernel_id);
+	vdso__read_build_id(&template->vdso_id);
 	return 0;
 }
