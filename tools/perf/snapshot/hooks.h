@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that upstream's files call of the snapshot queue; see patches/snapshot*.cocci. These
- * are for perf record's main thread.
+ * All that upstream's files call of the snapshot queue; see patches/snapshot*.cocci. The
+ * recorder's functions are for perf record's main thread.
  */
 #ifndef __PERF_SNAPSHOT_HOOKS_H
 #define __PERF_SNAPSHOT_HOOKS_H

@@ -22,7 +22,7 @@ static struct snapshot *describe(const struct recording *recording, struct snaps
 	return snap;
 }
 
-/* It prints nothing, since stderr may be a file. */
+/* It prints nothing: a take must not touch a disk, and stderr may be a file. */
 static struct snapshot *take_now(struct recording *recording, const struct take *take,
 				 const char **refusal)
 {

@@ -12,7 +12,7 @@
 struct takes {
 	struct recording	*recording;
 	struct triggers		triggers;
-	/* No user of --snapshot-group may take before this time; and how many have tried. */
+	/* Takes by --snapshot-group are refused before this time, and counted. */
 	u64			group_wait_until, nr_group_too_soon;
 	/* The last unanswered take was refused, and the log has said so. */
 	bool			refusal_shown;

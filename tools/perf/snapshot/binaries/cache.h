@@ -22,8 +22,8 @@ struct cached_binary {
 	const char			*path;
 	const struct binary_facts	*facts;
 	/*
-	 * Reads the whole file. If it is NULL, the symbols in @facts must do, and the errno
-	 * says why.
+	 * Reads the whole file. If it is NULL, the symbols in @facts must do, and
+	 * @why_no_reader has a negative errno.
 	 */
 	struct binary_reader		*reader;
 	int				why_no_reader;

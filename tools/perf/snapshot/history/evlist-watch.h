@@ -20,9 +20,12 @@ struct evlist_watch {
 
 /* Set @watch->ready first. Returns 0 or a negative errno; call the exit either way. */
 int evlist_watch__start(struct evlist_watch *watch, const struct evlist *evlist, struct loop *loop);
-/* An event that has been replaced under its descriptor number stays in the loop all the same. */
+/*
+ * Removes the descriptors from the loop. An event that was reopened after hotplug can no longer
+ * be removed by its descriptor, so ready() may still be called for it.
+ */
 void evlist_watch__stop(struct evlist_watch *watch);
-/* The loop must not wait again. */
+/* For the same reason, call it only after the loop's last wait. */
 void evlist_watch__exit(struct evlist_watch *watch);
 
 #endif /* __PERF_SNAPSHOT_HISTORY_EVLIST_WATCH_H */

@@ -50,6 +50,7 @@ void reopener__invalidate(struct reopener *reopener, int cpu, const struct cgrou
 /*
  * Replaces the dead events of a CPU that is online, whose ring must have been read since
  * the last call. Returns 0 or a negative errno; another call then goes on where this failed.
+ * -ECHILD is final: the events are open, but too late for some threads to inherit them.
  */
 int reopener__reopen(struct reopener *reopener, int cpu);
 

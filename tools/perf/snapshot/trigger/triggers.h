@@ -39,14 +39,14 @@ struct triggers {
 int triggers__arm(struct triggers *triggers, const struct trigger_opts *opts,
 		  struct record_opts *record_opts);
 void triggers__announce(const struct triggers *triggers);
-/* triggers__advance() follows the recorded events by itself. This is for when that is too late. */
+/* Turns them on or off at once. The next triggers__advance() makes them match @recorded. */
 void triggers__set_enabled(struct triggers *triggers, bool enabled);
 void triggers__disarm(struct triggers *triggers);
 void triggers__exit(struct triggers *triggers);
 
 /* Call before each wait, with the snapshot being written, if any. Returns when to call again. */
 u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing, u64 now);
-/* How many stalls and hits led to no attempt to take, as they came too soon. */
+/* How many stalls and hits led to no attempt to take, as too soon or due to a dump. */
 u64 triggers__nr_suppressed(const struct triggers *triggers);
 
 #endif /* __PERF_SNAPSHOT_TRIGGER_TRIGGERS_H */
