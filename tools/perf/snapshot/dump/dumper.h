@@ -9,7 +9,7 @@
 #include "common/loop.h"
 #include "snapshot/binaries/binary-holder.h"
 #include "snapshot/dump/dump.h"
-#include "snapshot/trigger/idle.h"
+#include "snapshot/dump/idle.h"
 
 /* Someone who waits for snapshots to be written. */
 struct dump_request {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The aftermath, the places of --snapshot-group's members, and quiet CPUs. */
-#include "snapshot/trigger/idle.h"
+#include "snapshot/dump/idle.h"
 #include "tests/unit/rig.h"
 #include "tests/unit/unit.h"
 

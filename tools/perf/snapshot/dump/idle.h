@@ -3,8 +3,8 @@
  * Judges from /proc/stat's numbers when the machine is quiet enough for --snapshot-dump=idle.
  * It takes plain values and makes no system calls.
  */
-#ifndef __PERF_SNAPSHOT_TRIGGER_IDLE_H
-#define __PERF_SNAPSHOT_TRIGGER_IDLE_H
+#ifndef __PERF_SNAPSHOT_DUMP_IDLE_H
+#define __PERF_SNAPSHOT_DUMP_IDLE_H
 
 #include <linux/time64.h>
 #include <linux/types.h>
@@ -36,4 +36,4 @@ void idle_meter__add(struct idle_meter *meter, const struct cpu_times *times, u6
 void idle_meter__busy_at(struct idle_meter *meter, u64 time);
 bool idle_meter__is_quiet(const struct idle_meter *meter);
 
-#endif /* __PERF_SNAPSHOT_TRIGGER_IDLE_H */
+#endif /* __PERF_SNAPSHOT_DUMP_IDLE_H */

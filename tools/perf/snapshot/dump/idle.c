@@ -2,7 +2,7 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
-#include "snapshot/trigger/idle.h"
+#include "snapshot/dump/idle.h"
 
 /* Between readings. The kernel counts in hundredths of a second, so less would be noise. */
 #define INTERVAL_WAITING	(900ULL * NSEC_PER_MSEC)
