@@ -17,14 +17,6 @@ struct report {
 	struct json		json;
 };
 
-static struct report begin_report(struct ipc_client *client, bool is_json)
-{
-	struct report report = { .client = client, .is_json = is_json };
-
-	json__begin_object(&report.json, NULL);
-	return report;
-}
-
 static void put_line(struct report *report, const char *title, const char *text)
 {
 	if (title && !report->is_json)
@@ -83,7 +75,7 @@ static void list_one(struct ipc_client *client, const struct snapshot *snap,
 	const struct take *take = &snap->take;
 	time_t seconds = (time_t)(snap->wall_time / NSEC_PER_SEC);
 	u64 span = snap->view.end - snap->view.start;
-	struct report report;
+	struct report report = { .client = client, .is_json = json };
 	char date[32];
 	struct tm tm;
 
@@ -98,7 +90,7 @@ static void list_one(struct ipc_client *client, const struct snapshot *snap,
 				*take->cause ? " [" : "", take->cause, *take->cause ? "]" : "");
 		return;
 	}
-	report = begin_report(client, json);
+	json__begin_object(&report.json, NULL);
 	put_number(&report, "id", NULL, snap->id, NULL);
 	put_text(&report, "label", NULL, take->label);
 	put_seconds(&report, "time", NULL, snap->wall_time);
@@ -174,10 +166,11 @@ void listing__status(const struct listing *listing, struct ipc_client *client, b
 	const struct history *history = &recording->store.history;
 	const struct snapshot_queue *queue = &recording->store.queue;
 	const struct budget *budget = &recording->store.budget;
-	struct report report = begin_report(client, json);
+	struct report report = { .client = client, .is_json = json };
 	u64 now = clock__ns(recording->clock);
 	char text[PATH_MAX];
 
+	json__begin_object(&report.json, NULL);
 	put_number(&report, "pid", "recorder", getpid(), NULL);
 	scnprintf(text, sizeof(text), "%s%s", listing->dumper->config->dir,
 		  listing->dumper->config->base);

@@ -50,20 +50,6 @@ static int set_output(struct dump_config *config, const char *output)
 	return config->dir && config->base ? 0 : -ENOMEM;
 }
 
-static int check_rotation(const struct dump_config *config, bool by_group)
-{
-	struct rotation rotation;
-	int err;
-
-	rotation__init(&rotation, config->dir, config->base, config->max_files, by_group);
-	err = rotation__check(&rotation);
-	if (err)
-		pr_err("--switch-max-files cannot use %s%s, which must be a file of this user's: %s\n",
-		       config->dir, rotation.list, strerror(-err));
-	rotation__exit(&rotation);
-	return err;
-}
-
 /* Without HOME the cache's path is relative, and perf cannot make folders in such a one. */
 static void anchor_build_id_cache(void)
 {
@@ -83,9 +69,10 @@ int dump_config__init(struct dump_config *config, const char *output, int max_fi
 		.max_files = max_files,
 		.template = { .image = STRBUF_INIT, .preamble = STRBUF_INIT },
 	};
-	err = set_output(config, output) ?: check_rotation(config, false);
+	err = set_output(config, output) ?:
+	      rotation__check(config->dir, config->base, max_files, false);
 	if (!err && has_group)
-		err = check_rotation(config, true);
+		err = rotation__check(config->dir, config->base, max_files, true);
 	anchor_build_id_cache();
 	return err;
 }

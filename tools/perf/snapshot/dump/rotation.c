@@ -11,6 +11,7 @@
 #include <unistd.h>
 #include "common/staged-file.h"
 #include "snapshot/dump/rotation.h"
+#include "util/debug.h"
 
 #define for_each_string(string, sb) \
 	for ((string) = (sb)->buf; (string) < (sb)->buf + (sb)->len; (string) += strlen(string) + 1)
@@ -101,15 +102,21 @@ static int update__put(struct update *update, const char *string)
 	return staged_file__write(&update->next, string, strlen(string) + 1);
 }
 
-int rotation__check(const struct rotation *rotation)
+int rotation__check(const char *dir, const char *base, int max_files, bool by_group)
 {
+	struct rotation rotation;
 	struct update update;
 	int err;
 
-	if (!rotation->max_files)
+	if (!max_files)
 		return 0;
-	err = update__begin(&update, rotation);
+	rotation__init(&rotation, dir, base, max_files, by_group);
+	err = update__begin(&update, &rotation);
+	if (err)
+		pr_err("--switch-max-files cannot use %s%s, which must be a file of this user's: %s\n",
+		       dir, rotation.list, strerror(-err));
 	update__end(&update);
+	rotation__exit(&rotation);
 	return err;
 }
 

@@ -29,8 +29,8 @@ void rotation__init(struct rotation *rotation, const char *dir, const char *base
 		    bool by_group);
 void rotation__exit(struct rotation *rotation);
 
-/* Whether the list can be used. This and the next return 0 or a negative errno. */
-int rotation__check(const struct rotation *rotation);
+/* At start-up: prints why the list cannot be used. This and the next return 0 or -errno. */
+int rotation__check(const char *dir, const char *base, int max_files, bool by_group);
 /* Call it before the file gets its @name, so that no crash leaves a file that is never removed. */
 int rotation__add(const struct rotation *rotation, const char *name);
 /* Returns how many files it has removed. */

@@ -24,11 +24,9 @@
 
 void task_table__init(struct task_table *table, struct mapped_files *files)
 {
+	*table = (struct task_table){ .files = files, .epoch = 1 };
 	idmap__init(&table->by_tid);
 	INIT_LIST_HEAD(&table->exited);
-	table->files = files;
-	table->epoch = 1;
-	table->needs_sweep = false;
 }
 
 static void process__put(struct process *process, struct mapped_files *files)
@@ -171,9 +169,7 @@ static int apply_fork(struct task_table *table, const struct perf_record_fork *f
 	}
 
 	parent = task_table__find(table, fork->ptid);
-	if (parent && (parent->pid != fork->ppid || parent->tid == fork->tid))
-		parent = NULL;
-	if (parent)
+	if (parent && parent->pid == fork->ppid && parent->tid != fork->tid)
 		return add_child(table, parent, fork, time);
 
 	task = is_thread ? task_table__findnew(table, fork->pid, fork->tid) :

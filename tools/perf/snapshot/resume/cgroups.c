@@ -84,14 +84,6 @@ void cgroup_watch__exit(struct cgroup_watch *cgroups)
 		close(cgroups->inotify.fd);
 }
 
-void cgroup_watch__tick(struct cgroup_watch *cgroups)
-{
-	if (!cgroups->needs_polling)
-		return;
-	cgroups->needs_polling = false;
-	cgroups->notify(cgroups);
-}
-
 static void watch_folder(struct cgroup_watch *cgroups, const char *path, int *watch)
 {
 	int old = *watch;

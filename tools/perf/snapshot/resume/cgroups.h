@@ -31,7 +31,7 @@ struct cgroup_watch {
 	int			nr;
 	/* The length of the mount point, with which each path starts. */
 	size_t			mount_len;
-	/* inotify is used up, or a path could not be opened. */
+	/* A refresh sets it if inotify is used up, or a path could not be opened. */
 	bool			needs_polling;
 };
 
@@ -42,7 +42,6 @@ struct cgroup_watch {
 int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, struct loop *loop);
 void cgroup_watch__exit(struct cgroup_watch *cgroups);
 
-void cgroup_watch__tick(struct cgroup_watch *cgroups);
 /* True if the path has a new cgroup, to which the descriptor now refers. */
 bool cgroup_watch__refresh(struct cgroup_watch *cgroups, struct followed_cgroup *followed);
 

@@ -220,6 +220,7 @@ static void on_cgroups(struct cgroup_watch *cgroups)
 
 	if (coverage->is_stopped)
 		return;
+	cgroups->needs_polling = false;
 	cgroup_watch__for_each(cgroups, followed) {
 		bool was_there = !followed->err, is_new = cgroup_watch__refresh(cgroups, followed);
 
@@ -268,7 +269,8 @@ void coverage__tick(struct coverage *coverage)
 {
 	if (coverage->depends_on_cpus)
 		cpu_watch__tick(&coverage->cpus);
-	cgroup_watch__tick(&coverage->cgroups);
+	if (coverage->cgroups.needs_polling)
+		on_cgroups(&coverage->cgroups);
 	if (coverage->last_check >= coverage->next_retry) {
 		reopen_pending(coverage);
 		task_table__mark_stale(coverage->tasks);

@@ -47,9 +47,10 @@ struct cpu_events {
 	struct event_slot	slots[];
 };
 
+/* @events is NULL for a CPU that has none. */
 #define for_each_slot(events, slot) \
-	for (struct event_slot *(slot) = (events)->slots; \
-	     (slot) < (events)->slots + (events)->nr; (slot)++)
+	for (struct event_slot *(slot) = (events) ? (events)->slots : NULL; \
+	     (slot) && (slot) < (events)->slots + (events)->nr; (slot)++)
 
 static bool is_bound_to_cpu(const struct evsel *evsel)
 {
@@ -242,8 +243,6 @@ int reopener__reopen(struct reopener *reopener, int cpu)
 
 void reopener__invalidate(struct reopener *reopener, int cpu, const struct cgroup *cgroup)
 {
-	if (!reopener->cpus[cpu])
-		return;
 	for_each_slot(reopener->cpus[cpu], slot)
 		slot->is_dead |= slot->tid == ALL_TASKS &&
 				 (!cgroup || evsel__leader(slot->evsel)->cgrp == cgroup);
@@ -332,9 +331,7 @@ static void on_toggle(void *arg)
 	struct reopener *reopener = arg;
 
 	for (int cpu = 0; cpu < reopener->nr_cpus; cpu++) {
-		if (!late_events(reopener, cpu))
-			continue;
-		for_each_slot(reopener->cpus[cpu], slot)
+		for_each_slot(late_events(reopener, cpu), slot)
 			slot__follow_evsel(slot);
 	}
 	if (reopener->toggled)
@@ -369,9 +366,9 @@ void reopener__exit(struct reopener *reopener)
 	for (int cpu = 0; cpu < reopener->nr_cpus; cpu++) {
 		struct cpu_events *late = late_events(reopener, cpu);
 
-		for (int i = 0; late && i < late->nr; i++) {
-			if (late->slots[i].watch.fd >= 0)
-				close(late->slots[i].watch.fd);
+		for_each_slot(late, slot) {
+			if (slot->watch.fd >= 0)
+				close(slot->watch.fd);
 		}
 		if (late)
 			perf_mmap__munmap(&late->late_ring);
