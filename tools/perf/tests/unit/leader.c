@@ -246,6 +246,29 @@ UNIT_TEST(leader_counts_go_on_in_a_new_group)
 	halt();
 }
 
+/* The kernel's times go on from where they stopped, and so must the rows'. */
+UNIT_TEST(leader_a_multiplexed_group_keeps_its_times_over_a_pause)
+{
+	struct sim_group *sim = machine.groups;
+	union sim_tick read;
+
+	boot(1, STEP, 4096);
+	sim->ena = STEP;
+	sim->run = STEP / 4;
+	read = sim_group__read(sim, START + STEP);
+	aligner__take_final(&sim->aligner, &read.tick);
+	make_row(START + STEP);
+
+	aligner__resume(&sim->aligner, START + 2 * STEP, false);
+	sim->ena += STEP;
+	sim->run += STEP / 2;
+	sim_group__tick(sim, START + 3 * STEP);
+	make_row(START + 3 * STEP);
+	CHECK_EQ(machine.cells->ena, sim->ena);
+	CHECK_EQ(machine.cells->run, sim->run);
+	halt();
+}
+
 /* A PMU of four counters. Each unit needs as many as its place here says. */
 static const int needs[] = { 0, 3, 2, 1, 0, 2, 4, 5 };
 static struct pack_unit units[ARRAY_SIZE(needs)];
