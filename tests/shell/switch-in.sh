@@ -353,25 +353,26 @@ timehist() {
 test_timehist() { each_filter timehist; }
 
 # 60000 switches on CPU 0. The target's own ring has room for them, and that of the switch-ins not.
+# overflow [COMMAND]: the recorder finds the command when it goes on, before it reads the rings.
 overflow() {
 	suspend_recorder
 	run "taskset -c 0 $STOCK bench sched pipe -l 30000 >/dev/null"
+	[ $# = 0 ] || echo "$1" >&5
 	kill -CONT "$recorder"
 }
 
 losses_are_counted() {
 	# At most so many switches fit into the ring, and one takes at most so many records.
-	local room=$(((4 << 20) / 128)) records=3 rounds=1 kept lost
+	local room=$(((4 << 20) / 128)) records=3 rounds=2 kept lost
 
 	attach -p -e sched:sched_switch -m 8M
+	[ "$HOW" != --switch-in=bpf ] || room=$(((1 << 20) / 80)) records=1
 	overflow
-	if [ "$HOW" = --switch-in=bpf ]; then
-		room=$(((1 << 20) / 80)) records=1 rounds=2
-		# The kernel tells of the first loss with the ring's next record. The second has none.
-		asks 'ping\n' ack
-		asks 'ping\n' ack
-		overflow
-	fi
+	# The kernel tells of the first loss with the ring's next record. The second has none.
+	asks 'ping\n' ack
+	asks 'ping\n' ack
+	overflow disable
+	answers ack
 	asks 'stop\n' ack
 	wait "$recorder"
 	LOSSY=1 script perf.data --show-lost-events -F trace:event >events
@@ -380,6 +381,8 @@ losses_are_counted() {
 	lost=$(awk '/PERF_RECORD_LOST / { n += $NF } END { print n }' events)
 	between "$kept" "$rounds * 50000" 1e9 "switches kept"
 	between "$lost" "$kept - $rounds * $room" "$kept * $records" "records lost"
+	expect "$(awk -v least=$((kept / rounds - room)) '/PERF_RECORD_LOST / && $NF >= least' events |
+		wc -l)" $rounds "overflows told"
 }
 test_losses_are_counted() { each_filter losses_are_counted; }
 

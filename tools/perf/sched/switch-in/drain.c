@@ -97,7 +97,7 @@ static void pass_last_losses(struct switch_in *switch_in, int ring)
 {
 	const struct perf_event_attr *attr = &switch_in->switches->core.attr;
 	const struct picker_ring *state = &switch_in->picker.rings[ring];
-	u64 nr_lost = source_cpu__nr_lost(&switch_in->source.cpus[ring]);
+	u64 nr_lost = source_events__nr_lost(&switch_in->source, ring);
 	/* perf's default clock cannot be read here, and the queue's rings must stay in order. */
 	bool has_clock = attr->use_clockid && !switch_in->in_memory;
 

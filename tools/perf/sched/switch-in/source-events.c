@@ -28,6 +28,7 @@ static struct perf_event_attr common_attr(const struct evsel *switches)
 		.size		= sizeof(struct perf_event_attr),
 		.type		= PERF_TYPE_SOFTWARE,
 		.sample_type	= PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID,
+		.read_format	= switches->core.attr.read_format & PERF_FORMAT_LOST,
 		.sample_id_all	= 1,
 		.use_clockid	= switches->core.attr.use_clockid,
 		.clockid	= switches->core.attr.clockid,
@@ -53,6 +54,18 @@ static void close_fd(int *fd)
 	*fd = -1;
 }
 
+static u64 nr_lost(int fd)
+{
+	u64 count_and_lost[2] = {};
+
+	return read(fd, count_and_lost, sizeof(count_and_lost)) < 0 ? 0 : count_and_lost[1];
+}
+
+static u64 nr_lost_samples(const struct source_cpu *cpu)
+{
+	return cpu->nr_lost_before + nr_lost(cpu->fd) + nr_lost(cpu->wakeup_fd);
+}
+
 /* A CPU's first event is mapped. A later one takes over that ring and that descriptor. */
 static int set_source(const struct source_events *source, struct source_cpu *cpu, int fd)
 {
@@ -70,7 +83,7 @@ static int set_source(const struct source_events *source, struct source_cpu *cpu
 	}
 	err = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->fd) ? -errno : 0;
 	if (!err) {
-		cpu->nr_lost_before = source_cpu__nr_lost(cpu);
+		cpu->nr_lost_before = nr_lost_samples(cpu);
 		ioctl(cpu->fd, PERF_EVENT_IOC_DISABLE, 0);
 		dup3(fd, cpu->fd, O_CLOEXEC);
 		close_fd(&cpu->wakeup_fd);
@@ -89,7 +102,6 @@ static int open_source(struct source_events *source, struct source_cpu *cpu,
 	attr.config = source->filter ? PERF_COUNT_SW_BPF_OUTPUT : switches->core.attr.config;
 	attr.sample_type |= PERF_SAMPLE_RAW;
 	attr.sample_period = 1;
-	attr.read_format = switches->core.attr.read_format & PERF_FORMAT_LOST;
 	attr.disabled = 1;
 	attr.watermark = 1;
 	attr.wakeup_watermark = source->ring_size / 4;
@@ -228,14 +240,14 @@ void source_events__set_enabled(struct source_events *source, bool enabled)
 	}
 }
 
-static u64 nr_lost(int fd)
+u64 source_events__nr_lost(const struct source_events *source, int index)
 {
-	u64 count_and_lost[2] = {};
+	const struct source_cpu *cpu = &source->cpus[index];
+	size_t end = min(cpu->end_marker, source->nr_markers);
+	u64 total = nr_lost_samples(cpu);
 
-	return read(fd, count_and_lost, sizeof(count_and_lost)) < 0 ? 0 : count_and_lost[1];
-}
-
-u64 source_cpu__nr_lost(const struct source_cpu *cpu)
-{
-	return cpu->nr_lost_before + nr_lost(cpu->fd) + nr_lost(cpu->wakeup_fd);
+	/* To read a marker may interrupt its thread, so first see if the ring has been full. */
+	for (size_t i = index ? cpu[-1].end_marker : 0; total && i < end; i++)
+		total += nr_lost(source->markers[i]);
+	return total;
 }

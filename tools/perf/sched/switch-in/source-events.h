@@ -63,7 +63,7 @@ int source_events__connect(struct source_events *source, struct evsel *switches,
 int source_events__reopen(struct source_events *source, struct evsel *switches, int cpu);
 void source_events__close(struct source_events *source);
 void source_events__set_enabled(struct source_events *source, bool enabled);
-/* How many samples the CPU has lost, by the kernel's own count; 0 before Linux 6.0. */
-u64 source_cpu__nr_lost(const struct source_cpu *cpu);
+/* How many records a ring has lost, markers too, as LOST records count. 0 before Linux 6.0. */
+u64 source_events__nr_lost(const struct source_events *source, int index);
 
 #endif /* __PERF_SCHED_SWITCH_IN_SOURCE_EVENTS_H */
