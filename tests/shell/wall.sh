@@ -146,6 +146,10 @@ test_saved_pipe() {
 	wall_record -o - -- "$WAITS" client 50 >piped
 	by waker -i piped --comms ' backend, waits'
 	between "$(total '.waker_comm == "backend"' count)" 45 51 "waits that the backend ended"
+	# This reads the file twice.
+	"$PERF" wall export -i piped --format=trace-json >trace.json
+	between "$(jq '[.traceEvents[] | select(.ph == "B" and .args."woken by" == "backend")] |
+		length' trace.json)" 45 102 "slices that the backend ended"
 }
 
 test_snapshot_of_a_stall() {

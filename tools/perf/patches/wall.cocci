@@ -71,3 +71,10 @@
 + if (wall_toggles__update(&rec->wall_toggles, rec->evlist, synch, record__own_writer(rec)))
 +	return -1;
   err = record__mmap_read_evlist(rec, rec->evlist, false, synch);
+
+// perf wall may read a saved pipe twice. The size would add up, and then not match the record's.
+// in util/trace-event-read.c
+@tracing_data_size@
+@@
+  input_fd = fd;
++ trace_data_size = 0;
