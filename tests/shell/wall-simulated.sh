@@ -82,6 +82,18 @@ test_first_and_last_preemptor_get_half_each() {
 	expect "$(pick rows '"\(.tid):\(.preemptor_comm):\(.ms)"')" "7:t30:5 7:t20:4" rows
 }
 
+# No record of its own tells that thread 8 is recorded until it is already running.
+test_a_new_thread_waits_behind_its_sibling() {
+	simulate perfdata --tracepoints --per-task <<-'EOF'
+		0 0 arrive 0 0 R 7
+		1000 0 fork 7 8 7 7
+		4000 0 sched 7 7 S 8
+		6000 0 exit 7 8
+	EOF
+	by thread
+	expect "$(pick rows 'select(.tid == 8) | .woken_ms, .running_ms')" "3 2" "its wait and run"
+}
+
 test_percentiles_of_wake_to_run() {
 	local percentile want
 

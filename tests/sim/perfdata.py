@@ -31,8 +31,8 @@ IP, TID, TIME, CALLCHAIN, CPU, PERIOD, RAW, IDENTIFIER, CGROUP = \
     (1 << bit for bit in (0, 1, 2, 5, 7, 8, 10, 16, 21))
 EVENTS = {"cycles": (0, 0), "instructions": (0, 1), "ref-cycles": (0, 9), "cpu-clock": (1, 0),
           "page-faults": (1, 2)}
-EXCLUDE_USER, EXCLUDE_KERNEL, FREQ, SAMPLE_ID_ALL, CONTEXT_SWITCH = \
-    (1 << bit for bit in (4, 5, 10, 18, 26))
+INHERIT, EXCLUDE_USER, EXCLUDE_KERNEL, FREQ, SAMPLE_ID_ALL, CONTEXT_SWITCH = \
+    (1 << bit for bit in (1, 4, 5, 10, 18, 26))
 HERTZ = 4000
 SPAN = 10**9 // HERTZ
 
@@ -62,7 +62,7 @@ def record(kind, misc, body):
 
 def pack_attr(kind, config, period, fields, flags):
     return struct.pack("<IIQQQQQ", kind, 128, config, period, fields, 0,
-                       flags | SAMPLE_ID_ALL).ljust(128, b"\0")
+                       flags | INHERIT | SAMPLE_ID_ALL).ljust(128, b"\0")
 
 
 class Recording:

@@ -325,6 +325,8 @@ static int on_fork(const struct perf_tool *tool, union perf_event *event,
 		child = wall_timeline__begin(&reader->timeline, fork->tid, sample->time,
 					     WALL__WOKEN, parent);
 		child->pid = fork->pid;
+		/* Only a recorded thread's forks are in the file. */
+		child->is_recorded = evlist__first(reader->session->evlist)->core.attr.inherit;
 		set_comm(reader, child, parent ? parent->raw_comm : "");
 	}
 	return perf_event__process_fork(tool, event, sample, machine);
