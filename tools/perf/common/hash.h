@@ -48,6 +48,20 @@ static inline void *idmap__find(const struct hashmap *map, long key)
 	return value;
 }
 
+/* Adds a value of @size zeroed bytes if @key has none. Returns NULL if memory is short. */
+static inline void *idmap__find_or_add(struct hashmap *map, long key, size_t size)
+{
+	void *value = idmap__find(map, key);
+
+	if (value)
+		return value;
+	value = calloc(1, size);
+	if (value && !hashmap__add(map, key, value))
+		return value;
+	free(value);
+	return NULL;
+}
+
 /* For a map whose values come from malloc. */
 static inline void idmap__free(struct hashmap *map)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include "latency/parallelism.h"
-#include "sched/array.h"
-#include "sched/idmap.h"
+#include "common/array.h"
+#include "common/hash.h"
 
 /*
  * A scope's threads whose estimated starts, or stops, lie within one sampling period. They all

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "latency/threads.h"
-#include "sched/array.h"
-#include "sched/idmap.h"
+#include "common/array.h"
+#include "common/hash.h"
 
 void thread_table__init(struct thread_table *table, enum latency_scope scope)
 {

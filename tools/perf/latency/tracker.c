@@ -3,7 +3,7 @@
 #include <linux/time64.h>
 #include <math.h>
 #include "latency/tracker.h"
-#include "sched/array.h"
+#include "common/array.h"
 
 /* A thread can still be sampled on its way out, after the record that says it has left. */
 #define LEAVING_TIME		(50ULL * NSEC_PER_USEC)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include <stdlib.h>
-#include "sched/array.h"
+#include "common/array.h"
 #include "sched/gaps.h"
 
 /*

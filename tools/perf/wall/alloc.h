@@ -5,7 +5,7 @@
 
 #include <linux/zalloc.h>
 #include <stdio.h>
-#include "sched/idmap.h"
+#include "common/hash.h"
 
 static inline void wall__need_memory(bool have)
 {

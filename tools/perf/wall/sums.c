@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
-#include "sched/array.h"
+#include "common/array.h"
 #include "wall/alloc.h"
 #include "wall/cpu-history.h"
 #include "wall/sums.h"

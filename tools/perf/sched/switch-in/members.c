@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
-#include "sched/idmap.h"
+#include "common/hash.h"
 #include "sched/switch-in/members.h"
 
 struct member {

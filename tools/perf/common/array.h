@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Arrays that grow. perf's realloc_array_as_needed() would leak each array that it replaces. */
-#ifndef __PERF_SCHED_ARRAY_H
-#define __PERF_SCHED_ARRAY_H
+#ifndef __PERF_COMMON_ARRAY_H
+#define __PERF_COMMON_ARRAY_H
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -27,4 +27,4 @@ static inline bool array__grow(void *items, size_t *capacity, size_t nr, size_t 
 	return true;
 }
 
-#endif /* __PERF_SCHED_ARRAY_H */
+#endif /* __PERF_COMMON_ARRAY_H */
