@@ -26,6 +26,9 @@ static int read_contents(int fd, bool keep_symbols, struct binary_facts *facts)
 	/* Only now is it known that the time stamps were of these contents. */
 	if (!file_version__matches(fd, &facts->version))
 		return -ESTALE;
+	/* An empty file has run no code. A truncation sets the size first, and ctime later. */
+	if (!facts->version.size)
+		return -ESTALE;
 	return is_elf ? 0 : -ENOEXEC;
 }
 
