@@ -14,8 +14,8 @@ const char *__ubsan_default_options(void);
 const char *__asan_default_options(void)
 {
 	/* At 2, perf cannot replace the handlers with its own. */
-	return COMMON_OPTIONS " halt_on_error=0 print_legend=0"
-			      " handle_segv=2 handle_sigbus=2 handle_abort=1";
+	return COMMON_OPTIONS
+	       " halt_on_error=0 print_legend=0 handle_segv=2 handle_sigbus=2 handle_abort=1";
 }
 
 const char *__ubsan_default_options(void)

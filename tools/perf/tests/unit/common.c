@@ -150,7 +150,8 @@ UNIT_TEST(loop_calls_only_ready_watches_and_never_wakes_early)
 	struct loop loop;
 	int ends[2];
 
-	CHECK(!loop__init(&loop) && !pipe(ends));
+	CHECK_EQ(loop__init(&loop), 0);
+	CHECK_EQ(pipe(ends), 0);
 	watch = (struct watch){ ends[0], on_byte };
 	for (int i = 0; i < 2; i++) {
 		u64 start = clock__ns(CLOCK_MONOTONIC);
