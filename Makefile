@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 # Documentation/architecture.md describes the build.
 
-export DEBIAN_SRC := /usr/src/linux-source-6.12.tar.xz
-export LINUX_SRC  ?= $(DEBIAN_SRC)
+.DEFAULT_GOAL := all
 # The system's Python is the one whose headers and modules the packages provide.
-export PYTHON     ?= $(firstword $(wildcard /usr/bin/python3) python3)
+export PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
-B        := $(CURDIR)/build
+include tools/dev/base.mk
+
 PRISTINE := $(B)/upstream
 TREE     := $(B)/linux
+# Editors look in the root, and get the default base's.
+COMPILE_COMMANDS := $(if $(filter mainline,$(BASE)),$(B)/)compile_commands.json
 DEPS     := tools/dev/deps.sh
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -16,7 +18,7 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 # The rest is off so that the binary does not depend on what happens to be installed.
 PERF_OPTIONS := NO_LIBUNWIND=1 NO_LIBLLVM=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBABELTRACE=1 \
 		NO_CAPSTONE=1 NO_LIBPFM4=1 NO_LIBDEBUGINFOD=1 NO_LIBCRYPTO=1 NO_LIBAUDIT=1 \
-		NO_SDT=1 NO_SHELLCHECK=1 PYTHON=$(PYTHON)
+		NO_SDT=1 NO_SHELLCHECK=1 NO_BABELTRACE2=1 NO_RUST=1 PYTHON=$(PYTHON)
 # util/jitdump.c lacks an include, which shows with a glibc before 2.38.
 PERF_OPTIONS += CFLAGS_jitdump.o=-includelinux/string.h
 FEATURES     := libelf libdw-dwarf-unwind libtraceevent zstd libslang libpython bpf_skeletons
@@ -45,7 +47,7 @@ endef
 all: overlay perfctl
 	$(call build-perf,$(TREE),$(B))
 	@$(if $(EMULATOR),,$(PYTHON) tools/dev/compile_commands.py $(TREE)/tools/perf $(B)/obj \
-		>compile_commands.json)
+		>$(COMPILE_COMMANDS))
 
 perfctl:
 	@$(DEPS) check build
@@ -56,10 +58,10 @@ stock: upstream
 
 upstream:
 	@$(DEPS) check build
-	@$(PYTHON) tools/dev/unpack.py "$(LINUX_SRC)" $(PRISTINE)
+	@$(PYTHON) -B tools/dev/unpack.py "$(LINUX_SRC)" $(PRISTINE)
 
 overlay: upstream
-	@$(PYTHON) tools/dev/overlay.py . $(PRISTINE) $(TREE)
+	@$(PYTHON) -B tools/dev/overlay.py . $(PRISTINE) $(TREE)
 
 # The whole of perf under ASan and UBSan. With gcc's shared runtimes, UBSan ignores log_path.
 SANITIZED_OPTIONS := DEBUG=1 CFLAGS_builtin-version.o=-include$(B)/sanitized/options.h \
@@ -75,7 +77,8 @@ sanitized: overlay $(B)/sanitized/options.h
 	$(call build-perf,$(TREE),$(B)/sanitized,$(SANITIZED_OPTIONS))
 
 # With OUTPUT=, upstream's Makefile does not see what a page includes.
-EXTENDED_PAGES := $(basename $(notdir $(wildcard tools/perf/patches/*/Documentation/*.txt)))
+EXTENDED_PAGES := $(basename $(notdir $(wildcard \
+	$(addsuffix /*/Documentation/*.txt,tools/perf/patches tools/perf/patches/$(BASE)))))
 
 # Debian's asciidoc runs whichever python3 comes first.
 man: overlay
@@ -90,7 +93,7 @@ man: overlay
 	@cp $(B)/obj/man/*.1 $(B)/share/man/man1
 
 include tests/tests.mk
-include $(wildcard tools/dev/*.mk tests/*/*.mk)
+include tools/dev/cross.mk tools/dev/ship.mk $(wildcard tests/*/*.mk)
 
 # Or make would look for ways to make them, and remember that $(TREE) was not there yet.
 $(T_OUT)/%.d: ;
@@ -122,7 +125,7 @@ lint: deps-build-lint all
 	@tools/dev/lint.sh $(PRISTINE) $(UNIT_CFLAGS)
 
 clean:
-	rm -rf $(B) compile_commands.json
+	rm -rf $(B) $(COMPILE_COMMANDS)
 
 .PHONY: all perfctl stock upstream overlay sanitized man deps demo
 .PHONY: check test test-sanitized test-programs bench lint clean

@@ -108,7 +108,7 @@ if [ -n "$packages" ]; then
 	echo "Missing, by Debian's names:$packages" >&2
 	echo "Install them; on Debian, 'make deps' does." >&2
 	if [[ $packages == *linux-source* ]]; then
-		echo "In place of linux-source-6.12, LINUX_SRC= takes any 6.12.y tree or tarball." >&2
+		echo "In place of linux-source-6.12, LINUX_SRC= takes a tree or tarball of Linux." >&2
 	fi
 	exit 1
 fi

@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # usage: foreign.sh DEBIAN_ARCH STATE_DIR DEST PACKAGE...
 #
-# Unpacks another architecture's Debian packages into DEST, from this machine's apt sources.
-# apt's state is private, so this needs no root and adds no architecture to dpkg.
+# Unpacks Debian packages that this machine cannot install into DEST: those of another architecture,
+# or with SUITE set, those of that suite on the machine's Debian mirror. apt's state is private, so
+# this needs no root, and adds no architecture to dpkg and no source to apt.
 # A PACKAGE that begins with ^ is a pattern, and stands for the newest package that it matches.
 set -euo pipefail
 
@@ -11,12 +12,19 @@ arch=$1 state=$(realpath -m "$2") dest=$(realpath -m "$3")
 shift 3
 
 # Only Debian and its derivatives have it.
-command -v apt-get >/dev/null || { echo "Cross builds need Debian's apt-get." >&2; exit 1; }
+command -v apt-get >/dev/null || { echo "Fetching $* needs Debian's apt-get." >&2; exit 1; }
 
 options=(-o "APT::Architecture=$arch" -o "APT::Architectures=$arch" -o "Dir::State=$state"
 	 -o "Dir::State::status=/dev/null" -o "Dir::Cache=$state" -o Acquire::Retries=3
 	 -o Acquire::Languages=none -o "APT::Sandbox::User=$(id -un)")
 mkdir -p "$state/lists/partial"
+if [ -n "${SUITE:-}" ]; then
+	# shellcheck disable=SC2016 # apt expands it
+	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+		"${mirror:-http://deb.debian.org/debian} $SUITE main" >"$state/sources.list"
+	options+=(-o "Dir::Etc::sourcelist=$state/sources.list" -o Dir::Etc::sourceparts=-)
+fi
 # The host's hooks are not for this state. A source that fails matters only if a package is missed.
 cat >"$state/apt.conf" <<-'END'
 	#clear APT::Update::Pre-Invoke;
@@ -38,7 +46,7 @@ for name; do
 	packages+=("$name")
 done
 
-echo "Unpacking for $arch: ${packages[*]}" >&2
+echo "Unpacking for ${SUITE:-$arch}: ${packages[*]}" >&2
 rm -rf "$dest" "$dest.new"
 mkdir -p "$dest.new"
 cd "$dest.new"

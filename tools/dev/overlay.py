@@ -17,6 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
+from bases import BASES, base
+
 PERF = Path("tools/perf")
 RULE = re.compile(r"^// in (\S+)(?:, (\d+) times)?\n@ *(\w+)[^@\n]*@\n(.*?)(?=^// in |\Z)",
                   re.M | re.S)
@@ -94,9 +96,19 @@ def append(source: str, fragment: str) -> str:
     return f"{body}\n{fragment}{heading}{rest}" if heading else source + fragment
 
 
+def hook_files(patches: Path, our_base: str) -> dict[Path, Path]:
+    """The files of patches/ that hold for a base, each with its name outside the base's folder."""
+    names = {path: path.relative_to(patches) for path in patches.rglob("*") if path.is_file()}
+    ours = {path: name.relative_to(our_base) if name.parts[0] == our_base else name
+            for path, name in names.items()}
+    return {path: ours[path] for path in sorted(ours, key=lambda path: (ours[path], path))
+            if ours[path].parts[0] not in BASES}
+
+
 def patched(patches: Path, pristine: Path, cache: Path) -> dict[str, str]:
     """The new text of each upstream file that we change, by its path under tools/perf."""
-    rules = [rule for cocci in sorted(patches.glob("*.cocci")) for rule in read_rules(cocci)]
+    hooks = hook_files(patches, base(pristine))
+    rules = [rule for path in hooks if path.suffix == ".cocci" for rule in read_rules(path)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = {name: pool.submit(cached_spatch, (pristine / PERF / name).read_text(),
                                   [rule for rule in rules if rule.target == name], cache)
@@ -105,8 +117,8 @@ def patched(patches: Path, pristine: Path, cache: Path) -> dict[str, str]:
     if failures:
         sys.exit("\n".join(failures))
     files = {name: job.result() for name, job in jobs.items()}
-    for fragment in sorted(path for path in patches.glob("*/**/*") if path.is_file()):
-        name = str(Path(*fragment.relative_to(patches).parts[1:]))
+    for fragment in (path for path in hooks if path.suffix != ".cocci"):
+        name = str(Path(*hooks[fragment].parts[1:]))
         source = files.get(name) or (pristine / PERF / name).read_text()
         files[name] = append(source, fragment.read_text())
     return files

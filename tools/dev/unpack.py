@@ -1,18 +1,19 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Unpack the part of a Linux 6.12.y tree or tarball that perf's build needs.
+"""Unpack the part of a Linux tree or tarball that perf's build needs.
 
 usage: unpack.py SOURCE DEST
 """
 import hashlib
 import os
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Iterator
+
+from bases import base, version
 
 MANIFEST = "tools/perf/MANIFEST"
 # Beyond the manifest: the version, and checkpatch.
@@ -21,23 +22,11 @@ EXTRA = ["Makefile", "scripts/checkpatch.pl", "scripts/spelling.txt",
 
 
 def wanted(tree: Path) -> Iterator[Path]:
+    if not (tree / MANIFEST).is_file():
+        sys.exit(f"{tree} is not a whole Linux source: it has no {MANIFEST}")
     for pattern in (tree / MANIFEST).read_text().split() + EXTRA:
         for top in sorted(tree.glob(pattern)):
             yield from (sorted(top.rglob("*")) if top.is_dir() else [top])
-
-
-def version(tree: Path) -> str:
-    fields = dict(re.findall(r"^(VERSION|PATCHLEVEL|SUBLEVEL) = (\d+)$",
-                             (tree / "Makefile").read_text(), re.M))
-    return ".".join(fields.get(key, "?") for key in ("VERSION", "PATCHLEVEL", "SUBLEVEL"))
-
-
-def check(tree: Path, source: Path) -> None:
-    for needed in (MANIFEST, "Makefile"):
-        if not (tree / needed).is_file():
-            sys.exit(f"{source} is not a Linux source: it has no {needed}")
-    if not version(tree).startswith("6.12."):
-        sys.exit(f"{source} is Linux {version(tree)}; point LINUX_SRC= at a 6.12.y source")
 
 
 def digest(source: Path) -> str:
@@ -63,28 +52,23 @@ def copy(tree: Path, dest: Path) -> None:
 def extract(tarball: Path, dest: Path) -> None:
     with tempfile.TemporaryDirectory(dir=dest.parent) as scratch:
         members = ["Makefile", "tools", "scripts", "kernel/bpf", "arch/arm64/tools",
-                   "arch/*/include/uapi"]
+                   "arch/*/include/uapi", "include/uapi/asm-generic"]
         if subprocess.run(["tar", "-xf", str(tarball), "-C", scratch, "--strip-components=1",
                            "--wildcards", "--no-wildcards-match-slash", "--no-same-owner",
                            *(f"*/{member}" for member in members)]).returncode:
             sys.exit(f"cannot unpack {tarball}: is it a Linux source tarball?")
-        check(Path(scratch), tarball)
         copy(Path(scratch), dest)
 
 
 def main(source: Path, dest: Path) -> None:
-    if not source.exists():
-        sys.exit(f"{source} is missing: install Debian's linux-source-6.12, "
-                 "or name a 6.12.y tree or tarball with LINUX_SRC=")
-    if source.is_dir():
-        check(source, source)
-    stamp, key = dest / ".source", digest(source)
-    if stamp.exists() and stamp.read_text() == key:
+    stamp = dest / ".source"
+    if stamp.exists() and source.exists() and stamp.read_text() == digest(source):
         return
+    base(source)
     print(f"  UNPACK  {source}", flush=True)
     dest.parent.mkdir(parents=True, exist_ok=True)
     (copy if source.is_dir() else extract)(source, dest)
-    stamp.write_text(key)
+    stamp.write_text(digest(source))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+# BASE= and LINUX_SRC=: which Linux we build on, and where. Included by the top Makefile.
+
+export DEBIAN_SRC := /usr/src/linux-source-6.12.tar.xz
+MAINLINE_PACKAGE  := linux-source-7.3
+MAINLINE_SUITE    := trixie-backports
+MAINLINE_SRC      := $(CURDIR)/build/mainline/source/usr/src/$(MAINLINE_PACKAGE).tar.xz
+
+ifneq ($(filter-out 6.12 mainline,$(BASE)),)
+$(error BASE is 6.12 or mainline, not '$(BASE)')
+endif
+
+ifneq ($(filter-out $(DEBIAN_SRC) $(MAINLINE_SRC),$(LINUX_SRC)),)
+FOUND_BASE := $(shell $(PYTHON) -B tools/dev/bases.py "$(LINUX_SRC)" 2>&1)
+ifneq ($(.SHELLSTATUS),0)
+$(error $(FOUND_BASE))
+endif
+ifneq ($(filter-out $(FOUND_BASE),$(BASE)),)
+$(error $(LINUX_SRC) is a source for BASE=$(FOUND_BASE), not BASE=$(BASE))
+endif
+endif
+
+override BASE := $(or $(strip $(BASE)),$(FOUND_BASE),6.12)
+export BASE
+
+ifeq ($(BASE),mainline)
+export LINUX_SRC ?= $(MAINLINE_SRC)
+B := $(CURDIR)/build/mainline
+else
+export LINUX_SRC ?= $(DEBIAN_SRC)
+B := $(CURDIR)/build
+endif
+
+# Every architecture lists the package.
+FETCH_MAINLINE := SUITE=$(MAINLINE_SUITE) ONLY='./usr/src/$(MAINLINE_PACKAGE).tar.xz' \
+	tools/dev/foreign.sh amd64 build/mainline/source.apt build/mainline/source $(MAINLINE_PACKAGE)
+
+ifeq ($(LINUX_SRC),$(MAINLINE_SRC))
+upstream: $(MAINLINE_SRC)
+endif
+
+$(MAINLINE_SRC):
+	@$(FETCH_MAINLINE) || { echo "Cannot fetch $(MAINLINE_PACKAGE) from Debian's" \
+		"$(MAINLINE_SUITE). LINUX_SRC= takes a tree or tarball of that version." >&2; exit 1; }
+
+mainline-source: $(MAINLINE_SRC)
+
+.PHONY: mainline-source
