@@ -8,7 +8,7 @@
 NO_RECORDING=1
 
 tool() {
-	"${PYTHON:-python3}" "$ROOT/tools/dev/$1.py" "${@:2}"
+	"${PYTHON:-python3}" -B "$ROOT/tools/dev/$1.py" "${@:2}"
 }
 
 test_version() {

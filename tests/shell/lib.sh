@@ -13,6 +13,7 @@ ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 BUILD=${BUILD:-$ROOT/build}
 PERF=$(realpath "${PERF:-$BUILD/bin/perf}")
 STOCK=${STOCK:-$BUILD/stock/bin/perf}
+MAINLINE=${MAINLINE:-$ROOT/build/mainline/stock/bin/perf}
 WORK=$BUILD/tests
 # shellcheck disable=SC2034 # for the tests
 ALPHA=$WORK/alpha BETA=$WORK/beta BATCHES=$WORK/batches
@@ -33,6 +34,10 @@ skip() {
 
 need_root() {
 	[ "$(id -u)" = 0 ] || skip root
+}
+
+need_mainline() {
+	[ -x "$MAINLINE" ] || skip "mainline's perf, which 'make BASE=mainline stock' builds"
 }
 
 need_tracepoints() {
