@@ -54,7 +54,9 @@ def read_rules(cocci: Path) -> list[Rule]:
 
 
 def restyle(source: str, result: str) -> str:
-    """spatch puts an added 'if' on the line of the statement that it guards."""
+    """spatch puts an added 'if' on the line of the statement that it guards, and the
+    braces of an added row of strings on lines of their own."""
+    result = re.sub(r'^(\t+)\{\n\1 (".*")\n\1\},$', r"\1{\2},", result, flags=re.M)
     return re.sub(r"^(\t+)(if \([^()\n]*\)) (\w.*;)$",
                   lambda m: m[0] if m[0] in source else f"{m[1]}{m[2]}\n{m[1]}\t{m[3]}",
                   result, flags=re.M)

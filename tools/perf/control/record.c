@@ -2,6 +2,7 @@
 #include <api/fd/array.h>
 #include <linux/kernel.h>
 #include <poll.h>
+#include "common/compat.h"
 #include "control/record.h"
 #include "util/evlist.h"
 
@@ -38,7 +39,7 @@ static const struct control_command commands[] = {
 int record_control__start(struct record_control *control, struct evlist *evlist,
 			  struct fdarray *fds)
 {
-	int fd = evlist->ctl_fd.fd;
+	int fd = evlist__ctl_fd_fd(evlist);
 
 	if (!evlist__ctlfd_initialized(evlist))
 		return 0;
@@ -47,7 +48,7 @@ int record_control__start(struct record_control *control, struct evlist *evlist,
 		return control->out;
 	while (fds->entries[control->in].fd != fd)
 		control->in++;
-	control__init(&control->channel, evlist, fd, evlist->ctl_fd.ack, commands);
+	control__init(&control->channel, evlist, fd, evlist__ctl_fd_ack(evlist), commands);
 	control->fds = fds;
 	return 0;
 }

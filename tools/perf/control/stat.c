@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #include "common/clock.h"
+#include "common/compat.h"
 #include "control/stat.h"
 #include "util/evlist.h"
 #include "util/stat.h"
@@ -85,8 +86,8 @@ void stat_control__time_interval(struct stat_control *control, const struct time
 static bool target_has_ended(const struct stat_run *run, int *status)
 {
 	if (!run->forks)
-		return !run->is_alive(run->target, run->evlist->core.threads);
-	if (!wait4(run->evlist->workload.pid, status, WNOHANG, &run->config->ru_data))
+		return !run->is_alive(run->target, evlist__core(run->evlist)->threads);
+	if (!wait4(evlist__workload_pid(run->evlist), status, WNOHANG, &run->config->ru_data))
 		return false;
 	*run->child_pid = -1;
 	return true;
@@ -173,7 +174,7 @@ static int run_loop(struct stat_control *control, const struct stat_run *run)
 		if (!run->forks)
 			break;
 		if (run->config->timeout)
-			kill(run->evlist->workload.pid, SIGTERM);
+			kill(evlist__workload_pid(run->evlist), SIGTERM);
 	}
 	/* What is left of the last interval. */
 	if (prints_intervals(control))
@@ -282,7 +283,7 @@ int stat_control__run(struct stat_control *control, const struct stat_run *run)
 	sigaction(SIGCHLD, &ours, &theirs);
 	if (upstream_signal == SIGCHLD) {
 		*run->done = false;
-		*run->child_pid = run->forks ? run->evlist->workload.pid : -1;
+		*run->child_pid = run->forks ? evlist__workload_pid(run->evlist) : -1;
 	}
 	control->run = run;
 	control->last_row = 0;
@@ -295,7 +296,7 @@ int stat_control__run(struct stat_control *control, const struct stat_run *run)
 	/* Do not wait for the workload: it may be the client, and be waiting for perf to exit. */
 	if (control->stopped && run->forks && !target_has_ended(run, &status)) {
 		*run->child_pid = -1;
-		kill(run->evlist->workload.pid, SIGTERM);
+		kill(evlist__workload_pid(run->evlist), SIGTERM);
 	}
 	sigaction(SIGCHLD, &theirs, NULL);
 	return status;

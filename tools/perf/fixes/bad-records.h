@@ -6,27 +6,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include "fixes/truncated-file.h"
-#include "perf.h"
 #include "util/data.h"
 #include "util/debug.h"
-#include "util/sample.h"
 #include "util/session.h"
-
-/* The tools index tables and bitmaps by a sample's CPU. A sample that names none has -1. */
-static inline int perf_session__check_cpu(const struct perf_session *session,
-					  const union perf_event *event,
-					  const struct perf_sample *sample, u64 file_offset)
-{
-	u32 limit = session->filters_cpus ? MAX_NR_CPUS :
-					    max(MAX_NR_CPUS, session->header.env.nr_cpus_avail);
-
-	if (event->header.type != PERF_RECORD_SAMPLE || sample->cpu < limit ||
-	    (sample->cpu == (u32)-1 && !session->filters_cpus))
-		return 0;
-	pr_err("The sample record at offset %#" PRIx64 " has the invalid CPU %#x.\n", file_offset,
-	       sample->cpu);
-	return -EINVAL;
-}
 
 /* perf would map the file again. That shows no more of it, and unmaps records still queued. */
 static inline int perf_session__cut_in_record(const char *path, u64 file_offset)

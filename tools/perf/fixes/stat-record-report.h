@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <subcmd/parse-options.h>
+#include "common/compat.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -54,7 +55,7 @@ static inline void stat_record__mark_real_lengths(union perf_event *event)
 static inline int stat_report__need_topology(struct perf_session *session,
 					     struct perf_stat_config *config)
 {
-	const struct perf_cpu_map *cpus = session->evlist->core.user_requested_cpus;
+	const struct perf_cpu_map *cpus = evlist__core(session->evlist)->user_requested_cpus;
 	struct perf_env *env = &session->header.env;
 
 	if (env->cpu || perf_data__is_pipe(session->data) || config->aggr_mode == AGGR_GLOBAL ||

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <perf/threadmap.h>
+#include "common/compat.h"
 #include "fixes/stat-record-salvage.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -24,7 +25,7 @@ static inline int evsel__store_tool_ids(struct evsel *evsel, struct evlist *evli
 		return -ENOMEM;
 	for (int cpu = 0; cpu < nr_cpus; cpu++) {
 		for (int thread = 0; thread < nr_threads; thread++)
-			perf_evlist__id_add(&evlist->core, &evsel->core, cpu, thread, --id);
+			perf_evlist__id_add(evlist__core(evlist), &evsel->core, cpu, thread, --id);
 	}
 	return 0;
 }

@@ -2,16 +2,6 @@
 //
 // A damaged perf.data gets an error and a non-zero exit, not a crash or a success.
 
-// in util/session.h
-@session_flags@
-@@
-  struct perf_session {
-	...
-	bool one_mmap;
-+	bool filters_cpus;
-	...
-  };
-
 // in util/session.c
 @cut_short_definition@
 @@
@@ -23,20 +13,6 @@
 @@
   #include "session.h"
 + #include "fixes/bad-records.h"
-
-// in util/session.c
-@check_cpu@
-@@
-+ ret = perf_session__check_cpu(session, event, &sample, file_offset);
-+ if (ret)
-+	goto out;
-  ret = auxtrace__process_event(...);
-
-// in util/session.c
-@filters_cpus@
-@@
-+ session->filters_cpus = true;
-  map = perf_cpu_map__new(cpu_list);
 
 // in util/session.c
 @cut_short@
@@ -56,12 +32,6 @@
   event = fetch_mmaped_event(rd->head, ...);
 + if (IS_ERR_OR_NULL(event) && rd->mmap_size >= rd->data_offset + rd->data_size)
 +	return perf_session__cut_in_record(rd->path, rd->file_pos);
-
-// in util/event.c
-@socket_of_known_cpu@
-@@
-  env && env->cpu
-+ && al->cpu < env->nr_cpus_avail
 
 // in builtin-report.c
 @exit_status@

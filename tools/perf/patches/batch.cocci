@@ -101,9 +101,3 @@
 +	bool group_reads;
 	...
   };
-
-// in util/stat.c
-@batch_group_reads@
-@@
-- leader->core.nr_members > 1
-+ leader->core.nr_members > 1 || (config->group_reads && !evsel__is_tool(evsel))

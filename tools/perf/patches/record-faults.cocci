@@ -42,7 +42,7 @@
 @faults_flush@
 @@
 - ZSTD_flushStream(data->cstream, &output);
-+ unflushed = ZSTD_flushStream(data->cstream, &output) && dst_size - output.pos > size;
++ unflushed = ZSTD_flushStream(data->cstream, &output) && dst_size > output.pos + 2 * size;
 
 // in util/zstd.c
 @faults_flush_all@

@@ -44,7 +44,7 @@
 	...
   };
 
-// Before -z and --buildid-mmap turn build ids off for reasons of their own.
+// Before --buildid-mmap takes effect, and -z turns build ids off for reasons of its own.
 // in builtin-record.c
 @create@
 @@

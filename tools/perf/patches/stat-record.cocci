@@ -114,7 +114,8 @@ statement S;
 // Counts need no formats.
 // in util/header.c
 @stat_file_without_formats@
+statement S;
 @@
   if (evlist__prepare_tracepoint_events(session->evlist, ...)
 +     && !data->is_salvaged
-     ) goto out_delete_evlist;
+     ) S

@@ -2,34 +2,6 @@
 //
 // perf record --switch-in.
 
-// in util/evlist.h
-@toggle_callback@
-@@
-  struct evlist {
-	...
-	bool enabled;
-+	void (*toggled)(void *arg);
-+	void *toggled_arg;
-	...
-  };
-
-// in util/evlist.c
-@toggle_include@
-@@
-  #include "evlist.h"
-+ #include "sched/switch-in/toggle.h"
-
-// in util/evlist.c, 2 times
-@toggled@
-@@
-(
-  evlist->enabled = true;
-+ evlist__notify_toggled(evlist);
-|
-  if (evsel_name) evlist->enabled = ...; else evlist->enabled = false;
-+ evlist__notify_toggled(evlist);
-)
-
 // in builtin-record.c
 @switch_in_include@
 @@
@@ -88,6 +60,7 @@ statement S;
 
 // in builtin-record.c
 @switch_in_delete@
+identifier release = { evlist__put, evlist__delete };
 @@
 + switch_in__delete(rec->switch_in);
-  evlist__delete(rec->evlist);
+  release(rec->evlist);

@@ -55,8 +55,8 @@
 // in builtin-record.c
 @call_graph_given@
 @@
-  callchain->enabled = !unset;
-+ record->call_graph_set = true;
++ ((struct record_opts *)opt->value)->call_graph_set = true;
+  return record_opts__parse_callchain(opt->value, &callchain_param, arg, unset);
 
 // After -a has become the target of a command line that names none.
 // in builtin-record.c

@@ -18,6 +18,7 @@ struct snapshot_recorder;
 	.opts = &(rec)->opts, .evlist = (rec)->evlist, .data = &(rec)->data,			\
 	.workload = (argv)[0], .switch_in = &(rec)->switch_in,					\
 	.switch_in_to_memory = &(rec)->switch_in_opts.in_memory,				\
+	.buildid_mmap = &(rec)->buildid_mmap,							\
 	.max_files = (rec)->switch_output.num_files,						\
 	.no_buildid_cache = (rec)->no_buildid || (rec)->no_buildid_cache,			\
 	.switch_output = (rec)->switch_output.set || (rec)->switch_output_event_set,		\

@@ -2,6 +2,7 @@
 #include <grp.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/compat.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "snapshot/history/queue.h"
@@ -143,7 +144,7 @@ void snapshot_opts__exit(struct snapshot_opts *opts)
 	while (opts->triggers.nr_events) {
 		struct event_opt *event = &opts->triggers.events[--opts->triggers.nr_events];
 
-		evlist__delete(event->evlist);
+		evlist__put(event->evlist);
 		free(event->name);
 	}
 }
@@ -168,7 +169,7 @@ static bool parse_tracepoints(struct event_opt *event)
 /* perf script also parses perf record's options, to find the workload. It has no evlist. */
 static int nr_recorded(const struct snapshot_opts *opts)
 {
-	return opts->recorded ? opts->recorded->core.nr_entries : 0;
+	return opts->recorded ? evlist__nr_entries(opts->recorded) : 0;
 }
 
 /* --filter and --exclude-perf are for the event before them, of -e or of --snapshot-on-event. */

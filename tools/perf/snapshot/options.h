@@ -39,6 +39,8 @@ struct snapshot_host {
 	struct switch_in	**switch_in;
 	/* The recorder sets it, so that --switch-in knows that its records go to the queue. */
 	bool			*switch_in_to_memory;
+	/* The recorder clears it. */
+	bool			*buildid_mmap;
 	const char		*workload;
 	int			max_files;
 	bool			no_buildid_cache;

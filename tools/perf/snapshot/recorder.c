@@ -32,7 +32,7 @@ int snapshot_recorder__watch(struct snapshot_recorder *recorder)
 {
 	recorder->signals.ready = on_signal;
 	return loop__add(&recorder->loop, &recorder->signals, EPOLLIN) ?:
-	       targets__watch(&recorder->targets, &recorder->host.opts->target, &recorder->loop);
+	       targets__watch(&recorder->targets, &recorder->named, &recorder->loop);
 }
 
 static void take_for_ended_target(struct snapshot_recorder *recorder)

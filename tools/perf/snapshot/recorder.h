@@ -8,6 +8,7 @@
 
 #include "snapshot/commands.h"
 #include "snapshot/sizing.h"
+#include "util/target.h"
 
 struct snapshot_recorder {
 	const struct snapshot_opts *opts;
@@ -19,6 +20,8 @@ struct snapshot_recorder {
 	struct dump_config	output;
 	struct dumper		dumper;
 	struct commands		commands;
+	/* The target as the user gave it, before -u has become a list of processes. */
+	struct target		named;
 	struct targets		targets;
 	struct starvation_guard	guard;
 

@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <internal/lib.h>
+#include "common/compat.h"
 #include "common/hash.h"
 #include "snapshot/recording.h"
 #include "util/cpumap.h"
@@ -106,10 +107,7 @@ static u64 adjust_events(struct evlist *evlist)
 	evlist__for_each_entry(evlist, evsel) {
 		if (cpu)
 			evsel__set_sample_bit(evsel, CPU);
-		/* Files are found by inode, which a build id would displace. Dumps add the id. */
-		evsel->core.attr.build_id = 0;
 	}
-	symbol_conf.buildid_mmap2 = false;
 	evlist__set_id_pos(evlist);
 	return evlist__first(evlist)->core.attr.sample_type;
 }
@@ -145,7 +143,7 @@ int recording__add_rings(struct recording *recording, struct machine *machine)
 	struct evlist *evlist = recording->host->evlist;
 	struct switch_in *switch_in = *recording->host->switch_in;
 	/* With room for the CPUs that are offline now. */
-	int most = evlist->core.nr_mmaps + switch_in__nr_rings(switch_in) +
+	int most = evlist__core(evlist)->nr_mmaps + switch_in__nr_rings(switch_in) +
 		   cpu__max_present_cpu().cpu;
 	int err = rings__init(&recording->rings, most, recording->store.history.layout.sample_type);
 
@@ -154,9 +152,9 @@ int recording__add_rings(struct recording *recording, struct machine *machine)
 		.data_maps = recording->host->opts->sample_address,
 	};
 	idmap__init(&recording->procfs.changes);
-	for (int i = 0; i < evlist->core.nr_mmaps && !err; i++) {
-		if (evlist->mmap[i].core.base)
-			add_ring(recording, &evlist->mmap[i].core);
+	for (int i = 0; i < evlist__core(evlist)->nr_mmaps && !err; i++) {
+		if (evlist__mmap(evlist)[i].core.base)
+			add_ring(recording, &evlist__mmap(evlist)[i].core);
 	}
 	return err ?: switch_in_rings__init(&recording->switch_ins, switch_in, &recording->rings);
 }
@@ -176,13 +174,14 @@ static void on_descriptor(struct evlist_watch *watch, int index, bool hung_up)
 {
 	struct recording *recording = container_of(watch, struct recording, watch);
 	struct evlist *evlist = recording->host->evlist;
-	struct fdarray *fds = &evlist->core.pollfd;
+	struct fdarray *fds = &evlist__core(evlist)->pollfd;
 
 	/* Besides events there are perf record's signal wake-up, -D's timer, and --switch-in. */
 	if (fds->priv[index].flags & fdarray_flag__non_perf_event) {
 		recording->drain_due |= recording->switch_ins.nr_rings;
 		fds->entries[index].revents = POLLIN;
-		recording->stop_asked |= event_enable_timer__process(evlist->eet) != 0;
+		recording->stop_asked |=
+			event_enable_timer__process(evlist__event_enable_timer(evlist)) != 0;
 		return;
 	}
 	recording->drain_due = true;
@@ -194,10 +193,10 @@ static void on_descriptor(struct evlist_watch *watch, int index, bool hung_up)
 
 int recording__watch_events(struct recording *recording, struct loop *loop)
 {
-	const struct evlist *evlist = recording->host->evlist;
+	struct evlist *evlist = recording->host->evlist;
 
-	for (int i = 0; i < evlist->core.pollfd.nr; i++)
-		recording->nr_live_events += follows_task(&evlist->core.pollfd, i);
+	for (int i = 0; i < evlist__core(evlist)->pollfd.nr; i++)
+		recording->nr_live_events += follows_task(&evlist__core(evlist)->pollfd, i);
 	recording->watch.ready = on_descriptor;
 	return evlist_watch__start(&recording->watch, evlist, loop);
 }

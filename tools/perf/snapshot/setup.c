@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "snapshot/hooks.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"
@@ -58,6 +59,9 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	/* perf record's session needs a file. An earlier perf.data stays as it is. */
 	host->data->path = "/dev/null";
 	*host->switch_in_to_memory = true;
+	/* Files are found by inode, which a build id would displace. Dumps add the id. */
+	*host->buildid_mmap = false;
+	recorder->named = host->opts->target;
 
 	/* So that a workload's perfctl_snapshot() asks this recorder, and no other. */
 	scnprintf(pid, sizeof(pid), "%d", getpid());
@@ -81,7 +85,8 @@ int snapshot_recorder__prepare(struct snapshot_recorder *recorder)
 
 	if (!recorder)
 		return 0;
-	snapshot_signals__chain(recorder->host.workload ? recorder->host.evlist->workload.pid : 0);
+	snapshot_signals__chain(recorder->host.workload ?
+				evlist__workload_pid(recorder->host.evlist) : 0);
 	if (snapshot_opts__check_events(&recorder->host))
 		return -EINVAL;
 

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 #include <internal/lib.h>
+#include "common/compat.h"
 #include "common/log.h"
 #include "common/memcg.h"
 #include "common/units.h"
@@ -70,8 +71,8 @@ static void estimate_rate(struct sizing *sizing)
 {
 	struct evlist *evlist = sizing->host->evlist;
 	struct record_opts *opts = sizing->host->opts;
-	int nr_cpus = perf_cpu_map__nr(evlist->core.user_requested_cpus);
-	int nr_threads = perf_thread_map__nr(evlist->core.threads);
+	int nr_cpus = perf_cpu_map__nr(evlist__core(evlist)->user_requested_cpus);
+	int nr_threads = perf_thread_map__nr(evlist__core(evlist)->threads);
 	struct evsel *evsel;
 	u64 sum = 0;
 
@@ -83,7 +84,7 @@ static void estimate_rate(struct sizing *sizing)
 			continue;
 		sizing->is_partial |= !bytes;
 		/* On a hybrid machine, each event has only some of the CPUs. */
-		sum += bytes * min(perf_cpu_map__nr(evsel->core.cpus), nr_cpus);
+		sum += bytes * min((int)perf_cpu_map__nr(evsel->core.cpus), nr_cpus);
 	}
 	sizing->cpu_rate = sum / nr_cpus;
 
@@ -132,9 +133,10 @@ int sizing__init(struct sizing *sizing, const struct snapshot_opts *opts,
 
 void sizing__grow_rings(struct sizing *sizing)
 {
-	const struct perf_evlist *evlist = &sizing->host->evlist->core;
+	const struct perf_evlist *evlist = evlist__core(sizing->host->evlist);
 	int nr_rings = perf_cpu_map__has_any_cpu_or_is_empty(evlist->all_cpus) ?
-		       perf_thread_map__nr(evlist->threads) : perf_cpu_map__nr(evlist->all_cpus);
+		       perf_thread_map__nr(evlist->threads) :
+		       (int)perf_cpu_map__nr(evlist->all_cpus);
 	u64 size = evlist__mmap_size(UINT_MAX) - page_size, spare = sizing->cap / RINGS_SHARE;
 	struct rlimit lockable;
 
@@ -153,7 +155,7 @@ void sizing__grow_rings(struct sizing *sizing)
 /* @rings is what --switch-in's rings take. The others count only beyond perf's default size. */
 static int charge_rings(const struct sizing *sizing, struct budget *budget, u64 rings)
 {
-	const struct perf_evlist *evlist = &sizing->host->evlist->core;
+	const struct perf_evlist *evlist = evlist__core(sizing->host->evlist);
 	u64 usual = evlist__mmap_size(UINT_MAX), share = budget->cap / RINGS_SHARE;
 
 	if (!sizing->has_ring_size && evlist->mmap_len > usual)

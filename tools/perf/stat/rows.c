@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
+#include "common/compat.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "stat/rows.h"
@@ -79,7 +80,7 @@ static void make_name_safe(char **name, const struct perf_stat_config *config)
 int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target *target,
 		    const struct perf_stat_config *config)
 {
-	struct perf_thread_map *threads = evlist->core.threads;
+	struct perf_thread_map *threads = evlist__core(evlist)->threads;
 
 	*rows = (struct stat_rows){
 		.evlist = evlist, .target = target, .config = *config, .output = config->output,

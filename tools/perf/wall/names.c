@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/string.h>
+#include "common/compat.h"
 #include "common/text.h"
 #include "export/folded.h"
 #include "util/callchain.h"
@@ -58,9 +59,9 @@ static struct frame frame_of(struct map *map, const struct symbol *symbol)
 }
 
 /* Fills @frames, from the leaf. Returns how many there are. */
-static int resolve(struct addr_location *place, struct evsel *evsel, struct perf_sample *sample,
-		   struct frame *frames)
+static int resolve(struct addr_location *place, struct perf_sample *sample, struct frame *frames)
 {
+	const struct evsel *evsel = sample->evsel;
 	struct callchain_cursor *cursor = get_tls_callchain_cursor();
 	struct callchain_cursor_node *node;
 	int nr = 0;
@@ -69,7 +70,7 @@ static int resolve(struct addr_location *place, struct evsel *evsel, struct perf
 		frames[0] = frame_of(place->map, place->sym);
 		return 1;
 	}
-	if (thread__resolve_callchain(place->thread, cursor, evsel, sample, NULL, NULL, MAX_FRAMES))
+	if (thread__resolve_callchain(place->thread, cursor, sample, NULL, NULL, MAX_FRAMES))
 		return 0;
 	callchain_cursor_commit(cursor);
 	while (nr < MAX_FRAMES && (node = callchain_cursor_current(cursor))) {
@@ -132,8 +133,9 @@ static const struct wall_stack *keep_stack(struct wall_names *names, const struc
 }
 
 const struct wall_stack *wall_names__stack(struct wall_names *names, struct machine *machine,
-					   struct evsel *evsel, struct perf_sample *sample)
+					   struct perf_sample *sample)
 {
+	const struct evsel *evsel = sample->evsel;
 	const struct wall_stack *stack = NULL;
 	struct frame frames[MAX_FRAMES];
 	struct addr_location place;
@@ -143,7 +145,7 @@ const struct wall_stack *wall_names__stack(struct wall_names *names, struct mach
 	if (!evsel__has_callchain(evsel) && evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
 		return NULL;
 	addr_location__init(&place);
-	nr = machine__resolve(machine, &place, sample) ? 0 : resolve(&place, evsel, sample, frames);
+	nr = machine__resolve(machine, &place, sample) ? 0 : resolve(&place, sample, frames);
 	if (nr)
 		stack = keep_stack(names, frames, nr);
 	addr_location__exit(&place);

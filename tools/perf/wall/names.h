@@ -6,7 +6,6 @@
 #include "util/hashmap.h"
 #include "util/strbuf.h"
 
-struct evsel;
 struct machine;
 struct perf_sample;
 
@@ -31,6 +30,6 @@ void wall_names__exit(struct wall_names *names);
 const char *wall_names__text(struct wall_names *names, const char *text);
 /* Returns NULL if the sample has no stack. */
 const struct wall_stack *wall_names__stack(struct wall_names *names, struct machine *machine,
-					   struct evsel *evsel, struct perf_sample *sample);
+					   struct perf_sample *sample);
 
 #endif /* __PERF_WALL_NAMES_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <traceevent/event-parse.h>
+#include "common/compat.h"
 #include "sched/events.h"
 #include "sched/payload.h"
 #include "util/callchain.h"
@@ -188,8 +189,7 @@ static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sam
 		const struct wall_stack *stack = NULL;
 
 		if (own && reader->sink->needs_stacks)
-			stack = wall_names__stack(&reader->names, machine, reader->switches,
-						  sample);
+			stack = wall_names__stack(&reader->names, machine, sample);
 		prev->is_recorded = true;
 		prev->is_leaving = reader->has_switch_records;
 		wall_timeline__switch_out(timeline, prev, sample->time, sample->cpu, state, stack);
@@ -233,13 +233,14 @@ static void on_cpu_sample(struct wall_reader *reader, struct perf_sample *sample
 	wall_timeline__sample(&reader->timeline, thread, sample->time);
 	if (sink->sample && wall_selection__has(reader->selection, thread, sample->time))
 		sink->sample(sink->ctx, thread,
-			     wall_names__stack(&reader->names, machine, reader->timer, sample));
+			     wall_names__stack(&reader->names, machine, sample));
 }
 
 static int on_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
-		     struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
+		     struct perf_sample *sample, struct machine *machine)
 {
 	struct wall_reader *reader = reader_of(tool);
+	const struct evsel *evsel = sample->evsel;
 	bool is_switch_in = perf_sample__is_switch_in(sample, &evsel->core.attr);
 	int is_recorded = advance(reader, sample, is_switch_in);
 
@@ -369,9 +370,10 @@ static int on_throttle(const struct perf_tool *tool, union perf_event *event,
 }
 
 /* The threads that perf attached to, which are there even if they never run. */
-static int on_thread_map(struct perf_session *session, union perf_event *event)
+static int on_thread_map(const struct perf_tool *tool, struct perf_session *session __maybe_unused,
+			 union perf_event *event)
 {
-	struct wall_reader *reader = container_of(session->tool, struct wall_reader, tool);
+	struct wall_reader *reader = reader_of(tool);
 	const struct perf_record_thread_map *map = &event->thread_map;
 	size_t size = map->header.size;
 
@@ -392,12 +394,13 @@ static int on_thread_map(struct perf_session *session, union perf_event *event)
 	return 0;
 }
 
-static int on_feature(struct perf_session *session, union perf_event *event)
+static int on_feature(const struct perf_tool *tool, struct perf_session *session,
+		      union perf_event *event)
 {
 	/* The last feature record of a pipe only marks their end. */
 	if (event->feat.feat_id >= HEADER_LAST_FEATURE)
 		return 0;
-	return perf_event__process_feature(session, event);
+	return perf_event__process_feature(tool, session, event);
 }
 
 /* --switch-in gives its own LOST records the pid -1. */
@@ -449,14 +452,14 @@ void wall_reader__restart(struct wall_reader *reader, const struct wall_selectio
 	tool->ordering_requires_timestamps = true;
 	/* wall_input__warn() reports the lost records, with what they mean for the result. */
 	tool->no_warn = true;
-	tool->sample = on_sample;
+	tool->sample = COMPAT_CALLBACK(sample, on_sample);
 	tool->context_switch = on_switch_record;
 	tool->comm = on_comm;
 	tool->fork = on_fork;
 	tool->exit = on_exit_record;
 	tool->throttle = on_throttle;
 	tool->unthrottle = on_throttle;
-	tool->thread_map = on_thread_map;
+	tool->thread_map = COMPAT_CALLBACK(thread_map, on_thread_map);
 	tool->mmap = perf_event__process_mmap;
 	tool->mmap2 = perf_event__process_mmap2;
 	tool->attr = perf_event__process_attr;
@@ -464,7 +467,7 @@ void wall_reader__restart(struct wall_reader *reader, const struct wall_selectio
 	tool->tracing_data = perf_event__process_tracing_data;
 	tool->build_id = perf_event__process_build_id;
 	tool->id_index = perf_event__process_id_index;
-	tool->feature = on_feature;
+	tool->feature = COMPAT_CALLBACK(feature, on_feature);
 	tool->lost = on_lost;
 	tool->lost_samples = on_lost_samples;
 }

@@ -24,11 +24,13 @@ static const char *const defaults[] = {
  */
 int wall__choose_call_graph(const struct wall_toggles *toggles, struct record_opts *opts)
 {
-	bool has_any_task = target__has_cpu(&opts->target) || opts->target.uid_str;
+	struct target *target = &opts->target;
+	bool is_named = !target__has_cpu(target) &&
+			(target->pid || target->tid || target__none(target));
 
 	if (!toggles->wanted || opts->call_graph_set)
 		return 0;
-	return record_opts__parse_callchain(opts, &callchain_param, has_any_task ? "fp" : "dwarf",
+	return record_opts__parse_callchain(opts, &callchain_param, is_named ? "dwarf" : "fp",
 					    false);
 }
 

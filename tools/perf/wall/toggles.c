@@ -5,6 +5,7 @@
  * which any perf can read.
  */
 #include "common/clock.h"
+#include "common/compat.h"
 #include "util/evlist.h"
 #include "util/sample.h"
 #include "util/synthetic-events.h"
@@ -35,7 +36,8 @@ int wall_toggles__update(struct wall_toggles *toggles, struct evlist *evlist, bo
 {
 	const struct evsel *first = evlist__first(evlist);
 	const struct perf_event_attr *attr = &first->core.attr;
-	bool are_on = !last && (evlist->enabled || (attr->enable_on_exec && !first->disabled));
+	bool are_on = !last &&
+		      (evlist__enabled(evlist) || (attr->enable_on_exec && !first->disabled));
 
 	if (!toggles->wanted || !writer.write || !attr->use_clockid)
 		return 0;

@@ -7,6 +7,7 @@
 #include <internal/xyarray.h>
 #include <stdlib.h>
 #include "common/clock.h"
+#include "common/compat.h"
 #include "sched/events.h"
 #include "sched/switch-in/internal.h"
 #include "util/branch.h"
@@ -26,9 +27,10 @@ static u64 id_on_cpu(const struct perf_evsel *evsel, int cpu)
 }
 
 /* The stack, registers and address at that moment were another task's, so the sample has none. */
-static void make_sample(union perf_event *event, const struct pick *pick, u64 sample_type,
-			struct perf_sample sample)
+static void make_sample(union perf_event *event, const struct pick *pick,
+			const struct perf_event_attr *attr, struct perf_sample sample)
 {
+	u64 type = attr->sample_type;
 	struct branch_stack no_branches = {};
 	struct ip_callchain no_frames = {};
 
@@ -41,9 +43,9 @@ static void make_sample(union perf_event *event, const struct pick *pick, u64 sa
 	sample.raw_size = pick->size;
 	event->header = (struct perf_event_header){
 		.type = PERF_RECORD_SAMPLE, .misc = PERF_RECORD_MISC_KERNEL,
-		.size = perf_event__sample_event_size(&sample, sample_type, 0),
+		.size = perf_event__sample_event_size(&sample, type, 0, attr->branch_sample_type),
 	};
-	perf_event__synthesize_sample(event, sample_type, 0, &sample);
+	perf_event__synthesize_sample(event, type, 0, attr->branch_sample_type, &sample);
 }
 
 /* sched_waking lacks the waker's name. Returns false if the waker has exited. */
@@ -83,7 +85,7 @@ static bool pass_on(struct picker *picker, int ring, const struct pick *pick)
 			{ PERF_RECORD_LOST, 0, sizeof(event.lost) }, id, pick->nr_lost,
 		};
 	else if (pick->type != PICK__WAKER)
-		make_sample(&event, pick, type, origin);
+		make_sample(&event, pick, &evsel->attr, origin);
 	else if (!make_comm(&event.comm, pick))
 		return true;
 	end = (void *)&event + event.header.size;

@@ -3,6 +3,7 @@
 #ifndef __PERF_SCHED_SWITCH_IN_INTERNAL_H
 #define __PERF_SCHED_SWITCH_IN_INTERNAL_H
 
+#include "common/toggle-watch.h"
 #include "sched/switch-in/hooks.h"
 #include "sched/switch-in/picker.h"
 
@@ -16,6 +17,7 @@ struct switch_in {
 	struct evsel		*switches, *wakeups;
 	struct source_events	source;
 	struct picker		picker;
+	struct toggle_watch	toggles;
 	/* Who gets the records of the drain that is under way. */
 	switch_in_fn		*take;
 	void			*ctx;

@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "perf-sys.h"
 #include "sched/switch-in/memlock.h"
 #include "util/cap.h"
@@ -23,10 +24,9 @@
 /* A container's own CAP_IPC_LOCK does not count. */
 static bool has_no_limit(void)
 {
-	bool used_root = false;
 	struct stat namespace;
 
-	return perf_cap__capable(CAP_IPC_LOCK, &used_root) && !used_root &&
+	return perf_cap__capable(CAP_IPC_LOCK) &&
 	       (stat("/proc/self/ns/user", &namespace) || namespace.st_ino == FIRST_USER_NAMESPACE);
 }
 

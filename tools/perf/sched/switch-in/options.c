@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include "common/text.h"
 #include "common/tracepoint.h"
 #include "sched/events.h"

@@ -25,6 +25,11 @@ struct switch_in_opts {
 	bool			in_memory;
 };
 
+static inline bool switch_in_opts__are_given(const struct switch_in_opts *opts)
+{
+	return opts->mode || opts->wakeups;
+}
+
 int switch_in__parse_mode(const struct option *option, const char *text, int unset);
 
 #define OPT_SWITCH_IN(opts) OPT_LIST(								\

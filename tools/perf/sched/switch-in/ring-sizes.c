@@ -6,6 +6,7 @@
 #include <internal/lib.h>
 #include <linux/string.h>
 #include <perf/threadmap.h>
+#include "common/compat.h"
 #include "sched/switch-in/internal.h"
 #include "sched/switch-in/memlock.h"
 #include "util/callchain.h"
@@ -69,7 +70,7 @@ void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, boo
 static int nr_own_rings(const struct perf_evlist *evlist)
 {
 	return perf_cpu_map__has_any_cpu_or_is_empty(evlist->all_cpus) ?
-	       perf_thread_map__nr(evlist->threads) : perf_cpu_map__nr(evlist->all_cpus);
+	       perf_thread_map__nr(evlist->threads) : (int)perf_cpu_map__nr(evlist->all_cpus);
 }
 
 void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf)
@@ -81,7 +82,7 @@ void switch_in__fit_rings(struct switch_in *switch_in, bool use_bpf)
 	struct ring_set sets[] = {
 		[SOURCE] = { source->nr_cpus, wanted, LEAST_RING },
 		[OWN] = {
-			nr_own_rings(&switch_in->switches->evlist->core), own,
+			nr_own_rings(evlist__core(switch_in->switches->evlist)), own,
 			switch_in->has_mmap_pages ? own : LEAST_RING,
 		},
 		/* The snapshot queue maps the small rings of --snapshot-on-event later. */

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <traceevent/event-parse.h>
+#include "common/compat.h"
 #include "common/hash.h"
 #include "common/tracepoint.h"
 #include "sched/events.h"
@@ -30,8 +31,7 @@ static int add_for_cpus(struct record_opts *opts, struct evlist *evlist, bool in
 
 static struct payload_field find_field(void *evsel, const char *name)
 {
-	struct tep_format_field *field = tep_find_any_field(((struct evsel *)evsel)->tp_format,
-							    name);
+	struct tep_format_field *field = tep_find_any_field(evsel__tp_format(evsel), name);
 
 	return (struct payload_field){ field ? field->offset : 0, field ? field->size : 0 };
 }
@@ -77,7 +77,7 @@ int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked
 {
 	struct evsel *switches;
 
-	if (!asked->mode && !asked->wakeups)
+	if (!switch_in_opts__are_given(asked))
 		return 0;
 	if (!asked->mode && target__has_cpu(&opts->target))
 		return add_for_cpus(opts, evlist, asked->in_memory);
@@ -99,7 +99,7 @@ void switch_in__delete(struct switch_in *switch_in)
 {
 	if (!switch_in)
 		return;
-	switch_in->switches->evlist->toggled = NULL;
+	toggle_watch__stop(&switch_in->toggles);
 	source_events__close(&switch_in->source);
 	idmap__free(&switch_in->picker.members);
 	free(switch_in->picker.rings);
@@ -141,7 +141,7 @@ static int watch_rings(struct switch_in *switch_in)
 	struct evlist *evlist = switch_in->switches->evlist;
 
 	for (int i = 0; i < switch_in->source.nr_cpus; i++) {
-		if (perf_evlist__add_pollfd(&evlist->core, switch_in->source.cpus[i].fd, NULL,
+		if (perf_evlist__add_pollfd(evlist__core(evlist), switch_in->source.cpus[i].fd, NULL,
 					    POLLIN, fdarray_flag__nonfilterable |
 					    fdarray_flag__non_perf_event) < 0)
 			return -ENOMEM;
@@ -168,6 +168,9 @@ int switch_in__open(struct switch_in *switch_in)
 	if (!switch_in)
 		return 0;
 	evlist = switch_in->switches->evlist;
+	/* perf may go on without an event that it could not open. */
+	if (!evlist || (switch_in->wakeups && !switch_in->wakeups->evlist))
+		return switch_in__explain_privilege();
 	err = open_source_events(switch_in) ?: watch_rings(switch_in) ?:
 	      start_picker(&switch_in->picker, switch_in->switches->core.threads);
 	if (err == -EOPNOTSUPP && switch_in->mode == SWITCH_IN__BPF)
@@ -181,8 +184,7 @@ int switch_in__open(struct switch_in *switch_in)
 	if (err)
 		return err;
 
-	evlist->toggled = follow_toggle;
-	evlist->toggled_arg = switch_in;
+	toggle_watch__start(&switch_in->toggles, evlist, follow_toggle, switch_in);
 	/* perf is not told of a workload's exec, so start now. No switch is picked before it. */
 	source_events__set_enabled(&switch_in->source,
 				   evsel__leader(switch_in->switches)->core.attr.enable_on_exec);

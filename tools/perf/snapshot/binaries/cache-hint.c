@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "snapshot/binaries/cache-hint.h"
 #include "util/build-id.h"
 #include "util/data.h"
@@ -110,7 +111,7 @@ static int count_dso(struct dso *dso, void *ctx)
 
 	if (!dso__header_build_id(dso))
 		return 0;
-	build_id__sprintf(dso__bid(dso), build_id);
+	build_id__snprintf(dso__bid(dso), build_id, sizeof(build_id));
 	count->nr_listed++;
 	count->nr_cached += has_entry(count->dir, build_id, link, sizeof(link));
 	return 0;

@@ -15,6 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <internal/lib.h>
+#include "common/compat.h"
 #include "common/staged-file.h"
 #include "snapshot/binaries/cache-refs.h"
 #include "snapshot/binaries/cache.h"
@@ -104,7 +105,7 @@ struct entry {
 /* @name is a path, or a DSO__NAME_*. */
 static int entry__find(struct entry *entry, const char *name, const struct build_id *build_id)
 {
-	build_id__sprintf(build_id, entry->id);
+	build_id__snprintf(build_id, entry->id, sizeof(entry->id));
 	if (!build_id_cache__linkname(entry->id, entry->link, sizeof(entry->link)))
 		return -ENAMETOOLONG;
 	if (realpath(entry->link, entry->dir))

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "snapshot/dump/datafile.h"
 #include "snapshot/dump/modules.h"
 
@@ -67,15 +68,20 @@ void datafile__close(struct datafile *out)
 	free(out->packed);
 }
 
-/* zstd's callback. It gets 0 to start a compressed record, and then the size of its contents. */
-static size_t pack_header(void *record, size_t contents)
+/*
+ * zstd's callback. It gets 0 to start a compressed record, and returns the header's size. Then it
+ * gets the size of the contents, and returns that of the padding, which this kind of record lacks.
+ */
+static ssize_t pack_header(void *record, size_t room, size_t contents)
 {
-	struct perf_event_header *header = record;
-
-	*header = (struct perf_event_header){
-		.type = PERF_RECORD_COMPRESSED, .size = sizeof(*header) + contents,
+	const struct perf_event_header header = {
+		.type = PERF_RECORD_COMPRESSED, .size = sizeof(header) + contents,
 	};
-	return contents ?: sizeof(*header);
+
+	if (!contents && room < sizeof(header))
+		return -1;
+	memcpy(record, &header, sizeof(header));
+	return contents ? 0 : sizeof(header);
 }
 
 static int flush_block(struct datafile *out)
@@ -91,7 +97,7 @@ static int flush_block(struct datafile *out)
 	packed = zstd_compress_stream_to_records(&out->zstd, out->packed, 2 * MAX_RECORD,
 						 out->block, size,
 						 MAX_RECORD - sizeof(struct perf_event_header),
-						 pack_header);
+						 COMPAT_CALLBACK(zstd_header, pack_header));
 	return packed <= 0 ? -ENOMEM : staged_file__write(&out->file, out->packed, packed);
 }
 

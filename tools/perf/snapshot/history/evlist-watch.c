@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
+#include "common/compat.h"
 #include "snapshot/history/evlist-watch.h"
 #include "util/evlist.h"
 
@@ -22,7 +23,7 @@ static void on_ready(struct watch *watch, u32 events)
 
 int evlist_watch__start(struct evlist_watch *watch, const struct evlist *evlist, struct loop *loop)
 {
-	const struct fdarray *polled = &evlist->core.pollfd;
+	const struct fdarray *polled = &evlist__const_core(evlist)->pollfd;
 	int err = 0;
 
 	watch->loop = loop;

@@ -9,6 +9,7 @@
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "snapshot/resume/cgroups.h"
 #include "util/cgroup.h"
 #include "util/evlist.h"
@@ -58,7 +59,7 @@ int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, str
 	struct evsel *evsel;
 	int err = 0;
 
-	cgroups->all = calloc(evlist->core.nr_entries, sizeof(*cgroups->all));
+	cgroups->all = calloc(evlist__nr_entries(evlist), sizeof(*cgroups->all));
 	if (!cgroups->all)
 		return -ENOMEM;
 	evlist__for_each_entry(evlist, evsel) {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "common/clock.h"
+#include "common/compat.h"
 #include "common/log.h"
 #include "common/text.h"
 #include "sched/switch-in/hooks.h"
@@ -113,7 +114,7 @@ static bool is_added(const struct coverage *coverage, int cpu)
 
 static bool depends_on(const struct coverage *coverage, int cpu)
 {
-	const struct perf_evlist *evlist = &coverage->recorded->evlist->core;
+	const struct perf_evlist *evlist = evlist__core(coverage->recorded->evlist);
 	struct reopener *reopener;
 
 	if (is_added(coverage, cpu))

@@ -10,6 +10,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "common/loop.h"
 #include "perf-sys.h"
 #include "snapshot/resume/reopen.h"
@@ -20,6 +21,7 @@
 #include "util/hashmap.h"
 #ifdef HAVE_BPF_SKEL
 #include "bpf_skel/sample_filter.skel.h"
+#include "util/pmu.h"
 #endif
 
 #define ALL_TASKS (-1)
@@ -155,7 +157,8 @@ static int map_late_ring(struct cpu_events *events, int fd)
 {
 	struct reopener *reopener = events->reopener;
 	struct perf_mmap_param param = {
-		PROT_READ | PROT_WRITE, (int)(reopener->evlist->core.mmap_len - page_size - 1),
+		.prot = PROT_READ | PROT_WRITE,
+		.mask = (int)(evlist__core(reopener->evlist)->mmap_len - page_size - 1),
 	};
 
 	if (perf_mmap__mmap(&events->late_ring, &param, fd, events->cpu))
@@ -262,14 +265,15 @@ bool reopener__depends_on(const struct reopener *reopener, int cpu)
 /* How many slots the evsel needs on that CPU. */
 static int nr_slots(const struct evsel *evsel, struct perf_cpu cpu, bool is_late)
 {
+	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
 	const struct perf_evsel *core = &evsel->core;
 
 	/* The kernel moves an uncore event to another CPU by itself. */
-	if (perf_cpu_map__has_any_cpu(core->cpus) || (core->own_cpus && !core->is_pmu_core))
+	if (perf_cpu_map__has_any_cpu(core->cpus) || (pmu && pmu->cpus && !pmu->is_core))
 		return 0;
 	if (!is_late)
 		return is_bound_to_cpu(evsel) && perf_cpu_map__has(core->cpus, cpu);
-	if (evsel->evlist->core.has_user_cpus && !core->system_wide)
+	if (evlist__core(evsel->evlist)->has_user_cpus && !core->system_wide)
 		return 0;
 	return is_bound_to_cpu(evsel) ? 1 : perf_thread_map__nr(core->threads);
 }
@@ -300,7 +304,7 @@ static void add_slot(struct cpu_events *events, struct evsel *evsel, int thread)
 
 static int add_cpu(struct reopener *reopener, struct perf_cpu cpu)
 {
-	bool is_late = !perf_cpu_map__has(reopener->evlist->core.all_cpus, cpu);
+	bool is_late = !perf_cpu_map__has(evlist__core(reopener->evlist)->all_cpus, cpu);
 	struct cpu_events *events;
 	struct evsel *evsel;
 	size_t nr = 0;
@@ -334,8 +338,6 @@ static void on_toggle(void *arg)
 		for_each_slot(late_events(reopener, cpu), slot)
 			slot__follow_evsel(slot);
 	}
-	if (reopener->toggled)
-		reopener->toggled(reopener->toggled_arg);
 }
 
 int reopener__init(struct reopener *reopener, struct evlist *evlist)
@@ -348,10 +350,7 @@ int reopener__init(struct reopener *reopener, struct evlist *evlist)
 		return -ENOMEM;
 	reopener->nr_cpus = nr_cpus;
 	reopener->evlist = evlist;
-	reopener->toggled = evlist->toggled;
-	reopener->toggled_arg = evlist->toggled_arg;
-	evlist->toggled = on_toggle;
-	evlist->toggled_arg = reopener;
+	toggle_watch__start(&reopener->toggles, evlist, on_toggle, reopener);
 
 	/* perf sets this only when it disables an event that was on. */
 	evlist__for_each_entry(evlist, evsel)
@@ -375,10 +374,7 @@ void reopener__exit(struct reopener *reopener)
 		free(reopener->cpus[cpu]);
 	}
 	free(reopener->cpus);
-	if (reopener->evlist && reopener->evlist->toggled == on_toggle) {
-		reopener->evlist->toggled = reopener->toggled;
-		reopener->evlist->toggled_arg = reopener->toggled_arg;
-	}
+	toggle_watch__stop(&reopener->toggles);
 }
 
 struct perf_mmap *reopener__late_ring(const struct reopener *reopener, int cpu)

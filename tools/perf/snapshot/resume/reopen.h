@@ -11,6 +11,7 @@
 
 #include <linux/list.h>
 #include <linux/types.h>
+#include "common/toggle-watch.h"
 
 struct cgroup;
 struct cpu_events;
@@ -34,9 +35,7 @@ struct reopener {
 	int			nr_cpus;
 	/* Records that the replaced events had lost. */
 	u64			nr_lost;
-	/* The evlist's callback, which ours has displaced. */
-	void			(*toggled)(void *arg);
-	void			*toggled_arg;
+	struct toggle_watch	toggles;
 };
 
 /* The events are open and mapped, and not yet enabled. Returns 0 or -ENOMEM. */

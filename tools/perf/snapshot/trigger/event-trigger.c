@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "snapshot/trigger/event-trigger.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -51,11 +52,11 @@ int event_trigger__open(struct event_trigger *trigger, const struct event_opt *e
 	int err = evlist__create_maps(evlist, target) < 0 ? -ESRCH : 0;
 
 	if (!err && on_exec)
-		perf_thread_map__set_pid(evlist->core.threads, 0, workload);
+		perf_thread_map__set_pid(evlist__core(evlist)->threads, 0, workload);
 	evlist__for_each_entry(evlist, evsel)
 		configure(evsel, opts, on_exec && !target->initial_delay);
 
-	if (!err && (evlist__open(evlist) < 0 || evlist__mmap(evlist, 1) < 0))
+	if (!err && (evlist__open(evlist) < 0 || evlist__do_mmap(evlist, 1) < 0))
 		err = -errno;
 	trigger->reopener.mapped = on_late_ring;
 	err = err ?: reopener__init(&trigger->reopener, evlist);
@@ -79,15 +80,15 @@ int event_trigger__open(struct event_trigger *trigger, const struct event_opt *e
 /* Indexes the evlist's rings, and then by CPU those of late CPUs. Most of the latter are NULL. */
 static struct perf_mmap *ring_at(const struct event_trigger *trigger, int index)
 {
-	int nr_first = trigger->evlist->core.nr_mmaps;
+	int nr_first = evlist__core(trigger->evlist)->nr_mmaps;
 
-	return index < nr_first ? &trigger->evlist->mmap[index].core :
+	return index < nr_first ? &evlist__mmap(trigger->evlist)[index].core :
 				  reopener__late_ring(&trigger->reopener, index - nr_first);
 }
 
 static int nr_rings(const struct event_trigger *trigger)
 {
-	return trigger->evlist->core.nr_mmaps + trigger->reopener.nr_cpus;
+	return evlist__core(trigger->evlist)->nr_mmaps + trigger->reopener.nr_cpus;
 }
 
 static bool is_own(const struct event_trigger *trigger, const union perf_event *sample)

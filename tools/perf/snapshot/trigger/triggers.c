@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "common/log.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -48,7 +49,7 @@ static void fire(struct snapshot_trigger *trigger, u64 now)
 	struct triggers *triggers = trigger->triggers;
 	u64 wait;
 
-	if (now < trigger->quiet_until || !triggers->recorded->enabled)
+	if (now < trigger->quiet_until || !evlist__enabled(triggers->recorded))
 		return;
 	triggers->nr_takes++;
 	wait = triggers->take(triggers, &trigger->take) ? triggers->min_interval : AFTER_REFUSAL;
@@ -69,7 +70,7 @@ static void on_pressure(struct watch *watch, u32 events)
 		log__error("the kernel has removed the trigger %s", trigger->take.cause);
 		return;
 	}
-	if (!pressure_trigger__confirm(&trigger->pressure) || !triggers->recorded->enabled)
+	if (!pressure_trigger__confirm(&trigger->pressure) || !evlist__enabled(triggers->recorded))
 		return;
 
 	trigger->nr_stalls++;
@@ -139,7 +140,8 @@ static int arm_event(struct snapshot_trigger *trigger, const struct event_opt *e
 	trigger->event.reopener.readable = on_hits;
 	trigger->event.reopener.loop = triggers->loop;
 	trigger->event.watch.ready = on_event;
-	err = event_trigger__open(&trigger->event, event, opts, triggers->recorded->workload.pid);
+	err = event_trigger__open(&trigger->event, event, opts,
+				  evlist__workload_pid(triggers->recorded));
 	if (err)
 		return err;
 	list_add_tail(&trigger->event.reopener.node, &triggers->coverage->reopeners);
@@ -164,7 +166,7 @@ int triggers__arm(struct triggers *triggers, const struct trigger_opts *opts,
 
 	triggers->enabled = !record_opts->target.initial_delay;
 	/* perf does not set this when it is an exec that enables the events. */
-	triggers->recorded->enabled = triggers->enabled;
+	evlist__set_enabled(triggers->recorded, triggers->enabled);
 	triggers->min_interval = opts->min_interval_set ? opts->min_interval : DEFAULT_INTERVAL;
 	if (!opts->nr_pressures && !opts->nr_events)
 		return 0;
@@ -241,7 +243,7 @@ u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing,
 	    !strcmp(writing->take.label, IO_LABEL))
 		triggers->own_io_until = now + OWN_IO_DELAY;
 
-	triggers__set_enabled(triggers, triggers->recorded->enabled);
+	triggers__set_enabled(triggers, evlist__enabled(triggers->recorded));
 	triggers__for_each(triggers, trigger) {
 		if (trigger->quiet_until > now)
 			due = min(due, trigger->quiet_until);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include "common/clock.h"
+#include "common/compat.h"
 #include "stat/leader/collector.h"
 #include "stat/leader/grouping.h"
 #include "util/evlist.h"
@@ -94,13 +95,13 @@ int leader_collector__open(struct leader_collector *collector, struct evlist *ev
 
 	collector->max_delay = aligner__max_delay(collector->interval);
 	collector->tolerance = min(max(collector->interval / 8, MIN_TOLERANCE), MAX_TOLERANCE);
-	err = err ?: leader_cpus__init(&collector->cpus, evlist->core.all_cpus);
+	err = err ?: leader_cpus__init(&collector->cpus, evlist__core(evlist)->all_cpus);
 	err = err ?: leader__open_groups(&collector->cpus, evlist, &collector->events);
 	err = err ?: leader_cpus__map(&collector->cpus, &collector->events);
 	err = err ?: leader_output__init(&collector->output, evlist);
 	err = err ?: polled__init(&collector->polled, evlist, &collector->cpus,
 				  collector->interval);
-	duration = calloc(evlist->core.nr_entries + 1, sizeof(void *));
+	duration = calloc(evlist__nr_entries(evlist) + 1, sizeof(void *));
 	collector->durations = duration;
 	if (err || !duration)
 		return err ?: -ENOMEM;

@@ -5,6 +5,7 @@
 #include <linux/string.h>
 #include <stdlib.h>
 #include "common/clock.h"
+#include "common/compat.h"
 #include "stat/leader/aligner.h"
 #include "stat/leader/event.h"
 #include "stat/leader/options.h"
@@ -171,7 +172,7 @@ int leader_events__init(struct leader_events *events, const char *name, u64 inte
 	if (check_rate(events, interval) || parse(events, name))
 		return -EINVAL;
 
-	events->primaries = calloc(events->evlist->core.nr_entries, sizeof(*events->primaries));
+	events->primaries = calloc(evlist__nr_entries(events->evlist), sizeof(*events->primaries));
 	if (!events->primaries)
 		return -ENOMEM;
 	evlist__for_each_entry(events->evlist, evsel) {
@@ -184,7 +185,7 @@ int leader_events__init(struct leader_events *events, const char *name, u64 inte
 void leader_events__exit(struct leader_events *events)
 {
 	free(events->primaries);
-	evlist__delete(events->evlist);
+	evlist__put(events->evlist);
 }
 
 const struct leader_event *leader_events__primary(const struct leader_events *events,

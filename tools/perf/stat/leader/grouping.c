@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/compat.h"
 #include "stat/leader/grouping.h"
 #include "stat/leader/packing.h"
 #include "stat/rows.h"
@@ -207,7 +208,7 @@ static const char *advice(int err)
 int leader__open_groups(struct leader_cpus *cpus, struct evlist *evlist,
 			const struct leader_events *events)
 {
-	size_t nr = evlist->core.nr_entries + 1;
+	size_t nr = evlist__nr_entries(evlist) + 1;
 	struct grouping grouping = {
 		.evlist = evlist, .events = events, .primary = events->primaries,
 		.sampled	= calloc(nr, sizeof(*grouping.sampled)),

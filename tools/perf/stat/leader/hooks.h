@@ -6,6 +6,7 @@
 #ifndef __PERF_STAT_LEADER_HOOKS_H
 #define __PERF_STAT_LEADER_HOOKS_H
 
+#include "common/toggle-watch.h"
 #include "stat/leader/collector.h"
 #include "stat/leader/options.h"
 
@@ -21,6 +22,7 @@ struct leader_stat {
 	struct evlist		*evlist;
 	struct perf_stat_config	*config;
 	struct leader_collector	collector;
+	struct toggle_watch	toggles;
 	u64			rows_per_pass;
 	/* When perf is to wake for each purpose, or NEVER. */
 	u64			pass_at, read_at, restart_at;

@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/compat.h"
 #include "stat/leader/missing.h"
 #include "stat/rows.h"
 #include "util/evlist.h"
@@ -18,7 +19,7 @@ const char * const tick_mark__names[TICK__NR_MARKS] = {
 
 int missing_ticks__init(struct missing_ticks *missing, struct evlist *evlist)
 {
-	struct perf_cpu_map *all = evlist->core.all_cpus;
+	struct perf_cpu_map *all = evlist__core(evlist)->all_cpus;
 	struct evsel *evsel;
 	struct perf_cpu cpu;
 	size_t cell = 0;

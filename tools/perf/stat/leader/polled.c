@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include "common/clock.h"
+#include "common/compat.h"
 #include "perf-sys.h"
 #include "stat/leader/polled.h"
 #include "stat/rows.h"
@@ -30,7 +31,7 @@ static const struct leader_cpu *find_cpu(const struct leader_cpus *cpus, struct 
 
 	if (evsel__is_tool(evsel) || (pmu && pmu->is_uncore))
 		return NULL;
-	idx = perf_cpu_map__idx(evsel->evlist->core.all_cpus,
+	idx = perf_cpu_map__idx(evlist__core(evsel->evlist)->all_cpus,
 				perf_cpu_map__cpu(evsel__cpus(evsel), idx));
 	return idx < 0 ? NULL : &cpus->all[idx];
 }

@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/compat.h"
 #include "common/json.h"
 #include "stat/leader/missing.h"
 #include "stat/leader/printer.h"
@@ -94,7 +95,7 @@ int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 	*printer = (struct leader_printer){
 		.before		= calloc(nr_cells + 1, sizeof(*printer->before)),
 		.aggr_idx	= calloc(nr_cells + 1, sizeof(*printer->aggr_idx)),
-		.lines		= calloc(evlist->core.nr_entries * nr_aggr + 1, sizeof(*lines)),
+		.lines		= calloc(evlist__nr_entries(evlist) * nr_aggr + 1, sizeof(*lines)),
 	};
 	if (!printer->before || !printer->aggr_idx || !printer->lines ||
 	    stat_rows__init(&printer->rows, evlist, target, config))

@@ -215,8 +215,7 @@ int leader_stat__start(struct leader_stat *stat, struct evlist *evlist,
 	stat->restart_at = NEVER;
 	stat->rows_per_pass = rows_per_pass(&collector->cpus, collector->interval);
 
-	evlist->toggled = follow_toggle;
-	evlist->toggled_arg = stat;
+	toggle_watch__start(&stat->toggles, evlist, follow_toggle, stat);
 	control->wake = wake;
 	control->stopping = finish;
 	control->priv = stat;
@@ -233,7 +232,7 @@ int leader_stat__exit(struct leader_stat *stat, int status)
 {
 	if (!stat->evlist)
 		return status;
-	stat->evlist->toggled = NULL;
+	toggle_watch__stop(&stat->toggles);
 	status = leader_output__finish(&stat->collector.output) ? 1 :
 		 stat_control__exit_status() ?: status;
 	leader_collector__exit(&stat->collector);

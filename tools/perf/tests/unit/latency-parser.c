@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The lookahead's own sample parser, against samples that perf's code has written. */
 #include <stdlib.h>
+#include "common/compat.h"
 #include "latency/quick-parser.h"
 #include "tests/unit/unit.h"
 #include "util/synthetic-events.h"
@@ -21,8 +22,8 @@ UNIT_TEST(latency_quick_parser_agrees_with_perf)
 		struct quick_parser parser;
 		struct perf_sample out = {};
 
-		event.header.size = perf_event__sample_event_size(&in, type, 0);
-		perf_event__synthesize_sample(&event, type, 0, &in);
+		event.header.size = perf_event__sample_event_size(&in, type, 0, 0);
+		perf_event__synthesize_sample(&event, type, 0, 0, &in);
 		quick_parser__init(&parser, type);
 		CHECK(quick_parser__parse(&parser, &event, 77, &out));
 		CHECK(out.ip == in.ip && out.pid == in.pid && out.tid == in.tid);

@@ -2,6 +2,7 @@
 #include <linux/kernel.h>
 #include <perf/threadmap.h>
 #include <stdlib.h>
+#include "common/compat.h"
 #include "stat/batch/record/columns.h"
 #include "util/cgroup.h"
 #include "util/debug.h"
@@ -146,7 +147,7 @@ static int add_columns(struct batch_columns *columns, struct evsel *evsel)
 int batch_columns__init(struct batch_columns *columns, struct stat_rows *rows)
 {
 	struct evlist *evlist = rows->evlist;
-	size_t most = (size_t)evlist->core.nr_entries * rows->config.aggr_map->nr + 1;
+	size_t most = (size_t)evlist__nr_entries(evlist) * rows->config.aggr_map->nr + 1;
 	struct stat_cell *zeros = calloc(evlist__nr_cells(evlist) + 1, sizeof(*zeros));
 	struct evsel *evsel;
 	int err = 0;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include "common/clock.h"
+#include "common/compat.h"
 #include "stat/batch/record/counters.h"
 #include "stat/rows.h"
 #include "util/evlist.h"
@@ -46,8 +47,8 @@ int batch_counters__init(struct batch_counters *counters, struct evlist *evlist)
 
 	*counters = (struct batch_counters){
 		.evlist	= evlist,
-		.events	= calloc(evlist->core.nr_entries + 1, sizeof(*counters->events)),
-		.words	= malloc(words_size(evlist->core.nr_entries)),
+		.events	= calloc(evlist__nr_entries(evlist) + 1, sizeof(*counters->events)),
+		.words	= malloc(words_size(evlist__nr_entries(evlist))),
 	};
 	if (!counters->events || !counters->words)
 		return -ENOMEM;
@@ -194,7 +195,7 @@ void batch_counters__read(struct batch_counters *counters)
 	struct stat_cell *spare = counters->before;
 	int nr_readings = 1;
 
-	if (!counters->evlist->enabled)
+	if (!evlist__enabled(counters->evlist))
 		evlist__enable(counters->evlist);
 	counters->before = counters->after;
 	counters->after = spare;

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Our code is written against mainline's API. This header gives that API to Linux 6.12, and is
+ * the only place that tells the two apart. patches/6.12/compat.cocci adds what a header cannot.
+ */
+#ifndef __PERF_COMMON_COMPAT_H
+#define __PERF_COMMON_COMPAT_H
+
+#if __has_include("util/tool_pmu.h")
+
+/* Hands one of our functions to perf as a callback, such as a field of struct perf_tool. */
+#define COMPAT_CALLBACK(kind, function) function
+
+#else
+
+#include <linux/kernel.h>
+#include "util/build-id.h"
+#include "util/cap.h"
+#include "util/compress.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/header.h"
+#include "util/machine.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "util/synthetic-events.h"
+
+/* Up to 6.12.107, a sample owns no memory. */
+#if !__has_include("util/sample.c")
+#define perf_sample__init(sample, all)	memset(sample, 0, sizeof(struct perf_sample))
+#define perf_sample__exit(sample)	((void)(sample))
+#endif
+
+/* An evlist is not counted, and its fields are used directly. */
+#define evlist__put				evlist__delete
+#define evlist__do_mmap				(evlist__mmap)
+#define evlist__mmap(list)			((list)->mmap)
+#define evlist__core(list)			(&(list)->core)
+#define evlist__const_core(list)		(&(list)->core)
+#define evlist__nr_entries(list)		((list)->core.nr_entries)
+#define evlist__enabled(list)			((list)->enabled)
+#define evlist__set_enabled(list, on)		((list)->enabled = (on))
+#define evlist__workload_pid(list)		((list)->workload.pid)
+#define evlist__ctl_fd_fd(list)			((list)->ctl_fd.fd)
+#define evlist__ctl_fd_ack(list)		((list)->ctl_fd.ack)
+#define evlist__event_enable_timer(list)	((list)->eet)
+
+#define evsel__tp_format(event)			(((struct evsel *)(event))->tp_format)
+
+/* Functions that mainline has given other arguments. */
+#define perf_cap__capable(cap) perf_cap__capable(cap, &(bool){ false })
+#define perf_event__process_feature(tool, session, event) \
+	((void)(tool), perf_event__process_feature(session, event))
+#define perf_event__sample_event_size(sample, type, read_format, branch_type) \
+	perf_event__sample_event_size(sample, type, read_format)
+#define perf_event__synthesize_sample(event, type, read_format, branch_type, sample) \
+	perf_event__synthesize_sample(event, type, read_format, sample)
+#define thread__resolve_callchain(thread, cursor, sample, ...) \
+	thread__resolve_callchain(thread, cursor, (sample)->evsel, sample, __VA_ARGS__)
+
+static inline int build_id__snprintf(const struct build_id *id, char *buf, size_t size)
+{
+	char text[SBUILD_ID_SIZE];
+
+	build_id__sprintf(id, text);
+	return scnprintf(buf, size, "%s", text);
+}
+
+/*
+ * Callbacks that mainline has given other arguments. Each goes through an adapter, which holds
+ * one function for each source file and kind.
+ */
+#define COMPAT_CALLBACK(kind, function) (compat_##kind##_fn = (function), compat_##kind)
+
+static __maybe_unused event_op compat_sample_fn;
+
+static inline int compat_sample(const struct perf_tool *tool, union perf_event *event,
+				struct perf_sample *sample, struct evsel *evsel,
+				struct machine *machine)
+{
+	sample->evsel = evsel;
+	return compat_sample_fn(tool, event, sample, machine);
+}
+
+#define DEFINE_SESSION_ADAPTER(kind)								\
+	static __maybe_unused int (*compat_##kind##_fn)(const struct perf_tool *tool,		\
+							struct perf_session *session,		\
+							union perf_event *event);		\
+	static inline int compat_##kind(struct perf_session *session, union perf_event *event)	\
+	{											\
+		return compat_##kind##_fn(session->tool, session, event);			\
+	}
+
+DEFINE_SESSION_ADAPTER(feature)
+DEFINE_SESSION_ADAPTER(thread_map)
+
+/* Mainline's callback returns the size of a header, and then that of the padding. */
+static __maybe_unused ssize_t (*compat_zstd_header_fn)(void *record, size_t room, size_t contents);
+
+static inline size_t compat_zstd_header(void *record, size_t contents)
+{
+	return contents + compat_zstd_header_fn(record, SIZE_MAX, contents);
+}
+
+#endif /* Linux 6.12 */
+#endif /* __PERF_COMMON_COMPAT_H */

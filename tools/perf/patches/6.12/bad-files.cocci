@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+//
+// Mainline checks the CPU of a sample by itself.
+
+// in util/session.h
+@session_flags@
+@@
+  struct perf_session {
+	...
+	bool one_mmap;
++	bool filters_cpus;
+	...
+  };
+
+// in util/session.c
+@bad_cpu_include@
+@@
+  #include "session.h"
++ #include "compat/bad-cpu.h"
+
+// in util/session.c
+@check_cpu@
+@@
++ ret = perf_session__check_cpu(session, event, &sample, file_offset);
++ if (ret)
++	goto out;
+  ret = auxtrace__process_event(...);
+
+// in util/session.c
+@filters_cpus@
+@@
++ session->filters_cpus = true;
+  map = perf_cpu_map__new(cpu_list);
+
+// in util/event.c
+@socket_of_known_cpu@
+@@
+  env && env->cpu
++ && al->cpu < env->nr_cpus_avail

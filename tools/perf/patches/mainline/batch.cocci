@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0
+//
+// The hooks of ../batch.cocci that differ by base.
+
+// in builtin-stat.c
+@batch_group_reads@
+@@
+- leader->core.nr_members > 1
++ leader->core.nr_members > 1 || (config->group_reads && !evsel__is_tool(evsel))
+
+// in builtin-help.c
+@batch_help@
+type T;
+@@
+  T common_cmds[] = { ...,
+	{ "archive", ... },
++	{ "batch", "Store, report and compare the counts of batches of work" },
+	...
+  };
