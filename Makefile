@@ -12,7 +12,7 @@ TREE     := $(B)/linux
 # Editors look in the root, and get the default base's.
 COMPILE_COMMANDS := $(if $(filter mainline,$(BASE)),$(B)/)compile_commands.json
 DEPS     := tools/dev/deps.sh
-SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+TESTS    := tests
 
 # libunwind loses frames after an exec, and libLLVM costs an idle recorder 45 MB.
 # The rest is off so that the binary does not depend on what happens to be installed.
@@ -121,7 +121,9 @@ test-sanitized: deps-build-test all stock sanitized test-programs
 bench: deps-build-bench all stock $(WORKLOADS)
 	@BUILD=$(B) $(PYTHON) tests/bench/run.py $(if $(T),"$(T)")
 
+# It also covers the files that only mainline builds, once that base is built.
 lint: deps-build-lint all
+	$(if $(filter mainline,$(BASE)),$(error 'make lint' without BASE= checks both bases))
 	@tools/dev/lint.sh $(PRISTINE) $(UNIT_CFLAGS)
 
 clean:

@@ -144,14 +144,15 @@ def run_sanitized(reports, run):
 
 def collect(options, build):
     """The name of each test to run, and a function that returns its verdict and some detail."""
-    shell = scripts("shell")
+    # In a kernel tree, the folder "shell" is upstream's.
+    shell = scripts("extras") or scripts("shell")
     if options.folder:
         tests = list(our_tests(scripts(options.folder), SLOW_TIMEOUT))
     elif options.list:
         tests = select(list(our_tests([build / "tests/unit", *shell])), options.list)
     else:
         tests = list(our_tests([build / "tests/unit", build / "tests/unit-sanitized", *shell]))
-        if options.sanitized is None:
+        if options.upstream and not options.sanitized:
             tests += upstream_tests(build)
     if options.sanitized:
         os.environ["PERF"] = str(options.sanitized.resolve() / "bin/perf")
@@ -186,6 +187,8 @@ def main():
         parser.add_argument(f"--{folder}", dest="folder", action="store_const", const=folder,
                             help=f"run the slow tests in tests/{folder} instead")
     parser.add_argument("--list", type=Path, help="run only the tests that this file names")
+    parser.add_argument("--no-upstream", dest="upstream", action="store_false",
+                        help="leave out upstream's suite")
     parser.add_argument("--sanitized", type=Path, metavar="DIR",
                         help="test the perf that 'make sanitized' built there, and its reports")
     parser.add_argument("build", type=Path, help="the build's folder")

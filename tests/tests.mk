@@ -1,37 +1,43 @@
 # SPDX-License-Identifier: GPL-2.0
-# The programs that tests, benchmarks and the demo run. Included by the top Makefile.
+# The programs that tests, benchmarks and the demo run. TESTS is this folder. A workload or
+# module whose source is absent is left out, so that this holds after each patch of the series.
 
 T_OUT    := $(B)/tests
 T_CFLAGS := -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# $(call workloads,names)
+workloads = $(patsubst $(TESTS)/workloads/%.c,$(T_OUT)/%,$(wildcard $(1:%=$(TESTS)/workloads/%.c)))
 
 # Unoptimised, so that each function has its own frame.
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
-WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id starve forge phases \
-				   switches waits batches batch-cost bursts stalls align-cost)
+WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id)
+WORKLOADS += $(call workloads,starve forge phases switches waits batches batch-cost)
+WORKLOADS += $(call workloads,bursts stalls align-cost)
 
-$(T_OUT)/alpha $(T_OUT)/beta: tests/workloads/work.c
+$(T_OUT)/alpha $(T_OUT)/beta: $(TESTS)/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$(@F) -Wl,--build-id
 
-$(T_OUT)/%-no-id: tests/workloads/work.c
+$(T_OUT)/%-no-id: $(TESTS)/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$* -Wl,--build-id=none
 
 $(addprefix $(T_OUT)/,starve forge phases switches waits bursts): $(T_OUT)/%: \
-		tests/workloads/%.c tools/lib/perfctl/abi.h
+		$(TESTS)/workloads/%.c tools/lib/perfctl/abi.h
 	$(WORK_CC)
 
 $(B)/lib/libperfctl.a: perfctl ;
 
 # Static, so that no page of libc is first touched in a batch, or after a change of user.
-$(T_OUT)/batches: tests/workloads/batches.c $(B)/lib/libperfctl.a
+$(T_OUT)/batches: $(TESTS)/workloads/batches.c $(B)/lib/libperfctl.a
 	@mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O2 -static -pthread -I$(B)/include $^ -o $@
 
-$(T_OUT)/batch-cost: tests/workloads/batch-cost.c $(B)/lib/libperfctl.a
+$(T_OUT)/batch-cost: $(TESTS)/workloads/batch-cost.c $(B)/lib/libperfctl.a
 	@mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O2 -I$(B)/include $< -L$(B)/lib -lperfctl \
 		-Wl,-rpath,$(B)/lib -o $@
 
 # The unit tests link the parts that make no system calls, and what those use of upstream.
 # $(call sources,folder of tools/perf,modules)
-sources = $(patsubst %,tools/perf/$1/%.c,$2)
+sources = $(wildcard $(patsubst %,tools/perf/$1/%.c,$2))
 
 UNIT_OURS := $(wildcard tools/perf/tests/unit/*.c)
 UNIT_OURS += $(call sources,common,json label loop text units)
@@ -50,7 +56,7 @@ UNIT_OURS += $(call sources,sched,gaps payload switch-in/members switch-in/memlo
 UNIT_OURS += $(call sources,latency,lost-time parallelism tracker)
 UNIT_OURS += $(call sources,wall,cpu-history lost-records sums timeline)
 UNIT_OURS += $(call sources,export,folded trace-json)
-UNIT_OURS += $(call sources,stat/leader,aligner packing) tools/lib/perfctl/shm.c
+UNIT_OURS += $(call sources,stat/leader,aligner packing) $(wildcard tools/lib/perfctl/shm.c)
 
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
 		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/rbtree.c lib/string.c lib/zalloc.c \
@@ -65,7 +71,7 @@ UNIT_OBJECTS := $(patsubst %.c,%.o,$(UNIT_OURS) $(UNIT_THEIRS:$(CURDIR)/%=%))
 
 # $(call unit-program,name,more options)
 define unit-program
-$(T_OUT)/$1.d/%.o: %.c tests/tests.mk
+$(T_OUT)/$1.d/%.o: %.c $(TESTS)/tests.mk
 	@mkdir -p $$(@D) && $$(CC) $$(UNIT_CFLAGS) $2 -MD -MP -MT $$@ -c $$< -o $$@
 
 $(T_OUT)/$1: $(addprefix $(T_OUT)/$1.d/,$(UNIT_OBJECTS))
@@ -79,7 +85,7 @@ $(eval $(call unit-program,unit))
 $(eval $(call unit-program,unit-sanitized,$$(SANITIZE)))
 
 $(T_OUT)/align-cost: tools/perf/stat/leader/aligner.c tools/perf/stat/leader/aligner.h tools/perf/tests/unit/ticks.h
-$(T_OUT)/align-cost $(T_OUT)/stalls: $(T_OUT)/%: tests/workloads/%.c
+$(T_OUT)/align-cost $(T_OUT)/stalls: $(T_OUT)/%: $(TESTS)/workloads/%.c
 	@mkdir -p $(@D) && $(CC) $(UNIT_CFLAGS) $(filter %.c,$^) -o $@
 
 test-programs: $(WORKLOADS) $(T_OUT)/unit $(T_OUT)/unit-sanitized

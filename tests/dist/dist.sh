@@ -16,36 +16,45 @@ test_beside_linux_perf() {
 	expect_none "$(comm -12 ours theirs)" "files in both packages"
 }
 
+# It would have each new file named in MAINTAINERS, where tools/perf is as a whole.
 test_checkpatch() {
+	local patches=("$BUILD"/dist/series/*.patch)
+
 	"$BUILD/upstream/scripts/checkpatch.pl" --no-tree --terse --show-types \
-		"$BUILD"/dist/series/*.patch >verdicts || true
-	! grep ERROR: verdicts || fail "checkpatch finds errors"
-	# One of the subjects is for the files that are in no patch.
-	expect "$(grep -c 'total: 0 errors' verdicts)" \
-		$(($(grep -c '^== ' "$ROOT/tools/dev/series.txt") - 1)) "patches checked"
+		--ignore FILE_PATH_CHANGES "${patches[@]}" >verdicts 2>&1 || fail "$(cat verdicts)"
+	between ${#patches[@]} 15 99 "patches checked"
 }
 
-test_each_step_builds() {
+# tests_of COMMIT: a pattern for the tests that it brings
+tests_of() {
+	git -C linux show --format= --name-only "$1" | sed -nE \
+		's,^tools/perf/tests/extras/(.*)\.sh$,|^\1/,p' | tr -d '\n' | sed 's,^,^unit/,'
+}
+
+test_each_step_builds_and_passes_its_tests() {
 	local patch
 
 	git config --global user.name "perf-extras tests"
 	git config --global user.email tests@example.org
 	cp -r "$BUILD/upstream" linux
-	mkdir obj
+	mkdir -p obj out
+	chmod o+x .
 	git -C linux init -q
 	git -C linux add -f .
 	git -C linux commit -qm pristine
+	unset MAKEFLAGS MAKELEVEL
 	for patch in "$BUILD"/dist/series/*.patch; do
 		git -C linux am -q "$patch"
+		git -C linux show --format= --name-only >files
+		contains files ^tools/perf/tests/
 		# shellcheck disable=SC2086 # several words
-		env -u MAKEFLAGS -u MAKELEVEL make -C linux/tools/perf -f Makefile.perf -j"$(nproc)" \
-			O="$PWD/obj" $PERF_OPTIONS >make.log 2>&1 ||
-			fail "${patch##*/}: $(tail -n 30 make.log)"
+		make -C linux/tools/perf -f Makefile.perf -j"$(nproc)" O="$PWD/obj" $PERF_OPTIONS \
+			>make.log 2>&1 || fail "${patch##*/}: $(tail -n 30 make.log)"
+		[[ $patch = */0001-* ]] ||
+			make -C linux -f tools/perf/tests/extras/Makefile O="$PWD/out" PERF="$PWD/obj/perf" \
+				STOCK="$STOCK" T="$(tests_of HEAD)" >make.log 2>&1 ||
+			fail "${patch##*/}: $(grep -v ' passed  ' make.log | tail -n 30)"
 	done
-	make -C linux/tools/lib/perfctl O="$PWD/obj/perfctl" >/dev/null
-	PERF=$PWD/obj/perf linux/tools/perf/tests/extras/annotate.sh indirect_calls
-	PERF=$PWD/obj/perf
-	job_snapshot
 }
 
 # What is committed, and not the working tree.

@@ -23,20 +23,24 @@ test_features() {
 }
 
 test_compile_commands() {
-	jq -r '.[].file' "$ROOT/compile_commands.json" | sort >known
-	find "$ROOT/tools/perf" -name '*.c' -not -path '*/tests/*' -not -name '*.bpf.c' | sort >ours
+	local commands=$ROOT/compile_commands.json other=/common/user-target
+
+	[ "$BASE" = 6.12 ] || commands=$BUILD/compile_commands.json other=/compat/
+	jq -r '.[].file' "$commands" | sort >known
+	find "$ROOT/tools/perf" -name '*.c' -not -path '*/tests/*' -not -name '*.bpf.c' |
+		grep -v $other | sort >ours
 	contains ours '/builtin-snapshot\.c$'
 	expect_none "$(comm -13 known ours)" "files without a command"
 
 	jq -r '.[] | select(.file | endswith("/builtin-snapshot.c")) | "cd \(.directory); \(.command)"' \
-		"$ROOT/compile_commands.json" | sed "s| -o [^ ]*| -o $PWD/out.o|" | sh -e 2>errors
+		"$commands" | sed "s| -o [^ ]*| -o $PWD/out.o|" | sh -e 2>errors
 	expect "$(nm out.o | grep -c 'T cmd_snapshot')|$(cat errors)" "1|" "symbols|errors"
 }
 
 # A tiny upstream, and a repository with one file and one rule.
 fake_trees() {
 	mkdir -p linux/tools/perf repo/tools/perf/patches/feature
-	printf 'VERSION = 6\nPATCHLEVEL = 12\nSUBLEVEL = 5\n' >linux/Makefile
+	release 6 12 50
 	echo tools/perf >linux/tools/perf/MANIFEST
 	echo first >linux/tools/perf/Build
 	printf 'void f(void)\n{\n\tonce();\n\ttwice();\n\ttwice();\n}\n' >linux/tools/perf/main.c
@@ -44,6 +48,10 @@ fake_trees() {
 	touch repo/tools/perf/ours.c
 	rule once
 	tool unpack linux pristine >/dev/null
+}
+
+release() {
+	printf 'VERSION = %s\nPATCHLEVEL = %s\nSUBLEVEL = %s\n' "$@" >linux/Makefile
 }
 
 rule() {
@@ -94,14 +102,78 @@ test_sources() {
 	expect "$(cat pristine/tools/perf/Build)" changed "a changed source"
 
 	mkdir -p linux/{scripts,kernel/bpf,arch/arm64/{tools,include/uapi}}
-	sed -i s/5/6/ linux/Makefile
+	mkdir -p linux/include/uapi/asm-generic
+	release 6 12 60
 	tar czf linux.tar.gz linux
 	tool unpack linux.tar.gz pristine
-	contains pristine/PERF-VERSION-FILE '"6.12.6"'
-
-	sed -i s/12/13/ linux/Makefile
-	refused "is Linux 6.13.6" tool unpack linux pristine
+	contains pristine/PERF-VERSION-FILE '"6.12.60"'
 	refused "is missing.*LINUX_SRC" tool unpack absent pristine
+}
+
+# where VARIABLE=VALUE...: the folder that make would build in, or its message
+where() {
+	# shellcheck disable=SC2016 # make expands it
+	env -u MAKEFLAGS -u MAKELEVEL -u LINUX_SRC make -s -C "$ROOT" "$@" \
+		--eval 'where: ; @echo $(B:$(CURDIR)/%=%)' where 2>&1 | sed 's/^[^ ]* \*\*\* //; s/\.  Stop\.$//'
+}
+
+test_a_source_chooses_its_base() {
+	local source=$PWD/linux wanted="builds on 6.12.y from 6.12.8 on or 7.3.y"
+
+	fake_trees
+	expect "$(where) $(where BASE=mainline) $(BASE=/opt where)" "build build/mainline build" folders
+	expect "$(where BASE=mainline ARCH=arm)" build/mainline/arm "a cross build's folder"
+	expect "$(where BASE=next)" "BASE is 6.12 or mainline, not 'next'" "another base"
+	release 6 12 8
+	expect "$(where LINUX_SRC="$source")" build "the oldest source"
+	release 7 3 0
+	tar cJf "a tarball.tar.xz" linux
+	expect "$(where LINUX_SRC="$PWD/a tarball.tar.xz")" build/mainline "a tarball of mainline"
+	expect "$(where LINUX_SRC="$source" BASE=6.12)" \
+		"$source is a source for BASE=mainline, not BASE=6.12" "the wrong base"
+	for version in 6.12.7 6.13.6 7.2.9 7.30.0; do
+		# shellcheck disable=SC2086 # three words
+		release ${version//./ }
+		expect "$(where LINUX_SRC="$source")" \
+			"$source is Linux $version, but perf-extras $wanted" "the refusal"
+	done
+	contains <(where LINUX_SRC="$PWD/repo") "repo is not a Linux source"
+}
+
+test_hooks_of_one_base() {
+	local base
+
+	fake_trees
+	for base in 6.12 mainline; do
+		mkdir -p repo/tools/perf/patches/$base/feature
+		echo $base >repo/tools/perf/patches/$base/feature/Build
+	done
+	mv repo/tools/perf/patches/{a.cocci,mainline}
+	overlay
+	expect "$(grep -c ours tree/tools/perf/main.c) $(sort tree/tools/perf/Build | xargs)" \
+		"0 6.12 first second" "on 6.12"
+	release 7 3 1
+	tool unpack linux pristine
+	overlay
+	expect "$(grep -c ours tree/tools/perf/main.c) $(sort tree/tools/perf/Build | xargs)" \
+		"1 first mainline second" "on mainline"
+}
+
+# The machine's mirror is replaced by an empty folder.
+test_no_mainline_in_the_archive() {
+	command -v apt-get >/dev/null || skip apt-get
+	mkdir -p repo/tools bin
+	cp -r "$ROOT"/{Makefile,tests} repo
+	cp -r "$ROOT/tools/dev" repo/tools
+	# shellcheck disable=SC2016 # the script expands them
+	printf '#!/bin/sh\n[ "$1" != indextargets ] || exec echo file:%s\nexec %s "$@"\n' \
+		"$PWD/mirror" "$(command -v apt-get)" >bin/apt-get
+	chmod +x bin/apt-get
+	PATH=$PWD/bin:$PATH
+	unset MAKEFLAGS MAKELEVEL LINUX_SRC
+	make -C repo check-mainline DEPS=true >out 2>&1 || fail "$(cat out)"
+	contains out "^Skipped the mainline base: needs linux-source-7.3"
+	refused "Cannot fetch linux-source-7.3.*LINUX_SRC=" make -C repo BASE=mainline upstream
 }
 
 test_missing_packages_are_named() {

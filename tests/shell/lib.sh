@@ -11,6 +11,8 @@ set -eEu
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 BUILD=${BUILD:-$ROOT/build}
+# shellcheck disable=SC2034 # for the tests
+[[ $BUILD = */mainline ]] && BASE=mainline || BASE=6.12
 PERF=$(realpath "${PERF:-$BUILD/bin/perf}")
 STOCK=${STOCK:-$BUILD/stock/bin/perf}
 MAINLINE=${MAINLINE:-$ROOT/build/mainline/stock/bin/perf}

@@ -7,7 +7,8 @@
 
 # build TARGET VARIABLE...: in $SOURCE
 build() {
-	env -u PERF make -C "${SOURCE:-$ROOT}" "$@" >make.log 2>&1 || fail "make $*: $(tail -n 30 make.log)"
+	env -u PERF make -C "${SOURCE:-$ROOT}" BASE="$BASE" "$@" >make.log 2>&1 ||
+		fail "make $*: $(tail -n 30 make.log)"
 }
 
 # What the checks need of the checkout, so that they can do without it.

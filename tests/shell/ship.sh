@@ -77,7 +77,16 @@ test_series() {
 	git am -q ../series/*.patch
 
 	# What it lacks of the tree that we build, or has otherwise.
-	diff -rq -x __pycache__ tools "$BUILD/linux/tools" >../differences || [ $? = 1 ]
+	cp -rL "$BUILD/linux/tools" ../built
+	if [ "$BASE" = mainline ]; then
+		expect_none "$(grep -lE '^\+.*(COMPAT_|compat[./])' ../series/*)" "patches with shims"
+		rm -r ../built/perf/{compat,common/compat.h}
+		grep -rlE 'common/compat.h|COMPAT_CALLBACK' ../built/perf | xargs sed -i -E \
+			'/^#include "common.compat.h"/d; s/COMPAT_CALLBACK\(\w+, (\w+)\)/\1/'
+	else
+		rm ../built/perf/common/user-target.[ch]
+	fi
+	diff -rq -x __pycache__ tools ../built >../differences || [ $? = 1 ]
 	expect_none "$(grep -v '^Only in tools' ../differences)" "differences"
 	expect "$(git log -1 --format='%an <%ae>')" "$maintainer" author
 	git show --format= --name-only "$(git log -1 --format=%H -- tools/perf/wall)" >../files
@@ -91,6 +100,7 @@ test_file_of_no_patch() {
 	mkdir -p repo/tools/{dev,perf/patches}
 	cp "$ROOT/tools/dev/series.txt" repo/tools/dev
 	touch repo/tools/perf/patches/unknown.cocci
+	ln -s "$BUILD/upstream" pristine
 	refused "^tools/perf/patches/unknown.cocci belongs to no patch.*series.txt" \
 		"${PYTHON:-python3}" -B "$ROOT/tools/dev/series.py" repo pristine tree series
 }

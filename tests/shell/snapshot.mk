@@ -3,13 +3,13 @@
 
 WORKLOADS += $(T_OUT)/periodic $(T_OUT)/maps
 
-$(T_OUT)/maps $(T_OUT)/marks $(T_OUT)/periodic: $(T_OUT)/%: tests/workloads/%.c
+$(T_OUT)/maps $(T_OUT)/marks $(T_OUT)/periodic: $(T_OUT)/%: $(TESTS)/workloads/%.c
 	$(WORK_CC)
 
-$(T_OUT)/faults.so: tests/workloads/faults.c
+$(T_OUT)/faults.so: $(TESTS)/workloads/faults.c
 	$(WORK_CC) -shared -fPIC -ldl
 
-$(T_OUT)/lib%.so: tests/workloads/maps.c
+$(T_OUT)/lib%.so: $(TESTS)/workloads/maps.c
 	$(WORK_CC) -shared -fPIC -DSPIN=spin_$* -Wl,--build-id
 
 # Only unpacked: installing the package would start a web server. Without it, its test skips.

@@ -32,8 +32,17 @@ test_each_kind_of_problem_is_found() {
 low/up may not use high/a|new/ is not on the map|a circle|3 uses" problems
 }
 
+added_lines() {
+	between "$(cat "${@:3}" | grep -c '^+')" 1 "$1" "lines that $2 add"
+}
+
+# 6.12's compat* are apart, as they serve no feature: they make up for that base's age.
 test_hooks_stay_few() {
-	between "$(cat "$ROOT"/tools/perf/patches/*.cocci | grep -c '^+')" 1 299 "lines that hooks add"
+	cd "$ROOT/tools/perf/patches"
+	added_lines 299 "the hooks on mainline" ./*.cocci mainline/*.cocci
+	mapfile -t own < <(find 6.12 -name '*.cocci' ! -name 'compat*')
+	added_lines 299 "the hooks on 6.12" ./*.cocci "${own[@]}"
+	added_lines 79 "6.12's compat hooks" 6.12/compat*.cocci
 }
 
 main "$@"

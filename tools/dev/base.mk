@@ -6,18 +6,24 @@ MAINLINE_PACKAGE  := linux-source-7.3
 MAINLINE_SUITE    := trixie-backports
 MAINLINE_SRC      := $(CURDIR)/build/mainline/source/usr/src/$(MAINLINE_PACKAGE).tar.xz
 
+# The name is too common to take from the environment.
+ifeq ($(origin BASE),environment)
+BASE :=
+endif
 ifneq ($(filter-out 6.12 mainline,$(BASE)),)
 $(error BASE is 6.12 or mainline, not '$(BASE)')
 endif
 
-ifneq ($(filter-out $(DEBIAN_SRC) $(MAINLINE_SRC),$(LINUX_SRC)),)
+ifeq ($(LINUX_SRC),$(DEBIAN_SRC))
+FOUND_BASE := 6.12
+else ifeq ($(LINUX_SRC),$(MAINLINE_SRC))
+FOUND_BASE := mainline
+else ifneq ($(LINUX_SRC),)
 FOUND_BASE := $(shell $(PYTHON) -B tools/dev/bases.py "$(LINUX_SRC)" 2>&1)
-ifneq ($(.SHELLSTATUS),0)
-$(error $(FOUND_BASE))
+$(if $(filter 0,$(.SHELLSTATUS)),,$(error $(FOUND_BASE)))
 endif
-ifneq ($(filter-out $(FOUND_BASE),$(BASE)),)
+ifneq ($(and $(BASE),$(filter-out $(BASE),$(FOUND_BASE))),)
 $(error $(LINUX_SRC) is a source for BASE=$(FOUND_BASE), not BASE=$(BASE))
-endif
 endif
 
 override BASE := $(or $(strip $(BASE)),$(FOUND_BASE),6.12)
@@ -43,6 +49,12 @@ $(MAINLINE_SRC):
 	@$(FETCH_MAINLINE) || { echo "Cannot fetch $(MAINLINE_PACKAGE) from Debian's" \
 		"$(MAINLINE_SUITE). LINUX_SRC= takes a tree or tarball of that version." >&2; exit 1; }
 
-mainline-source: $(MAINLINE_SRC)
+# For CI. What Debian's archive offers is not in our hands, so its lack is no failure.
+check-mainline: deps-build-test
+	@if [ -e $(MAINLINE_SRC) ] || $(FETCH_MAINLINE); then \
+		env -u LINUX_SRC $(MAKE) BASE=mainline stock check; \
+	else \
+		echo "Skipped the mainline base: needs $(MAINLINE_PACKAGE) in $(MAINLINE_SUITE)"; \
+	fi
 
-.PHONY: mainline-source
+.PHONY: check-mainline

@@ -25,7 +25,7 @@ rm usr/share/doc/perf-extras/COPYING
 mv usr/lib/systemd/system/perf-extras.service debian
 rmdir -p --ignore-fail-on-non-empty usr/lib/systemd/system
 
-control=$(<debian/control)
+control=$(sed "s/@LINUX@/${linux%.*}/" debian/control)
 echo "${control/@MAINTAINER@/"$maintainer"}" >debian/control
 cat >debian/changelog <<EOF
 perf-extras ($version) unstable; urgency=medium

@@ -16,6 +16,12 @@ ours() {
 	done | sort
 }
 
+# built FOLDER: our files in the compile_commands.json there
+built() {
+	comm -12 <(ours '*.c') \
+		<(grep -oP "\"file\": \"\Q$(pwd -P)/\E\K[^\"]+" "$1/compile_commands.json" | sort -u)
+}
+
 check() {
 	echo "  LINT    $1"
 	"${@:2}" || status=1
@@ -37,8 +43,11 @@ check checkpatch "$pristine/scripts/checkpatch.pl" --no-tree --quiet --terse --n
 	--strict --ignore STRLCPY,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO \
 	--ignore VOLATILE,MACRO_ARG_REUSE,CAMELCASE,ARCH_DEFINES \
 	--file "${c_files[@]}"
-check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option \
-	< <(ours '*.c' | grep -v 'tests/\|^tools/lib/\|\.bpf\.c$')
+check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option < <(built .)
+if [ -e build/mainline/compile_commands.json ]; then
+	check "clang-tidy, mainline" tidy -p build/mainline --extra-arg=-Wno-unknown-warning-option \
+		< <(comm -23 <(built build/mainline) <(built .))
+fi
 check "clang-tidy, BPF" tidy -- --target=bpf -isystem build/obj/util/bpf_skel \
 	-isystem build/obj/libbpf/include -isystem "$pristine/tools/include/uapi" \
 	-idirafter "/usr/include/$(cc -print-multiarch)" < <(ours '*.bpf.c')

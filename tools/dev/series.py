@@ -14,11 +14,13 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from bases import base, version
 from overlay import PERF, patched
 
 PLAN = Path("tools/dev/series.txt")
 PATCHES = PERF / "patches"
-LEFT_OUT = "Not in the series"
+LEFT_OUT, COVER = "Not in the series", "Cover letter: "
+OBJECT = re.compile(r"^perf\S* \+= (\S+)(\.o|/)\n", re.M)
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Step:
     subject: str
     body: str
     patterns: list[str]
+    bases: list[str]
     files: list[Path] = field(default_factory=list)
 
 
@@ -37,18 +40,25 @@ def output(*command: str | Path, cwd: Path, env: dict[str, str] | None = None) -
 
 
 def read_plan(repo: Path) -> list[Step]:
+    def marked(lines: list[str], mark: str) -> list[str]:
+        return [word for line in lines if line.startswith(mark) for word in line.split()[1:]]
+
     steps = []
     for section in re.split(r"^== ", (repo / PLAN).read_text(), flags=re.M)[1:]:
         subject, *lines = section.splitlines()
-        body = "\n".join(line for line in lines if not line.startswith("+ ")).strip()
-        steps.append(Step(subject, body, [pattern for line in lines if line.startswith("+ ")
-                                          for pattern in line.split()[1:]]))
+        body = "\n".join(line for line in lines if not line.startswith(("+ ", "@ "))).strip()
+        steps.append(Step(subject, body, marked(lines, "+ "), marked(lines, "@ ")))
+    return steps
 
+
+def fill_steps(repo: Path, plan: list[Step], our_base: str) -> list[Step]:
+    """The base's patches, with their files. What only another base's patch names is left out."""
+    steps = [step for step in plan if our_base in (step.bases or [our_base])]
     strays = []
     names = output("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--",
                    "tools", "tests", "Documentation", cwd=repo).split("\0")
     for name in filter(lambda name: (repo / name).is_file(), names):
-        for step in steps:
+        for step in steps + [step for step in plan if step not in steps]:
             if any(fnmatchcase(name, pattern) for pattern in step.patterns):
                 step.files.append(Path(name))
                 break
@@ -66,9 +76,30 @@ def place(name: Path) -> Path:
     return PERF / re.sub("^tests/shell/", "tests/extras/", str(name))
 
 
-def copy(source: Path, dest: Path) -> None:
+def read(source: Path) -> str:
+    """A picture comes out of write() as it went in here."""
+    return source.read_bytes().decode(errors="surrogateescape")
+
+
+def write(dest: Path, text: str, like: Path) -> None:
     dest.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy(source, dest)
+    dest.write_bytes(text.encode(errors="surrogateescape"))
+    shutil.copymode(like, dest)
+
+
+def without_shims(code: str) -> str:
+    """On mainline common/compat.h does nothing, so the series leaves it out."""
+    code = code.replace('#include "common/compat.h"\n', "")
+    return re.sub(r"COMPAT_CALLBACK\(\w+,\s+(\w+)\)", r"\1", code)
+
+
+def without_later_objects(name: Path, text: str, later: set[Path]) -> str:
+    """A Build file grows with the series: it names only what is there already."""
+    def keep(line: re.Match[str]) -> str:
+        source = f"{line[1]}.c" if line[2] == ".o" else f"{line[1]}/Build"
+        return "" if name.parent / source in later else line[0]
+
+    return OBJECT.sub(keep, text) if name.name == "Build" else text
 
 
 def git_environment(repo: Path) -> dict[str, str]:
@@ -82,35 +113,61 @@ def git_environment(repo: Path) -> dict[str, str]:
     return env
 
 
+def apply(repo: Path, pristine: Path, cache: Path, files: list[Path], later: set[Path],
+          linux: Path) -> None:
+    """Makes the tree what it is with just these files of ours."""
+    hooks = linux.with_name("patches")
+    texts = {}
+    for file in files:
+        if file.is_relative_to(PATCHES):
+            write(hooks / file.relative_to(PATCHES), read(repo / file), repo / file)
+        elif (pristine / place(file)).exists():
+            sys.exit(f"{file} collides with upstream's {place(file)}: rename it")
+        else:
+            texts[place(file)] = read(repo / file), repo / file
+    for name, text in patched(hooks, pristine, cache).items():
+        texts[PERF / name] = text, pristine / PERF / name
+    is_mainline = base(pristine) == "mainline"
+    for path, (text, like) in texts.items():
+        text = without_later_objects(path, text, later)
+        write(linux / path, without_shims(text) if is_mainline else text, like)
+
+
+def fill_cover(letter: Path, plan: list[Step], linux: str) -> None:
+    cover = next(step for step in plan if step.subject.startswith(COVER))
+    text = letter.read_text().replace("*** SUBJECT HERE ***", cover.subject.removeprefix(COVER))
+    blurb = f"{cover.body}\n\nThe patches are against Linux {linux}."
+    # Not *.patch, which is what 'git am' is given.
+    letter.with_suffix(".txt").write_text(text.replace("*** BLURB HERE ***", blurb))
+    letter.unlink()
+
+
 def main(repo: Path, pristine: Path, tree: Path, dest: Path) -> None:
     shutil.rmtree(dest, ignore_errors=True)
-    steps, env = read_plan(repo), git_environment(repo)
+    plan = read_plan(repo)
+    steps, env = fill_steps(repo, plan, base(pristine)), git_environment(repo)
     with tempfile.TemporaryDirectory() as scratch:
-        linux, hooks = Path(scratch, "linux"), Path(scratch, "patches")
+        linux = Path(scratch, "linux")
 
         def commit(message: str) -> None:
             output("git", "add", "--all", "--force", cwd=linux, env=env)
             output("git", "commit", "--signoff", "-m", message, cwd=linux, env=env)
 
         for name in patched(repo / PATCHES, pristine, tree / ".spatch"):
-            copy(pristine / PERF / name, linux / PERF / name)
+            original = pristine / PERF / name
+            write(linux / PERF / name, original.read_text(), original)
         output("git", "init", "--initial-branch=main", cwd=linux, env=env)
         commit("The upstream files that we change")
 
-        for step in steps:
-            for file in step.files:
-                if file.is_relative_to(PATCHES):
-                    copy(repo / file, hooks / file.relative_to(PATCHES))
-                elif (pristine / place(file)).exists():
-                    sys.exit(f"{file} collides with upstream's {place(file)}: rename it")
-                else:
-                    copy(repo / file, linux / place(file))
-            for name, text in patched(hooks, pristine, tree / ".spatch").items():
-                (linux / PERF / name).write_text(text)
+        for number, step in enumerate(steps, 1):
+            files = [file for done in steps[:number] for file in done.files]
+            later = {place(file) for to_do in steps[number:] for file in to_do.files}
+            apply(repo, pristine, tree / ".spatch", files, later, linux)
             commit(f"{step.subject}\n\n{step.body}")
 
         output("git", "format-patch", f"-{len(steps)}", "--zero-commit", "--no-signature",
-               "-o", dest, cwd=linux, env=env)
+               "--cover-letter", "-o", dest, cwd=linux, env=env)
+    fill_cover(dest / "0000-cover-letter.patch", plan, version(pristine))
     print(f"Wrote {len(steps)} patches to {dest}")
 
 
