@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include "perf.h"
+#include "util/auxtrace.h"
 #include "util/debug.h"
 #include "util/sample.h"
 #include "util/session.h"
@@ -24,6 +25,15 @@ static inline int perf_session__check_cpu(const struct perf_session *session,
 	pr_err("The sample record at offset %#" PRIx64 " has the invalid CPU %#x.\n", file_offset,
 	       sample->cpu);
 	return -EINVAL;
+}
+
+/* Takes the place of auxtrace__process_event(), which is the first to see each record. */
+static inline int perf_session__screen_event(u64 file_offset, struct perf_session *session,
+					     union perf_event *event, struct perf_sample *sample,
+					     const struct perf_tool *tool)
+{
+	return perf_session__check_cpu(session, event, sample, file_offset) ?:
+	       auxtrace__process_event(session, event, sample, tool);
 }
 
 #endif /* __PERF_COMPAT_BAD_CPU_H */

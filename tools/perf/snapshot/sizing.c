@@ -84,7 +84,7 @@ static void estimate_rate(struct sizing *sizing)
 			continue;
 		sizing->is_partial |= !bytes;
 		/* On a hybrid machine, each event has only some of the CPUs. */
-		sum += bytes * min((int)perf_cpu_map__nr(evsel->core.cpus), nr_cpus);
+		sum += bytes * min_t(int, perf_cpu_map__nr(evsel->core.cpus), nr_cpus);
 	}
 	sizing->cpu_rate = sum / nr_cpus;
 

@@ -21,10 +21,9 @@
 // in util/session.c
 @check_cpu@
 @@
-+ ret = perf_session__check_cpu(session, event, &sample, file_offset);
-+ if (ret)
-+	goto out;
-  ret = auxtrace__process_event(...);
+- auxtrace__process_event(
++ perf_session__screen_event(file_offset,
+  ...)
 
 // in util/session.c
 @filters_cpus@
