@@ -16,13 +16,12 @@ test_beside_linux_perf() {
 	expect_none "$(comm -12 ours theirs)" "files in both packages"
 }
 
-# It would have each new file named in MAINTAINERS, where tools/perf is as a whole.
 test_checkpatch() {
 	local patches=("$BUILD"/dist/series/*.patch)
 
-	"$BUILD/upstream/scripts/checkpatch.pl" --no-tree --terse --show-types \
-		--ignore FILE_PATH_CHANGES "${patches[@]}" >verdicts 2>&1 || fail "$(cat verdicts)"
-	between ${#patches[@]} 15 99 "patches checked"
+	between ${#patches[@]} 15 99 patches
+	"$ROOT/tools/dev/checkpatch.sh" "$BUILD/upstream" "${patches[@]}" >verdicts 2>&1 ||
+		fail "$(cat verdicts)"
 }
 
 # tests_of COMMIT: a pattern for the tests that it brings

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Runs these tests in a kernel tree, where they are in tools/perf/tests/extras. From its root:
 #
-#   make -f tools/perf/tests/extras/Makefile O=DIR PERF=FILE STOCK=FILE [T=REGEX]
+#   make -f THIS_FILE O=DIR PERF=FILE STOCK=FILE [T=REGEX]
 #
 # PERF is the perf to test, and STOCK one without these patches. Most tests need root.
 

@@ -1,5 +1,5 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
 #
 # For the tests of perf daemon: the config is 'conf' and the base is 'base'.
 # shellcheck source=tests/shell/lib.sh

@@ -1,5 +1,5 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
 #
 # A test file sources this, defines functions named test_*, and ends with main "$@".
 # With no argument it lists them. With one it runs that test in a fresh folder, which

@@ -1,5 +1,5 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
 #
 # Checks of an installed perf, which is $PERF, for ship.sh and tests/dist.
 # shellcheck source=tests/shell/lib.sh

@@ -1,5 +1,5 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
 # lib.sh, and what the tests of an unattended recorder need besides.
 # shellcheck source=tests/shell/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"

@@ -1,5 +1,5 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
 #
 # arm64 with 32 CPUs and a PMU, on any kernel. A cycle is a nanosecond there, even when idle.
 # shellcheck disable=SC2016 # programs for awk

@@ -1,5 +1,5 @@
-# shellcheck shell=bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
 #
 # A test boots a guest, has it run a script, and judges the files that come back.
 # The test file sets GUEST_ARCH and KERNEL before it sources this.

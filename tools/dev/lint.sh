@@ -38,11 +38,7 @@ mapfile -t c_files < <(ours '*.c' '*.h')
 mapfile -t scripts < <(ours '*.sh' '*.bash' run)
 mapfile -t modules < <(ours '*.py')
 
-# The types ignored advise what only the kernel has, or rule out what perf's interfaces need.
-check checkpatch "$pristine/scripts/checkpatch.pl" --no-tree --quiet --terse --no-summary --show-types \
-	--strict --ignore STRLCPY,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,BIT_MACRO \
-	--ignore VOLATILE,MACRO_ARG_REUSE,CAMELCASE,ARCH_DEFINES \
-	--file "${c_files[@]}"
+check checkpatch tools/dev/checkpatch.sh "$pristine" --strict --file "${c_files[@]}"
 check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option < <(built .)
 if [ -e build/mainline/compile_commands.json ]; then
 	check "clang-tidy, mainline" tidy -p build/mainline --extra-arg=-Wno-unknown-warning-option \

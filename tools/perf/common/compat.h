@@ -27,7 +27,7 @@
 
 /* Up to 6.12.107, a sample owns no memory. */
 #if !__has_include("util/sample.c")
-#define perf_sample__init(sample, all)	memset(sample, 0, sizeof(struct perf_sample))
+#define perf_sample__init(sample, all)	((void)(all), memset(sample, 0, sizeof(*(sample))))
 #define perf_sample__exit(sample)	((void)(sample))
 #endif
 
@@ -52,9 +52,9 @@
 #define perf_event__process_feature(tool, session, event) \
 	((void)(tool), perf_event__process_feature(session, event))
 #define perf_event__sample_event_size(sample, type, read_format, branch_type) \
-	perf_event__sample_event_size(sample, type, read_format)
+	((void)(branch_type), perf_event__sample_event_size(sample, type, read_format))
 #define perf_event__synthesize_sample(event, type, read_format, branch_type, sample) \
-	perf_event__synthesize_sample(event, type, read_format, sample)
+	((void)(branch_type), perf_event__synthesize_sample(event, type, read_format, sample))
 #define thread__resolve_callchain(thread, cursor, sample, ...) \
 	thread__resolve_callchain(thread, cursor, (sample)->evsel, sample, __VA_ARGS__)
 
