@@ -7,10 +7,13 @@
 #define __PERF_FIXES_TRUNCATED_FILE_H
 
 #include <inttypes.h>
+#include <linux/bitmap.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/header.h"
+#include "util/memswap.h"
 #include "util/session.h"
 
 extern bool perf_input_is_cut_short;
@@ -28,7 +31,6 @@ static inline u64 perf_file__size(int fd)
 	return fstat(fd, &st) || !S_ISREG(st.st_mode) ? UINT64_MAX : (u64)st.st_size;
 }
 
-/* Such a section must be skipped: reading half of it leaves perf_env with counts but no arrays. */
 static inline bool perf_file_section__is_cut(const struct perf_file_section *section, int fd)
 {
 	u64 size = perf_file__size(fd);
@@ -44,6 +46,29 @@ static inline int perf_file_section__check(struct perf_file_section *section,
 	return perf_file_section__is_cut(section, fd) ? -1 : 0;
 }
 
+/*
+ * Takes the first feature that is cut out of the header, and all after it: half of one would leave
+ * perf_env with counts but no arrays. Returns whether there was one.
+ */
+static inline bool perf_header__drop_cut_features(struct perf_header *header, int fd)
+{
+	off_t at = (off_t)header->feat_offset;
+	struct perf_file_section section = {};
+	bool is_cut = false;
+	int feature;
+
+	for_each_set_bit(feature, header->adds_features, HEADER_FEAT_BITS) {
+		is_cut |= pread(fd, &section, sizeof(section), at) != sizeof(section);
+		if (header->needs_swap)
+			mem_bswap_64(&section, sizeof(section));
+		is_cut |= perf_file_section__is_cut(&section, fd);
+		if (is_cut)
+			__clear_bit(feature, header->adds_features);
+		at += sizeof(section);
+	}
+	return is_cut;
+}
+
 /* Reports a file that is shorter than its header says, and limits reading to what is there. */
 static inline void perf_session__check_size(struct perf_session *session,
 					    const struct perf_file_header *file)
@@ -56,8 +81,7 @@ static inline void perf_session__check_size(struct perf_session *session,
 	/* A recording that was killed has no features yet, and gets a warning of its own. */
 	if (!file->data.size)
 		return;
-	if (!lacks_records &&
-	    !perf_header__process_sections(header, fd, NULL, perf_file_section__check))
+	if (!perf_header__drop_cut_features(header, fd) && !lacks_records)
 		return;
 	pr_err("%s is truncated: it ends at offset %#" PRIx64 ", %s.\n", session->data->file.path,
 	       size, lacks_records ? "before its last record" : "within its feature sections");

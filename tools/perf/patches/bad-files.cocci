@@ -52,14 +52,6 @@
 + perf_session__check_size(session, &f_header);
   nr_attrs = f_header.attrs.size / f_header.attr_size;
 
-// Where a feature is read, and where it is printed.
-// in util/header.c, 2 times
-@skip_cut_feature@
-@@
-+ if (perf_file_section__is_cut(section, fd))
-+	return 0;
-  if (lseek(fd, section->offset, SEEK_SET) == ...) { ... }
-
 // in perf.c
 @status_include@
 @@
