@@ -38,6 +38,7 @@
 #define evlist__core(list)			(&(list)->core)
 #define evlist__const_core(list)		(&(list)->core)
 #define evlist__nr_entries(list)		((list)->core.nr_entries)
+#define evlist__stats(list)			(&(list)->stats)
 #define evlist__enabled(list)			((list)->enabled)
 #define evlist__set_enabled(list, on)		((list)->enabled = (on))
 #define evlist__workload_pid(list)		((list)->workload.pid)
@@ -46,6 +47,11 @@
 #define evlist__event_enable_timer(list)	((list)->eet)
 
 #define evsel__tp_format(event)			(((struct evsel *)(event))->tp_format)
+
+/* patches/6.12/compat-latency.cocci adds these fields. */
+#define hists__total_latency(hists)						\
+	(symbol_conf.filter_relative ? (hists)->stats.total_non_filtered_latency :	\
+				       (hists)->stats.total_latency)
 
 /* Functions that mainline has given other arguments. */
 #define perf_cap__capable(cap) perf_cap__capable(cap, &(bool){ false })

@@ -6,8 +6,8 @@
 #ifndef __PERF_LATENCY_HOOKS_H
 #define __PERF_LATENCY_HOOKS_H
 
-#include "latency/columns.h"
 #include "latency/lookahead.h"
+#include "latency/weights.h"
 #include "util/ordered-events.h"
 #include "util/tool.h"
 
@@ -26,6 +26,12 @@ struct latency_report {
 	struct perf_session		*session;
 	/* By an option or a sort key. Otherwise the column is shown only if it adds something. */
 	bool				is_requested;
+	/* A pipe has not told its events when the columns are chosen. */
+	bool				may_have_switches;
+	/* The header is printed even if nothing is requested. */
+	bool				wants_header;
+	/* This is not the first file. */
+	bool				has_run;
 	enum latency_state		state;
 	/* Why the report has to fail, or NULL. */
 	const char			*refusal;
@@ -35,6 +41,8 @@ struct latency_report {
 	ordered_events__deliver_t	deliver;
 	/* The handler that makes the histograms. --tasks and --stats replace it. */
 	event_sample			histogram_handler;
+	/* The record that is being delivered has reached that handler. */
+	bool				has_weighed;
 	/* The samples that are not idle, and those of them with a parallelism of 1. */
 	u64				nr_samples, nr_alone;
 	u64				total_period;
@@ -47,14 +55,11 @@ int latency__prepare_record(const struct latency_opts *opts, struct record_opts 
 /* Call for each file, before the sort keys are set up. */
 int latency_report__init(struct latency_report *report, struct perf_session *session,
 			 struct perf_tool *tool, bool in_order);
-/* Whether perf report is to leave out the IPC column that it adds to the symbol's. */
-bool latency_report__hides_ipc(void);
-/* Sets the sample's parallelism. Returns false if the sample is to be skipped. */
+/* Puts the sample's parallelism in latency_weights. Returns false if it is to be skipped. */
 bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
-			   struct perf_sample *sample);
-/* Whether --parallelism selects it. Call after the other reasons to skip a sample. */
-bool latency_report__admit(struct latency_report *report, struct evsel *evsel,
-			   struct perf_sample *sample);
+			   const struct perf_sample *sample);
+/* Whether nobody asked for the Latency column, and it would only repeat Overhead. */
+bool latency_report__adds_nothing(const struct latency_report *report);
 /* Call after the last record. */
 int latency_report__conclude(struct latency_report *report);
 void latency_report__print_header(const struct latency_report *report);

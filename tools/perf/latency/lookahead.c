@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
+#include "common/compat.h"
+#include "common/hash.h"
 #include "latency/lookahead.h"
 #include "latency/quick-parser.h"
 #include "perf.h"
@@ -29,7 +32,8 @@ bool lookahead__init(struct lookahead *ahead, struct perf_session *session)
 	ahead->session = session;
 	tracker__init(&ahead->tracker, method->source != SOURCE__SAMPLES, method->period);
 	thread_table__init(&ahead->threads, method->scope);
-	ahead->events = calloc(session->evlist->core.nr_entries, sizeof(*ahead->events));
+	idmap__init(&ahead->held);
+	ahead->events = calloc(evlist__nr_entries(session->evlist), sizeof(*ahead->events));
 	if (!ahead->events)
 		return false;
 	evlist__for_each_entry(session->evlist, evsel) {
@@ -46,6 +50,7 @@ void lookahead__exit(struct lookahead *ahead)
 {
 	tracker__exit(&ahead->tracker);
 	thread_table__exit(&ahead->threads);
+	hashmap__clear(&ahead->held);
 	free(ahead->events);
 	lost_time__exit(&ahead->lost);
 }
@@ -76,11 +81,18 @@ static struct scoped_tid thread_of(const struct lookahead *ahead, const struct p
 	return who.scope ? who : thread_table__guess(&ahead->threads, who.tid);
 }
 
+static u32 field_of(struct evsel *evsel, struct perf_sample *sample, const char *name)
+{
+	struct tep_format_field *field = evsel__field(evsel, name);
+
+	return field ? format_field__intval(field, sample, evsel->needs_swap) : 0;
+}
+
 static void read_sched_switch(struct lookahead *ahead, struct evsel *evsel,
 			      struct perf_sample *sample, struct scoped_tid prev)
 {
-	u32 prev_id = evsel__intval(evsel, sample, "prev_pid");
-	u32 next_id = evsel__intval(evsel, sample, "next_pid");
+	u32 prev_id = field_of(evsel, sample, "prev_pid");
+	u32 next_id = field_of(evsel, sample, "next_pid");
 
 	if (prev_id != prev.tid && (s32)prev.tid > 0)
 		thread_table__add(&ahead->threads, prev_id, prev);
@@ -96,7 +108,7 @@ static void read_switch_in(struct lookahead *ahead, struct evsel *evsel, struct 
 	if (evsel == ahead->method.sched_switch && ahead->method.source == SOURCE__SWITCHES)
 		tracker__switch_in(&ahead->tracker, sample->cpu, sample->time,
 				   thread_table__guess(&ahead->threads,
-						       evsel__intval(evsel, sample, "next_pid")));
+						       field_of(evsel, sample, "next_pid")));
 }
 
 static void read_sample(struct lookahead *ahead, struct evsel *evsel, struct perf_sample *sample)
@@ -275,7 +287,7 @@ void lookahead__advance(struct lookahead *ahead, struct ordered_event *next)
 	struct list_head *queue = &ahead->session->ordered_events.events;
 	struct ordered_event *queued = ahead->cursor ? list_next_entry(ahead->cursor, list) : next;
 	u64 until = next->timestamp + lookahead__lead(ahead);
-	u32 nr_lost = ahead->session->evlist->stats.nr_events[PERF_RECORD_LOST];
+	u32 nr_lost = evlist__stats(ahead->session->evlist)->nr_events[PERF_RECORD_LOST];
 
 	if (nr_lost != ahead->nr_lost_previewed && ahead->method.has_cpus) {
 		ahead->nr_lost_previewed = nr_lost;
@@ -299,7 +311,7 @@ void lookahead__advance(struct lookahead *ahead, struct ordered_event *next)
 							   lookahead__lead(ahead)));
 }
 
-u32 lookahead__parallelism(struct lookahead *ahead, const struct perf_sample *sample)
+static inline u32 current_parallelism(struct lookahead *ahead, const struct perf_sample *sample)
 {
 	u32 cpu = cpu_of(ahead, sample), nr_cpus = ahead->session->header.env.nr_cpus_avail;
 	u32 nr = tracker__parallelism(&ahead->tracker, cpu < ahead->lost.nr_cpus ? cpu : NO_CPU,
@@ -307,6 +319,37 @@ u32 lookahead__parallelism(struct lookahead *ahead, const struct perf_sample *sa
 
 	/* Where each thread has a CPU number of its own, the tracker knows no such limit. */
 	return !ahead->method.has_cpus && nr_cpus ? min(nr, nr_cpus) : nr;
+}
+
+static long key_of(const struct perf_sample *sample)
+{
+	return (long)(sample->time + (u64)sample->tid * GOLDEN_RATIO_64);
+}
+
+void lookahead__hold(struct lookahead *ahead, const struct ordered_event *queued)
+{
+	struct perf_sample sample;
+	long nr;
+
+	if (!parse(ahead, queued, &sample))
+		return;
+	nr = current_parallelism(ahead, &sample);
+	if (hashmap__set(&ahead->held, key_of(&sample), nr, NULL, NULL))
+		ahead->tracker.counts.out_of_memory = true;
+}
+
+/* The members of a group that its leader samples are delivered in a row, with the same key. */
+static bool was_held(struct lookahead *ahead, long key)
+{
+	return key == ahead->released_key ||
+	       hashmap__delete(&ahead->held, key, &ahead->released_key, &ahead->released);
+}
+
+u32 lookahead__parallelism(struct lookahead *ahead, const struct perf_sample *sample)
+{
+	if (ahead->held.cap && was_held(ahead, key_of(sample)))
+		return ahead->released;
+	return current_parallelism(ahead, sample);
 }
 
 bool lookahead__finish(struct lookahead *ahead)

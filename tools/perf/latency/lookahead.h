@@ -22,6 +22,10 @@ struct lookahead {
 	/* The last record that it read, or NULL if that one has been delivered. */
 	struct ordered_event	*cursor;
 
+	/* The parallelism of each sample that perf holds back, and of the last that it let go. */
+	struct hashmap		held;
+	long			released_key, released;
+
 	struct lost_time	lost;
 	/* How many LOST records had been queued at the last preview, and have been delivered. */
 	u32			nr_lost_previewed, nr_lost_delivered;
@@ -39,6 +43,11 @@ static inline u64 lookahead__lead(const struct lookahead *ahead)
 
 /* Call just before @next is delivered. */
 void lookahead__advance(struct lookahead *ahead, struct ordered_event *next);
+/*
+ * Call if a sample's delivery did not reach the report. perf holds a sample back until its
+ * deferred call chain comes, and by then other threads may be running.
+ */
+void lookahead__hold(struct lookahead *ahead, const struct ordered_event *queued);
 /* For the sample that is being delivered. Returns 0 for the idle task. */
 u32 lookahead__parallelism(struct lookahead *ahead, const struct perf_sample *sample);
 /* Call after the last record. Returns false if memory was short at any time. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bitops.h>
 #include <linux/time64.h>
+#include "common/compat.h"
 #include "latency/command-line.h"
 #include "latency/method.h"
 #include "util/evlist.h"
@@ -19,7 +20,7 @@ static const struct perf_sample_id *first_id(struct perf_session *session, struc
 {
 	struct evlist *evlist = session->evlist;
 
-	if (!evsel->core.ids || !evlist->stats.nr_events[PERF_RECORD_ID_INDEX])
+	if (!evsel->core.ids || !evlist__stats(evlist)->nr_events[PERF_RECORD_ID_INDEX])
 		return NULL;
 	return evlist__id2sid(evlist, evsel->core.id[0]);
 }
@@ -84,7 +85,7 @@ static bool has_every_switch(struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
-	return evsel->tp_format && evsel__name_is(evsel, SWITCH_EVENT) && !attr->freq &&
+	return evsel__tp_format(evsel) && evsel__name_is(evsel, SWITCH_EVENT) && !attr->freq &&
 	       attr->sample_period == 1 && (attr->sample_type & PERF_SAMPLE_RAW) &&
 	       !attr->exclude_kernel;
 }
@@ -146,6 +147,7 @@ static const char *choose_source(struct latency_method *method, struct perf_sess
 const char *latency_method__choose(struct latency_method *method, struct perf_session *session,
 				   const struct latency_opts *opts)
 {
+	const u32 *nr_records = evlist__stats(session->evlist)->nr_events;
 	const u64 needed = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 	struct evsel *sampled;
 
@@ -164,8 +166,7 @@ const char *latency_method__choose(struct latency_method *method, struct perf_se
 	method->is_system_wide = is_system_wide(session, sampled);
 	/* A trace of one workload, as by Intel PT, may have all processes' switches. */
 	if (!method->scope)
-		method->scope = method->is_system_wide ||
-				session->evlist->stats.nr_events[PERF_RECORD_SWITCH_CPU_WIDE] ?
+		method->scope = method->is_system_wide || nr_records[PERF_RECORD_SWITCH_CPU_WIDE] ?
 				SCOPE__PROCESS : SCOPE__ALL;
 	return choose_source(method, session);
 }

@@ -27,8 +27,7 @@ static const char *add_idle_switches(struct evlist *evlist)
 static const char *prepare(enum latency_source source, struct record_opts *record,
 			   struct evlist *evlist)
 {
-	bool whole_cpus = target__has_cpu(&record->target) && !target__has_task(&record->target) &&
-			  !record->target.uid_str;
+	bool whole_cpus = target__has_cpu(&record->target) && !target__has_task(&record->target);
 
 	if (!record->sample_time)
 		return "--latency needs timestamps: leave out --no-timestamp";

@@ -4,6 +4,8 @@
 #include <linux/time64.h>
 #include "common/units.h"
 #include "latency/hooks.h"
+#include "latency/keys.h"
+#include "perf.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/session.h"
@@ -12,15 +14,17 @@
 static void decide(struct latency_report *report)
 {
 	struct perf_session *session = report->session;
+	bool is_default = symbol_conf.enable_latency && evlist__has_switch_records(session->evlist);
 	const char *problem;
 
 	report->state = LATENCY__OFF;
 	if (session->tool->sample != report->histogram_handler ||
-	    (!report->is_requested && !evlist__has_switch_records(session->evlist)))
+	    (!report->is_requested && !is_default))
 		return;
 	problem = latency_method__choose(&report->lookahead.method, session, &report->opts);
 	if (!problem) {
 		report->state = LATENCY__TRACKING;
+		latency_weights.are_tracked = true;
 		problem = lookahead__init(&report->lookahead, session) ? NULL : "memory is short.";
 	}
 	if (problem && (report->is_requested || report->state == LATENCY__TRACKING)) {
@@ -39,10 +43,16 @@ static bool is_tracking(struct latency_report *report)
 static int deliver(struct ordered_events *queue, struct ordered_event *event)
 {
 	struct latency_report *report = queue->data;
+	int err;
 
-	if (is_tracking(report) && !report->refusal)
-		lookahead__advance(&report->lookahead, event);
-	return report->deliver(queue, event);
+	if (!is_tracking(report) || report->refusal)
+		return report->deliver(queue, event);
+	lookahead__advance(&report->lookahead, event);
+	report->has_weighed = false;
+	err = report->deliver(queue, event);
+	if (!report->has_weighed && event->event->header.type == PERF_RECORD_SAMPLE)
+		lookahead__hold(&report->lookahead, event);
+	return err;
 }
 
 /* Holds back the end of each round, so that no record is still to come where the lookahead is. */
@@ -56,37 +66,9 @@ static int finish_round(const struct perf_tool *tool, union perf_event *event,
 	return perf_event__process_finished_round(tool, event, queue);
 }
 
-int latency_report__init(struct latency_report *report, struct perf_session *session,
-			 struct perf_tool *tool, bool in_order)
+static void attach(struct latency_report *report, struct perf_session *session,
+		   struct perf_tool *tool)
 {
-	const struct latency_opts *opts = &report->opts;
-	struct evlist *evlist = session->evlist;
-	bool wants_column = opts->latency || opts->source || opts->scope ||
-			    keys__have_latency(evlist);
-	/* In the branch and memory modes, Overhead is of branches or of weights, and not time. */
-	bool is_other_mode = sort__mode != SORT_MODE__NORMAL && sort__mode != SORT_MODE__TRACEPOINT;
-	bool may_have_switches = !is_other_mode && in_order &&
-		(perf_data__is_pipe(session->data) || evlist__has_switch_records(evlist));
-
-	latency_report__exit(report);
-	report->is_requested = wants_column || opts->nr_ranges || keys__have_parallelism(evlist);
-	/* The TUI comes here again for another file, but keeps the first one's keys and columns. */
-	if (!latency_columns.are_known) {
-		latency_columns.come_first = keys__rank_by_latency(evlist, opts->latency);
-		latency_columns.keys_are_extra = sort_order && !is_strict_order(sort_order);
-	}
-	latency_columns.are_known = true;
-	latency_columns.shift = MAX_LATENCY_SHIFT;
-	if (report->is_requested && !in_order) {
-		ui__error("Latency needs the records in order: leave out --disable-order.\n");
-		return -EINVAL;
-	}
-	if (!report->is_requested && !may_have_switches) {
-		if (latency_columns.are_shown)
-			latency_columns__hide(evlist);
-		return 0;
-	}
-
 	report->state = LATENCY__UNDECIDED;
 	report->session = session;
 	report->histogram_handler = tool->sample;
@@ -95,9 +77,31 @@ int latency_report__init(struct latency_report *report, struct perf_session *ses
 	session->ordered_events.data = report;
 	if (tool->ordered_events)
 		tool->finished_round = finish_round;
+}
 
-	latency_columns.are_wanted = wants_column;
-	latency_columns.are_shown = wants_column || may_have_switches;
+int latency_report__init(struct latency_report *report, struct perf_session *session,
+			 struct perf_tool *tool, bool in_order)
+{
+	struct evlist *evlist = session->evlist;
+
+	/* The TUI comes here again for another file, but keeps the first one's keys and columns. */
+	if (!report->has_run)
+		latency_weights.come_first = keys__rank_by_latency(evlist,
+								   symbol_conf.prefer_latency);
+	latency_report__exit(report);
+	latency_weights.shift = MAX_LATENCY_SHIFT;
+	latency_weights.are_wanted = symbol_conf.prefer_latency || report->opts.source ||
+				     report->opts.scope || keys__have_latency(evlist);
+	report->is_requested = latency_weights.are_wanted || symbol_conf.parallelism_list_str ||
+			       keys__have_parallelism(evlist);
+	report->may_have_switches = in_order && (perf_data__is_pipe(session->data) ||
+						 evlist__has_switch_records(evlist));
+	if (report->is_requested && !in_order) {
+		ui__error("Latency needs the records in order: leave out --disable-order.\n");
+		return -EINVAL;
+	}
+	if (report->is_requested || report->may_have_switches)
+		attach(report, session, tool);
 	return 0;
 }
 
@@ -105,63 +109,52 @@ void latency_report__exit(struct latency_report *report)
 {
 	if (report->state == LATENCY__TRACKING)
 		lookahead__exit(&report->lookahead);
-	*report = (struct latency_report){ .opts = report->opts };
-	*latency_columns.title = '\0';
-}
-
-/* In a hierarchy, that empty column would be a level of its own under each symbol. */
-bool latency_report__hides_ipc(void)
-{
-	return symbol_conf.report_hierarchy && sort__mode == SORT_MODE__NORMAL &&
-	       latency_columns.are_wanted;
+	*report = (struct latency_report){ .opts = report->opts, .has_run = true };
+	latency_weights.are_tracked = false;
+	*latency_weights.title = '\0';
 }
 
 /* Keeps the fixed-point sums from overflowing. None exceeds the sum of the periods, shifted. */
 static void make_room(struct latency_report *report, u64 period)
 {
 	report->total_period += period;
-	while (latency_columns.shift &&
-	       (report->total_period | period) >> (63 - latency_columns.shift))
-		latency_columns__halve(report->session->evlist);
+	while (latency_weights.shift &&
+	       (report->total_period | period) >> (63 - latency_weights.shift))
+		latency_weights__halve(report->session->evlist);
 }
 
 bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
-			   struct perf_sample *sample)
+			   const struct perf_sample *sample)
 {
-	sample->parallelism = 0;
+	u32 parallelism;
+
 	if (!is_tracking(report))
 		return true;
+	report->has_weighed = true;
 	if (evsel == report->lookahead.method.idle_switch || report->refusal)
 		return false;
 
 	make_room(report, sample->period);
-	sample->parallelism = lookahead__parallelism(&report->lookahead, sample);
-	report->nr_samples += sample->parallelism > 0;
-	report->nr_alone += sample->parallelism == 1;
+	/* perf's filter by parallelism has a bit for each level up to this one. */
+	parallelism = min_t(u32, lookahead__parallelism(&report->lookahead, sample), MAX_NR_CPUS);
+	latency_weights__set(sample, parallelism);
+	report->nr_samples += parallelism > 0;
+	report->nr_alone += parallelism == 1;
 	return true;
 }
 
-bool latency_report__admit(struct latency_report *report, struct evsel *evsel,
-			   struct perf_sample *sample)
+bool latency_report__adds_nothing(const struct latency_report *report)
 {
-	struct hists *hists = evsel__hists(evsel);
-
-	if (!report->opts.nr_ranges || latency_opts__admit(&report->opts, sample->parallelism))
-		return true;
-	/*
-	 * As with --comms, the sample stays in the totals. It cannot go into a filtered entry,
-	 * since an entry has samples of any parallelism.
-	 */
-	hists__inc_nr_events(hists);
-	hists->stats.skipped_period += sample->period;
-	hists->stats.skipped_latency += sample__latency(sample);
-	return false;
+	return !latency_weights.are_wanted && report->nr_alone * 100 >= report->nr_samples * 99;
 }
 
-static bool is_shown(const struct latency_report *report)
+static bool has_header(const struct latency_report *report)
 {
-	return report->state == LATENCY__TRACKING &&
-	       (report->is_requested || latency_columns.are_shown);
+	if (report->state != LATENCY__TRACKING)
+		return false;
+	/* Even a column that nobody asked for must say that lost records make it uncertain. */
+	return report->is_requested || report->wants_header ||
+	       (report->lookahead.lost.nr_resets && !latency_report__adds_nothing(report));
 }
 
 /* The time from the first sample or switch to the last record. */
@@ -194,11 +187,8 @@ int latency_report__conclude(struct latency_report *report)
 		return -EINVAL;
 	}
 
-	/* If nearly all samples ran alone, the column would only repeat Overhead. */
-	if (!latency_columns.are_wanted && report->nr_alone * 100 >= report->nr_samples * 99)
-		latency_columns__hide(report->session->evlist);
-	if (is_shown(report))
-		snprintf(latency_columns.title, sizeof(latency_columns.title),
+	if (has_header(report))
+		snprintf(latency_weights.title, sizeof(latency_weights.title),
 			 ", Latency: %s/%s, %u resets, %.1f%% uncertain, %.1f%% idle",
 			 latency_scope_names[lookahead->method.scope],
 			 latency_source_names[lookahead->method.source], lookahead->lost.nr_resets,
@@ -213,7 +203,7 @@ void latency_report__print_header(const struct latency_report *report)
 	const struct parallelism *counts = &lookahead->tracker.counts;
 	u64 span = span_of(lookahead);
 
-	if (!is_shown(report) || quiet)
+	if (!has_header(report) || quiet)
 		return;
 	printf("# Latency scope: %s, method: %s, resets: %u, uncertain: %.1f%% of the time\n",
 	       latency_scope_names[lookahead->method.scope],

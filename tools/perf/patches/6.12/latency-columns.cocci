@@ -1,48 +1,88 @@
 // SPDX-License-Identifier: GPL-2.0
 //
-// Adds latency and parallelism to perf's histograms: their sums, sort keys and columns, and the
-// weight of call graphs.
+// Adds latency and parallelism to 6.12's histograms: their options, sums, sort keys and columns.
 
-// in util/sample.h
-@sample_field@
+// in builtin-record.c
+@latency_record_state@
 @@
-  struct perf_sample {
+  struct record {
 	...
-	u32 vcpu;
-+	u32 parallelism;
+	bool timestamp_boundary;
++	struct latency_opts latency_opts;
 	...
   };
 
+// in builtin-record.c
+@latency_record_prepare@
+@@
+- err = auxtrace_record__options(rec->itr, rec->evlist, &rec->opts);
++ err = latency__prepare_record(&rec->latency_opts, &rec->opts, rec->evlist) ?: auxtrace_record__options(rec->itr, rec->evlist, &rec->opts);
+
+// in builtin-record.c
+@latency_record_option@
+@@
+  struct option __record_options[] = { ...,
+	OPT_BOOLEAN(0, "off-cpu", ...),
++	OPT_LATENCY_RECORD(&record.latency_opts),
+	...
+  };
+
+// in builtin-report.c
+@report_include@
+@@
+  #include "util/evswitch.h"
++ #include "compat/latency/hooks.h"
+
+// in builtin-report.c
+@options@
+@@
+  const struct option options[] = { ...,
+	OPT_BOOLEAN(0, "skip-empty", ...),
++	OPT_LATENCY_COLUMNS,
+	...
+  };
+
+// in builtin-report.c
+@choose@
+@@
++ latency_columns__init(&report.latency, session);
+  if (strcmp(input_name, "-") != 0) setup_browser(true); else use_browser = 0;
+
+// Before the filters, which must not change what it sees.
+// in builtin-report.c
+@latency_weigh@
+@@
++ if (!latency_report__weigh(&rep->latency, evsel, sample))
++	return 0;
+  if (perf_time__ranges_skip_sample(...)) { ... }
+
+// in builtin-report.c
+@latency_admit@
+@@
++ if (symbol_conf.parallelism_list_str && parallelism_filter__skip(evsel, sample))
++	goto out_put;
+  if (al.map != NULL) dso__set_hit(...);
+
+// in builtin-report.c
+@hide@
+@@
+  evlist__check_mem_load_aux(...);
++ latency_columns__conclude(&rep->latency);
+
+// in builtin-report.c
+@latency_no_ipc@
+@@
+  sort_order && strstr(sort_order, "symbol")
++ && !latency_columns__hide_ipc()
+
 // in util/events_stats.h
-@totals@
+@skipped@
 @@
   struct hists_stats {
 	...
-	u64 total_non_filtered_period;
-+	u64 total_latency;
-+	u64 total_non_filtered_latency;
+	u32 nr_samples;
 +	u64 skipped_period;
-+	u64 skipped_latency;
-	...
-  };
-
-// in util/hist.h
-@stat_field@
-@@
-  struct he_stat {
-	...
-	u64 period;
-+	u64 latency;
-	...
-  };
-
-// in util/hist.h
-@entry_field@
-@@
-  struct hist_entry {
-	...
-	s32 cpu;
-+	u32 parallelism;
++	double skipped_latency;
 	...
   };
 
@@ -74,37 +114,11 @@
 	...
   };
 
-// An entry's weight is its period, or its latency under --latency.
-// in util/hist.h
-@weight_functions@
-@@
-  struct namespace_id { ... };
-+ u64 hists__total_weight(struct hists *hists);
-+ u64 he_stat__weight(const struct he_stat *stat);
-
-// in util/hist.h
-@limit_weight@
-@@
-- he->stat.period
-+ he_stat__weight(&he->stat)
-
-// in util/hist.h
-@limit_children_weight@
-@@
-- he->stat_acc->period
-+ he_stat__weight(he->stat_acc)
-
-// in util/hist.h
-@limit_total@
-@@
-- hists__total_period(he->hists)
-+ hists__total_weight(he->hists)
-
 // in util/hist.c
-@hist_include@
+@columns_include@
 @@
-  #include "hist.h"
-+ #include "latency/columns.h"
+  #include "session.h"
++ #include "compat/latency/columns.h"
 
 // in util/hist.c
 @sum@
@@ -146,157 +160,13 @@
 @hierarchy_total@
 @@
   hists->stats.total_period += he->stat.period;
-+ hists->stats.total_latency += he->stat.latency;
-
-// in util/hist.c
-@hierarchy_filtered@
-@@
-  hists->stats.total_non_filtered_period += he->stat.period;
-+ hists->stats.total_non_filtered_latency += he->stat.latency;
-
-// in util/hist.c, 2 times
-@graph_total@
-@@
-  hist_entry__add_callchain_period(he,
-- period
-+ he_stat__weight(&entry->stat)
-  )
-
-// in util/hist.c
-@graph_sample@
-@@
-  callchain_append(...,
-- sample->period
-+ sample__weight(sample)
-  )
-
-// in util/hist.c, 2 times
-@graph_own@
-@@
-  u64 total =
-- he->stat.period
-+ he_stat__weight(&he->stat)
-  ;
-
-// in util/hist.c, 2 times
-@graph_children@
-@@
-  total =
-- he->stat_acc->period
-+ he_stat__weight(he->stat_acc)
-  ;
-
-// in util/hist.c
-@title@
-statement S;
-@@
-+ printed = latency_columns__add_title(bf, size, printed);
-  if (hists->uid_filter_str) S
-
-// in util/callchain.c
-@chain_include@
-@@
-  #include "callchain.h"
-+ #include "latency/columns.h"
-
-// in util/callchain.c
-@chain_sample@
-@@
-  callchain_append(...,
-- sample->period
-+ sample__weight(sample)
-  )
-
-// in util/callchain.c, 2 times
-@chain_value@
-@@
-  if (callchain_param.mode == CHAIN_FOLDED) { period = node->hit; ... }
-+ period = callchain__shown_weight(period);
-
-// in util/callchain.c
-@folded_name@
-@@
-  callchain_list__sym_name(...)
-  {
-	<...
-	return
--		bf
-+		latency_columns__fold_name(bf)
-	;
-	...>
-  }
-
-// in ui/stdio/hist.c
-@stdio_include@
-@@
-  #include "../../util/hist.h"
-+ #include "latency/columns.h"
-
-// in ui/stdio/hist.c
-@stdio_weight@
-@@
-- he->stat.period
-+ he_stat__weight(&he->stat)
-
-// in ui/stdio/hist.c
-@stdio_children_weight@
-@@
-- he->stat_acc->period
-+ he_stat__weight(he->stat_acc)
-
-// in ui/stdio/hist.c
-@stdio_total@
-@@
-- hists__total_period
-+ hists__total_weight
-  (...)
-
-// in ui/stdio/hist.c
-@stdio_unfiltered@
-@@
-- hists->stats.total_period
-+ hists__unfiltered_weight(hists)
-
-// in ui/browsers/hists.c
-@browser_weight@
-@@
-  total =
-- he->stat.period
-+ he_stat__weight(&he->stat)
-  ;
-
-// in ui/browsers/hists.c
-@browser_children_weight@
-@@
-  total =
-- he->stat_acc->period
-+ he_stat__weight(he->stat_acc)
-  ;
-
-// in ui/browsers/hists.c, 2 times
-@browser_total@
-@@
-- hists__total_period
-+ hists__total_weight
-  (...)
-
-// in ui/browsers/hists.c
-@browser_parent@
-@@
-- entry->stat.period
-+ he_stat__weight(&entry->stat)
-
-// in ui/browsers/hists.c
-@browser_parent_children@
-@@
-- entry->stat_acc->period
-+ he_stat__weight(entry->stat_acc)
++ hists__add_latency(hists, he);
 
 // in ui/hist.c
 @formats_include@
 @@
   #include "../util/util.h"
-+ #include "latency/formats.h"
++ #include "compat/latency/formats.h"
 
 // in ui/hist.c
 @percent@
@@ -359,7 +229,7 @@ statement S;
 @sort_include@
 @@
   #include "sort.h"
-+ #include "latency/columns.h"
++ #include "compat/latency/columns.h"
 
 // in util/sort.c
 @parallelism_key@
@@ -410,7 +280,7 @@ statement S;
 // in util/sort.c
 @share_keys@
 @@
-+ if (latency_columns.are_shown)
++ if (symbol_conf.enable_latency)
 +	return keys__add_shares(keys);
   keys = prefix_if_not_in("overhead", keys);
 
@@ -418,13 +288,7 @@ statement S;
 @new_entry@
 @@
 - hists__findnew_entry(hists, &entry, al, sample_self)
-+ hists__findnew_entry(hists, hist_entry__weigh(&entry, sample), al, sample_self)
-
-// in util/hist.c
-@same_entry@
-@@
-+ hist_entry__weigh(&he_tmp, sample);
-  callchain_cursor_snapshot(...);
++ hists__findnew_entry(hists, hist_entry__weigh(&entry, al, sample), al, sample_self)
 
 // This runs many times for each sample. Columns that are sums, such as Overhead, always compare
 // as equal here, so skipping them only saves time.

@@ -8,31 +8,6 @@
   #include "builtin.h"
 + #include "latency/hooks.h"
 
-// in builtin-record.c
-@latency_record_state@
-@@
-  struct record {
-	...
-	bool timestamp_boundary;
-+	struct latency_opts latency_opts;
-	...
-  };
-
-// in builtin-record.c
-@latency_record_option@
-@@
-  struct option __record_options[] = { ...,
-	OPT_BOOLEAN(0, "off-cpu", ...),
-+	OPT_LATENCY_RECORD(&record.latency_opts),
-	...
-  };
-
-// in builtin-record.c
-@latency_record_prepare@
-@@
-- err = auxtrace_record__options(rec->itr, rec->evlist, &rec->opts);
-+ err = latency__prepare_record(&rec->latency_opts, &rec->opts, rec->evlist) ?: auxtrace_record__options(rec->itr, rec->evlist, &rec->opts);
-
 // in builtin-report.c
 @latency_report_include@
 @@
@@ -66,20 +41,11 @@
 +	goto error;
   if (report.stats_mode && report.tasks_mode) { ... }
 
-// Before the filters, which must not change what it sees.
 // in builtin-report.c
-@latency_weigh@
+@latency_locate@
 @@
-+ if (!latency_report__weigh(&rep->latency, evsel, sample))
-+	return 0;
-  if (perf_time__ranges_skip_sample(...)) { ... }
-
-// in builtin-report.c
-@latency_admit@
-@@
-+ if (!latency_report__admit(&rep->latency, evsel, sample))
-+	goto out_put;
-  if (al.map != NULL) dso__set_hit(...);
++ addr_location__weigh(&al);
+  if (rep->stitch_lbr) thread__set_lbr_stitch_enable(...);
 
 // in builtin-report.c
 @latency_conclude@
@@ -105,8 +71,9 @@
 + latency_report__exit(&report.latency);
   zstd_fini(...);
 
-// in builtin-report.c
-@latency_no_ipc@
+// Or, when sorting by parallelism, a recursive function would count once for each of its frames.
+// in util/hist.c
+@same_entry@
 @@
-  sort_order && strstr(sort_order, "symbol")
-+ && !latency_report__hides_ipc()
++ he_tmp.parallelism = al->parallelism;
+  callchain_cursor_snapshot(...);

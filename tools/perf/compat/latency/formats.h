@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Prints and sorts the Latency columns. Only ui/hist.c includes it, for its static helpers. */
-#ifndef __PERF_LATENCY_FORMATS_H
-#define __PERF_LATENCY_FORMATS_H
+#ifndef __PERF_COMPAT_LATENCY_FORMATS_H
+#define __PERF_COMPAT_LATENCY_FORMATS_H
 
-#include "latency/columns.h"
+#include "compat/latency/columns.h"
 #include "ui/ui.h"
 
 #define LATENCY_FORMAT " %*.2f%%"
@@ -58,4 +58,4 @@ static int64_t hpp__sort_latency(struct perf_hpp_fmt *fmt, struct hist_entry *a,
 	return __hpp__sort(a, b, get_latency) ?: __hpp__sort(a, b, get_period);
 }
 
-#endif /* __PERF_LATENCY_FORMATS_H */
+#endif /* __PERF_COMPAT_LATENCY_FORMATS_H */
