@@ -12,6 +12,7 @@
 #include "builtin.h"
 #include "common/option-list.h"
 #include "common/text.h"
+#include "util/strbuf.h"
 
 #define MAX_SLOWEST	1000
 
@@ -47,14 +48,19 @@ static const char *check_view(struct batch_view *view, char *label)
 static int record(int argc, const char **argv)
 {
 	const char **stat_argv = calloc(argc + 2, sizeof(*stat_argv));
+	struct strbuf option = STRBUF_INIT;
 	int status;
 
 	if (!stat_argv)
 		return -1;
+	strbuf_addstr(&option, "--to-batch-file=perf batch");
+	for (int i = 0; i < argc; i++)
+		strbuf_addf(&option, " %s", argv[i]);
 	stat_argv[0] = "stat";
-	stat_argv[1] = "--to-batch-file";
+	stat_argv[1] = option.buf;
 	memcpy(stat_argv + 2, argv + 1, (argc - 1) * sizeof(*argv));
 	status = cmd_stat(argc + 1, stat_argv);
+	strbuf_release(&option);
 	free(stat_argv);
 	return status;
 }

@@ -6,7 +6,7 @@
 #ifndef __PERF_COMMON_COMPAT_H
 #define __PERF_COMMON_COMPAT_H
 
-#if __has_include("util/tool_pmu.h")
+#if __has_include("util/hwmon_pmu.h")
 
 /* Hands one of our functions to perf as a callback, such as a field of struct perf_tool. */
 #define COMPAT_CALLBACK(kind, function) function
@@ -52,6 +52,14 @@
 #define hists__total_latency(hists)						\
 	(symbol_conf.filter_relative ? (hists)->stats.total_non_filtered_latency :	\
 				       (hists)->stats.total_latency)
+
+/* The only events that perf counts by itself are three tool events. */
+#define evsel__is_non_perf_event_open_pmu	evsel__is_tool
+#define TOOL_PMU__EVENT_DURATION_TIME		PERF_TOOL_DURATION_TIME
+
+/* Fields of an evsel. The first is NULL if its PMU names no CPUs, and the second is only a flag. */
+#define pmu_cpus				own_cpus
+#define first_wildcard_match			merged_stat
 
 /* Functions that mainline has given other arguments. */
 #define perf_cap__capable(cap) perf_cap__capable(cap, &(bool){ false })

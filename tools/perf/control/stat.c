@@ -76,10 +76,13 @@ static const struct control_command commands[] = {
 
 void stat_control__time_interval(struct stat_control *control, const struct timespec *elapsed)
 {
+	struct stats *walltime;
+
 	if (!control->run)
 		return;
-	init_stats(&walltime_nsecs_stats);
-	update_stats(&walltime_nsecs_stats, timespec__ns(elapsed) - control->last_row);
+	walltime = control->run->config->walltime_nsecs_stats;
+	init_stats(walltime);
+	update_stats(walltime, timespec__ns(elapsed) - control->last_row);
 	control->last_row = timespec__ns(elapsed);
 }
 

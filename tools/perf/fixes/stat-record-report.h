@@ -76,7 +76,6 @@ static inline int stat_report__start(struct stat_report *report, struct perf_ses
 
 	report->has_real_lengths = event->header.misc & STAT_CONFIG_MISC_REAL_LENGTHS;
 	evlist__for_each_entry(session->evlist, evsel) {
-		evsel->tool_event = perf_tool_event__from_str(evsel__name(evsel));
 		if (evsel->unit && strlen(evsel->unit) > config->unit_width)
 			config->unit_width = strlen(evsel->unit);
 	}
@@ -96,8 +95,8 @@ static inline void stat_report__begin_round(struct stat_report *report, struct e
 		evsel->err = evsel->supported ? 0 : -ENOENT;
 	if (round->type != PERF_STAT_ROUND_TYPE__INTERVAL)
 		return;
-	init_stats(&walltime_nsecs_stats);
-	update_stats(&walltime_nsecs_stats,
+	init_stats(config->walltime_nsecs_stats);
+	update_stats(config->walltime_nsecs_stats,
 		     report->has_real_lengths ? round->time - report->time : nominal);
 	report->time = round->time;
 }

@@ -4,6 +4,7 @@
 #define __PERF_FIXES_STAT_RECORD_H
 
 #include <errno.h>
+#include <perf/cpumap.h>
 #include <perf/threadmap.h>
 #include "common/compat.h"
 #include "fixes/stat-record-salvage.h"
@@ -18,9 +19,6 @@ static inline int evsel__store_tool_ids(struct evsel *evsel, struct evlist *evli
 	/* The kernel's ids count up from 1, so these count down from the top. */
 	u64 id = ~((u64)evsel->core.idx << 32);
 
-	/* The reader takes own_cpus as the event's CPUs, and refuses counts from other CPUs. */
-	perf_cpu_map__put(evsel->core.own_cpus);
-	evsel->core.own_cpus = perf_cpu_map__get(evsel->core.cpus);
 	if (perf_evsel__alloc_id(&evsel->core, nr_cpus, nr_threads))
 		return -ENOMEM;
 	for (int cpu = 0; cpu < nr_cpus; cpu++) {
@@ -30,10 +28,22 @@ static inline int evsel__store_tool_ids(struct evsel *evsel, struct evlist *evli
 	return 0;
 }
 
+/* The file has the CPUs of the event's PMU, which the reader takes for those that have counted. */
+static inline void evsel__store_cpus(struct evsel *evsel)
+{
+	if (!evsel->core.pmu_cpus || perf_cpu_map__has_any_cpu(evsel->core.cpus))
+		return;
+	perf_cpu_map__put(evsel->core.pmu_cpus);
+	evsel->core.pmu_cpus = perf_cpu_map__get(evsel->core.cpus);
+}
+
 static inline int stat_record__store_ids(struct evsel *evsel, struct evlist *evlist, bool to_file)
 {
-	return to_file && evsel__is_tool(evsel) ? evsel__store_tool_ids(evsel, evlist) :
-						  evsel__store_ids(evsel, evlist);
+	if (to_file)
+		evsel__store_cpus(evsel);
+	if (to_file && evsel__is_non_perf_event_open_pmu(evsel))
+		return evsel__store_tool_ids(evsel, evlist);
+	return evsel__store_ids(evsel, evlist);
 }
 
 /* Writes the header of a file that is not a pipe. Returns 0 or a negative errno. */
@@ -48,6 +58,8 @@ static inline int stat_record__write_header(struct perf_session *session, int fd
 		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
 			perf_header__set_feat(&session->header, HEADER_TRACING_DATA);
 	}
+	/* Nothing is compressed, and perf 7.3 refuses a file whose feature says so. */
+	perf_header__clear_feat(&session->header, HEADER_COMPRESSED);
 	err = perf_session__write_header(session, evlist, fd, /*at_exit=*/false);
 	return err || !interval ? err : stat_record__write_spare_features(session);
 }

@@ -53,13 +53,12 @@
 + status = leader_stat__exit(&leader_stat, status);
   evlist__finalize_ctlfd(...);
 
-// in builtin-stat.c
-@leader_report_counts@
+// A report has no other use for this field, so it holds the cell's mark until the round.
+// in util/stat.c
+@leader_report_mark@
 @@
-  perf_stat.tool.stat =
--	perf_event__process_stat_event
-+	leader_report__stat
-  ;
+  count.run = st->run;
++ count.lost = st->header.misc;
 
 // in builtin-stat.c
 @leader_report_round@

@@ -19,12 +19,6 @@
 + #include "stat/csv.h"
 + #include "stat/display.h"
 
-// in util/stat-display.c
-@row_prefix@
-@@
-+ os.prefix = stat_row__prefix(config, os.prefix);
-  print_header(config, ...);
-
 // in util/stat-display.c, 4 times
 @row_heading@
 @@

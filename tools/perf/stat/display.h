@@ -7,6 +7,7 @@
 #ifndef __PERF_STAT_DISPLAY_H
 #define __PERF_STAT_DISPLAY_H
 
+#include <stdio.h>
 #include "util/evsel.h"
 #include "util/stat.h"
 
@@ -27,6 +28,20 @@ struct stat_row_style {
 static inline const char *stat_row__prefix(const struct perf_stat_config *config, const char *usual)
 {
 	return config->row_style ? config->row_style->prefix ?: usual : usual;
+}
+
+/*
+ * Prints the start of a line, and in JSON the comma after it. Returns false if that is left to
+ * the caller, who would print @time.
+ */
+static inline bool stat_row__begin_line(const struct perf_stat_config *config, const char *time)
+{
+	if (!config->row_style)
+		return false;
+	fputs(stat_row__prefix(config, time), config->output);
+	if (config->json_output && !config->row_style->prefix)
+		fputs(", ", config->output);
+	return true;
 }
 
 static inline const char *stat_row__heading(const struct perf_stat_config *config)
@@ -55,12 +70,16 @@ static inline bool stat_row__is_idle(const struct perf_stat_config *config, u64 
 	return config->row_style && config->row_style->idle_is_zero && !ena;
 }
 
+static inline bool stat_row__is_idle_aggr(const struct perf_stat_config *config,
+					  const struct perf_stat_aggr *aggr)
+{
+	return stat_row__is_idle(config, aggr->counts.ena) && aggr->nr && !aggr->failed;
+}
+
 static inline bool stat_row__is_idle_line(const struct perf_stat_config *config,
 					  const struct evsel *evsel, int aggr_idx)
 {
-	const struct perf_stat_aggr *aggr = &evsel->stats->aggr[aggr_idx];
-
-	return stat_row__is_idle(config, aggr->counts.ena) && aggr->nr && !aggr->failed;
+	return stat_row__is_idle_aggr(config, &evsel->stats->aggr[aggr_idx]);
 }
 
 static inline void stat_row__begin_count(struct perf_stat_config *config, struct evsel *evsel,

@@ -12,12 +12,18 @@
 #include "common/text.h"
 #include "stat/rows.h"
 #include "util/evlist.h"
+#include "util/tool_pmu.h"
 
 #define FLUSH_SIZE (256UL * 1024)
 
 bool evsel__has_counter(const struct evsel *evsel)
 {
-	return evsel->supported && !evsel__is_tool(evsel);
+	return evsel->supported && !evsel__is_non_perf_event_open_pmu(evsel);
+}
+
+bool evsel__is_duration(const struct evsel *evsel)
+{
+	return evsel__tool_event(evsel) == TOOL_PMU__EVENT_DURATION_TIME;
 }
 
 size_t evsel__nr_cells(struct evsel *evsel)
@@ -121,7 +127,7 @@ static size_t load_evsel(struct stat_rows *rows, struct evsel *evsel, const void
 {
 	const struct stat_cell *cells = (const struct stat_cell *)row + first;
 	int nr_threads = perf_thread_map__nr(evsel->core.threads), nr_cpus = evsel__nr_cpus(evsel);
-	bool is_duration = evsel__tool_event(evsel) == PERF_TOOL_DURATION_TIME;
+	bool is_duration = evsel__is_duration(evsel);
 
 	evsel->counts->scaled = 0;
 	for (int cpu = 0; cpu < nr_cpus; cpu++) {
@@ -130,7 +136,7 @@ static size_t load_evsel(struct stat_rows *rows, struct evsel *evsel, const void
 
 			if (is_duration) {
 				/* The cells are added up, so only one gets the row's duration. */
-				u64 once = cpu || thread ? 0 : walltime_nsecs_stats.max;
+				u64 once = cpu || thread ? 0 : rows->config.walltime_nsecs_stats->max;
 
 				cell = (struct stat_cell){ once, once, once };
 			} else if (stat_cell__is_unread(&cell)) {
@@ -148,8 +154,8 @@ static size_t load_evsel(struct stat_rows *rows, struct evsel *evsel, const void
 void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 duration)
 {
 	rows->style.idle_is_zero = true;
-	init_stats(&walltime_nsecs_stats);
-	update_stats(&walltime_nsecs_stats, duration);
+	init_stats(rows->config.walltime_nsecs_stats);
+	update_stats(rows->config.walltime_nsecs_stats, duration);
 	stat_rows__aggregate(rows, load_evsel, cells);
 }
 

@@ -39,6 +39,7 @@ static inline struct perf_counts_values stat_cell__scalable(struct stat_cell cel
 
 /* Whether the kernel counts it, unlike a tool event or an unsupported one. */
 bool evsel__has_counter(const struct evsel *evsel);
+bool evsel__is_duration(const struct evsel *evsel);
 /* The event's part of a row, and the length of a whole row. */
 size_t evsel__first_cell(struct evsel *evsel);
 size_t evsel__nr_cells(struct evsel *evsel);

@@ -84,7 +84,7 @@ static bool next_has_changed(struct cpu_watch *cpus, u64 now)
 		return false;
 	cpus->next_check = now + CHECK_INTERVAL;
 	/* Go round the present CPUs only. The possible ones may be many more. */
-	cpus->next = (cpu + 1) % min(cpus->nr, cpu__max_present_cpu().cpu);
+	cpus->next = (cpu + 1) % min_t(int, cpus->nr, cpu__max_present_cpu().cpu);
 	return hotplug__generation(cpus->sysfs_fd, cpu) != cpus->generations[cpu];
 }
 

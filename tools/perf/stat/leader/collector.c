@@ -107,7 +107,7 @@ int leader_collector__open(struct leader_collector *collector, struct evlist *ev
 		return err ?: -ENOMEM;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (evsel__tool_event(evsel) == PERF_TOOL_DURATION_TIME)
+		if (evsel__is_duration(evsel))
 			*duration++ = &collector->output.row.cells[evsel__first_cell(evsel)];
 	}
 	return 0;

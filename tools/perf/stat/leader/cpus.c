@@ -31,7 +31,7 @@ int leader_cpus__init(struct leader_cpus *cpus, const struct perf_cpu_map *map)
 	*cpus = (struct leader_cpus){ .all = calloc(perf_cpu_map__nr(map), sizeof(*cpus->all)) };
 	if (!cpus->all)
 		return -ENOMEM;
-	for (; cpus->nr < perf_cpu_map__nr(map); cpus->nr++) {
+	for (; cpus->nr < (int)perf_cpu_map__nr(map); cpus->nr++) {
 		cpus->all[cpus->nr].id = perf_cpu_map__cpu(map, cpus->nr);
 		cpus->all[cpus->nr].generation = generation(&cpus->all[cpus->nr]);
 	}

@@ -85,15 +85,17 @@ static int make_primary(struct leader_event *event, struct evsel *evsel, u64 int
 
 	event->name = evsel__name(evsel);
 	event->needs_counter = evsel->core.is_pmu_core || attr->type == PERF_TYPE_HARDWARE;
-	event->cpus = evsel->core.is_pmu_core ? evsel->core.own_cpus : NULL;
+	event->cpus = evsel->core.is_pmu_core ? evsel->core.pmu_cpus : NULL;
 	event->step = fine_step(interval);
 	if (evsel__is_clock(evsel) && !period) {
 		event->step = interval;
 		event->is_periodic = !attr->exclude_idle && !attr->exclude_user &&
 				    !attr->exclude_kernel;
 		period = interval;
+	} else if (evsel__is_non_perf_event_open_pmu(evsel)) {
+		err = -EOPNOTSUPP;
 	} else {
-		err = evsel__is_tool(evsel) ? -EOPNOTSUPP : calibrate(evsel, event, &period);
+		err = calibrate(evsel, event, &period);
 	}
 
 	if (err) {

@@ -98,7 +98,7 @@ static bool may_be_sampled(struct evsel *evsel)
 {
 	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
 
-	return !evsel__is_tool(evsel) && !evsel__is_retire_lat(evsel) && !evsel->cgrp &&
+	return evsel__has_counter(evsel) && !evsel__is_retire_lat(evsel) && !evsel->cgrp &&
 	       !evsel->snapshot && !evsel->per_pkg && !(pmu && pmu->is_uncore) &&
 	       evsel->core.attr.type != PERF_TYPE_BREAKPOINT && evsel__nr_cpus(evsel);
 }

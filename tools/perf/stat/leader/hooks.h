@@ -13,7 +13,6 @@
 struct perf_record_stat_round;
 struct perf_session;
 struct stat_control;
-union perf_event;
 
 /* One run. It starts as all zeroes, and without --leader-sampling its functions do nothing. */
 struct leader_stat {
@@ -42,9 +41,7 @@ u64 leader_stat__elapsed(const struct leader_stat *stat, u64 measured);
 /* Prints the totals of missing ticks. Returns perf's exit status, which so far is @status. */
 int leader_stat__exit(struct leader_stat *stat, int status);
 
-/* For perf stat report. Handles a STAT record as stock does, and keeps its mark too. */
-int leader_report__stat(struct perf_session *session, union perf_event *event);
-/* Prints the row of a STAT_ROUND record whose header.misc is set. @output starts zeroed. */
+/* For perf stat report: prints a round whose header.misc is set. @output starts zeroed. */
 int leader_report__round(struct leader_output *output, struct evlist *evlist,
 			 struct perf_stat_config *config, struct target *target,
 			 const struct perf_record_stat_round *round);

@@ -21,20 +21,21 @@ int missing_ticks__init(struct missing_ticks *missing, struct evlist *evlist)
 {
 	struct perf_cpu_map *all = evlist__core(evlist)->all_cpus;
 	struct evsel *evsel;
-	struct perf_cpu cpu;
 	size_t cell = 0;
-	int idx;
 
 	*missing = (struct missing_ticks){
 		.cpus		= calloc(evlist__nr_cells(evlist) + 1, sizeof(*missing->cpus)),
 		.marks		= calloc(perf_cpu_map__nr(all) + 1, sizeof(*missing->marks)),
-		.nr_cpus	= perf_cpu_map__nr(all),
+		.nr_cpus	= (int)perf_cpu_map__nr(all),
 	};
 	if (!missing->cpus || !missing->marks)
 		return -ENOMEM;
 	evlist__for_each_entry(evlist, evsel) {
-		perf_cpu_map__for_each_cpu(cpu, idx, evsel__cpus(evsel))
+		for (int i = 0; i < evsel__nr_cpus(evsel); i++) {
+			struct perf_cpu cpu = perf_cpu_map__cpu(evsel__cpus(evsel), i);
+
 			missing->cpus[cell++] = max(perf_cpu_map__idx(all, cpu), 0);
+		}
 	}
 	return 0;
 }

@@ -20,7 +20,9 @@
 
 static bool is_polled(struct evsel *evsel)
 {
-	return evsel__is_open(evsel) || (evsel->supported && evsel__is_retire_lat(evsel));
+	if (!evsel->supported || evsel__is_duration(evsel))
+		return false;
+	return evsel__is_open(evsel) || !evsel__has_counter(evsel) || evsel__is_retire_lat(evsel);
 }
 
 /* An uncore event has no CPU here, as the kernel moves it off one that goes offline. */
@@ -29,7 +31,7 @@ static const struct leader_cpu *find_cpu(const struct leader_cpus *cpus, struct 
 {
 	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
 
-	if (evsel__is_tool(evsel) || (pmu && pmu->is_uncore))
+	if (!evsel__has_counter(evsel) || (pmu && pmu->is_uncore))
 		return NULL;
 	idx = perf_cpu_map__idx(evlist__core(evsel->evlist)->all_cpus,
 				perf_cpu_map__cpu(evsel__cpus(evsel), idx));
@@ -134,9 +136,12 @@ static bool read_original(struct polled_cell *cell)
 	const struct perf_counts_values *count = perf_counts(evsel->counts, cell->cpu_map_idx, 0);
 
 	/* A member's counts come with its leader's. */
-	if ((evsel__is_group_leader(evsel) || evsel__is_tool(evsel)) &&
+	if ((evsel__is_group_leader(evsel) || !evsel__has_counter(evsel)) &&
 	    evsel__read_counter(evsel, cell->cpu_map_idx, 0))
 		return false;
+	/* A tool event's next reading builds on this one. */
+	if (!evsel__has_counter(evsel))
+		*perf_counts(evsel->prev_raw_counts, cell->cpu_map_idx, 0) = *count;
 	cell->latest = (struct stat_cell){ count->val, count->ena, count->run };
 	return true;
 }

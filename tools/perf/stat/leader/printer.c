@@ -49,13 +49,20 @@ static void print_marks(struct leader_printer *printer, const char *opening)
 		fputc(']', output);
 }
 
+/* perf stat divides a line's counts by one of these times, for the rates and the metrics. */
+static void set_duration(struct leader_printer *printer, u64 duration)
+{
+	printer->rows.config.walltime_nsecs_stats->mean = (double)duration;
+	for (struct evsel **evsel = printer->durations; *evsel; evsel++)
+		(*evsel)->stats->aggr->counts.val = duration;
+}
+
 static void begin_count(struct perf_stat_config *config, struct evsel *evsel, int aggr_idx)
 {
 	const struct leader_line *line = (struct leader_line *)evsel->priv + aggr_idx;
 	struct leader_printer *printer = printer_of(config);
 
-	/* perf stat divides by this for the line's rates. */
-	walltime_nsecs_stats.mean = (double)line->duration;
+	set_duration(printer, line->duration);
 	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++)
 		printer->marks[i] = max(printer->marks[i], line->marks[i]);
 	if (config->json_output && !config->metric_only)
@@ -65,10 +72,14 @@ static void begin_count(struct perf_stat_config *config, struct evsel *evsel, in
 /* In CSV the mark goes into the last column, so that all lines have the same columns. */
 static void end_line(struct perf_stat_config *config)
 {
+	struct leader_printer *printer = printer_of(config);
+
+	/* The line of duration_time itself shows the length of the row. */
+	set_duration(printer, printer->length);
 	if (config->json_output)
-		print_json_marks(printer_of(config), true);
+		print_json_marks(printer, true);
 	else
-		print_marks(printer_of(config), config->csv_output ? "[" : " [");
+		print_marks(printer, config->csv_output ? "[" : " [");
 }
 
 static int find_aggregate(struct perf_stat_config *config, struct perf_cpu cpu)
@@ -88,28 +99,33 @@ int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 {
 	size_t nr_cells = evlist__nr_cells(evlist), nr_aggr = config->aggr_map->nr;
 	struct leader_line *lines;
-	struct evsel *evsel;
-	struct perf_cpu cpu;
-	int idx;
+	struct evsel *evsel, **duration;
 
 	*printer = (struct leader_printer){
 		.before		= calloc(nr_cells + 1, sizeof(*printer->before)),
 		.aggr_idx	= calloc(nr_cells + 1, sizeof(*printer->aggr_idx)),
 		.lines		= calloc(evlist__nr_entries(evlist) * nr_aggr + 1, sizeof(*lines)),
+		.durations	= calloc(evlist__nr_entries(evlist) + 1, sizeof(void *)),
 	};
-	if (!printer->before || !printer->aggr_idx || !printer->lines ||
+	if (!printer->before || !printer->aggr_idx || !printer->lines || !printer->durations ||
 	    stat_rows__init(&printer->rows, evlist, target, config))
 		return -ENOMEM;
 	printer->rows.style.begin_count = begin_count;
 	printer->rows.style.end_line = end_line;
 
 	lines = printer->lines;
+	duration = printer->durations;
 	nr_cells = 0;
 	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_duration(evsel) && nr_aggr)
+			*duration++ = evsel;
 		evsel->priv = lines;
 		lines += nr_aggr;
-		perf_cpu_map__for_each_cpu(cpu, idx, evsel__cpus(evsel))
+		for (int i = 0; i < evsel__nr_cpus(evsel); i++) {
+			struct perf_cpu cpu = perf_cpu_map__cpu(evsel__cpus(evsel), i);
+
 			printer->aggr_idx[nr_cells++] = find_aggregate(&printer->rows.config, cpu);
+		}
 	}
 	return 0;
 }
@@ -120,6 +136,7 @@ void leader_printer__exit(struct leader_printer *printer)
 	free(printer->before);
 	free(printer->aggr_idx);
 	free(printer->lines);
+	free(printer->durations);
 }
 
 /*
@@ -153,8 +170,8 @@ static void add_up(struct leader_printer *printer, struct evsel *evsel,
 	}
 	for (int i = 0; i < stats->nr_aggr; i++) {
 		/* A cgroup's or a tool event's time enabled is not the time that has passed. */
-		if (evsel->cgrp || evsel__is_tool(evsel) || !lines[i].nr_counted)
-			lines[i].duration = row->time - printer->time;
+		if (evsel->cgrp || evsel__is_non_perf_event_open_pmu(evsel) || !lines[i].nr_counted)
+			lines[i].duration = printer->length;
 		else
 			lines[i].duration = stats->aggr[i].counts.ena / lines[i].nr_counted;
 	}
@@ -177,6 +194,7 @@ static size_t aggregate(struct stat_rows *rows, struct evsel *evsel, const void 
 
 int leader_printer__add(struct leader_printer *printer, const struct leader_row *row)
 {
+	printer->length = row->time - printer->time;
 	stat_rows__aggregate(&printer->rows, aggregate, row);
 	memcpy(printer->before, row->cells, row->nr * sizeof(*row->cells));
 	printer->time = row->time;

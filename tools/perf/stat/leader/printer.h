@@ -21,6 +21,10 @@ struct leader_printer {
 	struct stat_cell	*before;
 	int			*aggr_idx;
 	u64			time;
+	/* Of the row that is being printed. */
+	u64			length;
+	/* The duration_time events, and then NULL. */
+	struct evsel		**durations;
 	struct leader_line	*lines;
 	/* The marks of the line that is being printed. */
 	unsigned int		marks[TICK__NR_MARKS];

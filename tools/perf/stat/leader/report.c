@@ -7,22 +7,6 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/session.h"
-
-int leader_report__stat(struct perf_session *session, union perf_event *event)
-{
-	int err = perf_event__process_stat_event(session, event);
-	struct perf_cpu cpu = { .cpu = (int)event->stat.cpu };
-	struct evsel *evsel;
-
-	if (err)
-		return err;
-	/* A report has no other use for this field, so it holds the mark until the round. */
-	evsel = evlist__id2evsel(session->evlist, event->stat.id);
-	perf_counts(evsel->counts, perf_cpu_map__idx(evsel__cpus(evsel), cpu),
-		    (int)event->stat.thread)->lost = event->header.misc;
-	return 0;
-}
 
 static bool has_layout(struct evlist *evlist, const struct perf_stat_config *config)
 {
@@ -49,6 +33,7 @@ static void load(struct leader_row *row, struct evlist *evlist)
 			const struct perf_counts_values *count = perf_counts(evsel->counts, i, 0);
 
 			row->cells[cell] = (struct stat_cell){ count->val, count->ena, count->run };
+			/* The hook in util/stat.c has put the record's mark into this field. */
 			row->marks[cell] = count->lost < TICK__NR_MARKS ? count->lost : TICK__LOST;
 		}
 	}

@@ -16,8 +16,6 @@ int leader_store__init(struct leader_store *store, struct evlist *evlist, struct
 {
 	size_t nr = evlist__nr_cells(evlist) + 1, cell = 0;
 	struct evsel *evsel;
-	struct perf_cpu cpu;
-	int idx;
 
 	*store = (struct leader_store){
 		.data = data, .bytes_written = bytes_written,
@@ -29,7 +27,8 @@ int leader_store__init(struct leader_store *store, struct evlist *evlist, struct
 		return -ENOMEM;
 
 	evlist__for_each_entry(evlist, evsel) {
-		perf_cpu_map__for_each_cpu(cpu, idx, evsel__cpus(evsel)) {
+		for (int idx = 0; idx < evsel__nr_cpus(evsel); idx++) {
+			struct perf_cpu cpu = perf_cpu_map__cpu(evsel__cpus(evsel), idx);
 			const struct perf_sample_id *sid;
 
 			store->cells[store->nr] = cell++;

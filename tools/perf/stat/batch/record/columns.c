@@ -115,6 +115,13 @@ static char *name_column(const struct batch_columns *columns, const struct colum
 	return strbuf_detach(&name, NULL);
 }
 
+/* Whether perf stat adds its counts to those of the same event on another PMU. */
+static bool is_merged(const struct evsel *evsel, const struct perf_stat_config *config)
+{
+	return evsel->first_wildcard_match && config->aggr_mode != AGGR_NONE &&
+	       (config->hybrid_merge || !evsel__is_hybrid(evsel));
+}
+
 static int add_columns(struct batch_columns *columns, struct evsel *evsel)
 {
 	const struct perf_stat_config *config = &columns->rows->config;
@@ -124,7 +131,7 @@ static int add_columns(struct batch_columns *columns, struct evsel *evsel)
 	if (!evsel->supported)
 		pr_warning("perf batch: %s is not supported here, and is left out\n",
 			   evsel__name(evsel));
-	if (!evsel->supported || evsel->merged_stat || evsel__is_tool(evsel))
+	if (!evsel__has_counter(evsel) || is_merged(evsel, config))
 		return 0;
 
 	for (int i = 0; i < nr; i++) {
@@ -165,7 +172,7 @@ int batch_columns__init(struct batch_columns *columns, struct stat_rows *rows)
 
 	columns->aggregates = verbose > 0;
 	evlist__for_each_entry(evlist, evsel) {
-		columns->aggregates |= evsel__nr_cells(evsel) != 1 || evsel->merged_stat;
+		columns->aggregates |= evsel__nr_cells(evsel) != 1 || is_merged(evsel, &rows->config);
 		err = err ?: add_columns(columns, evsel);
 	}
 	return err;

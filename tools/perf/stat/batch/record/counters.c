@@ -31,7 +31,7 @@ static bool can_regroup(struct evsel *evsel)
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
 	if (!evsel__is_group_leader(evsel) || evsel->core.nr_members > 1 ||
-	    evsel__is_tool(evsel) || attr->pinned || attr->exclusive)
+	    evsel__is_non_perf_event_open_pmu(evsel) || attr->pinned || attr->exclusive)
 		return false;
 	return attr->type == PERF_TYPE_TRACEPOINT ||
 	       (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_EMULATION_FAULTS);
@@ -67,6 +67,8 @@ int batch_counters__init(struct batch_counters *counters, struct evlist *evlist)
 			leader->core.nr_members = 0;
 		}
 		evsel__set_leader(evsel, leader);
+		/* So that a leader that cannot be opened does not take the others with it. */
+		evsel->weak_group = true;
 		leader->core.nr_members++;
 	}
 	return 0;
@@ -77,7 +79,10 @@ int batch_counters__start(struct batch_counters *counters)
 	for (struct batch_event *event = counters->events; event->evsel; event++) {
 		struct evsel *evsel = event->evsel;
 
+		/* The kernel has no group whose leader is a tool event. */
 		event->read_with = evsel__leader(evsel);
+		if (!evsel__has_counter(event->read_with))
+			event->read_with = evsel;
 		/* Restore the user's groups, which metrics and 'enable EVENT' go by. */
 		if (event->regrouped) {
 			evsel__set_leader(evsel, evsel);

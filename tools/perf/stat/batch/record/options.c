@@ -2,9 +2,11 @@
 #include <errno.h>
 #include <string.h>
 #include <stdio.h>
+#include "common/compat.h"
 #include "common/units.h"
 #include "stat/batch/record/options.h"
 #include "stat/batch/record/shm.h"
+#include "stat/rows.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/stat.h"
@@ -74,9 +76,9 @@ int batch_opts__check_events(struct evlist *evlist)
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		bool is_duration = evsel__tool_event(evsel) == PERF_TOOL_DURATION_TIME;
+		bool is_tool = evsel__is_non_perf_event_open_pmu(evsel);
 
-		if ((evsel__is_tool(evsel) && !is_duration) || evsel__is_retire_lat(evsel) ||
+		if ((is_tool && !evsel__is_duration(evsel)) || evsel__is_retire_lat(evsel) ||
 		    evsel->bpf_counter || evsel__match_bpf_counter_events(evsel__name(evsel))) {
 			fprintf(stderr, "--batch cannot read %s at a batch's ends: leave it out\n",
 				evsel__name(evsel));

@@ -13,8 +13,8 @@ struct target;
 
 struct batch_opts {
 	bool		enabled;
-	/* Set for perf batch record, whose -o then goes to @path. */
-	bool		to_file;
+	/* For perf batch record, its command line. Its -o then goes to @path. */
+	const char	*to_file;
 	const char	*path;
 	u64		buffer;
 };
@@ -27,8 +27,8 @@ int batch_opts__parse_buffer(const struct option *option, const char *text, int 
 	OPT_CALLBACK(0, "batch-buffer", &(opts)->buffer, "size",			\
 		     "memory in which libperfctl's batches wait for perf",		\
 		     batch_opts__parse_buffer),						\
-	OPT_BOOLEAN_FLAG(0, "to-batch-file", &(opts)->to_file, "used by perf batch record", \
-			 PARSE_OPT_HIDDEN))
+	{ .type = OPTION_STRING, .long_name = "to-batch-file", .value = &(opts)->to_file, \
+	  .argh = "command", .help = "used by perf batch record", .flags = PARSE_OPT_HIDDEN })
 
 /* These return 0, or print what is wrong and return -EINVAL. */
 int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *config,

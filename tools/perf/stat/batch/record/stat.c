@@ -49,7 +49,7 @@ static int open_sink(struct batch_stat *batches)
 
 	if (err || !batches->opts.to_file)
 		return fail(err ?: batch_printer__new(&batches->sink, rows), "set up the output");
-	err = batch_store__new(&batches->sink, rows, path);
+	err = batch_store__new(&batches->sink, rows, path, batches->opts.to_file);
 	if (err)
 		fprintf(stderr, "perf: cannot write '%s': %s. Choose another place with -o.\n",
 			path, strerror(-err));

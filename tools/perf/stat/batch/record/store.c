@@ -10,7 +10,6 @@
 #include "stat/batch/file/writer.h"
 #include "stat/batch/record/columns.h"
 #include "stat/batch/record/sink.h"
-#include "util/env.h"
 
 struct store {
 	struct batch_sink	sink;
@@ -85,10 +84,10 @@ static int create(struct store *store, const char *path)
 	return fd < 0 ? -errno : fd;
 }
 
-int batch_store__new(struct batch_sink **sink, struct stat_rows *rows, const char *path)
+int batch_store__new(struct batch_sink **sink, struct stat_rows *rows, const char *path,
+		     const char *command)
 {
 	struct store *store = calloc(1, sizeof(*store));
-	struct strbuf command = STRBUF_INIT;
 	int err;
 
 	if (!store)
@@ -102,11 +101,6 @@ int batch_store__new(struct batch_sink **sink, struct stat_rows *rows, const cha
 	store->fd = create(store, path);
 	if (store->fd < 0)
 		return store->fd;
-	strbuf_addstr(&command, "perf");
-	for (int i = 0; i < perf_env.nr_cmdline; i++)
-		strbuf_addf(&command, " %s", perf_env.cmdline_argv[i]);
-	err = batch_writer__init(&store->writer, store->fd, command.buf, store->columns.all,
-				 store->columns.nr);
-	strbuf_release(&command);
-	return err;
+	return batch_writer__init(&store->writer, store->fd, command, store->columns.all,
+				  store->columns.nr);
 }

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0
+//
+// perf stat report refuses the files of perf stat record, and counts on the CPUs of its own machine.
+
+// in builtin-stat.c
+@stat_report_pmus_include@
+@@
+  #include "builtin.h"
++ #include "fixes/stat-record-pmus.h"
+
+// in builtin-stat.c
+@stat_report_pmus@
+@@
++ stat_report__set_pmus(evsel_list, st->cpus);
+  perf_evlist__set_maps(..., st->cpus, st->threads);
+
+// perf stat record writes this feature with all its fields 0.
+// in util/header.c
+@stat_file_not_compressed@
+statement S;
+@@
++ if (!env->comp_type && !env->comp_mmap_len)
++	return 0;
+  if (env->comp_mmap_len < 4096 || ...) S
