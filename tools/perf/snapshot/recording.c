@@ -135,7 +135,7 @@ int recording__init(struct recording *recording, const struct snapshot_opts *opt
 static void add_ring(struct recording *recording, const struct perf_mmap *map)
 {
 	rings__add(&recording->rings, map->base, map->base + page_size, (size_t)map->mask + 1,
-		   max(map->cpu.cpu, 0));
+		   max_t(int, map->cpu.cpu, 0));
 }
 
 int recording__add_rings(struct recording *recording, struct machine *machine)

@@ -10,6 +10,11 @@
 #include "util/strlist.h"
 #include "util/target.h"
 
+/* On x86, the system call numbers of tools/ hide those of libc, and lack this one. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
 #ifndef PIDFD_THREAD
 #define PIDFD_THREAD O_EXCL
 #endif
