@@ -94,7 +94,8 @@ test_back_to_back() {
 }
 
 test_metrics_use_the_batch() {
-	measure -j -e task-clock,duration_time -- sleep=100 now cpu begin now spin=50000000 \
+	rated task-clock
+	measure -j "${RATED[@]}" -- sleep=100 now cpu begin now spin=50000000 \
 		sleep=200 now end cpu now sleep=200
 	local before cpu_before first last cpu_after after duration
 
@@ -106,6 +107,41 @@ test_metrics_use_the_batch() {
 	between "$(counts rows duration_time) / 1e6 / $duration" 0.999 1.001 duration_time
 	between "$(jq -s '.[0]."metric-value" | tonumber' rows) * $duration / $(counts rows task-clock)" \
 		0.999 1.001 "CPUs utilized"
+}
+
+# metric FILE EVENT: the metric that is printed beside the event
+metric() {
+	pick "$1" "select(.event == \"$2\") | .\"metric-value\" | tonumber"
+}
+
+test_default_events() {
+	local ms faults unit
+
+	measure -j -- begin touch=500 spin=20000000 sleep=20 end
+	jq -c 'select(.event) | .event |= sub(":u$"; "")' rows >batch
+	ms=$(counts batch task-clock) faults=$(counts batch page-faults)
+	expect "$faults" 500 faults
+	between "$(metric batch task-clock) * $(jq -s '.[0].duration * 1000' batch) / $ms" \
+		0.999 1.001 "CPUs utilized"
+	unit=$(pick batch 'select(.event == "page-faults") | ."metric-unit" |
+		if startswith("K") then 1 elif startswith("M") then 1000 else 0.001 end')
+	between "$(metric batch page-faults) * $unit * $ms / $faults" 0.999 1.001 "the rate of faults"
+
+	"$PERF" batch record --control fd:5,6 -- "$BATCHES" 5,6 begin touch=500 end 2>log
+	expect "$("$PERF" batch report -r -j | jq '..|objects|to_entries[] |
+		select(.key | startswith("page-faults")) | .value')" 500 "stored faults"
+	expect "$(sort log | uniq -d)" "" "repeated messages"
+}
+
+# A group of perf's own making must not cost the user an event.
+test_an_event_that_cannot_be_opened() {
+	need_nobody
+	local events=cs:k,page-faults:u
+
+	"${AS[@]}" "$STOCK" stat -x, -e $events true 2>&1 | grep -q '^<not supported>,,cs' ||
+		skip "a perf stat that goes on without an event that the user may not count"
+	measure -j -e $events -- begin touch=50 end
+	expect "$(counts rows page-faults)" 50 faults
 }
 
 test_misplaced_commands() {

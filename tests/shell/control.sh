@@ -141,20 +141,24 @@ test_timers_hold() {
 		-- "$ALPHA" spin 1.6 >/dev/null
 	between "$(pick out .interval | cut -d' ' -f10)" 0.95 1.35 "the time of the tenth row"
 
-	local start=$SECONDS
-	"$PERF" stat -o out --timeout 300 -e task-clock --control fd:5,6 -- sleep 20 2>/dev/null
+	local start=$SECONDS status=0 usual=0
+	"$PERF" stat -o out --timeout 300 -e task-clock --control fd:5,6 -- sleep 20 2>/dev/null ||
+		status=$?
 	between $((SECONDS - start)) 0 5 "seconds to time out"
+	"$STOCK" stat --timeout 100 -e task-clock -- sleep 20 2>/dev/null || usual=$?
+	expect $status $usual "the exit status, to stock's"
 }
 
 test_rate_of_an_interval_cut_short() {
 	open_control
-	start stat -j -I 10000 --control fd:5,6
+	rated task-clock
+	start stat -j -I 10000 "${RATED[@]}" --control fd:5,6
 	asks ping ack
 	sleep 0.3
 	asks 'disable\nstop\n' ack
 	wait "$perf"
-	between "$(jq -s '.[0] | (."counter-value" | tonumber) / 1000 / .interval /
-		(."metric-value" | tonumber)' out)" 0.99 1.01 "CPU time over time, to CPUs utilized"
+	between "$(jq -s 'map(select(."metric-value"))[0] | (."counter-value" | tonumber) / 1000 /
+		.interval / (."metric-value" | tonumber)' out)" 0.99 1.01 "CPU time over time, to CPUs utilized"
 }
 
 test_stop_ends_repeats() {

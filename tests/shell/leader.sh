@@ -75,7 +75,8 @@ test_rows_add_up_to_the_calls_made() {
 
 test_clock_and_rates_follow_real_time() {
 	need_root
-	lead -a -A -I 1 -e cpu-clock,duration_time,page-faults -- "$BURSTS" 10
+	rated cpu-clock
+	lead -a -A -I 1 "${RATED[@]}" -e page-faults -- "$BURSTS" 10
 	end=$(tail -n 1 rows | cut -d, -f1)
 	between "$end" 0.95 30 "the last row's time"
 	between "$(sum 3 CPU0.*cpu-clock)" "$end * 990 - 20" "$end * 1010 + 20" "ms on CPU 0"
@@ -134,17 +135,43 @@ test_csv_numbers_are_those_of_printf() {
 			END { if (n < 300) exit 1 }' || fail "CSV and JSON differ"
 }
 
-test_metrics() {
+# Each row's rate of faults must be its faults over its cpu-clock.
+fault_rates_hold() {
+	awk -F, 'NR == FNR { if (/cpu-clock/) clock[$1] = $2; next }
+		/faults/ && $7 > 0 && $8 ~ /^([KM]|faults)\/sec/ {
+			n++; ms = clock[$1]
+			off = $2 / $7 / ($8 ~ /^M/ ? 1000 : $8 ~ /^K/ ? 1 : 0.001) - ms
+			if (off ^ 2 > (0.005 + ms / 1000) ^ 2) { print; exit 1 } }
+		END { if (!n) exit 1 }' rows rows || fail "a rate"
+}
+
+test_default_events() {
 	need_root
 	"$BURSTS" 10000 500 1000 >/dev/null &
-	lead -a -I 2 --interval-count 50 -e cpu-clock,faults
-	# The clock is printed to 0.01 ms.
-	awk -F, '/cpu-clock/ { ms = $2 } /faults/ && $8 ~ /^[KM]\/sec/ {
-			n++; off = $2 / $7 / ($8 ~ /^M/ ? 1000 : 1) - ms
-			if (off ^ 2 > (0.005 + ms / 1000) ^ 2) { print; exit 1 } }
-		END { if (!n) exit 1 }' rows || fail "a rate"
+	lead -a -I 5 --interval-count 20
+	fault_rates_hold
+	awk -F, -v n="$(nproc)" '/cpu-clock/ && $2 !~ /</ && !/\[/ { rows++; bad += ($7 - n) ^ 2 > 0.1 ^ 2 }
+		END { exit !rows || bad }' rows || fail "CPUs utilized: $(grep cpu-clock rows)"
+}
+
+test_tool_events_count_in_each_row() {
+	need_root
+	lead -a -I 50 -e cs,user_time -- "$ALPHA" spin 0.3
+	expect "$(grep -c '^[0-9.]*,[0-9]*,[a-z]*,user_time' rows)" "$(nr_rows)" "rows with a count"
+	between "$(sum 2 user_time) / 1e9" 0.05 "($(tail -n 1 rows | cut -d, -f1) + 0.02) * $(nproc)" \
+		"seconds in user space"
+}
+
+test_metrics() {
+	need_root
+	local events=(-e "cpu-clock,faults")
+
+	! has_rate_metrics || events=(-M page_faults_per_second)
+	"$BURSTS" 10000 500 1000 >/dev/null &
+	lead -a -I 2 --interval-count 50 "${events[@]}"
+	fault_rates_hold
 	expect "$(nr_rows)" 50 rows
-	"$PERF" stat -a -j -I 2 --interval-count 5 --leader-sampling -e cpu-clock,faults \
+	"$PERF" stat -a -j -I 2 --interval-count 5 --leader-sampling "${events[@]}" \
 		--metric-only -o only.json
 	expect "$(jq -s 'map(select(.interval)) | length' only.json)" 5 "rows of metrics"
 }
@@ -368,11 +395,13 @@ test_the_counted_rows_end_with_a_read() {
 
 test_a_missing_cpu_adds_nothing_to_a_rate() {
 	need_root
-	lead -a -I 10 --leader-sampling=cpu-clock:u -e cpu-clock -- taskset -c 0 "$BURSTS" 1 300000 1
-	awk -F, -v n="$(nproc)" '$2 !~ /</ { missed = match($8, /[0-9]+/) ? substr($8, RSTART) + 0 : 0
+	rated cpu-clock
+	lead -a -I 10 --leader-sampling=cpu-clock:u "${RATED[@]}" -- taskset -c 0 "$BURSTS" 1 300000 1
+	awk -F, -v n="$(nproc)" '/cpu-clock/ && $2 !~ /</ {
+		missed = match($8, /[0-9]+/) ? substr($8, RSTART) + 0 : 0
 		if (($7 - n + missed) ^ 2 > 0.1 ^ 2) { print; exit 1 } }' rows || fail "CPUs utilized"
-	contains rows 'CPUs utilized'
-	grep -q '[0-9],CPUs utilized.*missed' rows || skip "a CPU that stays out of user space for a row"
+	contains rows 'CPUs.utilized'
+	grep -q '[0-9],CPUs.*utilized.*missed' rows || skip "a CPU that stays out of user space for a row"
 }
 
 test_breakpoints() {

@@ -42,6 +42,18 @@ need_mainline() {
 	[ -x "$MAINLINE" ] || skip "mainline's perf, which 'make BASE=mainline stock' builds"
 }
 
+# Whether rates are metrics that must be asked for. Otherwise each event comes with its rate.
+has_rate_metrics() {
+	"$STOCK" stat -M CPUs_utilized true 2>/dev/null
+}
+
+# rated CLOCK: sets RATED to the options that count it and duration_time, with the CPUs utilized
+# shellcheck disable=SC2034 # for the tests
+rated() {
+	RATED=(-e "$1,duration_time")
+	! has_rate_metrics || RATED=(-M CPUs_utilized)
+}
+
 need_tracepoints() {
 	need_root
 	"$STOCK" list tracepoint 2>/dev/null | grep -q sched:sched_switch || skip tracefs

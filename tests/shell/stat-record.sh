@@ -22,6 +22,19 @@ test_duration_time_on_some_cpus() {
 	records_duration -C "$(($(nproc) - 1))"
 }
 
+test_times_of_a_command() {
+	local start=$EPOCHREALTIME
+
+	"$PERF" stat -x, -e task-clock,duration_time -- sleep 0.1 2>rows
+	between "$(grep duration_time rows | cut -d, -f1) / 1e9" 0.1 "$EPOCHREALTIME - $start" seconds
+}
+
+test_mainline_reads_it() {
+	need_mainline
+	"$PERF" stat -x, record -e page-faults -- true 2>live
+	expect "$("$MAINLINE" stat -x, report 2>&1 | cut -d, -f1)" "$(cut -d, -f1 live)" faults
+}
+
 test_tracepoint() {
 	need_tracepoints
 	"$PERF" stat record --quiet -e sched:sched_process_fork -- sh -c 'true & true & true & wait'
@@ -116,7 +129,7 @@ test_cut_anywhere() {
 test_cut_with_no_spare_features() {
 	need_tracepoints
 	"$STOCK" stat -x, record -o perf.data -a -A -I 10 --interval-count 5 -e sched:sched_switch \
-		2>live
+		2>&1 | grep , >live
 	head -c $(($(header_word 5) + $(header_word 6))) perf.data >short
 	salvaged short --per-core
 	contains out "lacks the CPU topology"

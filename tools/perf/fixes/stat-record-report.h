@@ -76,6 +76,8 @@ static inline int stat_report__start(struct stat_report *report, struct perf_ses
 
 	report->has_real_lengths = event->header.misc & STAT_CONFIG_MISC_REAL_LENGTHS;
 	evlist__for_each_entry(session->evlist, evsel) {
+		/* Each event that was supported has counts in the file, which set this again. */
+		evsel->supported = false;
 		if (evsel->unit && strlen(evsel->unit) > config->unit_width)
 			config->unit_width = strlen(evsel->unit);
 	}

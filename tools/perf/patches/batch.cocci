@@ -76,7 +76,7 @@
 @@
   disable_counters();
 + if (batches.opts.enabled)
-+	return batch_stat__finish(&batches, status);
++	return batch_stat__finish(&batches, status, err);
 
 // in builtin-stat.c
 @batch_no_total@

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 //
-// perf stat report refuses the files of perf stat record, and counts on the CPUs of its own machine.
+// perf stat report refuses the files of perf stat record, and expects the CPUs of its own machine.
 
 // in builtin-stat.c
 @stat_report_pmus_include@
@@ -22,3 +22,11 @@ statement S;
 + if (!env->comp_type && !env->comp_mmap_len)
 +	return 0;
   if (env->comp_mmap_len < 4096 || ...) S
+
+// Without this file, the feature's writer complains in the midst of the rows, and gives up.
+// in builtin-stat.c
+@stat_record_no_domains@
+@@
+  perf_header__clear_feat(..., HEADER_AUXTRACE);
++ if (access("/proc/schedstat", R_OK))
++	perf_header__clear_feat(&session->header, HEADER_CPU_DOMAIN_INFO);

@@ -57,12 +57,20 @@ static void set_duration(struct leader_printer *printer, u64 duration)
 		(*evsel)->stats->aggr->counts.val = duration;
 }
 
+/* A metric may be printed beside duration_time, which perf puts after the events that it counts. */
+static u64 duration_of(struct evsel *evsel, int aggr_idx)
+{
+	while (evsel__is_duration(evsel) && evsel != evlist__first(evsel->evlist))
+		evsel = evsel__prev(evsel);
+	return ((struct leader_line *)evsel->priv)[aggr_idx].duration;
+}
+
 static void begin_count(struct perf_stat_config *config, struct evsel *evsel, int aggr_idx)
 {
 	const struct leader_line *line = (struct leader_line *)evsel->priv + aggr_idx;
 	struct leader_printer *printer = printer_of(config);
 
-	set_duration(printer, line->duration);
+	set_duration(printer, duration_of(evsel, aggr_idx));
 	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++)
 		printer->marks[i] = max(printer->marks[i], line->marks[i]);
 	if (config->json_output && !config->metric_only)

@@ -203,10 +203,12 @@ int leader_stat__start(struct leader_stat *stat, struct evlist *evlist,
 	collector->next_row = 1;
 	collector->last_row = config->times > 0 ? (u64)config->times : UINT64_MAX;
 	rlimit__increase_nofile(&(enum rlimit_action){ NO_CHANGE });
-	if (check_events(evlist) || leader_collector__open(collector, evlist, stat->opts.event) ||
-	    (data && leader_store__init(&output->store, evlist, data, bytes_written)) ||
+	/* The printer reads the CPUs' topology, so it comes before the groups use up the files. */
+	if (check_events(evlist) ||
 	    (!quiet && !(data && data->is_pipe) &&
-	     leader_printer__init(&output->printer, evlist, target, config))) {
+	     leader_printer__init(&output->printer, evlist, target, config)) ||
+	    leader_collector__open(collector, evlist, stat->opts.event) ||
+	    (data && leader_store__init(&output->store, evlist, data, bytes_written))) {
 		leader_collector__exit(collector);
 		return -1;
 	}

@@ -33,8 +33,11 @@ int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
 void batch_stat__share(struct batch_stat *batches);
 /* The events are open, and the workload is forked but still waits. Returns 0 or -1. */
 int batch_stat__start(struct batch_stat *batches, struct stat_control *control);
-/* Closes the events. Takes the workload's wait status, and returns perf's exit status. */
-int batch_stat__finish(struct batch_stat *batches, int status);
+/*
+ * Closes the events, and returns perf's exit status. @status is the workload's wait status, and
+ * @usual is what perf stat has made of it, or 0.
+ */
+int batch_stat__finish(struct batch_stat *batches, int status, int usual);
 void batch_stat__exit(struct batch_stat *batches);
 
 #endif /* __PERF_STAT_BATCH_RECORD_HOOKS_H */

@@ -99,7 +99,7 @@ static void summarize(const struct batch_stat *batches)
 			collector->nr_batches, batches->opts.path);
 }
 
-int batch_stat__finish(struct batch_stat *batches, int status)
+int batch_stat__finish(struct batch_stat *batches, int status, int usual)
 {
 	batch_collector__finish(&batches->collector, !batches->control->stopped);
 	summarize(batches);
@@ -108,8 +108,10 @@ int batch_stat__finish(struct batch_stat *batches, int status)
 		return 1;
 	if (stat_control__exit_status())
 		return stat_control__exit_status();
-	/* perf stat would exit with 0, but a job that uses the file must know of a crash. */
-	if (batches->opts.to_file && WIFSIGNALED(status) &&
+	if (!batches->opts.to_file)
+		return usual ?: WEXITSTATUS(status);
+	/* A job that uses the file must know of a crash, and must not take --timeout for one. */
+	if (WIFSIGNALED(status) &&
 	    !(batches->control->timed_out && WTERMSIG(status) == SIGTERM))
 		return 128 + WTERMSIG(status);
 	return WEXITSTATUS(status);
