@@ -130,7 +130,7 @@ test_default_events() {
 	"$PERF" batch record --control fd:5,6 -- "$BATCHES" 5,6 begin touch=500 end 2>log
 	expect "$("$PERF" batch report -r -j | jq '..|objects|to_entries[] |
 		select(.key | startswith("page-faults")) | .value')" 500 "stored faults"
-	expect "$(sort log | uniq -d)" "" "repeated messages"
+	expect "$(sort log | uniq -d | wc -l)" 0 "repeated messages"
 }
 
 # A group of perf's own making must not cost the user an event.

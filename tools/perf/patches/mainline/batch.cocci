@@ -8,6 +8,12 @@
 - leader->core.nr_members > 1
 + leader->core.nr_members > 1 || (config->group_reads && !evsel__is_tool(evsel))
 
+// in builtin-stat.c
+@batch_before_open@
+@@
+  if (evsel__is_bperf(counter)) continue;
++ batch_stat__before_open(&batches, counter);
+
 // in builtin-help.c
 @batch_help@
 type T;

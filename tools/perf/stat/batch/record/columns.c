@@ -93,11 +93,10 @@ static void add_place(struct strbuf *name, const struct perf_stat_config *config
 	}
 }
 
-/* A name must be unique, as it is a key in JSON and for perf batch diff. */
-static char *name_column(const struct batch_columns *columns, const struct column_source *source)
+/* Which of the events with its name and cgroup this one is, counting from 1. */
+static int rank_by_name(struct evsel *evsel)
 {
-	struct evsel *evsel = source->evsel, *other;
-	struct strbuf name = STRBUF_INIT;
+	struct evsel *other;
 	int nth = 1;
 
 	evlist__for_each_entry(evsel->evlist, other) {
@@ -106,6 +105,16 @@ static char *name_column(const struct batch_columns *columns, const struct colum
 		if (other->cgrp == evsel->cgrp && !strcmp(evsel__name(other), evsel__name(evsel)))
 			nth++;
 	}
+	return nth;
+}
+
+/* A name must be unique, as it is a key in JSON and for perf batch diff. */
+static char *name_column(const struct batch_columns *columns, const struct column_source *source)
+{
+	struct evsel *evsel = source->evsel;
+	struct strbuf name = STRBUF_INIT;
+	int nth = rank_by_name(evsel);
+
 	strbuf_addstr(&name, evsel__name(evsel));
 	if (nth > 1 || !strcmp(name.buf, "duration"))
 		strbuf_addf(&name, "#%d", nth);
@@ -128,7 +137,8 @@ static int add_columns(struct batch_columns *columns, struct evsel *evsel)
 	int nr = config->aggr_mode == AGGR_THREAD ? perf_thread_map__nr(evsel->core.threads) :
 						    config->aggr_map->nr;
 
-	if (!evsel->supported)
+	/* Several metrics may each have their own copy of an event. */
+	if (!evsel->supported && rank_by_name(evsel) == 1)
 		pr_warning("perf batch: %s is not supported here, and is left out\n",
 			   evsel__name(evsel));
 	if (!evsel__has_counter(evsel) || is_merged(evsel, config))

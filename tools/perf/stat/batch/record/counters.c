@@ -67,11 +67,25 @@ int batch_counters__init(struct batch_counters *counters, struct evlist *evlist)
 			leader->core.nr_members = 0;
 		}
 		evsel__set_leader(evsel, leader);
-		/* So that a leader that cannot be opened does not take the others with it. */
-		evsel->weak_group = true;
 		leader->core.nr_members++;
 	}
 	return 0;
+}
+
+void batch_counters__replace_leader(struct batch_counters *counters, struct evsel *evsel)
+{
+	struct evsel *failed = evsel__leader(evsel);
+
+	if (failed->supported || evsel->core.fd)
+		return;
+	for (struct batch_event *event = counters->events; event->evsel; event++) {
+		if (!event->regrouped || event->evsel == failed ||
+		    evsel__leader(event->evsel) != failed)
+			continue;
+		evsel__set_leader(event->evsel, evsel);
+		evsel->core.nr_members++;
+		failed->core.nr_members--;
+	}
 }
 
 int batch_counters__start(struct batch_counters *counters)

@@ -44,6 +44,8 @@ struct batch_counters {
 
 /* Call the first before the events are opened, and the second after. 0 or a negative errno. */
 int batch_counters__init(struct batch_counters *counters, struct evlist *evlist);
+/* Before @evsel is opened: makes it the leader, if that of a group of ours has failed to open. */
+void batch_counters__replace_leader(struct batch_counters *counters, struct evsel *evsel);
 int batch_counters__start(struct batch_counters *counters);
 void batch_counters__exit(struct batch_counters *counters);
 

@@ -31,6 +31,8 @@ int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
 			struct perf_stat_config *config, struct target *target);
 /* Called just before the workload is forked, so that --pre does not get the shared memory. */
 void batch_stat__share(struct batch_stat *batches);
+/* Before each event is opened, if perf stat goes on after a leader has failed to open. */
+void batch_stat__before_open(struct batch_stat *batches, struct evsel *evsel);
 /* The events are open, and the workload is forked but still waits. Returns 0 or -1. */
 int batch_stat__start(struct batch_stat *batches, struct stat_control *control);
 /*

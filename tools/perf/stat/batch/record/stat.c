@@ -41,6 +41,12 @@ void batch_stat__share(struct batch_stat *batches)
 		batch_shm__share(&batches->shm, true);
 }
 
+void batch_stat__before_open(struct batch_stat *batches, struct evsel *evsel)
+{
+	if (batches->opts.enabled)
+		batch_counters__replace_leader(&batches->commands.counters, evsel);
+}
+
 static int open_sink(struct batch_stat *batches)
 {
 	const char *path = batches->opts.path;
