@@ -111,6 +111,9 @@ test_deferred_stacks() {
 		newer "$form" --defer --seed $((++seed)) --samples 2000
 		reads_quietly "seed $seed with '$form'"
 	done
+	report --stats
+	contains rows CALLCHAIN_DEFERRED
+	expect_none "$(cat err)" "messages of --stats"
 }
 
 test_lost_stacks_are_counted() {

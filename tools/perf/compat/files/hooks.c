@@ -345,6 +345,13 @@ void newer_file__copy_records(struct perf_session *session, event_op2 copy)
 	session->newer->copy = copy;
 }
 
+/* perf inject and -D show the stacks' own records, and --stats, which is unordered, no stacks. */
+static bool shows_joined_stacks(const struct perf_session *session)
+{
+	return !session->newer->copy && !dump_trace &&
+	       (session->tool->ordered_events || !session->tool->no_warn);
+}
+
 void newer_file__warn(const struct perf_session *session)
 {
 	/* perf wall turns perf's own warnings off, and may read its file twice. */
@@ -355,7 +362,7 @@ void newer_file__warn(const struct perf_session *session)
 		return;
 	has_warned = true;
 	unused_parts__warn(&file->unused, copies_records(session));
-	if (file->stacks.nr_missing && !file->copy && !dump_trace)
+	if (file->stacks.nr_missing && shows_joined_stacks(session))
 		pr_warning("Found no deferred user stack for %" PRIu64 " sample(s).\n",
 			   file->stacks.nr_missing);
 	if (file->tools.nr_unassigned)
