@@ -16,3 +16,16 @@
 @@
 + decomp_len += ZSTD_BLOCKSIZE_MAX * 2UL;
   if (decomp_last) { ... }
+
+// in util/zstd.c
+@small_blocks_include@
+@@
+  #include "util/debug.h"
++ #include "fixes/zstd-blocks.h"
+
+// in util/zstd.c
+@small_blocks@
+@@
+- ZSTD_compressStream
++ zstd__compress_small_blocks
+  (...)
