@@ -49,6 +49,7 @@ UNIT_OURS += $(call sources,snapshot,trigger/values ipc/request dump/replay dump
 UNIT_OURS += $(call sources,snapshot/history,files history kernel-names layout mappings)
 UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps queue rings tasks)
 
+UNIT_OURS += $(call sources,stat,formula)
 UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring)
 UNIT_OURS += $(call sources,stat/batch/report,dataset statistics)
 

@@ -118,19 +118,31 @@ test_default_events() {
 	local ms faults unit
 
 	measure -j -- begin touch=500 spin=20000000 sleep=20 end
-	jq -c 'select(.event) | .event |= sub(":u$"; "")' rows >batch
-	ms=$(counts batch task-clock) faults=$(counts batch page-faults)
+	jq -c 'select(.event) | .event |= sub(":u$"; "")' rows >lines
+	ms=$(counts lines task-clock) faults=$(counts lines page-faults)
 	expect "$faults" 500 faults
-	between "$(metric batch task-clock) * $(jq -s '.[0].duration * 1000' batch) / $ms" \
+	between "$(metric lines task-clock) * $(jq -s '.[0].duration * 1000' lines) / $ms" \
 		0.999 1.001 "CPUs utilized"
-	unit=$(pick batch 'select(.event == "page-faults") | ."metric-unit" |
+	unit=$(pick lines 'select(.event == "page-faults") | ."metric-unit" |
 		if startswith("K") then 1 elif startswith("M") then 1000 else 0.001 end')
-	between "$(metric batch page-faults) * $unit * $ms / $faults" 0.999 1.001 "the rate of faults"
+	between "$(metric lines page-faults) * $unit * $ms / $faults" 0.999 1.001 "the rate of faults"
 
 	"$PERF" batch record --control fd:5,6 -- "$BATCHES" 5,6 begin touch=500 end 2>log
 	expect "$("$PERF" batch report -r -j | jq '..|objects|to_entries[] |
 		select(.key | startswith("page-faults")) | .value')" 500 "stored faults"
 	expect "$(sort log | uniq -d | wc -l)" 0 "repeated messages"
+}
+
+test_a_sleeping_task_uses_no_cpu() {
+	open_control
+	rated task-clock
+	sleep 100 &
+	local sleeper=$!
+
+	eventually grep -q '(sleep) S' /proc/$sleeper/stat
+	measure -j "${RATED[@]}" -p $sleeper -- begin end
+	kill $sleeper
+	expect "$(counts rows task-clock) $(metric rows task-clock)" "0 0" "ms, and CPUs utilized"
 }
 
 # A group of perf's own making must not cost the user an event.
@@ -163,7 +175,11 @@ test_events_by_name() {
 }
 
 test_open_at_the_end() {
-	measure -j -e page-faults -- begin touch=1 end begin touch=50 crash
+	local status=0 usual=0
+
+	measure -j -e page-faults -- begin touch=1 end begin touch=50 crash || status=$?
+	"$STOCK" stat -e page-faults -- sh -c 'kill -9 $$' 2>/dev/null || usual=$?
+	expect $status $usual "the exit status, to stock's"
 	expect "$(pick rows .incomplete) $(counts rows page-faults | cut -d' ' -f1)" "null true 1" rows
 	between "$(counts rows page-faults | cut -d' ' -f2)" 50 55 "faults of the open batch"
 	measure -e page-faults -- begin=last touch=50 say=stop sleep=30000

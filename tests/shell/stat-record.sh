@@ -35,6 +35,19 @@ test_mainline_reads_it() {
 	expect "$("$MAINLINE" stat -x, report 2>&1 | cut -d, -f1)" "$(cut -d, -f1 live)" faults
 }
 
+# Whichever base PERF is built on, these files are not its own.
+test_reads_either_stock() {
+	need_mainline
+	need_root
+	for writer in "$STOCK" "$MAINLINE"; do
+		"$writer" stat -x, record -o perf.data -C 0 -I 10 --interval-count 3 -e cpu-clock,cs \
+			2>&1 | grep , | cut -d, -f1-4 >live
+		"$PERF" stat report -x, 2>&1 | grep , | cut -d, -f1-4 | diff live - >&2 ||
+			fail "the report differs for $writer"
+		expect "$(wc -l <live)" 6 lines
+	done
+}
+
 test_tracepoint() {
 	need_tracepoints
 	"$PERF" stat record --quiet -e sched:sched_process_fork -- sh -c 'true & true & true & wait'

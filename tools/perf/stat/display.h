@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What util/stat-display.c and util/stat.c call; see patches/stat-row.cocci. With no
- * row_style in the config, each leaves perf stat's output as it is. They are inline because
+ * What util/stat*.c call; see patches/stat-row.cocci. With no row_style in the config,
+ * each leaves perf stat's output as it is. They are inline because
  * perf's Python module links those files and none of ours.
  */
 #ifndef __PERF_STAT_DISPLAY_H
@@ -9,6 +9,7 @@
 
 #include <stdio.h>
 #include "util/evsel.h"
+#include "util/expr.h"
 #include "util/stat.h"
 
 /* How our rows differ from those of perf stat -I. */
@@ -19,10 +20,15 @@ struct stat_row_style {
 	const char	*heading;
 	/* An event with no time enabled counted 0, as its task or cgroup did not run. */
 	bool		idle_is_zero;
+	/* An earlier row has given the events their unique names, which is slow to check again. */
+	bool		has_names;
 	/* Optional. Called before each count is printed, and before each line ends. */
 	void		(*begin_count)(struct perf_stat_config *config, struct evsel *evsel,
 				       int aggr_idx);
 	void		(*end_line)(struct perf_stat_config *config);
+	/* Computes a metric faster than expr__parse(), or returns false. */
+	bool		(*evaluate)(struct perf_stat_config *config, double *result,
+				    struct expr_parse_ctx *ctx, const char *text);
 };
 
 static inline const char *stat_row__prefix(const struct perf_stat_config *config, const char *usual)
@@ -70,10 +76,11 @@ static inline bool stat_row__is_idle(const struct perf_stat_config *config, u64 
 	return config->row_style && config->row_style->idle_is_zero && !ena;
 }
 
+/* @config is NULL in perf's tests of metrics. */
 static inline bool stat_row__is_idle_aggr(const struct perf_stat_config *config,
 					  const struct perf_stat_aggr *aggr)
 {
-	return stat_row__is_idle(config, aggr->counts.ena) && aggr->nr && !aggr->failed;
+	return config && stat_row__is_idle(config, aggr->counts.ena) && aggr->nr && !aggr->failed;
 }
 
 static inline bool stat_row__is_idle_line(const struct perf_stat_config *config,
@@ -93,6 +100,20 @@ static inline void stat_row__end_line(struct perf_stat_config *config)
 {
 	if (config->row_style && config->row_style->end_line)
 		config->row_style->end_line(config);
+}
+
+/* In place of expr__parse(). */
+static inline int stat_row__evaluate(struct perf_stat_config *config, double *result,
+				     struct expr_parse_ctx *ctx, const char *text)
+{
+	if (config->row_style && config->row_style->evaluate(config, result, ctx, text))
+		return 0;
+	return expr__parse(result, ctx, text);
+}
+
+static inline bool stat_row__has_names(const struct perf_stat_config *config)
+{
+	return config->row_style && config->row_style->has_names;
 }
 
 /* With --metric-only, all of a row's counts share one line. */

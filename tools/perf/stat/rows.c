@@ -83,6 +83,14 @@ static void make_name_safe(char **name, const struct perf_stat_config *config)
 	}
 }
 
+static bool evaluate(struct perf_stat_config *config, double *result, struct expr_parse_ctx *ctx,
+		     const char *text)
+{
+	struct stat_rows *rows = container_of(config, struct stat_rows, config);
+
+	return compiled_metrics__evaluate(&rows->metrics, result, ctx, text);
+}
+
 int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target *target,
 		    const struct perf_stat_config *config)
 {
@@ -90,7 +98,7 @@ int stat_rows__init(struct stat_rows *rows, struct evlist *evlist, struct target
 
 	*rows = (struct stat_rows){
 		.evlist = evlist, .target = target, .config = *config, .output = config->output,
-		.style.heading = "time",
+		.style.heading = "time", .style.evaluate = evaluate,
 	};
 	rows->config.interval = 1;
 	rows->config.ru_display = false;
@@ -109,6 +117,7 @@ void stat_rows__exit(struct stat_rows *rows)
 	if (rows->config.output)
 		fclose(rows->config.output);
 	free(rows->text);
+	compiled_metrics__delete(rows->metrics);
 }
 
 void stat_rows__aggregate(struct stat_rows *rows, stat_aggregate_fn *aggregate, const void *row)
@@ -127,6 +136,7 @@ static size_t load_evsel(struct stat_rows *rows, struct evsel *evsel, const void
 {
 	const struct stat_cell *cells = (const struct stat_cell *)row + first;
 	int nr_threads = perf_thread_map__nr(evsel->core.threads), nr_cpus = evsel__nr_cpus(evsel);
+	u64 duration = rows->config.walltime_nsecs_stats->max;
 	bool is_duration = evsel__is_duration(evsel);
 
 	evsel->counts->scaled = 0;
@@ -136,7 +146,7 @@ static size_t load_evsel(struct stat_rows *rows, struct evsel *evsel, const void
 
 			if (is_duration) {
 				/* The cells are added up, so only one gets the row's duration. */
-				u64 once = cpu || thread ? 0 : rows->config.walltime_nsecs_stats->max;
+				u64 once = cpu || thread ? 0 : duration;
 
 				cell = (struct stat_cell){ once, once, once };
 			} else if (stat_cell__is_unread(&cell)) {
@@ -167,6 +177,7 @@ static void print(struct stat_rows *rows, struct timespec time, const char *titl
 	locale_t old = uselocale(plain);
 
 	evlist__print_counters(rows->evlist, &rows->config, rows->target, &time, 1, &title);
+	rows->style.has_names = true;
 	uselocale(old);
 	if (plain)
 		freelocale(plain);

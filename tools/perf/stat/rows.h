@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include "stat/cell.h"
 #include "stat/display.h"
+#include "stat/metrics.h"
 #include "util/counts.h"
 
 /* After stat_rows__init(), nothing else may use the events' counts and statistics. */
@@ -19,6 +20,7 @@ struct stat_rows {
 	/* A copy that prints into @text: unbuffered stderr would get a write for each field. */
 	struct perf_stat_config	config;
 	struct stat_row_style	style;
+	struct compiled_metric	*metrics;
 	char			*text;
 	size_t			len;
 	FILE			*output;

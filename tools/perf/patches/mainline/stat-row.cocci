@@ -35,4 +35,16 @@ statement S;
 @row_idle_metric@
 @@
 - aggr->counts.run == 0
-+ aggr->counts.run == 0 && !(config && stat_row__is_idle_aggr(config, aggr))
++ aggr->counts.run == 0 && !stat_row__is_idle_aggr(config, aggr)
+
+// in util/stat-shadow.c
+@row_metric@
+@@
+- expr__parse(&ratio, pctx, metric_expr)
++ stat_row__evaluate(config, &ratio, pctx, metric_expr)
+
+// in util/stat-display.c
+@row_names@
+@@
++ if (!stat_row__has_names(config))
+  evlist__uniquify_evsel_names(...);

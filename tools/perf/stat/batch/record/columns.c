@@ -182,7 +182,8 @@ int batch_columns__init(struct batch_columns *columns, struct stat_rows *rows)
 
 	columns->aggregates = verbose > 0;
 	evlist__for_each_entry(evlist, evsel) {
-		columns->aggregates |= evsel__nr_cells(evsel) != 1 || is_merged(evsel, &rows->config);
+		if (evsel__nr_cells(evsel) != 1 || is_merged(evsel, &rows->config))
+			columns->aggregates = true;
 		err = err ?: add_columns(columns, evsel);
 	}
 	return err;
