@@ -56,7 +56,7 @@ test_workloads() {
 		within 0.3 all
 		within 0.3 process
 	done
-	report
+	report -s parallelism
 	contains out "Latency scope: all, method: switches, resets: 0,"
 }
 
@@ -107,6 +107,35 @@ test_the_header_has_the_whole_span() {
 	between "$(span running)" 37.5 40 running
 	between "$(span idle)" 36.5 38.5 idle
 	between "$(span lost)" 23 25 lost
+}
+
+# latency_of PERF: each row's share, by parallelism and thread
+latency_of() {
+	PERF=$1 report -F latency,parallelism,comm
+	awk '{ print $2 "/" $3, $1 }' rows | sort
+}
+
+# Mainline's count starts at 1, and no record of its own says that the first thread runs.
+one_then_many() {
+	local cpu
+
+	ticks 10 5999 0 10 "$1"
+	echo 6000 0 out 10 10
+	for cpu in $(seq 0 $(($2 - 1))); do
+		echo "6000 $cpu in 10 $((11 + cpu))"
+		ticks 6010 $((7999 + cpu % 3 * 1000)) "$cpu" $((11 + cpu)) "$1"
+		echo "$((8000 + cpu % 3 * 1000)) $cpu out 10 $((11 + cpu))"
+	done
+}
+
+test_a_clean_workload_is_as_in_mainline() {
+	need_mainline
+	for cpus in 2 7 64; do
+		one_then_many 250000 $cpus | simulate perfdata --switches --per-task --cpus $cpus
+		latency_of "$MAINLINE" >theirs
+		contains theirs "^$cpus/t11 "
+		latency_of "$PERF" | diff theirs -
+	done
 }
 
 test_rounds_change_nothing() {
@@ -219,6 +248,23 @@ test_a_period_of_one() {
 	simulate perfdata --switches --event page-faults <script.txt
 	report -F latency,overhead,comm -s comm
 	rows_are "16.67 25.00 t10|16.67 25.00 t11|16.67 25.00 t12|50.00 25.00 t13"
+}
+
+# Mainline's perf holds such a sample back until its user stack comes; here, until the end.
+test_a_deferred_call_chain_leaves_the_weight_alone() {
+	{ ticks 0 9999 0 10; ticks 100 4999 1 11; ticks 200 4999 2 12; } |
+		simulate perfdata --callchains
+	"${PYTHON:-python3}" - <<-'PY'
+		import pathlib, struct
+		file, caller, marker = pathlib.Path("perf.data"), 10 << 12, -640
+		data = bytearray(file.read_bytes().replace(struct.pack("<3q", 11, caller, caller),
+		                                           struct.pack("<3q", 11, marker, 1)))
+		# The flag defer_callchain, in the attribute that starts at 112.
+		data[112 + 44] |= 0x40
+		file.write_bytes(data)
+	PY
+	report -F sample,parallelism -g none --no-children --comms t11,t12
+	rows_are "40 3"
 }
 
 # Four threads run for 100 ms, and only the first has page faults. The others show at $1.

@@ -11,7 +11,8 @@ NO_RECORDING=1
 # time and 27.27% of the CPU.
 two_phases() {
 	{
-		echo 0 0 in 10 10
+		# A workload's first thread is running already when its events start.
+		[[ $* == *--per-task* ]] || echo 0 0 in 10 10
 		seq 100 250 5999 | sed 's/$/ 0 sample 10 10/'
 		echo 6000 0 out 10 10
 		for cpu in 0 1 2 3; do
@@ -25,19 +26,64 @@ columns_are() {
 	expect "$(grep -B1 -m1 '^# \.\.' out | head -n 1 | xargs)" "# $1" columns
 }
 
+# On mainline the columns are perf's own, and so are their names and their order.
+stock_has_latency() {
+	grep -qe --latency <("$STOCK" report -h 2>&1)
+}
+
 as_stock() {
 	"$STOCK" report --stdio "$@" >stock 2>stock.err
-	contains stock '^[^#].*[0-9]%'
+	contains stock '^ .*(t10|0x0)'
 	"$PERF" report --stdio "$@" >out 2>err
 	diff <(grep -v '^# (' stock; cat stock.err) <(grep -v '^# (' out; cat err)
+}
+
+# For options that stock has too. Our header is all that they add.
+as_stock_below_the_header() {
+	"$STOCK" report --stdio "$@" >stock
+	contains stock '^ .*[0-9]'
+	report "$@"
+	contains out "Latency scope"
+	diff <(grep -v '^# (' stock) <(sed '/^# Latency scope/,+2d; /^# (/d' out)
+}
+
+test_mainline_keeps_its_own_columns() {
+	stock_has_latency || skip "a stock perf with --latency"
+	two_phases --switches --per-task --callchains
+	as_stock
+	as_stock --hierarchy
+	as_stock --no-children --percent-limit 20
+	for options in --latency "--latency -s overhead,comm" "-s LATENCY,comm" "-s +latency" \
+		       "-s overhead,latency,sym" "-s sym,latency" "-F latency,parallelism" \
+		       --parallelism=4 "--latency --parallelism=1-3 --percentage relative" \
+		       "--hierarchy -s latency,parallelism,comm,symbol --parallelism=1,2"; do
+		# shellcheck disable=SC2086 # words
+		as_stock_below_the_header -g none $options
+	done
+	two_phases --switches --per-task --pipe
+	as_stock
+}
+
+test_a_loss_is_shown_unasked() {
+	{
+		seq 100 250 9999 | awk '{ print $1, 0, "sample 10 10"; print $1, 1, "sample 10 11" }'
+		echo 5000 0 lost 1
+	} | simulate perfdata --switches --per-task
+	report -s comm
+	columns_are "Overhead Latency Command"
+	contains out "resets: 1, uncertain"
 }
 
 test_default_columns() {
 	for form in --cpus=4 --pipe; do
 		two_phases --switches $form
 		report -s comm
-		columns_are "Overhead Latency Command"
-		expect "$(head -n 1 rows)" "27.27 60.00 t10" "first row"
+		if [ $form = --pipe ] && stock_has_latency; then
+			as_stock -s comm
+		else
+			columns_are "Overhead Latency Command"
+			expect "$(head -n 1 rows)" "27.27 60.00 t10" "first row"
+		fi
 		report --latency -s comm
 		columns_are "Latency Overhead Command"
 		expect "$(head -n 2 rows | cut -c1-11 | paste -sd'|')" "60.00 27.27|10.00 18.18" "first rows"
@@ -49,7 +95,7 @@ test_unasked_it_is_as_stock() {
 		two_phases $form
 		as_stock
 		# All of them alone.
-		{ echo 0 0 in 10 10; seq 100 250 5999 | sed 's/$/ 0 sample 10 10/'; } |
+		{ printf '%s 10 10\n' "0 0 out" "50 0 in"; seq 100 250 5999 | sed 's/$/ 0 sample 10 10/'; } |
 			simulate perfdata --switches $form
 		as_stock
 		as_stock --hierarchy
@@ -69,9 +115,12 @@ test_sorting() {
 			seq 3100 250 $((6999 + cpu * 250)) | sed "s/\$/ $cpu sample 20 2$cpu/"
 		done
 	} | simulate perfdata --switches
-	for case in "-s comm:t21 t20 t10" "--latency -s comm:t10 t21 t20" "-s LATENCY,comm:t10 t21 t20" \
-		    "--latency -s overhead,comm:t21 t20 t10" "-F latency,comm:t10 t21 t20" \
-		    "-s comm,latency:t10 t20 t21"; do
+	local cases=("-s comm:t21 t20 t10" "--latency -s comm:t10 t21 t20" "-s latency,comm:t10 t21 t20"
+		     "-F latency,comm:t10 t21 t20" "-s comm,latency:t10 t20 t21")
+
+	stock_has_latency ||
+		cases+=("-s LATENCY,comm:t10 t21 t20" "--latency -s overhead,comm:t21 t20 t10")
+	for case in "${cases[@]}"; do
 		# shellcheck disable=SC2086 # words
 		report ${case%:*}
 		expect "$(grep -o 't[0-9]*$' rows | xargs)" "${case#*:}" "order with ${case%:*}"
@@ -80,8 +129,7 @@ test_sorting() {
 
 test_share_keys_as_stock() {
 	for form in "--pipe" "--switches"; do
-		{ echo 0 0 in 10 10; seq 100 250 5999 | awk '{ print $1, 0, "sample 10", 10 + NR % 5 % 3 }'; } |
-			if [ $form = --pipe ]; then grep sample; else cat; fi |
+		seq 100 250 5999 | awk '{ print $1, 0, "sample 10", 10 + NR % 5 % 3 }' |
 			simulate perfdata --callchains $form
 		for keys in overhead,sym sym,overhead overhead_sys,sym sym,overhead_children +overhead \
 			    comm,overhead,sym; do
@@ -93,9 +141,14 @@ test_share_keys_as_stock() {
 
 # The caller has all of the time, and none of its own.
 test_children_come_first() {
+	local cases=("-s sym" "--latency -s sym")
+
 	two_phases --switches --callchains
-	for keys in overhead,sym sym,overhead latency,sym sym,latency; do
-		report -g none -s $keys
+	# If a key names a share, mainline adds no other.
+	stock_has_latency || cases+=("-s "{overhead\,sym,sym\,overhead,latency\,sym,sym\,latency})
+	for keys in "${cases[@]}"; do
+		# shellcheck disable=SC2086 # words
+		report -g none $keys
 		expect "$(head -n 1 rows | cut -d' ' -f1-4)" "100.00 100.00 0.00 0.00" "first of $keys"
 	done
 	two_phases --switches --pipe
@@ -106,7 +159,11 @@ test_children_come_first() {
 test_added_and_configured_keys() {
 	seq 100 250 24999 | awk '{ print $1, 0, "sample 10", 10 + (NR > 30) }' | simulate perfdata
 	report -s +latency
-	expect "$(cut -d' ' -f1-3 rows | paste -sd'|')" "70.00 70.00 t11|30.00 30.00 t10" +latency
+	if stock_has_latency; then
+		expect "$(cut -d' ' -f1-2 rows | paste -sd'|')" "30.00 t10|70.00 t11" +latency
+	else
+		expect "$(cut -d' ' -f1-3 rows | paste -sd'|')" "70.00 70.00 t11|30.00 30.00 t10" +latency
+	fi
 
 	two_phases
 	printf '[report]\nsort_order = parallelism\n' >.perfconfig
@@ -114,7 +171,11 @@ test_added_and_configured_keys() {
 	rows_are "72.73 4|27.27 1"
 	printf '[report]\nsort_order = latency,parallelism\n' >.perfconfig
 	report
-	rows_are "60.00 27.27 1|40.00 72.73 4"
+	if stock_has_latency; then
+		rows_are "60.00 1|40.00 4"
+	else
+		rows_are "60.00 27.27 1|40.00 72.73 4"
+	fi
 	as_stock -s comm
 	as_stock -F overhead,comm
 	# These weigh nothing, so they have nothing to refuse.
@@ -139,20 +200,34 @@ test_huge_periods() {
 }
 
 test_histogram() {
+	local want="60.00 27.27 1|60.00 27.27 t10|60.00 27.27 [.] 0x000000000000000a|40.00 72.73 4"
+
+	# Mainline shows no Overhead here, and has an empty level for IPC.
+	! stock_has_latency || want="60.00 1|60.00 t10|60.00 [.] 0x000000000000000a|60.00 - -|40.00 4"
 	two_phases
 	report --hierarchy --sort latency,parallelism,comm,symbol
-	expect "$(head -n 4 rows | paste -sd'|')" \
-		"60.00 27.27 1|60.00 27.27 t10|60.00 27.27 [.] 0x000000000000000a|40.00 72.73 4" rows
+	expect "$(sed '/ 4$/q' rows | paste -sd'|')" "$want" rows
 }
 
 test_parallelism_filter() {
 	two_phases
-	report --latency -s dso --parallelism=' 2 - 3, 1'
+	report --latency -s dso --parallelism=2-3,1
 	rows_are "60.00 27.27 [unknown]"
 	report --latency -s dso --parallelism=4,64-128 --percentage relative
 	rows_are "100.00 100.00 [unknown]"
 	report --hierarchy --latency -s dso,parallelism --parallelism=4
 	rows_are "40.00 72.73 [unknown]|40.00 72.73 4"
+	# An idle CPU's samples are not of one thread.
+	seq 100 250 999 | awk '{ print $1, 0, "sample 10 10"; print $1, 1, "sample 0 0" }' |
+		simulate perfdata
+	report -F sample,parallelism --parallelism=1
+	rows_are "4 1"
+
+	# Mainline reads the list itself, as a list of CPUs.
+	! stock_has_latency || return 0
+	two_phases
+	report --latency -s dso --parallelism=' 2 - 3, 1'
+	rows_are "60.00 27.27 [unknown]"
 	for list in 4-2 1,,2 x -1 4294967296; do
 		refused "numbers or ranges" "$PERF" report --parallelism=$list
 	done
@@ -177,7 +252,7 @@ test_filters_leave_parallelism_alone() {
 test_call_graphs() {
 	two_phases --switches --callchains
 	report --latency -s sym -g none
-	columns_are "Lat.Children Children Latency Self Symbol"
+	columns_are "$(stock_has_latency && echo Latency || echo Lat.Children) Children Latency Self Symbol"
 	expect "$(head -n 2 rows | cut -d' ' -f1-4 | paste -sd'|')" \
 		"100.00 100.00 0.00 0.00|60.00 27.27 60.00 27.27" rows
 	report -F latency_children,parallelism,sym -g none
@@ -231,7 +306,11 @@ test_tui_switches_to_a_plain_file() {
 	! screen_has Warning || tmux -S socket send-keys Enter
 	eventually screen_has t20
 	tmux -S socket send-keys q
-	expect "$(grep -E 'Overhead|t20' screen | xargs)" "Overhead Command 100.00% t20" screen
+	local want="Overhead Command 100.00% t20"
+
+	# Mainline keeps the first file's columns.
+	! stock_has_latency || want="Overhead Latency Command 100.00% 100.00% t20"
+	expect "$(grep -E 'Overhead|t20' screen | xargs)" "$want" screen
 }
 
 test_refusals() {
@@ -247,7 +326,7 @@ test_refusals() {
 	refused "Record with --all-cgroups" "$PERF" report --latency-scope=cgroup
 	refused "leave out --disable-order" "$PERF" report --latency --disable-order
 	refused "takes process|cgroup|all" "$PERF" report --latency-scope=thread
-	refused "Unknown --sort key" "$PERF" diff -s parallelism perf.data perf.data
+	stock_has_latency || refused "Unknown --sort key" "$PERF" diff -s parallelism perf.data perf.data
 	report --latency-scope=' ALL '
 	contains out "Latency scope: all,"
 }
