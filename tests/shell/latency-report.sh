@@ -355,8 +355,15 @@ test_corpus() {
 	expect_none "$(awk '$1 != $2' rows)" "rows that differ on one CPU"
 }
 
-test_damaged_files() {
+test_impossible_cpus() {
 	echo 0 0x7fffffff sample 10 10 | simulate perfdata
+	# Mainline warns, and puts the sample on CPU 0.
+	if grep -q 'clamping to 0' <("$STOCK" script 2>&1); then
+		report --latency -s comm
+		contains err "sample CPU 2147483647"
+		rows_are "100.00 100.00 t10"
+		return
+	fi
 	for tool in report "report --latency" script; do
 		# shellcheck disable=SC2086 # words
 		refused "sample record at offset 0x[0-9a-f]+ has the invalid CPU 0x7fffffff" "$PERF" $tool
@@ -364,7 +371,9 @@ test_damaged_files() {
 	echo 0 0xffffffff sample 10 10 | simulate perfdata
 	refused "invalid CPU 0xffffffff" "$PERF" report -C 0,1
 	report --latency
+}
 
+test_damaged_files() {
 	for form in --cpus=4 --pipe; do
 		two_phases $form
 		head -c 3001 perf.data >short

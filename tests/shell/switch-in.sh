@@ -449,7 +449,8 @@ test_latency_needs_both_directions() {
 	need_tracepoints
 	"$STOCK" record "${QUICK[@]}" -e cpu-clock -e sched:sched_switch --sample-cpu true 2>recorder.log
 	refused 'no context switches' "$PERF" report --latency
-	"$STOCK" record "${QUICK[@]}" -a -e cpu-clock -e sched:sched_switch --filter 'prev_pid == 0' true 2>recorder.log
+	# Only the command line tells of a filter, and mainline's stock perf does not store it.
+	"$PERF" record "${QUICK[@]}" -a -e cpu-clock -e sched:sched_switch --filter 'prev_pid == 0' true 2>recorder.log
 	refused 'no context switches' "$PERF" report --latency-from=switches
 	"$STOCK" record "${QUICK[@]}" -a -e cpu-clock -e sched:sched_switch true 2>recorder.log
 	report --latency-from=switches
