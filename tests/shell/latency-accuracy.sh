@@ -263,8 +263,8 @@ test_a_deferred_call_chain_leaves_the_weight_alone() {
 		data[112 + 44] |= 0x40
 		file.write_bytes(data)
 	PY
-	report -F sample,parallelism -g none --no-children --comms t11,t12
-	rows_are "40 3"
+	report -F sample,parallelism,comm -g none --no-children --comms t11,t12
+	rows_are "20 3 t11|20 3 t12"
 }
 
 # Four threads run for 100 ms, and only the first has page faults. The others show at $1.
