@@ -9,6 +9,10 @@ QUICK=(--no-bpf-event)
 SPIN=("$ALPHA" burn 0.05)
 CLIENT=("$WORK/waits" client 10)
 
+need_our_reader() {
+	[ "$BASE" = 6.12 ] || skip "the base 6.12: mainline has a reader of its own"
+}
+
 # records PERF ARGUMENT...
 records() {
 	need_mainline
@@ -60,7 +64,7 @@ test_pipes() {
 		mv stdout perf.data
 		agree "$options"
 		# shellcheck disable=SC2002 # a real pipe
-		expect "$(cat perf.data | "$PERF" script -i - | grep -c clock)" "$(wc -l <want)" \
+		expect "$(cat perf.data | "$PERF" script -i - | grep -c -- -clock)" "$(wc -l <want)" \
 			"samples from stdin"
 	done
 }
@@ -160,8 +164,8 @@ test_stat_files() {
 	local options modes=("" "-I 30")
 
 	need_mainline
+	need_our_reader
 	[ "$(id -u)" != 0 ] || modes+=("-a -A" "-a --per-core -I 30" "-a --per-socket" "-C 0")
-	[ "$BASE" = 6.12 ] || skip "the base 6.12: mainline has a reader of its own"
 	for options in "${modes[@]}"; do
 		# shellcheck disable=SC2086 # words
 		"$MAINLINE" stat -x, record $options \
@@ -176,6 +180,7 @@ test_stat_files() {
 
 test_stat_of_a_tracepoint() {
 	need_mainline
+	need_our_reader
 	need_tracepoints
 	"$MAINLINE" stat -x, record -e sched:sched_switch "${CLIENT[@]}" >/dev/null 2>live
 	expect "$("$PERF" script | awk '/sched_switch/ { print $3 }')" \
