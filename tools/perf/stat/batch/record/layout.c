@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <internal/cpumap.h>
 #include <linux/string.h>
+#include <perf/cpumap.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include "perf-sys.h"
 #include "stat/batch/record/layout.h"
 #include "stat/rows.h"
-#include "util/cpumap.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/pmu.h"
@@ -26,14 +26,23 @@ static bool is_topdown(const struct perf_event_attr *attr)
 	return attr->type != PERF_TYPE_HARDWARE && (attr->config & 0xffff) == 0x400;
 }
 
+static bool is_on_all_cpus(const struct perf_pmu *pmu)
+{
+	struct perf_cpu_map *online = perf_cpu_map__new_online_cpus();
+	bool is_on_all = online && perf_cpu_map__is_subset(pmu->cpus, online);
+
+	perf_cpu_map__put(online);
+	return is_on_all;
+}
+
 /*
  * A thread may migrate between looking up its counter and reading it, and dies if the new
  * CPU has no such counter. As for top-down, a read() resets it and leaves the page stale.
  */
 static bool allows_user_read(struct perf_pmu *pmu, const struct perf_event_attr *attr)
 {
-	return pmu && pmu->is_core && perf_pmus__num_core_pmus() == 1 &&
-	       perf_cpu_map__is_subset(pmu->cpus, cpu_map__online()) && !is_topdown(attr);
+	return pmu && pmu->is_core && perf_pmus__num_core_pmus() == 1 && is_on_all_cpus(pmu) &&
+	       !is_topdown(attr);
 }
 
 /* @first is the index of the first event of its group, which may be this one. */
