@@ -18,7 +18,7 @@ static const struct {
 	{ "1e9", NULL, 1e9 }, { "2.5e-1", NULL, 0.25 }, { ".5", NULL, 0.5 },
 };
 
-static double value_of(void *ctx, const char *name)
+static double value_of(void *ctx __maybe_unused, const char *name)
 {
 	if (*name == '#')
 		return !strcmp(name, "#on");
