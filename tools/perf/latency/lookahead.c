@@ -328,7 +328,7 @@ static long key_of(const struct perf_sample *sample)
 
 void lookahead__hold(struct lookahead *ahead, const struct ordered_event *queued)
 {
-	struct perf_sample sample;
+	struct perf_sample sample = {};
 	long nr;
 
 	if (!parse(ahead, queued, &sample))

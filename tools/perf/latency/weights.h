@@ -37,13 +37,12 @@ extern struct latency_weights {
 /* A hash of the time decides which way the latency is rounded, so that sums have no bias. */
 static inline void latency_weights__set(const struct perf_sample *sample, u32 nr)
 {
-	u64 whole = sample->period << latency_weights.shift;
+	u64 latency = nr ? sample->period << latency_weights.shift : 0;
 
+	if (nr > 1)
+		latency = (latency + ((u64)hash_64(sample->time, 16) * nr >> 16)) / nr;
 	latency_weights.parallelism = nr;
-	if (nr <= 1)
-		latency_weights.latency = nr ? whole : 0;
-	else
-		latency_weights.latency = (whole + ((u64)hash_64(sample->time, 16) * nr >> 16)) / nr;
+	latency_weights.latency = latency;
 }
 
 static inline int addr_location__parallelism(const struct addr_location *al)
