@@ -56,6 +56,7 @@ UNIT_OURS += $(call sources,stat/batch/report,dataset statistics)
 UNIT_OURS += $(call sources,sched,gaps payload switch-in/members switch-in/memlock switch-in/picker)
 UNIT_OURS += $(call sources,latency,lost-time parallelism tracker)
 UNIT_OURS += $(call sources,wall,cpu-history lost-records sums timeline)
+UNIT_OURS += $(call sources,unwind,expression)
 UNIT_OURS += $(call sources,export,folded trace-json)
 UNIT_OURS += $(call sources,stat/leader,aligner packing) $(wildcard tools/lib/perfctl/shm.c)
 

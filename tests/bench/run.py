@@ -13,7 +13,7 @@ import tempfile
 
 import harness
 
-FEATURES = ("snapshot", "unattended", "batch", "latency", "switch_in", "wall", "leader")
+FEATURES = ("snapshot", "unattended", "batch", "latency", "switch_in", "wall", "leader", "unwind")
 
 
 def main(pattern=""):

@@ -11,6 +11,9 @@
 /* Hands one of our functions to perf as a callback, such as a field of struct perf_tool. */
 #define COMPAT_CALLBACK(kind, function) function
 
+/* Tells a struct map_symbol whose it is, and takes no reference. */
+#define map_symbol__lend_thread(ms, owner) ((ms)->thread = (owner))
+
 #else
 
 #include <linux/kernel.h>
@@ -29,6 +32,7 @@
 #if !__has_include("util/sample.c")
 #define perf_sample__init(sample, all)	((void)(all), memset(sample, 0, sizeof(*(sample))))
 #define perf_sample__exit(sample)	((void)(sample))
+#define perf_sample__user_regs(sample)	(&(sample)->user_regs)
 #endif
 
 /* An evlist is not counted, and its fields are used directly. */
@@ -47,6 +51,8 @@
 #define evlist__event_enable_timer(list)	((list)->eet)
 
 #define evsel__tp_format(event)			(((struct evsel *)(event))->tp_format)
+#define symbol__inlined(symbol)			((symbol)->inlined)
+#define map_symbol__lend_thread(ms, owner)	((ms)->maps = thread__maps(owner))
 
 /* patches/6.12/compat-latency.cocci adds these fields. */
 #define hists__total_latency(hists)						\

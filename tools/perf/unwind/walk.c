@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "util/callchain.h"
+#include "util/debug.h"
+#include "util/dso.h"
+#include "util/env.h"
+#include "util/machine.h"
+#include "util/map.h"
+#include "util/maps.h"
+#include "util/perf_regs.h"
+#include "util/sample.h"
+#include "util/symbol.h"
+#include "util/thread.h"
+#include "common/compat.h"
+#include "unwind/arch.h"
+#include "unwind/binary.h"
+#include "unwind/rule.h"
+#include "unwind/walk.h"
+
+struct walk {
+	struct task_memory memory;
+	const struct unwind_arch *arch;
+	struct maps *maps;
+	const struct stack_dump *stack;
+	u64 stack_start;
+	/* The frames so far. Each holds its map. */
+	struct unwind_entry *entries;
+	int nr_entries;
+};
+
+static bool read_mapped_file(const struct walk *walk, u64 address, void *bytes, ssize_t size)
+{
+	struct map *map = maps__find(walk->maps, address);
+	bool ok = map && map__dso(map) &&
+		  dso__data_read_addr(map__dso(map), map, maps__machine(walk->maps), address,
+				      bytes, size) == size;
+
+	map__put(map);
+	return ok;
+}
+
+static inline bool read_bytes(const struct walk *walk, u64 address, void *bytes, size_t size)
+{
+	u64 offset = address - walk->stack_start;
+
+	if (offset >= walk->stack->size || walk->stack->size - offset < size)
+		return read_mapped_file(walk, address, bytes, size);
+	memcpy(bytes, walk->stack->data + offset, size);
+	return true;
+}
+
+static bool read_word(const struct task_memory *memory, u64 address, u64 *word)
+{
+	const struct walk *walk = container_of(memory, struct walk, memory);
+	u32 narrow;
+
+	if (memory->word_size == sizeof(*word))
+		return read_bytes(walk, address, word, sizeof(*word));
+	if (!read_bytes(walk, address, &narrow, sizeof(narrow)))
+		return false;
+	*word = narrow;
+	return true;
+}
+
+static bool load_registers(struct walk *walk, struct regs_dump *regs, struct frame *frame)
+{
+	const struct unwind_arch *arch = walk->arch;
+	u64 value;
+
+	frame->known = 0;
+	for (int reg = 0; reg < arch->nr_regs; reg++) {
+		int sampled = arch->sampled_regs ? arch->sampled_regs[reg] : reg;
+
+		if (!perf_reg_value(&value, regs, sampled))
+			frame__set(frame, reg, task_memory__wrap(&walk->memory, value));
+	}
+	return frame__get(frame, arch->sp, &walk->stack_start) &&
+	       !perf_reg_value(&frame->pc, regs, arch->sampled_pc);
+}
+
+/* Most callers are in the same mapping as their callee. */
+static struct map *get_map(const struct walk *walk, u64 ip)
+{
+	struct map *last = walk->nr_entries ? walk->entries[walk->nr_entries - 1].ms.map : NULL;
+
+	if (last && ip >= map__start(last) && ip < map__end(last))
+		return map__get(last);
+	return maps__find(walk->maps, ip);
+}
+
+/* Returns NULL, and adds nothing, if @ip cannot be shown to be in a frame. */
+static const struct site *add_entry(struct walk *walk, u64 ip)
+{
+	/* The record of a mapping may have been lost, and frame pointers may lead on from there. */
+	static const struct site unmapped = { .kind = SITE_CODE };
+	struct map *map = get_map(walk, ip);
+	const struct site *site = map && map__dso(map) ? binary__site(map, ip) : &unmapped;
+
+	if (site->kind == SITE_UNKNOWN || (!map && !walk->nr_entries)) {
+		map__put(map);
+		return NULL;
+	}
+	walk->entries[walk->nr_entries++] = (struct unwind_entry){
+		.ip = ip,
+		.ms = { .map = map, .sym = site->symbol },
+	};
+	return site;
+}
+
+static bool find_caller(const struct walk *walk, const struct site *site,
+			const struct frame *frame, struct frame *caller)
+{
+	const struct unwind_arch *arch = walk->arch;
+
+	if (!site->rule)
+		return site->kind == SITE_CODE && arch->follow_frame_pointer &&
+		       arch->follow_frame_pointer(frame, &walk->memory, caller);
+	if (!rule__apply(site->rule, frame, &walk->memory, caller))
+		return false;
+	caller->pc &= ~(u64)arch->mode_bits;
+	return true;
+}
+
+/* No call leads to a signal's return code, so it is named by its own address. */
+static void rename_last_entry(struct walk *walk, u64 ip)
+{
+	struct unwind_entry *entry = &walk->entries[walk->nr_entries - 1];
+
+	entry->ip = ip;
+	entry->ms.sym = binary__site(entry->ms.map, ip)->symbol;
+}
+
+static void collect_entries(struct walk *walk, struct frame *frame, int max_stack)
+{
+	struct frame spare, *caller = &spare, *callee;
+	bool was_interrupted = true;
+
+	while (walk->nr_entries < max_stack) {
+		/* A call may be a function's last instruction, so look inside it, not after it. */
+		const struct site *site = add_entry(walk, frame->pc - !was_interrupted);
+
+		if (!site || !find_caller(walk, site, frame, caller))
+			return;
+		was_interrupted = site->rule && rule__is_signal_return(site->rule);
+		if (was_interrupted)
+			rename_last_entry(walk, frame->pc);
+		callee = frame;
+		frame = caller;
+		caller = callee;
+	}
+}
+
+static void deliver_entries(struct walk *walk, struct thread *thread, unwind_entry_cb_t cb,
+			    void *arg)
+{
+	bool reverse = callchain_param.order == ORDER_CALLER;
+	int err = 0;
+
+	for (int i = 0; i < walk->nr_entries; i++) {
+		struct unwind_entry *entry = &walk->entries[reverse ? walk->nr_entries - 1 - i : i];
+
+		if (verbose > 0)
+			pr_debug("unwind: %#" PRIx64 " in %s\n", entry->ip,
+				 entry->ms.sym ? entry->ms.sym->name : "[unknown]");
+		map_symbol__lend_thread(&entry->ms, thread);
+		if (!err && entry->ip)
+			err = cb(entry, arg);
+		map__put(entry->ms.map);
+	}
+}
+
+int unwind__walk(unwind_entry_cb_t cb, void *arg, struct thread *thread,
+		 struct perf_sample *sample, int max_stack)
+{
+	struct regs_dump *regs = perf_sample__user_regs(sample);
+	struct walk walk = { .maps = thread__maps(thread), .stack = &sample->user_stack };
+	struct frame frame;
+
+	if (!regs || !regs->regs)
+		return -1;
+	walk.arch = unwind_arch__find(perf_env__arch(maps__machine(walk.maps)->env),
+				      regs->abi == PERF_SAMPLE_REGS_ABI_32);
+	if (!walk.arch)
+		return -1;
+	walk.memory = (struct task_memory){ walk.arch->word_size, read_word };
+	if (max_stack <= 0 || !load_registers(&walk, regs, &frame))
+		return 0;
+
+	walk.entries = reallocarray(NULL, max_stack, sizeof(*walk.entries));
+	if (!walk.entries)
+		return -1;
+	collect_entries(&walk, &frame, max_stack);
+	deliver_entries(&walk, thread, cb, arg);
+	free(walk.entries);
+	return walk.nr_entries;
+}
