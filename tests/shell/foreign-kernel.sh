@@ -19,7 +19,8 @@ two_releases() {
 		}
 	END
 	cc calls.c -o calls
-	"$PERF" record -B --no-bpf-event -e cpu-clock "$@" ./calls >piped 2>recorder.log
+	"$PERF" record -B --no-buildid-mmap --no-bpf-event -e cpu-clock "$@" ./calls \
+		>piped 2>recorder.log
 	[ ! -s piped ] || mv piped perf.data
 	LC_ALL=C sed "s/$(uname -r)/0$(uname -r | cut -c2-)/" perf.data >foreign.data
 }

@@ -89,6 +89,13 @@ need_nobody() {
 	AS=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 }
 
+# So that '-u news' names only processes of the test's own.
+need_idle_user() {
+	need_root
+	id -u news >/dev/null || skip "the user 'news'"
+	! pgrep -u news || skip "the user 'news' to have no processes"
+}
+
 # expect GOT WANT WHAT
 expect() {
 	[[ $2 = *[![:space:]]* ]] || fail "$3: nothing to compare '$1' with; see expect_none"

@@ -410,8 +410,7 @@ test_no_stack_memory_of_strangers() {
 	local options
 
 	need_tracepoints
-	id -u news >/dev/null || skip "the user 'news'"
-	! pgrep -u news || skip "the user 'news' to have no processes"
+	need_idle_user
 	setpriv --reuid news sleep 60 &
 	eventually grep -qx sleep /proc/$!/comm
 	for options in -a "-a -g" "" "-C 0" "-u news" "-a -- env A=--call-graph=dwarf sleep 60"; do
@@ -433,7 +432,8 @@ test_damaged_thread_map() {
 		printf '0 0 in 7 7\n1000 0 out 7 7\n' | simulate perfdata --switches --per-task
 		printf 'I\0\0\0\0\0%b\0\377\377\377\377\377\377\0\0' "$size" |
 			dd of=perf.data bs=1 seek=256 conv=notrunc status=none
-		refused 'thread map record .* too short' "$PERF" wall report
+		refused 'thread map record .* too short|THREAD_MAP .* too small' \
+			"$PERF" wall report
 	done
 }
 

@@ -32,17 +32,20 @@ static inline bool machine__kernel_has_moved(struct machine *machine)
 	       now && now != start->addr;
 }
 
-/* Compares releases. An old piped recording or a truncated file has none: compare addresses. */
+/*
+ * Compares releases. An old piped recording or a truncated file has none, or has been given the
+ * running one by perf. It then lacks perf's version too, which is stored next: compare addresses.
+ */
 static inline bool machine__has_foreign_kernel(struct machine *machine)
 {
-	const char *release = machine->env ? machine->env->os_release : NULL;
+	const struct perf_env *env = machine->env;
 	struct utsname running;
 
 	if (!machine__is_host(machine))
 		return false;
-	if (!release)
-		return machine__kernel_has_moved(machine);
-	return !uname(&running) && strcmp(release, running.release) != 0;
+	if (env && env->os_release && !uname(&running) && strcmp(env->os_release, running.release))
+		return true;
+	return !(env && env->version) && machine__kernel_has_moved(machine);
 }
 
 /* Returns the vDSO that was @found, or else for another kernel an empty one. */
