@@ -120,7 +120,7 @@ test_bpf_filter_carries_over() {
 
 test_tries_again_when_events_cannot_be_opened() {
 	need_service
-	LD_PRELOAD=$WORK/faults.so record -a -e cpu-clock -G "$SERVICE"
+	LD_PRELOAD=$WORK/faults.so record -a -e cpu-clock:H -G "$SERVICE"
 	touch no-exclude
 	remove_service
 	mkdir -p "$CGROUP/slice/svc"

@@ -98,6 +98,25 @@ test_one_of_two_targets_ends() {
 	matches_cpu_time "$(samples "$(snapshot dump)" spin_alpha)" "$(cat cpu)" samples
 }
 
+test_all_of_a_user_ends() {
+	local first
+
+	need_idle_user
+	setpriv --reuid news sleep 60 &
+	first=$!
+	setpriv --reuid news sleep 60 &
+	target=$!
+	eventually grep -qx sleep /proc/$first/comm
+	eventually grep -qx sleep /proc/$target/comm
+	record -u news
+	kill $first
+	wait $first || true
+	expect "$(status taken) $(status targets_ended)" "0 0" "after one of its processes"
+	kill $target
+	eventually grep -q "Took 1 and wrote 1" recorder.log
+	contains <(header "$(files)") 'trigger = ended'
+}
+
 test_pmu_that_cannot_exclude_guests() {
 	touch no-exclude
 	record_faulty -e cpu-clock

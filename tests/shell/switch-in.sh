@@ -204,6 +204,25 @@ attached() {
 }
 test_attached() { each_filter attached; }
 
+test_user() {
+	need_witness
+	need_idle_user
+	refused . "$PERF" record --switch-in -u news -- true
+	cp "$ALPHA" .
+	chmod o+x .
+	mkfifo -m 666 go
+	setpriv --reuid news sh -c 'read -r _ <go; ./alpha naps 50' >/dev/null &
+	target=$!
+	eventually grep -qx sh /proc/$target/comm
+	open_control
+	"$PERF" record --switch-in "${QUICK[@]}" -u news --control fifo:ctl,ack 2>recorder.log &
+	asks 'ping\n' ack
+	echo >go
+	wait $target $!
+	switches
+	naps_are 50
+}
+
 reused_id() {
 	local old
 
