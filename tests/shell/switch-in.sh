@@ -209,7 +209,7 @@ test_user() {
 	need_idle_user
 	refused . "$PERF" record --switch-in -u news -- true
 	cp "$ALPHA" .
-	chmod o+x .
+	chmod a+x .
 	mkfifo -m 666 go
 	setpriv --reuid news sh -c 'read -r _ <go; ./alpha naps 50' >/dev/null &
 	target=$!

@@ -406,6 +406,20 @@ stacks() {
 	"$STOCK" evlist -v 2>/dev/null | grep -oE 'CALLCHAIN|STACK_USER' | sort -u | paste -sd' '
 }
 
+# perf would deliver each sample when its stack comes, long after the switch that it is about.
+test_deferred_stacks() {
+	need_tracepoints
+	need_mainline
+	"$MAINLINE" record -q -N --no-bpf-event -e cpu-clock -e sched:sched_switch --switch-events \
+		--call-graph fp,defer -- "$WAITS" sleeps >truth 2>recorder.log
+	"$MAINLINE" evlist -v | grep -q defer_callchain || skip "a kernel that defers call chains"
+	by stack
+	between "$(total '.state == "sleep" and (.stack | test("nanosleep@.*;do_"))')" 1094 \
+		"$(tr ' ' + <truth)" "time asleep, with both halves of the stack"
+	[ "$BASE" = 6.12 ] ||
+		refused "leave out ',defer'" "$PERF" record --snapshot-queue --call-graph fp,defer true
+}
+
 test_no_stack_memory_of_strangers() {
 	local options
 

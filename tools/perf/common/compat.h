@@ -67,6 +67,10 @@
 #define pmu_cpus				own_cpus
 #define first_wildcard_match			merged_stat
 
+/* Deferred user stacks, which 6.12 reads but never records. The field is always 0. */
+#define PERF_CONTEXT_USER_DEFERRED		((u64)-640)
+#define defer_callchain				__reserved_1
+
 /* Functions that mainline has given other arguments. */
 #define perf_cap__capable(cap) perf_cap__capable(cap, &(bool){ false })
 #define perf_event__process_feature(tool, session, event) \

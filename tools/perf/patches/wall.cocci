@@ -78,3 +78,14 @@
 @@
   input_fd = fd;
 + trace_data_size = 0;
+
+// With it, a sample that waits for its deferred user stack holds back the records after it.
+// in util/session.h
+@needs_order@
+@@
+  struct perf_session {
+	...
+	bool one_mmap;
++	bool needs_order;
+	...
+  };

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include "common/compat.h"
 #include "perf.h"
 #include "snapshot/options.h"
 #include "util/data.h"
@@ -116,6 +117,8 @@ int snapshot_opts__check_events(const struct snapshot_host *host)
 			  "samples without timestamps", "leave out --no-timestamp and time=0" },
 			{ attr->sample_type & PERF_SAMPLE_READ, "the :S modifier",
 			  "a snapshot's first sample would count all since the start" },
+			{ attr->defer_callchain, "deferred call graphs",
+			  "a stack may come after its snapshot; leave out ',defer'" },
 		};
 
 		if (refuse_any(conflicts, ARRAY_SIZE(conflicts)))

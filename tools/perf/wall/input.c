@@ -55,6 +55,7 @@ int wall_input__read(struct wall_reader *reader, struct wall_selection *selectio
 	reader->session = perf_session__new(&data, &reader->tool);
 	if (IS_ERR(reader->session))
 		return PTR_ERR(reader->session);
+	reader->session->needs_order = true;
 	err = process(reader, selection);
 	zfree(&selection->ranges);
 	perf_session__delete(reader->session);

@@ -37,9 +37,6 @@ struct newer_attr_flags {
 		unknown:24;
 };
 
-/* Ends a call chain, with a cookie after it: the user stack is in a record with that cookie. */
-#define NEWER_CONTEXT_USER_DEFERRED	((u64)-640)
-
 /* The sample_id fields follow the addresses. */
 struct newer_callchain_record {
 	struct perf_event_header	header;

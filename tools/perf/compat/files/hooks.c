@@ -7,7 +7,8 @@
 #include <linux/zalloc.h>
 #include <string.h>
 #include "common/compat.h"
-#include "compat/files/deferred.h"
+#include "common/deferred-stacks.h"
+#include "compat/files/format.h"
 #include "compat/files/hooks.h"
 #include "compat/files/off-cpu.h"
 #include "compat/files/tool-counts.h"
@@ -248,7 +249,8 @@ static int read_user_stack(struct perf_session *session, union perf_event *event
 	    evlist__parse_sample(session->evlist, event, &origin))
 		err = damaged("CALLCHAIN_DEFERRED", offset);
 	else if (session->tool->ordered_events)
-		err = deferred_stacks__add(&session->newer->stacks, record, &origin);
+		err = deferred_stacks__add(&session->newer->stacks, record->cookie, record->ips,
+					   record->nr, &origin);
 	else
 		err = 0;
 	perf_sample__exit(&origin);
@@ -362,9 +364,8 @@ void newer_file__warn(const struct perf_session *session)
 		return;
 	has_warned = true;
 	unused_parts__warn(&file->unused, copies_records(session));
-	if (file->stacks.nr_missing && shows_joined_stacks(session))
-		pr_warning("Found no deferred user stack for %" PRIu64 " sample(s).\n",
-			   file->stacks.nr_missing);
+	if (shows_joined_stacks(session))
+		deferred_stacks__warn(&file->stacks);
 	if (file->tools.nr_unassigned)
 		pr_warning("Passed over %" PRIu64 " count(s) that name no event.\n",
 			   file->tools.nr_unassigned);

@@ -11,3 +11,49 @@ type T;
 +	{ "wall", "Show where an application's wall time went" },
 	...
   };
+
+// in util/session.h
+@stacks_state@
+@@
+  struct perf_session {
+	...
+	struct decomp_data *active_decomp;
++	struct deferred_stacks *stacks;
+	...
+  };
+
+// in util/session.c
+@stacks_include@
+@@
+  #include "auxtrace.h"
++ #include "fixes/deferred-in-order.h"
+
+// in util/session.c
+@stacks_await@
+@@
+  perf_session__process_event(...)
+  {
+	<...
++	ret = perf_session__await_stacks(session, event);
++	if (ret)
++		return ret;
+	events_stats__inc(...);
+	...>
+  }
+
+// in util/session.c
+@stacks_join@
+@@
+  perf_session__deliver_event(...)
+  {
+	<...
+-	evsel__parse_sample(evsel, event, &sample)
++	perf_session__parse_joined(session, evsel, event, &sample)
+	...>
+  }
+
+// in util/session.c
+@stacks_free@
+@@
+  auxtrace_index__free(&session->auxtrace_index);
++ perf_session__free_stacks(session);

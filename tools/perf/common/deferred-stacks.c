@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include "common/compat.h"
+#include "common/deferred-stacks.h"
 #include "common/hash.h"
-#include "compat/files/deferred.h"
+#include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/sample.h"
@@ -48,20 +50,19 @@ void deferred_stacks__exit(struct deferred_stacks *stacks)
 	free(stacks->joined);
 }
 
-int deferred_stacks__add(struct deferred_stacks *stacks,
-			 const struct newer_callchain_record *record,
+int deferred_stacks__add(struct deferred_stacks *stacks, u64 cookie, const u64 *ips, u64 nr,
 			 const struct perf_sample *origin)
 {
-	struct user_stack *stack = malloc(sizeof(*stack) + record->nr * sizeof(u64));
+	struct user_stack *stack = malloc(sizeof(*stack) + nr * sizeof(u64));
 	int err;
 
 	if (!stack)
 		return -ENOMEM;
-	stack->cookie = record->cookie;
+	stack->cookie = cookie;
 	stack->time = origin->time;
 	stack->tid = origin->tid;
-	stack->nr = record->nr;
-	memcpy(stack->ips, record->ips, record->nr * sizeof(u64));
+	stack->nr = nr;
+	memcpy(stack->ips, ips, nr * sizeof(u64));
 	err = hashmap__add(&stacks->by_cookie, &stack->cookie, stack);
 	if (err) {
 		free(stack);
@@ -100,7 +101,7 @@ static const u64 *cookie_of(const struct perf_sample *sample)
 {
 	const struct ip_callchain *chain = sample->callchain;
 
-	if (!chain || chain->nr < 2 || chain->ips[chain->nr - 2] != NEWER_CONTEXT_USER_DEFERRED)
+	if (!chain || chain->nr < 2 || chain->ips[chain->nr - 2] != PERF_CONTEXT_USER_DEFERRED)
 		return NULL;
 	return &chain->ips[chain->nr - 1];
 }
@@ -172,4 +173,11 @@ int deferred_stacks__join(struct deferred_stacks *stacks, struct perf_sample *sa
 		append(stacks->joined, &sample->ip, 1);
 	sample->callchain = stacks->joined;
 	return 0;
+}
+
+void deferred_stacks__warn(const struct deferred_stacks *stacks)
+{
+	if (stacks->nr_missing)
+		pr_warning("Found no deferred user stack for %" PRIu64 " sample(s).\n",
+			   stacks->nr_missing);
 }

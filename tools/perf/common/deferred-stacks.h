@@ -3,14 +3,14 @@
  * Joins deferred user stacks to their samples. With --call-graph fp,defer a sample's call chain
  * ends with a cookie, and the kernel writes the user stack when the thread returns to user space.
  *
- * The latency report and perf wall need their records in order. So a sample that waits for its
- * stack stays in perf's queue of sorted records, and holds back all that follow it.
+ * Some reports need their records in order. So a sample that waits for its stack stays in perf's
+ * queue of sorted records, and holds back all that follow it.
  */
-#ifndef __PERF_COMPAT_FILES_DEFERRED_H
-#define __PERF_COMPAT_FILES_DEFERRED_H
+#ifndef __PERF_COMMON_DEFERRED_STACKS_H
+#define __PERF_COMMON_DEFERRED_STACKS_H
 
 #include <linux/list.h>
-#include "compat/files/format.h"
+#include <linux/types.h>
 #include "util/hashmap.h"
 
 struct ip_callchain;
@@ -32,12 +32,13 @@ struct deferred_stacks {
 void deferred_stacks__init(struct deferred_stacks *stacks);
 void deferred_stacks__exit(struct deferred_stacks *stacks);
 /* @origin has the record's thread and time. Returns 0 or -ENOMEM. */
-int deferred_stacks__add(struct deferred_stacks *stacks,
-			 const struct newer_callchain_record *record,
+int deferred_stacks__add(struct deferred_stacks *stacks, u64 cookie, const u64 *ips, u64 nr,
 			 const struct perf_sample *origin);
 /* Call it before perf ends a round: it limits what the queue then delivers. */
 void deferred_stacks__end_round(struct deferred_stacks *stacks, struct perf_session *session);
 /* Gives @sample an ordinary call chain, which lasts until the next call. Returns 0 or -ENOMEM. */
 int deferred_stacks__join(struct deferred_stacks *stacks, struct perf_sample *sample);
+/* Says how many samples got no user stack, if any. */
+void deferred_stacks__warn(const struct deferred_stacks *stacks);
 
-#endif /* __PERF_COMPAT_FILES_DEFERRED_H */
+#endif /* __PERF_COMMON_DEFERRED_STACKS_H */
