@@ -80,14 +80,16 @@ test_series() {
 	cp -rL "$BUILD/linux/tools" ../built
 	if [ "$BASE" = mainline ]; then
 		expect_none "$(grep -lE '^\+.*(COMPAT_|compat[./])' ../series/*)" "patches with shims"
-		rm -r ../built/perf/{compat,common/compat.h}
+		rm ../built/perf/common/compat.h
 		grep -rlE 'common/compat.h|COMPAT_CALLBACK' ../built/perf | xargs sed -i -E \
 			'/^#include "common.compat.h"/d; s/COMPAT_CALLBACK\(\w+, (\w+)\)/\1/'
-	else
-		rm ../built/perf/common/user-target.[ch]
 	fi
 	diff -rq -x __pycache__ tools ../built >../differences || [ $? = 1 ]
-	expect_none "$(grep -v '^Only in tools' ../differences)" "differences"
+	expect_none "$(grep -v '^Only in ' ../differences)" differences
+	# The other base's files may be absent: those that the compiler has not read.
+	comm -13 <(cd tools/perf && find . | sort) <(cd ../built/perf && find . -type f | sort) |
+		cut -c3- | grep -v __pycache__ >../absent
+	expect_none "$(grep -rhowFf ../absent --include='.*.o.cmd' "$BUILD/obj" | sort -u)" absent
 	expect "$(git log -1 --format='%an <%ae>')" "$maintainer" author
 	git show --format= --name-only "$(git log -1 --format=%H -- tools/perf/wall)" >../files
 	for file in builtin-wall.c perf.c Documentation/{perf-wall.txt,guide-wall.md} tests/extras/wall.sh; do

@@ -207,7 +207,7 @@ test_attached() { each_filter attached; }
 test_user() {
 	need_witness
 	need_idle_user
-	refused . "$PERF" record --switch-in -u news -- true
+	refused "no process" "$PERF" record --switch-in -u news -- true
 	cp "$ALPHA" .
 	chmod a+x .
 	mkfifo -m 666 go

@@ -15,7 +15,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from bases import base, version
-from overlay import PERF, patched
+from overlay import PERF, hook_files, patched
 
 PLAN = Path("tools/dev/series.txt")
 PATCHES = PERF / "patches"
@@ -54,16 +54,22 @@ def read_plan(repo: Path) -> list[Step]:
 def fill_steps(repo: Path, plan: list[Step], our_base: str) -> list[Step]:
     """The base's patches, with their files. What only another base's patch names is left out."""
     steps = [step for step in plan if our_base in (step.bases or [our_base])]
+    others = [step for step in plan if step not in steps]
+    hooks = hook_files(repo / PATCHES, our_base)
     strays = []
     names = output("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--",
                    "tools", "tests", "Documentation", cwd=repo).split("\0")
-    for name in filter(lambda name: (repo / name).is_file(), names):
-        for step in steps + [step for step in plan if step not in steps]:
+    for file in filter(lambda file: (repo / file).is_file(), map(Path, names)):
+        is_hook = file.is_relative_to(PATCHES)
+        if is_hook and repo / file not in hooks:
+            continue
+        name = str(PATCHES / hooks[repo / file] if is_hook else file)
+        for step in steps if is_hook else steps + others:
             if any(fnmatchcase(name, pattern) for pattern in step.patterns):
-                step.files.append(Path(name))
+                step.files.append(file)
                 break
         else:
-            strays.append(f"{name} belongs to no patch: add it to one in {PLAN}")
+            strays.append(f"{file} belongs to no patch: add it to one in {PLAN}")
     if strays:
         sys.exit("\n".join(strays))
     return [step for step in steps if step.files and step.subject != LEFT_OUT]

@@ -10,10 +10,12 @@
 #include <limits.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include <perf/threadmap.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -59,6 +61,10 @@ static inline int record__check_switch_output(const struct perf_data *data)
 static inline int record__check_options(struct evlist *evlist, const struct record_opts *opts,
 					const struct perf_data *data, bool switches_output)
 {
+	if (!perf_thread_map__nr(evlist__core(evlist)->threads)) {
+		pr_err("The target has no process.\n");
+		return -EINVAL;
+	}
 	return record__check_overwrite(evlist, opts) ?:
 	       switches_output ? record__check_switch_output(data) : 0;
 }
