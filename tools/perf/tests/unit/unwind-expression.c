@@ -13,7 +13,7 @@ struct program {
 };
 
 /* Each address holds its own complement. */
-static bool read_word(const struct task_memory *memory, u64 address, u64 *word)
+static bool read_word(const struct task_memory *self __maybe_unused, u64 address, u64 *word)
 {
 	*word = ~address;
 	return address != UNREADABLE;
@@ -114,7 +114,7 @@ UNIT_TEST(unwind_expression_loops)
 	emit(&program, DW_OP_swap, 0);
 	emit(&program, DW_OP_drop, 0);
 	emit(&program, DW_OP_dup, 0);
-	emit(&program, DW_OP_bra, -3 * 10);
+	emit(&program, DW_OP_bra, -3LL * 10);
 	emit(&program, DW_OP_drop, 0);
 	CHECK(evaluate(&program, NULL, &got));
 	CHECK_EQ(got, 1024);
