@@ -112,6 +112,12 @@ test_same_as_stock() {
 	same_output "$STOCK" script --no-inline --max-stack 3 -F tid,ip,sym
 	same_output "$STOCK" script --no-inline -F ip,sym,dso
 	same_output "$STOCK" script --no-inline -F ip,sym,symoff --stop-bt work
+}
+
+# With ASan, perf checks references through wrappers, and then merges no chains across processes.
+test_same_report_as_stock() {
+	need_no_sanitizer
+	record_variety
 	same_output "$STOCK" report --no-inline --stdio -q -g folded,0,caller,count
 }
 
