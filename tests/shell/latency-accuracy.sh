@@ -12,7 +12,8 @@ within() {
 	report --latency-scope="$2" -F latency,comm "${@:3}"
 	between "$(awk -v scope="$2" 'NR == FNR { got[$2] = $1; next }
 		$1 == scope { rows++; off = got[$2] - $3; if (off * off > worst) worst = off * off }
-		END { print rows ? sqrt(worst) : 100 }' rows truth)" 0 "$1" "worst error of $2 with ${CASE:-}"
+		END { print rows ? sqrt(worst) : 100 }' rows truth)" 0 "$1" \
+		"worst error of $2 with ${CASE:-}"
 }
 
 # sweep POINTS OPTION...: from 2 to 256 CPUs, with phases from 2 ms
@@ -72,7 +73,8 @@ test_no_more_threads_than_busy_cpus() {
 			simulate crowd --cpus 8 --busy $busy --seed $((++seed)) $CASE
 			for scope in all process; do
 				report --latency-scope=$scope -F parallelism
-				expect "$(sort -n rows | tail -n 1)" $busy "most of $scope with $CASE"
+				expect "$(sort -n rows | tail -n 1)" $busy \
+					"most of $scope with $CASE"
 			done
 		done
 	done
@@ -100,8 +102,12 @@ test_the_header_has_the_whole_span() {
 	done
 
 	# Time whose records were lost is not idle.
-	{ ticks 0 5000 0 10; echo 14999 0 lost 39; ticks 15000 20000 0 10; ticks 35000 40000 0 10; } |
-		simulate perfdata
+	{
+		ticks 0 5000 0 10
+		echo 14999 0 lost 39
+		ticks 15000 20000 0 10
+		ticks 35000 40000 0 10
+	} | simulate perfdata
 	report --latency
 	expect "$(span Span)" 40.000 span
 	between "$(span running)" 37.5 40 running
@@ -154,7 +160,8 @@ test_shared_schedules() {
 	local folder=$ROOT/../shared/latency
 
 	for CASE in switches:0.3 cycles:0.5 cpu-clock:0.5 switches-lost:2.5 cycles-lost:2.5; do
-		awk -v file="${CASE%:*}.data" '$1 == file { print "process", $2, $3; print "all", $2, $4 }' \
+		awk -v file="${CASE%:*}.data" \
+			'$1 == file { print "process", $2, $3; print "all", $2, $4 }' \
 			"$folder/expected.tsv" >truth
 		within "${CASE#*:}" process -i "$folder/${CASE%:*}.data"
 		within "${CASE#*:}" all -i "$folder/${CASE%:*}.data"
@@ -231,7 +238,8 @@ test_short_periods_of_cycles() {
 	{
 		ticks 0 999 0 10 750000
 		for burst in $(seq 2000 400 9999); do
-			ticks "$burst" $((burst + 150)) $((burst / 400 % 2)) "1$((burst / 400 % 2))" 30000 10
+			ticks "$burst" $((burst + 150)) $((burst / 400 % 2)) \
+				"1$((burst / 400 % 2))" 30000 10
 		done
 	} | simulate perfdata
 	report -F sample,parallelism
@@ -280,10 +288,11 @@ rare_samples() {
 
 test_a_loss_is_uncertain_until_threads_show_again() {
 	for CASE in 40000:30 99999:90; do
-		rare_samples "${CASE%:*}" | sort -n | simulate perfdata --switches --event page-faults
+		rare_samples "${CASE%:*}" | sort -n |
+			simulate perfdata --switches --event page-faults
 		report --latency
-		between "$(sed -n 's/.*uncertain: \(.*\)%.*/\1/p' out)" "${CASE#*:}" "${CASE#*:} + 1" \
-			"uncertain share"
+		between "$(sed -n 's/.*uncertain: \(.*\)%.*/\1/p' out)" \
+			"${CASE#*:}" "${CASE#*:} + 1" "uncertain share"
 	done
 }
 

@@ -120,7 +120,8 @@ test_idle_switches() {
 	contains out "method: samples and idle switches"
 	! grep idle_switch out || fail "the switches have a section"
 	ALL_TASKS=1 script perf.data -F trace:trace,event >switches
-	expect "$(grep idle_switch switches | grep -cvE 'prev_pid=0 |next_pid=0 ')" 0 "other switches"
+	expect "$(grep idle_switch switches | grep -cvE 'prev_pid=0 |next_pid=0 ')" 0 \
+		"other switches"
 	# Other work may have left the CPUs no idle time.
 	[ "$(awk '{ idle = $5 - idle } END { print idle }' times)" -lt 10 ] ||
 		contains switches 'idle_switch.*next_pid=0 '
@@ -128,7 +129,8 @@ test_idle_switches() {
 
 test_pipe_compression_and_groups() {
 	need_two_cpus
-	"$PERF" record --latency -o - -- sh -c "${PHASES[*]} >said" 2>recorder.log | tee piped >/dev/null
+	"$PERF" record --latency -o - -- sh -c "${PHASES[*]} >said" 2>recorder.log |
+		tee piped >/dev/null
 	near_its_clock -i - <piped
 	take --latency -z -m 16 -e '{cpu-clock,task-clock}' -- "${PHASES[@]}"
 	near_its_clock --group
@@ -141,7 +143,8 @@ test_a_name_is_one_folded_frame() {
 	take --latency -g -- ./java spin 0.1
 	report --latency --no-children -s comm -g folded,0,caller,count
 	expect "$(awk '/;main;(.*;)?LMain:::run(;|$)/ { n += $1 } END { print n }' rows)" \
-		"$(script perf.data -F ip,sym | awk -v RS= '/ LMain;::run\n.* main\n/ { n++ } END { print n }')" \
+		"$(script perf.data -F ip,sym |
+		   awk -v RS= '/ LMain;::run\n.* main\n/ { n++ } END { print n }')" \
 		"samples under that frame"
 	between "$(grep -c LMain rows)" 1 1000 stacks
 }
@@ -149,8 +152,8 @@ test_a_name_is_one_folded_frame() {
 test_real_losses() {
 	need_root
 	need_two_cpus
-	"$PERF" record -o perf.data -N -a -m 4 --latency=switches -- "$WORK/phases" 2 40 20 30 bounds \
-		>said 2>recorder.log &
+	"$PERF" record -o perf.data -N -a -m 4 --latency=switches -- \
+		"$WORK/phases" 2 40 20 30 bounds >said 2>recorder.log &
 	local perf=$!
 
 	eventually pgrep -P $perf -x phases >/dev/null
@@ -237,7 +240,8 @@ test_the_guide() {
 	latency_by_stock >truth
 	for name in cc1 xz; do
 		want=$(awk -v name=$name 'NF == 2 && $2 == name { print $1 }' truth)
-		between "$(awk -v name=$name 'NF == 3 && $3 == name { print $1 + 0 }' by-command.txt)" \
+		between "$(awk -v name=$name 'NF == 3 && $3 == name { print $1 + 0 }' \
+			   by-command.txt)" \
 			"$want * 0.98 - 0.05" "$want * 1.02 + 0.05" "$name's latency"
 	done
 	contains histogram.txt "Parallelism / Command"

@@ -66,7 +66,8 @@ test_mainline_keeps_its_own_columns() {
 
 test_a_loss_is_shown_unasked() {
 	{
-		seq 100 250 9999 | awk '{ print $1, 0, "sample 10 10"; print $1, 1, "sample 10 11" }'
+		seq 100 250 9999 |
+			awk '{ print $1, 0, "sample 10 10"; print $1, 1, "sample 10 11" }'
 		echo 5000 0 lost 1
 	} | simulate perfdata --switches --per-task
 	report -s comm
@@ -86,7 +87,8 @@ test_default_columns() {
 		fi
 		report --latency -s comm
 		columns_are "Latency Overhead Command"
-		expect "$(head -n 2 rows | cut -c1-11 | paste -sd'|')" "60.00 27.27|10.00 18.18" "first rows"
+		expect "$(head -n 2 rows | cut -c1-11 | paste -sd'|')" "60.00 27.27|10.00 18.18" \
+			"first rows"
 	done
 }
 
@@ -95,8 +97,10 @@ test_unasked_it_is_as_stock() {
 		two_phases $form
 		as_stock
 		# All of them alone.
-		{ printf '%s 10 10\n' "0 0 out" "50 0 in"; seq 100 250 5999 | sed 's/$/ 0 sample 10 10/'; } |
-			simulate perfdata --switches $form
+		{
+			printf '%s 10 10\n' "0 0 out" "50 0 in"
+			seq 100 250 5999 | sed 's/$/ 0 sample 10 10/'
+		} | simulate perfdata --switches $form
 		as_stock
 		as_stock --hierarchy
 		as_stock -s comm -n
@@ -115,8 +119,9 @@ test_sorting() {
 			seq 3100 250 $((6999 + cpu * 250)) | sed "s/\$/ $cpu sample 20 2$cpu/"
 		done
 	} | simulate perfdata --switches
-	local cases=("-s comm:t21 t20 t10" "--latency -s comm:t10 t21 t20" "-s latency,comm:t10 t21 t20"
-		     "-F latency,comm:t10 t21 t20" "-s comm,latency:t10 t20 t21")
+	local cases=("-s comm:t21 t20 t10" "--latency -s comm:t10 t21 t20"
+		     "-s latency,comm:t10 t21 t20" "-F latency,comm:t10 t21 t20"
+		     "-s comm,latency:t10 t20 t21")
 
 	stock_has_latency ||
 		cases+=("-s LATENCY,comm:t10 t21 t20" "--latency -s overhead,comm:t21 t20 t10")
@@ -131,8 +136,8 @@ test_share_keys_as_stock() {
 	for form in "--pipe" "--switches"; do
 		seq 100 250 5999 | awk '{ print $1, 0, "sample 10", 10 + NR % 5 % 3 }' |
 			simulate perfdata --callchains $form
-		for keys in overhead,sym sym,overhead overhead_sys,sym sym,overhead_children +overhead \
-			    comm,overhead,sym; do
+		for keys in overhead,sym sym,overhead overhead_sys,sym sym,overhead_children \
+			    +overhead comm,overhead,sym; do
 			as_stock -g none -s $keys
 			as_stock -g none -s $keys --hierarchy
 		done
@@ -149,7 +154,8 @@ test_children_come_first() {
 	for keys in "${cases[@]}"; do
 		# shellcheck disable=SC2086 # words
 		report -g none $keys
-		expect "$(head -n 1 rows | cut -d' ' -f1-4)" "100.00 100.00 0.00 0.00" "first of $keys"
+		expect "$(head -n 1 rows | cut -d' ' -f1-4)" "100.00 100.00 0.00 0.00" \
+			"first of $keys"
 	done
 	two_phases --switches --pipe
 	report --latency -s comm
@@ -162,7 +168,8 @@ test_added_and_configured_keys() {
 	if stock_has_latency; then
 		expect "$(cut -d' ' -f1-2 rows | paste -sd'|')" "30.00 t10|70.00 t11" +latency
 	else
-		expect "$(cut -d' ' -f1-3 rows | paste -sd'|')" "70.00 70.00 t11|30.00 30.00 t10" +latency
+		expect "$(cut -d' ' -f1-3 rows | paste -sd'|')" "70.00 70.00 t11|30.00 30.00 t10" \
+			+latency
 	fi
 
 	two_phases
@@ -188,14 +195,16 @@ test_added_and_configured_keys() {
 
 test_huge_periods() {
 	for period in 60000000000000 100000000000000000; do
-		seq 100 250 24999 | awk -v p=$period '{ print $1, 0, "sample 10", 10 + (NR <= 30), p }' |
+		seq 100 250 24999 |
+			awk -v p=$period '{ print $1, 0, "sample 10", 10 + (NR <= 30), p }' |
 			simulate perfdata --callchains
 		report --latency --no-children -s comm -g none
 		rows_are "70.00 70.00 t10|30.00 30.00 t11"
 		report --latency -s sym -g none
 		expect "$(cut -d' ' -f1 rows | xargs)" "100.00 70.00 30.00" "with children"
 		report --latency --no-children -s dso -g folded,0,caller,period
-		expect "$(sed -n '2,3s/ .*//p' rows | xargs)" "$((70 * period)) $((30 * period))" "folded"
+		expect "$(sed -n '2,3s/ .*//p' rows | xargs)" "$((70 * period)) $((30 * period))" \
+			"folded"
 	done
 }
 
@@ -203,7 +212,8 @@ test_histogram() {
 	local want="60.00 27.27 1|60.00 27.27 t10|60.00 27.27 [.] 0x000000000000000a|40.00 72.73 4"
 
 	# Mainline shows no Overhead here, and has an empty level for IPC.
-	! stock_has_latency || want="60.00 1|60.00 t10|60.00 [.] 0x000000000000000a|60.00 - -|40.00 4"
+	! stock_has_latency ||
+		want="60.00 1|60.00 t10|60.00 [.] 0x000000000000000a|60.00 - -|40.00 4"
 	two_phases
 	report --hierarchy --sort latency,parallelism,comm,symbol
 	expect "$(sed '/ 4$/q' rows | paste -sd'|')" "$want" rows
@@ -250,13 +260,17 @@ test_filters_leave_parallelism_alone() {
 
 # Each thread has one caller, twice over, so that a recursion is in it.
 test_call_graphs() {
+	local heading=Lat.Children
+
+	! stock_has_latency || heading=Latency
 	two_phases --switches --callchains
 	report --latency -s sym -g none
-	columns_are "$(stock_has_latency && echo Latency || echo Lat.Children) Children Latency Self Symbol"
+	columns_are "$heading Children Latency Self Symbol"
 	expect "$(head -n 2 rows | cut -d' ' -f1-4 | paste -sd'|')" \
 		"100.00 100.00 0.00 0.00|60.00 27.27 60.00 27.27" rows
 	report -F latency_children,parallelism,sym -g none
-	expect "$(awk '/a000$/ { print $1, $2 }' rows | paste -sd'|')" "60.00 1|40.00 4" "the caller"
+	expect "$(awk '/a000$/ { print $1, $2 }' rows | paste -sd'|')" "60.00 1|40.00 4" \
+		"the caller"
 
 	report --latency --no-children -s dso -g folded,0,caller,period
 	expect "$(sed -n '2,3s/ .*//p' rows | xargs)" "6000000 1000000" "folded weights"
@@ -322,36 +336,41 @@ test_refusals() {
 	two_phases --event instructions --pipe
 	refused "says nothing about time" "$PERF" report --latency -i - <perf.data
 	two_phases
-	refused "no context switches. Record with --latency=switches" "$PERF" report --latency-from=switches
+	refused "no context switches. Record with --latency=switches" "$PERF" report \
+		--latency-from=switches
 	refused "Record with --all-cgroups" "$PERF" report --latency-scope=cgroup
 	refused "leave out --disable-order" "$PERF" report --latency --disable-order
 	refused "takes process|cgroup|all" "$PERF" report --latency-scope=thread
-	stock_has_latency || refused "Unknown --sort key" "$PERF" diff -s parallelism perf.data perf.data
+	stock_has_latency ||
+		refused "Unknown --sort key" "$PERF" diff -s parallelism perf.data perf.data
 	report --latency-scope=' ALL '
 	contains out "Latency scope: all,"
 }
 
 test_corpus() {
 	need_shared corpus
-	local file
+	local file nr_events
 
 	for file in "$ROOT"/../shared/corpus/*data*; do
 		case $file in
 		*mslt*|*lost_samples*)
-			refused "Cannot give latency .* Record with" "$PERF" report -f -i "$file" --latency
+			refused "Cannot give latency .* Record with" "$PERF" report -f -i "$file" \
+				--latency
 			continue ;;
 		esac
 		report -i "$file" -F latency,parallelism -g none --no-children
-		between "$(awk '{ sum += $1 } END { print sum }' rows) / $(grep -c '^# Samples: [1-9]' out)" \
+		nr_events=$(grep -c '^# Samples: [1-9]' out)
+		between "$(awk '{ sum += $1 } END { print sum }' rows) / $nr_events" \
 			99.9 100.1 "an event's latencies in $file"
 		between "$(sort -nk2 rows | awk 'END { print $2 }')" 1 4 "most threads in $file"
 		report -i "$file" -F parallelism -g none --no-children --latency-scope=all
 		between "$(sort -n rows | tail -n 1)" 1 4 "most threads of all processes in $file"
 	done
 
-	report -i "$ROOT"/../shared/corpus/*single-event* -F latency,overhead,sym --parallelism=1-99 \
-		--percentage relative
-	between "$(awk '{ sum += $1 } END { print sum }' rows)" 95 105 "the rounded latencies on one CPU"
+	report -i "$ROOT"/../shared/corpus/*single-event* -F latency,overhead,sym \
+		--parallelism=1-99 --percentage relative
+	between "$(awk '{ sum += $1 } END { print sum }' rows)" 95 105 \
+		"the rounded latencies on one CPU"
 	expect_none "$(awk '$1 != $2' rows)" "rows that differ on one CPU"
 }
 
@@ -366,7 +385,8 @@ test_impossible_cpus() {
 	fi
 	for tool in report "report --latency" script; do
 		# shellcheck disable=SC2086 # words
-		refused "sample record at offset 0x[0-9a-f]+ has the invalid CPU 0x7fffffff" "$PERF" $tool
+		refused "sample record at offset 0x[0-9a-f]+ has the invalid CPU 0x7fffffff" \
+			"$PERF" $tool
 	done
 	echo 0 0xffffffff sample 10 10 | simulate perfdata
 	refused "invalid CPU 0xffffffff" "$PERF" report -C 0,1

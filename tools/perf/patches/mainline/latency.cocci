@@ -45,9 +45,11 @@ expression help;
 // in builtin-report.c
 @any_file@
 @@
-  if (report.disable_order || !perf_session__has_switch_events(session))
-- { ... }
-+	symbol_conf.enable_latency = latency_weights.are_wanted;
+- symbol_conf.enable_latency = true;
+- if (report.disable_order || !perf_session__has_switch_events(session)) { ... }
++ symbol_conf.enable_latency = latency_weights.are_wanted;
++ if (!report.disable_order && perf_session__has_switch_events(session))
++	symbol_conf.enable_latency = true;
 
 // Before the filters, which must not change what it sees.
 // in builtin-report.c
