@@ -171,7 +171,7 @@ test_no_mainline_in_the_archive() {
 	chmod +x bin/apt-get
 	PATH=$PWD/bin:$PATH
 	unset MAKEFLAGS MAKELEVEL LINUX_SRC
-	make -C repo check-mainline DEPS=true >out 2>&1 || fail "$(cat out)"
+	make -C repo check-mainline >out 2>&1 || fail "$(cat out)"
 	contains out "^Skipped the mainline base: needs linux-source-7.3"
 	refused "Cannot fetch linux-source-7.3.*LINUX_SRC=" make -C repo BASE=mainline upstream
 }

@@ -50,9 +50,9 @@ $(MAINLINE_SRC):
 		"$(MAINLINE_SUITE). LINUX_SRC= takes a tree or tarball of that version." >&2; exit 1; }
 
 # For CI. What Debian's archive offers is not in our hands, so its lack is no failure.
-check-mainline: deps-build-test
+check-mainline:
 	@if [ -e $(MAINLINE_SRC) ] || $(FETCH_MAINLINE); then \
-		env -u LINUX_SRC $(MAKE) BASE=mainline stock check; \
+		env -u LINUX_SRC $(MAKE) BASE=mainline deps-build-test stock check; \
 	else \
 		echo "Skipped the mainline base: needs $(MAINLINE_PACKAGE) in $(MAINLINE_SUITE)"; \
 	fi

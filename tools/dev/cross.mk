@@ -16,6 +16,8 @@ FOREIGN     := tools/dev/foreign.sh $(DEBIAN_$(ARCH)) $(B)/apt
 # libc comes with the cross compiler.
 SYSROOT_PACKAGES := libelf-dev libdw-dev libtraceevent-dev libzstd-dev zlib1g-dev liblzma-dev \
 		    libbz2-dev libcap-dev libtracefs-dev
+# Mainline builds no BPF skeletons without it, though only the host's bpftool uses it.
+SYSROOT_PACKAGES += $(if $(filter mainline,$(BASE)),libssl-dev)
 
 # A device has no Python, and the libraries of the TUI and of C++ names are large.
 # dlfilters are shared objects. The same flags link the host's bpftool, which passes over the sysroot.

@@ -31,6 +31,7 @@ needs() {
 	build libslang2-dev    header slang.h || header slang/slang.h
 	build libcap-dev       header sys/capability.h
 	build libnuma-dev      header numa.h
+	build libssl-dev       [ "${BASE:-}" != mainline ] || pkg-config openssl
 	build linux-source-6.12 [ "$LINUX_SRC" != "$DEBIAN_SRC" ] || [ -e "$DEBIAN_SRC" ]
 	man   asciidoc-base    command -v asciidoc
 	man   xmlto            command -v xmlto
