@@ -8,7 +8,8 @@ NO_RECORDING=1
 
 # verdict BODY: the exit status of a test with that body
 verdict() {
-	printf '. %q\nNO_RECORDING=1\ntest_it() {\n%s\n}\nmain it\n' "$ROOT/tests/shell/lib.sh" "$1" >it.sh
+	printf '. %q\nNO_RECORDING=1\ntest_it() {\n%s\n}\nmain it\n' \
+		"$ROOT/tests/shell/lib.sh" "$1" >it.sh
 	bash it.sh >it.out 2>&1 && echo 0 || echo $?
 }
 

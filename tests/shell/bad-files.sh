@@ -36,12 +36,14 @@ cuts() {
 test_cut_in_the_features() {
 	local size samples
 
-	"$PERF" record "${QUICK[@]}" -e cpu-clock --switch-events "$ALPHA" spin 0.02 >/dev/null 2>recorder.log
+	"$PERF" record "${QUICK[@]}" -e cpu-clock --switch-events "$ALPHA" spin 0.02 \
+		>/dev/null 2>recorder.log
 	samples=$(samples perf.data)
 	between "$(cuts | wc -w)" 20 200 cuts
 	for size in $(cuts); do
 		fails_on "$size" report --stdio --latency --header -I -F sample,comm
-		expect "$(awk '/^ / { n += $1 } END { print n }' out)" "$samples" "samples of $size bytes"
+		expect "$(awk '/^ / { n += $1 } END { print n }' out)" "$samples" \
+			"samples of $size bytes"
 		fails_on "$size" wall report
 	done
 }
@@ -49,10 +51,13 @@ test_cut_in_the_features() {
 test_every_reader_fails() {
 	local size tool
 
-	"$PERF" record "${QUICK[@]}" -e cpu-clock -F 10000 "$ALPHA" spin 0.1 >/dev/null 2>recorder.log
+	"$PERF" record "${QUICK[@]}" -e cpu-clock -F 10000 "$ALPHA" spin 0.1 \
+		>/dev/null 2>recorder.log
 	# The second ends with a page, past which its mapping cannot be read.
-	for size in $(($(stat -c %s perf.data) / 1000 * 1000 - 2000)) $((2 * $(getconf PAGESIZE))); do
-		for tool in "script --header" evlist buildid-list "inject -o injected" "annotate --stdio"; do
+	for size in $(($(stat -c %s perf.data) / 1000 * 1000 - 2000)) \
+		$((2 * $(getconf PAGESIZE))); do
+		for tool in "script --header" evlist buildid-list "inject -o injected" \
+			"annotate --stdio"; do
 			# shellcheck disable=SC2086 # words
 			fails_on $size $tool
 		done

@@ -22,11 +22,13 @@ has_stored() {
 test_exact_counts() {
 	measure "$BATCHES" lib begin=a touch=100 end=1 touch=9 begin end begin=c touch=10000 end=3
 	expect "$(counts rows page-faults)" "100 0 10000" faults
-	expect "$(pick rows '"\(.label)\(.items)"')|$(cat said log)" "a1 a1 0 0 c3 c3|" "fields|messages"
+	expect "$(pick rows '"\(.label)\(.items)"')|$(cat said log)" "a1 a1 0 0 c3 c3|" \
+		"fields|messages"
 
-	measure "$BATCHES" lib begin end faults cpu begin touch=3000 spin=50000000 sleep=50 end evict \
-		cpu faults
-	between "$(counts rows page-faults | cut -d' ' -f2) - $(tail -n 1 said)" -3 0 "faults to getrusage's"
+	measure "$BATCHES" lib begin end faults cpu begin touch=3000 spin=50000000 sleep=50 \
+		end evict cpu faults
+	between "$(counts rows page-faults | cut -d' ' -f2) - $(tail -n 1 said)" -3 0 \
+		"faults to getrusage's"
 	matches_cpu_time "$(counts rows task-clock | cut -d' ' -f2)" \
 		"($(sed -n 3p said) - $(sed -n 2p said))" "task-clock against the thread's clock"
 }
@@ -35,7 +37,8 @@ test_threads_and_children() {
 	measure "$BATCHES" lib begin=parent touch=7 end forks=3 threads=4 tid touch=1 \
 		repeat=50 begin touch=20 end
 	jq -c 'select(.label == "" and (.event | startswith("page")))' rows >children
-	expect "$(counts children page-faults | tr ' ' '\n' | sort | uniq -c | xargs)" "600 20" faults
+	expect "$(counts children page-faults | tr ' ' '\n' | sort | uniq -c | xargs)" \
+		"600 20" faults
 	expect "$(jq .tid children | sort -u)" "$(sort said)" tids
 }
 
@@ -46,9 +49,11 @@ test_fork_in_a_batch() {
 }
 
 test_wrappers() {
-	measure bash -c "exec 3>/dev/null 4>&3 5>&3 6>&3 7>&3 8>&3 9>&3; env '$BATCHES' lib begin touch=4 end"
+	measure bash -c "exec 3>/dev/null 4>&3 5>&3 6>&3 7>&3 8>&3 9>&3
+		env '$BATCHES' lib begin touch=4 end"
 	expect "$(counts rows page-faults)" 4 "faults behind a script"
-	measure "${PYTHON:-python3}" -c 'import subprocess, sys; subprocess.run(sys.argv[1:], close_fds=True)' \
+	measure "${PYTHON:-python3}" -c \
+		'import subprocess, sys; subprocess.run(sys.argv[1:], close_fds=True)' \
 		"$BATCHES" lib begin touch=5 end
 	expect "$(counts rows page-faults)" 5 "faults behind a wrapper that closes fds"
 }
@@ -89,8 +94,8 @@ test_without_perf() {
 }
 
 test_misuse_is_counted() {
-	measure "$BATCHES" lib end "begin=$(printf %065d 0)" end begin=outer $'begin= in\e[0m\xff\r\n' end \
-		threads=1 begin=left
+	measure "$BATCHES" lib end "begin=$(printf %065d 0)" end \
+		begin=outer $'begin= in\e[0m\xff\r\n' end threads=1 begin=left
 	expect "$(xargs <said)" "EINVAL ENAMETOOLONG ENAMETOOLONG" results
 	expect "$(pick rows 'select(.unit == "") | "\(.label):\(.incomplete)"')" \
 		"outer:true in?[0m?:null left:true" rows
@@ -113,7 +118,8 @@ test_leaves_descriptors_to_the_program() {
 
 test_descriptors_go_above_the_soft_limit() {
 	[ "$(ulimit -Hn)" -ge 1024 ] || skip "ulimit -Hn of 1024"
-	measure sh -c "ulimit -Sn 128; echo \$\$ >pid; exec '$BATCHES' lib threads=200 begin end tid wait=go" &
+	measure sh -c "ulimit -Sn 128; echo \$\$ >pid
+		exec '$BATCHES' lib threads=200 begin end tid wait=go" &
 	eventually awk 'END { exit NR < 200 }' said
 	local process
 
@@ -163,7 +169,8 @@ test_the_buffer_takes_little_memory() {
 	# 54 MB of rows, of which perf has stored each 7 before the next.
 	local steps="for i in 1 2 3 4 5 6 7 8; do
 		'$BATCHES' lib repeat=50000 begin end
-		until '$PERF' batch report -x, -e cs 2>&1 | grep -q \",\$((i * 50000)),\"; do sleep 0.02; done
+		until '$PERF' batch report -x, -e cs 2>&1 | grep -q \",\$((i * 50000)),\"
+		do sleep 0.02; done
 	done; stat -Lc %b /proc/\$\$/fd/\$(echo \$PERFCTL_BATCH | cut -d: -f2)"
 
 	timeout 100 "$PERF" batch record --batch-buffer=1G -e cs -- sh -c "$steps" >said 2>log
@@ -173,7 +180,8 @@ test_the_buffer_takes_little_memory() {
 test_a_crash_keeps_what_was_finished() {
 	local status=0
 
-	"$PERF" batch record --timeout 60000 -e cs -- sh -c "'$BATCHES' lib repeat=500 begin end; exec '$BATCHES' lib \
+	"$PERF" batch record --timeout 60000 -e cs -- sh -c \
+		"'$BATCHES' lib repeat=500 begin end; exec '$BATCHES' lib \
 		begin end begin crash" 2>log || status=$?
 	expect "$status $(stored)" "137 501" "exit status and batches"
 	contains log "1 batches incomplete"
@@ -188,7 +196,8 @@ test_a_program_outlives_the_command() {
 }
 
 test_a_plugin_is_unloaded() {
-	echo 'int perfctl_batch_begin(const char *); int work(void) { return perfctl_batch_begin(0); }' |
+	echo 'int perfctl_batch_begin(const char *);
+		int work(void) { return perfctl_batch_begin(0); }' |
 		cc -shared -fPIC -x c - -x none "$BUILD/lib/libperfctl.a" -o plugin.so
 	measure "${PYTHON:-python3}" -c 'import _ctypes, ctypes, threading, time
 def use():
@@ -216,7 +225,8 @@ test_perf_falls_behind() {
 	between "$dropped" 9000 9999 "batches refused"
 	expect $(($(stored) + dropped)) 10000 "stored and dropped"
 	contains log "$dropped batches dropped"
-	"$PERF" batch report 2>&1 >/dev/null | grep -q "$dropped batches dropped" || fail "not in the report"
+	"$PERF" batch report 2>&1 >/dev/null | grep -q "$dropped batches dropped" ||
+		fail "not in the report"
 }
 
 test_perf_dies() {
@@ -234,7 +244,8 @@ test_perf_dies() {
 }
 
 test_a_dead_perf_s_buffer_is_not_filled() {
-	"$PERF" batch record -e cs -- sh -c "'$BATCHES' lib begin end wait=go repeat=100000 begin end
+	"$PERF" batch record -e cs -- sh -c \
+		"'$BATCHES' lib begin end wait=go repeat=100000 begin end
 		stat -Lc %b /proc/\$\$/fd/\$(echo \$PERFCTL_BATCH | cut -d: -f2)" >said &
 
 	eventually has_stored 1
@@ -247,9 +258,11 @@ test_a_dead_perf_s_buffer_is_not_filled() {
 
 test_multiplexed_rows() {
 	measure "$WORK/forge" multiplexed
-	expect "$(counts rows page-faults) $(pick rows '."pcnt-running"')" "400 25 25" "count and shares"
+	expect "$(counts rows page-faults) $(pick rows '."pcnt-running"')" "400 25 25" \
+		"count and shares"
 	"$PERF" batch record -e page-faults -- "$WORK/forge" multiplexed 2>log
-	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8-)" 400,25.00 "count and share"
+	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8-)" \
+		400,25.00 "count and share"
 	"$PERF" batch report | grep -q '1 multiplexed' || fail "the report does not say so"
 }
 
@@ -257,7 +270,8 @@ test_a_count_in_no_time() {
 	measure "$WORK/forge" timeless
 	expect "$(counts rows page-faults)" 100 faults
 	"$PERF" batch record -e page-faults -- "$WORK/forge" timeless 2>log
-	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8-)" 100,100.00 "count and share"
+	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8-)" \
+		100,100.00 "count and share"
 }
 
 # fake_core NAME CPUS: a core PMU whose events are the kernel's software events
@@ -305,8 +319,8 @@ test_snapshot() {
 	record_shell -N
 	run "'$BATCHES' lib snapshot=slow $'snapshot=two\\nlines' snapshot >said"
 	eventually status_is queued 3
-	expect "$(listed label)|$(listed trigger | cut -c1-7)|$(cat said)" "slow two?lines |perfctl|" \
-		"labels|trigger|errors"
+	expect "$(listed label)|$(listed trigger | cut -c1-7)|$(cat said)" \
+		"slow two?lines |perfctl|" "labels|trigger|errors"
 
 	# It does not wait for a recorder, however long that is stopped.
 	suspend_recorder
@@ -344,9 +358,10 @@ print(library.perfctl_batch_begin(b"py"), library.perfctl_batch_end(ctypes.c_uin
 test_linking() {
 	local library=$BUILD/lib/libperfctl
 
-	expect "$(objdump -p "$library.so" | awk '/NEEDED/ && !/ld-linux|libpthread/ { print $2 }')" \
-		libc.so.6 "libraries needed"
-	expect "$(nm -D --defined-only "$library.so" | awk '$2 == "T" { print $3 }' | cut -d@ -f1 | xargs)" \
+	expect "$(objdump -p "$library.so" |
+		awk '/NEEDED/ && !/ld-linux|libpthread/ { print $2 }')" libc.so.6 "libraries needed"
+	expect "$(nm -D --defined-only "$library.so" | awk '$2 == "T" { print $3 }' |
+		cut -d@ -f1 | xargs)" \
 		"perfctl_batch_begin perfctl_batch_end perfctl_snapshot" exports
 	nm -g --defined-only "$library.a" >names
 	contains names perfctl_batch_begin
@@ -355,7 +370,8 @@ test_linking() {
 	nm -u "$BUILD/obj/perfctl/snapshot.o" >calls
 	contains calls socket
 	expect_none "$(awk '{ print $2 }' calls | grep -vE \
-		'^(_.*|mem(cpy|set)|str(n(len|cmp)|str|spn)|syscall|socket|get(sockopt|e[ug]id|groups)|secure_getenv)$')" \
+		'^(_.*|mem(cpy|set)|str(n(len|cmp)|str|spn)|syscall|socket)$' |
+		grep -vE '^(get(sockopt|e[ug]id|groups)|secure_getenv)$')" \
 		"calls that may not be safe in a signal handler"
 }
 

@@ -30,15 +30,17 @@ store_ramp() {
 test_statistics() {
 	store_ramp
 	"$PERF" batch report -j -e page-faults >out
-	expect "$(pick out '[.label, .count, .mean, .p50, .p90, .p99, .max, .per_item, .left_out, .empty] |
-		map(tostring) | join(",")')" "ramp,200,100.5,100,180,198,200,50.25,1,0 idle,1,0,0,0,0,0,null,0,0" \
-		figures
-	expect "$("$PERF" batch report -x';' -e ' Page-Faults ' -l ramp | cut -d';' -f1,6 | xargs)" \
-		"label;p50 ramp;100" CSV
+	expect "$(pick out '[.label, .count, .mean, .p50, .p90, .p99, .max, .per_item,
+		.left_out, .empty] |
+		map(tostring) | join(",")')" \
+		"ramp,200,100.5,100,180,198,200,50.25,1,0 idle,1,0,0,0,0,0,null,0,0" figures
+	expect "$("$PERF" batch report -x';' -e ' Page-Faults ' -l ramp |
+		cut -d';' -f1,6 | xargs)" "label;p50 ramp;100" CSV
 
 	"$PERF" batch report -rj -l ramp >rows
 	expect "$("$PERF" batch report -j -l ramp -e duration | jq -c '[.p90, .max]')" \
-		"$(jq -sc 'map(select(.incomplete | not).duration) | sort | [.[179], .[199]]' rows)" \
+		"$(jq -sc 'map(select(.incomplete | not).duration) |
+			sort | [.[179], .[199]]' rows)" \
 		"durations against the rows'"
 }
 
@@ -54,12 +56,14 @@ test_for_people() {
 	contains out "^ramp: 200 batches, 400 items; 1 incomplete left out"
 	contains out "page-faults:u +200 +100.5 +100 +180 +198 +200 +50.25$"
 	contains out "empty batch in libperfctl costs [0-9.]+[nu]s, and reads as page-faults:u 0$"
-	expect_none "$(awk '$2 == ".." && $4 != $3 - $1 + 1' out)" "bins that do not hold their range"
-	expect "$(awk '$2 == ".." { sum += $4 } END { print sum }' out)" 200 "batches in the histogram"
-	expect "$(grep -A3 Slowest out | tail -n 2 | awk '{ print $1, $NF }' | xargs)" "197 200 194 199" \
-		"the slowest"
-	expect "$("$PERF" batch report -r -e page-faults -l ramp -n 1 | tail -n +2 | cut -d, -f1,8)" \
-		197,200 "the slowest as a row"
+	expect_none "$(awk '$2 == ".." && $4 != $3 - $1 + 1' out)" \
+		"bins that do not hold their range"
+	expect "$(awk '$2 == ".." { sum += $4 } END { print sum }' out)" 200 \
+		"batches in the histogram"
+	expect "$(grep -A3 Slowest out | tail -n 2 | awk '{ print $1, $NF }' | xargs)" \
+		"197 200 194 199" "the slowest"
+	expect "$("$PERF" batch report -r -e page-faults -l ramp -n 1 |
+		tail -n +2 | cut -d, -f1,8)" 197,200 "the slowest as a row"
 }
 
 test_control_fd_and_places() {
@@ -72,7 +76,8 @@ test_control_fd_and_places() {
 	contains out "empty batch over a control fd costs [0-9.]+[um]s"
 	"$PERF" batch report -rj >rows
 	expect "$(jq -s '.[0].counts | length' rows)" $((2 * $(getconf _NPROCESSORS_ONLN))) columns
-	between "$(jq -s '.[1] | .counts."cpu-clock#2@CPU0" / .duration' rows)" 900 1100 "ms a second"
+	between "$(jq -s '.[1] | .counts."cpu-clock#2@CPU0" / .duration' rows)" \
+		900 1100 "ms a second"
 }
 
 test_labels_stay_text() {
@@ -86,19 +91,24 @@ print(*(row["label"] for row in csv.DictReader(sys.stdin)))' >out
 }
 
 test_many_labels() {
+	local changed
+
 	store old repeat=5 number=0 repeat=3000 numbered touch=1 end
 	store new repeat=5 number=0 late=2500 repeat=3000 numbered touch=1 end
 	verdicts 0 -e page-faults -t 5 old old
 	verdicts 1 -e page-faults -t 5 old new
-	expect "$(grep -c same out) $(pick out 'select(.verdict != "same") | "\(.label) \(.change)"')" \
-		"2999 2500 200" "labels that are the same, and the other"
+	changed=$(pick out 'select(.verdict != "same") | "\(.label) \(.change)"')
+	expect "$(grep -c same out) $changed" "2999 2500 200" \
+		"labels that are the same, and the other"
 }
 
 test_labels_past_the_limit() {
 	store perf.batch repeat=100007 numbered end
 	"$PERF" batch report -x, -e duration >out
-	expect "$(wc -l <out) $(tail -n 2 out | cut -d, -f4 | xargs)" "100002 1 7" "lines and last counts"
-	expect "$("$PERF" batch report -j -e duration -l 100007 | jq .count)" 1 "a late label by itself"
+	expect "$(wc -l <out) $(tail -n 2 out | cut -d, -f4 | xargs)" "100002 1 7" \
+		"lines and last counts"
+	expect "$("$PERF" batch report -j -e duration -l 100007 | jq .count)" 1 \
+		"a late label by itself"
 	verdicts 2 -t 5 perf.batch perf.batch
 	contains log "over 100000 labels"
 }
@@ -119,7 +129,8 @@ test_diff_needs_the_batches_measured() {
 
 	# One in 200, and one that is open at each thread's end.
 	"$PERF" batch record -o nearly -e page-faults:u -- sh -c "'$BATCHES' lib begin=$long
-		'$BATCHES' lib repeat=200 ${good[*]}; '$BATCHES' lib forks=9 ${good[*]} begin=rx" >said 2>log
+		'$BATCHES' lib repeat=200 ${good[*]}
+		'$BATCHES' lib forks=9 ${good[*]} begin=rx" >said 2>log
 	verdicts 0 -e page-faults -t 5 whole nearly
 	expect "$(pick out .new_count)" 209 batches
 }
@@ -151,7 +162,8 @@ test_diff() {
 	expect "$(pick out .verdict | cut -d' ' -f1)" higher verdict
 	verdicts 0 -e page-faults -t 3 --per-item -l rx old new
 	expect "$(pick out '"\(.change) \(.verdict)"')" "-50 lower" "per item"
-	"$PERF" batch diff -e page-faults old new | grep -qE '100 +105 +\+5.0% +\+5.0% \.\. \+5.0% +higher' ||
+	"$PERF" batch diff -e page-faults old new |
+		grep -qE '100 +105 +\+5.0% +\+5.0% \.\. \+5.0% +higher' ||
 		fail "the table"
 }
 
@@ -171,12 +183,15 @@ test_diff_does_not_pass_blindly() {
 }
 
 test_files() {
+	local label
+
 	store perf.batch begin=first end
 	store perf.batch begin=second end
-	expect "$("$PERF" batch report -rj -i - <perf.batch.old | jq -r .label) $(stat -c %a perf.batch)" \
-		"first 600" "the earlier file, and the mode"
+	label=$("$PERF" batch report -rj -i - <perf.batch.old | jq -r .label)
+	expect "$label $(stat -c %a perf.batch)" "first 600" "the earlier file, and the mode"
 	refused "Workload failed" "$PERF" batch record -- ./absent
-	expect "$("$PERF" batch report -rj | jq -r .label)" second "the file after a mistyped command"
+	expect "$("$PERF" batch report -rj | jq -r .label)" second \
+		"the file after a mistyped command"
 	refused "cannot write 'absent/x'" "$PERF" batch record -o absent/x -- touch ran
 	[ ! -e ran ] || fail "the workload ran"
 	refused "No space left" "$PERF" batch record -o /dev/full -- true
@@ -193,7 +208,8 @@ test_the_guide() {
 
 	blocks "$guide" c >loop.c
 	blocks "$guide" sh >steps
-	PATH=$(dirname "$PERF"):$PATH PKG_CONFIG_PATH=$BUILD/lib/pkgconfig bash -e steps >out 2>recorder.log
+	PATH=$(dirname "$PERF"):$PATH PKG_CONFIG_PATH=$BUILD/lib/pkgconfig \
+		bash -e steps >out 2>recorder.log
 	expect "$(grep -c '^[0-9]*,large,32,.*task-clock' rows.csv)" 500 "rows over the control fd"
 	contains out "^small: 500 batches, 16000 items"
 	contains out "99% interval"

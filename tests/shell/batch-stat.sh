@@ -50,7 +50,8 @@ test_perf_is_preempted_at_a_boundary() {
 	need_root
 	race preempt
 	measure -j -C 0 -e cpu-clock -- begin sleep=100 end
-	between "$(counts rows cpu-clock) / $(jq '.duration * 1000' rows)" 0.9 1.1 "CPU's time to the duration"
+	between "$(counts rows cpu-clock) / $(jq '.duration * 1000' rows)" 0.9 1.1 \
+		"CPU's time to the duration"
 }
 
 test_a_sleeping_task_counts_zero() {
@@ -62,7 +63,8 @@ test_a_sleeping_task_counts_zero() {
 	for mode in --per-thread --scale; do
 		"$PERF" stat --batch -j -o rows $mode -p $sleeper -e page-faults,task-clock \
 			--control fd:5,6 -- "$BATCHES" 5,6 begin touch=9 end
-		expect "$(counts rows page-faults) $(counts rows task-clock)" "0 0" "counts with $mode"
+		expect "$(counts rows page-faults) $(counts rows task-clock)" "0 0" \
+			"counts with $mode"
 	done
 }
 
@@ -89,7 +91,8 @@ test_back_to_back() {
 	expect "$(counts rows page-faults)" "10 20 30 60" "faults, then their total"
 	jq -c 'select(.batch and (.event | startswith("task")))' rows >batches
 	expect "$(pick batches '"\(.batch):\(.label):\(.items)"')" "1:a b:0 2:é:0 3::7" fields
-	between "$(jq -s '(.[2].start - .[0].start - .[0].duration - .[1].duration) * 1e9' batches)" \
+	between "$(jq -s '(.[2].start - .[0].start - .[0].duration -
+		.[1].duration) * 1e9' batches)" \
 		-0.5 0.5 "nanoseconds between batches"
 }
 
@@ -97,7 +100,7 @@ test_metrics_use_the_batch() {
 	rated task-clock
 	measure -j "${RATED[@]}" -- sleep=100 now cpu begin now spin=50000000 \
 		sleep=200 now end cpu now sleep=200
-	local before cpu_before first last cpu_after after duration
+	local before cpu_before first last cpu_after after duration rate
 
 	read -r before cpu_before first last cpu_after after < <(xargs <said)
 	duration=$(jq -s '.[0].duration * 1000' rows)
@@ -105,8 +108,8 @@ test_metrics_use_the_batch() {
 		"task-clock against the thread's clock"
 	between "$duration" "$last - $first" "$after - $before" "duration in ms"
 	between "$(counts rows duration_time) / 1e6 / $duration" 0.999 1.001 duration_time
-	between "$(jq -s '.[0]."metric-value" | tonumber' rows) * $duration / $(counts rows task-clock)" \
-		0.999 1.001 "CPUs utilized"
+	rate=$(jq -s '.[0]."metric-value" | tonumber' rows)
+	between "$rate * $duration / $(counts rows task-clock)" 0.999 1.001 "CPUs utilized"
 }
 
 # metric FILE EVENT: the metric that is printed beside the event
@@ -125,7 +128,8 @@ test_default_events() {
 		0.999 1.001 "CPUs utilized"
 	unit=$(pick lines 'select(.event == "page-faults") | ."metric-unit" |
 		if startswith("K") then 1 elif startswith("M") then 1000 else 0.001 end')
-	between "$(metric lines page-faults) * $unit * $ms / $faults" 0.999 1.001 "the rate of faults"
+	between "$(metric lines page-faults) * $unit * $ms / $faults" 0.999 1.001 \
+		"the rate of faults"
 
 	"$PERF" batch record --control fd:5,6 -- "$BATCHES" 5,6 begin touch=500 end 2>log
 	expect "$("$PERF" batch report -r -j | jq '..|objects|to_entries[] |
@@ -158,8 +162,8 @@ test_an_event_that_cannot_be_opened() {
 
 test_misplaced_commands() {
 	measure -j -e page-faults -- end disable begin=a begin=b enable touch=3 end=x end=-1 \
-		end=18446744073709551616 'say=batch foo' "next=$(printf %065d 0)" 'say=enable nope' \
-		touch=4 end=18446744073709551615 end
+		end=18446744073709551616 'say=batch foo' "next=$(printf %065d 0)" \
+		'say=enable nope' touch=4 end=18446744073709551615 end
 	expect "$(cut -c8-20 said | paste -sd'|')" "no batch is o|a batch is op|the number of|\
 the number of|the number of|batch takes b|a label has a|no such event|no batch is o" replies
 	expect "$(pick rows .label)" a labels
@@ -171,7 +175,8 @@ test_events_by_name() {
 	measure -j -e page-faults:u,minor-faults:u,cs:u -- 'say=enable page-faults:u' touch=10 \
 		'say=enable minor-faults:u' touch=20 'say=disable page-faults:u' touch=40 \
 		'say=disable minor-faults:u' touch=80
-	expect "$(counts rows page-faults) $(counts rows minor-faults) $(counts rows cs)" "30 60 -" counts
+	expect "$(counts rows page-faults) $(counts rows minor-faults) $(counts rows cs)" \
+		"30 60 -" counts
 }
 
 test_open_at_the_end() {
@@ -180,7 +185,8 @@ test_open_at_the_end() {
 	measure -j -e page-faults -- begin touch=1 end begin touch=50 crash || status=$?
 	"$STOCK" stat -e page-faults -- sh -c 'kill -9 $$' 2>/dev/null || usual=$?
 	expect $status $usual "the exit status, to stock's"
-	expect "$(pick rows .incomplete) $(counts rows page-faults | cut -d' ' -f1)" "null true 1" rows
+	expect "$(pick rows .incomplete) $(counts rows page-faults | cut -d' ' -f1)" \
+		"null true 1" rows
 	between "$(counts rows page-faults | cut -d' ' -f2)" 50 55 "faults of the open batch"
 	measure -e page-faults -- begin=last touch=50 say=stop sleep=30000
 	contains rows "^ +1 last +incomplete .* 50 +page-faults"
@@ -197,7 +203,8 @@ test_other_children_and_suspension() {
 test_timeout_with_an_orderly_client() {
 	open_control
 	timeout 60 "$PERF" stat --batch -j -o rows --timeout 500 -e cs --control fd:5,6 -- sh -c \
-		"trap \"exec '$BATCHES' 5,6 end=9\" TERM; '$BATCHES' 5,6 begin; while sleep 0.05; do :; done"
+		"trap \"exec '$BATCHES' 5,6 end=9\" TERM; '$BATCHES' 5,6 begin;
+			while sleep 0.05; do :; done"
 	expect "$(pick rows .items)" 9 "items of the batch that it finished"
 }
 
@@ -223,15 +230,19 @@ test_all_cpus() {
 	local nr size=$((2018 * $(getconf PAGESIZE)))
 	nr=$(getconf _NPROCESSORS_ONLN)
 
-	for mode in "-a:1" "-A:$nr" "--per-core:$("$STOCK" stat -a --per-core -x, -e cs true 2>&1 | wc -l)"; do
+	for mode in "-a:1" "-A:$nr" \
+		"--per-core:$("$STOCK" stat -a --per-core -x, -e cs true 2>&1 | wc -l)"; do
 		# Any process may fault, but only ours unmaps so much.
 		measure -j -a "${mode%:*}" -e cpu-clock,page-faults -e syscalls:sys_enter_munmap \
-			--filter "len == $size" -- touch=2017 begin touch=2017 touch=2017 sleep=100 end touch=2017
+			--filter "len == $size" -- \
+			touch=2017 begin touch=2017 touch=2017 sleep=100 end touch=2017
 		expect "$(counts rows cpu-clock | wc -w)" "${mode#*:}" "lines with $mode"
-		between "($(counts rows cpu-clock | tr ' ' +)) / $(jq -s '.[0].duration * 1000' rows)" \
-			"$nr * 0.9" "$nr * 1.1" "CPUs' time to the duration"
+		ms=$(jq -s '.[0].duration * 1000' rows)
+		between "($(counts rows cpu-clock | tr ' ' +)) / $ms" "$nr * 0.9" "$nr * 1.1" \
+			"CPUs' time to the duration"
 		expect $(($(counts rows syscalls | tr ' ' +))) 2 "calls of munmap()"
-		[ $(($(counts rows page-faults | tr ' ' +))) -ge 4034 ] || fail "faults: $(counts rows page-faults)"
+		[ $(($(counts rows page-faults | tr ' ' +))) -ge 4034 ] ||
+			fail "faults: $(counts rows page-faults)"
 	done
 }
 
@@ -252,8 +263,8 @@ test_attached_per_thread() {
 	kill -TERM $perf
 	wait $perf || expect $? 143 "exit status"
 	head -n 2 said | while read -r tid; do
-		between "$(jq -r --arg name "a\",b-$tid" 'select(.thread == $name)."counter-value"' rows)" \
-			300 305 "faults of $tid"
+		between "$(jq -r --arg name "a\",b-$tid" \
+			'select(.thread == $name)."counter-value"' rows)" 300 305 "faults of $tid"
 	done
 }
 
@@ -262,14 +273,16 @@ test_children_come_and_go() {
 	"$PERF" stat --batch -j -o rows -e cs,page-faults,task-clock --control fd:5,6 -- \
 		sh -c "'$ALPHA' churn 1000 & '$BATCHES' 5,6 repeat=3000 next touch=1; wait"
 	expect "$(grep -c 'not counted.*"pcnt-running" : 0' rows)" 0 "rows that could not be read"
-	expect "$(counts rows page-faults | tr ' ' '\n' | grep -c '^[1-9]')" 3000 "batches with a fault"
+	expect "$(counts rows page-faults | tr ' ' '\n' | grep -c '^[1-9]')" 3000 \
+		"batches with a fault"
 }
 
 # The pipe is full from the start, so perf is stuck on the first row while its queue fills up.
 # Commands have 32 bytes, so that no write ends within one, which perf would take for its end.
 test_a_flood_loses_nothing() {
 	{ printf 'batch next %d\n' 1 2; sleep 0.4; seq -f 'batch next %-20g' 3 30000; echo stop; } |
-		{ yes '' | head -c 65536; "$PERF" stat --batch -x, -e cs --control fd:0 -p $$ 2>&1; } |
+		{ yes '' | head -c 65536
+		  "$PERF" stat --batch -x, -e cs --control fd:0 -p $$ 2>&1; } |
 		{ sleep 1; grep . | cut -d, -f1,2; } >numbers
 	seq 30000 | sed 's/.*/&,&/' | cmp - numbers
 }
@@ -277,14 +290,16 @@ test_a_flood_loses_nothing() {
 test_unprivileged() {
 	need_nobody
 	open_control
-	"${AS[@]}" "$PERF" stat --batch -j -o rows --control fd:5,6 -- "$BATCHES" 5,6 enable touch=42 disable
+	"${AS[@]}" "$PERF" stat --batch -j -o rows --control fd:5,6 -- \
+		"$BATCHES" 5,6 enable touch=42 disable
 	expect "$(counts rows page-faults)" 42 faults
 }
 
 test_full_disk() {
 	open_control
 	refused "up to 2 of 2 batches are not written" "$PERF" stat --batch -j -o /dev/full -e cs \
-		--control fd:5,6 -- "$BATCHES" 5,6 enable disable sleep=200 enable disable print=survived
+		--control fd:5,6 -- \
+		"$BATCHES" 5,6 enable disable sleep=200 enable disable print=survived
 	contains refused.out survived
 }
 

@@ -16,7 +16,8 @@ test_version() {
 }
 
 test_features() {
-	for feature in libelf libdw-dwarf-unwind libtraceevent zstd libslang libpython bpf_skeletons; do
+	for feature in libelf libdw-dwarf-unwind libtraceevent zstd libslang \
+		libpython bpf_skeletons; do
 		"$PERF" check -q feature $feature || fail "built without $feature"
 	done
 	! ldd "$PERF" | grep -E 'libLLVM|libunwind' || fail "links the above"
@@ -32,7 +33,8 @@ test_compile_commands() {
 	contains ours '/builtin-snapshot\.c$'
 	expect_none "$(comm -13 known ours)" "files without a command"
 
-	jq -r '.[] | select(.file | endswith("/builtin-snapshot.c")) | "cd \(.directory); \(.command)"' \
+	jq -r '.[] | select(.file | endswith("/builtin-snapshot.c")) |
+		"cd \(.directory); \(.command)"' \
 		"$commands" | sed "s| -o [^ ]*| -o $PWD/out.o|" | sh -e 2>errors
 	expect "$(nm out.o | grep -c 'T cmd_snapshot')|$(cat errors)" "1|" "symbols|errors"
 }
@@ -55,7 +57,8 @@ release() {
 }
 
 rule() {
-	printf '// in main.c\n@hook@\n@@\n  %s();\n+ ours();\n' "$1" >repo/tools/perf/patches/a.cocci
+	printf '// in main.c\n@hook@\n@@\n  %s();\n+ ours();\n' "$1" \
+		>repo/tools/perf/patches/a.cocci
 }
 
 overlay() {
@@ -73,8 +76,8 @@ test_overlay() {
 	rm repo/tools/perf/patches/feature/Build
 	overlay
 	expect "$(date -r tree/tools/perf/main.c +%Y)" 2020 "the year of an unchanged file"
-	expect "$(find tree -type l) $(cat tree/tools/perf/Build)" "tree/tools/perf/renamed.c first" \
-		"what is left"
+	expect "$(find tree -type l) $(cat tree/tools/perf/Build)" \
+		"tree/tools/perf/renamed.c first" "what is left"
 }
 
 test_added_condition_has_its_own_line() {
@@ -114,14 +117,16 @@ test_sources() {
 where() {
 	# shellcheck disable=SC2016 # make expands it
 	env -u MAKEFLAGS -u MAKELEVEL -u LINUX_SRC make -s -C "$ROOT" "$@" \
-		--eval 'where: ; @echo $(B:$(CURDIR)/%=%)' where 2>&1 | sed 's/^[^ ]* \*\*\* //; s/\.  Stop\.$//'
+		--eval 'where: ; @echo $(B:$(CURDIR)/%=%)' where 2>&1 |
+		sed 's/^[^ ]* \*\*\* //; s/\.  Stop\.$//'
 }
 
 test_a_source_chooses_its_base() {
 	local source=$PWD/linux wanted="builds on 6.12.y from 6.12.8 on or 7.3.y"
 
 	fake_trees
-	expect "$(where) $(where BASE=mainline) $(BASE=/opt where)" "build build/mainline build" folders
+	expect "$(where) $(where BASE=mainline) $(BASE=/opt where)" \
+		"build build/mainline build" folders
 	expect "$(where BASE=mainline ARCH=arm)" build/mainline/arm "a cross build's folder"
 	expect "$(where BASE=next)" "BASE is 6.12 or mainline, not 'next'" "another base"
 	release 6 12 8
@@ -178,7 +183,8 @@ test_no_mainline_in_the_archive() {
 
 test_missing_packages_are_named() {
 	refused "Missing.* python3-dev.* linux-source-6.12" \
-		env PYTHON=absent LINUX_SRC=absent DEBIAN_SRC=absent "$ROOT/tools/dev/deps.sh" check build
+		env PYTHON=absent LINUX_SRC=absent DEBIAN_SRC=absent \
+		"$ROOT/tools/dev/deps.sh" check build
 }
 
 main "$@"

@@ -64,8 +64,8 @@ test_pipes() {
 		mv stdout perf.data
 		agree "$options"
 		# shellcheck disable=SC2002 # a real pipe
-		expect "$(cat perf.data | "$PERF" script -i - | grep -c -- -clock)" "$(wc -l <want)" \
-			"samples from stdin"
+		expect "$(cat perf.data | "$PERF" script -i - | grep -c -- -clock)" \
+			"$(wc -l <want)" "samples from stdin"
 	done
 }
 

@@ -158,7 +158,8 @@ test_rate_of_an_interval_cut_short() {
 	asks 'disable\nstop\n' ack
 	wait "$perf"
 	between "$(jq -s 'map(select(."metric-value"))[0] | (."counter-value" | tonumber) / 1000 /
-		.interval / (."metric-value" | tonumber)' out)" 0.99 1.01 "CPU time over time, to CPUs utilized"
+		.interval / (."metric-value" | tonumber)' out)" 0.99 1.01 \
+			"CPU time over time, to CPUs utilized"
 }
 
 test_stop_ends_repeats() {
@@ -205,7 +206,8 @@ test_a_signal_just_before_the_wait() {
 
 test_a_closed_output_still_ends_perf() {
 	open_control
-	{ timeout 20 "$PERF" stat -I 10 -e task-clock --control fd:5,6 -p $$ 2>&1 || echo $? >rc; } |
+	{ timeout 20 "$PERF" stat -I 10 -e task-clock --control fd:5,6 -p $$ 2>&1 ||
+		echo $? >rc; } |
 		head -n 1 >/dev/null
 	expect "$(cat rc)" 141 "exit status"
 }

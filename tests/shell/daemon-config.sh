@@ -11,8 +11,9 @@ test_words_as_in_a_shell() {
 
 	printf '#!/bin/sh\nexec sleep 100\n' >idle
 	chmod +x idle
-	line=$(cat <<-'END'
-		'a == 1 || b == 2' "two  words" 'c == "x"' "it's" a\ b '' 'x;y' "#1" -o'p q'r "\"\\" '\n'
+	line=$(paste -sd' ' <<-'END'
+		'a == 1 || b == 2' "two  words" 'c == "x"' "it's" a\ b ''
+		'x;y' "#1" -o'p q'r "\"\\" '\n'
 	END
 	)
 	start '[session-a]' "run = $PLAIN $PWD/idle $line \$HOME * ~ # comment"

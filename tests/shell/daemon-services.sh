@@ -14,10 +14,12 @@ package() {
 		source, target, version = sys.argv[1:]
 		code = bytearray(open(source, "rb").read())
 		about = subprocess.check_output(["readelf", "-SnW", source], text=True)
-		start, size = (int(n, 16) for n in re.search(r"\.dynstr +\w+ +\w+ (\w+) (\w+)", about).groups())
+		dynstr = re.search(r"\.dynstr +\w+ +\w+ (\w+) (\w+)", about)
+		start, size = (int(n, 16) for n in dynstr.groups())
 		code[start:start + size] = re.sub(rb"(?<=\0)(?=ngx_|dict|sds|addReply|process).",
 		                                  version.encode(), code[start:start + size])
-		code[code.index(bytes.fromhex(re.search(r"Build ID: (\w+)", about)[1]))] = int(version)
+		build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", about)[1])
+		code[code.index(build_id)] = int(version)
 		open(target, "wb").write(code)
 		os.chmod(target, 0o755)
 		EOF
@@ -102,7 +104,8 @@ names_its_versions() {
 		!($1 in version) || $4 !~ /\/disk\// { next }
 		/\(deleted\)/ || $3 ~ /^[0-9]/ && substr($3, 1, 1) != version[$1] { wrong++ }
 		version[$1] == newest && substr($3, 1, 1) == newest { right[name[$1]]++ }
-		END { print wrong + 0, right["nginx"] + 0, right["redis"] + 0 }' versions seen >counts
+		END { print wrong + 0, right["nginx"] + 0, right["redis"] + 0 }' \
+			versions seen >counts
 	read -r wrong of_nginx of_redis <counts
 	expect "$wrong" 0 "samples in $1 without their own version's names"
 	between "$of_nginx" 3 100000 "samples of nginx $2"

@@ -134,7 +134,8 @@ test_replaced_binary() {
 finds_the_cache() {
 	report -i "$1" --sort sym
 	contains rows spin_alpha
-	PERF_EXEC_PATH=$BUILD/libexec/perf-core PATH=$(dirname "$PERF"):$PATH "$PERF" archive "$1" >/dev/null
+	PERF_EXEC_PATH=$BUILD/libexec/perf-core PATH=$(dirname "$PERF"):$PATH \
+		"$PERF" archive "$1" >/dev/null
 	mkdir unpacked
 	tar xf "$1.tar.bz2" -C unpacked
 	"$STOCK" --buildid-dir unpacked script -i "$1" -F ip,sym >symbols
@@ -168,7 +169,8 @@ test_event_trigger_and_group() {
 	config
 	umask 027
 	start '[session-a]' "run = $QUEUE --snapshot-group=65534 --snapshot-min-interval=1s \\" \
-		"  --snapshot-on-event=sched:sched_process_exec --filter 'filename == \"/bin/true\"' \\" \
+		"  --snapshot-on-event=sched:sched_process_exec \\" \
+		"  --filter 'filename == \"/bin/true\"' \\" \
 		"  sh -c '/bin/true; exec sleep 100'"
 	eventually shows '1 taken'
 	expect "$(session a list -j | jq -r .trigger)" event trigger
@@ -216,8 +218,10 @@ test_systemd_unit() {
 	command -v systemd-analyze >/dev/null || skip systemd-analyze
 	need_pressure
 	mkdir base
-	sed "s|/var/lib/perf-daemon|$PWD/base|" "$ROOT/Documentation/examples/small-device.conf" >conf
-	sed "s|@PERF@|$PERF|; s|@CONFIG@|$PWD/conf|" "$ROOT/tools/dev/perf-daemon.service.in" >a.service
+	sed "s|/var/lib/perf-daemon|$PWD/base|" \
+		"$ROOT/Documentation/examples/small-device.conf" >conf
+	sed "s|@PERF@|$PERF|; s|@CONFIG@|$PWD/conf|" \
+		"$ROOT/tools/dev/perf-daemon.service.in" >a.service
 	systemd-analyze verify --man=no ./a.service >verdict 2>&1 || fail "$(cat verdict)"
 	! grep a.service verdict || fail 'systemd has remarks'
 

@@ -12,7 +12,8 @@ test_owner_only() {
 	chmod 755 .
 	umask 022
 	start '[session-a]' "run = $PLAIN sh -c 'touch made; exec sleep 100'"
-	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups ./perf daemon --config conf)
+	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups
+		./perf daemon --config conf)
 
 	expect "$(stat -c %a base/control)" 600 "the socket's mode"
 	refused 'permission denied' "${nobody[@]}" stop
@@ -157,10 +158,9 @@ test_killed_daemon() {
 }
 
 test_daemon_killed_while_stopping() {
-	local pid recorder
+	local linger='trap "touch ending" TERM; while [ ! -e go ]; do sleep 0.1; done' pid recorder
 
-	start '[session-a]' \
-		"run = $QUEUE sh -c 'trap \"touch ending\" TERM; while [ ! -e go ]; do sleep 0.1; done'"
+	start '[session-a]' "run = $QUEUE sh -c '$linger'"
 	pid=$(pid_of daemon)
 	recorder=$(pid_of a)
 	refused 'went away' daemon stop &
@@ -263,8 +263,9 @@ test_foreground_fails_if_snapshots_are_lost() {
 }
 
 test_a_workload_s_own_status_at_a_stop_is_no_failure() {
-	config '[session-a]' \
-		"run = $PLAIN sh -c 'trap \"exit 3\" TERM; touch ready; while sleep 0.05; do :; done'"
+	local workload='trap "exit 3" TERM; touch ready; while sleep 0.05; do :; done'
+
+	config '[session-a]' "run = $PLAIN sh -c '$workload'"
 	"$PERF" daemon start -f --config conf >log &
 	eventually test -e base/session-a/ready
 	daemon stop

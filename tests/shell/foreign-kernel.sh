@@ -29,7 +29,8 @@ two_releases() {
 named() {
 	"$1" script -F ip,sym,dso -i "${@:2}" 2>err |
 		awk '$2 != "[unknown]" { kernel += /kallsyms/; vdso += /vdso/ }
-		     END { print kernel + 0, vdso + 0; exit !NR }' || fail "no samples in $2: $(cat err)"
+		     END { print kernel + 0, vdso + 0; exit !NR }' ||
+		     	fail "no samples in $2: $(cat err)"
 }
 
 test_another_release() {
@@ -43,7 +44,8 @@ test_another_release() {
 		expect "$(named "$PERF" perf.data)" "$truth" "of this release"
 		expect "$(named "$PERF" foreign.data)" "0 0" "of another"
 		contains err 'not of the running kernel'
-		expect "$(named "$PERF" foreign.data --kallsyms /proc/kallsyms)" "${truth% *} 0" "by --kallsyms"
+		expect "$(named "$PERF" foreign.data --kallsyms /proc/kallsyms)" \
+			"${truth% *} 0" "by --kallsyms"
 	done
 }
 

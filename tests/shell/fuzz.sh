@@ -29,7 +29,8 @@ test_control_line() {
 }
 
 test_socket_request() {
-	fuzz request 'take slow frame\n' 'notify \xc3\xa9\n' 'dump 1 2,3\n' 'drop 7\n' 'list -j\n' 'status\n'
+	fuzz request 'take slow frame\n' 'notify \xc3\xa9\n' 'dump 1 2,3\n' \
+		'drop 7\n' 'list -j\n' 'status\n'
 }
 
 test_run_line() {
@@ -51,7 +52,7 @@ test_batch_shared_memory() {
 	local word='\x01\0\0\0\0\0\0\0'
 
 	fuzz batch-memory \
-		"$word$word\x02\0\0\0\x07\0\0\0\0\0\x02\0\0\0\0\0$word$word$word$word$word$word${word}rx"
+		"$word$word\x02\0\0\0\x07\0\0\0\0\0\x02\0\0\0\0\0$(printf %s "$word"{,,,,,,})rx"
 }
 
 main "$@"

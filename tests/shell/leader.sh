@@ -23,7 +23,8 @@ lead() {
 
 # The same in the background, with -a; sets $stat.
 start() {
-	env --default-signal=INT "$PERF" stat -a -x, --log-fd 3 --leader-sampling "$@" 3>rows 2>err &
+	env --default-signal=INT "$PERF" stat -a -x, --log-fd 3 --leader-sampling "$@" \
+		3>rows 2>err &
 	stat=$!
 	eventually test -s rows
 }
@@ -83,7 +84,8 @@ test_clock_and_rates_follow_real_time() {
 	expect "$(sum 3 duration_time)" "$((10#${end/./}))" "duration_time"
 	# After a missed tick too, the clock has run for all of the row's time.
 	awk -F, '/cpu-clock/ && $3 > 0.5 && $3 !~ /</ { n++; bad += $8 < 0.9 || $8 > 1.1 }
-		 END { exit n < 100 || bad > n / 100 }' rows || fail "CPUs utilized: $(grep cpu-clock rows)"
+		 END { exit n < 100 || bad > n / 100 }' rows ||
+		 	fail "CPUs utilized: $(grep cpu-clock rows)"
 	expect "$(awk -F, '{ print NF }' rows | sort -u)" 9 "columns"
 	expect "$(grep -c "CPU$LAST_CPU.*page-faults" rows)" "$(nr_rows)" "lines of one CPU"
 }
@@ -125,13 +127,15 @@ test_the_table_is_stock_s() {
 
 test_csv_numbers_are_those_of_printf() {
 	need_root
-	"$PERF" stat record --quiet -a -A -I 1 --leader-sampling -e cpu-clock,cs,faults -- "$BURSTS" 2
+	"$PERF" stat record --quiet -a -A -I 1 --leader-sampling -e cpu-clock,cs,faults -- \
+		"$BURSTS" 2
 	"$PERF" stat -x, report 2>&1 | grep -v '^#' >rows
 	"$PERF" stat -j report 2>&1 | grep -v '^#' |
 		jq -r '[."counter-value", ."event-runtime", ."metric-value"] | join(",")' |
 		paste -d, rows - | awk -F, 'function off(a, b) { return a > b ? a - b : b - a }
 			/</ { next }
-			{ n++ } $3 != $10 + 0 || $6 != $11 || off($8, $12) > 0.00051 { print; exit 1 }
+			{ n++ }
+			$3 != $10 + 0 || $6 != $11 || off($8, $12) > 0.00051 { print; exit 1 }
 			END { if (n < 300) exit 1 }' || fail "CSV and JSON differ"
 }
 
@@ -150,7 +154,8 @@ test_default_events() {
 	"$BURSTS" 10000 500 1000 >/dev/null &
 	lead -a -I 5 --interval-count 20
 	fault_rates_hold
-	awk -F, -v n="$(nproc)" '/cpu-clock/ && $2 !~ /</ && !/\[/ { rows++; bad += ($7 - n) ^ 2 > 0.1 ^ 2 }
+	awk -F, -v n="$(nproc)" '
+		/cpu-clock/ && $2 !~ /</ && !/\[/ { rows++; bad += ($7 - n) ^ 2 > 0.1 ^ 2 }
 		END { exit !rows || bad }' rows || fail "CPUs utilized: $(grep cpu-clock rows)"
 }
 
@@ -158,8 +163,8 @@ test_tool_events_count_in_each_row() {
 	need_root
 	lead -a -I 50 -e cs,user_time -- "$ALPHA" spin 0.3
 	expect "$(grep -c '^[0-9.]*,[0-9]*,[a-z]*,user_time' rows)" "$(nr_rows)" "rows with a count"
-	between "$(sum 2 user_time) / 1e9" 0.05 "($(tail -n 1 rows | cut -d, -f1) + 0.02) * $(nproc)" \
-		"seconds in user space"
+	between "$(sum 2 user_time) / 1e9" 0.05 \
+		"($(tail -n 1 rows | cut -d, -f1) + 0.02) * $(nproc)" "seconds in user space"
 }
 
 test_metrics() {
@@ -186,10 +191,12 @@ test_record_and_report() {
 	"$PERF" stat -x, report --per-socket 2>rows
 	expect "$(sum 4 getsid)" "$(cat calls)" "calls by socket"
 
-	"$PERF" stat record -a -I 1 --leader-sampling "${CALLS[@]}" --quiet -- "$BURSTS" 2 >calls 2>err
+	"$PERF" stat record -a -I 1 --leader-sampling "${CALLS[@]}" --quiet -- \
+		"$BURSTS" 2 >calls 2>err
 	! grep getsid err || fail "rows with --quiet"
 	# Stock's report shows the counts since the start.
-	expect "$("$STOCK" stat -x, report 2>&1 | tail -n 1 | cut -d, -f2)" "$(cat calls)" "for stock"
+	expect "$("$STOCK" stat -x, report 2>&1 | tail -n 1 | cut -d, -f2)" "$(cat calls)" \
+		"for stock"
 	expect "$("$STOCK" script | awk '{ s += $3 } END { print s }')" "$(cat calls)" "its script"
 
 	"$PERF" stat record -o - -a -I 1 --leader-sampling "${CALLS[@]}" -- \
@@ -234,7 +241,8 @@ test_rows_of_a_long_interval_after_a_late_enable() {
 	between "$(grep -c -E '^[0-9.]*,(39[0-9]|40[0-9])\.' rows)" 2 10 "whole rows: $(cat rows)"
 	# The last row is read at its own time. It counts the time since the row before it only if
 	# the leader, which was enabled between two rows, has been brought back to the grid.
-	between "$(awk -F, '$2 !~ /</ { off = $2 - ($1 - time) * 1000; time = $1 } END { print off }' rows)" \
+	between "$(awk -F, '$2 !~ /</ { off = $2 - ($1 - time) * 1000; time = $1 }
+		END { print off }' rows)" \
 		-30 30 "ms by which the ticks are off the grid"
 }
 
@@ -262,7 +270,8 @@ test_lost_ticks_are_marked_and_their_counts_kept() {
 test_a_throttled_leader_is_restarted_and_no_count_is_lost() {
 	need_calls
 	# Bursts too short to meet the kernel's tick leave the CPU throttled.
-	lead -a -A -I 0.1 "${CALLS[@]}" -e cpu-clock -- taskset -c "$LAST_CPU" "$BURSTS" 100 100 23000
+	lead -a -A -I 0.1 "${CALLS[@]}" -e cpu-clock -- \
+		taskset -c "$LAST_CPU" "$BURSTS" 100 100 23000
 	expect "$(sum 3 getsid)" "$(cat calls)" calls
 	end=$(tail -n 1 rows | cut -d, -f1)
 	between "$(sum 3 "CPU$LAST_CPU.*cpu-clock")" "$end * 990 - 20" "$end * 1010 + 20" ms
@@ -282,7 +291,8 @@ test_a_silent_leader_holds_nothing_up() {
 	expect "$(marked missed)" $((($(nr_rows) - 1) * $(nproc))) "missed ticks"
 	expect "$(total missed)" "$(marked missed)" "their total"
 
-	"$PERF" stat -a -A -j -I 10 --interval-count 3 --leader-sampling=emulation-faults -e cs -o json
+	"$PERF" stat -a -A -j -I 10 --interval-count 3 --leader-sampling=emulation-faults \
+		-e cs -o json
 	expect "$(pick json 'select(.cpu == "0") | .missed')" "1 1 null" "marks in JSON"
 }
 
@@ -389,19 +399,23 @@ test_the_counted_rows_end_with_a_read() {
 	need_root
 	local start=$EPOCHREALTIME
 
-	lead -C 0 -I 500 --leader-sampling=cpu-clock/period=300000000/ -e cpu-clock --interval-count 1
+	lead -C 0 -I 500 --leader-sampling=cpu-clock/period=300000000/ \
+		-e cpu-clock --interval-count 1
 	between "$(sum 2)" 490 "($EPOCHREALTIME - $start) * 1000" ms
 }
 
 test_a_missing_cpu_adds_nothing_to_a_rate() {
 	need_root
 	rated cpu-clock
-	lead -a -I 10 --leader-sampling=cpu-clock:u "${RATED[@]}" -- taskset -c 0 "$BURSTS" 1 300000 1
+	lead -a -I 10 --leader-sampling=cpu-clock:u "${RATED[@]}" -- \
+		taskset -c 0 "$BURSTS" 1 300000 1
 	awk -F, -v n="$(nproc)" '/cpu-clock/ && $2 !~ /</ {
 		missed = match($8, /[0-9]+/) ? substr($8, RSTART) + 0 : 0
-		if (($7 - n + missed) ^ 2 > 0.1 ^ 2) { print; exit 1 } }' rows || fail "CPUs utilized"
+		if (($7 - n + missed) ^ 2 > 0.1 ^ 2) { print; exit 1 } }' rows ||
+			fail "CPUs utilized"
 	contains rows 'CPUs.utilized'
-	grep -q '[0-9],CPUs.*utilized.*missed' rows || skip "a CPU that stays out of user space for a row"
+	grep -q '[0-9],CPUs.*utilized.*missed' rows ||
+		skip "a CPU that stays out of user space for a row"
 }
 
 test_breakpoints() {
@@ -455,7 +469,8 @@ test_little_locked_memory() {
 	expect "$(grep -c cpu-clock rows)" 3000 "rows with small rings"
 
 	# A recorder of the same user takes all that the kernel allows.
-	"${as[@]}" ./perf record -a -e dummy --synth=no --no-bpf-event -N -o held.data >/dev/null 2>&1 &
+	"${as[@]}" ./perf record -a -e dummy --synth=no --no-bpf-event -N -o held.data \
+		>/dev/null 2>&1 &
 	eventually grep -q perf_event /proc/$!/maps
 	sleep 0.3
 	refused 'cannot lock.*ulimit -l' "${as[@]}" "$@"
@@ -465,14 +480,16 @@ test_a_rate_above_the_maximum() {
 	need_mounts
 	echo 2000 >rate
 	mount --bind rate /proc/sys/kernel/perf_event_max_sample_rate
-	refused '10000 ticks a second.*max_sample_rate.*2000' "$PERF" stat -a -I 0.1 --leader-sampling
+	refused '10000 ticks a second.*max_sample_rate.*2000' \
+		"$PERF" stat -a -I 0.1 --leader-sampling
 	lead -a -I 1 --interval-count 20 -e cs
 	expect "$(nr_rows)" 20 rows
 }
 
 test_a_full_disk_is_an_error() {
 	need_root
-	refused 'cannot write the rows.*No space' "$PERF" stat -a -j -I 1 --leader-sampling -o /dev/full
+	refused 'cannot write the rows.*No space' \
+		"$PERF" stat -a -j -I 1 --leader-sampling -o /dev/full
 }
 
 test_options() {
@@ -490,11 +507,14 @@ test_options() {
 	refused 'give -a or -C' "$@" -I 1 -p $$
 	refused 'leave out -r' "$@" -a -I 1 -r 2 true
 	refused 'without --leader-sampling' "$PERF" stat -a -I 0.5 true
-	refused "no leader event 'nonsense'" "$PERF" stat -a -I 1 --leader-sampling=nonsense touch ran
+	refused "no leader event 'nonsense'" \
+		"$PERF" stat -a -I 1 --leader-sampling=nonsense touch ran
 	refused 'one event' "$PERF" stat -a -I 1 --leader-sampling=cs,faults touch ran
-	refused 'duration_time is not supported' "$PERF" stat -a -I 1 --leader-sampling=duration_time true
+	refused 'duration_time is not supported' \
+		"$PERF" stat -a -I 1 --leader-sampling=duration_time true
 	if "$STOCK" stat -e ref-cycles true 2>&1 | grep -q 'not supported'; then
-		refused 'ref-cycles is not supported' "$PERF" stat -a -I 1 --leader-sampling=ref-cycles true
+		refused 'ref-cycles is not supported' \
+			"$PERF" stat -a -I 1 --leader-sampling=ref-cycles true
 	fi
 	[ ! -e ran ] || fail "the workload ran"
 }
@@ -503,8 +523,9 @@ test_guide() {
 	need_calls
 	mkdir build
 	ln -s "$WORK" build/tests
-	blocks "$ROOT/Documentation/guide-leader.md" console | sed -n 's/^# \(perf \)/\1/p' >guide.sh
-	# Any process may fault on that CPU, so count the call that the program makes with each fault.
+	blocks "$ROOT/Documentation/guide-leader.md" console |
+		sed -n 's/^# \(perf \)/\1/p' >guide.sh
+	# Any process may fault on that CPU, so count the program's own call at each fault.
 	sed -i -e 's/^perf stat -C .*/& 2>>rows/' \
 		-e "s/-e page-faults/${CALLS[*]:0:3} '${CALLS[3]}'/" guide.sh
 	PATH=$(dirname "$PERF"):$PATH bash -e guide.sh >out 2>&1 || fail "$(cat out rows)"

@@ -110,7 +110,8 @@ expect_none() {
 # Whether it is a number, or arithmetic on numbers. A sign must touch its number, and an operator
 # has blanks on both sides or none, so that "$missing - 1" and the list "2 -1" are neither.
 is_arithmetic() {
-	local number='([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?' blank='[[:blank:]]' sign='[-+*/^]'
+	local number='([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?'
+	local blank='[[:blank:]]' sign='[-+*/^]'
 	local term="(-?\\($blank*)*-?$number($blank*\\))*"
 
 	[[ $1 =~ ^$blank*$term(($blank+$sign$blank+|$sign)$term)*$blank*$ ]]
@@ -338,7 +339,8 @@ files() {
 # in it, or records were lost on purpose, may it say what is not about the file itself.
 script() {
 	"$STOCK" script -f -i "$@" 2>script.err || fail "stock perf: $(cat script.err)"
-	[ -n "${ALL_TASKS:-}${LOSSY:-}" ] || [ ! -s script.err ] || fail "stock perf: $(cat script.err)"
+	[ -n "${ALL_TASKS:-}${LOSSY:-}" ] || [ ! -s script.err ] ||
+		fail "stock perf: $(cat script.err)"
 	! grep -iE 'out of order|unknown events|process type|unprocessable|invalid|problem' \
 		script.err >&2 || fail "stock perf complains"
 	[ -n "${LOSSY:-}" ] || ! grep -E 'and lost' script.err >&2 || fail "stock perf sees a loss"

@@ -17,7 +17,8 @@ our_commands() {
 	for command in $("$PERF" --list-cmds); do
 		[ -e "$OURS/builtin-$command.c" ] || continue
 		cmp -s {"$OURS","$THEIRS"}/"builtin-$command.c" &&
-			cmp -s {"$OURS","$THEIRS"}/"Documentation/perf-$command.txt" || echo "$command"
+			cmp -s {"$OURS","$THEIRS"}/"Documentation/perf-$command.txt" ||
+			echo "$command"
 	done
 }
 
@@ -27,7 +28,8 @@ usage() {
 
 # subcommands PERF COMMAND: as its usage names them
 subcommands() {
-	usage "$@" | grep -oP "(Usage|or): perf $2 (\[<options>\] )?\{?\K[a-z|]+" | tr '|' '\n' | sort -u
+	usage "$@" | grep -oP "(Usage|or): perf $2 (\[<options>\] )?\{?\K[a-z|]+" |
+		tr '|' '\n' | sort -u
 }
 
 # offered PERF COMMAND: the options in -h. A subcommand such as 'wall record' has another's.
@@ -36,7 +38,8 @@ offered() {
 
 	for subcommand in "" $(subcommands "$@"); do
 		usage "$@" ${subcommand:+"$subcommand"} >help
-		! grep -q "Usage: perf $2" help || grep -oP '^ {4}(-\w(, --[\w-]+)?| {4}--[\w-]+)' help || true
+		! grep -q "Usage: perf $2" help ||
+			grep -oP '^ {4}(-\w(, --[\w-]+)?| {4}--[\w-]+)' help || true
 	done | grep -oP -- "$OPTION" | sort -u
 }
 
@@ -80,13 +83,16 @@ test_options() {
 test_commands() {
 	local command new
 
-	new=$(comm -23 <("$PERF" --list-cmds | xargs -n1 | sort) <("$STOCK" --list-cmds | xargs -n1 | sort))
+	new=$(comm -23 <("$PERF" --list-cmds | xargs -n1 | sort) \
+		<("$STOCK" --list-cmds | xargs -n1 | sort))
 	[ -n "$new" ] || fail "no command is new"
 	for command in $new; do
 		contains <(usage "$PERF") "^ +$command +[A-Z]"
 		expect "$(subcommands "$PERF" "$command" | xargs)" \
-			"$("$PERF" "$command" --list-cmds | xargs -n1 | sort | xargs)" "$command's usage"
-		expect "$(page "$OURS" "perf-$command.txt" | sed -n '/^SYNOPSIS/,/^DESCRIPTION/p' | tr -d "'" |
+			"$("$PERF" "$command" --list-cmds | xargs -n1 | sort | xargs)" \
+			"$command's usage"
+		expect "$(page "$OURS" "perf-$command.txt" |
+			sed -n '/^SYNOPSIS/,/^DESCRIPTION/p' | tr -d "'" |
 			  grep -oP "^perf $command (\[<options>\] )?\K[a-z]+" | sort -u | xargs)" \
 			"$(subcommands "$PERF" "$command" | xargs)" "$command's synopsis"
 	done

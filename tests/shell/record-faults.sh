@@ -95,7 +95,8 @@ test_compressed_to_the_end() {
 		}
 	END
 	cc -static noise.c -o noise
-	"$PERF" record -z -e syscalls:sys_enter_clock_nanosleep --call-graph dwarf,40000 -s ./noise 2>recorder.log
+	"$PERF" record -z -e syscalls:sys_enter_clock_nanosleep --call-graph dwarf,40000 \
+		-s ./noise 2>recorder.log
 	written=$("$STOCK" report --stats | awk '/ EXIT events/ { print $3; exit }')
 	expect "$written" 1 'the last record'
 	expect "$(samples perf.data)" 3 samples
@@ -118,13 +119,14 @@ test_unprivileged_call_graphs() {
 	local options
 
 	need_nobody
-	for options in -g "-g -e cpu-clock" "-g -e {cpu-clock:u,faults}" "-e cpu-clock/call-graph=fp/" \
-		       "--call-graph dwarf" "-g --latency"; do
+	for options in -g "-g -e cpu-clock" "-g -e {cpu-clock:u,faults}" \
+		"-e cpu-clock/call-graph=fp/" "--call-graph dwarf" "-g --latency"; do
 		read -ra options <<<"$options"
-		"${AS[@]}" "$PERF" record -o perf.data -F 1000 "${options[@]}" "$ALPHA" spin 0.1 >ms \
-			2>recorder.log
+		"${AS[@]}" "$PERF" record -o perf.data -F 1000 "${options[@]}" \
+			"$ALPHA" spin 0.1 >ms 2>recorder.log
 		"$PERF" script -f --no-inline -F event,ip,sym >stacks 2>/dev/null
-		matches_cpu_time "$(awk -v RS= '/-clock.* main\n/ { n++ } END { print n + 0 }' stacks)" \
+		matches_cpu_time "$(awk -v RS= '/-clock.* main\n/ { n++ }
+			END { print n + 0 }' stacks)" \
 			"$(cat ms)" "stacks to main with ${options[*]}"
 	done
 }

@@ -50,7 +50,8 @@ job_batch() {
 job_latency() {
 	"$PERF" record -q --latency -- "$ALPHA" spin 0.3 >/dev/null
 	report --latency --sort comm,parallelism
-	between "$(awk '$3 == "alpha" && $4 == 1 { print $1 }' rows)" 90 100 "the latency of a lone thread"
+	between "$(awk '$3 == "alpha" && $4 == 1 { print $1 }' rows)" 90 100 \
+		"the latency of a lone thread"
 }
 
 job_switch_in() {
@@ -61,14 +62,15 @@ job_switch_in() {
 
 	"$PERF" wall record -q -- ./waits client 20 >/dev/null
 	"$PERF" wall report -j >threads.json
-	between "$(pick threads.json 'select(.comm == "waits") | .blocked_ms')" 60 60000 "time blocked"
+	between "$(pick threads.json 'select(.comm == "waits") | .blocked_ms')" 60 60000 \
+		"time blocked"
 }
 
 job_leader() {
 	"$PERF" stat -a -I 100 --interval-count 5 --leader-sampling -e cpu-clock -j -o counts.json
 	expect "$(counts counts.json cpu-clock | wc -w)" 5 intervals
-	between "($(counts counts.json cpu-clock | tr ' ' +)) / $(getconf _NPROCESSORS_ONLN)" 400 600 \
-		"each CPU's milliseconds"
+	between "($(counts counts.json cpu-clock | tr ' ' +)) / $(getconf _NPROCESSORS_ONLN)" \
+		400 600 "each CPU's milliseconds"
 }
 
 # As the unit starts it. Its sessions run the daemon's own binary, whatever is in PATH.
@@ -101,7 +103,8 @@ completes() {
 		COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
 		$(complete -p "$1" | grep -oP -- "-F \K\S+") 2>/dev/null
 		printf "%s\n" "${COMPREPLY[@]% }"' \
-		"$(dirname "$PERF")/../share/bash-completion/completions/${PERF##*/}" "${PERF##*/}" "$@" |
+		"$(dirname "$PERF")/../share/bash-completion/completions/${PERF##*/}" \
+		"${PERF##*/}" "$@" |
 		sort | paste -sd' '
 }
 

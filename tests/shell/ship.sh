@@ -53,8 +53,10 @@ test_package() {
 	dpkg-deb --extract ./*.deb root
 
 	# No other package can have these names.
-	expect_none "$(cd root && find . ! -type d ! -path '*perf-extras*' ! -name '*perfctl*')" "shared names"
-	expect_none "$(find root -xtype l; find root -path '*.wants*')" "broken links, or an enabled unit"
+	expect_none "$(cd root && find . ! -type d ! -path '*perf-extras*' ! -name '*perfctl*')" \
+		"shared names"
+	expect_none "$(find root -xtype l; find root -path '*.wants*')" \
+		"broken links, or an enabled unit"
 	contains <(ls root/usr/share/doc/perf-extras/examples) '\.conf$'
 
 	# As if installed, but only in this test's mounts.
@@ -79,7 +81,8 @@ test_series() {
 	# What it lacks of the tree that we build, or has otherwise.
 	cp -rL "$BUILD/linux/tools" ../built
 	if [ "$BASE" = mainline ]; then
-		expect_none "$(grep -lE '^\+.*(COMPAT_|compat[./])' ../series/*)" "patches with shims"
+		expect_none "$(grep -lE '^\+.*(COMPAT_|compat[./])' ../series/*)" \
+			"patches with shims"
 		rm ../built/perf/common/compat.h
 		grep -rlE 'common/compat.h|COMPAT_CALLBACK' ../built/perf | xargs sed -i -E \
 			'/^#include "common.compat.h"/d; s/COMPAT_CALLBACK\(\w+, (\w+)\)/\1/'
@@ -92,7 +95,8 @@ test_series() {
 	expect_none "$(grep -rhowFf ../absent --include='.*.o.cmd' "$BUILD/obj" | sort -u)" absent
 	expect "$(git log -1 --format='%an <%ae>')" "$maintainer" author
 	git show --format= --name-only "$(git log -1 --format=%H -- tools/perf/wall)" >../files
-	for file in builtin-wall.c perf.c Documentation/{perf-wall.txt,guide-wall.md} tests/extras/wall.sh; do
+	for file in builtin-wall.c perf.c Documentation/{perf-wall.txt,guide-wall.md} \
+		tests/extras/wall.sh; do
 		contains ../files "^tools/perf/$file$"
 	done
 }

@@ -74,7 +74,8 @@ test_acks_left_unread() {
 	eventually status_is queued 1
 	lost=$(status lost_replies)
 	between "$lost" 1 20000 "replies not delivered"
-	expect "$(timeout 30 head -c $(((30001 - lost) * 5)) <&6 | grep -ac ack)" $((30001 - lost)) acks
+	expect "$(timeout 30 head -c $(((30001 - lost) * 5)) <&6 | grep -ac ack)" \
+		$((30001 - lost)) acks
 	asks 'bogus\n' error
 }
 
@@ -102,7 +103,8 @@ test_root_may_ask_anyone() {
 talk() {
 	"${AS[@]}" "${PYTHON:-/usr/bin/python3}" - "$recorder" "$@" <<-'EOF'
 	import re, socket, sys
-	name = re.search(rf"@(perf-snapshot/\d+/{sys.argv[1]}/\w+)", open("/proc/net/unix").read())[1]
+	sockets = open("/proc/net/unix").read()
+	name = re.search(rf"@(perf-snapshot/\d+/{sys.argv[1]}/\w+)", sockets)[1]
 	peers = [socket.socket(socket.AF_UNIX) for _ in range(1 + int(*sys.argv[3:]))]
 	[peer.connect("\0" + name) for peer in peers]
 	peers[-1].settimeout(20)

@@ -272,7 +272,8 @@ time.sleep(200)' >neighbour &
 
 test_memory_cgroup_too_small() {
 	limit_memory 16M
-	refused "memory cgroup has only .* raise its limit" "${AS[@]}" "$PERF" record --snapshot-queue true
+	refused "memory cgroup has only .* raise its limit" \
+		"${AS[@]}" "$PERF" record --snapshot-queue true
 }
 
 test_memory_cgroup_version_2() {
@@ -286,11 +287,13 @@ test_memory_cgroup_version_2() {
 	mkdir -p disk/slice/unit
 	echo max | tee disk/slice/unit/memory.{max,high} >disk/slice/memory.max
 	echo $((500 << 20)) >disk/slice/memory.high
-	printf 'anon %d\nfile %d\nshmem %d\n' $((80 << 20)) $((300 << 20)) $((20 << 20)) >disk/slice/memory.stat
+	printf 'anon %d\nfile %d\nshmem %d\n' $((80 << 20)) $((300 << 20)) $((20 << 20)) \
+		>disk/slice/memory.stat
 	echo "none $PWD/disk cgroup2 rw 0 0" >mounts
 	echo 0::/slice/unit >cgroup
 	# shellcheck disable=SC2016
-	own='mount --bind cgroup /proc/$$/cgroup && mount --bind mounts /proc/$$/mounts && exec "$@"'
+	own='mount --bind cgroup /proc/$$/cgroup &&
+		mount --bind mounts /proc/$$/mounts && exec "$@"'
 	AS=(sh -c "$own" -)
 	record -- sleep 60
 	AS=()
@@ -309,7 +312,8 @@ test_low_descriptor_limit() {
 	record_shell --switch-max-files=9 --snapshot-window=1m
 	AS=()
 	spin_and_take
-	clients 'peers = [connect() for _ in range(3)]; print("open", flush=True); time.sleep(60)' >silent &
+	clients 'peers = [connect() for _ in range(3)]
+print("open", flush=True); time.sleep(60)' >silent &
 	eventually grep -q open silent
 	kill -USR1 "$recorder"
 	eventually grep -q Dump recorder.log
@@ -340,8 +344,10 @@ burst() {
 	record_shell -N "$@"
 	clients 'for _ in range(10000): print(ask(b"take\n").split("\n")[0])' >answers
 	sed -n 's/^O//p' answers >acked
-	expect "$(grep -cE '^(O[0-9]+$|Eno snapshot taken: the queue is full)' answers)" 10000 answers
-	expect "$(status taken) $(status refused)" "$(wc -l <acked) $(grep -c ^E answers)" "taken, refused"
+	expect "$(grep -cE '^(O[0-9]+$|Eno snapshot taken: the queue is full)' answers)" \
+		10000 answers
+	expect "$(status taken) $(status refused)" \
+		"$(wc -l <acked) $(grep -c ^E answers)" "taken, refused"
 }
 
 test_burst() {
@@ -365,7 +371,11 @@ test_fifty_clients() {
 	run "$ALPHA spin 0.3 >cpu"
 	suspend_recorder
 	for i in $(seq 50); do
-		{ id=$(snapshot take); echo "$id" >>acked; [ $((i % 2)) = 0 ] || snapshot dump "$id" >>paths; } &
+		{
+			id=$(snapshot take)
+			echo "$id" >>acked
+			[ $((i % 2)) = 0 ] || snapshot dump "$id" >>paths
+		} &
 		pids+=($!)
 	done
 	eventually waiting_clients 50
@@ -373,7 +383,8 @@ test_fifty_clients() {
 	for pid in "${pids[@]}"; do
 		wait "$pid"
 	done
-	expect "$(sort -u acked | wc -l) $(sort -u paths | wc -l) $(status queued)" "50 25 25" "ids, paths, queued"
+	expect "$(sort -u acked | wc -l) $(sort -u paths | wc -l) $(status queued)" \
+		"50 25 25" "ids, paths, queued"
 	accounted_for
 	stop
 	accounted_for
@@ -452,8 +463,8 @@ test_wall_clock_steps() {
 		ln -sfn -- $step clock-step
 		run /bin/true
 		take
-		between "$(listed time | awk '{ print $NF }') - $(date +%s)" $((step - 30)) $((step + 1)) \
-			"the take's time of day"
+		between "$(listed time | awk '{ print $NF }') - $(date +%s)" \
+			$((step - 30)) $((step + 1)) "the take's time of day"
 	done
 	expect "$(status suppressed)" 2 "triggers within the interval"
 	accounted_for
@@ -463,8 +474,8 @@ test_wall_clock_steps() {
 	is_whole 2
 	is_whole 3
 	script perf.data.*.3 -F tod >dates
-	between "$(date +%s) - $(date -d "$(tail -n 1 dates)" +%s)" $((400 * day)) $((400 * day + 100)) \
-		"the samples' time of day"
+	between "$(date +%s) - $(date -d "$(tail -n 1 dates)" +%s)" \
+		$((400 * day)) $((400 * day + 100)) "the samples' time of day"
 }
 
 shopt -s extglob

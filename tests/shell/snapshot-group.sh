@@ -81,14 +81,15 @@ test_library_finds_only_roots_recorder() {
 	chown 65534 .
 	AS=("${OUTSIDER[@]}")
 	record --snapshot-group=$GID -- sleep 60
-	expect "$(setpriv --reuid 1234 --regid $GID --clear-groups "$BATCHES" lib snapshot=secret)" \
-		EACCES "the result with another user's recorder"
+	expect "$(setpriv --reuid 1234 --regid $GID --clear-groups \
+		"$BATCHES" lib snapshot=secret)" EACCES "the result with another user's recorder"
 }
 
 test_member_may_do_nothing_else() {
 	record_for_group
 	snapshot take private >/dev/null
-	as_member clients 'for verb in b"list", b"list -j", b"status", b"dump", b"drop 1", b"drop 9", b"stop":
+	as_member clients \
+		'for verb in b"list", b"list -j", b"status", b"dump", b"drop 1", b"drop 9", b"stop":
 		print(ask(verb + b"\n"), end="")' | sort -u >answers
 	expect "$(paste -sd'|' answers)" \
 		".|Epermission denied: the recorder's group may only take" answers
@@ -99,7 +100,8 @@ test_member_may_do_nothing_else() {
 
 test_members_push_nothing_out() {
 	for policy in dump drop-oldest refuse; do
-		record_for_group --snapshot-queue=1 --snapshot-full=$policy --snapshot-min-interval=0
+		record_for_group --snapshot-queue=1 --snapshot-full=$policy \
+			--snapshot-min-interval=0
 		member_takes
 		expect "$(snapshot take)" 2 "the owner's id with $policy"
 		sleep 1.1

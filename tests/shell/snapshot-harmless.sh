@@ -178,7 +178,8 @@ test_main_thread_stays_off_file_systems() {
 	kill $!
 	wait $! || true
 	contains trace epoll
-	! grep -E '^[a-z]*(open|stat|access|ioctl)|</[^m]' trace || fail "the main thread did the above"
+	! grep -E '^[a-z]*(open|stat|access|ioctl)|</[^m]' trace ||
+		fail "the main thread did the above"
 }
 
 main "$@"

@@ -75,7 +75,8 @@ mount_overlay() {
 	mkdir disk/upper disk/work
 	cp "$ALPHA" lower/app
 	cp "$WORK/libalpha.so" lower/lib.so
-	mount -t overlay -o lowerdir=lower,upperdir=disk/upper,workdir=disk/work,xino=off none view ||
+	mount -t overlay -o lowerdir=lower,upperdir=disk/upper,workdir=disk/work,xino=off \
+		none view ||
 		skip overlayfs
 }
 

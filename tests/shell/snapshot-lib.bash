@@ -8,9 +8,11 @@
 own_cgroup() {
 	local mount path
 
-	mount=$(awk -v name="$1" 'name ? $3 == "cgroup" && $4 ~ "(^|,)" name "(,|$)" : $3 == "cgroup2" {
+	mount=$(awk -v name="$1" \
+		'name ? $3 == "cgroup" && $4 ~ "(^|,)" name "(,|$)" : $3 == "cgroup2" {
 		print $2; exit }' /proc/mounts)
-	path=$(grep -oP "^\d+:$1:\K.*" /proc/self/cgroup) && [ -d "$mount$path" ] && echo "$mount$path"
+	path=$(grep -oP "^\d+:$1:\K.*" /proc/self/cgroup) && [ -d "$mount$path" ] &&
+		echo "$mount$path"
 }
 
 # need_cgroup CONTROLLER FILE: starts the test again with mounts of its own, and with

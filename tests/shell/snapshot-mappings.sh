@@ -20,8 +20,8 @@ crowded() {
 	expect "$(samples "$file" '^ *(alpha|beta) +[0-9a-f]{1,12} .*\(\[unknown')" 0 \
 		"the bystanders' samples without a map"
 	between "$(stat -c %s "$file")" 0 "$size * 1.5 + 100000" "the file's size"
-	between "$(script "$file" --show-mmap-events | grep -c MMAP2)" 1 "$(samples "$file") + 500" \
-		"mappings in the file"
+	between "$(script "$file" --show-mmap-events | grep -c MMAP2)" \
+		1 "$(samples "$file") + 500" "mappings in the file"
 }
 
 test_anonymous_pages() {
@@ -71,7 +71,8 @@ test_data_addresses() {
 	"$STOCK" record -q -e page-faults -c 1 -d -o plain "$ALPHA" spin 0.01 >/dev/null
 	for input in "$file" plain; do
 		script "$input" -F comm,ip,addr,dso |
-			awk '$1 == "alpha" { sub(/perf-[0-9]+/, "", $3); print $3 }' | sort -u >"objects.${input##*.}"
+			awk '$1 == "alpha" { sub(/perf-[0-9]+/, "", $3); print $3 }' |
+			sort -u >"objects.${input##*.}"
 	done
 	contains objects.plain 'ld.so.cache'
 	diff objects.*

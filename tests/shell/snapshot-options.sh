@@ -33,7 +33,8 @@ test_bad_values() {
 }
 
 test_values_as_typed() {
-	record --snapshot-queue=$' 3\r' --snapshot-window=$'1.5 S\r' --snapshot-memory=' 64mb' sleep 60
+	record --snapshot-queue=$' 3\r' --snapshot-window=$'1.5 S\r' \
+		--snapshot-memory=' 64mb' sleep 60
 	contains recorder.log "Queue of 3 snapshots of 1.5s, .* 64M of memory fits about"
 	stop
 }
@@ -97,8 +98,8 @@ test_without_our_options_nothing_changes() {
 
 test_demo() {
 	"$ROOT/tools/dev/demo.sh" "$BUILD" >out 2>&1 || fail "$(cat out)"
-	expect "$(grep -A1 '^\$ perf report' out | grep -oE 'compress_logs|rebuild_index' | paste -sd' ')" \
-		"compress_logs rebuild_index" "the top functions"
+	expect "$(grep -A1 '^\$ perf report' out | grep -oE 'compress_logs|rebuild_index' |
+		paste -sd' ')" "compress_logs rebuild_index" "the top functions"
 }
 
 test_refusal_of_an_event_names_the_cause() {

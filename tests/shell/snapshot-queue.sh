@@ -50,7 +50,8 @@ test_whole_window_and_no_gap() {
 	for file in $(snapshot dump); do
 		n=$((n + 1))
 		script "$file" --ns -F time | tr -d ' :' >"times.$n"
-		between "$(tail -n 1 "times.$n") - $(head -n 1 "times.$n")" 0.9 1 "the samples' span"
+		between "$(tail -n 1 "times.$n") - $(head -n 1 "times.$n")" 0.9 1 \
+			"the samples' span"
 	done
 	expect $n 3 files
 	# Where two overlap they are the same, though one lived through a take there.
@@ -85,7 +86,8 @@ test_take_touches_no_file() {
 	kill $!
 	wait $! || true
 	contains trace accept4
-	! grep -E '^[0-9]+ +[a-z]*(open|stat|getdents|ioctl|sync)|</' trace || fail "a take touched the above"
+	! grep -E '^[0-9]+ +[a-z]*(open|stat|getdents|ioctl|sync)|</' trace ||
+		fail "a take touched the above"
 }
 
 # shellcheck disable=SC2016 # not to be expanded
@@ -96,7 +98,8 @@ test_labels_stay_text() {
 	expect "$(snapshot list -j | jq -r .label | paste -sd'|')" \
 		'../up "and" \ $(away) é|two words' labels
 	snapshot dump >/dev/null
-	expect "$(files | cut -d. -f4- | paste -sd'|')" '1..._up__and______away__é|2.two_words' names
+	expect "$(files | cut -d. -f4- | paste -sd'|')" \
+		'1..._up__and______away__é|2.two_words' names
 	refused "control characters" snapshot take $'a\ndump'
 	refused "at most 64 bytes" snapshot take "$(printf %065d 0)"
 }
@@ -125,7 +128,8 @@ take_five() {
 test_full_dumps_the_oldest() {
 	take_five
 	eventually status_is written 3
-	expect "$(files | cut -d. -f4 | paste -sd' ') | $(listed id)" "1 2 3 | 4 5" "on disk | queued"
+	expect "$(files | cut -d. -f4 | paste -sd' ') | $(listed id)" \
+		"1 2 3 | 4 5" "on disk | queued"
 }
 
 test_full_drops_the_oldest() {

@@ -22,7 +22,8 @@ record_to_full_disk() {
 test_full_disk() {
 	record_to_full_disk
 	refused "No space left.*stays queued" snapshot dump
-	expect "$(ls -A disk) $(listed state) $(status write_errors)" "ballast failed 1" "the outcome"
+	expect "$(ls -A disk) $(listed state) $(status write_errors)" \
+		"ballast failed 1" "the outcome"
 	expect "$(snapshot take)" 2 "the next id"
 	rm disk/ballast
 	file=$(snapshot dump 1)
@@ -91,7 +92,8 @@ test_memory_and_descriptors_stay_flat() {
 
 dump_thread() {
 	thread=$(grep -ls perf-dump "/proc/$recorder/task"/*/comm | cut -d/ -f5)
-	[ -n "$thread" ] && [ "$(ps -L -o tid=,ni= -p "$recorder" | awk "\$1 == $thread { print \$2 }")" = 19 ]
+	[ -n "$thread" ] &&
+		[ "$(ps -L -o tid=,ni= -p "$recorder" | awk "\$1 == $thread { print \$2 }")" = 19 ]
 }
 
 # A hog on the recorder's only CPU makes the dump long.

@@ -58,7 +58,8 @@ test_follows_a_restarted_service() {
 	"$ALPHA" spin 0.2 >/dev/null
 	in_service "$BETA" spin 0.3 >after
 	capture
-	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat before)" "samples of the first cgroup"
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat before)" \
+		"samples of the first cgroup"
 	matches_cpu_time "$(samples "$file" spin_beta)" "$(cat after)" "samples of the last"
 	expect "$(status gaps) $(descriptors)" "5 $open" "gaps, and open events"
 }
@@ -90,8 +91,8 @@ test_filters_groups_and_disabled_events_carry_over() {
 	# With no -F, which would thin out the tracepoints.
 	"$PERF" record -a --snapshot-queue --control fifo:ctl,ack \
 		-e sched:sched_process_exec --filter 'filename ~ "*/beta"' \
-		-e '{page-faults,cpu-clock/period=1000000/}' --event=sched:sched_process_{exit,fork} \
-		-G "$SERVICE" 2>recorder.log 5>&- 6>&- &
+		-e '{page-faults,cpu-clock/period=1000000/}' \
+		--event=sched:sched_process_{exit,fork} -G "$SERVICE" 2>recorder.log 5>&- 6>&- &
 	recorder=$! ALL_TASKS=1
 	eventually grep -q 'Queue of' recorder.log
 	asks 'disable sched:sched_process_fork\n' ack
@@ -108,7 +109,8 @@ test_filters_groups_and_disabled_events_carry_over() {
 
 test_bpf_filter_carries_over() {
 	need_service
-	"$STOCK" record -e cpu-clock --filter 'pid > 0' -o probe true 2>/dev/null || skip "BPF filters"
+	"$STOCK" record -e cpu-clock --filter 'pid > 0' -o probe true 2>/dev/null ||
+		skip "BPF filters"
 	record -a -e cpu-clock --filter 'ip < 0x8000000000000000' -G "$SERVICE"
 	restart_service
 	in_service "$ALPHA" spin 0.2 >cpu

@@ -46,7 +46,8 @@ version() {
 	/usr/bin/python3 - "$2" "$1" <<-'EOF'
 	import hashlib, re, sys
 	new_id = hashlib.sha1(sys.argv[2].encode()).digest()
-	code = re.sub(rb"(?s)(?<=\x03\0\0\0GNU\0).{20}", lambda _: new_id, open(sys.argv[1], "rb").read())
+	code = open(sys.argv[1], "rb").read()
+	code = re.sub(rb"(?s)(?<=\x03\0\0\0GNU\0).{20}", lambda _: new_id, code)
 	open(f"bin/{sys.argv[2]}/app", "wb").write(code)
 	EOF
 	chmod +x "bin/$1/app"
@@ -157,7 +158,8 @@ test_log_is_bounded() {
 	record_shell -N -o "${long}perf.data" --switch-max-files=1
 	clients 'for _ in range(700): ask(b"take\n"), ask(b"dump\n")'
 	between "$(stat -c %s recorder.log)" $((1 << 20)) $((1030 << 10)) "the log's size"
-	expect "$(($(grep -c Dump recorder.log) + $(status lost_messages)))" 700 "printed and counted"
+	expect "$(($(grep -c Dump recorder.log) + $(status lost_messages)))" 700 \
+		"printed and counted"
 	contains recorder.log "this log is full"
 
 	: >recorder.log

@@ -79,7 +79,8 @@ test_overwritten_with_an_older_time() {
 	run wait
 	capture 2>/dev/null
 	matches_cpu_time "$(samples "$file" spin_beta)" "$(cat cpu)" "samples of the second"
-	matches_cpu_time "$(samples "$file" 'app \(deleted')" "$(cat first-cpu)" "samples of the first"
+	matches_cpu_time "$(samples "$file" 'app \(deleted')" "$(cat first-cpu)" \
+		"samples of the first"
 	expect "$(samples "$file" spin_alpha) $(status lost_binaries)" "0 1" "wrong and unsaved"
 }
 
@@ -87,12 +88,14 @@ test_overwritten_with_an_older_time() {
 test_overwritten_again_and_again() {
 	record_shell --snapshot-window=1m
 	run "for i in {1..100}; do for v in alpha beta; do" \
-	    "cp $WORK/\$v app; ./app spin 0.00\$((i % 9 + 1)) >/dev/null & echo \$! spin_\$v; wait;" \
+	    "cp $WORK/\$v app; ./app spin 0.00\$((i % 9 + 1)) >/dev/null &" \
+	    "echo \$! spin_\$v; wait;" \
 	    "done; done >truth"
 	capture 2>/dev/null
 	script "$file" -F pid,ip,sym,dso >seen
 	between "$(grep -c '/app' seen)" 100 9000 samples
-	expect_none "$(awk 'NR == FNR { is[$1] = $2; next } $3 ~ /^spin_/ && $3 != is[$1]' truth seen)" \
+	expect_none "$(awk 'NR == FNR { is[$1] = $2; next }
+		$3 ~ /^spin_/ && $3 != is[$1]' truth seen)" \
 		"samples with the other's name"
 }
 
@@ -212,7 +215,8 @@ test_replaced_before_it_could_be_held() {
 		capture 2>dump.err
 		contains dump.err "app: changed or deleted"
 		matches_cpu_time "$(samples "$file" 'app \(deleted\)')" "$(cat cpu)" samples
-		expect "$(samples "$file" spin_beta) $(status lost_binaries)" "0 1" "wrong and unsaved"
+		expect "$(samples "$file" spin_beta) $(status lost_binaries)" "0 1" \
+			"wrong and unsaved"
 		stop
 	done
 }
@@ -267,7 +271,8 @@ test_exec_and_fork_before_the_window() {
 	run "sh -c 'exec $BETA spin 1.5' >/dev/null"
 	capture
 	between "$(samples "$file" 'beta .* spin_beta')" 100 500 samples
-	expect "$(samples "$file" '^ *:[0-9]|beta .*\(\[unknown')" 0 "samples without a name or a map"
+	expect "$(samples "$file" '^ *:[0-9]|beta .*\(\[unknown')" 0 \
+		"samples without a name or a map"
 }
 
 test_started_while_records_were_lost() {
@@ -281,8 +286,8 @@ test_started_while_records_were_lost() {
 	capture
 	between "$(status lost_ring)" 1 5000 "lost records"
 	# Samples are still lost until the recorder has emptied the ring.
-	between "$(samples "$file" 'beta .* spin_beta')" "($(cat cpu) - $before) * 0.7" "$(cat cpu) * 1.25" \
-		samples
+	between "$(samples "$file" 'beta .* spin_beta')" \
+		"($(cat cpu) - $before) * 0.7" "$(cat cpu) * 1.25" samples
 }
 
 # /proc then shows what the process became, not what its earlier samples were.
@@ -302,7 +307,8 @@ test_exec_soon_after_records_were_lost() {
 	run wait
 	capture
 	# The CPU time includes the shell's loop.
-	between "$(samples "$file" 'beta .* spin_beta')" "$(cat cpu) * 0.8 - 60" "$(cat cpu) * 1.25" samples
+	between "$(samples "$file" 'beta .* spin_beta')" \
+		"$(cat cpu) * 0.8 - 60" "$(cat cpu) * 1.25" samples
 	expect "$(samples "$file" '^ *beta .*(\(\[unknown|/bash\))')" 0 \
 		"the shell's samples, as beta's"
 }
@@ -369,7 +375,8 @@ test_in_another_mount_namespace() {
 	need_mounts
 	mkdir disk
 	record_shell
-	run "unshare -m sh -c 'mount -t tmpfs none disk; cp $ALPHA disk/app; disk/app spin 0.7' >cpu"
+	run "unshare -m sh -c 'mount -t tmpfs none disk; cp $ALPHA disk/app;
+		disk/app spin 0.7' >cpu"
 	cp "$BETA" disk/app
 	capture
 	only_its_own

@@ -177,7 +177,8 @@ test_rings_of_wakeups_count_towards_the_cap() {
 		mapped=$((mapped + 16#${range#*-} - 16#${range%-*}))
 	done < <(awk '/perf_event/ { print $1 }' "/proc/$recorder/maps")
 	between "$(status memory_tables)" $mapped "$mapped * 1.1 + 2^20" "memory charged"
-	refused "too little: the rings" "$PERF" record --snapshot-queue --wakeups --snapshot-memory=1M true
+	refused "too little: the rings" \
+		"$PERF" record --snapshot-queue --wakeups --snapshot-memory=1M true
 }
 
 # For a file, stack dumps get rings of 16 MB. Those would take the memory of the window.
@@ -197,7 +198,8 @@ test_rings_of_switch_in_are_sized_for_the_queue() {
 test_take_has_a_backlog_of_switch_ins() {
 	need_tracepoints
 	"$PERF" record --snapshot-queue --switch-in -m 256 -- \
-		sh -c "until [ -e go ]; do sleep 0.05; done; taskset -c 0 $ALPHA naps 1000 >switches; sleep 60" \
+		sh -c "until [ -e go ]; do sleep 0.05; done;
+			taskset -c 0 $ALPHA naps 1000 >switches; sleep 60" \
 		2>recorder.log &
 	recorder=$!
 	eventually grep -q 'Queue of' recorder.log
@@ -209,7 +211,8 @@ test_take_has_a_backlog_of_switch_ins() {
 	eventually status_is queued 1
 	script "$(snapshot dump)" -G -F trace:trace >events
 	# The kernel's count includes the switches before the exec.
-	between "$(grep -c next_comm=alpha events)" "$(cat switches) * 0.95" "$(cat switches) + 3" switch-ins
+	between "$(grep -c next_comm=alpha events)" \
+		"$(cat switches) * 0.95" "$(cat switches) + 3" switch-ins
 }
 
 test_compressed() {
@@ -225,7 +228,8 @@ test_compressed() {
 		expect "$(samples "$file")" "$count" samples
 		between "$(stat -c %s "$file")" 1 "$size / 4" "file size"
 	done
-	matches_cpu_time "$(samples "$file" spin_alpha)" "$(paste -sd+ cpu)" "samples with the symbol"
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(paste -sd+ cpu)" \
+		"samples with the symbol"
 }
 
 test_delay() {

@@ -37,7 +37,8 @@ test_pressure() {
 	file=$(snapshot dump)
 	expect "${file##*.}" cpu-pressure "the file's label"
 	header "$file" >note
-	contains note '^id = 1, time = [0-9.]+, trigger = pressure, cause = cpu:40, label = cpu-pressure$'
+	contains note \
+		'^id = 1, time = [0-9.]+, trigger = pressure, cause = cpu:40, label = cpu-pressure$'
 	between "$(samples "$file" spin_beta)" 200 1000000 "samples of the hogs"
 }
 
@@ -46,7 +47,8 @@ test_io_pressure() {
 	record --snapshot-on-pressure=io:5 -- sleep 60
 	expect "$(status taken)" 0 "takes at rest"
 	timeout 5 "${IN_CGROUP[@]}" sh -c \
-		'while dd if=/dev/zero of=blocks bs=4K count=256 oflag=direct status=none; do :; done' || true
+		'while dd if=/dev/zero of=blocks bs=4K count=256 oflag=direct status=none;
+			do :; done' || true
 	[ "$(grep -m1 -oP 'total=\K\d+' "$CGROUP/io.pressure")" -gt 1000000 ] ||
 		skip "a disk that makes its writer wait"
 	eventually listed_are label io-pressure
@@ -148,13 +150,15 @@ test_event_on_other_targets() {
 
 test_event_as_the_workload_ends() {
 	need_tracepoints
-	"$PERF" record --snapshot-queue --snapshot-on-event=sched:sched_process_exec true 2>recorder.log
+	"$PERF" record --snapshot-queue --snapshot-on-event=sched:sched_process_exec true \
+		2>recorder.log
 	expect "$(files | cut -d. -f4-)" 1.sched_sched_process_exec files
 }
 
 test_no_incident_no_file() {
 	need_tracepoints
-	"$PERF" record --snapshot-queue --snapshot-on-event=sched:sched_process_fork true 2>recorder.log
+	"$PERF" record --snapshot-queue --snapshot-on-event=sched:sched_process_fork true \
+		2>recorder.log
 	expect_none "$(files)" files
 	contains recorder.log "Took 0"
 }
@@ -176,9 +180,11 @@ test_no_take_while_recording_is_off() {
 
 test_no_take_during_the_delay() {
 	need_tracepoints
-	"$PERF" record -D 500 -F 1000 --snapshot-queue --snapshot-on-event=sched:sched_process_exec \
+	"$PERF" record -D 500 -F 1000 --snapshot-queue \
+		--snapshot-on-event=sched:sched_process_exec \
 		--filter 'filename ~ "*/beta"' -- sh -c \
-		"$BETA spin 0; sleep 2; $ALPHA spin 0.3 >cpu; $BETA spin 0" >/dev/null 2>recorder.log
+		"$BETA spin 0; sleep 2; $ALPHA spin 0.3 >cpu; $BETA spin 0" \
+		>/dev/null 2>recorder.log
 	matches_cpu_time "$(samples "$(files)" spin_alpha)" "$(cat cpu)" samples
 }
 
@@ -231,7 +237,8 @@ test_min_interval() {
 	run "for i in {1..100}; do sleep 0.03; done"
 	eventually status_is "taken + .suppressed" 100
 	between "$(status taken)" 4 99 takes
-	between "$(snapshot list -j | jq -s '[range(1; length) as $i | .[$i].time - .[$i - 1].time] | min')" \
+	between "$(snapshot list -j |
+		jq -s '[range(1; length) as $i | .[$i].time - .[$i - 1].time] | min')" \
 		0.4 0.9 "the least time between takes"
 	# Requests are not held to it.
 	snapshot take >/dev/null
@@ -311,8 +318,8 @@ test_aftermath() {
 
 	time=$(header "$file" | grep -oP 'time = \K[0-9.]+')
 	script "$file" -F time,ip,sym | tr -d : >stamps
-	expect "$(awk -v take="$time" '/ spin_/ { print $3, ($1 > take) }' stamps | uniq | paste -sd' ')" \
-		"spin_alpha 0 spin_beta 1" "the sides of the header's time"
+	expect "$(awk -v take="$time" '/ spin_/ { print $3, ($1 > take) }' stamps |
+		uniq | paste -sd' ')" "spin_alpha 0 spin_beta 1" "the sides of the header's time"
 }
 
 test_aftermath_ends() {

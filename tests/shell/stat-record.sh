@@ -10,7 +10,8 @@ records_duration() {
 
 	"$PERF" stat -x, record "$@" -e duration_time -- sleep 0.1 2>rows
 	between "$(cut -d, -f1 rows) / 1e9" 0.1 "$EPOCHREALTIME - $start" seconds
-	expect "$("$STOCK" stat -x, report 2>&1 | cut -d, -f1)" "$(cut -d, -f1 rows)" "ns in the report"
+	expect "$("$STOCK" stat -x, report 2>&1 | cut -d, -f1)" "$(cut -d, -f1 rows)" \
+		"ns in the report"
 }
 
 test_duration_time() {
@@ -26,7 +27,8 @@ test_times_of_a_command() {
 	local start=$EPOCHREALTIME
 
 	"$PERF" stat -x, -e task-clock,duration_time -- sleep 0.1 2>rows
-	between "$(grep duration_time rows | cut -d, -f1) / 1e9" 0.1 "$EPOCHREALTIME - $start" seconds
+	between "$(grep duration_time rows | cut -d, -f1) / 1e9" 0.1 \
+		"$EPOCHREALTIME - $start" seconds
 }
 
 test_mainline_reads_it() {
@@ -40,8 +42,8 @@ test_reads_either_stock() {
 	need_mainline
 	need_root
 	for writer in "$STOCK" "$MAINLINE"; do
-		"$writer" stat -x, record -o perf.data -C 0 -I 10 --interval-count 3 -e cpu-clock,cs \
-			2>&1 | grep , | cut -d, -f1-4 >live
+		"$writer" stat -x, record -o perf.data -C 0 -I 10 --interval-count 3 \
+			-e cpu-clock,cs 2>&1 | grep , | cut -d, -f1-4 >live
 		"$PERF" stat report -x, 2>&1 | grep , | cut -d, -f1-4 | diff live - >&2 ||
 			fail "the report differs for $writer"
 		expect "$(wc -l <live)" 6 lines
@@ -56,8 +58,8 @@ test_tracepoint() {
 
 # reported_as_printed FORM OPTION...
 reported_as_printed() {
-	"$PERF" stat record ${1:+"$1"} -I 20 -e task-clock,page-faults,cycles,duration_time "${@:2}" \
-		-- "$ALPHA" spin 0.1 2>live >/dev/null
+	"$PERF" stat record ${1:+"$1"} -I 20 -e task-clock,page-faults,cycles,duration_time \
+		"${@:2}" -- "$ALPHA" spin 0.1 2>live >/dev/null
 	between "$(grep -c page-faults live)" 2 10000 rows
 	"$PERF" stat report ${1:+"$1"} 2>rows
 	diff live rows >&2 || fail "the report differs with $*"
@@ -99,8 +101,8 @@ has_lines() {
 test_killed() {
 	need_tracepoints
 	for how in --scale --leader-sampling; do
-		"$PERF" stat record -o perf.data -x, -a --per-core -I 10 $how -e cpu-clock/name=named/ \
-			-e sched:sched_switch 2>live &
+		"$PERF" stat record -o perf.data -x, -a --per-core -I 10 $how \
+			-e cpu-clock/name=named/ -e sched:sched_switch 2>live &
 		eventually has_lines live 40
 		kill -9 $!
 		wait $! || true
@@ -125,7 +127,8 @@ test_cut_anywhere() {
 			-e cpu-clock,cs 2>&1 | grep -v '^#' >live
 		start=$(header_word 5) size=$(header_word 6)
 		# Where each round ends, as stock perf reads the file.
-		"$STOCK" report -D 2>/dev/null | grep -oP '0x\w+(?= \[0x18\]: PERF_RECORD_STAT_ROUND)' |
+		"$STOCK" report -D 2>/dev/null |
+			grep -oP '0x\w+(?= \[0x18\]: PERF_RECORD_STAT_ROUND)' |
 			while read -r at; do echo $((at + 24)); done >ends
 		expect "$(wc -l <ends) $(wc -l <live)" "30 60" "rounds and lines"
 		RANDOM=1
@@ -134,7 +137,8 @@ test_cut_anywhere() {
 				echo $((start + RANDOM % size)); done); do
 			head -c "$cut" perf.data >short
 			salvaged short
-			head -n $((2 * $(awk -v cut="$cut" '$1 <= cut' ends | wc -l))) live | cmp - rows
+			head -n $((2 * $(awk -v cut="$cut" '$1 <= cut' ends | wc -l))) live |
+				cmp - rows
 		done
 	done
 }

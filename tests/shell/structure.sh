@@ -28,7 +28,8 @@ test_each_kind_of_problem_is_found() {
 		cc -c tools/perf/$module.c -o obj/$module.o
 	done
 	! check . obj || fail "nothing was found"
-	expect "$(sed 's/: .*//' found | paste -sd'|')" "high/b.c does not open with what it is for|\
+	expect "$(sed 's/: .*//' found | paste -sd'|')" \
+		"high/b.c does not open with what it is for|\
 low/up may not use high/a|new/ is not on the map|a circle|3 uses" problems
 }
 

@@ -32,9 +32,11 @@ trace() {
 
 # switches [FILE]: lists them in 'switches', as TIME CPU PREV STATE NEXT PREV_COMM NEXT_COMM
 switches() {
+	local when='\[([0-9]+)\] +([0-9.]+):' next='next_comm=(.*) next_pid=([0-9]+)'
+	local prev='prev_comm=(.*) prev_pid=([0-9]+) .* prev_state=([^ ]+)'
+
 	script "${1:-perf.data}" --ns -G -F sw:time -F hw:time -F trace:cpu,time,trace >script.out
-	sed -nE 's/^ *\[([0-9]+)\] +([0-9.]+): prev_comm=(.*) prev_pid=([0-9]+) .* prev_state=([^ ]+) ==> next_comm=(.*) next_pid=([0-9]+) .*/\2 \1 \4 \5 \7 \3 \6/p' \
-		script.out >switches
+	sed -nE "s/^ *$when $prev ==> $next .*/\2 \1 \4 \5 \7 \3 \6/p" script.out >switches
 }
 
 count() {
@@ -46,7 +48,8 @@ count() {
 need_witness() {
 	need_tracepoints
 	mkfifo "$HOME"/witness.{ctl,ack}
-	"$STOCK" record "${QUICK[@]}" -a -m 8M --synth=no --switch-events -e sched:sched_switch -o - \
+	"$STOCK" record "${QUICK[@]}" -a -m 8M --synth=no --switch-events \
+		-e sched:sched_switch -o - \
 		--control "fifo:$HOME/witness.ctl,$HOME/witness.ack" >"$HOME/witness" 2>/dev/null &
 	flush_witness
 }
@@ -105,8 +108,10 @@ agrees_with_kernel() {
 	     $3 in want && $1 < until[$3] { outs[$3]++ }
 	     $5 in want && $1 < until[$5] { ins[$5]++ }
 	     END { for (tid in want) if (outs[tid] != want[tid] || ins[tid] != want[tid] + 1) {
-		print tid ": " outs[tid] " out, " ins[tid] " in; the kernel has " want[tid] >"/dev/stderr"
-		bad += outs[tid] != want[tid] || ins[tid] > want[tid]; missing += want[tid] + 1 - ins[tid] }
+		print tid ": " outs[tid] " out, " ins[tid] " in; the kernel has " \
+			want[tid] >"/dev/stderr"
+		bad += outs[tid] != want[tid] || ins[tid] > want[tid]
+		missing += want[tid] + 1 - ins[tid] }
 		print missing + 0; exit bad }' truth switches) || fail "counts differ"
 	none_missing "$missing" "$(cut -d' ' -f1 truth | xargs)"
 }
@@ -152,7 +157,8 @@ beside_other_options() {
 
 	for options in "" "-e sched:sched_switch" "-e sched:sched_switch -e cpu-clock -F 10" \
 		"-e cpu-clock -c 100000000" "-e sched:sched_sw*" \
-		"-g" "-z" "--aio -z" "--threads -z" "--latency" "-e {cpu-clock,sched:sched_switch}"; do
+		"-g" "-z" "--aio -z" "--threads -z" "--latency" \
+		"-e {cpu-clock,sched:sched_switch}"; do
 		echo "and $options"
 		read -ra options <<<"$options"
 		rm -rf perf.data
@@ -198,7 +204,8 @@ attached() {
 		alternates $target
 		between "$(count "\$5 == $target")" 2 1000 "switch-ins of the shell"
 		# The namesake is there only as the other side of the target's switches.
-		expect "$(count "(\$3 == $! && \$5 == 0) || (\$3 == 0 && \$5 == $!)")" 0 "a namesake's"
+		expect "$(count "(\$3 == $! && \$5 == 0) || (\$3 == 0 && \$5 == $!)")" 0 \
+			"a namesake's"
 		wait $!
 	done
 }
@@ -231,7 +238,8 @@ reused_id() {
 	old=$(cat old)
 	"$ALPHA" naps-as 50 "$old" >/dev/null || skip "clone3 with set_tid"
 	detach
-	between "$(count "\$5 == $old && \$7 == \"beta\"")" 4 100 "switch-ins of the id's first owner"
+	between "$(count "\$5 == $old && \$7 == \"beta\"")" 4 100 \
+		"switch-ins of the id's first owner"
 	expect "$(count "\$7 == \"alpha\" && \$3 != $target")" 0 "switch-ins of its new owner"
 }
 test_reused_id() { each_filter reused_id; }
@@ -286,9 +294,12 @@ stacks() {
 		trace --call-graph dwarf -- $start "$ALPHA" naps 50 >/dev/null
 		switches
 		naps_are 50
-		"$PERF" script --no-inline -F comm,event,ip,sym -F trace:comm,trace,ip,sym 2>/dev/null |
-			awk -v RS= '/prev_comm=alpha .*prev_state=S/ && / main\n/' ORS='\n\n' >stacks
-		expect "$(grep -c prev_comm stacks)" "$(count '$6 == "alpha" && $4 == "S"')" "stacks to main"
+		"$PERF" script --no-inline -F comm,event,ip,sym -F trace:comm,trace,ip,sym \
+			2>/dev/null |
+			awk -v RS= '/prev_comm=alpha .*prev_state=S/ && / main\n/' \
+			ORS='\n\n' >stacks
+		expect "$(grep -c prev_comm stacks)" "$(count '$6 == "alpha" && $4 == "S"')" \
+			"stacks to main"
 	done
 }
 test_stacks() { each_filter stacks; }
@@ -315,9 +326,11 @@ nothing_foreign() {
 	naps_are 50
 	between "$(count "\$3 == $neighbour")" 10 1000 "switches from the neighbour"
 	"$STOCK" script -D 2>/dev/null >dump
-	! grep -E "PERF_RECORD_(MMAP2?|COMM|FORK).*\b$neighbour\b" dump || fail "records of the neighbour"
+	! grep -E "PERF_RECORD_(MMAP2?|COMM|FORK).*\b$neighbour\b" dump ||
+		fail "records of the neighbour"
 	awk -v RS= "/PERF_RECORD_SAMPLE.*: $neighbour\\/$neighbour:/" dump >foreign
-	expect "$(grep -c ': 0 period: 1 addr: 0$' foreign)" "$(count "\$3 == $neighbour")" "no addresses"
+	expect "$(grep -c ': 0 period: 1 addr: 0$' foreign)" "$(count "\$3 == $neighbour")" \
+		"no addresses"
 	! grep -E 'chain: nr:[1-9]|regs: mask 0x[1-9a-f].*(32|64)-bit|ustack: size [1-9]' foreign ||
 		fail "stacks or registers of the neighbour"
 }
@@ -367,7 +380,8 @@ timehist() {
 	read -r pid ran waited _ <truth
 	"$STOCK" sched timehist 2>/dev/null | grep -F "bash[$pid]" >stays
 	matches_cpu_time "$(awk '{ ms += $6 } END { print ms }' stays)" "$ran / 1e6" "run time"
-	between "$(awk '{ ms += $4 } END { print ms }' stays)" 990 "1500 + $waited / 1e6" "wait time"
+	between "$(awk '{ ms += $4 } END { print ms }' stays)" 990 "1500 + $waited / 1e6" \
+		"wait time"
 }
 test_timehist() { each_filter timehist; }
 
@@ -400,7 +414,8 @@ losses_are_counted() {
 	lost=$(awk '/PERF_RECORD_LOST / { n += $NF } END { print n }' events)
 	between "$kept" "$rounds * 50000" 1e9 "switches kept"
 	between "$lost" "$kept - $rounds * $room" "$kept * $records" "records lost"
-	expect "$(awk -v least=$((kept / rounds - room)) '/PERF_RECORD_LOST / && $NF >= least' events |
+	expect "$(awk -v least=$((kept / rounds - room)) \
+		'/PERF_RECORD_LOST / && $NF >= least' events |
 		wc -l)" $rounds "overflows told"
 }
 test_losses_are_counted() { each_filter losses_are_counted; }
@@ -466,10 +481,12 @@ test_latency_from_the_tracepoint() {
 
 test_latency_needs_both_directions() {
 	need_tracepoints
-	"$STOCK" record "${QUICK[@]}" -e cpu-clock -e sched:sched_switch --sample-cpu true 2>recorder.log
+	"$STOCK" record "${QUICK[@]}" -e cpu-clock -e sched:sched_switch --sample-cpu \
+		true 2>recorder.log
 	refused 'no context switches' "$PERF" report --latency
 	# Only the command line tells of a filter, and mainline's stock perf does not store it.
-	"$PERF" record "${QUICK[@]}" -a -e cpu-clock -e sched:sched_switch --filter 'prev_pid == 0' true 2>recorder.log
+	"$PERF" record "${QUICK[@]}" -a -e cpu-clock -e sched:sched_switch \
+		--filter 'prev_pid == 0' true 2>recorder.log
 	refused 'no context switches' "$PERF" report --latency-from=switches
 	"$STOCK" record "${QUICK[@]}" -a -e cpu-clock -e sched:sched_switch true 2>recorder.log
 	report --latency-from=switches
@@ -481,22 +498,24 @@ test_latency_leaves_wakers_out() {
 	need_tracepoints
 	[ "$(nproc)" -ge 2 ] || skip "two CPUs"
 	mkfifo pipe
-	taskset -c 1 bash -c 'exec 3>pipe 4<> <(:); for _ in {1..20}; do read -rt 0.01 <&4; echo >&3; done' &
+	taskset -c 1 bash -c \
+		'exec 3>pipe 4<> <(:); for _ in {1..20}; do read -rt 0.01 <&4; echo >&3; done' &
 	taskset -c 0 "$PERF" record "${QUICK[@]}" --latency --wakeups -e cpu-clock -- \
-		bash -c 'while read -r; do for ((i = 0; i < 1000; i++)); do :; done; done <pipe' 2>recorder.log
-	between "$(script perf.data -F sw:tid -F trace:tid,event | grep -c " $! .*sched_waking")" 1 1000 \
-		"wake-ups by the stranger"
+		bash -c 'while read -r; do for ((i = 0; i < 1000; i++)); do :; done; done <pipe' \
+		2>recorder.log
+	between "$(script perf.data -F sw:tid -F trace:tid,event | grep -c " $! .*sched_waking")" \
+		1 1000 "wake-ups by the stranger"
 	report -F parallelism,pid --comms bash \
 		--pid "$("$STOCK" script -F sw:pid -F trace: | head -n 1 | xargs)"
 	expect "$(sort -n rows | awk 'END { print $1 }')" 1 "most threads at once"
 }
 
-# locked KB COMMAND...: as in a container, and as a user who shares the kernel's allowance with nobody
+# locked KB COMMAND...: as in a container, and as a user who has the kernel's allowance alone
 locked() {
 	local caps=+perfmon,+bpf,+dac_override
 
-	prlimit --memlock=$(($1 * 1024)) setpriv --reuid 65533 --inh-caps $caps --ambient-caps $caps \
-		"${@:2}" 2>recorder.log
+	prlimit --memlock=$(($1 * 1024)) setpriv --reuid 65533 \
+		--inh-caps $caps --ambient-caps $caps "${@:2}" 2>recorder.log
 }
 
 need_memlock_limit() {
@@ -529,8 +548,8 @@ test_rings_grow_to_the_limit() {
 	cpus=$(getconf _NPROCESSORS_ONLN)
 	locked $limit "$PERF" wall record "${QUICK[@]}" -- sh -c 'cat /proc/$PPID/smaps' >smaps
 	limit=$((limit + cpus * $(cat /proc/sys/kernel/perf_event_mlock_kb)))
-	between "$(grep -A1 -F '[perf_event]' smaps | awk '/^Size/ { kb += $2 } END { print kb }')" \
-		"$limit / 2" $limit "KB of rings"
+	between "$(grep -A1 -F '[perf_event]' smaps |
+		awk '/^Size/ { kb += $2 } END { print kb }')" "$limit / 2" $limit "KB of rings"
 }
 
 test_hotspot_reads_it() {
@@ -566,7 +585,8 @@ test_refusals() {
 	refused 'use -e sched:sched_switch' "$PERF" record --switch-in -a true
 	refused 'use --snapshot-queue' "$PERF" record --switch-in --overwrite true
 	refused 'needs timestamps' "$PERF" record --switch-in --no-timestamp true
-	refused 'no filter' "$PERF" record --switch-in -e sched:sched_switch --filter 'next_pid > 1' true
+	refused 'no filter' \
+		"$PERF" record --switch-in -e sched:sched_switch --filter 'next_pid > 1' true
 	refused 'takes bpf or perf' "$PERF" record --switch-in=both true
 	"$PERF" record '--switch-in= Perf ' true 2>recorder.log
 }

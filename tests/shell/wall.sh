@@ -63,9 +63,11 @@ test_schedstat_beside_hogs() {
 	wall_record -- "$WAITS" mixed 300 >truth
 	agrees_with_schedstat running_ms runnable_ms
 	between "$(total true 'running_ms + .runnable_ms + .blocked_ms + .unknown_ms')" \
-		"$(total true lifetime_ms) - 0.001" "$(total true lifetime_ms) + 0.001" "the states' sum"
+		"$(total true lifetime_ms) - 0.001" "$(total true lifetime_ms) + 0.001" \
+		"the states' sum"
 	script perf.data --show-task-events -G -F time,event |
-		awk '/COMM exec: waits/ { start = $1 + 0 } /EXIT/ { print ($1 - start) * 1e3 }' >life
+		awk '/COMM exec: waits/ { start = $1 + 0 }
+			/EXIT/ { print ($1 - start) * 1e3 }' >life
 	between "$(total true lifetime_ms)" "$(cat life) - 1" "$(cat life) + 1" "from exec to exit"
 }
 
@@ -91,10 +93,11 @@ test_time_starts_with_the_switches() {
 	life=$(awk -v tid="$tid" '$1 == tid && /COMM exec/ { start = $2 + 0 }
 		$1 == tid && /_EXIT/ { print ($2 - start) * 1e3 }' events)
 	by thread
-	between "$(total ".tid == $tid and .comm == \"sleep\"" lifetime_ms)" "$life - 1" "$life + 1" \
-		"from exec to exit"
+	between "$(total ".tid == $tid and .comm == \"sleep\"" lifetime_ms)" \
+		"$life - 1" "$life + 1" "from exec to exit"
 	between "$(jq -s 'map(.lifetime_ms) | max' rows)" 100 \
-		"$(awk '/ sched:/ && !start { start = $2 + 0 } END { print ($2 - start) * 1e3 + 1 }' events)" \
+		"$(awk '/ sched:/ && !start { start = $2 + 0 }
+			END { print ($2 - start) * 1e3 + 1 }' events)" \
 		"the longest life"
 }
 
@@ -106,7 +109,8 @@ test_exec_from_a_second_thread() {
 	between "$(total '.comm == "sleep"' sleep_ms)" 290 "400 + $(stolen_ms) - $STOLEN" \
 		"the sleep after the exec"
 	between "$(total '.tid != .pid' lifetime_ms)" 100 \
-		"$(total '.tid == .pid and .comm == "waits"' lifetime_ms) + 100" "the second thread's life"
+		"$(total '.tid == .pid and .comm == "waits"' lifetime_ms) + 100" \
+		"the second thread's life"
 }
 
 test_summary_has_one_line_for_two_ways() {
@@ -115,7 +119,8 @@ test_summary_has_one_line_for_two_ways() {
 	"$PERF" wall report >out
 	expect "$(grep -c '% blocked in .* under sleep_short, woken by .interrupt' out)" 1 "lines"
 	by stack
-	expect "$(jq -s 'map(select(.state == "sleep" and (.stack | test("sleep_short"))) | .stack) |
+	expect "$(jq -s 'map(select(.state == "sleep" and (.stack | test("sleep_short"))) |
+		.stack) |
 		unique | length' rows)" 2 stacks
 }
 
@@ -177,12 +182,15 @@ test_weighted_by_time() {
 	wall_record -- "$WAITS" sleeps >truth
 	read -r long short <truth
 	by stack
-	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_long;"))')" 999 "$long" long
-	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_short;"))')" 95 "$short" short
+	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_long;"))')" \
+		999 "$long" long
+	between "$(total '.state == "sleep" and (.stack | test(";main;sleep_short;"))')" \
+		95 "$short" short
 	by wait
-	expect "$(jq -s '.[1] | .ms >= 999 and .waker_comm == "[interrupt]"' rows)" true "the longest"
-	expect "$(jq -s '.[0] | .wakeups >= 95 and .p50_ms <= .p99_ms and .p99_ms <= .max_ms' rows)" true \
-		"wake to run"
+	expect "$(jq -s '.[1] | .ms >= 999 and .waker_comm == "[interrupt]"' rows)" true \
+		"the longest"
+	expect "$(jq -s '.[0] | .wakeups >= 95 and .p50_ms <= .p99_ms and
+		.p99_ms <= .max_ms' rows)" true "wake to run"
 }
 
 test_guide() {
@@ -207,8 +215,10 @@ test_wake_to_run() {
 	hogs
 	wall_record --call-graph fp -- "$ALPHA" naps 300 >/dev/null
 	truth=$(script perf.data -G --ns --show-switch-events -F time,event |
-		awk '/sched_waking/ { at = $1 + 0 } /SWITCH IN/ && at { print ($1 - at) * 1e3; at = 0 }' |
-		sort -g | awk '{ all[NR] = $1 } END { print all[int(NR / 2)], all[int(NR / 2) + 2] }')
+		awk '/sched_waking/ { at = $1 + 0 }
+			/SWITCH IN/ && at { print ($1 - at) * 1e3; at = 0 }' |
+		sort -g |
+		awk '{ all[NR] = $1 } END { print all[int(NR / 2)], all[int(NR / 2) + 2] }')
 	by wait
 	between "$(total .wakeups p50_ms)" "${truth% *} * 0.9" "${truth#* } * 1.1" median
 }
@@ -223,9 +233,9 @@ test_preemptor() {
 	wall_record -- chrt --rr 1 taskset -c 0 sh -c "echo >go; exec $ALPHA spin 1" >/dev/null
 	wait $!
 	by preemptor --comms alpha
-	# Its last turn of 100 ms may come after the target's end, and the kernel gives others a turn.
-	between "$(total ".preemptor_tid == $! and .preemptor_comm == \"beta\"") - $(cat truth)" -250 \
-		"100 + $(stolen_ms) - $STOLEN" "time behind the hog, less the hog's CPU time"
+	# Its last turn of 100 ms may come after the target's end, and others get a turn too.
+	between "$(total ".preemptor_tid == $! and .preemptor_comm == \"beta\"") - $(cat truth)" \
+		-250 "100 + $(stolen_ms) - $STOLEN" "time behind the hog, less the hog's CPU time"
 }
 
 test_stranger_wakes() {
@@ -237,7 +247,8 @@ test_stranger_wakes() {
 	# shellcheck disable=SC2016 # for the inner shell
 	"./$name" -c 'exec 3>pipe 4<>$1; read -t 0.3 <&4; echo >&3; read -t 30 <&4' - <(sleep 30) &
 	# shellcheck disable=SC2016 # for the inner shell
-	wall_record -- bash -c 'start=$EPOCHREALTIME; read <pipe; echo "$EPOCHREALTIME - $start"' >truth
+	wall_record -- bash -c \
+		'start=$EPOCHREALTIME; read <pipe; echo "$EPOCHREALTIME - $start"' >truth
 	by waker
 	between "$(total ".waker_tid == $! and .waker_comm == \"st\\\"r;?[anger\"")" 290 \
 		"($(cat truth)) * 1000" "its wait"
@@ -252,7 +263,8 @@ test_sleeps_throughout() {
 	wall_record -p $! -- sleep 0.5
 	elapsed=$(ms_since "$start")
 	by thread
-	expect "$(pick rows '.tid, .comm, .running_ms, .blocked_ms == .lifetime_ms')" "$! sleep 0 true" row
+	expect "$(pick rows '.tid, .comm, .running_ms, .blocked_ms == .lifetime_ms')" \
+		"$! sleep 0 true" row
 	between "$(total true blocked_ms)" 490 "$elapsed" "blocked time"
 }
 
@@ -308,7 +320,8 @@ suspended_while() {
 	mkfifo shell.in shell.done
 	exec 7<>shell.in 8<>shell.done
 	open_control
-	"$PERF" wall record -m 16 --control fifo:ctl,ack -- taskset -c 0 bash shell.in 2>recorder.log &
+	"$PERF" wall record -m 16 --control fifo:ctl,ack -- \
+		taskset -c 0 bash shell.in 2>recorder.log &
 	recorder=$!
 	run true
 	suspend_recorder
@@ -333,7 +346,8 @@ test_lost_time_is_unknown() {
 		between "$(total '.comm == "bash" and .state == "unknown"')" 1000 "$elapsed" \
 			"unknown time"
 		expect "$(total '.state == "unknown" and .stack')" 0 "unknown time with a stack"
-		expect "$(total '.comm == "alpha" and .state != "unknown" and .ms > 500')" 0 "a long span"
+		expect "$(total '.comm == "alpha" and .state != "unknown" and .ms > 500')" 0 \
+			"a long span"
 	done
 }
 
@@ -385,11 +399,13 @@ test_exports() {
 	by thread
 	"$PERF" wall export --format ' Folded' >folded
 	contains folded '^a:"b c;\[blocked: sleep\];.*;main;client;wait_reply;.* [0-9]+$'
-	between "$(awk '{ us += $NF } END { print us / 1000 }' folded) - $(total true lifetime_ms)" \
+	between "$(awk '{ us += $NF }
+		END { print us / 1000 }' folded) - $(total true lifetime_ms)" \
 		-1 1 "folded time less the lifetimes"
 
 	"$PERF" wall export --format=trace-json | jq -c '.traceEvents[]' >events
-	between "$(jq -s 'map(select(.name[:1] == "[") | if .ph == "E" then .ts else -.ts end) | add / 1000' \
+	between "$(jq -s 'map(select(.name[:1] == "[") |
+		if .ph == "E" then .ts else -.ts end) | add / 1000' \
 		events) - $(total true lifetime_ms)" -1 1 "slices less the lifetimes"
 	between "$(grep -c '"ph":"s"' events)" 90 110 arrows
 	expect "$(pick events 'select(.name == "process_name") | .args.name')" 'a;"b c' process
@@ -417,7 +433,8 @@ test_deferred_stacks() {
 	between "$(total '.state == "sleep" and (.stack | test("nanosleep@.*;do_"))')" 1094 \
 		"$(tr ' ' + <truth)" "time asleep, with both halves of the stack"
 	[ "$BASE" = 6.12 ] ||
-		refused "leave out ',defer'" "$PERF" record --snapshot-queue --call-graph fp,defer true
+		refused "leave out ',defer'" \
+		"$PERF" record --snapshot-queue --call-graph fp,defer true
 }
 
 test_no_stack_memory_of_strangers() {
@@ -441,7 +458,7 @@ test_no_stack_memory_of_strangers() {
 test_damaged_thread_map() {
 	local size
 
-	# In place of the first record: a header, and no room for the count or for that many threads.
+	# In place of the first record: a header, with no room for the count or that many threads.
 	for size in '\010' '\020'; do
 		printf '0 0 in 7 7\n1000 0 out 7 7\n' | simulate perfdata --switches --per-task
 		printf 'I\0\0\0\0\0%b\0\377\377\377\377\377\377\0\0' "$size" |

@@ -39,6 +39,7 @@ mapfile -t scripts < <(ours '*.sh' '*.bash' run)
 mapfile -t modules < <(ours '*.py')
 
 check checkpatch tools/dev/checkpatch.sh "$pristine" --strict --file "${c_files[@]}"
+check "checkpatch, tests" tools/dev/checkpatch.sh "$pristine" --file tests/shell/*.{sh,bash}
 check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option < <(built .)
 if [ -e build/mainline/compile_commands.json ]; then
 	check "clang-tidy, mainline" tidy -p build/mainline --extra-arg=-Wno-unknown-warning-option \
