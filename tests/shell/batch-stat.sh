@@ -227,7 +227,7 @@ for row in csv.reader(line for line in sys.stdin if line[0] not in "#\n"):
 test_all_cpus() {
 	need_tracepoints
 	"$STOCK" list tracepoint | grep -q syscalls:sys_enter_munmap || skip "syscall tracepoints"
-	local nr size=$((2018 * $(getconf PAGESIZE)))
+	local nr ms size=$((2018 * $(getconf PAGESIZE)))
 	nr=$(getconf _NPROCESSORS_ONLN)
 
 	for mode in "-a:1" "-A:$nr" \
