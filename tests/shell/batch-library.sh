@@ -83,7 +83,8 @@ test_filters_and_pinned_events() {
 }
 
 test_without_perf() {
-	strace -o trace -e 'trace=!write' "$BATCHES" lib print=start begin touch=0 end end >said
+	strace -o trace -e 'trace=!write' "$BATCHES" lib print=start begin touch=0 end \
+		end >said
 	expect "$(cat said)" start results
 	! grep perf_event_open trace || fail "it opened events"
 

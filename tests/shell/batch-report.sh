@@ -95,7 +95,7 @@ test_many_labels() {
 
 	store old repeat=5 number=0 repeat=3000 numbered touch=1 end
 	store new repeat=5 number=0 late=2500 repeat=3000 numbered touch=1 end
-	verdicts 0 -e page-faults -t 5 old old
+	verdicts 0 -e page-faults -t 5 old ./old
 	verdicts 1 -e page-faults -t 5 old new
 	changed=$(pick out 'select(.verdict != "same") | "\(.label) \(.change)"')
 	expect "$(grep -c same out) $changed" "2999 2500 200" \
@@ -141,7 +141,7 @@ test_diff_of_a_rare_label() {
 	store old begin=start touch=10 end "${common[@]}"
 	store dearer begin=start touch=30 end "${common[@]}"
 	store often repeat=20 begin=start touch=10 end begin=rx touch=10 end
-	verdicts 0 -e page-faults -t 5 old old
+	verdicts 0 -e page-faults -t 5 old ./old
 	verdicts 2 -e page-faults -t 5 old dearer
 	verdicts 2 -e page-faults -t 5 often old
 	contains log "needs 5 complete"

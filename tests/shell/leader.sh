@@ -146,7 +146,7 @@ fault_rates_hold() {
 			n++; ms = clock[$1]
 			off = $2 / $7 / ($8 ~ /^M/ ? 1000 : $8 ~ /^K/ ? 1 : 0.001) - ms
 			if (off ^ 2 > (0.005 + ms / 1000) ^ 2) { print; exit 1 } }
-		END { if (!n) exit 1 }' rows rows || fail "a rate"
+		END { if (!n) exit 1 }' rows ./rows || fail "a rate"
 }
 
 test_default_events() {

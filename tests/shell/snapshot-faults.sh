@@ -131,10 +131,11 @@ test_stalled_write() {
 	spin_and_take
 	take
 	take
-	expect "$(listed state)|$(files)" "writing queued queued queued|" "queued|on disk"
+	expect "$(listed state)|$(files)" "writing$(printf ' queued%.0s' 1 2 3)|" \
+		"queued|on disk"
 	accounted_for
 	kill -TERM "$recorder"
-	eventually listed_are state "writing waiting waiting waiting"
+	eventually listed_are state "writing$(printf ' waiting%.0s' 1 2 3)"
 	refused "is exiting" snapshot take
 	rm stall
 	wait_for_recorder
@@ -422,7 +423,7 @@ test_stale_socket() {
 other.bind("\0" + name + "0")
 print("bound", flush=True)
 time.sleep(60)' >bound &
-	eventually grep -q bound bound
+	eventually grep -q bound ./bound
 	expect "$(snapshot take)" 1 "an id beside a dead socket"
 	stop_with KILL
 	refused "is not a running" snapshot take
