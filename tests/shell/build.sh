@@ -82,9 +82,22 @@ test_overlay() {
 
 test_added_condition_has_its_own_line() {
 	fake_trees
-	printf '// in main.c\n@hook@\n@@\n+ if (ours)\n  once();\n' >repo/tools/perf/patches/a.cocci
+	printf '// in main.c\n@hook@\n@@\n+ if (ours(1))\n  once();\n' \
+		>repo/tools/perf/patches/a.cocci
 	overlay
-	expect "$(grep -A1 ours tree/tools/perf/main.c)" $'\tif (ours)\n\t\tonce();' "the hook"
+	expect "$(grep -A1 ours tree/tools/perf/main.c)" $'\tif (ours(1))\n\t\tonce();' "the hook"
+}
+
+test_long_hook_is_wrapped() {
+	local first second
+
+	first="ours($(printf a%049d 0), \"x || y\")" second="more($(printf b%039d 0), 2)"
+	fake_trees
+	printf '// in main.c\n@hook@\n@@\n+ if (%s || %s)\n+\treturn;\n  once();\n' \
+		"$first" "$second" >repo/tools/perf/patches/a.cocci
+	overlay
+	expect "$(grep -A1 ours tree/tools/perf/main.c)" $'\t'"if ($first ||"$'\n\t'"    $second)" \
+		"the hook"
 }
 
 test_overlay_failures() {

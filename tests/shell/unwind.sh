@@ -143,7 +143,7 @@ test_every_kind_of_table() {
 test_tables_in_a_debug_file() {
 	write_chain
 	cc -O2 -g -fno-asynchronous-unwind-tables chain.c -o chain
-	objcopy --only-keep-debug chain chain.debug
+	objcopy --only-keep-debug ./chain ./chain.debug
 	objcopy --strip-all --add-gnu-debuglink=chain.debug chain
 	record_stacks -N ./chain
 	has_the_chain "the stack"

@@ -22,6 +22,9 @@ from bases import BASES, base
 PERF = Path("tools/perf")
 RULE = re.compile(r"^// in (\S+)(?:, (\d+) times)?\n@ *(\w+)[^@\n]*@\n(.*?)(?=^// in |\Z)",
                   re.M | re.S)
+MAX_COLUMNS = 100
+# A literal, a parenthesis, or in the group something that a line of C may end with.
+TOKEN = re.compile(r"""'(?:\\.|[^'])*'|"(?:\\.|[^"])*"|[()]|(,|&&|\|\||\?:)(?= )""")
 
 
 def squeeze(code: str) -> str:
@@ -53,13 +56,37 @@ def read_rules(cocci: Path) -> list[Rule]:
     return rules
 
 
+def wrap(line: str) -> str:
+    """Breaks a long line after its outermost operator or comma, as late as fits."""
+    if len(line.expandtabs()) <= MAX_COLUMNS:
+        return line
+    columns = [len(line[:-len(line.lstrip())].expandtabs()) + 8]
+    breaks = []
+    for token in TOKEN.finditer(line):
+        column = len(line[:token.end()].expandtabs())
+        if token[0] == "(":
+            columns.append(column)
+        elif token[0] == ")" and len(columns) > 1:
+            columns.pop()
+        elif token[1] and column <= MAX_COLUMNS:
+            breaks.append((-len(columns), token.end(), columns[-1]))
+    if not breaks:
+        return line
+    _, end, column = max(breaks)
+    indent = "\t" * (column // 8) + " " * (column % 8)
+    return f"{line[:end]}\n{wrap(indent + line[end + 1:])}"
+
+
 def restyle(source: str, result: str) -> str:
-    """spatch puts an added 'if' on the line of the statement that it guards, and the
-    braces of an added row of strings on lines of their own."""
+    """spatch puts an added 'if' on the line of the statement that it guards, and the braces of an
+    added row of strings on lines of their own. It splits '?:', and joins lines of any length."""
+    def mend(line: str) -> str:
+        line = re.sub(r"^(\t+)(if \((?:[^()]|\([^()]*\))*\)) (\w.*;)$", r"\1\2\n\1\t\3", line)
+        return "\n".join(map(wrap, line.replace(" ? : ", " ?: ").split("\n")))
+
     result = re.sub(r'^(\t+)\{\n\1 (".*")\n\1\},$', r"\1{\2},", result, flags=re.M)
-    return re.sub(r"^(\t+)(if \([^()\n]*\)) (\w.*;)$",
-                  lambda m: m[0] if m[0] in source else f"{m[1]}{m[2]}\n{m[1]}\t{m[3]}",
-                  result, flags=re.M)
+    upstream = set(source.split("\n"))
+    return "\n".join(line if line in upstream else mend(line) for line in result.split("\n"))
 
 
 def spatch(source: str, rules: list[Rule]) -> str:

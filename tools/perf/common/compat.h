@@ -9,7 +9,7 @@
 #if __has_include("util/hwmon_pmu.h")
 
 /* Hands one of our functions to perf as a callback, such as a field of struct perf_tool. */
-#define COMPAT_CALLBACK(kind, function) function
+#define COMPAT_CALLBACK(kind, function) ((void)#kind, function)
 
 /* Tells a struct map_symbol whose it is, and takes no reference. */
 #define map_symbol__lend_thread(ms, owner) ((ms)->thread = (owner))

@@ -141,8 +141,8 @@ static int watch_rings(struct switch_in *switch_in)
 	struct evlist *evlist = switch_in->switches->evlist;
 
 	for (int i = 0; i < switch_in->source.nr_cpus; i++) {
-		if (perf_evlist__add_pollfd(evlist__core(evlist), switch_in->source.cpus[i].fd, NULL,
-					    POLLIN, fdarray_flag__nonfilterable |
+		if (perf_evlist__add_pollfd(evlist__core(evlist), switch_in->source.cpus[i].fd,
+					    NULL, POLLIN, fdarray_flag__nonfilterable |
 					    fdarray_flag__non_perf_event) < 0)
 			return -ENOMEM;
 	}

@@ -72,9 +72,9 @@ UNIT_TEST(formulas_match_their_trees)
 UNIT_TEST(formulas_leave_the_rest_to_perf)
 {
 	static const char * const texts[] = {
-		"", "a +", "(a", "a)", "-a", "a % b", "a < b", "max(a, b)", "has_event(a)", "a@b=?@",
-		"#on * a", "a if b else c", "a if #on", "a if #on + 1 else b", "0x10", "1e+3",
-		"4k", "a\\", "a b",
+		"", "a +", "(a", "a)", "-a", "a % b", "a < b", "max(a, b)", "has_event(a)",
+		"a@b=?@", "#on * a", "a if b else c", "a if #on", "a if #on + 1 else b", "0x10",
+		"1e+3", "4k", "a\\", "a b",
 	};
 	struct formula formula;
 	char text[2 * FORMULA_NAMES_SIZE] = "";
