@@ -41,7 +41,8 @@ static inline bool machine__has_foreign_kernel(struct machine *machine)
 	const struct perf_env *env = machine->env;
 	struct utsname running;
 
-	if (!machine__is_host(machine))
+	/* Under another root, /proc/kallsyms is not the running kernel's. */
+	if (!machine__is_host(machine) || (machine->root_dir && *machine->root_dir))
 		return false;
 	if (env && env->os_release && !uname(&running) && strcmp(env->os_release, running.release))
 		return true;
