@@ -78,4 +78,16 @@ test_data_addresses() {
 	diff objects.*
 }
 
+# After a loss, or with --synth=no, the recorder reads a process's mappings from /proc by itself.
+# Unwinders find the load address through the segments that hold no code.
+test_segments_of_a_process_that_is_looked_up() {
+	"$ALPHA" spin 30 >/dev/null &
+	eventually grep -qx alpha /proc/$!/comm
+	kernels=$(grep -c '/alpha$' /proc/$!/maps)
+	"$PERF" record --snapshot-queue --call-graph dwarf,1024 -F 200 --synth=no -p $! sleep 1.5 \
+		2>recorder.log
+	expect "$(script "$(files)" --show-mmap-events | grep -oP 'MMAP2.*: \[\K.*/alpha$' |
+		sort -u | wc -l)" "$kernels" "segments of the program"
+}
+
 main "$@"

@@ -138,6 +138,18 @@ static void add_ring(struct recording *recording, const struct perf_mmap *map)
 		   max_t(int, map->cpu.cpu, 0));
 }
 
+/* Both -d and DWARF call graphs ask for the mappings that hold no code. */
+static bool wants_data_maps(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.attr.mmap_data)
+			return true;
+	}
+	return false;
+}
+
 int recording__add_rings(struct recording *recording, struct machine *machine)
 {
 	struct evlist *evlist = recording->host->evlist;
@@ -149,7 +161,7 @@ int recording__add_rings(struct recording *recording, struct machine *machine)
 
 	recording->procfs = (struct procfs){
 		.machine = machine, .rings = &recording->rings,
-		.data_maps = recording->host->opts->sample_address,
+		.data_maps = wants_data_maps(evlist),
 	};
 	idmap__init(&recording->procfs.changes);
 	for (int i = 0; i < evlist__core(evlist)->nr_mmaps && !err; i++) {
