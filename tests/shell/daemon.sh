@@ -86,6 +86,12 @@ test_killed_session_is_restarted() {
 	contains base/session-a/output.old words
 }
 
+test_failure_names_the_event() {
+	start '[session-bad]' "run = -e software/config=999,name=absent/ sleep 100"
+	eventually shows 'state: +failed'
+	shows 'state: +failed: .*absent event is not supported' || fail "$(cat listing)"
+}
+
 test_failing_session_backs_off() {
 	start '[session-good]' "run = $IDLE" '[session-bad]' 'run = --no-such-option'
 	contains start.err "warning: session bad .failed: exit status 129: .*no-such-option"

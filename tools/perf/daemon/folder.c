@@ -49,6 +49,13 @@ int folder__new_log(const char *folder, mode_t mode)
 	return fd < 0 ? -errno : fd;
 }
 
+/* These lines follow the one that says what is wrong with an event. */
+static bool is_afterword(const char *line)
+{
+	return strstarts(line, "Run 'perf list'") || !strcmp(line, "Error:") ||
+	       strstarts(line, "Failure to open any events");
+}
+
 struct last_message folder__last_message(const char *folder)
 {
 	int fd = open(folder__path(folder, "output").s, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -66,7 +73,7 @@ struct last_message folder__last_message(const char *folder)
 		line = strim(line);
 		if (strstarts(line, "[ perf record: Took "))
 			last.has_written = true;
-		else if (*line && !strstarts(line, "Run 'perf list'"))
+		else if (*line && !is_afterword(line))
 			strlcpy(last.text, line, sizeof(last.text));
 	}
 	text__tame(last.text);
