@@ -197,6 +197,18 @@ test_refusals() {
 	refused "takes switches|samples|idle" "$PERF" record -o perf.data --latency=all true
 }
 
+test_off_cpu_totals_take_no_time() {
+	local start
+
+	need_root
+	take --off-cpu -- true || skip "BPF, for --off-cpu"
+	start=$(date +%s%3N)
+	take --latency --off-cpu -- "$WORK/phases" 2 3 20 20
+	report --latency
+	contains out "Samples: .* of event 'offcpu-time"
+	between "$(grep -m1 -oP 'Span: \K[\d.]+' out)" 100 "$(date +%s%3N) - $start" "the span"
+}
+
 # With --tail-synthesize, only the command line says in time whether it is of whole CPUs.
 test_options_of_the_workload() {
 	need_root

@@ -11,6 +11,9 @@
 #include "util/session.h"
 #include "util/sort.h"
 
+/* perf record --off-cpu appends its totals as samples, with made-up times from this one on. */
+#define OFF_CPU_TOTALS_TIME (~0ULL << 32)
+
 static void decide(struct latency_report *report)
 {
 	struct perf_session *session = report->session;
@@ -45,7 +48,7 @@ static int deliver(struct ordered_events *queue, struct ordered_event *event)
 	struct latency_report *report = queue->data;
 	int err;
 
-	if (!is_tracking(report) || report->refusal)
+	if (!is_tracking(report) || report->refusal || event->timestamp >= OFF_CPU_TOTALS_TIME)
 		return report->deliver(queue, event);
 	lookahead__advance(&report->lookahead, event);
 	report->has_weighed = false;
@@ -126,7 +129,7 @@ static void make_room(struct latency_report *report, u64 period)
 bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
 			   const struct perf_sample *sample)
 {
-	u32 parallelism;
+	u32 parallelism = 1;
 
 	if (!is_tracking(report))
 		return true;
@@ -135,8 +138,10 @@ bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
 		return false;
 
 	make_room(report, sample->period);
+	if (sample->time < OFF_CPU_TOTALS_TIME)
+		parallelism = lookahead__parallelism(&report->lookahead, sample);
 	/* perf's filter by parallelism has a bit for each level up to this one. */
-	parallelism = min_t(u32, lookahead__parallelism(&report->lookahead, sample), MAX_NR_CPUS);
+	parallelism = min_t(u32, parallelism, MAX_NR_CPUS);
 	latency_weights__set(sample, parallelism);
 	report->nr_samples += parallelism > 0;
 	report->nr_alone += parallelism == 1;
