@@ -209,6 +209,17 @@ test_off_cpu_totals_take_no_time() {
 	between "$(grep -m1 -oP 'Span: \K[\d.]+' out)" 100 "$(date +%s%3N) - $start" "the span"
 }
 
+# Samples of one user say nothing about the time in which others had the CPUs.
+test_a_user() {
+	need_idle_user
+	setpriv --reuid news "$ALPHA" spin 30 >/dev/null &
+	eventually grep -qx alpha /proc/$!/comm
+	take --latency -u news -- sleep 0.3
+	report --latency --sort comm
+	contains out "scope: all, method: switches"
+	expect "$(xargs <rows)" "100.00 100.00 alpha" "the profile"
+}
+
 # With --tail-synthesize, only the command line says in time whether it is of whole CPUs.
 test_options_of_the_workload() {
 	need_root

@@ -455,6 +455,20 @@ test_no_stack_memory_of_strangers() {
 	expect "$(stacks -p $! --call-graph fp)" CALLCHAIN "with frame pointers"
 }
 
+test_own_user_without_privilege() {
+	local user=(setpriv --reuid news --regid news --clear-groups)
+
+	need_idle_user
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "perf_event_paranoid <= 2"
+	cp "$PERF" "$ALPHA" .
+	chmod 777 .
+	"${user[@]}" ./alpha spin 30 >/dev/null &
+	eventually grep -qx alpha /proc/$!/comm
+	"${user[@]}" ./perf wall record -N -u news -- sleep 0.3 2>recorder.log
+	"$PERF" wall report -f >out
+	contains out "^alpha \($!\) spent"
+}
+
 test_damaged_thread_map() {
 	local size
 

@@ -21,6 +21,20 @@
 	...
   };
 
+// in builtin-record.c
+@user_include@
+@@
+  #include "builtin.h"
++ #include "common/user-target.h"
+
+// in builtin-record.c
+@latency_user@
+statement S;
+@@
++ if (rec->latency_opts.latency && target__expand_user(&rec->opts.target, &rec->uid_str))
++	goto out;
+  if (rec->opts.target.tid && !rec->opts.no_inherit_set) S
+
 // The method depends on the events, so it is chosen once those are known.
 // in builtin-record.c
 @record_prepare exists@

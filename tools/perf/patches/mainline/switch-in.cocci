@@ -3,12 +3,6 @@
 // The hooks of ../switch-in.cocci that differ by base.
 
 // in builtin-record.c
-@user_include@
-@@
-  #include "builtin.h"
-+ #include "common/user-target.h"
-
-// in builtin-record.c
 @switch_in_user@
 statement S;
 @@

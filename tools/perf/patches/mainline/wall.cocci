@@ -12,6 +12,14 @@ type T;
 	...
   };
 
+// in builtin-record.c
+@wall_user@
+statement S;
+@@
++ if (rec->wall_toggles.wanted && target__expand_user(&rec->opts.target, &rec->uid_str))
++	goto out;
+  if (rec->opts.target.tid && !rec->opts.no_inherit_set) S
+
 // in util/session.h
 @stacks_state@
 @@
