@@ -158,6 +158,31 @@ test_a_source_chooses_its_base() {
 	contains <(where LINUX_SRC="$PWD/repo") "repo is not a Linux source"
 }
 
+test_sources_as_people_give_them() {
+	local tarball
+
+	fake_trees
+	release 7 3 2
+	mkdir -p linux/{scripts,kernel/bpf,arch/arm64/{tools,include/uapi},include/uapi/asm-generic}
+	touch linux/.gitignore
+	tar czf dot.tgz ./linux
+	tar czf flat.tgz -C linux .
+	# As git archive makes one.
+	tar czf bare.tgz -C linux .gitignore Makefile arch include kernel scripts tools
+	for tarball in dot flat bare; do
+		expect "$(where LINUX_SRC="$PWD/$tarball.tgz")" build/mainline "$tarball.tgz"
+		tool unpack $tarball.tgz $tarball
+		cmp {linux,$tarball}/tools/perf/Build
+	done
+	expect "$(HOME=$PWD where 'LINUX_SRC=~/linux ')" build/mainline "a ~ and a blank"
+	contains <(where 'LINUX_SRC=~absent/linux') "^~absent/linux is missing"
+	printf '\377' >linux/Makefile
+	contains <(where LINUX_SRC="$PWD/linux") "^$PWD/linux is not a Linux source"
+	contains <(where BASE="6.12 mainline") "^BASE is 6.12 or mainline"
+	contains <(env -u MAKEFLAGS make -n -C "$ROOT" BASE=6.12 LINUX_SRC= upstream) \
+		"unpack.py .*/linux-source-6.12"
+}
+
 test_hooks_of_one_base() {
 	local base
 

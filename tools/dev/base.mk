@@ -10,7 +10,7 @@ MAINLINE_SRC      := $(CURDIR)/build/mainline/source/usr/src/$(MAINLINE_PACKAGE)
 ifeq ($(origin BASE),environment)
 BASE :=
 endif
-ifneq ($(filter-out 6.12 mainline,$(BASE)),)
+ifneq ($(filter-out 6.12 mainline,$(BASE))$(word 2,$(BASE)),)
 $(error BASE is 6.12 or mainline, not '$(BASE)')
 endif
 
@@ -30,12 +30,13 @@ override BASE := $(or $(strip $(BASE)),$(FOUND_BASE),6.12)
 export BASE
 
 ifeq ($(BASE),mainline)
-export LINUX_SRC ?= $(MAINLINE_SRC)
+override LINUX_SRC := $(or $(LINUX_SRC),$(MAINLINE_SRC))
 B := $(CURDIR)/build/mainline
 else
-export LINUX_SRC ?= $(DEBIAN_SRC)
+override LINUX_SRC := $(or $(LINUX_SRC),$(DEBIAN_SRC))
 B := $(CURDIR)/build
 endif
+export LINUX_SRC
 
 # Every architecture lists the package.
 FETCH_MAINLINE := SUITE=$(MAINLINE_SUITE) ONLY='./usr/src/$(MAINLINE_PACKAGE).tar.xz' \

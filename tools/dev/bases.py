@@ -4,6 +4,7 @@
 
 usage: bases.py SOURCE
 """
+import os
 import re
 import subprocess
 import sys
@@ -15,20 +16,34 @@ WANTED = " or ".join(f"{major}.{minor}.y" + (f" from {major}.{minor}.{first} on"
                      for (major, minor), first in BASES.values())
 
 
-def top_makefile(source: Path) -> str:
+def source_path(typed: str) -> Path:
+    """The shell may leave a ~ as it is, and make keeps a trailing blank."""
+    return Path(os.path.expanduser(typed.strip()))
+
+
+def top_folder(tarball: Path) -> str:
+    """The pattern that its names begin with. They may have "./", a folder, both or neither."""
+    with subprocess.Popen(["tar", "-tf", str(tarball)], stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL) as tar:
+        first = tar.stdout.readline() if tar.stdout else b""
+        tar.terminate()
+    return "*/" * min(first.count(b"/"), 2 if first.startswith(b"./") else 1)
+
+
+def top_makefile(source: Path) -> bytes:
     if source.is_dir():
-        return (source / "Makefile").read_text() if (source / "Makefile").is_file() else ""
+        return (source / "Makefile").read_bytes() if (source / "Makefile").is_file() else b""
     return subprocess.run(["tar", "-xOf", str(source), "--wildcards", "--occurrence",
-                           "--no-wildcards-match-slash", "*/Makefile"],
-                          capture_output=True, text=True).stdout
+                           "--no-wildcards-match-slash", top_folder(source) + "Makefile"],
+                          capture_output=True).stdout
 
 
 def version(source: Path) -> str:
     """That of a tree or a tarball, such as 6.12.8."""
     if not source.exists():
         sys.exit(f"{source} is missing: name a tree or tarball of Linux {WANTED} with LINUX_SRC=")
-    fields = dict(re.findall(r"^(VERSION|PATCHLEVEL|SUBLEVEL) = (\d+)$", top_makefile(source),
-                             re.M))
+    fields = dict(re.findall(r"^(VERSION|PATCHLEVEL|SUBLEVEL) = (\d+)$",
+                             top_makefile(source).decode(errors="replace"), re.M))
     if len(fields) < 3:
         sys.exit(f"{source} is not a Linux source: it has no Makefile that gives a version")
     return "{VERSION}.{PATCHLEVEL}.{SUBLEVEL}".format(**fields)
@@ -44,4 +59,4 @@ def base(source: Path) -> str:
 
 
 if __name__ == "__main__":
-    print(base(Path(sys.argv[1]).expanduser()))
+    print(base(source_path(sys.argv[1])))

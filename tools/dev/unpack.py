@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
-from bases import base, version
+from bases import base, source_path, top_folder, version
 
 MANIFEST = "tools/perf/MANIFEST"
 # Beyond the manifest: the version, and checkpatch.
@@ -53,9 +53,11 @@ def extract(tarball: Path, dest: Path) -> None:
     with tempfile.TemporaryDirectory(dir=dest.parent) as scratch:
         members = ["Makefile", "tools", "scripts", "kernel/bpf", "arch/arm64/tools",
                    "arch/*/include/uapi", "include/uapi/asm-generic"]
-        if subprocess.run(["tar", "-xf", str(tarball), "-C", scratch, "--strip-components=1",
-                           "--wildcards", "--no-wildcards-match-slash", "--no-same-owner",
-                           *(f"*/{member}" for member in members)]).returncode:
+        top = top_folder(tarball)
+        if subprocess.run(["tar", "-xf", str(tarball), "-C", scratch, "--no-same-owner",
+                           f"--strip-components={top.count('/')}", "--wildcards",
+                           "--no-wildcards-match-slash",
+                           *(top + member for member in members)]).returncode:
             sys.exit(f"cannot unpack {tarball}: is it a Linux source tarball?")
         copy(Path(scratch), dest)
 
@@ -72,4 +74,4 @@ def main(source: Path, dest: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).expanduser(), Path(sys.argv[2]))
+    main(source_path(sys.argv[1]), Path(sys.argv[2]))
