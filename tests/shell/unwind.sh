@@ -215,6 +215,10 @@ test_arm64_recording() {
 	arm_program aarch64 aarch64-linux-gnu-gcc qemu-aarch64 -fno-omit-frame-pointer
 }
 
+test_arm64_signed_return_addresses() {
+	arm_program aarch64 aarch64-linux-gnu-gcc qemu-aarch64 -mbranch-protection=pac-ret
+}
+
 test_arm_recording() {
 	arm_program armv7l arm-linux-gnueabihf-gcc qemu-arm -mthumb
 	arm_program armv7l arm-linux-gnueabihf-gcc qemu-arm -marm

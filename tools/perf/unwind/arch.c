@@ -107,6 +107,8 @@ static const struct unwind_arch arch_arm64 = {
 	.word_size = 8,
 	.sampled_pc = ARM64_PC,
 	.sp = ARM64_SP,
+	/* Pointer authentication signs in these. Code lies below, unless it asks not to. */
+	.mode_bits = ~0ULL << 48,
 	.nr_regs = ARM64_SP + 1,
 	.follow_frame_pointer = follow_arm64,
 };

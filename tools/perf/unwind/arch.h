@@ -14,9 +14,9 @@ struct unwind_arch {
 	u8 sampled_pc;
 	/* DWARF's number of the stack pointer. */
 	u8 sp;
-	/* The bits of a return address that are not part of the address. */
-	u8 mode_bits;
 	u8 nr_regs;
+	/* The bits of a return address that are not part of the address. */
+	u64 mode_bits;
 	/* perf's number for each of DWARF's. NULL if they are the same. */
 	const u8 *sampled_regs;
 	/* Finds the caller of code that has no unwinding table. May be NULL. */

@@ -114,14 +114,16 @@ static bool find_caller(const struct walk *walk, const struct site *site,
 			const struct frame *frame, struct frame *caller)
 {
 	const struct unwind_arch *arch = walk->arch;
+	bool found;
 
-	if (!site->rule)
-		return site->kind == SITE_CODE && arch->follow_frame_pointer &&
-		       arch->follow_frame_pointer(frame, &walk->memory, caller);
-	if (!rule__apply(site->rule, frame, &walk->memory, caller))
-		return false;
-	caller->pc &= ~(u64)arch->mode_bits;
-	return true;
+	if (site->rule)
+		found = rule__apply(site->rule, frame, &walk->memory, caller);
+	else
+		found = site->kind == SITE_CODE && arch->follow_frame_pointer &&
+			arch->follow_frame_pointer(frame, &walk->memory, caller);
+	if (found)
+		caller->pc &= ~arch->mode_bits;
+	return found;
 }
 
 /* No call leads to a signal's return code, so it is named by its own address. */
