@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <gelf.h>
 #include <linux/kernel.h>
@@ -76,14 +75,40 @@ Elf *elf__open(int fd)
 	return NULL;
 }
 
+static void find_build_id(Elf_Data *notes, struct build_id *build_id)
+{
+	size_t next = 0, name, contents;
+	GElf_Nhdr note;
+
+	while (notes && (next = gelf_getnote(notes, next, &note, &name, &contents))) {
+		if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof(ELF_NOTE_GNU) ||
+		    memcmp(notes->d_buf + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
+			continue;
+		build_id__init(build_id, notes->d_buf + contents,
+			       min_t(size_t, note.n_descsz, BUILD_ID_SIZE));
+		return;
+	}
+}
+
+/* A module has no segments, and a stripped program may have no sections. */
 void elf__build_id(Elf *elf, struct build_id *build_id)
 {
-	const void *data = NULL;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, &data);
+	Elf_Scn *section;
+	GElf_Phdr segment;
+	GElf_Shdr header;
 
 	memset(build_id, 0, sizeof(*build_id));
-	if (size > 0)
-		build_id__init(build_id, data, min_t(size_t, size, BUILD_ID_SIZE));
+	for_each_section(elf, section, &header) {
+		if (!build_id->size && header.sh_type == SHT_NOTE)
+			find_build_id(elf_getdata(section, NULL), build_id);
+	}
+	for (int i = 0; !build_id->size && gelf_getphdr(elf, i, &segment); i++) {
+		Elf_Type type = segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR;
+
+		if (segment.p_type == PT_NOTE)
+			find_build_id(elf_getdata_rawchunk(elf, (s64)segment.p_offset,
+							   segment.p_filesz, type), build_id);
+	}
 }
 
 bool elf__has_build_id(int fd, const struct build_id *build_id)
