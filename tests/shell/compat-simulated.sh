@@ -168,4 +168,19 @@ test_damage_is_refused() {
 	done
 }
 
+test_damaged_count_in_a_stat_file() {
+	local name at
+
+	[ "$BASE" = 6.12 ] || skip "the base 6.12: mainline checks these by itself"
+	"$PERF" stat record --quiet -o whole -e page-faults true
+	for name in STAT_CONFIG THREAD_MAP; do
+		at=$("$PERF" report -D -i whole 2>/dev/null |
+			grep -oP "0x\\w+(?= \\[0x\\w+\\]: PERF_RECORD_$name)")
+		cp whole perf.data
+		printf '\1' | dd of=perf.data bs=1 seek=$((at + 11)) conv=notrunc status=none
+		refused "$name record at offset $at is damaged" "$PERF" stat report
+		refused "$name record at offset $at is damaged" "$PERF" script
+	done
+}
+
 main "$@"

@@ -233,6 +233,19 @@ static int translate_count(struct perf_session *session, union perf_event **even
 	return tool_counts__add(&session->newer->tools, count, session->header.needs_swap);
 }
 
+/* For a record that is a count and then a list. 6.12 would read as far as the count says. */
+static int check_list(const struct perf_session *session, const union perf_event *event,
+		      size_t entry_size, u64 offset)
+{
+	const size_t empty = sizeof(event->header) + sizeof(u64);
+	const u64 *nr = (const void *)event + sizeof(event->header);
+
+	if (event->header.size < empty ||
+	    host_order(session, *nr) > (event->header.size - empty) / entry_size)
+		return damaged(perf_event__name(event->header.type), offset);
+	return 0;
+}
+
 static int read_user_stack(struct perf_session *session, union perf_event *event, u64 offset)
 {
 	struct newer_callchain_record *record = (void *)event;
@@ -309,6 +322,10 @@ int newer_file__translate(struct perf_session *session, union perf_event **event
 		return translate_compressed(session, event, offset);
 	case PERF_RECORD_EVENT_UPDATE:
 		return mends_ids(session) ? translate_update(session, event, offset) : 0;
+	case PERF_RECORD_THREAD_MAP:
+		return check_list(session, record, sizeof(record->thread_map.entries[0]), offset);
+	case PERF_RECORD_STAT_CONFIG:
+		return check_list(session, record, sizeof(record->stat_config.data[0]), offset);
 	case PERF_RECORD_STAT:
 		return mends_ids(session) ? translate_count(session, event, offset) : 0;
 	case PERF_RECORD_STAT_ROUND:
