@@ -178,6 +178,17 @@ test_stat_files() {
 	done
 }
 
+test_stat_of_the_default_events() {
+	need_mainline
+	need_root
+	"$MAINLINE" stat -x, record -C 0 sleep 0.05 2>live
+	between "$("$PERF" evlist | grep -c duration_time)" 2 100 "such events in the file"
+	"$PERF" stat report -x, 2>out
+	expect "$(grep -c duration_time out)" 1 "rows of duration_time"
+	between "$(awk -F, '/duration_time/ { print $1 }' out)" 5e7 6e10 nanoseconds
+	contains out "^$(grep page-faults live | cut -d, -f1),,page-faults"
+}
+
 test_stat_of_a_tracepoint() {
 	need_mainline
 	need_our_reader

@@ -68,6 +68,20 @@ static inline int stat_report__need_topology(struct perf_session *session,
 	return env->cpu ? 0 : -ENOMEM;
 }
 
+/* 7.3's default events start with a duration_time for each of several metrics. One row will do. */
+static inline void stat_report__hide_repeated_times(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (!evsel__name_is(evsel, "duration_time"))
+			return;
+		/* perf takes it for merged, and adds its counts to no other event's. */
+		if (evsel != evlist__first(evlist))
+			evsel->first_wildcard_match = evsel;
+	}
+}
+
 /* Call it at the STAT_CONFIG record. It sets what a live perf stat learns as it opens events. */
 static inline int stat_report__start(struct stat_report *report, struct perf_session *session,
 				     struct perf_stat_config *config, const union perf_event *event)
@@ -81,6 +95,7 @@ static inline int stat_report__start(struct stat_report *report, struct perf_ses
 		if (evsel->unit && strlen(evsel->unit) > config->unit_width)
 			config->unit_width = strlen(evsel->unit);
 	}
+	stat_report__hide_repeated_times(session->evlist);
 	return stat_report__need_topology(session, config);
 }
 
