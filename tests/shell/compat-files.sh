@@ -164,7 +164,6 @@ test_stat_files() {
 	local options modes=("" "-I 30")
 
 	need_mainline
-	need_our_reader
 	[ "$(id -u)" != 0 ] || modes+=("-a -A" "-a --per-core -I 30" "-a --per-socket" "-C 0")
 	for options in "${modes[@]}"; do
 		# shellcheck disable=SC2086 # words

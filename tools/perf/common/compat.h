@@ -62,6 +62,12 @@
 /* The only events that perf counts by itself are three tool events. */
 #define evsel__is_non_perf_event_open_pmu	evsel__is_tool
 #define TOOL_PMU__EVENT_DURATION_TIME		PERF_TOOL_DURATION_TIME
+#define TOOL_PMU__EVENT_USER_TIME		PERF_TOOL_USER_TIME
+#define TOOL_PMU__EVENT_SYSTEM_TIME		PERF_TOOL_SYSTEM_TIME
+
+/* In mainline's files: from the first of these types on, events are not the kernel's. */
+#define PERF_PMU_TYPE_DRM_START			0xfffe0000U
+#define PERF_PMU_TYPE_TOOL			0xfffffffeU
 
 /* Fields of an evsel. The first is NULL if its PMU names no CPUs, and the second is only a flag. */
 #define pmu_cpus				own_cpus

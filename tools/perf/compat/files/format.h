@@ -25,10 +25,6 @@ enum {
 /* 7.3's attribute ends with config4, which only its PMU interprets. */
 #define NEWER_ATTR_SIZE			144
 
-/* In an attribute's type: from the first on, events are perf's own and not the kernel's. */
-#define NEWER_TYPE_FIRST_OF_PERF	0xfffe0000U
-#define NEWER_TYPE_TOOL			0xfffffffeU
-
 /* The word after read_format. */
 struct newer_attr_flags {
 	u64	of_6_12:38,

@@ -8,10 +8,10 @@
 #include <string.h>
 #include "common/compat.h"
 #include "common/deferred-stacks.h"
+#include "common/tool-counts.h"
 #include "compat/files/format.h"
 #include "compat/files/hooks.h"
 #include "compat/files/off-cpu.h"
-#include "compat/files/tool-counts.h"
 #include "compat/files/unused.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -34,7 +34,7 @@ static void note_event(struct newer_file *file, const struct perf_event_attr *at
 	file->defers_stacks |= newer_attr__defers_stacks(attr);
 	file->has_bpf_output |= attr->type == PERF_TYPE_SOFTWARE &&
 				attr->config == PERF_COUNT_SW_BPF_OUTPUT;
-	file->has_tools |= attr->type >= NEWER_TYPE_FIRST_OF_PERF;
+	file->has_tools |= attr->type >= PERF_PMU_TYPE_DRM_START;
 }
 
 int newer_file__open(struct perf_session *session)

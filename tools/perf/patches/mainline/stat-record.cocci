@@ -30,3 +30,22 @@ statement S;
   perf_header__clear_feat(..., HEADER_AUXTRACE);
 + if (access("/proc/schedstat", R_OK))
 +	perf_header__clear_feat(&session->header, HEADER_CPU_DOMAIN_INFO);
+
+// Stock gives the records of tool events the id 0, which a reader takes for the first event's.
+// in util/session.c
+@stat_ids_include@
+@@
+  #include "evsel.h"
++ #include "fixes/stat-record-ids.h"
+
+// in util/session.c
+@stat_ids@
+@@
+  perf_session__process_event(...)
+  {
+	<...
++	if (stat_ids__take(session, event, &ret))
++		return ret;
+	events_stats__inc(...);
+	...>
+  }

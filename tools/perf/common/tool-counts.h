@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Tells whose counts are whose among the events that perf stat reads without the kernel's help:
- * duration_time and the other tool events, hwmon and DRM. A newer perf stat record gives them all
+ * duration_time and the other tool events, hwmon and DRM. perf stat record of 7.3 gives them all
  * the id 0, which a reader takes for the file's first event. So only the records' order tells:
  *
  *  - EVENT_UPDATE records come in the events' order, and an event's last has its CPUs or its name.
  *  - A round has the counts of hwmon and DRM first, and then those of the tool events.
  */
-#ifndef __PERF_COMPAT_FILES_TOOL_COUNTS_H
-#define __PERF_COMPAT_FILES_TOOL_COUNTS_H
+#ifndef __PERF_COMMON_TOOL_COUNTS_H
+#define __PERF_COMMON_TOOL_COUNTS_H
 
 #include <linux/types.h>
 #include <stdbool.h>
@@ -29,6 +29,8 @@ struct tool_counts {
 };
 
 void tool_counts__exit(struct tool_counts *tools);
+/* Whether the file has such events. */
+bool tool_counts__lack_ids(const struct perf_session *session);
 /* The id that an EVENT_UPDATE of that @type should have had, or 0 if no event is left for it. */
 u64 tool_counts__id_of_update(struct tool_counts *tools, struct perf_session *session, u64 type);
 /* Keeps a count, as the file has it, until its round ends. Returns 0 or -ENOMEM. */
@@ -36,4 +38,4 @@ int tool_counts__add(struct tool_counts *tools, const struct perf_record_stat *c
 /* Delivers the kept counts, with ids. Returns 0 or a negative errno. */
 int tool_counts__end_round(struct tool_counts *tools, struct perf_session *session);
 
-#endif /* __PERF_COMPAT_FILES_TOOL_COUNTS_H */
+#endif /* __PERF_COMMON_TOOL_COUNTS_H */

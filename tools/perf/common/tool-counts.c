@@ -2,12 +2,14 @@
 #include <byteswap.h>
 #include <errno.h>
 #include <stdlib.h>
-#include "compat/files/format.h"
-#include "compat/files/tool-counts.h"
+#include "common/compat.h"
+#include "common/tool-counts.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/memswap.h"
+#include "util/pmu.h"
 #include "util/session.h"
+#include "util/tool_pmu.h"
 #include "util/util.h"
 
 void tool_counts__exit(struct tool_counts *tools)
@@ -23,7 +25,7 @@ static u64 made_up_id(const struct evsel *evsel)
 
 static bool lacks_id(const struct evsel *evsel)
 {
-	return evsel->core.attr.type >= NEWER_TYPE_FIRST_OF_PERF &&
+	return evsel->core.attr.type >= PERF_PMU_TYPE_DRM_START &&
 	       (!evsel->core.ids || evsel->core.id[0] == made_up_id(evsel));
 }
 
@@ -37,7 +39,7 @@ static u64 give_id(struct evlist *evlist, struct evsel *evsel)
 	perf_evsel__free_id(&evsel->core);
 	if (perf_evsel__alloc_id(&evsel->core, 1, 1))
 		return 0;
-	perf_evlist__id_add(&evlist->core, &evsel->core, 0, 0, id);
+	perf_evlist__id_add(evlist__core(evlist), &evsel->core, 0, 0, id);
 	return id;
 }
 
@@ -51,6 +53,11 @@ static struct evsel *next_without_id(struct evlist *evlist, const struct evsel *
 			return evsel;
 	}
 	return NULL;
+}
+
+bool tool_counts__lack_ids(const struct perf_session *session)
+{
+	return next_without_id(session->evlist, NULL);
 }
 
 u64 tool_counts__id_of_update(struct tool_counts *tools, struct perf_session *session, u64 type)
@@ -87,8 +94,9 @@ static bool has_many_cpus(const struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
-	return attr->type == NEWER_TYPE_TOOL &&
-	       (attr->config == PERF_TOOL_USER_TIME || attr->config == PERF_TOOL_SYSTEM_TIME);
+	return attr->type == PERF_PMU_TYPE_TOOL &&
+	       (attr->config == TOOL_PMU__EVENT_USER_TIME ||
+		attr->config == TOOL_PMU__EVENT_SYSTEM_TIME);
 }
 
 /* The file lists all CPUs for an event that has one. The others would be "not counted". */
@@ -124,7 +132,7 @@ static bool assign(struct tool_counts *tools, struct evlist *evlist, bool to_too
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		bool is_tool = evsel->core.attr.type == NEWER_TYPE_TOOL;
+		bool is_tool = evsel->core.attr.type == PERF_PMU_TYPE_TOOL;
 		u64 id;
 
 		if (!lacks_id(evsel) || is_tool != to_tools)
