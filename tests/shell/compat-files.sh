@@ -190,7 +190,6 @@ test_stat_of_the_default_events() {
 
 test_stat_of_a_tracepoint() {
 	need_mainline
-	need_our_reader
 	need_tracepoints
 	"$MAINLINE" stat -x, record -e sched:sched_switch "${CLIENT[@]}" >/dev/null 2>live
 	expect "$("$PERF" script | awk '/sched_switch/ { print $3 }')" \

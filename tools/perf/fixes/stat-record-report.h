@@ -9,6 +9,7 @@
 #include <string.h>
 #include <subcmd/parse-options.h>
 #include "common/compat.h"
+#include "common/option-list.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -19,16 +20,15 @@
 /* In header.misc of STAT_CONFIG: rates go by each interval's real length, and not by -I. */
 #define STAT_CONFIG_MISC_REAL_LENGTHS 1
 
-struct stat_report {
+static struct {
 	bool	has_real_lengths;
 	/* The time of the previous round. */
 	u64	time;
-};
+} stat_report;
 
-#define OPT_STAT_REPORT_CSV(config) \
-	OPT_STRING('x', "field-separator", &(config)->csv_sep, "separator", "print CSV")
-#define OPT_STAT_REPORT_JSON(config) \
-	OPT_BOOLEAN('j', "json-output", &(config)->json_output, "print JSON")
+#define OPT_STAT_REPORT(config) \
+	OPT_LIST(OPT_STRING('x', "field-separator", &(config)->csv_sep, "separator", "print CSV"), \
+		 OPT_BOOLEAN('j', "json-output", &(config)->json_output, "print JSON"))
 
 /* parse_options() for "record" and "report". perf stat alone would ignore their -x. */
 static inline int stat_subcommand__parse(struct perf_stat_config *config, int argc,
@@ -83,12 +83,12 @@ static inline void stat_report__hide_repeated_times(struct evlist *evlist)
 }
 
 /* Call it at the STAT_CONFIG record. It sets what a live perf stat learns as it opens events. */
-static inline int stat_report__start(struct stat_report *report, struct perf_session *session,
-				     struct perf_stat_config *config, const union perf_event *event)
+static inline int stat_report__start(struct perf_session *session, struct perf_stat_config *config,
+				     const union perf_event *event)
 {
 	struct evsel *evsel;
 
-	report->has_real_lengths = event->header.misc & STAT_CONFIG_MISC_REAL_LENGTHS;
+	stat_report.has_real_lengths = event->header.misc & STAT_CONFIG_MISC_REAL_LENGTHS;
 	evlist__for_each_entry(session->evlist, evsel) {
 		/* Each event that was supported has counts in the file, which set this again. */
 		evsel->supported = false;
@@ -100,7 +100,7 @@ static inline int stat_report__start(struct stat_report *report, struct perf_ses
 }
 
 /* Each interval starts from zero, and has a length of its own for the rates. */
-static inline void stat_report__begin_round(struct stat_report *report, struct evlist *evlist,
+static inline void stat_report__begin_round(struct evlist *evlist,
 					    const struct perf_stat_config *config,
 					    const struct perf_record_stat_round *round)
 {
@@ -114,8 +114,8 @@ static inline void stat_report__begin_round(struct stat_report *report, struct e
 		return;
 	init_stats(config->walltime_nsecs_stats);
 	update_stats(config->walltime_nsecs_stats,
-		     report->has_real_lengths ? round->time - report->time : nominal);
-	report->time = round->time;
+		     stat_report.has_real_lengths ? round->time - stat_report.time : nominal);
+	stat_report.time = round->time;
 }
 
 /* Call it after the last row. Returns perf's exit status: @err, unless rows may be missing. */

@@ -100,4 +100,10 @@ static inline void stat_file__salvage(struct perf_session *session, struct perf_
 	stat_file__use_spare_features(header, fd);
 }
 
+/* Counts need no tracepoint formats. Stock stores none, and a file that is cut short has none. */
+static inline bool stat_file__needs_formats(const struct perf_session *session)
+{
+	return !session->data->is_salvaged && !perf_header__has_feat(&session->header, HEADER_STAT);
+}
+
 #endif /* __PERF_FIXES_STAT_RECORD_SALVAGE_H */

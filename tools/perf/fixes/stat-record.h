@@ -7,6 +7,7 @@
 #include <perf/cpumap.h>
 #include <perf/threadmap.h>
 #include "common/compat.h"
+#include "fixes/stat-record-report.h"
 #include "fixes/stat-record-salvage.h"
 #include "util/evlist.h"
 #include "util/evsel.h"

@@ -8,7 +8,6 @@
 @@
   #include "builtin.h"
 + #include "fixes/stat-record.h"
-+ #include "fixes/stat-record-report.h"
 
 // in builtin-stat.c
 @stat_record_tool_ids@
@@ -35,16 +34,9 @@
 @@
   struct option options[] = {
 	OPT_STRING('i', ...),
-+	OPT_STAT_REPORT_CSV(&stat_config),
-+	OPT_STAT_REPORT_JSON(&stat_config),
++	OPT_STAT_REPORT(&stat_config),
 	...
   };
-
-// in builtin-stat.c
-@stat_report_state@
-@@
-  static bool forever = ...;
-+ static struct stat_report stat_report;
 
 // in builtin-stat.c
 @stat_report_start@
@@ -53,7 +45,7 @@ statement S1, S2;
   process_stat_config_event(...)
   {
 	...
-+	if (stat_report__start(&stat_report, session, &stat_config, event))
++	if (stat_report__start(session, &stat_config, event))
 +		return -ENOMEM;
 	if (perf_stat.data.is_pipe) S1 else S2
 	...
@@ -65,7 +57,7 @@ statement S1, S2;
   process_stat_round_event(...)
   {
 	...
-+	stat_report__begin_round(&stat_report, evsel_list, &stat_config, stat_round);
++	stat_report__begin_round(evsel_list, &stat_config, stat_round);
 	process_counters();
 	...
   }
@@ -111,11 +103,10 @@ statement S;
 + stat_file__salvage(session, &f_header);
   if (header->needs_swap && data->in_place_update) S
 
-// Counts need no formats.
 // in util/header.c
 @stat_file_without_formats@
 statement S;
 @@
   if (evlist__prepare_tracepoint_events(session->evlist, ...)
-+     && !data->is_salvaged
++     && stat_file__needs_formats(session)
      ) S

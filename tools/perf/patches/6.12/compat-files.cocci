@@ -104,14 +104,6 @@ statement S1, S2;
   memcpy(&evsel->core.attr, buf, msz);
 + newer_attr__clear_flags(&evsel->core.attr);
 
-// A newer perf stat record stores no formats for its tracepoints. Counts need none.
-// in util/header.c
-@newer_stat_tracepoints@
-@@
-  perf_header__process_sections(header, fd, &session->tevent, ...);
-+ if (perf_header__has_feat(header, HEADER_STAT) && !session->tevent.pevent)
-+	return 0;
-
 // in builtin-inject.c
 @newer_inject_include@
 @@
