@@ -145,7 +145,7 @@ def run_sanitized(reports, run):
 def collect(options, build):
     """The name of each test to run, and a function that returns its verdict and some detail."""
     # In a kernel tree, the folder "shell" is upstream's.
-    shell = scripts("extras") or scripts("shell")
+    shell = scripts("extras" if Path(__file__).with_name("extras").is_dir() else "shell")
     if options.folder:
         tests = list(our_tests(scripts(options.folder), SLOW_TIMEOUT))
     elif options.list:

@@ -34,17 +34,18 @@ cuts() {
 }
 
 test_cut_in_the_features() {
-	local size samples
+	local size samples latency=()
 
+	! offers report --latency || latency=(--latency)
 	"$PERF" record "${QUICK[@]}" -e cpu-clock --switch-events "$ALPHA" spin 0.02 \
 		>/dev/null 2>recorder.log
 	samples=$(samples perf.data)
 	between "$(cuts | wc -w)" 20 200 cuts
 	for size in $(cuts); do
-		fails_on "$size" report --stdio --latency --header -I -F sample,comm
+		fails_on "$size" report --stdio "${latency[@]}" --header -I -F sample,comm
 		expect "$(awk '/^ / { n += $1 } END { print n }' out)" "$samples" \
 			"samples of $size bytes"
-		fails_on "$size" wall report
+		! offers wall record || fails_on "$size" wall report
 	done
 }
 
@@ -66,6 +67,7 @@ test_every_reader_fails() {
 
 test_cut_tracepoint_formats() {
 	need_tracepoints
+	offers wall record || skip "perf wall"
 	"$PERF" wall record "${QUICK[@]}" -- true 2>recorder.log
 	fails_on "$(cuts | sed -n '2s/ .*//p')" wall report
 	fails_on "$(cuts | sed -n '2s/.* //p')" report --stdio --latency

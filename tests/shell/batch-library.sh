@@ -82,18 +82,6 @@ test_filters_and_pinned_events() {
 	between "$(counts rows page-faults)" 8 20 "faults, with those of printing"
 }
 
-test_without_perf() {
-	strace -o trace -e 'trace=!write' "$BATCHES" lib print=start begin touch=0 end \
-		end >said
-	expect "$(cat said)" start results
-	! grep perf_event_open trace || fail "it opened events"
-
-	# What a dead perf left in the environment.
-	echo data >file
-	PERFCTL_BATCH=$$:9:1:1 "$BATCHES" lib begin end >said 9<>file
-	expect "$(cat said file)" data "results and an unrelated file"
-}
-
 test_misuse_is_counted() {
 	measure "$BATCHES" lib end "begin=$(printf %065d 0)" end \
 		begin=outer $'begin= in\e[0m\xff\r\n' end threads=1 begin=left

@@ -30,7 +30,7 @@ named() {
 	"$1" script -F ip,sym,dso -i "${@:2}" 2>err |
 		awk '$2 != "[unknown]" { kernel += /kallsyms/; vdso += /vdso/ }
 		     END { print kernel + 0, vdso + 0; exit !NR }' ||
-		     	fail "no samples in $2: $(cat err)"
+			fail "no samples in $2: $(cat err)"
 }
 
 test_another_release() {

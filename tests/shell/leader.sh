@@ -85,7 +85,7 @@ test_clock_and_rates_follow_real_time() {
 	# After a missed tick too, the clock has run for all of the row's time.
 	awk -F, '/cpu-clock/ && $3 > 0.5 && $3 !~ /</ { n++; bad += $8 < 0.9 || $8 > 1.1 }
 		 END { exit n < 100 || bad > n / 100 }' rows ||
-		 	fail "CPUs utilized: $(grep cpu-clock rows)"
+			fail "CPUs utilized: $(grep cpu-clock rows)"
 	expect "$(awk -F, '{ print NF }' rows | sort -u)" 9 "columns"
 	expect "$(grep -c "CPU$LAST_CPU.*page-faults" rows)" "$(nr_rows)" "lines of one CPU"
 }

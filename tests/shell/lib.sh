@@ -38,6 +38,11 @@ need_root() {
 	[ "$(id -u)" = 0 ] || skip root
 }
 
+# offers COMMAND WORD: whether its usage has that word. Part of the patch series may be applied.
+offers() {
+	"$PERF" "$1" -h 2>&1 | grep -qe "$2"
+}
+
 need_mainline() {
 	[ -x "$MAINLINE" ] || skip "mainline's perf, which 'make BASE=mainline stock' builds"
 }
@@ -82,7 +87,8 @@ need_no_sanitizer() {
 # A test of two different users also needs need_root.
 need_nobody() {
 	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || skip "perf_event_paranoid <= 2"
-	cp "$PERF" "$ALPHA" "$BATCHES" .
+	cp "$PERF" "$ALPHA" .
+	[ ! -e "$BATCHES" ] || cp "$BATCHES" .
 	PERF=$PWD/perf ALPHA=$PWD/alpha BATCHES=$PWD/batches
 	[ "$(id -u)" = 0 ] || return 0
 	chown -R 65534 .

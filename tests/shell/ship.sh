@@ -84,8 +84,10 @@ test_series() {
 		expect_none "$(grep -lE '^\+.*(COMPAT_|compat[./])' ../series/*)" \
 			"patches with shims"
 		rm ../built/perf/common/compat.h
-		grep -rlE 'common/compat.h|COMPAT_CALLBACK' ../built/perf | xargs sed -i -E \
-			'/^#include "common.compat.h"/d; s/COMPAT_CALLBACK\(\w+, (\w+)\)/\1/'
+		grep -rlE 'common/compat.h|COMPAT_' ../built/perf | xargs sed -i -E \
+			-e '/^#include "common.compat.h"/d' \
+			-e 's/COMPAT_CALLBACK\(\w+, (\w+)\)/\1/' \
+			-e 's/COMPAT_SET_THREAD\((.+), (\w+)\)/\1.thread = \2/'
 	fi
 	diff -rq -x __pycache__ tools ../built >../differences || [ $? = 1 ]
 	expect_none "$(grep -v '^Only in ' ../differences)" differences

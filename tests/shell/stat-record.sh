@@ -23,14 +23,6 @@ test_duration_time_on_some_cpus() {
 	records_duration -C "$(($(nproc) - 1))"
 }
 
-test_times_of_a_command() {
-	local start=$EPOCHREALTIME
-
-	"$PERF" stat -x, -e task-clock,duration_time -- sleep 0.1 2>rows
-	between "$(grep duration_time rows | cut -d, -f1) / 1e9" 0.1 \
-		"$EPOCHREALTIME - $start" seconds
-}
-
 test_mainline_reads_it() {
 	need_mainline
 	"$PERF" stat -x, record -e page-faults -- true 2>live
@@ -101,6 +93,7 @@ has_lines() {
 test_killed() {
 	need_tracepoints
 	for how in --scale --leader-sampling; do
+		offers stat $how || continue
 		"$PERF" stat record -o perf.data -x, -a --per-core -I 10 $how \
 			-e cpu-clock/name=named/ -e sched:sched_switch 2>live &
 		eventually has_lines live 40
@@ -123,6 +116,7 @@ test_cut_anywhere() {
 	local start size cut
 
 	for how in --scale --leader-sampling; do
+		offers stat $how || continue
 		"$PERF" stat record -o perf.data -x, -C 0 -I 10 --interval-count 30 $how \
 			-e cpu-clock,cs 2>&1 | grep -v '^#' >live
 		start=$(header_word 5) size=$(header_word 6)

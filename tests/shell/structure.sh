@@ -46,4 +46,11 @@ test_hooks_stay_few() {
 	added_lines 79 "6.12's compat hooks" 6.12/compat*.cocci
 }
 
+# Any other would be missing from the mainline series.
+test_mainline_needs_two_shims() {
+	expect "$(sed '/^#else/q' "$ROOT/tools/perf/common/compat.h" |
+		  grep -oP '^(#define |static .* \*?)\K\w+(?=\()' | xargs)" \
+		"COMPAT_CALLBACK COMPAT_SET_THREAD" shims
+}
+
 main "$@"

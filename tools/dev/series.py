@@ -94,8 +94,9 @@ def write(dest: Path, text: str, like: Path) -> None:
 
 
 def without_shims(code: str) -> str:
-    """On mainline common/compat.h does nothing, so the series leaves it out."""
+    """The mainline series leaves out common/compat.h, and has its two macros expanded."""
     code = code.replace('#include "common/compat.h"\n', "")
+    code = re.sub(r"COMPAT_SET_THREAD\((.+), (\w+)\)", r"\1.thread = \2", code)
     return re.sub(r"COMPAT_CALLBACK\(\w+,\s+(\w+)\)", r"\1", code)
 
 

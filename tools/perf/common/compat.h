@@ -8,11 +8,13 @@
 
 #if __has_include("util/hwmon_pmu.h")
 
+/* The mainline series lacks this file: tools/dev/series.py expands these two, and no others. */
+
 /* Hands one of our functions to perf as a callback, such as a field of struct perf_tool. */
 #define COMPAT_CALLBACK(kind, function) ((void)#kind, function)
 
 /* Tells a struct map_symbol whose it is, and takes no reference. */
-#define map_symbol__lend_thread(ms, owner) ((ms)->thread = (owner))
+#define COMPAT_SET_THREAD(ms, owner) ((ms).thread = (owner))
 
 #else
 
@@ -52,7 +54,7 @@
 
 #define evsel__tp_format(event)			(((struct evsel *)(event))->tp_format)
 #define symbol__inlined(symbol)			((symbol)->inlined)
-#define map_symbol__lend_thread(ms, owner)	((ms)->maps = thread__maps(owner))
+#define COMPAT_SET_THREAD(ms, owner)		((ms).maps = thread__maps(owner))
 
 /* patches/6.12/compat-latency.cocci adds these fields. */
 #define hists__total_latency(hists)						\

@@ -167,7 +167,7 @@ static void deliver_entries(struct walk *walk, struct thread *thread, unwind_ent
 		if (verbose > 0)
 			pr_debug("unwind: %#" PRIx64 " in %s\n", entry->ip,
 				 entry->ms.sym ? entry->ms.sym->name : "[unknown]");
-		map_symbol__lend_thread(&entry->ms, thread);
+		COMPAT_SET_THREAD(entry->ms, thread);
 		if (!err && entry->ip)
 			err = cb(entry, arg);
 		map__put(entry->ms.map);
