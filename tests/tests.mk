@@ -23,7 +23,7 @@ $(T_OUT)/%-no-id: $(TESTS)/workloads/work.c
 
 $(addprefix $(T_OUT)/,starve forge phases switches waits bursts): $(T_OUT)/%: \
 		$(TESTS)/workloads/%.c tools/lib/perfctl/abi.h
-	$(WORK_CC)
+	$(WORK_CC) -Itools/lib/perfctl
 
 $(B)/lib/libperfctl.a: perfctl ;
 

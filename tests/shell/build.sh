@@ -225,4 +225,28 @@ test_missing_packages_are_named() {
 		"$ROOT/tools/dev/deps.sh" check build
 }
 
+# symbols NM_OPTION OBJECT...
+symbols() {
+	nm "$@" | awk 'NF > 1 { print $NF }' | sort -u
+}
+
+# What NO_LIBDW=1, or NO_DWARF=1 on 6.12, would link.
+test_without_libdw() {
+	local ours=$ROOT/tools/perf object
+
+	# shellcheck disable=SC2016 # for make
+	for object in $(make -sf "$ours/unwind/Build" --eval 'list:; @echo $(perf-util-y)' list); do
+		[ ! -e "$BUILD/obj/unwind/$object" ] || cp "$BUILD/obj/unwind/$object" .
+		[ -e "$object" ] || cc -c -I"$ours" -I"$BUILD/upstream/tools/include" \
+			"$ours/unwind/${object%.o}.c"
+	done
+	comm -12 <(symbols -u "$BUILD"/obj/util/{dso,srcline,evsel_fprintf}.o) \
+		<(symbols --defined-only "$BUILD"/obj/unwind/*.o) >called
+	contains called binary__forget
+	expect_none "$(comm -23 called <(symbols --defined-only ./*.o))" "missing functions"
+	find "$ours" -name '*.c' ! -path '*/unwind*' -exec grep -lE '<(elfutils/|dwarf.h)' {} + |
+		grep -v -e /util/ -e /arch/ -e /builtin- >users || true
+	expect_none "$(cat users)$(symbols -u ./*.o | grep -E '^dw(arf|elf|fl)_')" "uses of libdw"
+}
+
 main "$@"

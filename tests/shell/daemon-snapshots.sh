@@ -216,6 +216,7 @@ test_server_example() {
 
 test_systemd_unit() {
 	command -v systemd-analyze >/dev/null || skip systemd-analyze
+	need_checkout
 	need_pressure
 	mkdir base
 	sed "s|/var/lib/perf-daemon|$PWD/base|" \

@@ -43,6 +43,11 @@ offers() {
 	"$PERF" "$1" -h 2>&1 | grep -qe "$2"
 }
 
+# For what the patch series leaves out.
+need_checkout() {
+	[ -d "$ROOT/tools/dev" ] || skip "a checkout of perf-extras"
+}
+
 need_mainline() {
 	[ -x "$MAINLINE" ] || skip "mainline's perf, which 'make BASE=mainline stock' builds"
 }

@@ -97,6 +97,7 @@ test_without_our_options_nothing_changes() {
 }
 
 test_demo() {
+	need_checkout
 	"$ROOT/tools/dev/demo.sh" "$BUILD" >out 2>&1 || fail "$(cat out)"
 	expect "$(grep -A1 '^\$ perf report' out | grep -oE 'compress_logs|rebuild_index' |
 		paste -sd' ')" "compress_logs rebuild_index" "the top functions"

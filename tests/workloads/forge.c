@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include "../../tools/lib/perfctl/abi.h"
+#include "abi.h"
 
 static void write_row(struct perfctl_shared *shared, uint64_t enabled)
 {
