@@ -38,9 +38,9 @@ need_root() {
 	[ "$(id -u)" = 0 ] || skip root
 }
 
-# offers COMMAND WORD: whether its usage has that word. Part of the patch series may be applied.
+# offers COMMAND WORD: whether its usage has that word. Only a part of the patch series can lack it.
 offers() {
-	"$PERF" "$1" -h 2>&1 | grep -qe "$2"
+	[ -d "$ROOT/tools/dev" ] || "$PERF" "$1" -h 2>&1 | grep -qe "$2"
 }
 
 # For what the patch series leaves out.
@@ -240,6 +240,7 @@ counts() {
 
 # Starts a recorder at 1000 Hz, and sets $recorder.
 record() {
+	offers record --snapshot-queue || skip --snapshot-queue
 	: >recorder.log
 	[[ ${1:-} != -[aC] ]] || ALL_TASKS=1
 	# Unlike a shell's background jobs, it should see SIGINT.

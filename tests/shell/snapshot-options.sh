@@ -67,6 +67,7 @@ options_missing() {
 }
 
 test_help_and_manual_agree() {
+	need_checkout
 	for page in record:'--snapshot-[a-z]+' snapshot:'--(pid|json|session)'; do
 		"$PERF" "${page%%:*}" -h >help 2>&1 || true
 		sed 's/\\-/-/g' "$BUILD/share/man/man1/perf-${page%%:*}.1" >manual

@@ -530,6 +530,7 @@ test_low_memlock_limit() {
 	need_memlock_limit 0
 	for how in "record --switch-in" "record --switch-in=perf" "record --wakeups" "wall record" \
 		   "record --wakeups -a"; do
+		[ "$how" != "wall record" ] || offers wall record || continue
 		echo "$how"
 		# shellcheck disable=SC2086 # a command and its options
 		locked 0 "$PERF" $how "${QUICK[@]}" -- "$ALPHA" naps 10 >/dev/null
@@ -545,6 +546,7 @@ test_rings_grow_to_the_limit() {
 
 	need_tracepoints
 	need_memlock_limit $limit
+	offers wall record || skip "perf wall"
 	cpus=$(getconf _NPROCESSORS_ONLN)
 	locked $limit "$PERF" wall record "${QUICK[@]}" -- sh -c 'cat /proc/$PPID/smaps' >smaps
 	limit=$((limit + cpus * $(cat /proc/sys/kernel/perf_event_mlock_kb)))
