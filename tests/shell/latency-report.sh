@@ -28,7 +28,7 @@ columns_are() {
 
 # On mainline the columns are perf's own, and so are their names and their order.
 stock_has_latency() {
-	grep -qe --latency <("$STOCK" report -h 2>&1)
+	[[ $("$STOCK" version) != "perf version 6."* ]]
 }
 
 as_stock() {
