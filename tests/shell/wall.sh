@@ -477,7 +477,7 @@ test_damaged_thread_map() {
 		printf '0 0 in 7 7\n1000 0 out 7 7\n' | simulate perfdata --switches --per-task
 		printf 'I\0\0\0\0\0%b\0\377\377\377\377\377\377\0\0' "$size" |
 			dd of=perf.data bs=1 seek=256 conv=notrunc status=none
-		refused 'thread map record .* too short|THREAD_MAP.* (too small|exceeds max)' \
+		refused 'THREAD_MAP.* (is damaged|too small|exceeds max)' \
 			"$PERF" wall report
 	done
 }

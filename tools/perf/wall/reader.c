@@ -375,12 +375,7 @@ static int on_thread_map(const struct perf_tool *tool, struct perf_session *sess
 {
 	struct wall_reader *reader = reader_of(tool);
 	const struct perf_record_thread_map *map = &event->thread_map;
-	size_t size = map->header.size;
 
-	if (size < sizeof(*map) || map->nr > (size - sizeof(*map)) / sizeof(*map->entries)) {
-		pr_err("A thread map record of %zu bytes is too short for its threads.\n", size);
-		return -EINVAL;
-	}
 	for (size_t i = 0; i < map->nr; i++) {
 		struct wall_thread *thread = thread_of(reader, -1, map->entries[i].pid);
 

@@ -24,6 +24,7 @@ struct newer_file {
 	/* What kinds of events the file has. --off-cpu's is a bpf-output event. */
 	bool			defers_stacks, has_bpf_output, has_tools;
 	event_op2		copy;
+	u64			aligned[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
 	/* The translation of a record, and the stack of an off-CPU sample. */
 	u64			record[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
 	u64			chain[PERF_SAMPLE_MAX_SIZE / sizeof(u64)];
@@ -303,16 +304,24 @@ static bool is_newer_type(u32 type)
 
 int newer_file__translate(struct perf_session *session, union perf_event **event, u64 offset)
 {
-	union perf_event *record = *event;
-	u32 type = record->header.type;
+	struct perf_event_header header;
+	union perf_event *record;
+	u32 type;
 
 	if (!session->newer)
 		return 0;
+	memcpy(&header, (void *)*event, sizeof(header));
+	type = header.type;
 	/* perf forgets this for the events of a pipe. The previous record may have added one. */
 	if (session->header.needs_swap && !evlist__empty(session->evlist))
 		evlist__last(session->evlist)->needs_swap = true;
 	if (type < PERF_RECORD_MAX)
 		return 0;
+	/* A feature or a compressed record is not padded, so the next one may be anywhere. */
+	if ((uintptr_t)*event % sizeof(u64))
+		*event = memcpy(session->newer->aligned, (void *)*event,
+				max_t(size_t, header.size, sizeof(header)));
+	record = *event;
 	switch (type) {
 	case PERF_RECORD_HEADER_ATTR:
 		return translate_attr(session, event, offset);
