@@ -29,7 +29,7 @@ test_compile_commands() {
 	[ "$BASE" = 6.12 ] || commands=$BUILD/compile_commands.json other=/compat/
 	jq -r '.[].file' "$commands" | sort >known
 	find "$ROOT/tools/perf" -name '*.c' -not -path '*/tests/*' -not -name '*.bpf.c' |
-		grep -v $other | sort >ours
+		grep -v -e $other -e /no-libdw | sort >ours
 	contains ours '/builtin-snapshot\.c$'
 	expect_none "$(comm -13 known ours)" "files without a command"
 
