@@ -79,7 +79,10 @@ test_series() {
 	git am -q ../series/*.patch
 
 	# What it lacks of the tree that we build, or has otherwise.
-	cp -rL "$BUILD/linux/tools" ../built
+	cp -r "$BUILD/linux/tools" ../linked
+	# Upstream has a link to a file that perf's build does not need.
+	find tools ../linked -xtype l -delete
+	cp -rL ../linked ../built
 	if [ "$BASE" = mainline ]; then
 		expect_none "$(grep -lE '^\+.*(COMPAT_|compat[./])' ../series/*)" \
 			"patches with shims"
