@@ -124,19 +124,16 @@ test_descriptors_go_above_the_soft_limit() {
 # a_thousand_threads BATCHES OPTION...: so many for each, and all threads are runnable at once
 a_thousand_threads() {
 	[ "$(ulimit -Hn)" -ge 2048 ] || skip "ulimit -Hn of 2048"
-	for _ in $(seq "${TRIES:-1}"); do
-		"${AS[@]}" "$PERF" batch record -e page-faults "${@:2}" -- "$BATCHES" lib \
-			threads=1000 meet "repeat=$1" begin end=2 >/dev/null 2>log
-		grep -q 'batches dropped' log || break
-	done
+	"${AS[@]}" "$PERF" batch record -e page-faults "${@:2}" -- "$BATCHES" lib threads=1000 \
+		meet "repeat=$1" begin end=2 >/dev/null 2>log
 	expect "$("$PERF" batch report -j -e duration | jq -r '"\(.count) \(.items)"')" \
 		"$(($1 * 1000)) $(($1 * 2000))" "batches and items; $(cat log)"
 }
 
-# More than the buffer holds. On two cores, about one run in four drops a few hundred and says so.
+# More than the buffer holds.
 test_a_thousand_threads() {
 	[ "$(nice -n -40 nice 2>/dev/null)" = -20 ] || skip CAP_SYS_NICE
-	TRIES=4 a_thousand_threads 3000 --batch-buffer=192M
+	a_thousand_threads 3000 --batch-buffer=192M
 }
 
 test_a_thousand_threads_unprivileged() {
