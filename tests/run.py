@@ -3,6 +3,7 @@
 """Run our unit and shell tests, and upstream's suite against stock's results."""
 import argparse
 import collections
+import contextlib
 import fnmatch
 import functools
 import os
@@ -21,6 +22,8 @@ TIMEOUT, SLOW_TIMEOUT = 300, 3600
 VERDICT = re.compile(r"^ *[\d.]+: (.*?) *: ((?:Ok|Skip|FAILED).*)$", re.M)
 # They add probes, drive ftrace or pin BPF objects.
 MACHINE_WIDE = re.compile(r"probe|ftrace|vfs_getname|SDT|--bpf-counters", re.I)
+# It polls a thousand times for a child that is about to end, so the child must get to end first.
+RACES_ITS_CHILD = "Number of exit events of a simple workload"
 
 
 def execute(command, timeout=TIMEOUT, **options):
@@ -62,6 +65,13 @@ def our_tests(programs, timeout=TIMEOUT):
                    functools.partial(run_ours, program.resolve(), name, timeout))
 
 
+def take_turns():
+    """Keeps this process and its children from running side by side, or preempting each other."""
+    with contextlib.suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+
 class Upstream:
     """One build's 'perf test'."""
 
@@ -71,7 +81,7 @@ class Upstream:
         self.numbers = {name.strip(): number for number, name in
                         re.findall(r"^ *(\d+): (.*)$", listing, re.M)}
 
-    def run(self, *args):
+    def run(self, *args, **options):
         # Not from our root, where perf would take tests/shell for its own. The folder
         # has tests/attr where upstream's attribute test looks for it.
         with tempfile.TemporaryDirectory() as scratch:
@@ -79,11 +89,12 @@ class Upstream:
             Path(scratch, "perf").symlink_to(self.prefix / "bin/perf")
             path = f"{self.prefix}/bin:/usr/bin:{os.environ['PATH']}"
             return execute([self.prefix / "bin/perf", "test", *args], cwd=scratch,
-                           env={**os.environ, "HOME": scratch, "PATH": path})[1]
+                           env={**os.environ, "HOME": scratch, "PATH": path}, **options)[1]
 
     def results(self, name):
         """The verdict on each part of a suite, and the output."""
-        output = self.run("-v", self.numbers[name])
+        output = self.run("-v", self.numbers[name],
+                          preexec_fn=take_turns if name == RACES_ITS_CHILD else None)
         return dict(VERDICT.findall(output)), output
 
 

@@ -157,6 +157,25 @@ UNIT_TEST(batch_ring_uses_only_what_a_backlog_needs)
 	CHECK_EQ(ring.nr_damaged, 0);
 }
 
+/* Writers go on while perf is held up in a row: first a long burst, and then a shorter one. */
+static void take_slowly(void *ctx, struct batch *batch, const struct stat_cell *cells)
+{
+	take(ctx, batch, cells);
+	for (int i = nr_read == 10 ? 70 : nr_read == 11 ? 20 : 0; i; i--)
+		CHECK(put(1));
+}
+
+UNIT_TEST(batch_ring_sends_no_writer_into_a_backlog)
+{
+	set_up();
+	ring.lap_slots = 10;
+	for (int i = 0; i < 10; i++)
+		CHECK(put(1));
+	batch_ring__drain(&ring, take_slowly, NULL);
+	batch_ring__close(&ring, take, NULL);
+	CHECK_EQ(nr_read, 100);
+}
+
 static void check_shape(void *ctx __maybe_unused, struct batch *batch,
 			const struct stat_cell *cells)
 {

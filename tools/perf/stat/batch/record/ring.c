@@ -6,6 +6,8 @@
 #define LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
 /* A rewind fails if a writer moves the head meanwhile. */
 #define MAX_REWIND_TRIES 16
+/* The most unread rows that a rewind leaves in the writers' way. A writer can step over 63. */
+#define MAX_REWIND_BACKLOG 32
 
 union row_copy {
 	struct perfctl_row	row;
@@ -121,9 +123,29 @@ static void publish_tail(struct batch_ring *ring)
 	__atomic_store_n(&ring->shared->tail, ring->tail, __ATOMIC_RELEASE);
 }
 
+static void advance_tail(struct batch_ring *ring)
+{
+	/* Not after each row, as every writer reads the tail's cache line. */
+	if (!(++ring->tail % 64))
+		publish_tail(ring);
+}
+
+static void catch_up(struct batch_ring *ring, u64 head, batch_fn *fn, void *ctx)
+{
+	for (; ring->tail != head; advance_tail(ring)) {
+		struct perfctl_row *slot = slot_at(ring, ring->tail % ring->nr_slots);
+
+		if (!consume(ring, slot, fn, ctx))
+			pass_over(ring, slot);
+	}
+	ring->stalled = false;
+	publish_tail(ring);
+}
+
 /*
  * Sends writers back to the first slot by moving the head to the end of the lap. Then takes
- * the rows that writers had begun before that.
+ * the rows that writers had begun before that. Those must be few: should perf be held up now,
+ * the writers will come to them.
  */
 static void rewind_writers(struct batch_ring *ring, batch_fn *fn, void *ctx)
 {
@@ -133,6 +155,10 @@ static void rewind_writers(struct batch_ring *ring, batch_fn *fn, void *ctx)
 
 		if (head - lap >= ring->nr_slots)
 			return;
+		if (head - ring->tail > MAX_REWIND_BACKLOG) {
+			catch_up(ring, head, fn, ctx);
+			continue;
+		}
 		if (!__atomic_compare_exchange_n(&ring->shared->head, &head, lap + ring->nr_slots,
 						 false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
 			continue;
@@ -168,9 +194,7 @@ void batch_ring__drain(struct batch_ring *ring, batch_fn *fn, void *ctx)
 				break;
 			pass_over(ring, slot);
 		}
-		/* Not after each row, as every writer reads the tail's cache line. */
-		if (!(++ring->tail % 64))
-			publish_tail(ring);
+		advance_tail(ring);
 	}
 	ring->stalled = ring->tail != head;
 	publish_tail(ring);
