@@ -13,7 +13,8 @@ import tempfile
 
 import harness
 
-FEATURES = ("snapshot", "unattended", "batch", "latency", "switch_in", "wall", "leader", "unwind")
+FEATURES = ("snapshot", "unattended", "batch", "latency", "switch_in", "wall", "wall_cost",
+            "leader", "unwind")
 
 
 def main(pattern=""):

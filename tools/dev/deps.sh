@@ -48,6 +48,9 @@ needs() {
 	test  man-db           command -v man
 	test  binutils         command -v objdump
 	test  redis-tools      command -v redis-check-rdb
+	test  postgresql       ls /usr/lib/postgresql/*/bin/pgbench
+	test  nodejs           command -v node
+	test  default-jdk-headless command -v javac
 	test  bindfs           command -v bindfs
 	test  btrfs-progs      PATH=$PATH:/usr/sbin command -v mkfs.btrfs
 	test  bzip2            command -v bzip2
@@ -68,6 +71,10 @@ needs() {
 	vm    cpio             command -v cpio
 	vm    jq               command -v jq
 	bench time             [ -x /usr/bin/time ]
+	bench postgresql       ls /usr/lib/postgresql/*/bin/pgbench
+	bench redis-tools      command -v redis-check-rdb
+	bench wrk              command -v wrk
+	bench libbpf-tools     [ -x /usr/sbin/offcputime ]
 	lint  perl             perl -MTerm::ANSIColor -e1
 	lint  clang-tidy       command -v clang-tidy
 	lint  shellcheck       command -v shellcheck

@@ -4,13 +4,16 @@
 #include <linux/string.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include "builtin.h"
 #include "common/option-list.h"
 #include "common/text.h"
 #include "util/symbol_conf.h"
+#include "wall/alloc.h"
 #include "wall/hooks.h"
 #include "wall/report.h"
 
-#define USUAL_ROWS 20
+#define USUAL_ROWS	20
+#define VIEWS		"path, thread, stack, waker, preemptor or wait"
 
 static const char * const wall_usage[] = {
 	"perf wall record [<perf record options>] [-- <command>]",
@@ -23,9 +26,12 @@ static const char * const wall_usage[] = {
 	OPT_STRING('i', "input", &(selection)->path, "file", "default: perf.data"),		\
 	OPT_BOOLEAN('f', "force", &(selection)->force, "read a file of another user"),		\
 	OPT_STRING(0, "time", &(selection)->times, "start,stop", "only this time"),		\
+	OPT_STRING(0, "symbol", &(selection)->symbol, "function", "only the time under it"),	\
 	OPT_STRING(0, "pid", &symbol_conf.pid_list_str, "pid,...", "only these processes"),	\
 	OPT_STRING(0, "tid", &symbol_conf.tid_list_str, "tid,...", "only these threads"),	\
 	OPT_CALLBACK('c', "comms", NULL, "comm,...", "only threads so named", parse_comms))
+
+#define OPT_IDLE(value) OPT_BOOLEAN(0, "idle", value, "do not fold crowds of idle threads")
 
 /* Blanks around a name are not part of it. */
 static int parse_comms(const struct option *option __maybe_unused, const char *text, int unset)
@@ -43,11 +49,16 @@ static int parse_comms(const struct option *option __maybe_unused, const char *t
 }
 
 /* Exits with the usage if there is a @problem, a word besides the options, or a pipe as input. */
-static void check_options(const char *problem, int nr_words, const char *path,
+static void check_options(const char *problem, int nr_words, struct wall_selection *selection,
 			  const char * const *usage, const struct option *options)
 {
+	const char *path = selection->path;
+	static char symbol[1024];
 	struct stat file;
 
+	if (selection->symbol && text__word(selection->symbol, symbol, sizeof(symbol)))
+		problem = "--symbol takes the name of a function";
+	selection->symbol = selection->symbol ? symbol : NULL;
 	if (!problem && nr_words)
 		problem = "the file goes after -i";
 	if (!problem && (!strcmp(path, "-") || (!stat(path, &file) && S_ISFIFO(file.st_mode))))
@@ -59,33 +70,35 @@ static void check_options(const char *problem, int nr_words, const char *path,
 static int report(int argc, const char **argv)
 {
 	static const char *const views[] = {
-		"summary", "thread", "stack", "waker", "preemptor", "wait",
+		"summary", "thread", "stack", "waker", "preemptor", "wait", "path",
 	};
 	const char * const usage[] = { wall_usage[1], NULL };
 	struct wall_selection selection = { .path = "perf.data" };
 	const char *by = views[VIEW__SUMMARY];
 	unsigned int rows = UINT_MAX;
-	bool json = false;
+	bool json = false, shows_idle = false;
 	const struct option options[] = {
 		OPT_SELECTION(&selection),
-		OPT_STRING('b', "by", &by, "view", "thread, stack, waker, preemptor or wait"),
+		OPT_STRING('b', "by", &by, "view", VIEWS),
 		OPT_UINTEGER('n', "rows", &rows, "at most so many rows; 0 for all"),
 		OPT_BOOLEAN('j', "json", &json, "print JSON Lines"),
+		OPT_IDLE(&shows_idle),
 		OPT_END()
 	};
 	int view;
 
 	argc = parse_options(argc, argv, options, usage, 0);
 	view = text__choice(by, views, ARRAY_SIZE(views));
-	check_options(view < 0 ? "--by takes thread, stack, waker, preemptor or wait" : NULL, argc,
-		      selection.path, usage, options);
+	check_options(view < 0 ? "--by takes " VIEWS : NULL, argc, &selection, usage, options);
 	if (json && view == VIEW__SUMMARY)
 		view = VIEW__THREAD;
 	if (rows == UINT_MAX && !json && view != VIEW__THREAD)
 		rows = USUAL_ROWS;
 
-	return !!wall__report(&selection, view, json ? wall__print_json : wall__print_text,
-			      rows ?: SIZE_MAX);
+	return !!wall__report(&selection, (struct wall_question){
+		.view = view, .groups = !json, .folds = !json && !shows_idle,
+		.under_symbol = selection.symbol,
+	}, json ? wall__print_json : wall__print_text, rows ?: SIZE_MAX);
 }
 
 static int export(int argc, const char **argv)
@@ -94,23 +107,60 @@ static int export(int argc, const char **argv)
 	const char * const usage[] = { wall_usage[2], NULL };
 	struct wall_selection selection = { .path = "perf.data" };
 	const char *name = formats[0];
+	bool shows_idle = false;
 	const struct option options[] = {
 		OPT_SELECTION(&selection),
 		OPT_STRING(0, "format", &name, "format", "folded (default) or trace-json"),
+		OPT_IDLE(&shows_idle),
 		OPT_END()
 	};
 	int format;
 
 	argc = parse_options(argc, argv, options, usage, 0);
 	format = text__choice(name, formats, ARRAY_SIZE(formats));
-	check_options(format < 0 ? "--format takes folded or trace-json" : NULL, argc,
-		      selection.path, usage, options);
+	check_options(format < 0 ? "--format takes folded or trace-json" : NULL, argc, &selection,
+		      usage, options);
 	if (format)
 		return !!wall__print_trace(&selection);
-	return !!wall__report(&selection, VIEW__STACK, wall__print_folded, SIZE_MAX);
+	return !!wall__report(&selection, (struct wall_question){
+		.view = VIEW__STACK, .folds = !shows_idle, .under_symbol = selection.symbol,
+	}, wall__print_folded, SIZE_MAX);
 }
 
-static int (*const run[])(int, const char **) = { wall__record, report, export };
+/* perf record parses all options. These are here for the usage. */
+static int record(int argc, const char **argv)
+{
+	const char * const usage[] = { wall_usage[0], NULL };
+	const char **all = wall__or_exit(calloc(argc + 2, sizeof(*all)));
+	const char *text;
+	bool flag;
+	const struct option options[] = {
+		OPT_STRING('p', "pid", &text, "pid,...", "these processes, and those that they start"),
+		OPT_STRING('G', "cgroup", &text, "name", "the processes in this cgroup"),
+		OPT_BOOLEAN('a', "all-cpus", &flag, "all processes"),
+		OPT_WALL_DETAILS(),
+		OPT_STRING('o', "output", &text, "file", "default: perf.data"),
+		OPT_END()
+	};
+	int status;
+
+	for (int i = 1; i < argc && strcmp(argv[i], "--"); i++) {
+		if (!strcmp(argv[i], "-h"))
+			usage_with_options_msg(usage, options, "%s",
+					       "'perf record -h' has the other options");
+		/* Two words in a row that are no options: the second is the workload's. */
+		if (i > 1 ? *argv[i] != '-' && *argv[i - 1] != '-' : *argv[i] != '-')
+			break;
+	}
+	all[0] = "record";
+	all[1] = "--wall";
+	memcpy(all + 2, argv + 1, (argc - 1) * sizeof(*argv));
+	status = cmd_record(argc + 1, all);
+	free(all);
+	return status;
+}
+
+static int (*const run[])(int, const char **) = { record, report, export };
 
 int cmd_wall(int argc, const char **argv)
 {

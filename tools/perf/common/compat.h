@@ -29,6 +29,7 @@
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/synthetic-events.h"
+#include "util/target.h"
 
 /* Up to 6.12.107, a sample owns no memory. */
 #if !__has_include("util/sample.c")
@@ -52,6 +53,7 @@
 #define evlist__ctl_fd_ack(list)		((list)->ctl_fd.ack)
 #define evlist__event_enable_timer(list)	((list)->eet)
 
+#define evsel__put				evsel__delete
 #define evsel__tp_format(event)			(((struct evsel *)(event))->tp_format)
 #define symbol__inlined(symbol)			((symbol)->inlined)
 #define COMPAT_SET_THREAD(ms, owner)		((ms).maps = thread__maps(owner))
@@ -89,6 +91,14 @@
 	((void)(branch_type), perf_event__synthesize_sample(event, type, read_format, sample))
 #define thread__resolve_callchain(thread, cursor, sample, ...) \
 	thread__resolve_callchain(thread, cursor, (sample)->evsel, sample, __VA_ARGS__)
+
+static inline uid_t parse_uid(const char *name)
+{
+	struct target target = { .uid_str = name };
+
+	target__parse_uid(&target);
+	return target.uid;
+}
 
 static inline int build_id__snprintf(const struct build_id *id, char *buf, size_t size)
 {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "common/compat.h"
 #include "common/user-target.h"
 #include "util/debug.h"
 #include "util/strbuf.h"

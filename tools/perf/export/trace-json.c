@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
 #include "common/units.h"
 #include "export/trace-json.h"
 
@@ -32,9 +33,12 @@ static void write_event(struct trace_json *trace, const char *phase, struct trac
 		json__string(json, "cat", event.name);
 		json__u64(json, "id", flow_id);
 	}
-	if (event.value) {
+	if (event.arguments[0].value || event.arguments[1].value) {
 		json__begin_object(json, "args");
-		json__string(json, event.argument, event.value);
+		for (size_t i = 0; i < ARRAY_SIZE(event.arguments); i++) {
+			if (event.arguments[i].value)
+				json__string(json, event.arguments[i].name, event.arguments[i].value);
+		}
 		json__end_object(json);
 	}
 	json__end_object(json);
@@ -44,12 +48,13 @@ static void write_event(struct trace_json *trace, const char *phase, struct trac
 
 void trace_json__name_thread(struct trace_json *trace, int pid, int tid, const char *name)
 {
+	struct trace_slice event = { "thread_name", { { "name", name } } };
 	struct trace_point at = { pid, tid, 0 };
 
-	write_event(trace, "M", at, (struct trace_slice){ "thread_name", "name", name }, 0);
+	write_event(trace, "M", at, event, 0);
+	event.name = "process_name";
 	if (pid == tid)
-		write_event(trace, "M", at, (struct trace_slice){ "process_name", "name", name },
-			    0);
+		write_event(trace, "M", at, event, 0);
 }
 
 /* As a begin and an end. Viewers round a start plus a duration, and slices would then overlap. */
@@ -61,7 +66,7 @@ void trace_json__slices(struct trace_json *trace, struct trace_point start, u64 
 	for (int i = 0; i < nr; i++)
 		write_event(trace, "B", start, slices[i], 0);
 	while (nr--)
-		write_event(trace, "E", stop, slices[nr], 0);
+		write_event(trace, "E", stop, (struct trace_slice){ .name = slices[nr].name }, 0);
 }
 
 void trace_json__flow(struct trace_json *trace, const char *name, struct trace_point from,

@@ -22,9 +22,12 @@ struct trace_point {
 	u64	time;
 };
 
-/* A slice of a track. Its one argument, which the viewer shows, is left out if @value is NULL. */
+/* A slice of a track. The viewer shows its arguments. One whose value is NULL is left out. */
 struct trace_slice {
-	const char	*name, *argument, *value;
+	const char	*name;
+	struct {
+		const char	*name, *value;
+	} arguments[2];
 };
 
 void trace_json__begin(struct trace_json *trace, FILE *out);

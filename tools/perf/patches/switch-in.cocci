@@ -15,7 +15,7 @@
 	...
 	bool off_cpu;
 +	struct switch_in_opts switch_in_opts;
-+	struct switch_in *switch_in;
++	struct record_source *source;
 	...
   };
 
@@ -32,7 +32,7 @@
 // in builtin-record.c
 @switch_in_create@
 @@
-+ err = switch_in__new(&rec->switch_in, &rec->switch_in_opts, &rec->opts, rec->evlist);
++ err = switch_in__new(&rec->source, &rec->switch_in_opts, &rec->opts, rec->evlist);
 + if (err)
 +	goto out;
   err = target__validate(&rec->opts.target);
@@ -41,20 +41,20 @@
 @switch_in_open@
 @@
 - rc = record__mmap(rec);
-+ rc = switch_in__open(rec->switch_in) ?: record__mmap(rec);
++ rc = record_source__open(rec->source) ?: record__mmap(rec);
 
 // in builtin-record.c
 @switch_in_writer@
 @@
   record__pushfn(...) { ... }
-+ #include "sched/switch-in/record-writer.h"
++ #include "sched/record-writer.h"
 
 // In the same round as the switch-outs.
 // in builtin-record.c
 @switch_in_write@
 statement S;
 @@
-+ if (record__write_switch_ins(rec, overwrite, synch))
++ if (record__write_source(rec, overwrite, synch))
 +	return -1;
   if (!record__threads_enabled(rec) && bytes_written != rec->bytes_written) S
 
@@ -62,5 +62,5 @@ statement S;
 @switch_in_delete@
 identifier release = { evlist__put, evlist__delete };
 @@
-+ switch_in__delete(rec->switch_in);
++ record_source__delete(rec->source);
   release(rec->evlist);

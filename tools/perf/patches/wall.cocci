@@ -24,21 +24,11 @@
 + #include "wall/hooks.h"
 
 // in builtin-record.c
-@wall_state@
-@@
-  struct record {
-	...
-	bool timestamp_boundary;
-+	struct wall_toggles wall_toggles;
-	...
-  };
-
-// in builtin-record.c
 @wall_option@
 @@
   struct option __record_options[] = { ...,
 	OPT_BOOLEAN(0, "timestamp-boundary", ...),
-+	OPT_WALL_TOGGLES(&record.wall_toggles),
++	OPT_WALL(&record.evlist),
 	...
   };
 
@@ -58,17 +48,10 @@
 + ((struct record_opts *)opt->value)->call_graph_set = true;
   return record_opts__parse_callchain(opt->value, &callchain_param, arg, unset);
 
-// After -a has become the target of a command line that names none.
-// in builtin-record.c
-@wall_call_graph@
-@@
-- err = record__auxtrace_init(rec);
-+ err = wall__choose_call_graph(&rec->wall_toggles, &rec->opts) ?: record__auxtrace_init(rec);
-
 // in builtin-record.c
 @wall_toggles@
 @@
-+ if (wall_toggles__update(&rec->wall_toggles, rec->evlist, synch, record__own_writer(rec)))
++ if (wall__note_toggles(rec->evlist, synch, record__own_writer(rec)))
 +	return -1;
   err = record__mmap_read_evlist(rec, rec->evlist, false, synch);
 

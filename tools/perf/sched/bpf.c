@@ -1,59 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <bpf/bpf.h>
-#include <bpf/libbpf.h>
-#include <internal/xyarray.h>
-#include <linux/perf_event.h>
-#include <sys/ioctl.h>
-#include "bpf_skel/switch_in.skel.h"
+#include <api/fs/fs.h>
+#include <linux/kernel.h>
+#include <stdlib.h>
 #include "sched/bpf.h"
-#include "util/cpumap.h"
 #include "util/debug.h"
 
-static bool load(struct switch_in_bpf **filter, size_t nr_events)
+#define SPARE_THREADS 32768
+
+/* Room for all of the machine's threads, and for as many again. */
+static unsigned int most_threads(void)
 {
-	/* perf can filter the switches itself, so libbpf may explain a failure only with -v. */
+	unsigned long nr = 0;
+	char *text, *slash;
+	size_t length;
+
+	if (procfs__read_str("loadavg", &text, &length))
+		return SPARE_THREADS;
+	slash = memchr(text, '/', length);
+	if (slash)
+		nr = strtoul(slash + 1, NULL, 10);
+	free(text);
+	return max_t(unsigned long, 2 * nr, SPARE_THREADS);
+}
+
+struct sched_bpf *sched_bpf__new(sched_bpf_setup_fn *set_up, void *ctx)
+{
 	libbpf_print_fn_t print = libbpf_set_print(NULL);
-	bool is_loaded;
+	struct bpf_program *program;
+	struct sched_bpf *bpf;
 
 	if (verbose > 0)
 		libbpf_set_print(print);
-	*filter = switch_in_bpf__open();
-	is_loaded = *filter &&
-		    !bpf_map__set_max_entries((*filter)->maps.outputs, cpu__max_cpu().cpu) &&
-		    !bpf_map__set_max_entries((*filter)->maps.ids, nr_events) &&
-		    !switch_in_bpf__load(*filter);
-	libbpf_set_print(print);
-	return is_loaded;
-}
-
-static int add_event(struct switch_in_bpf *filter, int fd)
-{
-	u8 nothing = 0;
-	u64 id;
-
-	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
-		return -errno;
-	return bpf_map_update_elem(bpf_map__fd(filter->maps.ids), &id, &nothing, BPF_ANY);
-}
-
-int switch_filter__start(struct switch_in_bpf **filter, struct xyarray *fds)
-{
-	int err = load(filter, fds->entries) ? 0 : -EOPNOTSUPP;
-
-	for (size_t i = 0; i < fds->entries && !err; i++) {
-		int fd = *(int *)xyarray__entry(fds, i / fds->max_y, i % fds->max_y);
-
-		err = fd < 0 ? 0 : add_event(*filter, fd);
+	bpf = sched_bpf__open();
+	if (bpf) {
+		bpf_object__for_each_program(program, bpf->obj)
+			bpf_program__set_autoload(program, false);
+		if (bpf_map__set_max_entries(bpf->maps.threads, most_threads()) ||
+		    bpf_map__set_max_entries(bpf->maps.ids, 1) || !set_up(bpf, ctx) ||
+		    sched_bpf__load(bpf)) {
+			sched_bpf__destroy(bpf);
+			bpf = NULL;
+		}
 	}
-	return err ?: switch_in_bpf__attach(*filter);
-}
-
-int switch_filter__set_output(struct switch_in_bpf *filter, int cpu, int fd)
-{
-	return bpf_map_update_elem(bpf_map__fd(filter->maps.outputs), &cpu, &fd, BPF_ANY);
-}
-
-void switch_filter__delete(struct switch_in_bpf *filter)
-{
-	switch_in_bpf__destroy(filter);
+	libbpf_set_print(print);
+	return bpf;
 }

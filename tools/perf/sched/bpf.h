@@ -1,28 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Loads the BPF program that passes on the switches to a target; see switch_in.bpf.c. */
+/* Loads util/bpf_skel/sched.bpf.c, for --switch-in or --wall. Only with HAVE_BPF_SKEL. */
 #ifndef __PERF_SCHED_BPF_H
 #define __PERF_SCHED_BPF_H
 
-#include <errno.h>
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <linux/types.h>
+#include "sched/program.h"
+#include "bpf_skel/sched.skel.h"
 
-struct switch_in_bpf;
-struct xyarray;
+/* Chooses the programs, and sizes the maps that only they use. Returns false to give up. */
+typedef bool sched_bpf_setup_fn(struct sched_bpf *bpf, void *ctx);
 
-#ifdef HAVE_BPF_SKEL
 /*
- * Loads and attaches it. The target is the tasks that have, or inherit, one of the perf events
- * in @fds. Returns 0 or a negative errno, which is -EOPNOTSUPP if the kernel lacks BPF or BTF or
- * refuses the program. Delete *@filter in any case.
+ * Returns NULL if the kernel lacks BPF or BTF, or refuses a program. perf can do without, so
+ * libbpf explains that only with -v. Free it with sched_bpf__destroy().
  */
-int switch_filter__start(struct switch_in_bpf **filter, struct xyarray *fds);
-/* Sends a CPU's switches to the bpf-output event @fd. Returns 0 or a negative errno. */
-int switch_filter__set_output(struct switch_in_bpf *filter, int cpu, int fd);
-/* Takes NULL too. */
-void switch_filter__delete(struct switch_in_bpf *filter);
-#else
-#define switch_filter__start(...)	(-EOPNOTSUPP)
-#define switch_filter__set_output(...)	(-EOPNOTSUPP)
-#define switch_filter__delete(filter)	((void)(filter))
-#endif
+struct sched_bpf *sched_bpf__new(sched_bpf_setup_fn *set_up, void *ctx);
 
 #endif /* __PERF_SCHED_BPF_H */

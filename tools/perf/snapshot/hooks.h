@@ -16,7 +16,7 @@ struct snapshot_recorder;
 /* struct record is private to builtin-record.c, so only a macro can read it. */
 #define SNAPSHOT_HOST(rec, argv) (&(struct snapshot_host){					\
 	.opts = &(rec)->opts, .evlist = (rec)->evlist, .data = &(rec)->data,			\
-	.workload = (argv)[0], .switch_in = &(rec)->switch_in,					\
+	.workload = (argv)[0], .source = &(rec)->source,					\
 	.switch_in_to_memory = &(rec)->switch_in_opts.in_memory,				\
 	.buildid_mmap = &(rec)->buildid_mmap,							\
 	.max_files = (rec)->switch_output.num_files,						\

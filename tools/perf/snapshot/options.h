@@ -36,7 +36,7 @@ struct snapshot_host {
 	struct evlist		*evlist;
 	struct perf_data	*data;
 	/* perf record sets it later, and only for --switch-in or --wakeups. */
-	struct switch_in	**switch_in;
+	struct record_source	**source;
 	/* The recorder sets it, so that --switch-in knows that its records go to the queue. */
 	bool			*switch_in_to_memory;
 	/* The recorder clears it. */

@@ -37,7 +37,7 @@ static const struct ring *read_rings(struct recording *recording, u64 now, bool 
 	do {
 		const struct ring *found;
 
-		until = min(switch_in_rings__fill(&recording->switch_ins, for_take), now);
+		until = min(source_rings__fill(&recording->sourced, for_take), now);
 		found = rings__drain(&recording->rings, until, memory_store__add,
 				     &recording->store);
 		full = full ?: found;
@@ -153,9 +153,9 @@ static bool wants_data_maps(struct evlist *evlist)
 int recording__add_rings(struct recording *recording, struct machine *machine)
 {
 	struct evlist *evlist = recording->host->evlist;
-	struct switch_in *switch_in = *recording->host->switch_in;
+	struct record_source *source = *recording->host->source;
 	/* With room for the CPUs that are offline now. */
-	int most = evlist__core(evlist)->nr_mmaps + switch_in__nr_rings(switch_in) +
+	int most = evlist__core(evlist)->nr_mmaps + (source ? source->nr_rings : 0) +
 		   cpu__max_present_cpu().cpu;
 	int err = rings__init(&recording->rings, most, recording->store.history.layout.sample_type);
 
@@ -168,7 +168,7 @@ int recording__add_rings(struct recording *recording, struct machine *machine)
 		if (evlist__mmap(evlist)[i].core.base)
 			add_ring(recording, &evlist__mmap(evlist)[i].core);
 	}
-	return err ?: switch_in_rings__init(&recording->switch_ins, switch_in, &recording->rings);
+	return err ?: source_rings__init(&recording->sourced, source, &recording->rings);
 }
 
 bool recording__target_has_ended(const struct recording *recording)
@@ -190,7 +190,7 @@ static void on_descriptor(struct evlist_watch *watch, int index, bool hung_up)
 
 	/* Besides events there are perf record's signal wake-up, -D's timer, and --switch-in. */
 	if (fds->priv[index].flags & fdarray_flag__non_perf_event) {
-		recording->drain_due |= recording->switch_ins.nr_rings;
+		recording->drain_due |= recording->sourced.nr_rings;
 		fds->entries[index].revents = POLLIN;
 		recording->stop_asked |=
 			event_enable_timer__process(evlist__event_enable_timer(evlist)) != 0;
@@ -241,7 +241,7 @@ int recording__watch_coverage(struct recording *recording, struct loop *loop)
 	};
 	coverage->drain = drain_before_reopening;
 	coverage->tasks = &recording->store.tasks;
-	coverage->switch_in = *recording->host->switch_in;
+	coverage->source = *recording->host->source;
 	return reopener__init(&recording->reopener, recording->host->evlist) ?:
 	       coverage__start(coverage, &recording->reopener, loop);
 }
@@ -271,5 +271,5 @@ void recording__exit(struct recording *recording)
 	evlist_watch__exit(&recording->watch);
 	reopener__exit(&recording->reopener);
 	rings__exit(&recording->rings);
-	switch_in_rings__exit(&recording->switch_ins);
+	source_rings__exit(&recording->sourced);
 }

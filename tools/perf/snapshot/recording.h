@@ -12,7 +12,7 @@
 #include "snapshot/history/memory-store.h"
 #include "snapshot/history/procfs.h"
 #include "snapshot/history/rings.h"
-#include "snapshot/history/switch-in-rings.h"
+#include "snapshot/history/source-rings.h"
 #include "snapshot/options.h"
 #include "snapshot/resume/coverage.h"
 
@@ -23,7 +23,7 @@ struct recording {
 
 	/* Where records come from. */
 	struct rings		rings;
-	struct switch_in_rings	switch_ins;
+	struct source_rings	sourced;
 	struct evlist_watch	watch;
 	struct reopener		reopener;
 	struct coverage		coverage;

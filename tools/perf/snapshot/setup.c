@@ -192,7 +192,7 @@ int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_ses
 	recording = &recorder->recording;
 	err = fail(recording__add_rings(recording, &session->machines.host), "read the rings");
 	err = err ?: sizing__fit(&recorder->sizing, &recording->store,
-				 switch_in_rings__memory(&recording->switch_ins));
+				 source_rings__memory(&recording->sourced));
 	err = err ?: start_inputs(recorder) ?: start_dumper(recorder, session);
 	err = err ?: start_services(recorder);
 	if (err)

@@ -167,7 +167,7 @@ static int charge_rings(const struct sizing *sizing, struct budget *budget, u64 
 				  memory_cap(budget->cap + rings - share, memcg__room()));
 	if (rings < budget->cap / 4 * 3)
 		return 0;
-	pr_err("--snapshot-memory=%s is too little: the rings of --switch-in and --wakeups take %s\n",
+	pr_err("--snapshot-memory=%s is too little: the rings of --switch-in, --wakeups or --wall take %s\n",
 	       units__size(budget->cap).s, units__size(rings).s);
 	return -ENOMEM;
 }
@@ -217,11 +217,11 @@ static int fit_window(const struct sizing *sizing, struct memory_store *store)
 	return 0;
 }
 
-int sizing__fit(struct sizing *sizing, struct memory_store *store, u64 switch_in_bytes)
+int sizing__fit(struct sizing *sizing, struct memory_store *store, u64 source_bytes)
 {
 	/* Again, since perf may have fallen back from cycles to cpu-clock as it opened them. */
 	estimate_rate(sizing);
-	return charge_rings(sizing, &store->budget, switch_in_bytes) ?: fit_window(sizing, store);
+	return charge_rings(sizing, &store->budget, source_bytes) ?: fit_window(sizing, store);
 }
 
 u64 sizing__tick(const struct sizing *sizing, u64 ring_size)

@@ -28,10 +28,10 @@ int sizing__init(struct sizing *sizing, const struct snapshot_opts *opts,
 /* Before the events are opened: enlarges their rings, unless those have been given a size. */
 void sizing__grow_rings(struct sizing *sizing);
 /*
- * Once they are open: charges the rings to @store, with @switch_in_bytes for those of
+ * Once they are open: charges the rings to @store, with @source_bytes for those of
  * --switch-in. Shortens a default window that does not fit, and refuses one that was asked for.
  */
-int sizing__fit(struct sizing *sizing, struct memory_store *store, u64 switch_in_bytes);
+int sizing__fit(struct sizing *sizing, struct memory_store *store, u64 source_bytes);
 /*
  * How often to drain rings of that size. This bounds the work of a take, the time until a new
  * binary is inspected, and how long starvation goes unnoticed.

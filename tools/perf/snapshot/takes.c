@@ -4,6 +4,7 @@
 #include "common/log.h"
 #include "common/units.h"
 #include "snapshot/takes.h"
+#include "util/record.h"
 
 /* The least time between takes by --snapshot-group, whatever --snapshot-min-interval says. */
 #define MIN_GROUP_INTERVAL NSEC_PER_SEC
@@ -34,6 +35,7 @@ static struct snapshot *take_now(struct recording *recording, const struct take 
 		*refusal = "the recorder is exiting";
 		return NULL;
 	}
+	record_source__catch_up(recording->sourced.source);
 	now = recording__drain(recording, true);
 	return describe(recording, snapshot_queue__take(queue, now, take->by_group, refusal), take);
 }
@@ -90,10 +92,15 @@ static bool on_trigger(struct triggers *triggers, const struct take *take)
 int takes__init(struct takes *takes, struct recording *recording, const struct trigger_opts *opts,
 		struct loop *loop)
 {
+	const struct record_source *source = recording->sourced.source;
+	struct record_opts record_opts = *recording->host->opts;
+
 	takes->recording = recording;
 	takes->triggers = (struct triggers){
 		.take = on_trigger, .clock = recording->clock, .loop = loop,
 		.coverage = &recording->coverage, .recorded = recording->host->evlist,
 	};
-	return triggers__arm(&takes->triggers, opts, recording->host->opts);
+	if (source && source->target)
+		record_opts.target = *source->target;
+	return triggers__arm(&takes->triggers, opts, &record_opts);
 }

@@ -127,18 +127,23 @@ static const struct site *binary__findnew_site(struct binary *binary, struct map
 	return site;
 }
 
-const struct site *binary__site(struct map *map, u64 ip)
+const struct site *binary__bare_site(struct map *map, u64 ip)
 {
 	const struct site *site = &unknown_site;
 	struct binary *binary;
 
-	map__load(map);
 	pthread_mutex_lock(&lock);
 	binary = binary__findnew(map__dso(map));
 	if (binary)
 		site = binary__findnew_site(binary, map, map__map_ip(map, ip));
 	pthread_mutex_unlock(&lock);
 	return site;
+}
+
+const struct site *binary__site(struct map *map, u64 ip)
+{
+	map__load(map);
+	return binary__bare_site(map, ip);
 }
 
 static struct debug_file *binary__debug_file(struct binary *binary, struct dso *dso,

@@ -30,6 +30,8 @@ struct site {
 
 /* The result is valid for as long as the caller holds @map. */
 const struct site *binary__site(struct map *map, u64 ip);
+/* The same, but it does not load the dso's symbols. Do not use both on one dso. */
+const struct site *binary__bare_site(struct map *map, u64 ip);
 /*
  * As debug_file__visit_frames(), with the dso's debug file at @path. Returns false if we
  * cannot read that kind of file. @fn must not call into this module.

@@ -2,6 +2,10 @@
 /* Takes the place of binary.c in a perf without libdw, and leaves all to perf's own code. */
 #include <linux/compiler.h>
 #include "unwind/binary.h"
+#include "unwind/walk.h"
+
+bool unwind_follows_jit;
+__thread bool unwind_was_cut;
 
 bool binary__visit_frames(struct dso *dso __maybe_unused, const char *path __maybe_unused,
 			  u64 address __maybe_unused, inline_frame_fn fn __maybe_unused,

@@ -20,6 +20,9 @@
 #include "unwind/rule.h"
 #include "unwind/walk.h"
 
+bool unwind_follows_jit;
+__thread bool unwind_was_cut;
+
 struct walk {
 	struct task_memory memory;
 	const struct unwind_arch *arch;
@@ -29,20 +32,26 @@ struct walk {
 	/* The frames so far. Each holds its map. */
 	struct unwind_entry *entries;
 	int nr_entries;
+	/* For unwind__addresses(), which loads no symbols and keeps no file open. */
+	bool is_live;
+	/* The last step lacked memory, or led to no code. */
+	bool is_cut;
 };
 
-static bool read_mapped_file(const struct walk *walk, u64 address, void *bytes, ssize_t size)
+static bool read_mapped_file(struct walk *walk, u64 address, void *bytes, ssize_t size)
 {
-	struct map *map = maps__find(walk->maps, address);
+	struct map *map = walk->is_live ? NULL : maps__find(walk->maps, address);
 	bool ok = map && map__dso(map) &&
 		  dso__data_read_addr(map__dso(map), map, maps__machine(walk->maps), address,
 				      bytes, size) == size;
 
 	map__put(map);
+	/* A frame pointer of 0 ends a stack. */
+	walk->is_cut |= !ok && address;
 	return ok;
 }
 
-static inline bool read_bytes(const struct walk *walk, u64 address, void *bytes, size_t size)
+static inline bool read_bytes(struct walk *walk, u64 address, void *bytes, size_t size)
 {
 	u64 offset = address - walk->stack_start;
 
@@ -54,7 +63,7 @@ static inline bool read_bytes(const struct walk *walk, u64 address, void *bytes,
 
 static bool read_word(const struct task_memory *memory, u64 address, u64 *word)
 {
-	const struct walk *walk = container_of(memory, struct walk, memory);
+	struct walk *walk = (struct walk *)container_of(memory, struct walk, memory);
 	u32 narrow;
 
 	if (memory->word_size == sizeof(*word))
@@ -91,21 +100,35 @@ static struct map *get_map(const struct walk *walk, u64 ip)
 	return maps__find(walk->maps, ip);
 }
 
+/* Code that has no tables. Frame pointers may lead on from there. */
+static const struct site bare_code = { .kind = SITE_CODE };
+
+static const struct site *find_site(const struct walk *walk, struct map *map, u64 ip)
+{
+	const struct site *site;
+
+	if (!walk->is_live)
+		return binary__site(map, ip);
+	site = binary__bare_site(map, ip);
+	return site->kind == SITE_UNKNOWN ? &bare_code : site;
+}
+
 /* Returns NULL, and adds nothing, if @ip cannot be shown to be in a frame. */
 static const struct site *add_entry(struct walk *walk, u64 ip)
 {
-	/* The record of a mapping may have been lost, and frame pointers may lead on from there. */
-	static const struct site unmapped = { .kind = SITE_CODE };
 	struct map *map = get_map(walk, ip);
-	const struct site *site = map && map__dso(map) ? binary__site(map, ip) : &unmapped;
+	struct dso *dso = map ? map__dso(map) : NULL;
+	bool is_jit = dso && unwind_follows_jit && is_perf_pid_map_name(dso__long_name(dso));
+	const struct site *site = dso && !is_jit ? find_site(walk, map, ip) : &bare_code;
 
-	if (site->kind == SITE_UNKNOWN || (!map && !walk->nr_entries)) {
+	/* In a file, the record of a mapping may have been lost. */
+	if (site->kind == SITE_UNKNOWN || (!map && (!walk->nr_entries || walk->is_live))) {
 		map__put(map);
 		return NULL;
 	}
 	walk->entries[walk->nr_entries++] = (struct unwind_entry){
 		.ip = ip,
-		.ms = { .map = map, .sym = site->symbol },
+		.ms = { .map = map, .sym = is_jit ? map__find_symbol(map, ip) : site->symbol },
 	};
 	return site;
 }
@@ -132,7 +155,7 @@ static void rename_last_entry(struct walk *walk, u64 ip)
 	struct unwind_entry *entry = &walk->entries[walk->nr_entries - 1];
 
 	entry->ip = ip;
-	entry->ms.sym = binary__site(entry->ms.map, ip)->symbol;
+	entry->ms.sym = find_site(walk, entry->ms.map, ip)->symbol;
 }
 
 static void collect_entries(struct walk *walk, struct frame *frame, int max_stack)
@@ -144,6 +167,7 @@ static void collect_entries(struct walk *walk, struct frame *frame, int max_stac
 		/* A call may be a function's last instruction, so look inside it, not after it. */
 		const struct site *site = add_entry(walk, frame->pc - !was_interrupted);
 
+		walk->is_cut = !site && frame->pc;
 		if (!site || !find_caller(walk, site, frame, caller))
 			return;
 		was_interrupted = site->rule && rule__is_signal_return(site->rule);
@@ -153,6 +177,7 @@ static void collect_entries(struct walk *walk, struct frame *frame, int max_stac
 		frame = caller;
 		caller = callee;
 	}
+	walk->is_cut = true;
 }
 
 static void deliver_entries(struct walk *walk, struct thread *thread, unwind_entry_cb_t cb,
@@ -174,6 +199,17 @@ static void deliver_entries(struct walk *walk, struct thread *thread, unwind_ent
 	}
 }
 
+static bool begin_walk(struct walk *walk, const struct regs_dump *regs)
+{
+	if (!regs || !regs->regs)
+		return false;
+	walk->arch = unwind_arch__find(perf_env__arch(maps__machine(walk->maps)->env),
+				       regs->abi == PERF_SAMPLE_REGS_ABI_32);
+	if (walk->arch)
+		walk->memory = (struct task_memory){ walk->arch->word_size, read_word };
+	return walk->arch;
+}
+
 int unwind__walk(unwind_entry_cb_t cb, void *arg, struct thread *thread,
 		 struct perf_sample *sample, int max_stack)
 {
@@ -181,13 +217,8 @@ int unwind__walk(unwind_entry_cb_t cb, void *arg, struct thread *thread,
 	struct walk walk = { .maps = thread__maps(thread), .stack = &sample->user_stack };
 	struct frame frame;
 
-	if (!regs || !regs->regs)
+	if (!begin_walk(&walk, regs))
 		return -1;
-	walk.arch = unwind_arch__find(perf_env__arch(maps__machine(walk.maps)->env),
-				      regs->abi == PERF_SAMPLE_REGS_ABI_32);
-	if (!walk.arch)
-		return -1;
-	walk.memory = (struct task_memory){ walk.arch->word_size, read_word };
 	if (max_stack <= 0 || !load_registers(&walk, regs, &frame))
 		return 0;
 
@@ -195,7 +226,25 @@ int unwind__walk(unwind_entry_cb_t cb, void *arg, struct thread *thread,
 	if (!walk.entries)
 		return -1;
 	collect_entries(&walk, &frame, max_stack);
+	unwind_was_cut = walk.is_cut;
 	deliver_entries(&walk, thread, cb, arg);
 	free(walk.entries);
+	return walk.nr_entries;
+}
+
+int unwind__addresses(struct maps *maps, struct regs_dump *regs, const struct stack_dump *stack,
+		      u64 ips[UNWIND_MAX_ADDRESSES], bool *is_cut)
+{
+	struct unwind_entry entries[UNWIND_MAX_ADDRESSES];
+	struct walk walk = { .maps = maps, .stack = stack, .entries = entries, .is_live = true };
+	struct frame frame;
+
+	if (begin_walk(&walk, regs) && load_registers(&walk, regs, &frame))
+		collect_entries(&walk, &frame, UNWIND_MAX_ADDRESSES);
+	for (int i = 0; i < walk.nr_entries; i++) {
+		ips[i] = entries[i].ip;
+		map__put(entries[i].ms.map);
+	}
+	*is_cut = walk.is_cut;
 	return walk.nr_entries;
 }

@@ -5,11 +5,29 @@
 
 #include "util/unwind.h"
 
+#define UNWIND_MAX_ADDRESSES 896
+
+struct maps;
+struct regs_dump;
+struct stack_dump;
+
+/* Lets unwind__walk() go on through generated code too, where perf's own unwinder stops. */
+extern bool unwind_follows_jit;
+/* Whether its last walk ended short of the outermost frame. */
+extern __thread bool unwind_was_cut;
+
 /*
  * Gives up to @max_stack frames to @cb, in the order that callchain_param asks for. Returns
  * their number, or -1 to leave the sample to perf's own unwinder, as for other architectures.
  */
 int unwind__walk(unwind_entry_cb_t cb, void *arg, struct thread *thread,
 		 struct perf_sample *sample, int max_stack);
+
+/*
+ * For a recorder: gives only the addresses, from the innermost, and returns their number. It goes
+ * on through generated code that keeps frame pointers. *@is_cut tells that callers are missing.
+ */
+int unwind__addresses(struct maps *maps, struct regs_dump *regs, const struct stack_dump *stack,
+		      u64 ips[UNWIND_MAX_ADDRESSES], bool *is_cut);
 
 #endif /* __PERF_UNWIND_WALK_H */

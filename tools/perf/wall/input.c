@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <linux/err.h>
 #include <linux/zalloc.h>
+#include "unwind/walk.h"
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/session.h"
@@ -16,6 +17,7 @@ static int process(struct wall_reader *reader, struct wall_selection *selection)
 	callchain_param.order = ORDER_CALLEE;
 	symbol_conf.use_callchain = true;
 	symbol_conf.inline_name = false;
+	unwind_follows_jit = true;
 	if (symbol__init(&reader->session->header.env))
 		return -EINVAL;
 	if (selection->times &&
@@ -65,8 +67,9 @@ int wall_input__read(struct wall_reader *reader, struct wall_selection *selectio
 void wall_input__warn(const struct wall_reader *reader)
 {
 	if (reader->lost.nr)
-		pr_err("%llu records were lost; the time that they affect is shown as unknown.\n",
-		       (unsigned long long)reader->lost.nr);
+		pr_err("%llu records were lost; %s.\n", (unsigned long long)reader->lost.nr,
+		       reader->lost.gaps.nr ? "the time that they affect is shown as unknown" :
+					      "all times are exact, but some have no stack");
 	if (!reader->timeline.has_wakeups)
 		pr_err("This file has no wake-ups: no wakers, and the wait for a CPU after one counts as blocked.\n");
 	if (!reader->has_switch_samples)

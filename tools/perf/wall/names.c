@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/ctype.h>
 #include <linux/string.h>
 #include "common/compat.h"
 #include "common/text.h"
 #include "export/folded.h"
+#include "unwind/walk.h"
 #include "util/callchain.h"
 #include "util/dso.h"
 #include "util/evsel.h"
@@ -10,34 +12,45 @@
 #include "util/map.h"
 #include "util/symbol.h"
 #include "wall/alloc.h"
+#include "wall/format.h"
 #include "wall/names.h"
 
-#define MAX_FRAMES	127
+#define MAX_FRAMES	1100
 #define TEXT_MAX	1024
+/* How many calls from the leaf may tell of a lock. */
+#define LOCK_DEPTH	8
 
 struct frame {
 	const char	*name;
 	struct dso	*dso;
-	bool		in_kernel;
+	bool		is_named, in_kernel;
 };
 
-void wall_names__init(struct wall_names *names)
+static const struct frame cut_frame = { .name = "[truncated]" };
+
+void wall_names__init(struct wall_names *names, const char *symbol)
 {
 	textmap__init(&names->texts);
 	textmap__init(&names->stacks);
+	textmap__init(&names->groups);
+	names->symbol = symbol;
 }
 
 void wall_names__exit(struct wall_names *names)
 {
 	idmap__free(&names->texts);
 	idmap__free(&names->stacks);
+	idmap__free(&names->groups);
 	strbuf_release(&names->scratch);
 }
 
-const char *wall_names__text(struct wall_names *names, const char *text)
+/* Returns a copy that is safe to print. */
+static const char *keep_text(struct wall_names *names, const char *text)
 {
-	char tamed[TEXT_MAX], *kept;
+	char tamed[TEXT_MAX], *kept = idmap__find(&names->texts, (long)text);
 
+	if (kept)
+		return kept;
 	strlcpy(tamed, text, sizeof(tamed));
 	text__tame(tamed);
 	kept = idmap__find(&names->texts, (long)tamed);
@@ -48,25 +61,75 @@ const char *wall_names__text(struct wall_names *names, const char *text)
 	return kept;
 }
 
+/* A pool often numbers its threads. The group's own name then has a '*' for the number. */
+static void join_group(struct wall_names *names, struct wall_thread *thread)
+{
+	size_t length = strlen(thread->comm);
+	char pattern[WALL_COMM_LEN + 1];
+	struct wall_thread *group;
+	const char *key;
+
+	while (length && isdigit(thread->comm[length - 1]))
+		length--;
+	snprintf(pattern, sizeof(pattern), "%.*s*", (int)length, thread->comm);
+	key = keep_text(names, pattern);
+	group = wall__or_exit(idmap__find_or_add(&names->groups, (long)key, sizeof(*group)));
+	group->first = group->first ?: thread;
+	group->comm = !group->comm || group->comm == thread->comm ? thread->comm : key;
+	group->nr_members += thread->group != group;
+	thread->group = group;
+}
+
+void wall_names__set_comm(struct wall_names *names, struct wall_thread *thread, const char *comm)
+{
+	if (!strncmp(thread->raw_comm, comm, WALL_COMM_LEN - 1))
+		return;
+	memset(thread->raw_comm, 0, WALL_COMM_LEN);
+	memcpy(thread->raw_comm, comm, strnlen(comm, WALL_COMM_LEN - 1));
+	thread->comm = keep_text(names, thread->raw_comm);
+	join_group(names, thread);
+}
+
 static struct frame frame_of(struct map *map, const struct symbol *symbol)
 {
 	struct dso *dso = map ? map__dso(map) : NULL;
 
 	return (struct frame){
 		.name = symbol ? symbol->name : dso ? dso__short_name(dso) : "[unknown]",
-		.dso = dso, .in_kernel = dso && dso__kernel(dso),
+		.dso = dso, .is_named = symbol, .in_kernel = dso && dso__kernel(dso),
 	};
 }
 
-/* Fills @frames, from the leaf. Returns how many there are. */
-static int resolve(struct addr_location *place, struct perf_sample *sample, struct frame *frames)
+/* Every wait has one of these frames, and every wake-up the last. What they call is ours. */
+static bool is_scheduler(const struct frame *frame)
 {
-	const struct evsel *evsel = sample->evsel;
+	return frame->in_kernel &&
+	       (!strcmp(frame->name, "__schedule") || !strcmp(frame->name, "schedule") ||
+		!strcmp(frame->name, "try_to_wake_up"));
+}
+
+/* For a chain that is not the tracer's: whether the kernel or the unwinder stopped short. */
+static bool lacks_root(const struct perf_sample *sample)
+{
+	const struct perf_event_attr *attr = &sample->evsel->core.attr;
+	u64 nr = 0;
+
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
+		return sample->user_stack.size && unwind_was_cut;
+	for (u64 i = 0; i < sample->callchain->nr; i++)
+		nr += sample->callchain->ips[i] < PERF_CONTEXT_MAX;
+	return nr >= (attr->sample_max_stack ?: PERF_MAX_STACK_DEPTH);
+}
+
+/* Fills @frames, from the leaf. Returns how many there are. */
+static int resolve(const struct wall_names *names, struct addr_location *place,
+		   struct perf_sample *sample, bool is_timer, struct frame *frames)
+{
 	struct callchain_cursor *cursor = get_tls_callchain_cursor();
 	struct callchain_cursor_node *node;
 	int nr = 0;
 
-	if (!evsel__has_callchain(evsel)) {
+	if (!evsel__has_callchain(sample->evsel)) {
 		frames[0] = frame_of(place->map, place->sym);
 		return 1;
 	}
@@ -74,39 +137,77 @@ static int resolve(struct addr_location *place, struct perf_sample *sample, stru
 		return 0;
 	callchain_cursor_commit(cursor);
 	while (nr < MAX_FRAMES && (node = callchain_cursor_current(cursor))) {
-		frames[nr] = frame_of(node->ms.map, node->ms.sym);
-		/* Leave out the scheduler and what it calls, as every wait has those frames. */
-		if (evsel->core.attr.type == PERF_TYPE_TRACEPOINT && frames[nr].in_kernel &&
-		    (!strcmp(frames[nr].name, "__schedule") ||
-		     !strcmp(frames[nr].name, "schedule")))
-			nr = 0;
-		else
-			nr++;
+		frames[nr] = names->has_marks && node->ip == WALL_CUT_IP && !node->ms.map ?
+			     cut_frame : frame_of(node->ms.map, node->ms.sym);
+		nr = !is_timer && is_scheduler(&frames[nr]) ? 0 : nr + 1;
 		callchain_cursor_advance(cursor);
 	}
+	if (!names->has_marks && nr && (nr == MAX_FRAMES || lacks_root(sample)))
+		frames[nr++] = cut_frame;
 	return nr;
 }
 
-static bool is_library(const struct frame *frame)
+static bool is_in_name(char c)
 {
-	return frame->dso && strstr(dso__short_name(frame->dso), ".so");
+	return isalnum(c) || c == '_' || c == '/';
 }
 
-static void set_leaf_and_caller(struct wall_names *names, struct wall_stack *stack,
-				const struct frame *frames, int nr)
+/* A symbol may have a version, a class, arguments or a JIT compiler's notes around it. */
+static bool has_function(const char *frames, const char *name)
 {
-	int leaf = 0, caller;
-
-	while (leaf < nr && frames[leaf].in_kernel)
-		leaf++;
-	/* For a stack that is all in the kernel, take its innermost frame. */
-	leaf %= nr;
-	for (caller = leaf + 1; caller < nr && is_library(&frames[leaf]); caller++) {
-		if (frames[caller].dso != frames[leaf].dso)
-			break;
+	for (const char *at = frames; *name && (at = strstr(at, name)); at++) {
+		if ((at == frames || !is_in_name(at[-1])) && !is_in_name(at[strlen(name)]))
+			return true;
 	}
-	stack->leaf = wall_names__text(names, frames[leaf].name);
-	stack->caller = caller < nr ? wall_names__text(names, frames[caller].name) : NULL;
+	return false;
+}
+
+/* Java and Python also wait for work in functions that are named for locks. */
+static bool is_lock(const char *name)
+{
+	if (strstr(name, "LockSupport") || strstr(name, "locks") || strstr(name, "acquire_lock"))
+		return false;
+	for (const char *at = name; (at = strcasestr(at, "lock")); at++) {
+		/* Not clock, block or unlock. */
+		if (at == name || !strchr("cCbBn", at[-1]) || *at == 'L')
+			return true;
+	}
+	return strstr(name, "ObjectMonitor::enter");
+}
+
+/* Adds the frames of user space, or else of the kernel. @frames ends with the root. */
+static void add_calls(struct wall_names *names, struct wall_stack *stack,
+		      const struct frame *frames, int nr, bool in_kernel)
+{
+	for (const struct frame *frame = frames + nr; frame-- > frames;) {
+		bool is_library = frame->dso && strstr(dso__short_name(frame->dso), ".so");
+
+		if (frame->is_named && frame->in_kernel == in_kernel)
+			stack->calls[stack->nr_calls++] = (struct wall_call){
+				keep_text(names, frame->name), is_library ? frame->dso : NULL,
+			};
+	}
+}
+
+static void describe(struct wall_names *names, struct wall_stack *stack, const struct frame *frames,
+		     int nr)
+{
+	const struct frame *root = &frames[nr - 1];
+	const struct wall_call *calls = stack->calls;
+	int entry = 0;
+
+	add_calls(names, stack, frames, nr, false);
+	while (entry < stack->nr_calls && (calls[entry].library || !strcmp(calls[entry].name, "_start")))
+		entry++;
+	stack->entry = entry < stack->nr_calls && root->name != cut_frame.name ? entry : -1;
+	for (int i = max(stack->nr_calls - LOCK_DEPTH, 0); i < stack->nr_calls; i++)
+		stack->is_lock |= is_lock(calls[i].name);
+	if (!stack->nr_calls)
+		add_calls(names, stack, frames, nr, true);
+	if (!stack->nr_calls)
+		stack->calls[stack->nr_calls++].name = keep_text(names, frames[0].name);
+	stack->has_symbol = names->symbol && has_function(stack->frames, names->symbol);
+	names->has_found_symbol |= stack->has_symbol;
 }
 
 static const struct wall_stack *keep_stack(struct wall_names *names, const struct frame *frames,
@@ -124,28 +225,30 @@ static const struct wall_stack *keep_stack(struct wall_names *names, const struc
 	text__tame(text->buf);
 	stack = idmap__find(&names->stacks, (long)text->buf);
 	if (!stack) {
-		stack = wall__or_exit(zalloc(sizeof(*stack) + text->len + 1));
-		memcpy(stack->frames, text->buf, text->len);
-		set_leaf_and_caller(names, stack, frames, nr);
+		stack = wall__or_exit(zalloc(sizeof(*stack) + nr * sizeof(*stack->calls) +
+					     text->len + 1));
+		stack->calls = (void *)(stack + 1);
+		stack->frames = memcpy(stack->calls + nr, text->buf, text->len);
+		describe(names, stack, frames, nr);
 		wall__add(&names->stacks, stack->frames, stack);
 	}
 	return stack;
 }
 
 const struct wall_stack *wall_names__stack(struct wall_names *names, struct machine *machine,
-					   struct perf_sample *sample)
+					   struct perf_sample *sample, bool is_timer)
 {
-	const struct evsel *evsel = sample->evsel;
 	const struct wall_stack *stack = NULL;
-	struct frame frames[MAX_FRAMES];
+	struct frame frames[MAX_FRAMES + 1];
 	struct addr_location place;
-	int nr;
+	int nr = 0;
 
 	/* Without a call chain, a switch's address says only that it was in the scheduler. */
-	if (!evsel__has_callchain(evsel) && evsel->core.attr.type == PERF_TYPE_TRACEPOINT)
+	if (!evsel__has_callchain(sample->evsel) && !is_timer)
 		return NULL;
 	addr_location__init(&place);
-	nr = machine__resolve(machine, &place, sample) ? 0 : resolve(&place, sample, frames);
+	if (!machine__resolve(machine, &place, sample))
+		nr = resolve(names, &place, sample, is_timer, frames);
 	if (nr)
 		stack = keep_stack(names, frames, nr);
 	addr_location__exit(&place);

@@ -1,35 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Resolves samples to stacks. Each name and stack is kept once, so they compare as pointers. */
+/* Names threads, and resolves samples to stacks. It keeps each name and each stack once. */
 #ifndef __PERF_WALL_NAMES_H
 #define __PERF_WALL_NAMES_H
 
 #include "util/hashmap.h"
 #include "util/strbuf.h"
+#include "wall/thread.h"
 
 struct machine;
 struct perf_sample;
 
-struct wall_stack {
-	/*
-	 * The innermost function in user space, if there is one. Then the function that called
-	 * it, or that called into its library; or NULL.
-	 */
-	const char	*leaf, *caller;
-	/* As a folded stack: from the root, with ';' between the frames. */
-	char		frames[];
-};
-
 struct wall_names {
-	struct hashmap	texts, stacks;
+	/* @groups has the stand-ins for threads of a name. */
+	struct hashmap	texts, stacks, groups;
 	struct strbuf	scratch;
+	/* Of --symbol, or NULL; and whether any stack has it. */
+	const char	*symbol;
+	bool		has_found_symbol;
+	/* The call chains come from the tracer, which marks those that it has cut. */
+	bool		has_marks;
 };
 
-void wall_names__init(struct wall_names *names);
+void wall_names__init(struct wall_names *names, const char *symbol);
 void wall_names__exit(struct wall_names *names);
-/* Returns a copy that is safe to print. */
-const char *wall_names__text(struct wall_names *names, const char *text);
-/* Returns NULL if the sample has no stack. */
+/* @comm need not end within WALL_COMM_LEN. */
+void wall_names__set_comm(struct wall_names *names, struct wall_thread *thread, const char *comm);
+/* Returns NULL if the sample has no stack. @is_timer keeps the scheduler's own frames. */
 const struct wall_stack *wall_names__stack(struct wall_names *names, struct machine *machine,
-					   struct perf_sample *sample);
+					   struct perf_sample *sample, bool is_timer);
 
 #endif /* __PERF_WALL_NAMES_H */

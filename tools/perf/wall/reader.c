@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <sys/mman.h>
 #include <traceevent/event-parse.h>
 #include "common/compat.h"
 #include "sched/events.h"
@@ -9,8 +10,7 @@
 #include "util/evlist.h"
 #include "util/session.h"
 #include "wall/alloc.h"
-#include "wall/cpu-history.h"
-#include "wall/hooks.h"
+#include "wall/format.h"
 #include "wall/reader.h"
 
 /* In sched_switch's prev_state, since Linux 4.14. */
@@ -20,6 +20,8 @@
 
 /* The name of perf's child, before it becomes the workload. */
 #define PERF_CHILD "perf-exec"
+
+#define RELEASE_SIZE (8UL << 20)
 
 #define reader_of(tool) container_of(tool, struct wall_reader, tool)
 
@@ -41,6 +43,25 @@ static struct evsel *find_tracepoint(struct evlist *evlist, const char *name)
 	return NULL;
 }
 
+static bool learn_packets(struct wall_reader *reader)
+{
+	struct evlist *evlist = reader->session->evlist;
+
+	reader->packets = evlist__find_evsel_by_str(evlist, WALL_SCHEDULE_EVENT);
+	if (!reader->packets)
+		return false;
+	reader->wait_stacks = evlist__find_evsel_by_str(evlist, WALL_WAIT_EVENT);
+	reader->waker_stacks = evlist__find_evsel_by_str(evlist, WALL_WAKER_EVENT);
+	reader->timeline.is_packed = true;
+	reader->timeline.has_wakeups = true;
+	reader->cpu_histories.is_exact = true;
+	reader->names.has_marks = true;
+	reader->has_switch_ins = true;
+	reader->has_switch_samples = true;
+	reader->has_wait_stacks = true;
+	return true;
+}
+
 /* Finds the events and their fields. Only at the first record with a time has a pipe given them. */
 static int learn_events(struct wall_reader *reader)
 {
@@ -48,10 +69,12 @@ static int learn_events(struct wall_reader *reader)
 	struct evsel *evsel;
 
 	reader->knows_events = true;
+	reader->timer = evlist__first_timer(evlist);
+	if (learn_packets(reader))
+		return 0;
 	reader->switches = find_tracepoint(evlist, "sched_switch");
 	reader->wakeups = find_tracepoint(evlist, "sched_waking") ?:
 			  find_tracepoint(evlist, "sched_wakeup");
-	reader->timer = evlist__first_timer(evlist);
 	reader->has_switch_records = evlist__has_switch_records(evlist);
 	evlist__for_each_entry(evlist, evsel) {
 		if (evsel->core.attr.sample_type & PERF_SAMPLE_STACK_USER) {
@@ -73,7 +96,10 @@ static int learn_events(struct wall_reader *reader)
 	return 0;
 }
 
-/* Notes a record's time. Returns 1 if the events were on then, 0 if not, or a negative errno. */
+/*
+ * Notes a record's time. Returns 1 if the events were on then, 0 if not, or a negative errno. In a
+ * file with packets no other record is for the timeline, and it returns 0.
+ */
 static int advance(struct wall_reader *reader, const struct perf_sample *sample, bool is_switch_in)
 {
 	struct wall_timeline *timeline = &reader->timeline;
@@ -82,6 +108,8 @@ static int advance(struct wall_reader *reader, const struct perf_sample *sample,
 		return 0;
 	if (!reader->knows_events && learn_events(reader))
 		return -EINVAL;
+	if (reader->packets)
+		return 0;
 	if (!timeline->since && !reader->has_toggles)
 		timeline->since = sample->time;
 	reader->last_time = max(reader->last_time, sample->time);
@@ -98,15 +126,6 @@ static bool advance_to_task_record(struct wall_reader *reader, const struct perf
 	return (timeline->since || !timeline->records_all) && advance(reader, sample, false) > 0;
 }
 
-static void set_comm(struct wall_reader *reader, struct wall_thread *thread, const char *comm)
-{
-	if (!strncmp(thread->raw_comm, comm, WALL_COMM_LEN - 1))
-		return;
-	memset(thread->raw_comm, 0, WALL_COMM_LEN);
-	memcpy(thread->raw_comm, comm, strnlen(comm, WALL_COMM_LEN - 1));
-	thread->comm = wall_names__text(&reader->names, thread->raw_comm);
-}
-
 /* NULL for idle, and for a task that has no id any more, or none in this namespace. */
 static struct wall_thread *thread_of(struct wall_reader *reader, int pid, int tid)
 {
@@ -118,6 +137,13 @@ static struct wall_thread *thread_of(struct wall_reader *reader, int pid, int ti
 	if (pid > 0)
 		thread->pid = pid;
 	return thread;
+}
+
+/* The thread of a COMM or EXIT record. Packets tell of their threads themselves. */
+static struct wall_thread *task_of(struct wall_reader *reader, int pid, int tid)
+{
+	return evlist__find_evsel_by_str(reader->session->evlist, WALL_SCHEDULE_EVENT) ? NULL :
+	       thread_of(reader, pid, tid);
 }
 
 static u64 number(const struct wall_reader *reader, struct perf_sample *sample, enum wall_field i)
@@ -145,24 +171,15 @@ static struct wall_thread *named_thread(struct wall_reader *reader, struct perf_
 		return thread;
 	/* In a damaged file, the name may have no end within the sample. */
 	memcpy(name, sample->raw_data + at, min_t(size_t, sizeof(name) - 1, sample->raw_size - at));
-	set_comm(reader, thread, name);
+	wall_names__set_comm(&reader->names, thread, name);
 	return thread;
 }
 
-static void note_cpu_switch(struct wall_reader *reader, const struct perf_sample *sample,
-			    const struct wall_thread *prev, const struct wall_thread *next)
-{
-	struct wall_cpu_history *history =
-		idmap__find_or_add(&reader->cpu_histories, sample->cpu, sizeof(*history));
-
-	wall_cpu_history__switch(wall__or_exit(history), sample->time, prev ?: &wall_idle,
-				 next ?: &wall_idle);
-}
-
-static enum wall_state state_after(u64 prev_state)
+/* Only a quota makes a CPU go idle while its thread could go on. */
+static enum wall_state state_after(u64 prev_state, bool goes_idle)
 {
 	if (!(prev_state & STATE_BLOCKED))
-		return WALL__PREEMPTED;
+		return goes_idle ? WALL__THROTTLED : WALL__PREEMPTED;
 	if (prev_state & STATE_DEAD)
 		return WALL__EXITED;
 	return prev_state & STATE_UNINTERRUPTIBLE ? WALL__IO : WALL__SLEEP;
@@ -181,15 +198,17 @@ static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sam
 		wall__add(&reader->aliases, (void *)prev_pid, own);
 	prev = named_thread(reader, sample, FIELD__PREV_PID);
 	next = named_thread(reader, sample, FIELD__NEXT_PID);
-	if (reader->sink->needs_cpu_history && (int)sample->cpu >= 0)
-		note_cpu_switch(reader, sample, prev, next);
+	if (reader->sink->needs_cpu_history)
+		wall_cpu_histories__switch(&reader->cpu_histories, sample->cpu, sample->time,
+					   prev ?: &wall_idle, next ?: &wall_idle);
 
 	if (prev && !is_switch_in) {
-		enum wall_state state = state_after(number(reader, sample, FIELD__PREV_STATE));
+		enum wall_state state = state_after(number(reader, sample, FIELD__PREV_STATE),
+						    !next);
 		const struct wall_stack *stack = NULL;
 
 		if (own && reader->sink->needs_stacks)
-			stack = wall_names__stack(&reader->names, machine, sample);
+			stack = wall_names__stack(&reader->names, machine, sample, false);
 		prev->is_recorded = true;
 		prev->is_leaving = reader->has_switch_records;
 		wall_timeline__switch_out(timeline, prev, sample->time, sample->cpu, state, stack);
@@ -200,7 +219,7 @@ static void on_switch_sample(struct wall_reader *reader, struct perf_sample *sam
 	reader->has_switch_ins |= is_switch_in || timeline->records_all;
 	if (next && !reader->has_switch_records) {
 		next->is_recorded |= is_switch_in && !hashmap__size(&reader->aliases);
-		wall_timeline__switch_in(timeline, next, sample->time, sample->cpu);
+		wall_timeline__switch_in(timeline, next, sample->time, sample->cpu, 0);
 	}
 }
 
@@ -218,39 +237,113 @@ static void on_wakeup(struct wall_reader *reader, struct perf_sample *sample)
 		return;
 	if (!payload__in_interrupt(sample->raw_data))
 		waker = thread_of(reader, sample->pid, sample->tid);
-	wall_timeline__wake(&reader->timeline, thread, sample->time, waker);
+	wall_timeline__wake(&reader->timeline, thread, sample->time, waker, 0);
+}
+
+static const struct wall_stack *stack_of(struct wall_reader *reader, struct perf_sample *sample,
+					 struct machine *machine, bool is_timer)
+{
+	return reader->sink->needs_stacks ?
+	       wall_names__stack(&reader->names, machine, sample, is_timer) : NULL;
 }
 
 static void on_cpu_sample(struct wall_reader *reader, struct perf_sample *sample,
 			  struct machine *machine)
 {
 	struct wall_thread *thread = thread_of(reader, sample->pid, sample->tid);
-	const struct wall_sink *sink = reader->sink;
 
 	if (!thread)
 		return;
 	thread->is_recorded = true;
-	wall_timeline__sample(&reader->timeline, thread, sample->time);
-	if (sink->sample && wall_selection__has(reader->selection, thread, sample->time))
-		sink->sample(sink->ctx, thread,
-			     wall_names__stack(&reader->names, machine, sample));
+	wall_timeline__sample(&reader->timeline, thread, sample->time,
+			      stack_of(reader, sample, machine, true));
 }
 
-static int on_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
+/* On a hybrid CPU, each kind of core has an event of its own for cycles. */
+static bool is_timer(const struct wall_reader *reader, struct evsel *evsel)
+{
+	struct evsel *first = reader->timer;
+
+	return evsel == first ||
+	       (first && evsel__timer_kind(first) == TIMER__CYCLES &&
+		evsel__timer_kind(evsel) == TIMER__CYCLES &&
+		(evsel->core.attr.type != first->core.attr.type ||
+		 (evsel->core.attr.config ^ first->core.attr.config) >> PERF_PMU_TYPE_SHIFT));
+}
+
+static int on_packed_sample(struct wall_reader *reader, struct perf_sample *sample,
+			    struct machine *machine)
+{
+	const struct evsel *evsel = sample->evsel;
+	struct queued_stack stack = { .time = sample->time, .tid = sample->tid };
+	int err;
+
+	if (evsel != reader->packets) {
+		stack.kind = evsel == reader->wait_stacks ? SCHED_STACK__WAIT :
+			     evsel == reader->waker_stacks ? SCHED_STACK__WAKER : SCHED_STACK__RUNNING;
+		stack.stack = stack_of(reader, sample, machine, stack.kind == SCHED_STACK__RUNNING);
+		if (stack.tid > 0)
+			wall_schedule__add_stack(&reader->schedule, stack);
+		return 0;
+	}
+	reader->last_time = sample->time;
+	err = wall_schedule__play(&reader->schedule, sample->raw_data, sample->raw_size,
+				  sample->time);
+	if (err)
+		pr_err("%s\n", err == -EPROTO ? "This file needs a later version of perf." :
+						"A packet of " WALL_SCHEDULE_EVENT " is damaged.");
+	return err;
+}
+
+/* perf maps the whole file, which would all come to count as its memory. */
+static void release_file(struct wall_reader *reader, const void *record)
+{
+	const struct perf_session *session = reader->session;
+	const char *start = session->one_mmap_addr + reader->nr_released;
+
+	/* A record that was compressed is elsewhere, and one that was swapped has been changed. */
+	if (session->one_mmap && !session->header.needs_swap &&
+	    (size_t)((const char *)record - start) / RELEASE_SIZE == 1 &&
+	    reader->nr_released + RELEASE_SIZE < session->header.data_size) {
+		madvise((void *)start, RELEASE_SIZE, MADV_DONTNEED);
+		reader->nr_released += RELEASE_SIZE;
+	}
+}
+
+/* With -F or -c, the kernel samples only some hits of a tracepoint. */
+static bool is_thinned(const struct perf_sample *sample)
+{
+	const struct perf_event_attr *attr = &sample->evsel->core.attr;
+
+	if (attr->freq ? sample->period <= 1 :
+			 attr->sample_period <= 1 || (attr->sample_type & PERF_SAMPLE_PERIOD))
+		return false;
+	pr_err("-F or -c has thinned out %s in this file, so its times would be wrong.\n"
+	       "Record with 'perf wall record', or give that event /period=1/.\n",
+	       evsel__name(sample->evsel));
+	return true;
+}
+
+static int on_sample(const struct perf_tool *tool, union perf_event *event,
 		     struct perf_sample *sample, struct machine *machine)
 {
 	struct wall_reader *reader = reader_of(tool);
-	const struct evsel *evsel = sample->evsel;
+	struct evsel *evsel = sample->evsel;
 	bool is_switch_in = perf_sample__is_switch_in(sample, &evsel->core.attr);
 	int is_recorded = advance(reader, sample, is_switch_in);
 
+	release_file(reader, event);
+	if (reader->packets)
+		return on_packed_sample(reader, sample, machine);
 	if (is_recorded <= 0)
 		return is_recorded;
+	if ((evsel == reader->switches || evsel == reader->wakeups) && is_thinned(sample))
+		return -EINVAL;
 	if (evsel == reader->switches)
 		on_switch_sample(reader, sample, machine, is_switch_in);
 	else if (evsel == reader->wakeups)
 		on_wakeup(reader, sample);
-	else if (evsel == reader->timer)
+	else if (is_timer(reader, evsel))
 		on_cpu_sample(reader, sample, machine);
 	return 0;
 }
@@ -269,7 +362,7 @@ static int on_switch_record(const struct perf_tool *tool, union perf_event *even
 	reader->has_switch_ins = true;
 	thread->is_recorded = true;
 	if (!(event->header.misc & PERF_RECORD_MISC_SWITCH_OUT))
-		wall_timeline__switch_in(timeline, thread, sample->time, sample->cpu);
+		wall_timeline__switch_in(timeline, thread, sample->time, sample->cpu, 0);
 	else if (!thread->is_leaving)
 		wall_timeline__switch_out(timeline, thread, sample->time, sample->cpu,
 					  was_preempted ? WALL__PREEMPTED : WALL__BLOCKED, NULL);
@@ -291,7 +384,7 @@ static int on_comm(const struct perf_tool *tool, union perf_event *event,
 {
 	struct wall_reader *reader = reader_of(tool);
 	struct wall_timeline *timeline = &reader->timeline;
-	struct wall_thread *thread = thread_of(reader, event->comm.pid, event->comm.tid);
+	struct wall_thread *thread = task_of(reader, event->comm.pid, event->comm.tid);
 
 	if (thread && (event->header.misc & PERF_RECORD_MISC_COMM_EXEC) &&
 	    advance_to_task_record(reader, sample)) {
@@ -308,7 +401,7 @@ static int on_comm(const struct perf_tool *tool, union perf_event *event,
 		thread->is_recorded = true;
 	}
 	if (thread)
-		set_comm(reader, thread, event->comm.comm);
+		wall_names__set_comm(&reader->names, thread, event->comm.comm);
 	return perf_event__process_comm(tool, event, sample, machine);
 }
 
@@ -328,7 +421,7 @@ static int on_fork(const struct perf_tool *tool, union perf_event *event,
 		child->pid = fork->pid;
 		/* Only a recorded thread's forks are in the file. */
 		child->is_recorded = evlist__first(reader->session->evlist)->core.attr.inherit;
-		set_comm(reader, child, parent ? parent->raw_comm : "");
+		wall_names__set_comm(&reader->names, child, parent ? parent->raw_comm : "");
 	}
 	return perf_event__process_fork(tool, event, sample, machine);
 }
@@ -337,7 +430,7 @@ static int on_exit_record(const struct perf_tool *tool, union perf_event *event,
 			  struct perf_sample *sample, struct machine *machine)
 {
 	struct wall_reader *reader = reader_of(tool);
-	struct wall_thread *thread = thread_of(reader, event->fork.pid, event->fork.tid);
+	struct wall_thread *thread = task_of(reader, event->fork.pid, event->fork.tid);
 
 	if (thread && advance_to_task_record(reader, sample)) {
 		thread->is_recorded = true;
@@ -377,11 +470,13 @@ static int on_thread_map(const struct perf_tool *tool, struct perf_session *sess
 	const struct perf_record_thread_map *map = &event->thread_map;
 
 	for (size_t i = 0; i < map->nr; i++) {
-		struct wall_thread *thread = thread_of(reader, -1, map->entries[i].pid);
+		struct wall_thread *thread = task_of(reader, -1, map->entries[i].pid);
 
-		if (!thread) {
+		if ((int)map->entries[i].pid <= 0) {
 			reader->timeline.records_all = true;
-		} else if (thread->now.state == WALL__UNSEEN) {
+		} else if (thread && thread->now.state == WALL__UNSEEN) {
+			/* It may end before perf has read its name from /proc again. */
+			wall_names__set_comm(&reader->names, thread, map->entries[i].comm);
 			thread->is_recorded = true;
 			thread->now.state = WALL__UNDETERMINED;
 		}
@@ -402,8 +497,16 @@ static int on_feature(const struct perf_tool *tool, struct perf_session *session
 static int on_lost(const struct perf_tool *tool, union perf_event *event,
 		   struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
-	wall_lost__add(&reader_of(tool)->lost, sample->cpu, (int)sample->pid == -1, sample->time,
-		       event->lost.lost);
+	struct wall_reader *reader = reader_of(tool);
+
+	if (!reader->knows_events && learn_events(reader))
+		return -EINVAL;
+	/* Packets tell which time they lack. */
+	if (reader->packets)
+		reader->lost.nr += event->lost.lost;
+	else
+		wall_lost__add(&reader->lost, sample->cpu, (int)sample->pid == -1, sample->time,
+			       event->lost.lost);
 	return 0;
 }
 
@@ -413,7 +516,7 @@ static int on_lost_samples(const struct perf_tool *tool, union perf_event *event
 	struct wall_reader *reader = reader_of(tool);
 	const struct perf_sample_id *id = evlist__id2sid(reader->session->evlist, sample->id);
 
-	if (!(event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF))
+	if (!reader->packets && !(event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF))
 		wall_lost__add_total(&reader->lost, id ? id->cpu.cpu : ANY_CPU,
 				     event->lost_samples.lost);
 	return 0;
@@ -423,9 +526,10 @@ static void on_span(void *ctx, const struct wall_span *span)
 {
 	const struct wall_reader *reader = ctx;
 	const struct wall_sink *sink = reader->sink;
+	wall_span_fn *take = wall_selection__has(span->thread) ? sink->span : sink->other_span;
 
-	if (sink->span)
-		wall_selection__clip(reader->selection, span, sink->span, sink->ctx);
+	if (take)
+		wall_selection__clip(reader->selection, span, take, sink->ctx);
 }
 
 void wall_reader__restart(struct wall_reader *reader, const struct wall_selection *selection,
@@ -437,10 +541,13 @@ void wall_reader__restart(struct wall_reader *reader, const struct wall_selectio
 	reader->lost.gaps.all = NULL;
 	wall_reader__exit(reader);
 	*reader = (struct wall_reader){ .selection = selection, .sink = sink, .known_gaps = found };
-	wall_names__init(&reader->names);
+	wall_names__init(&reader->names, selection->symbol);
 	wall_timeline__init(&reader->timeline, &reader->known_gaps, on_span, reader);
 	idmap__init(&reader->lost.rings);
-	idmap__init(&reader->cpu_histories);
+	reader->schedule.timeline = &reader->timeline;
+	reader->schedule.names = &reader->names;
+	reader->schedule.histories = sink->needs_cpu_history ? &reader->cpu_histories : NULL;
+	reader->schedule.gaps = &reader->lost.gaps;
 	idmap__init(&reader->aliases);
 
 	perf_tool__init(tool, true);
@@ -474,6 +581,7 @@ void wall_reader__exit(struct wall_reader *reader)
 	free(reader->known_gaps.all);
 	idmap__free(&reader->lost.rings);
 	free(reader->lost.gaps.all);
-	idmap__free(&reader->cpu_histories);
+	wall_cpu_histories__exit(&reader->cpu_histories);
+	wall_schedule__exit(&reader->schedule);
 	hashmap__clear(&reader->aliases);
 }

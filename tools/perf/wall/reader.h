@@ -5,7 +5,7 @@
 
 #include "util/tool.h"
 #include "wall/lost-records.h"
-#include "wall/names.h"
+#include "wall/schedule.h"
 #include "wall/selection.h"
 
 /* The tracepoints' fields. Each pid is followed by its comm. */
@@ -15,12 +15,10 @@ enum wall_field {
 	NR_WALL_FIELDS
 };
 
-/* Who gets the results. It gets only what is selected. */
+/* Who gets the results. It gets only the selected time. */
 struct wall_sink {
-	/* Either may be NULL. The second is for the samples of running threads. */
-	wall_span_fn	*span;
-	void		(*sample)(void *ctx, struct wall_thread *thread,
-				  const struct wall_stack *stack);
+	/* Either may be NULL. The second is for the threads that are not selected. */
+	wall_span_fn	*span, *other_span;
 	void		*ctx;
 	/* Both take time, so they are left out unless asked for. */
 	bool		needs_stacks, needs_cpu_history;
@@ -38,14 +36,17 @@ struct wall_reader {
 	struct wall_names		names;
 	struct wall_timeline		timeline;
 	struct wall_lost		lost;
-	/* Of struct wall_cpu_history, by CPU. */
-	struct hashmap			cpu_histories;
+	struct wall_cpu_histories	cpu_histories;
+	struct wall_schedule		schedule;
 	/* In a PID namespace: the threads by the ids that tracepoints give them. */
 	struct hashmap			aliases;
 	u64				last_time;
+	/* How much of the mapped file has been given back to the system. */
+	size_t				nr_released;
 
 	/* What the file has. The pointers may be NULL, and last as long as the session. */
 	struct evsel			*switches, *wakeups, *timer;
+	struct evsel			*packets, *wait_stacks, *waker_stacks;
 	struct tep_format_field		*fields[NR_WALL_FIELDS];
 	bool				knows_events, has_toggles, has_switch_ins;
 	bool				has_switch_records, has_switch_samples, has_wait_stacks;

@@ -1,29 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "wall/report.h"
 
-int wall__report(struct wall_selection *selection, enum wall_view view, wall_print_fn *print,
-		 size_t most)
+int wall__report(struct wall_selection *selection, struct wall_question question,
+		 wall_print_fn *print, size_t most)
 {
 	struct wall_sums sums = {};
 	const struct wall_sink sink = {
-		.span = wall_sums__add_span, .ctx = &sums,
-		.sample = wall_view__has_samples(view) ? wall_sums__add_sample : NULL,
-		.needs_stacks = view != VIEW__THREAD && view != VIEW__PREEMPTOR,
-		.needs_cpu_history = view == VIEW__SUMMARY || view == VIEW__PREEMPTOR,
+		.span = wall_sums__add_span, .other_span = wall_sums__add_other_span, .ctx = &sums,
+		.needs_stacks = wall_question__needs_stacks(&question),
+		.needs_cpu_history = wall_question__needs_histories(&question),
 	};
 	struct wall_reader reader = {};
 	int err;
 
 	do {
 		wall_sums__exit(&sums);
-		wall_sums__init(&sums, view, &reader.cpu_histories);
+		wall_sums__init(&sums, question, &reader.cpu_histories);
 		err = wall_input__read(&reader, selection, &sink);
 	} while (!err && reader.lost.gaps.nr && !reader.known_gaps.nr);
 
 	if (!err) {
 		wall_sums__finish(&sums);
 		wall_input__warn(&reader);
-		err = wall_selection__check_any(sums.nr_threads);
+		err = wall_selection__check_any(selection, sums.nr_threads &&
+						(!selection->symbol || reader.names.has_found_symbol));
 	}
 	if (!err)
 		print(&sums, most);

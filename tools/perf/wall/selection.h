@@ -1,25 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The part of a recording that the user asked for, by -i, --time, --pid, --tid and --comms. */
+/* The part of a recording that the user asked for, by -i, --time, --symbol and the like. */
 #ifndef __PERF_WALL_SELECTION_H
 #define __PERF_WALL_SELECTION_H
 
-#include "wall/timeline.h"
+#include "wall/thread.h"
 
 /* The lists of threads are in symbol_conf, as they are for perf report. */
 struct wall_selection {
-	const char			*path, *times;
+	const char			*path, *times, *symbol;
 	bool				force;
 	/* @times, parsed for the file that is being read. */
 	struct perf_time_interval	*ranges;
 	int				nr_ranges;
 };
 
-bool wall_selection__has(const struct wall_selection *selection, const struct wall_thread *thread,
-			 u64 time);
-/* Calls @take with each selected part of @span. */
+bool wall_selection__has(const struct wall_thread *thread);
+/* Calls @take with each part of @span that is in the selected time. */
 void wall_selection__clip(const struct wall_selection *selection, const struct wall_span *span,
 			  wall_span_fn *take, void *ctx);
 /* Returns 0 if anything was selected; else -ENOENT, after a message. */
-int wall_selection__check_any(bool has_any);
+int wall_selection__check_any(const struct wall_selection *selection, bool has_any);
 
 #endif /* __PERF_WALL_SELECTION_H */

@@ -1,214 +1,211 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
+#include <linux/time64.h>
 #include "common/array.h"
 #include "wall/alloc.h"
-#include "wall/cpu-history.h"
+#include "wall/condense.h"
 #include "wall/sums.h"
 
-/*
- * The key that rows are compared by. @ctx is set for the summary, which shows only a stack's
- * leaf and caller, and so must not tell stacks apart by anything else.
- */
-static struct wall_key as_shown(long pointer, const void *ctx)
+/* See wall_cpu_histories.parts_left: for the table of preemptors, and for any other view. */
+#define PREEMPTOR_PARTS	(16 << 20)
+#define OTHER_PARTS	(1 << 20)
+/* So many threads of one name are one preemptor, or the rows would grow as their square. */
+#define PREEMPTOR_CROWD	256
+/* A CPU does not stay idle for so long while a thread may run there. */
+#define IDLE_EXIT_MAX	(2ULL * NSEC_PER_MSEC)
+
+void wall_sums__init(struct wall_sums *sums, struct wall_question question,
+		     struct wall_cpu_histories *histories)
 {
-	struct wall_key key = *(const struct wall_key *)pointer;
-
-	if (ctx && key.stack) {
-		key.comm = key.stack->leaf;
-		key.stack = (const void *)key.stack->caller;
-	}
-	return key;
-}
-
-static size_t hash_key(long pointer, void *ctx)
-{
-	struct wall_key key = as_shown(pointer, ctx);
-
-	return (size_t)key.thread + 31 * (size_t)key.other + 127 * (size_t)key.stack +
-	       8191 * (size_t)key.comm + key.state;
-}
-
-static bool equal_keys(long a, long b, void *ctx)
-{
-	struct wall_key left = as_shown(a, ctx), right = as_shown(b, ctx);
-
-	return !memcmp(&left, &right, sizeof(left));
-}
-
-void wall_sums__init(struct wall_sums *sums, enum wall_view view,
-		     const struct hashmap *cpu_histories)
-{
-	*sums = (struct wall_sums){ .view = view, .cpu_histories = cpu_histories };
-	hashmap__init(&sums->by_key, hash_key, equal_keys, view == VIEW__SUMMARY ? sums : NULL);
+	*sums = (struct wall_sums){ .question = question, .histories = histories };
+	wall_paths__init(&sums->paths, histories, WALL_PATH_SPANS);
+	wall_rows__init(&sums->stacks);
+	wall_rows__init(&sums->rows);
+	wall_rows__init(&sums->path_rows);
 }
 
 void wall_sums__exit(struct wall_sums *sums)
 {
+	wall_paths__exit(&sums->paths);
+	wall_rows__exit(&sums->stacks);
+	wall_rows__exit(&sums->rows);
+	wall_rows__exit(&sums->path_rows);
+	wall_roles__exit(&sums->roles);
 	free(sums->threads);
-	free(sums->rows);
-	idmap__free(&sums->by_key);
 }
 
-/* Rows are listed as they come, so that equal ones are printed in the same order on every run. */
-static void add(struct wall_sums *sums, struct wall_key key, u64 ns, u64 count)
+static bool needs_roles(const struct wall_question *question)
 {
-	struct wall_row *row = idmap__find(&sums->by_key, (long)&key);
-
-	if (!row) {
-		row = wall__or_exit(zalloc(sizeof(*row)));
-		row->key = key;
-		wall__add(&sums->by_key, &row->key, row);
-		wall__need_memory(array__make_room(&sums->rows, &sums->max_rows, sums->nr_rows));
-		sums->rows[sums->nr_rows++] = row;
-	}
-	row->ns += ns;
-	row->count += count;
+	return question->folds || wall_question__has_paths(question);
 }
 
-/* A time's bucket is its power of two, followed by its highest bits. */
-static size_t bucket_of(u64 ns)
+static bool has_own_stacks(const struct wall_question *question)
 {
-	int shift = ns >> BUCKET_BITS ? 63 - __builtin_clzll(ns) - BUCKET_BITS : 0;
-
-	return ((size_t)shift << BUCKET_BITS) + (ns >> shift);
+	return needs_roles(question) || question->view == VIEW__STACK ||
+	       (question->under_symbol && question->view == VIEW__THREAD);
 }
 
-u64 wall_sums__wake_to_run(const struct wall_sums *sums, unsigned int percentile)
+/* The key's stand-in for a waker or a preemptor. */
+static const struct wall_thread *other_in_key(enum wall_view view, const struct wall_thread *other)
 {
-	u64 rank = DIV_ROUND_UP(sums->nr_wakeups * percentile, 100), seen = 0;
-	size_t bucket = 0;
-	int shift;
+	const struct wall_thread *group = wall_thread__group(other);
 
-	while ((seen += sums->wake_to_run[bucket]) < rank)
-		bucket++;
-	shift = max((int)(bucket >> BUCKET_BITS) - 1, 0);
-	return min(((u64)(bucket - ((size_t)shift << BUCKET_BITS) + 1) << shift) - 1,
-		   sums->slowest_wakeup);
+	return view == VIEW__SUMMARY ||
+	       (view == VIEW__PREEMPTOR && group && group->nr_members >= PREEMPTOR_CROWD) ?
+	       group : other;
 }
 
-static void note_wait(struct wall_sums *sums, const struct wall_span *span, u64 ns)
+/* Adds @ns of the span, in @state, to the tables that the view needs. */
+static void add_part(struct wall_sums *sums, const struct wall_span *span, enum wall_state state,
+		     const struct wall_thread *other, u64 ns)
 {
-	struct wall_span *longest = sums->longest;
-	int place = WALL_LONGEST;
+	enum wall_view view = sums->question.view;
+	struct wall_row part = {
+		.key = { .thread = span->thread, .other = other_in_key(view, other), .state = state },
+		.other = other, .ns = ns, .count = 1,
+	};
+	bool has_stack = view != VIEW__PREEMPTOR || sums->question.under_symbol;
 
-	if (span->state == WALL__WOKEN) {
-		sums->wake_to_run[bucket_of(ns)]++;
-		sums->nr_wakeups++;
-		sums->slowest_wakeup = max(sums->slowest_wakeup, ns);
-	}
-	while (place && ns > longest[place - 1].end - longest[place - 1].start)
-		place--;
-	if (place == WALL_LONGEST)
+	span->thread->totals.time[state] += ns;
+	if (view == VIEW__WAKER ? !wall_state__is_blocked(state) :
+	    view == VIEW__PREEMPTOR ? state < WALL__PREEMPTED || state > WALL__THROTTLED :
+				      view != VIEW__SUMMARY)
 		return;
-	memmove(longest + place + 1, longest + place,
-		(WALL_LONGEST - 1 - place) * sizeof(*longest));
-	longest[place] = *span;
+	part.key.stack = has_stack ? span->stack : NULL;
+	part.key.waker_stack = view == VIEW__WAKER ? span->waker_stack : NULL;
+	wall_rows__add_span(&sums->rows, &part, wall_span__length(span),
+			    has_stack ? span->weight : SCHED_WEIGHT_OWN);
 }
 
-static void add_preemptor(void *sums, const struct wall_span *span, const struct wall_thread *other,
-			  u64 ns)
+static void add_queued_part(void *ctx, const struct wall_span *span, const struct wall_thread *other,
+			    u64 ns)
 {
-	struct wall_key key = { .thread = span->thread, .other = other, .state = span->state };
+	struct wall_sums *sums = ctx;
 
-	add(sums, key, ns, 1);
+	/* Only an exact file says so itself. */
+	if (other == &wall_idle && span->state == WALL__PREEMPTED && ns > IDLE_EXIT_MAX &&
+	    !sums->histories->is_exact) {
+		add_part(sums, span, WALL__THROTTLED, NULL, ns);
+		return;
+	}
+	if (other == &wall_idle)
+		span->thread->totals.idle_exit += ns;
+	add_part(sums, span, span->state, other, ns);
+}
+
+static void note_thread(struct wall_sums *sums, struct wall_thread *thread)
+{
+	if (!sums->nr_threads)
+		sums->histories->parts_left = sums->question.view == VIEW__PREEMPTOR ?
+					      PREEMPTOR_PARTS : OTHER_PARTS;
+	if (!thread->shown_comm) {
+		wall__need_memory(array__make_room(&sums->threads, &sums->max_threads,
+						   sums->nr_threads));
+		sums->threads[sums->nr_threads++] = thread;
+	}
+	thread->shown_comm = thread->comm;
+}
+
+void wall_sums__add_other_span(void *ctx, const struct wall_span *span)
+{
+	struct wall_sums *sums = ctx;
+
+	if (wall_question__has_paths(&sums->question))
+		wall_paths__add_span(&sums->paths, span);
 }
 
 void wall_sums__add_span(void *ctx, const struct wall_span *span)
 {
 	struct wall_sums *sums = ctx;
-	struct wall_key key = {
-		.thread = span->thread, .state = span->state, .stack = span->stack,
-	};
-	enum wall_view view = sums->view;
-	u64 ns = span->end - span->start;
+	const struct wall_question *question = &sums->question;
+	struct wall_totals *totals = &span->thread->totals;
+	bool is_blocked = wall_state__is_blocked(span->state);
+	u64 ns = wall_span__length(span);
 
-	if (!span->thread->shown_comm) {
-		wall__need_memory(array__make_room(&sums->threads, &sums->max_threads,
-						   sums->nr_threads));
-		sums->threads[sums->nr_threads++] = span->thread;
+	note_thread(sums, span->thread);
+	wall_sums__add_other_span(sums, span);
+	if (span->state != WALL__RUNNING && span->state != WALL__UNKNOWN &&
+	    (!question->under_symbol || (span->stack && span->stack->has_symbol)))
+		wall_waits__add(&sums->waits, span);
+	if (is_blocked && span->waker)
+		*(span->waker == &wall_interrupt ? &totals->for_interrupt : &totals->for_task) += ns;
+	if (has_own_stacks(question))
+		wall_rows__add_span(&sums->stacks, &(struct wall_row){
+			{ .thread = span->thread, .stack = span->stack, .state = span->state },
+			.ns = ns, .count = 1 }, ns, span->weight);
+
+	if (wall_state__is_queued(span->state) && wall_question__needs_histories(question))
+		wall_cpu_histories__split(sums->histories, span, add_queued_part, sums);
+	else
+		add_part(sums, span, span->state, is_blocked ? span->waker : NULL, ns);
+}
+
+static bool to_role(struct wall_row *row, void *ctx __maybe_unused)
+{
+	row->key.thread = row->key.thread->role;
+	return true;
+}
+
+/* Threads of one name become one row, but an idle crowd stays apart from the rest. */
+static bool to_comm(struct wall_row *row, void *ctx __maybe_unused)
+{
+	const struct wall_thread *thread = row->key.thread;
+
+	row->key.comm = thread->totals.is_idle ? thread->role->shown_comm : thread->shown_comm;
+	row->key.thread = thread->totals.is_idle ? thread->role : NULL;
+	return true;
+}
+
+static bool keep_symbol(struct wall_row *row, void *view)
+{
+	bool is_under = row->key.stack && row->key.stack->has_symbol;
+
+	if (*(enum wall_view *)view == VIEW__PREEMPTOR)
+		row->key.stack = NULL;
+	return is_under;
+}
+
+static void copy_rows(struct wall_rows *to, const struct wall_rows *from)
+{
+	for (size_t i = 0; i < from->nr; i++)
+		wall_rows__add(to, from->all[i]);
+}
+
+/* Leaves the threads and their roles only the time under the symbol. */
+static void restrict_totals(struct wall_sums *sums)
+{
+	size_t nr = 0;
+
+	for (size_t i = 0; i < sums->nr_threads; i++) {
+		struct wall_totals *totals = &sums->threads[i]->totals;
+		u64 queued = wall_thread__time(sums->threads[i], WALL__PREEMPTED, WALL__WOKEN);
+
+		/* For now its share of that time, in parts of 2^20. */
+		totals->idle_exit = queued ? (double)totals->idle_exit / queued * (1 << 20) : 0;
+		memset(totals->time, 0, sizeof(totals->time));
 	}
-	span->thread->time[span->state] += ns;
-	span->thread->shown_comm = span->thread->comm;
-	if (span->state != WALL__RUNNING && span->state != WALL__UNKNOWN)
-		note_wait(sums, span, ns);
+	for (size_t i = 0; i < sums->stacks.nr; i++) {
+		const struct wall_key *key = &sums->stacks.all[i]->key;
 
-	if (view == VIEW__THREAD || view == VIEW__WAIT || span->state == WALL__RUNNING)
-		return;
-	if (view == VIEW__STACK) {
-		add(sums, key, ns, 1);
-	} else if (wall_state__is_runnable(span->state)) {
-		if (view != VIEW__WAKER)
-			wall_cpu_history__split(idmap__find(sums->cpu_histories, span->cpu), span,
-						add_preemptor, sums);
-	} else if (view == VIEW__SUMMARY || (view == VIEW__WAKER && span->state != WALL__UNKNOWN)) {
-		key.other = span->waker;
-		add(sums, key, ns, 1);
-	}
-}
-
-void wall_sums__add_sample(void *sums, struct wall_thread *thread, const struct wall_stack *stack)
-{
-	thread->nr_samples++;
-	add(sums, (struct wall_key){ .thread = thread, .stack = stack }, 0, 1);
-}
-
-u64 wall_thread__time(const struct wall_thread *thread, enum wall_state first, enum wall_state last)
-{
-	u64 ns = 0;
-
-	for (enum wall_state state = first; state <= last; state++)
-		ns += thread->time[state];
-	return ns;
-}
-
-/* The switches tell how long a thread ran. Its samples tell how to share that among stacks. */
-static void weigh_samples(struct wall_sums *sums)
-{
-	for (size_t i = 0; i < sums->nr_rows; i++) {
-		struct wall_row *row = sums->rows[i];
-
-		if (row->key.state == WALL__RUNNING)
-			row->ns = (double)row->key.thread->time[WALL__RUNNING] * row->count /
-				  row->key.thread->nr_samples;
+		if (key->stack && key->stack->has_symbol)
+			((struct wall_thread *)key->thread)->totals.time[key->state] +=
+				sums->stacks.all[i]->ns;
 	}
 	for (size_t i = 0; i < sums->nr_threads; i++) {
-		if (!sums->threads[i]->nr_samples)
-			add(sums, (struct wall_key){ .thread = sums->threads[i] },
-			    sums->threads[i]->time[WALL__RUNNING], 0);
+		struct wall_thread *thread = sums->threads[i];
+
+		thread->totals.idle_exit = (double)thread->totals.idle_exit / (1 << 20) *
+					   wall_thread__time(thread, WALL__PREEMPTED, WALL__WOKEN);
+		thread->role = NULL;
+		if (wall_thread__lifetime(thread))
+			sums->threads[nr++] = thread;
 	}
+	sums->nr_threads = nr;
 }
 
-/* Makes one row of those of threads with the same name, such as the workers of a pool. */
-static void merge_by_comm(struct wall_sums *sums)
+static bool has_role(struct wall_row *row, void *ctx __maybe_unused)
 {
-	size_t nr = sums->nr_rows;
-
-	/* The list is rewritten in place. It never grows past the row that is being read. */
-	hashmap__clear(&sums->by_key);
-	sums->nr_rows = 0;
-	for (size_t i = 0; i < nr; i++) {
-		struct wall_row *row = sums->rows[i];
-
-		row->key.comm = row->key.thread->shown_comm;
-		row->key.thread = NULL;
-		add(sums, row->key, row->ns, row->count);
-		free(row);
-	}
-}
-
-static int most_first(u64 a, u64 b)
-{
-	return (a < b) - (a > b);
-}
-
-static int compare_rows(const void *a, const void *b)
-{
-	return most_first((*(struct wall_row *const *)a)->ns, (*(struct wall_row *const *)b)->ns);
-}
-
-static u64 busy_time(const struct wall_thread *thread)
-{
-	return wall_thread__time(thread, WALL__RUNNING, WALL__WOKEN) + thread->time[WALL__IO];
+	return row->key.thread->role;
 }
 
 /* The busiest first: a thread that only sleeps is seldom the question. */
@@ -216,20 +213,53 @@ static int compare_threads(const void *a, const void *b)
 {
 	const struct wall_thread *left = *(struct wall_thread *const *)a;
 	const struct wall_thread *right = *(struct wall_thread *const *)b;
+	u64 of_left = wall_thread__busy_time(left), of_right = wall_thread__busy_time(right);
 
-	return most_first(busy_time(left), busy_time(right)) ?: left->tid - right->tid;
+	return (of_left < of_right) - (of_left > of_right) ?: left->tid - right->tid;
+}
+
+static void finish_paths(struct wall_sums *sums, struct wall_rows *rows)
+{
+	const struct wall_question *question = &sums->question;
+
+	wall_paths__follow(&sums->paths, rows, sums->roles.nr, question->groups,
+			   question->under_symbol);
+	wall_rows__share_out(rows);
+	if (question->groups)
+		wall_rows__condense(rows);
+	else
+		wall_rows__sort(rows);
 }
 
 void wall_sums__finish(struct wall_sums *sums)
 {
-	if (wall_view__has_samples(sums->view))
-		weigh_samples(sums);
-	if (sums->view == VIEW__STACK)
-		merge_by_comm(sums);
+	struct wall_question *question = &sums->question;
+	enum wall_view view = question->view;
+
+	/* Threads that share a row share their samples too, so that short-lived ones have some. */
+	if (view == VIEW__STACK)
+		copy_rows(&sums->rows, &sums->stacks);
+	wall_rows__share_out(&sums->stacks);
+	if (question->under_symbol && (view == VIEW__THREAD || wall_question__has_paths(question)))
+		restrict_totals(sums);
+	if (needs_roles(question))
+		wall_roles__find(&sums->roles, sums->threads, sums->nr_threads, &sums->stacks,
+				 question->folds && !question->under_symbol);
+	if (view == VIEW__SUMMARY)
+		wall_rows__regroup(&sums->rows, has_role, NULL);
+	if (view == VIEW__STACK || view == VIEW__SUMMARY)
+		wall_rows__regroup(&sums->rows, view == VIEW__STACK ? to_comm : to_role, NULL);
+	wall_rows__share_out(&sums->rows);
+	if (question->under_symbol)
+		wall_rows__regroup(&sums->rows, keep_symbol, &view);
+
+	if (view == VIEW__SUMMARY)
+		wall_rows__condense(&sums->rows);
+	else
+		wall_rows__sort(&sums->rows);
+	if (wall_question__has_paths(question))
+		finish_paths(sums, view == VIEW__PATH ? &sums->rows : &sums->path_rows);
+	wall_waits__finish(&sums->waits, sums->threads, sums->nr_threads);
 	if (sums->nr_threads)
 		qsort(sums->threads, sums->nr_threads, sizeof(void *), compare_threads);
-	if (sums->nr_rows)
-		qsort(sums->rows, sums->nr_rows, sizeof(void *), compare_rows);
-	while (sums->nr_rows && !sums->rows[sums->nr_rows - 1]->ns)
-		sums->nr_rows--;
 }

@@ -12,13 +12,14 @@ type T;
 	...
   };
 
+// After -a has become the target of a command line that names none.
 // in builtin-record.c
-@wall_user@
+@wall_prepare@
 statement S;
 @@
-+ if (rec->wall_toggles.wanted && target__expand_user(&rec->opts.target, &rec->uid_str))
-+	goto out;
-  if (rec->opts.target.tid && !rec->opts.no_inherit_set) S
++ if (wall__prepare_record(WALL_HOST(rec, &rec->uid_str)))
++	return -1;
+  if (nr_cgroups && !rec->opts.target.system_wide) S
 
 // in util/session.h
 @stacks_state@

@@ -108,10 +108,10 @@ static void pass_last_losses(struct switch_in *switch_in, int ring)
 				  has_clock ? clock__ns(attr->clockid) : state->last.time);
 }
 
-void switch_in__drain(struct switch_in *switch_in, bool last, switch_in_fn *take, void *ctx)
+void switch_in__drain(struct record_source *records, bool last, record_source_fn *take, void *ctx)
 {
-	if (!switch_in)
-		return;
+	struct switch_in *switch_in = container_of(records, struct switch_in, records);
+
 	switch_in->take = take;
 	switch_in->ctx = ctx;
 	switch_in->picker.take = pass_on;

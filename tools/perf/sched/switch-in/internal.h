@@ -8,6 +8,7 @@
 #include "sched/switch-in/picker.h"
 
 struct switch_in {
+	struct record_source	records;
 	enum switch_in_mode	mode;
 	struct record_opts	*opts;
 	/* The user gave -m. */
@@ -19,10 +20,11 @@ struct switch_in {
 	struct picker		picker;
 	struct toggle_watch	toggles;
 	/* Who gets the records of the drain that is under way. */
-	switch_in_fn		*take;
+	record_source_fn	*take;
 	void			*ctx;
 };
 
+void switch_in__drain(struct record_source *records, bool last, record_source_fn *take, void *ctx);
 /* Enlarges perf record's own rings, unless -m was given. @switches is the sched_switch event. */
 void switch_in__size_rings(struct record_opts *opts, struct evsel *switches, bool in_memory);
 /* Sets the size of the source's rings, and may lower that of perf record's. None is mapped yet. */

@@ -5,22 +5,10 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include "perf-sys.h"
-#include "sched/bpf.h"
+#include "sched/cpu-event.h"
+#include "sched/switch-in/filter.h"
 #include "sched/switch-in/source-events.h"
 #include "util/evsel.h"
-#include "util/rlimit.h"
-
-static int open_event(struct perf_event_attr *attr, int tid, int cpu)
-{
-	enum rlimit_action raised = NO_CHANGE;
-	int fd;
-
-	do {
-		fd = sys_perf_event_open(attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	} while (fd < 0 && errno == EMFILE && rlimit__increase_nofile(&raised));
-	return fd < 0 ? -errno : fd;
-}
 
 static struct perf_event_attr common_attr(const struct evsel *switches)
 {
@@ -40,7 +28,7 @@ static int open_wakeups(const struct source_events *source, struct source_cpu *c
 {
 	attr.type = PERF_TYPE_TRACEPOINT;
 	attr.config = source->wakeup_config;
-	cpu->wakeup_fd = open_event(&attr, -1, cpu->cpu);
+	cpu->wakeup_fd = sched__open_event(&attr, -1, cpu->cpu);
 	if (cpu->wakeup_fd < 0)
 		return cpu->wakeup_fd;
 	return ioctl(cpu->wakeup_fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->fd) ||
@@ -54,16 +42,9 @@ static void close_fd(int *fd)
 	*fd = -1;
 }
 
-static u64 nr_lost(int fd)
-{
-	u64 count_and_lost[2] = {};
-
-	return read(fd, count_and_lost, sizeof(count_and_lost)) < 0 ? 0 : count_and_lost[1];
-}
-
 static u64 nr_lost_samples(const struct source_cpu *cpu)
 {
-	return cpu->nr_lost_before + nr_lost(cpu->fd) + nr_lost(cpu->wakeup_fd);
+	return cpu->nr_lost_before + sched__nr_lost(cpu->fd) + sched__nr_lost(cpu->wakeup_fd);
 }
 
 /* A CPU's first event is mapped. A later one takes over that ring and that descriptor. */
@@ -105,7 +86,7 @@ static int open_source(struct source_events *source, struct source_cpu *cpu,
 	attr.disabled = 1;
 	attr.watermark = 1;
 	attr.wakeup_watermark = source->ring_size / 4;
-	fd = open_event(&attr, -1, cpu->cpu);
+	fd = sched__open_event(&attr, -1, cpu->cpu);
 	err = fd < 0 ? fd : set_source(source, cpu, fd);
 	if (!err && source->wakeup_config)
 		err = open_wakeups(source, cpu, attr);
@@ -129,8 +110,8 @@ static int open_markers(struct source_events *source, struct source_cpu *cpu,
 	attr.disabled = attr.enable_on_exec;
 
 	for (int i = 0; i < perf_thread_map__nr(switches->core.threads); i++) {
-		int fd = open_event(&attr, perf_thread_map__pid(switches->core.threads, i),
-				    cpu->cpu);
+		int fd = sched__open_event(&attr, perf_thread_map__pid(switches->core.threads, i),
+					   cpu->cpu);
 
 		if (fd == -ESRCH)
 			continue;
@@ -233,6 +214,7 @@ void source_events__set_enabled(struct source_events *source, bool enabled)
 {
 	unsigned long request = enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
 
+	switch_filter__set_enabled(source->filter, enabled);
 	for (int i = 0; i < source->nr_cpus; i++) {
 		ioctl(source->cpus[i].fd, request, 0);
 		if (source->wakeup_config)
@@ -248,6 +230,6 @@ u64 source_events__nr_lost(const struct source_events *source, int index)
 
 	/* To read a marker may interrupt its thread, so first see if the ring has been full. */
 	for (size_t i = index ? cpu[-1].end_marker : 0; total && i < end; i++)
-		total += nr_lost(source->markers[i]);
+		total += sched__nr_lost(source->markers[i]);
 	return total;
 }

@@ -43,7 +43,7 @@ struct source_cpu {
 
 struct source_events {
 	/* NULL if the switches come from the tracepoint. */
-	struct switch_in_bpf	*filter;
+	struct sched_bpf	*filter;
 	struct source_cpu	*cpus;
 	int			nr_cpus;
 	int			*markers;

@@ -72,33 +72,10 @@ static int init_picker(struct switch_in *switch_in)
 	return -EINVAL;
 }
 
-int switch_in__new(struct switch_in **result, const struct switch_in_opts *asked,
-		   struct record_opts *opts, struct evlist *evlist)
+static void switch_in__delete(struct record_source *records)
 {
-	struct evsel *switches;
+	struct switch_in *switch_in = container_of(records, struct switch_in, records);
 
-	if (!switch_in_opts__are_given(asked))
-		return 0;
-	if (!asked->mode && target__has_cpu(&opts->target))
-		return add_for_cpus(opts, evlist, asked->in_memory);
-	switches = switch_in__configure(opts, evlist);
-	if (!switches)
-		return -EINVAL;
-	*result = malloc(sizeof(**result));
-	if (!*result)
-		return -ENOMEM;
-	**result = (struct switch_in){
-		.mode = asked->mode ?: SWITCH_IN__ANY, .opts = opts, .switches = switches,
-		.has_mmap_pages = opts->mmap_pages != UINT_MAX, .in_memory = asked->in_memory,
-	};
-	switch_in__size_rings(opts, switches, asked->in_memory);
-	return init_picker(*result) ?: asked->wakeups ? add_wakeups(*result, evlist) : 0;
-}
-
-void switch_in__delete(struct switch_in *switch_in)
-{
-	if (!switch_in)
-		return;
 	toggle_watch__stop(&switch_in->toggles);
 	source_events__close(&switch_in->source);
 	idmap__free(&switch_in->picker.members);
@@ -160,14 +137,12 @@ static int start_picker(struct picker *picker, struct perf_thread_map *threads)
 	return picker->rings ? 0 : -ENOMEM;
 }
 
-int switch_in__open(struct switch_in *switch_in)
+static int switch_in__open(struct record_source *records)
 {
-	struct evlist *evlist;
+	struct switch_in *switch_in = container_of(records, struct switch_in, records);
+	struct evlist *evlist = switch_in->switches->evlist;
 	int err;
 
-	if (!switch_in)
-		return 0;
-	evlist = switch_in->switches->evlist;
 	/* perf may go on without an event that it could not open. */
 	if (!evlist || (switch_in->wakeups && !switch_in->wakeups->evlist))
 		return switch_in__explain_privilege();
@@ -184,6 +159,8 @@ int switch_in__open(struct switch_in *switch_in)
 	if (err)
 		return err;
 
+	records->nr_rings = switch_in->source.nr_cpus;
+	records->memory = records->nr_rings * switch_in->source.ring_size;
 	toggle_watch__start(&switch_in->toggles, evlist, follow_toggle, switch_in);
 	/* perf is not told of a workload's exec, so start now. No switch is picked before it. */
 	source_events__set_enabled(&switch_in->source,
@@ -191,22 +168,43 @@ int switch_in__open(struct switch_in *switch_in)
 	return 0;
 }
 
-int switch_in__reopen(struct switch_in *switch_in, int cpu)
+static int switch_in__reopen(struct record_source *records, int cpu)
 {
-	int err = switch_in ? source_events__reopen(&switch_in->source, switch_in->switches,
-						    cpu) : 0;
+	struct switch_in *switch_in = container_of(records, struct switch_in, records);
+	int err = source_events__reopen(&switch_in->source, switch_in->switches, cpu);
 
-	if (switch_in && !err)
+	if (!err)
 		follow_toggle(switch_in);
 	return err;
 }
 
-int switch_in__nr_rings(const struct switch_in *switch_in)
-{
-	return switch_in ? switch_in->source.nr_cpus : 0;
-}
+static const struct record_source_ops ops = {
+	.open = switch_in__open, .drain = switch_in__drain, .reopen = switch_in__reopen,
+	.delete = switch_in__delete,
+};
 
-size_t switch_in__ring_size(const struct switch_in *switch_in)
+int switch_in__new(struct record_source **source, const struct switch_in_opts *asked,
+		   struct record_opts *opts, struct evlist *evlist)
 {
-	return switch_in ? switch_in->source.ring_size : 0;
+	struct switch_in *switch_in;
+	struct evsel *switches;
+
+	if (!switch_in_opts__are_given(asked))
+		return 0;
+	if (!asked->mode && target__has_cpu(&opts->target))
+		return add_for_cpus(opts, evlist, asked->in_memory);
+	switches = switch_in__configure(opts, evlist);
+	if (!switches)
+		return -EINVAL;
+	switch_in = malloc(sizeof(*switch_in));
+	if (!switch_in)
+		return -ENOMEM;
+	*switch_in = (struct switch_in){
+		.records.ops = &ops,
+		.mode = asked->mode ?: SWITCH_IN__ANY, .opts = opts, .switches = switches,
+		.has_mmap_pages = opts->mmap_pages != UINT_MAX, .in_memory = asked->in_memory,
+	};
+	*source = &switch_in->records;
+	switch_in__size_rings(opts, switches, asked->in_memory);
+	return init_picker(switch_in) ?: asked->wakeups ? add_wakeups(switch_in, evlist) : 0;
 }

@@ -9,7 +9,7 @@
 #include "common/compat.h"
 #include "common/log.h"
 #include "common/text.h"
-#include "sched/switch-in/hooks.h"
+#include "sched/source.h"
 #include "snapshot/history/tasks.h"
 #include "snapshot/resume/coverage.h"
 #include "util/cgroup.h"
@@ -123,7 +123,7 @@ static bool depends_on(const struct coverage *coverage, int cpu)
 		if (reopener__depends_on(reopener, cpu))
 			return true;
 	}
-	return switch_in__nr_rings(coverage->switch_in);
+	return record_source__needs_reopening(coverage->source);
 }
 
 static enum cpu_state postpone(struct coverage *coverage, int err)
@@ -144,7 +144,7 @@ static enum cpu_state reopen(struct coverage *coverage, int cpu)
 		err = reopener__reopen(reopener, cpu) ?: err;
 	if (err)
 		return err == -ECHILD ? CPU__LACKS_THREADS : postpone(coverage, err);
-	err = switch_in__reopen(coverage->switch_in, cpu);
+	err = record_source__reopen(coverage->source, cpu);
 	if (err)
 		return err == -EOPNOTSUPP ? CPU__LACKS_SWITCH_INS : postpone(coverage, err);
 	return CPU__RECORDED;

@@ -15,7 +15,7 @@ struct coverage {
 	void			(*drain)(struct coverage *coverage);
 	/* Made stale after a gap: tasks may have forked or mapped code on a CPU that was out. */
 	struct task_table	*tasks;
-	struct switch_in	*switch_in;
+	struct record_source	*source;
 
 	/* The reopener of the recorded events, and a list of it and those of the triggers. */
 	struct reopener		*recorded;

@@ -5,7 +5,6 @@
 #include <linux/zalloc.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include "common/clock.h"
 #include "common/spawn.h"
 #include "stat/batch/record/collector.h"
@@ -104,19 +103,6 @@ static void hold_reader_futex(struct perfctl_shared *shared)
 	head.futex_offset = (long)((uintptr_t)&shared->reader - (uintptr_t)&entry);
 	__atomic_store_n(&shared->reader, syscall(SYS_gettid), __ATOMIC_RELAXED);
 	syscall(SYS_set_robust_list, &head, sizeof(head));
-}
-
-/*
- * Beside a program with a thousand running threads, this thread's fair share of the CPUs
- * is too small to store their batches, so it takes the best nice value that it may have.
- * A real-time priority would preempt the program even while other CPUs are idle.
- */
-static void raise_priority(void)
-{
-	int now = getpriority(PRIO_PROCESS, 0), nice = PRIO_MIN;
-
-	while (nice < now && setpriority(PRIO_PROCESS, 0, nice))
-		nice++;
 }
 
 static void *collect(void *arg)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Collects switch-ins for perf record's file, so that each does not cost a write() of its own. */
+/* Collects records for perf record's file, so that each does not cost a write() of its own. */
+#include <linux/compiler.h>
 #include <perf/event.h>
 #include <string.h>
-#include "sched/switch-in/hooks.h"
+#include "sched/source.h"
 
 struct write_buffer {
 	struct record_writer	writer;
@@ -24,21 +25,21 @@ static bool write_buffer__add(void *ctx, int ring __maybe_unused, const union pe
 {
 	struct write_buffer *buffer = ctx;
 
-	if (buffer->size + event->header.size > SWITCH_IN_MAX_WRITE)
+	if (buffer->size + event->header.size > RECORD_SOURCE_MAX_WRITE)
 		write_buffer__flush(buffer);
 	memcpy(buffer->records + buffer->size, event, event->header.size);
 	buffer->size += event->header.size;
 	return true;
 }
 
-int switch_in__write(struct switch_in *switch_in, bool last, struct record_writer writer)
+int record_source__write(struct record_source *source, bool last, struct record_writer writer)
 {
-	char records[SWITCH_IN_MAX_WRITE];
+	char records[RECORD_SOURCE_MAX_WRITE];
 	struct write_buffer buffer = { .writer = writer, .records = records };
 
 	if (!writer.write)
 		return 0;
-	switch_in__drain(switch_in, last, write_buffer__add, &buffer);
+	record_source__drain(source, last, write_buffer__add, &buffer);
 	write_buffer__flush(&buffer);
 	return buffer.err;
 }

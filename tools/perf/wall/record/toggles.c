@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Notes in the file when the events come on and go off. A thread that sleeps throughout leaves no
- * record, and would otherwise have no duration. The notes are UNTHROTTLE and THROTTLE records,
- * which any perf can read.
+ * Without BPF: notes in the file when the events come on and go off. A thread that sleeps
+ * throughout leaves no record, and would otherwise have no duration. The notes are UNTHROTTLE and
+ * THROTTLE records, which any perf can read.
  */
 #include "common/clock.h"
 #include "common/compat.h"
 #include "util/evlist.h"
 #include "util/sample.h"
 #include "util/synthetic-events.h"
+#include "wall/format.h"
 #include "wall/hooks.h"
 
 static int write_toggle(const struct evsel *first, bool are_on, u64 time,
@@ -31,22 +32,23 @@ static int write_toggle(const struct evsel *first, bool are_on, u64 time,
 	return writer.write(writer.ctx, &record, record.mark.header.size);
 }
 
-int wall_toggles__update(struct wall_toggles *toggles, struct evlist *evlist, bool last,
-			 struct record_writer writer)
+int wall__note_toggles(struct evlist *evlist, bool last, struct record_writer writer)
 {
+	/* Whether the file has been told anything yet, and what. */
+	static bool has_begun, were_on;
 	const struct evsel *first = evlist__first(evlist);
 	const struct perf_event_attr *attr = &first->core.attr;
 	bool are_on = !last &&
 		      (evlist__enabled(evlist) || (attr->enable_on_exec && !first->disabled));
 
-	if (!toggles->wanted || !writer.write || !attr->use_clockid)
+	if (!wall_opts.notes_toggles || !writer.write || !attr->use_clockid)
 		return 0;
 	/* With -D, forks are recorded while the events are off. Say so, at the earliest time. */
-	if (!toggles->has_begun && !attr->enable_on_exec && write_toggle(first, false, 1, writer))
+	if (!has_begun && !attr->enable_on_exec && write_toggle(first, false, 1, writer))
 		return -1;
-	toggles->has_begun = true;
-	if (are_on == toggles->are_on)
+	has_begun = true;
+	if (are_on == were_on)
 		return 0;
-	toggles->are_on = are_on;
+	were_on = are_on;
 	return write_toggle(first, are_on, clock__ns(attr->clockid), writer);
 }

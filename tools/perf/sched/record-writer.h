@@ -3,13 +3,13 @@
  * Writes records that come from none of perf record's rings to its file. For builtin-record.c
  * alone, whose own helpers it uses.
  */
-#ifndef __PERF_SCHED_SWITCH_IN_RECORD_WRITER_H
-#define __PERF_SCHED_SWITCH_IN_RECORD_WRITER_H
+#ifndef __PERF_SCHED_RECORD_WRITER_H
+#define __PERF_SCHED_RECORD_WRITER_H
 
 /* It compresses into its own buffer, since a ring's is freed when the ring's task exits. */
 static int record__write_own(void *ctx, void *records, size_t size)
 {
-	char packed[2 * SWITCH_IN_MAX_WRITE];
+	char packed[2 * RECORD_SOURCE_MAX_WRITE];
 	struct record *rec = ctx;
 	ssize_t length;
 
@@ -26,9 +26,9 @@ static struct record_writer record__own_writer(struct record *rec)
 }
 
 /* perf record reads its forward rings, and then those of overwrite events. Once is enough. */
-static int record__write_switch_ins(struct record *rec, bool overwrite, bool last)
+static int record__write_source(struct record *rec, bool overwrite, bool last)
 {
-	return overwrite ? 0 : switch_in__write(rec->switch_in, last, record__own_writer(rec));
+	return overwrite ? 0 : record_source__write(rec->source, last, record__own_writer(rec));
 }
 
-#endif /* __PERF_SCHED_SWITCH_IN_RECORD_WRITER_H */
+#endif /* __PERF_SCHED_RECORD_WRITER_H */

@@ -5,24 +5,24 @@
 #include <string.h>
 #include "common/clock.h"
 #include "snapshot/history/rings.h"
-#include "snapshot/history/switch-in-rings.h"
+#include "snapshot/history/source-rings.h"
 
 /* What does not fit waits in the kernel's ring, for the next round of the same drain. */
 #define RING_SIZE (64UL << 10)
 
-struct switch_in_ring {
+struct source_ring {
 	struct perf_event_mmap_page	page;
 	char				data[RING_SIZE] __aligned(8);
 	/* Of the latest record. */
 	u64				time;
 };
 
-int switch_in_rings__init(struct switch_in_rings *copies, struct switch_in *switch_in,
-			  struct rings *rings)
+int source_rings__init(struct source_rings *copies, struct record_source *source,
+		       struct rings *rings)
 {
-	copies->switch_in = switch_in;
+	copies->source = source;
 	copies->layout = &rings->layout;
-	copies->nr_rings = switch_in__nr_rings(switch_in);
+	copies->nr_rings = source ? source->nr_rings : 0;
 	if (!copies->nr_rings)
 		return 0;
 	copies->rings = calloc(copies->nr_rings, sizeof(*copies->rings));
@@ -34,23 +34,22 @@ int switch_in_rings__init(struct switch_in_rings *copies, struct switch_in *swit
 	return 0;
 }
 
-void switch_in_rings__exit(struct switch_in_rings *copies)
+void source_rings__exit(struct source_rings *copies)
 {
 	free(copies->rings);
 }
 
-u64 switch_in_rings__memory(const struct switch_in_rings *copies)
+u64 source_rings__memory(const struct source_rings *copies)
 {
 	if (!copies->nr_rings)
 		return 0;
-	return (u64)copies->nr_rings *
-	       (sizeof(*copies->rings) + switch_in__ring_size(copies->switch_in));
+	return (u64)copies->nr_rings * sizeof(*copies->rings) + copies->source->memory;
 }
 
 static bool append(void *ctx, int index, const union perf_event *event)
 {
-	struct switch_in_rings *copies = ctx;
-	struct switch_in_ring *ring = &copies->rings[index];
+	struct source_rings *copies = ctx;
+	struct source_ring *ring = &copies->rings[index];
 	size_t size = event->header.size, at = ring->page.data_head % RING_SIZE;
 	size_t first = min_t(size_t, size, RING_SIZE - at);
 
@@ -65,12 +64,12 @@ static bool append(void *ctx, int index, const union perf_event *event)
 	return true;
 }
 
-u64 switch_in_rings__fill(struct switch_in_rings *copies, bool count_losses)
+u64 source_rings__fill(struct source_rings *copies, bool count_losses)
 {
 	copies->complete_until = NEVER;
-	switch_in__drain(copies->switch_in, false, append, copies);
+	record_source__drain(copies->source, false, append, copies);
 	/* Only once the kernel's own LOST records have all been read. */
 	if (count_losses && copies->complete_until == NEVER)
-		switch_in__drain(copies->switch_in, true, append, copies);
+		record_source__drain(copies->source, true, append, copies);
 	return copies->complete_until;
 }

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include "common/array.h"
+#include "wall/alloc.h"
+#include "wall/rows.h"
+
+static size_t hash_key(long pointer, void *ctx __maybe_unused)
+{
+	const struct wall_key *key = (const void *)pointer;
+
+	return (size_t)key->thread + 31 * (size_t)key->other + 127 * (size_t)key->stack +
+	       509 * (size_t)key->waker_stack + 2039 * (size_t)key->via + 4093 * (size_t)key->end +
+	       8191 * (size_t)key->comm + 2UL * key->state + key->is_pool;
+}
+
+static bool equal_keys(long a, long b, void *ctx __maybe_unused)
+{
+	return !memcmp((const void *)a, (const void *)b, sizeof(struct wall_key));
+}
+
+void wall_rows__init(struct wall_rows *rows)
+{
+	*rows = (struct wall_rows){};
+	hashmap__init(&rows->by_key, hash_key, equal_keys, NULL);
+}
+
+void wall_rows__exit(struct wall_rows *rows)
+{
+	for (size_t i = 0; i < rows->nr; i++)
+		free(rows->all[i]);
+	free(rows->all);
+	hashmap__clear(&rows->by_key);
+}
+
+static void append(struct wall_rows *rows, struct wall_row *row)
+{
+	wall__add(&rows->by_key, &row->key, row);
+	wall__need_memory(array__make_room(&rows->all, &rows->capacity, rows->nr));
+	rows->all[rows->nr++] = row;
+}
+
+void wall_row__add(struct wall_row *row, const struct wall_row *part)
+{
+	row->ns += part->ns;
+	row->count += part->count;
+	row->weight += part->weight;
+	row->weight_of_count += part->weight_of_count;
+	if (row->other != part->other)
+		row->other = row->key.other;
+	if (row->end != part->end)
+		row->end = row->key.end;
+}
+
+struct wall_row *wall_rows__add(struct wall_rows *rows, const struct wall_row *part)
+{
+	struct wall_row *row = idmap__find(&rows->by_key, (long)&part->key);
+
+	if (row) {
+		wall_row__add(row, part);
+		return row;
+	}
+	row = wall__or_exit(malloc(sizeof(*row)));
+	*row = *part;
+	append(rows, row);
+	return row;
+}
+
+static void make_pool(struct wall_key *key)
+{
+	key->stack = NULL;
+	key->waker_stack = NULL;
+	key->is_pool = true;
+}
+
+void wall_rows__add_span(struct wall_rows *rows, struct wall_row *part, u64 length, u32 weight)
+{
+	bool is_run = part->key.state == WALL__RUNNING;
+
+	if (weight > SCHED_WEIGHT_OWN) {
+		struct wall_row sample = *part;
+
+		sample.ns = 0;
+		sample.count = is_run ? part->count : 0;
+		sample.weight = (double)weight * part->ns / length;
+		sample.weight_of_count = part->count * weight / length;
+		wall_rows__add(rows, &sample);
+	}
+	if (weight != SCHED_WEIGHT_OWN)
+		make_pool(&part->key);
+	if (is_run)
+		part->count = 0;
+	wall_rows__add(rows, part);
+}
+
+static struct wall_row *pool_of(const struct wall_rows *rows, const struct wall_row *row)
+{
+	struct wall_key key = row->key;
+
+	make_pool(&key);
+	return !row->key.is_pool && row->weight > 0 ? idmap__find(&rows->by_key, (long)&key) : NULL;
+}
+
+/* A pool that has no samples keeps its time, with no stack. */
+static bool dissolve_pool(struct wall_row *row, void *ctx __maybe_unused)
+{
+	bool is_shared = row->key.is_pool && row->weight > 0;
+
+	row->key.is_pool = false;
+	row->weight = 0;
+	row->weight_of_count = 0;
+	return !is_shared;
+}
+
+void wall_rows__share_out(struct wall_rows *rows)
+{
+	for (size_t i = 0; i < rows->nr; i++) {
+		struct wall_row *row = rows->all[i], *pool = pool_of(rows, row);
+
+		if (pool) {
+			pool->weight += row->weight;
+			pool->weight_of_count += row->weight_of_count;
+		}
+	}
+	for (size_t i = 0; i < rows->nr; i++) {
+		struct wall_row *row = rows->all[i], *pool = pool_of(rows, row);
+
+		if (pool)
+			wall_row__add(row, &(struct wall_row){
+				.other = pool->other, .end = pool->end,
+				.ns = pool->ns * (row->weight / pool->weight) + 0.5,
+				.count = pool->weight_of_count > 0 ?
+					 pool->count * row->weight_of_count / pool->weight_of_count : 0,
+			});
+	}
+	wall_rows__regroup(rows, dissolve_pool, NULL);
+}
+
+void wall_rows__regroup(struct wall_rows *rows, wall_regroup_fn *change, void *ctx)
+{
+	size_t nr = rows->nr;
+
+	/* The list is rewritten in place. It never grows past the row that is being read. */
+	hashmap__clear(&rows->by_key);
+	rows->nr = 0;
+	for (size_t i = 0; i < nr; i++) {
+		struct wall_row *row = rows->all[i];
+		bool is_kept = change(row, ctx);
+		struct wall_row *same = is_kept ? idmap__find(&rows->by_key, (long)&row->key) : NULL;
+
+		if (same)
+			wall_row__add(same, row);
+		if (is_kept && !same)
+			append(rows, row);
+		else
+			free(row);
+	}
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	u64 left = (*(struct wall_row *const *)a)->ns, right = (*(struct wall_row *const *)b)->ns;
+
+	return (left < right) - (left > right);
+}
+
+void wall_rows__sort(struct wall_rows *rows)
+{
+	if (rows->nr)
+		qsort(rows->all, rows->nr, sizeof(void *), longest_first);
+	while (rows->nr && !rows->all[rows->nr - 1]->ns) {
+		hashmap__delete(&rows->by_key, &rows->all[--rows->nr]->key, NULL, NULL);
+		free(rows->all[rows->nr]);
+	}
+}
