@@ -13,7 +13,7 @@ workloads = $(patsubst $(TESTS)/workloads/%.c,$(T_OUT)/%,$(wildcard $(1:%=$(TEST
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
 WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id)
 WORKLOADS += $(call workloads,starve forge phases switches waits batches batch-cost)
-WORKLOADS += $(call workloads,bursts stalls align-cost)
+WORKLOADS += $(call workloads,bursts stalls align-cost wall-scenes)
 
 $(T_OUT)/alpha $(T_OUT)/beta: $(TESTS)/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$(@F) -Wl,--build-id
@@ -24,6 +24,10 @@ $(T_OUT)/%-no-id: $(TESTS)/workloads/work.c
 $(addprefix $(T_OUT)/,starve forge phases switches waits bursts): $(T_OUT)/%: \
 		$(TESTS)/workloads/%.c tools/lib/perfctl/abi.h
 	$(WORK_CC) -Itools/lib/perfctl
+
+# Like Debian's binaries, it has no frame pointers.
+$(T_OUT)/wall-scenes: $(TESTS)/workloads/wall-scenes.c
+	$(WORK_CC) -fomit-frame-pointer
 
 $(B)/lib/libperfctl.a: perfctl ;
 
@@ -55,7 +59,8 @@ UNIT_OURS += $(call sources,stat/batch/report,dataset statistics)
 
 UNIT_OURS += $(call sources,sched,gaps payload switch-in/members switch-in/memlock switch-in/picker)
 UNIT_OURS += $(call sources,latency,lost-time parallelism tracker)
-UNIT_OURS += $(call sources,wall,cpu-history lost-records sums timeline)
+UNIT_OURS += $(call sources,wall,condense cpu-history lost-records packet paths roles rows sums)
+UNIT_OURS += $(call sources,wall,timeline waits)
 UNIT_OURS += $(call sources,unwind,expression)
 UNIT_OURS += $(call sources,export,folded trace-json)
 UNIT_OURS += $(call sources,stat/leader,aligner packing) $(wildcard tools/lib/perfctl/shm.c)

@@ -8,6 +8,7 @@ $(T_OUT)/fuzz-control-line: tools/perf/control/line.c
 $(T_OUT)/fuzz-request: $(addprefix tools/perf/,snapshot/ipc/request.c common/label.c common/text.c)
 $(T_OUT)/fuzz-run-line: tools/perf/daemon/run-line.c tools/perf/common/text.c
 $(T_OUT)/fuzz-values: $(addprefix tools/perf/,snapshot/trigger/values.c common/text.c common/units.c)
+$(T_OUT)/fuzz-wall-packet: tools/perf/wall/packet.c
 $(T_OUT)/fuzz-batch-file: $(addprefix tools/perf/,stat/batch/file/reader.c common/text.c)
 $(T_OUT)/fuzz-batch-memory: $(addprefix tools/perf/,stat/batch/record/ring.c common/label.c common/text.c)
 

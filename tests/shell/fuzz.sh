@@ -55,4 +55,8 @@ test_batch_shared_memory() {
 		"$word$word\x02\0\0\0\x07\0\0\0\0\0\x02\0\0\0\0\0$(printf %s "$word"{,,,,,,})rx"
 }
 
+test_wall_packet() {
+	fuzz wall-packet '\x01\x05\xe0\x09\x02\x07\0\x02ab\x01\x08\0\x10\x01\x03\x06\x01\x03\0\x09\xff'
+}
+
 main "$@"

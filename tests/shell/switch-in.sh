@@ -382,6 +382,8 @@ timehist() {
 	matches_cpu_time "$(awk '{ ms += $6 } END { print ms }' stays)" "$ran / 1e6" "run time"
 	between "$(awk '{ ms += $4 } END { print ms }' stays)" 990 "1500 + $waited / 1e6" \
 		"wait time"
+	"$PERF" sched timehist 2>/dev/null | tail -n +4 >ours
+	diff stays ours >&2 || fail "our rows are not just stock's for the target"
 }
 test_timehist() { each_filter timehist; }
 
@@ -528,9 +530,9 @@ test_low_memlock_limit() {
 
 	need_witness
 	need_memlock_limit 0
-	for how in "record --switch-in" "record --switch-in=perf" "record --wakeups" "wall record" \
-		   "record --wakeups -a"; do
-		[ "$how" != "wall record" ] || offers wall record || continue
+	for how in "record --switch-in" "record --switch-in=perf" "record --wakeups" \
+		   "wall record --wakeups" "record --wakeups -a"; do
+		[[ $how != wall* ]] || offers wall record || continue
 		echo "$how"
 		# shellcheck disable=SC2086 # a command and its options
 		locked 0 "$PERF" $how "${QUICK[@]}" -- "$ALPHA" naps 10 >/dev/null

@@ -1,28 +1,21 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# perf wall.
-# shellcheck source=tests/shell/lib.sh
-. "$(dirname "$0")/lib.sh"
+# perf wall, with BPF and with perf events, and on the files of other commands.
+# shellcheck source=tests/shell/wall-lib.bash
+. "$(dirname "$0")/wall-lib.bash"
 
 WAITS=$WORK/waits
 
-wall_record() {
-	"${AS[@]}" "$PERF" wall record "$@" 2>recorder.log
+# As where BPF does not work.
+events_record() {
+	wall_record --wakeups "$@"
 }
 
-# by VIEW OPTION...: its JSON goes to 'rows'
-by() {
-	"$PERF" wall report -f -j --by "$@" >rows 2>err || fail "$(cat err)"
-}
-
-# total CONDITION [FIELD]: 0 if no row meets the condition
-total() {
-	jq -s "map(select($1) | (.${2:-ms}) // error(\"a row lacks the field\")) | add // 0" rows
-}
-
-# ms_since EPOCHREALTIME
-ms_since() {
-	echo "($EPOCHREALTIME - $1) * 1000"
+# each_way FUNCTION: it gets the command to record with
+each_way() {
+	need_tracepoints
+	"$1" wall_record
+	"$1" events_record
 }
 
 hogs() {
@@ -47,20 +40,10 @@ agrees_with_schedstat() {
 	done
 }
 
-stolen_ms() {
-	awk '$1 == "cpu" { print $9 * 10 }' /proc/stat
-}
-
-need_schedstat() {
-	[ -e /proc/self/schedstat ] || skip schedstat
-	STOLEN=$(stolen_ms)
-}
-
-test_schedstat_beside_hogs() {
-	need_tracepoints
+schedstat_beside_hogs() {
 	need_schedstat
 	hogs
-	wall_record -- "$WAITS" mixed 300 >truth
+	"$1" -- "$WAITS" mixed 200 >truth
 	agrees_with_schedstat running_ms runnable_ms
 	between "$(total true 'running_ms + .runnable_ms + .blocked_ms + .unknown_ms')" \
 		"$(total true lifetime_ms) - 0.001" "$(total true lifetime_ms) + 0.001" \
@@ -68,7 +51,18 @@ test_schedstat_beside_hogs() {
 	script perf.data --show-task-events -G -F time,event |
 		awk '/COMM exec: waits/ { start = $1 + 0 }
 			/EXIT/ { print ($1 - start) * 1e3 }' >life
-	between "$(total true lifetime_ms)" "$(cat life) - 1" "$(cat life) + 1" "from exec to exit"
+	# BPF also sees the end of the exit, in which the thread may have to wait for a CPU.
+	between "$(total true lifetime_ms) - $(cat life)" "-$2" "$2" "life, less that from exec to exit"
+}
+
+test_schedstat_beside_hogs() {
+	need_tracepoints
+	schedstat_beside_hogs events_record 1
+}
+
+test_schedstat_beside_hogs_with_bpf() {
+	need_bpf
+	schedstat_beside_hogs wall_record 50
 }
 
 test_other_kinds_of_file() {
@@ -76,7 +70,7 @@ test_other_kinds_of_file() {
 
 	need_tracepoints
 	for kind in "sched record" "record --switch-in=perf --wakeups" "wall record -z" \
-		"wall record -a --call-graph fp"; do
+		"wall record -a" "wall record -a --wakeups"; do
 		echo "$kind"
 		need_schedstat
 		# shellcheck disable=SC2086 # a command and its options
@@ -101,10 +95,9 @@ test_time_starts_with_the_switches() {
 		"the longest life"
 }
 
-test_exec_from_a_second_thread() {
-	need_tracepoints
+exec_from_a_second_thread() {
 	STOLEN=$(stolen_ms)
-	wall_record -- "$WAITS" exec
+	"$1" -- "$WAITS" exec
 	by thread
 	between "$(total '.comm == "sleep"' sleep_ms)" 290 "400 + $(stolen_ms) - $STOLEN" \
 		"the sleep after the exec"
@@ -112,6 +105,7 @@ test_exec_from_a_second_thread() {
 		"$(total '.tid == .pid and .comm == "waits"' lifetime_ms) + 100" \
 		"the second thread's life"
 }
+test_exec_from_a_second_thread() { each_way exec_from_a_second_thread; }
 
 test_summary_has_one_line_for_two_ways() {
 	need_tracepoints
@@ -213,7 +207,7 @@ test_wake_to_run() {
 
 	need_tracepoints
 	hogs
-	wall_record --call-graph fp -- "$ALPHA" naps 300 >/dev/null
+	events_record --call-graph fp -- "$ALPHA" naps 300 >/dev/null
 	truth=$(script perf.data -G --ns --show-switch-events -F time,event |
 		awk '/sched_waking/ { at = $1 + 0 }
 			/SWITCH IN/ && at { print ($1 - at) * 1e3; at = 0 }' |
@@ -247,7 +241,7 @@ test_stranger_wakes() {
 	# shellcheck disable=SC2016 # for the inner shell
 	"./$name" -c 'exec 3>pipe 4<>$1; read -t 0.3 <&4; echo >&3; read -t 30 <&4' - <(sleep 30) &
 	# shellcheck disable=SC2016 # for the inner shell
-	wall_record -- bash -c \
+	events_record -- bash -c \
 		'start=$EPOCHREALTIME; read <pipe; echo "$EPOCHREALTIME - $start"' >truth
 	by waker
 	between "$(total ".waker_tid == $! and .waker_comm == \"st\\\"r;?[anger\"")" 290 \
@@ -256,17 +250,18 @@ test_stranger_wakes() {
 	expect "$(grep -vcE 'comm=(bash|perf-exec) ' wakeups)" 0 "wake-ups of others"
 }
 
-test_sleeps_throughout() {
+sleeps_throughout() {
 	sleep 60 &
 	eventually grep -q '(sleep) S' "/proc/$!/stat"
 	start=$EPOCHREALTIME
-	wall_record -p $! -- sleep 0.5
+	"$1" -p $! -- sleep 0.5
 	elapsed=$(ms_since "$start")
 	by thread
 	expect "$(pick rows '.tid, .comm, .running_ms, .blocked_ms == .lifetime_ms')" \
 		"$! sleep 0 true" row
 	between "$(total true blocked_ms)" 490 "$elapsed" "blocked time"
 }
+test_sleeps_throughout() { each_way sleeps_throughout; }
 
 test_clips_waits() {
 	local start
@@ -320,7 +315,7 @@ suspended_while() {
 	mkfifo shell.in shell.done
 	exec 7<>shell.in 8<>shell.done
 	open_control
-	"$PERF" wall record -m 16 --control fifo:ctl,ack -- \
+	"$PERF" wall record --wakeups -m 16 --control fifo:ctl,ack -- \
 		taskset -c 0 bash shell.in 2>recorder.log &
 	recorder=$!
 	run true
@@ -382,15 +377,16 @@ test_unprivileged() {
 	contains err 'no stacks of waits'
 }
 
-test_pid_namespace() {
-	need_tracepoints
+pid_namespace() {
 	unshare -pf --mount-proc true || skip "PID namespaces"
-	unshare -pf --mount-proc "$PERF" wall record -- "$WAITS" client 50 2>recorder.log
+	AS=(unshare -pf --mount-proc)
+	"$1" -- "$WAITS" client 50
 	by thread
 	expect "$(jq -r .comm rows | sort | paste -sd" ")" "backend waits" threads
 	by waker --comms waits
 	between "$(total '.waker_comm == "backend"' count)" 45 51 "waits that the backend ended"
 }
+test_pid_namespace() { each_way pid_namespace; }
 
 test_exports() {
 	need_tracepoints
@@ -416,7 +412,7 @@ stacks() {
 	rm -f ctl ack
 	open_control
 	"$PERF" wall record -o perf.data -N --no-bpf-event --synth=no -D -1 --control fifo:ctl,ack \
-		"$@" 2>recorder.log &
+		--wakeups "$@" 2>recorder.log &
 	asks 'stop\n' ack
 	wait $! || true
 	"$STOCK" evlist -v 2>/dev/null | grep -oE 'CALLCHAIN|STACK_USER' | sort -u | paste -sd' '
@@ -467,6 +463,65 @@ test_own_user_without_privilege() {
 	"${user[@]}" ./perf wall record -N -u news -- sleep 0.3 2>recorder.log
 	"$PERF" wall report -f >out
 	contains out "^alpha \($!\) spent"
+}
+
+test_thinned_switches_are_refused() {
+	need_tracepoints
+	for rate in "-F 100" "-c 10 --no-period"; do
+		# shellcheck disable=SC2086 # an option and its value
+		"$STOCK" record -e sched:sched_switch $rate --switch-events -- \
+			"$SCENES" pingpong 100 >/dev/null 2>recorder.log
+		refused 'thinned out sched:sched_switch' "$PERF" wall report
+	done
+}
+
+test_options_of_perf_record() {
+	local ended
+
+	for options in "-k boottime" "-c 1000000" "-F 99"; do
+		# shellcheck disable=SC2086 # an option and its value
+		wall_record $options -- "$ALPHA" spin 0.1 >truth
+		by thread
+		between "$(total true running_ms)" "$(cat truth) * 0.9" 1000 "running with $options"
+	done
+	refused 'Usage: perf wall record' "$PERF" wall record -p 1 -h
+	refused 'tree needs -p' "$PERF" wall record --tree true
+	refused 'takes sampled or every' "$PERF" wall record --stacks=all true
+	refused 'need --wall' "$PERF" record --stacks=every true
+	true &
+	ended=$!
+	wait $ended
+	refused "no process $ended" "$PERF" wall record -p $ended
+	sleep 60 &
+	wall_record -p "$ended, $!" -- true
+	contains recorder.log "no process $ended; it is left out"
+	by thread
+	expect "$(pick rows .tid)" $! threads
+}
+
+deep_stacks() {
+	"$1" -- "$SCENES" deep 30 "$2"
+	by stack
+	jq -r 'select(.state == "sleep") | .stack' rows >stacks
+	contains stacks "^$3.*;deep;deep;usleep"
+}
+
+test_deep_stacks_are_whole_or_marked() {
+	need_bpf
+	deep_stacks wall_record 200 '_start;.*;main'
+	expect "$(grep -o 'deep;' stacks | wc -l)" 201 frames
+	deep_stacks wall_record 400 '\[truncated\]'
+	deep_stacks events_record 100 '\[truncated\]'
+}
+
+test_too_few_descriptors() {
+	need_tracepoints
+	"$SCENES" threads 60000 100 &
+	eventually grep -q 'Threads:.101' /proc/$!/status
+	AS=(prlimit --nofile=$((64 + 8 * $(nproc --all))))
+	wall_record -p $! -- true || need_bpf
+	events_record -p $! -- true && fail "it had enough"
+	contains recorder.log 'ulimit -n'
 }
 
 test_damaged_thread_map() {

@@ -13,7 +13,7 @@
 #include "wall/report.h"
 
 #define USUAL_ROWS	20
-#define VIEWS		"path, thread, stack, waker, preemptor or wait"
+#define VIEWS		"thread, stack, waker, path, preemptor or wait"
 
 static const char * const wall_usage[] = {
 	"perf wall record [<perf record options>] [-- <command>]",

@@ -64,3 +64,9 @@ identifier release = { evlist__put, evlist__delete };
 @@
 + record_source__delete(rec->source);
   release(rec->evlist);
+
+// in builtin-sched.c
+@timehist_include@
+@@
+  #include "builtin.h"
++ #include "sched/events.h"

@@ -184,12 +184,14 @@ static int start_services(struct snapshot_recorder *recorder)
 
 int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_session *session)
 {
+	const struct record_source *source;
 	struct recording *recording;
 	int err;
 
 	if (!recorder)
 		return 0;
 	recording = &recorder->recording;
+	source = *recorder->host.source;
 	err = fail(recording__add_rings(recording, &session->machines.host), "read the rings");
 	err = err ?: sizing__fit(&recorder->sizing, &recording->store,
 				 source_rings__memory(&recording->sourced));
@@ -198,7 +200,9 @@ int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_ses
 	if (err)
 		return err;
 
-	recorder->tick = sizing__tick(&recorder->sizing, recording->rings.all[0].cursor.size);
+	/* A source with a target of its own leaves perf record's rings empty. */
+	recorder->tick = sizing__tick(&recorder->sizing, source && source->target ? source->memory :
+				      recording->rings.all[0].cursor.size);
 	recording__start(recording);
 	/* Now, or the first 'perf snapshot list' would wait for the time zone's file. */
 	tzset();

@@ -26,12 +26,26 @@ static const char *caller_name(const struct wall_row *row)
 	return nr_calls(row) ? call_name(row, wall_stack__caller(row->key.stack, row->leaf)) : NULL;
 }
 
+static bool is_lock_wait(const struct wall_row *row)
+{
+	return wall_state__is_blocked(row->key.state) && row->key.stack && row->key.stack->is_lock;
+}
+
+/* The wait for a lock is one cause, whether its holder ends it, a timeout, or nothing yet. */
+static struct wall_key cause_of(const struct wall_row *row)
+{
+	struct wall_key key = row->key;
+
+	key.stack = NULL;
+	if (is_lock_wait(row))
+		key.other = row->key.thread;
+	return key;
+}
+
 static int compare_causes(const struct wall_row *a, const struct wall_row *b)
 {
-	struct wall_key left = a->key, right = b->key;
+	struct wall_key left = cause_of(a), right = cause_of(b);
 
-	left.stack = NULL;
-	right.stack = NULL;
 	return memcmp(&left, &right, sizeof(left));
 }
 
@@ -110,6 +124,24 @@ static void condense_runs(struct wall_row **rows, size_t nr)
 		gather(rows, nr, true);
 }
 
+/* The row names the task that has ended most of them. */
+static void condense_waits(struct wall_row **rows, size_t nr)
+{
+	const struct wall_thread *holder = NULL;
+	struct wall_row *all;
+	u64 most = 0;
+
+	for (size_t i = 0; i < nr; i++) {
+		if (wall_thread__is_task(rows[i]->other) && rows[i]->ns > most) {
+			holder = rows[i]->other;
+			most = rows[i]->ns;
+		}
+	}
+	all = gather(rows, nr, false);
+	if (holder && is_lock_wait(all))
+		all->other = holder;
+}
+
 void wall_rows__condense(struct wall_rows *rows)
 {
 	struct wall_row **all = rows->all;
@@ -127,7 +159,7 @@ void wall_rows__condense(struct wall_rows *rows)
 		if (is_run)
 			condense_runs(all + start, end - start);
 		else
-			gather(all + start, end - start, false);
+			condense_waits(all + start, end - start);
 	}
 	wall_rows__sort(rows);
 }

@@ -96,12 +96,11 @@ static const struct wall_thread *holder_before(const struct wall_cpu_history *hi
 	return next > oldest(history) ? run_at(history, next - 1)->thread : NULL;
 }
 
-/* The place within each probe's share is arbitrary, so as to lock to no rhythm. */
 static void probe(const struct wall_cpu_history *history, const struct wall_span *span, u64 start,
 		  u64 end, wall_part_fn *take, void *ctx)
 {
 	for (int left = WALL_SPLIT_PROBES; left; left--) {
-		u64 ns = (end - start) / left, time = start + start * 2654435761U % (ns ?: 1);
+		u64 ns = (end - start) / left, time = wall__any_moment(start, ns);
 
 		take(ctx, span, holder_before(history, first_after(history, time), span->thread), ns);
 		start += ns;

@@ -175,6 +175,13 @@ static bool is_lock(const char *name)
 	return strstr(name, "ObjectMonitor::enter");
 }
 
+/* libc waits for a mutex, a condition and a semaphore in the same few functions. */
+static bool is_futex_helper(const struct wall_call *call)
+{
+	return call->library && call->library == call[-1].library &&
+	       (strstr(call->name, "futex") || strstr(call->name, "lll_"));
+}
+
 /* Adds the frames of user space, or else of the kernel. @frames ends with the root. */
 static void add_calls(struct wall_names *names, struct wall_stack *stack,
 		      const struct frame *frames, int nr, bool in_kernel)
@@ -202,10 +209,14 @@ static void describe(struct wall_names *names, struct wall_stack *stack, const s
 	stack->entry = entry < stack->nr_calls && root->name != cut_frame.name ? entry : -1;
 	for (int i = max(stack->nr_calls - LOCK_DEPTH, 0); i < stack->nr_calls; i++)
 		stack->is_lock |= is_lock(calls[i].name);
+	while (stack->nr_calls > 1 && is_futex_helper(&calls[stack->nr_calls - 1]))
+		stack->nr_calls--;
 	if (!stack->nr_calls)
 		add_calls(names, stack, frames, nr, true);
 	if (!stack->nr_calls)
 		stack->calls[stack->nr_calls++].name = keep_text(names, frames[0].name);
+	for (int i = 0; i < stack->nr_calls; i++)
+		stack->place = 31 * stack->place + (size_t)calls[i].name;
 	stack->has_symbol = names->symbol && has_function(stack->frames, names->symbol);
 	names->has_found_symbol |= stack->has_symbol;
 }

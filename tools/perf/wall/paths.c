@@ -96,10 +96,10 @@ void wall_paths__add_span(struct wall_paths *paths, const struct wall_span *span
 	}
 	if (wall_state__is_blocked(span->state))
 		other = span->waker;
-	/* Any moment will do, if it is as likely as any other. */
 	else if (wall_state__is_queued(span->state))
-		other = wall_cpu_histories__holder(paths->histories, span, span->start +
-						   span->start * 2654435761U % wall_span__length(span));
+		other = wall_cpu_histories__holder(paths->histories, span,
+						   wall__any_moment(span->start,
+								    wall_span__length(span)));
 	if (past->nr == past->capacity) {
 		past->capacity += past->capacity / 4 + 4;
 		past->spans = wall__or_exit(reallocarray(past->spans, past->capacity,
@@ -157,18 +157,20 @@ static void follow_wait(struct wall_rows *rows, const struct wall_thread *thread
 	     time = first_point(until, step)) {
 		struct wall_row part = {};
 		const struct past_span *last = follow(wait, time, &until, &part.end);
+		bool has_stack = !wall_state__is_runnable(last->state);
 
 		part.other = last->other;
 		part.key = (struct wall_key){
 			.thread = by_role ? thread->role : thread,
 			.other = by_role ? wall_thread__group(part.other) : part.other,
 			.end = by_role ? wall_thread__group(part.end) : part.end,
-			.stack = last->stack, .state = last->state,
+			.stack = has_stack ? last->stack : NULL, .state = last->state,
 		};
 		if (part.end && part.end != wait->other)
 			part.key.via = by_role ? wall_thread__group(wait->other) : wait->other;
 		part.ns = ns_of_point * nr_points(time, until, step) + 0.5;
-		wall_rows__add_span(rows, &part, last->end - last->start, last->weight);
+		wall_rows__add_span(rows, &part, last->end - last->start,
+				    has_stack ? last->weight : SCHED_WEIGHT_OWN);
 	}
 }
 
@@ -203,6 +205,21 @@ static struct grid *grid_of(const struct wall_paths *paths, struct hashmap *grid
 	return grid;
 }
 
+/* A timeout may break a wait for a lock in two. All of it was for whoever ends the last part. */
+static void join_lock_waits(struct past *past)
+{
+	const struct past_span *later = NULL;
+
+	for (struct past_span *wait = past->spans + past->nr; wait-- > past->spans;) {
+		if (!wall_state__is_blocked(wait->state) || !wait->stack)
+			continue;
+		if (wait->other == &wall_interrupt && wait->stack->is_lock && later &&
+		    later->other && later->stack->place == wait->stack->place)
+			wait->other = later->other;
+		later = wait;
+	}
+}
+
 /* Counts the points of a thread's waits, or with @rows, follows them. */
 static void visit_waits(const struct wall_thread *thread, struct grid *grid, struct wall_rows *rows,
 			bool by_role, bool under_symbol)
@@ -228,6 +245,8 @@ void wall_paths__follow(struct wall_paths *paths, struct wall_rows *rows, size_t
 	struct hashmap grids;
 
 	idmap__init(&grids);
+	for (size_t i = 0; i < paths->nr_threads; i++)
+		join_lock_waits(paths->threads[i]->priv);
 	/* The points are counted first, so that they add up to each role's blocked time. */
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = 0; i < paths->nr_threads; i++) {

@@ -6,8 +6,8 @@
 
 /* What the threads of a role have in common. */
 struct likeness {
-	const void	*group, *entry, *wait;
-	unsigned long	is_leader, seems_idle;
+	const void	*group, *entry;
+	size_t		place, is_leader, seems_idle;
 };
 
 static void weigh_stacks(const struct wall_rows *stacks)
@@ -47,7 +47,7 @@ static struct likeness likeness_of(const struct wall_thread *thread)
 	bool is_busy = wall_thread__busy_time(thread) >= wall_thread__lifetime(thread) / 10;
 
 	return (struct likeness){
-		.group = wall_thread__group(thread), .wait = is_busy ? NULL : stack,
+		.group = wall_thread__group(thread), .place = is_busy || !stack ? 0 : stack->place,
 		.entry = stack ? wall_stack__name(stack, stack->entry) : NULL,
 		.is_leader = thread->pid == thread->tid, .seems_idle = seems_idle(thread),
 	};

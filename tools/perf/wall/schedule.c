@@ -125,7 +125,9 @@ static void play_event(struct wall_schedule *schedule, const struct packet_event
 		wall_timeline__seen(timeline, thread_of(schedule, event->task), since,
 				    states[event->state], event->value);
 	else if (event->type == SCHED_EVENT__END)
-		wall_timeline__end(timeline, thread_of(schedule, event->task), event->time);
+		/* After an exec, the event has the name of the new program. */
+		wall_timeline__end(timeline, wall_timeline__thread(timeline, event->task->task.tid),
+				   event->time);
 	else
 		adopt(schedule, event->task,
 		      wall_timeline__begin(timeline, event->task->task.tid, event->time,

@@ -23,6 +23,8 @@ struct wall_stack {
 	int			nr_calls;
 	/* The place among them of the thread's own first function, or -1 if that is not known. */
 	int			entry;
+	/* Stacks with the same calls have the same number. */
+	size_t			place;
 	/* By its names, it waits for a lock; it has the function of --symbol. */
 	bool			is_lock, has_symbol;
 };

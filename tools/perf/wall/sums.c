@@ -64,11 +64,12 @@ static void add_part(struct wall_sums *sums, const struct wall_span *span, enum 
 		.key = { .thread = span->thread, .other = other_in_key(view, other), .state = state },
 		.other = other, .ns = ns, .count = 1,
 	};
-	bool has_stack = view != VIEW__PREEMPTOR || sums->question.under_symbol;
+	/* Where a thread is has little to do with why it gets no CPU. */
+	bool has_stack = !wall_state__is_runnable(state) || sums->question.under_symbol;
 
 	span->thread->totals.time[state] += ns;
 	if (view == VIEW__WAKER ? !wall_state__is_blocked(state) :
-	    view == VIEW__PREEMPTOR ? state < WALL__PREEMPTED || state > WALL__THROTTLED :
+	    view == VIEW__PREEMPTOR ? !wall_state__is_runnable(state) :
 				      view != VIEW__SUMMARY)
 		return;
 	part.key.stack = has_stack ? span->stack : NULL;
@@ -156,11 +157,11 @@ static bool to_comm(struct wall_row *row, void *ctx __maybe_unused)
 	return true;
 }
 
-static bool keep_symbol(struct wall_row *row, void *view)
+static bool keep_symbol(struct wall_row *row, void *ctx __maybe_unused)
 {
 	bool is_under = row->key.stack && row->key.stack->has_symbol;
 
-	if (*(enum wall_view *)view == VIEW__PREEMPTOR)
+	if (wall_state__is_runnable(row->key.state) && !row->key.comm)
 		row->key.stack = NULL;
 	return is_under;
 }
@@ -251,7 +252,7 @@ void wall_sums__finish(struct wall_sums *sums)
 		wall_rows__regroup(&sums->rows, view == VIEW__STACK ? to_comm : to_role, NULL);
 	wall_rows__share_out(&sums->rows);
 	if (question->under_symbol)
-		wall_rows__regroup(&sums->rows, keep_symbol, &view);
+		wall_rows__regroup(&sums->rows, keep_symbol, NULL);
 
 	if (view == VIEW__SUMMARY)
 		wall_rows__condense(&sums->rows);
@@ -259,7 +260,8 @@ void wall_sums__finish(struct wall_sums *sums)
 		wall_rows__sort(&sums->rows);
 	if (wall_question__has_paths(question))
 		finish_paths(sums, view == VIEW__PATH ? &sums->rows : &sums->path_rows);
-	wall_waits__finish(&sums->waits, sums->threads, sums->nr_threads);
+	wall_waits__finish(&sums->waits, sums->threads, sums->nr_threads,
+			   view == VIEW__SUMMARY);
 	if (sums->nr_threads)
 		qsort(sums->threads, sums->nr_threads, sizeof(void *), compare_threads);
 }

@@ -115,6 +115,11 @@ static inline bool wall_state__is_queued(enum wall_state state)
 	return state == WALL__PREEMPTED || state == WALL__WOKEN;
 }
 
+static inline bool wall_state__is_runnable(enum wall_state state)
+{
+	return wall_state__is_queued(state) || state == WALL__THROTTLED;
+}
+
 static inline bool wall_state__is_blocked(enum wall_state state)
 {
 	return state >= WALL__SLEEP && state <= WALL__BLOCKED;
@@ -134,6 +139,19 @@ static inline const char *wall_state__frame(enum wall_state state)
 static inline u64 wall_span__length(const struct wall_span *span)
 {
 	return span->end - span->start;
+}
+
+static inline bool wall_thread__is_task(const struct wall_thread *thread)
+{
+	return thread && thread != &wall_interrupt && thread != &wall_idle;
+}
+
+/* A moment of the @ns from @start: always the same one, but with no relation to any rhythm. */
+static inline u64 wall__any_moment(u64 start, u64 ns)
+{
+	u64 mixed = start * 0x9e3779b97f4a7c15ULL;
+
+	return start + ((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ULL >> 16) % (ns ?: 1);
 }
 
 /* It takes NULL too. Idle and an interrupt are their own groups. */

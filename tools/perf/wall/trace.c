@@ -62,13 +62,15 @@ static struct trace_point point_of(const struct wall_thread *thread, u64 time)
 static void print_span(struct trace_json *trace, const struct wall_span *span)
 {
 	const struct wall_stack *stack = span->stack;
-	bool has_inner = stack && (wall_state__is_blocked(span->state) || span->state == WALL__RUNNING);
+	bool has_inner = stack && !wall_state__is_queued(span->state) &&
+			 *stack->calls[stack->nr_calls - 1].name != '[';
 	int leaf = has_inner ? stack->nr_calls - 1 : -1;
+	int caller = has_inner ? wall_stack__caller(stack, leaf) : -1;
 	const struct trace_slice slices[] = {
 		{ wall_state__frame(span->state), {
 			{ "woken by", span->waker ? span->waker->comm : NULL },
 			{ "stack", stack ? stack->frames : NULL } } },
-		{ .name = has_inner ? wall_stack__name(stack, wall_stack__caller(stack, leaf)) : NULL },
+		{ .name = wall_stack__name(stack, caller) },
 		{ .name = wall_stack__name(stack, leaf) },
 	};
 

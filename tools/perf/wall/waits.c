@@ -55,17 +55,21 @@ void wall_waits__add(struct wall_waits *waits, const struct wall_span *span)
 	}
 }
 
-void wall_waits__finish(struct wall_waits *waits, struct wall_thread **threads, size_t nr)
+void wall_waits__finish(struct wall_waits *waits, struct wall_thread **threads, size_t nr,
+			bool only_ended)
 {
-	struct wall_span longest[WALL_LONGEST] = {};
+	struct wall_span longest[WALL_LONGEST] = {}, lifelong[WALL_LONGEST] = {};
 
 	for (int i = 0; i < WALL_LONGEST && waits->longest[i].thread; i++) {
 		if (!waits->longest[i].thread->totals.is_idle)
 			rank(longest, &waits->longest[i]);
 	}
 	for (size_t i = 0; i < nr; i++) {
+		const struct wall_span *own = &threads[i]->totals.longest;
+		bool is_lifelong = wall_span__length(own) == wall_thread__lifetime(threads[i]);
+
 		if (!threads[i]->totals.is_idle)
-			rank(longest, &threads[i]->totals.longest);
+			rank(only_ended && is_lifelong ? lifelong : longest, own);
 	}
-	memcpy(waits->longest, longest, sizeof(longest));
+	memcpy(waits->longest, longest->thread ? longest : lifelong, sizeof(longest));
 }

@@ -20,8 +20,12 @@ struct wall_waits {
 
 /* Each thread keeps its own longest wait, until it is known whether the thread is idle. */
 void wall_waits__add(struct wall_waits *waits, const struct wall_span *span);
-/* Call after the last. The waits of idle threads are left out of the longest. */
-void wall_waits__finish(struct wall_waits *waits, struct wall_thread **threads, size_t nr);
+/*
+ * Call after the last. The waits of idle threads are left out of the longest; and with @only_ended,
+ * so are those that last for a thread's whole life, unless there are no others.
+ */
+void wall_waits__finish(struct wall_waits *waits, struct wall_thread **threads, size_t nr,
+			bool only_ended);
 /* In nanoseconds, rounded up. There must have been a wake-up. */
 u64 wall_waits__wake_to_run(const struct wall_waits *waits, unsigned int percentile);
 

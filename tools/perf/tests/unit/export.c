@@ -72,7 +72,7 @@ static void write_names(struct trace_json *trace)
 static void write_slices(struct trace_json *trace)
 {
 	const struct trace_slice slices[] = {
-		{ "outer", "by", "x" }, { .name = NULL }, { "inner", "by", NULL },
+		{ "outer", { { "by", "x" } } }, { .name = NULL }, { "inner", { { "by", NULL } } },
 	};
 
 	trace_json__slices(trace, (struct trace_point){ 7, 8, 1005 }, 5000000000020, slices, 3);
@@ -97,7 +97,7 @@ UNIT_TEST(export_trace_events)
 		    "{'ph':'B','pid':7,'tid':8,'ts':1.005,'name':'outer','args':{'by':'x'}},\n"
 		    "{'ph':'B','pid':7,'tid':8,'ts':1.005,'name':'inner'},\n"
 		    "{'ph':'E','pid':7,'tid':8,'ts':5000000000.020,'name':'inner'},\n"
-		    "{'ph':'E','pid':7,'tid':8,'ts':5000000000.020,'name':'outer','args':{'by':'x'}}\n"
+		    "{'ph':'E','pid':7,'tid':8,'ts':5000000000.020,'name':'outer'}\n"
 		    "]}\n");
 	check_trace(write_flows, "{'traceEvents':[\n"
 		    "{'ph':'s','pid':7,'tid':7,'ts':1.000,'name':'wake','cat':'wake','id':1},\n"

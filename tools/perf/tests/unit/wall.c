@@ -3,9 +3,9 @@
 #include <linux/kernel.h>
 #include "tests/unit/unit.h"
 #include "wall/alloc.h"
-#include "wall/cpu-history.h"
 #include "wall/lost-records.h"
 #include "wall/sums.h"
+#include "wall/timeline.h"
 
 #define START		1000000000ULL
 #define TICK		1000ULL
@@ -25,6 +25,8 @@ struct record {
 /* The truth, which is counted tick by tick. */
 static struct {
 	u8	states[NR_TICKS][NR_TIDS];
+	/* For a tick in which a thread is blocked: who later wakes it, or 0. */
+	u8	wakers[NR_TICKS][NR_TIDS];
 	u64	time[NR_TIDS][WALL__NR_STATES];
 	u64	by_waker[NR_TIDS][NR_TIDS], by_preemptor[NR_TIDS][NR_TIDS];
 	u64	waits[NR_TICKS], nr_wakeups, longest_wait, nr_lost;
@@ -42,9 +44,10 @@ static struct record records[NR_TICKS];
 static size_t nr_records;
 
 static struct wall_timeline timeline;
-static struct hashmap histories;
+static struct wall_cpu_histories histories;
 static struct wall_sums sums;
 static struct gaps gaps;
+static size_t path_limit = WALL_PATH_SPANS;
 
 /* A CPU loses its records for 300 ticks in every 4000. Those of two CPUs overlap. */
 static void emit(struct record record, int tick)
@@ -84,7 +87,7 @@ static void schedule(int cpu, int tick)
 	int prev = running[cpu], next = 0;
 
 	for (int tid = 1; tid < NR_TIDS; tid++) {
-		if (wall_state__is_runnable(threads[tid].state) && threads[tid].cpu == cpu &&
+		if (wall_state__is_queued(threads[tid].state) && threads[tid].cpu == cpu &&
 		    (!next || threads[tid].since < threads[next].since))
 			next = tid;
 	}
@@ -100,6 +103,8 @@ static void wake(int tid, int tick)
 {
 	int cpu = (int)unit__random(CPUS);
 
+	for (int past = threads[tid].since; past < tick; past++)
+		truth.wakers[past][tid] = running[cpu];
 	truth.by_waker[tid][running[cpu]] += (tick - threads[tid].since) * TICK;
 	emit((struct record){ .type = WAKEUP, .cpu = cpu, .tid = tid, .other = running[cpu] },
 	     tick);
@@ -125,7 +130,7 @@ static void simulate(bool loses)
 				wake(tid, tick);
 			truth.states[tick][tid] = threads[tid].state;
 			truth.time[tid][threads[tid].state] += TICK;
-			if (wall_state__is_runnable(threads[tid].state))
+			if (wall_state__is_queued(threads[tid].state))
 				truth.by_preemptor[tid][running[threads[tid].cpu]] += TICK;
 		}
 	}
@@ -155,27 +160,24 @@ static const struct wall_thread *thread_or_idle(int tid)
 
 static void read_record(const struct record *in)
 {
-	struct wall_cpu_history *history = idmap__find_or_add(&histories, in->cpu,
-							      sizeof(*history));
-
 	if (in->type == WAKEUP)
 		wall_timeline__wake(&timeline, thread_of(in->tid), in->time,
-				    thread_or_idle(in->other));
+				    thread_or_idle(in->other), 0);
 	if (in->type != SWITCH)
 		return;
-	wall_cpu_history__switch(history, in->time, thread_or_idle(in->tid),
-				 thread_or_idle(in->other));
+	wall_cpu_histories__switch(&histories, in->cpu, in->time, thread_or_idle(in->tid),
+				   thread_or_idle(in->other));
 	if (in->tid)
 		wall_timeline__switch_out(&timeline, thread_of(in->tid), in->time, in->cpu,
 					  in->state, NULL);
 	if (in->other)
-		wall_timeline__switch_in(&timeline, thread_of(in->other), in->time, in->cpu);
+		wall_timeline__switch_in(&timeline, thread_of(in->other), in->time, in->cpu, 0);
 }
 
 static void begin_reading(enum wall_view view, wall_span_fn *take)
 {
-	idmap__init(&histories);
-	wall_sums__init(&sums, view, &histories);
+	histories = (struct wall_cpu_histories){};
+	wall_sums__init(&sums, (struct wall_question){ .view = view }, &histories);
 	wall_timeline__init(&timeline, &gaps, take, &sums);
 	timeline.since = START;
 	timeline.records_all = true;
@@ -185,6 +187,7 @@ static void begin_reading(enum wall_view view, wall_span_fn *take)
 static void read_records(enum wall_view view)
 {
 	begin_reading(view, check_span);
+	sums.paths.limit = path_limit;
 	for (int tid = 1; tid < NR_TIDS; tid++)
 		wall_timeline__begin(&timeline, tid, START, WALL__WOKEN, NULL);
 	for (size_t i = 0; i < nr_records; i++)
@@ -198,7 +201,7 @@ static void end_reading(void)
 {
 	wall_sums__exit(&sums);
 	wall_timeline__exit(&timeline);
-	idmap__free(&histories);
+	wall_cpu_histories__exit(&histories);
 }
 
 UNIT_TEST(wall_time_in_each_state)
@@ -207,7 +210,7 @@ UNIT_TEST(wall_time_in_each_state)
 	read_records(VIEW__THREAD);
 	for (int tid = 1; tid < NR_TIDS; tid++) {
 		for (int state = 0; state < WALL__NR_STATES; state++)
-			CHECK_EQ(thread_of(tid)->time[state], truth.time[tid][state]);
+			CHECK_EQ(thread_of(tid)->totals.time[state], truth.time[tid][state]);
 	}
 	end_reading();
 }
@@ -235,7 +238,7 @@ UNIT_TEST(wall_lost_time_is_unknown_and_the_rest_true)
 	gaps = lost.gaps;
 	read_records(VIEW__THREAD);
 	for (int tid = 1; tid < NR_TIDS; tid++) {
-		u64 unknown = thread_of(tid)->time[WALL__UNKNOWN] / TICK;
+		u64 unknown = thread_of(tid)->totals.time[WALL__UNKNOWN] / TICK;
 
 		CHECK_EQ(wall_thread__lifetime(thread_of(tid)), NR_TICKS * TICK);
 		CHECK(unknown > NR_TICKS / 10 && unknown < NR_TICKS * 3 / 10);
@@ -255,10 +258,10 @@ UNIT_TEST(wall_running_time_ends_at_the_gap_of_its_own_cpu)
 	gaps__sort(&gaps);
 	begin_reading(VIEW__THREAD, wall_sums__add_span);
 	thread = wall_timeline__begin(&timeline, 1, START, WALL__WOKEN, NULL);
-	wall_timeline__switch_in(&timeline, thread, START, 1);
+	wall_timeline__switch_in(&timeline, thread, START, 1, 0);
 	wall_timeline__switch_out(&timeline, thread, START + 70, 0, WALL__EXITED, NULL);
-	CHECK_EQ(thread->time[WALL__RUNNING], 10);
-	CHECK_EQ(thread->time[WALL__UNKNOWN], 60);
+	CHECK_EQ(thread->totals.time[WALL__RUNNING], 10);
+	CHECK_EQ(thread->totals.time[WALL__UNKNOWN], 60);
 	end_reading();
 	free(gaps.all);
 }
@@ -269,10 +272,10 @@ static void check_rows(enum wall_view view, u64 want[NR_TIDS][NR_TIDS])
 	u64 got[NR_TIDS][NR_TIDS] = {};
 
 	read_records(view);
-	for (size_t i = 0; i < sums.nr_rows; i++) {
-		const struct wall_row *row = sums.rows[i];
+	for (size_t i = 0; i < sums.rows.nr; i++) {
+		const struct wall_row *row = sums.rows.all[i];
 
-		CHECK(!i || row->ns <= sums.rows[i - 1]->ns);
+		CHECK(!i || row->ns <= sums.rows.all[i - 1]->ns);
 		if (row->key.other)
 			got[row->key.thread->tid][row->key.other->tid] += row->ns;
 	}
@@ -287,6 +290,48 @@ UNIT_TEST(wall_wakers_and_preemptors)
 	check_rows(VIEW__PREEMPTOR, truth.by_preemptor);
 }
 
+/* Each thread's blocked time, by who was doing what at the end of its path, to within @error. */
+static void check_paths(u64 error)
+{
+	static s64 excess[NR_TIDS][NR_TIDS][WALL__NR_STATES];
+	u64 by_others = 0;
+
+	memset(excess, 0, sizeof(excess));
+	for (int tick = 0; tick < NR_TICKS; tick++) {
+		for (int tid = 1, end; tid < NR_TIDS; tid++) {
+			for (end = tid; truth.wakers[tick][end];)
+				end = truth.wakers[tick][end];
+			if (wall_state__is_blocked(truth.states[tick][tid]))
+				excess[tid][end][truth.states[tick][end]] -= TICK;
+		}
+	}
+	read_records(VIEW__PATH);
+	for (size_t i = 0; i < sums.rows.nr; i++) {
+		const struct wall_key *key = &sums.rows.all[i]->key;
+
+		excess[key->thread->tid][(key->end ?: key->thread)->tid][key->state] +=
+			(s64)sums.rows.all[i]->ns;
+		by_others += key->via ? sums.rows.all[i]->ns : 0;
+	}
+	for (size_t i = 0; i < sizeof(excess) / sizeof(s64); i++)
+		CHECK((u64)llabs(((s64 *)excess)[i]) <= error);
+	CHECK(by_others > NR_TICKS * TICK / 10);
+	end_reading();
+}
+
+UNIT_TEST(wall_paths_are_exact_while_they_fit)
+{
+	simulate(false);
+	check_paths(0);
+}
+
+UNIT_TEST(wall_paths_on_a_grid)
+{
+	simulate(false);
+	path_limit = 3000;
+	check_paths(NR_TICKS * TICK * 6 / 100);
+}
+
 static int compare_u64(const void *a, const void *b)
 {
 	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
@@ -294,20 +339,22 @@ static int compare_u64(const void *a, const void *b)
 
 UNIT_TEST(wall_percentiles_and_longest_waits)
 {
+	const struct wall_span *longest = sums.waits.longest;
+
 	simulate(false);
 	read_records(VIEW__WAIT);
-	CHECK_EQ(sums.nr_wakeups, truth.nr_wakeups);
+	CHECK_EQ(sums.waits.nr_wakeups, truth.nr_wakeups);
 	qsort(truth.waits, truth.nr_wakeups, sizeof(u64), compare_u64);
 	for (unsigned int percent = 1; percent <= 100; percent++) {
 		u64 want = truth.waits[DIV_ROUND_UP(truth.nr_wakeups * percent, 100) - 1];
-		u64 got = wall_sums__wake_to_run(&sums, percent);
+		u64 got = wall_waits__wake_to_run(&sums.waits, percent);
 
 		CHECK(got >= want && got <= want + (percent < 100 ? want / 64 : 0));
 	}
-	CHECK_EQ(sums.longest[0].end - sums.longest[0].start, truth.longest_wait);
-	for (const struct wall_span *span = sums.longest + 1; span < sums.longest + WALL_LONGEST;
-	     span++)
-		CHECK(span->thread && span->end - span->start <= span[-1].end - span[-1].start);
+	CHECK_EQ(wall_span__length(longest), truth.longest_wait);
+	for (int i = 1; i < WALL_LONGEST; i++)
+		CHECK(longest[i].thread &&
+		      wall_span__length(&longest[i]) <= wall_span__length(&longest[i - 1]));
 	end_reading();
 }
 
@@ -317,35 +364,79 @@ static void add_part(void *by_tid, const struct wall_span *span __maybe_unused,
 	((u64 *)by_tid)[other ? other->tid : 0] += ns;
 }
 
+static struct wall_thread waiter = { .tid = 1 }, hog = { .tid = 2 }, napper = { .tid = 3 };
+
 UNIT_TEST(wall_cpu_history_with_switches_missing)
 {
-	static const struct wall_thread waiter = { .tid = 1 }, a = { .tid = 2 }, b = { .tid = 3 };
-	static struct wall_cpu_history history;
-	struct wall_span wait = { .start = 100, .end = 300 };
+	struct wall_span wait = { &waiter, .start = 100, .end = 300 };
 	u64 by_tid[4] = {}, long_wait[4] = {};
 
-	/* The file lacks the switch from a to b, so each gets half. */
-	wall_cpu_history__switch(&history, 100, &waiter, &a);
-	wall_cpu_history__switch(&history, 300, &b, &a);
-	wall_cpu_history__split(&history, &wait, add_part, by_tid);
-	CHECK(by_tid[a.tid] == 100 && by_tid[b.tid] == 100 && !by_tid[0]);
+	/* The file lacks the switch from the one to the other, so each gets half. */
+	histories.parts_left = ~0ULL;
+	wall_cpu_histories__switch(&histories, 0, 100, &waiter, &hog);
+	wall_cpu_histories__switch(&histories, 0, 300, &napper, &hog);
+	wall_cpu_histories__split(&histories, &wait, add_part, by_tid);
+	CHECK(by_tid[hog.tid] == 100 && by_tid[napper.tid] == 100 && !by_tid[0]);
 
 	/* Of a wait that is longer than the history, the start has no preemptor. */
 	for (int i = 0; i < 2 * WALL_HISTORY_LENGTH; i++)
-		wall_cpu_history__switch(&history, ++wait.end, i % 2 ? &b : &a, i % 2 ? &a : &b);
+		wall_cpu_histories__switch(&histories, 0, ++wait.end, i % 2 ? &napper : &hog,
+					   i % 2 ? &hog : &napper);
 	wait.end++;
-	wall_cpu_history__split(&history, &wait, add_part, long_wait);
-	CHECK_EQ(long_wait[a.tid], WALL_HISTORY_LENGTH / 2);
-	CHECK_EQ(long_wait[b.tid], WALL_HISTORY_LENGTH / 2);
+	wall_cpu_histories__split(&histories, &wait, add_part, long_wait);
+	CHECK_EQ(long_wait[hog.tid], WALL_HISTORY_LENGTH / 2);
+	CHECK_EQ(long_wait[napper.tid], WALL_HISTORY_LENGTH / 2);
 	CHECK_EQ(long_wait[0], wait.end - wait.start - WALL_HISTORY_LENGTH);
+	wall_cpu_histories__exit(&histories);
 }
 
-static struct wall_thread *run_for(int tid, const char *comm, u64 ns)
+/* The hog has 9 parts in 10, to a rhythm. With no parts left, waits are only probed. */
+UNIT_TEST(wall_probes_of_long_queues_are_fair)
+{
+	u64 by_tid[4] = {}, time = 1000;
+
+	for (int round = 0; round < 1000; round++) {
+		struct wall_span wait = { &waiter, .start = time };
+
+		for (int i = 0; i < 2 * WALL_SPLIT_PROBES; i++, time += 1000) {
+			wall_cpu_histories__switch(&histories, 0, time, &napper, &hog);
+			wall_cpu_histories__switch(&histories, 0, time + 900, &hog, &napper);
+		}
+		wait.end = time;
+		wall_cpu_histories__split(&histories, &wait, add_part, by_tid);
+	}
+	CHECK_EQ(by_tid[hog.tid] + by_tid[napper.tid], time - 1000);
+	CHECK(by_tid[napper.tid] > time * 8 / 100 && by_tid[napper.tid] < time * 12 / 100);
+	wall_cpu_histories__exit(&histories);
+}
+
+UNIT_TEST(wall_a_moved_thread_waits_for_each_cpu_in_turn)
+{
+	struct wall_span wait = { &waiter, WALL__PREEMPTED, .cpu = 1, .start = 100, .end = 1000 };
+	u64 by_tid[4] = {};
+
+	histories.is_exact = true;
+	waiter.now = wait;
+	wall_cpu_histories__switch(&histories, 1, 10, &hog, &wall_idle);
+	wall_cpu_histories__switch(&histories, 0, 100, &waiter, &hog);
+	wall_timeline__move(&waiter, 400, 0);
+	wall_cpu_histories__switch(&histories, 1, 1000, &napper, &waiter);
+	wall_cpu_histories__split(&histories, &wait, add_part, by_tid);
+	CHECK(by_tid[hog.tid] == 300 && by_tid[napper.tid] == 600 && !by_tid[0]);
+	wall_cpu_histories__exit(&histories);
+	free(waiter.moves);
+}
+
+/* A sample with @stack comes at the end of each 1000 ns but the first, which has @first. */
+static struct wall_thread *run_for(int tid, const char *comm, u64 ns, const struct wall_stack *first,
+				   const struct wall_stack *stack)
 {
 	struct wall_thread *thread = wall_timeline__begin(&timeline, tid, START, WALL__RUNNING,
 							  NULL);
 
 	thread->comm = comm;
+	for (u64 time = 1000; time <= ns; time += 1000)
+		wall_timeline__sample(&timeline, thread, START + time, time > 1000 ? stack : first);
 	wall_timeline__switch_out(&timeline, thread, START + ns, 0, WALL__EXITED, NULL);
 	return thread;
 }
@@ -359,11 +450,11 @@ UNIT_TEST(wall_order_of_equal_rows_does_not_depend_on_addresses)
 	for (size_t run = 0; run < 2; run++) {
 		begin_reading(VIEW__STACK, wall_sums__add_span);
 		for (int i = 0; i < 100; i++)
-			run_for(1 + i, names[100 * run + i], 1000);
+			run_for(1 + i, names[100 * run + i], 1000, NULL, NULL);
 		wall_sums__finish(&sums);
-		CHECK_EQ(sums.nr_rows, 100);
+		CHECK_EQ(sums.rows.nr, 100);
 		for (int i = 0; i < 100; i++)
-			order[run][i] = sums.rows[i]->key.comm - names[100 * run];
+			order[run][i] = sums.rows.all[i]->key.comm - names[100 * run];
 		end_reading();
 	}
 	CHECK(!memcmp(order[0], order[1], sizeof(order[0])));
@@ -376,19 +467,56 @@ UNIT_TEST(wall_samples_share_out_the_running_time)
 	struct wall_thread *first, *second;
 
 	begin_reading(VIEW__STACK, wall_sums__add_span);
-	first = run_for(1, pool, 4000);
-	second = run_for(2, pool, 500);
-	run_for(3, "unsampled", 70);
-	for (int i = 0; i < 4; i++)
-		wall_sums__add_sample(&sums, first, i ? &hot : &cold);
-	wall_sums__add_sample(&sums, second, &hot);
+	first = run_for(1, pool, 4000, &cold, &hot);
+	second = run_for(2, pool, 1500, &hot, NULL);
+	run_for(3, "unsampled", 70, NULL, NULL);
 	wall_sums__finish(&sums);
 
-	CHECK_EQ(sums.nr_rows, 3);
-	CHECK(sums.rows[0]->key.stack == &hot && sums.rows[0]->key.comm == pool);
-	CHECK(sums.rows[0]->ns == 3500 && sums.rows[0]->count == 4);
-	CHECK(sums.rows[1]->key.stack == &cold && sums.rows[1]->ns == 1000);
-	CHECK(!sums.rows[2]->key.stack && sums.rows[2]->ns == 70);
+	CHECK_EQ(sums.rows.nr, 3);
+	CHECK(sums.rows.all[0]->key.stack == &hot && sums.rows.all[0]->key.comm == pool);
+	CHECK(sums.rows.all[0]->ns == 4400 && sums.rows.all[0]->count == 4);
+	CHECK(sums.rows.all[1]->key.stack == &cold && sums.rows.all[1]->ns == 1100);
+	CHECK(!sums.rows.all[2]->key.stack && sums.rows.all[2]->ns == 70);
 	CHECK(sums.threads[0] == first && sums.threads[1] == second);
+	end_reading();
+}
+
+/* Waits of very different lengths take turns. Each gets a stack as the BPF program would give it. */
+UNIT_TEST(wall_sampled_stacks_get_their_true_shares)
+{
+	static const u64 lengths[] = { 5000, 80000, 700000, 3000000 }, often[] = { 300, 20, 2, 1 };
+	static const struct wall_stack stacks[ARRAY_SIZE(lengths)];
+	const u32 period = 1000000;
+	u64 time = START, all = 0;
+	struct wall_thread *thread;
+
+	begin_reading(VIEW__STACK, wall_sums__add_span);
+	timeline.is_packed = true;
+	thread = wall_timeline__begin(&timeline, 1, START, WALL__RUNNING, NULL);
+	for (size_t i = 0; time < START + 10000000000ULL; i = (i + 1) % ARRAY_SIZE(lengths)) {
+		for (u64 nr = 0; nr < often[i]; nr++) {
+			u32 weight = lengths[i] >= period ? SCHED_WEIGHT_OWN :
+				     unit__random(period) < lengths[i] ? period : 0;
+
+			wall_timeline__switch_out(&timeline, thread, time, 0, WALL__SLEEP, NULL);
+			time += lengths[i];
+			wall_timeline__wake(&timeline, thread, time, &wall_interrupt, weight);
+			wall_timeline__switch_in(&timeline, thread, time, 0, 0);
+			if (weight)
+				wall_timeline__wait_stack(&timeline, thread, &stacks[i]);
+		}
+	}
+	wall_timeline__pause(&timeline, time);
+	wall_sums__finish(&sums);
+	CHECK_EQ(sums.rows.nr, ARRAY_SIZE(lengths));
+	for (size_t i = 0; i < sums.rows.nr; i++) {
+		const struct wall_row *row = sums.rows.all[i];
+		size_t which = row->key.stack - stacks;
+		double share = (double)(lengths[which] * often[which]) / 7500000;
+
+		CHECK(llabs((s64)row->ns - (s64)(share * (double)(time - START))) < 150000000);
+		all += row->ns;
+	}
+	CHECK(llabs((s64)(all - (time - START))) < 4);
 	end_reading();
 }

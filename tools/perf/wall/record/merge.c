@@ -80,7 +80,7 @@ static void take_event(struct merge *merge, const struct sched_event *event, int
 	if (event->type == SCHED_EVENT__LOST)
 		output__lost(merge->output, event->value, event->time);
 	else if (event->type == SCHED_EVENT__END || (is_switch && event->state == SCHED_STATE__EXITED))
-		processes__thread_has_gone(merge->processes, &event->task);
+		processes__leave(merge->processes, &event->task, is_switch);
 	else if (event->type == SCHED_EVENT__BEGIN && !event->has_other)
 		processes__introduce(merge->processes, &event->task, true, event->time);
 }

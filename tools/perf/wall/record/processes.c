@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
 #include <sys/utsname.h>
+#include "common/array.h"
 #include "common/compat.h"
 #include "util/event.h"
 #include "util/sample.h"
@@ -10,8 +13,6 @@
 #include "wall/record/processes.h"
 
 struct process {
-	/* The process is forgotten with this thread, and read again if another then needs it. */
-	int		tid;
 	/* In which its mappings were known to be right. */
 	unsigned int	epoch;
 };
@@ -34,17 +35,14 @@ void processes__exit(struct processes *processes)
 	if (!processes->output)
 		return;
 	idmap__free(&processes->by_pid);
+	free(processes->ending);
 	machine__exit(&processes->machine);
 	perf_env__exit(&processes->env);
 }
 
-static struct process *add_process(struct processes *processes, int pid, int tid)
+static struct process *add_process(struct processes *processes, int pid)
 {
-	struct process *process = idmap__find_or_add(&processes->by_pid, pid, sizeof(*process));
-
-	wall__need_memory(process);
-	process->tid = process->tid ?: tid;
-	return process;
+	return wall__or_exit(idmap__find_or_add(&processes->by_pid, pid, sizeof(struct process)));
 }
 
 static void add_mapping(struct processes *processes, const union perf_event *event, size_t size,
@@ -71,7 +69,7 @@ static int on_read_mapping(const struct perf_tool *tool, union perf_event *event
 
 static void read_mappings(struct processes *processes, int pid, int tid, u64 time)
 {
-	struct process *process = add_process(processes, pid, tid);
+	struct process *process = add_process(processes, pid);
 	union perf_event event;
 
 	if (process->epoch == processes->epoch)
@@ -94,7 +92,7 @@ void processes__introduce(struct processes *processes, const struct sched_task *
 	if (has_maps)
 		read_mappings(processes, task->pid, task->tid, time);
 	else
-		add_process(processes, task->pid, task->tid)->epoch = processes->epoch;
+		add_process(processes, task->pid)->epoch = processes->epoch;
 }
 
 static void forget(struct processes *processes, int pid)
@@ -109,12 +107,34 @@ static void forget(struct processes *processes, int pid)
 		free(process);
 }
 
-void processes__thread_has_gone(struct processes *processes, const struct sched_task *task)
+void processes__leave(struct processes *processes, const struct sched_task *task, bool has_exited)
 {
-	const struct process *process = idmap__find(&processes->by_pid, task->pid);
-
-	if (process && process->tid == task->tid)
+	if (task->pid != task->tid)
+		return;
+	if (!has_exited) {
 		forget(processes, task->pid);
+		return;
+	}
+	wall__need_memory(array__make_room(&processes->ending, &processes->max_ending,
+					   processes->nr_ending));
+	processes->ending[processes->nr_ending++] = (struct ending_process){ .pid = task->pid };
+}
+
+void processes__sweep(struct processes *processes)
+{
+	size_t nr = 0;
+
+	for (size_t i = 0; i < processes->nr_ending; i++) {
+		struct ending_process ending = processes->ending[i];
+		bool is_gone = kill(ending.pid, 0) && errno == ESRCH;
+
+		/* If it is there again, its pid has been reused. */
+		if (ending.was_gone && is_gone)
+			forget(processes, ending.pid);
+		if (!ending.was_gone)
+			processes->ending[nr++] = (struct ending_process){ ending.pid, is_gone };
+	}
+	processes->nr_ending = nr;
 }
 
 /* Returns whether the new task is of a process that is followed. */
@@ -129,7 +149,7 @@ static bool follow_fork(struct processes *processes, const struct perf_record_fo
 	forget(processes, fork->pid);
 	if (!parent || !processes->takes_heirs)
 		return false;
-	add_process(processes, fork->pid, fork->tid)->epoch = parent->epoch;
+	add_process(processes, fork->pid)->epoch = parent->epoch;
 	copy.fork = *fork;
 	copy.fork.ptid = fork->ppid;
 	machine__process_fork_event(&processes->machine, &copy, &none);

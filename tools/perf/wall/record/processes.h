@@ -26,6 +26,12 @@ struct processes {
 	struct machine		machine;
 	/* Of struct process, by pid. */
 	struct hashmap		by_pid;
+	/* Those whose main thread has exited. Their other threads may have stacks still to come. */
+	struct ending_process {
+		int	pid;
+		bool	was_gone;
+	} *ending;
+	size_t			nr_ending, max_ending;
 	/* It advances when records may have been missed. */
 	unsigned int		epoch;
 	struct output		*output;
@@ -40,7 +46,10 @@ void processes__exit(struct processes *processes);
 /* Names a thread in the file. Its process is read from /proc if it is new and @has_maps. */
 void processes__introduce(struct processes *processes, const struct sched_task *task,
 			  bool has_maps, u64 time);
-void processes__thread_has_gone(struct processes *processes, const struct sched_task *task);
+/* A thread has exited, or has otherwise left the target. */
+void processes__leave(struct processes *processes, const struct sched_task *task, bool has_exited);
+/* Forgets the processes that were gone at the last sweep. Read the rings between any two. */
+void processes__sweep(struct processes *processes);
 /* Takes any record but a sample. @size is without its id fields. */
 void processes__follow(struct processes *processes, const union perf_event *event, size_t size,
 		       u64 time);

@@ -25,7 +25,6 @@
 #define EVENT_RING_IN_MEMORY	(1UL << 20)
 #define ALL_EVENT_RINGS		(64UL << 20)
 #define LEAST_RING		(64UL << 10)
-#define STAND_IN_PAGES		64
 /* The flight recorder must not hang with a file system that the tracer is reading. */
 #define PATIENCE_IN_MEMORY	(500ULL * NSEC_PER_MSEC)
 
@@ -183,7 +182,7 @@ static void use_stand_ins(struct wall_source *source)
 	target->system_wide = false;
 	target->per_thread = !opts->threads_spec;
 	opts->no_inherit = true;
-	opts->mmap_pages = STAND_IN_PAGES;
+	opts->mmap_pages = 1;
 	opts->sample_identifier = true;
 	opts->sample_time_set = true;
 	opts->synth = 0;
