@@ -127,7 +127,7 @@ test_tree_and_heirs() {
 	eventually test -e "done"
 	stop_wall
 	by thread
-	expect "$(jq -r .comm rows | sort | xargs)" "new old sh sh sh" threads
+	expect "$(jq -r .comm rows | sort | uniq -c | xargs)" "1 new 1 old 3 sh" threads
 	pkill -x old -g 0
 }
 

@@ -312,10 +312,37 @@ test_switch_in_with_bpf() {
 	guest <<-'END'
 	alpha naps 100000 &
 	perf record -N -k mono --switch-in=bpf -e sched:sched_switch -- switches 2 4 40 >truth
-	perf wall record -N -o wall.data -- alpha naps 50
+	perf wall record -N -o wall.data -- alpha naps 50 2>wall.log
+	perf wall report -i wall.data -j --by waker >wakers
 	kill $!
 	END
 	switches_agree perf.data truth 8
 	"$PERF" wall report -i wall.data -j --by thread >threads
 	between "$(pick threads 'select(.comm == "alpha") | .blocked_ms')" 48 60 "ms blocked in 50 naps"
+	expect_none "$(grep BPF wall.log)" "word of a fallback"
+	between "$(jq -s 'map(select(.waker_comm == "[interrupt]" and
+		(.stack // "" | test("^_start;.*main;.*do_nanosleep"))) | .ms) | add' wakers)" 48 60 \
+		"the naps that have their whole stack"
+}
+
+test_wall_after_hotplug() {
+	CPUS=2 guest <<-'END'
+	mkfifo never
+	cat never &
+	cat >job <<'JOB'
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+	sleep 1.2
+	taskset 2 alpha naps 50 | cat
+	JOB
+	perf wall record -N -o hung.data -p $! -- sleep 0.1 2>record.err
+	perf wall report -i hung.data -j --by stack >hung
+	perf wall record -N -- sh -e job 2>record.err
+	perf wall report -j --by waker >wakers
+	END
+	contains hung '"sleep".*;.*fifo_open'
+	between "$(jq -s 'map(select(.comm == "alpha" and .stack) | .ms) | add' wakers)" 48 60 \
+		"naps with a stack"
+	between "$(jq -s 'map(select(.comm == "cat" and .waker_comm == "alpha") | .ms) | add' \
+		wakers)" 48 200 "the wait for its output"
 }

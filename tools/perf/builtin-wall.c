@@ -9,7 +9,7 @@
 #include "common/text.h"
 #include "util/symbol_conf.h"
 #include "wall/alloc.h"
-#include "wall/hooks.h"
+#include "wall/record/hooks.h"
 #include "wall/report.h"
 
 #define USUAL_ROWS	20
@@ -128,14 +128,14 @@ static int export(int argc, const char **argv)
 }
 
 /* perf record parses all options. These are here for the usage. */
-static int record(int argc, const char **argv)
+static int run_recorder(int argc, const char **argv)
 {
 	const char * const usage[] = { wall_usage[0], NULL };
 	const char **all = wall__or_exit(calloc(argc + 2, sizeof(*all)));
 	const char *text;
 	bool flag;
 	const struct option options[] = {
-		OPT_STRING('p', "pid", &text, "pid,...", "these processes, and those that they start"),
+		OPT_STRING('p', "pid", &text, "pid,...", "these processes and their heirs"),
 		OPT_STRING('G', "cgroup", &text, "name", "the processes in this cgroup"),
 		OPT_BOOLEAN('a', "all-cpus", &flag, "all processes"),
 		OPT_WALL_DETAILS(),
@@ -160,7 +160,7 @@ static int record(int argc, const char **argv)
 	return status;
 }
 
-static int (*const run[])(int, const char **) = { record, report, export };
+static int (*const run[])(int, const char **) = { run_recorder, report, export };
 
 int cmd_wall(int argc, const char **argv)
 {

@@ -37,7 +37,8 @@ static void write_event(struct trace_json *trace, const char *phase, struct trac
 		json__begin_object(json, "args");
 		for (size_t i = 0; i < ARRAY_SIZE(event.arguments); i++) {
 			if (event.arguments[i].value)
-				json__string(json, event.arguments[i].name, event.arguments[i].value);
+				json__string(json, event.arguments[i].name,
+					     event.arguments[i].value);
 		}
 		json__end_object(json);
 	}

@@ -6,7 +6,7 @@
 @wall_command_include@
 @@
   #include "builtin.h"
-+ #include "wall/hooks.h"
++ #include "wall/record/hooks.h"
 
 // in perf.c
 @wall_command@
@@ -21,7 +21,7 @@
 @wall_include@
 @@
   #include "builtin.h"
-+ #include "wall/hooks.h"
++ #include "wall/record/hooks.h"
 
 // in builtin-record.c
 @wall_option@

@@ -36,6 +36,17 @@ enum timer_kind evsel__timer_kind(struct evsel *evsel)
 	       TIMER__CYCLES : TIMER__NONE;
 }
 
+bool evsel__is_same_timer(struct evsel *evsel, struct evsel *timer)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr, *first = &timer->core.attr;
+
+	return evsel == timer ||
+	       (evsel__timer_kind(timer) == TIMER__CYCLES &&
+		evsel__timer_kind(evsel) == TIMER__CYCLES &&
+		(attr->type != first->type ||
+		 (attr->config ^ first->config) >> PERF_PMU_TYPE_SHIFT));
+}
+
 struct evsel *evlist__first_timer(struct evlist *evlist)
 {
 	struct evsel *evsel;

@@ -36,7 +36,17 @@ static inline bool perf_sample__is_switch_in(const struct perf_sample *sample,
 	       sample->ip == SWITCH_IN_IP;
 }
 
+/* Whether the kernel has passed over hits of the tracepoint @attr, because of -F or -c. */
+static inline bool perf_sample__is_thinned(const struct perf_sample *sample,
+					   const struct perf_event_attr *attr)
+{
+	return attr->freq ? sample->period > 1 :
+	       attr->sample_period > 1 && !(attr->sample_type & PERF_SAMPLE_PERIOD);
+}
+
 enum timer_kind evsel__timer_kind(struct evsel *evsel);
+/* Whether it is @timer; or on a hybrid CPU, counts the same on another kind of core. */
+bool evsel__is_same_timer(struct evsel *evsel, struct evsel *timer);
 /* The first timer, or NULL. */
 struct evsel *evlist__first_timer(struct evlist *evlist);
 /* Whether any event writes PERF_RECORD_SWITCH, as with --switch-events. */

@@ -43,6 +43,9 @@ enum sched_state {
 /* A wait of this many nanoseconds always has its own stack. */
 #define SCHED_LONG_WAIT		10000000
 
+/* A thread that wakes another within this many nanoseconds may reuse its last stack for that. */
+#define SCHED_SAME_WAKER	50000
+
 /* The ids are those of perf's PID namespace: 0 for idle, and -1 for a task outside it. */
 struct sched_task {
 	__s32	pid, tid;
@@ -66,6 +69,8 @@ struct sched_cpu {
 	__u64	stack_due;
 	/* The address of the kernel's preemption count, where that is not in the task. */
 	__u64	count_address;
+	/* Of the last waker's stack: when it was taken or reused, and what tells its call. */
+	__u64	waker_time, waker_sp;
 	__u32	random;
 	/* The task that raised the pending softirqs, or 0 if an interrupt did. */
 	__s32	raiser;

@@ -2,7 +2,7 @@
 /* Takes the place of binary.c in a perf without libdw, and leaves all to perf's own code. */
 #include <linux/compiler.h>
 #include "unwind/binary.h"
-#include "unwind/walk.h"
+#include "unwind/mode.h"
 
 bool unwind_follows_jit;
 __thread bool unwind_was_cut;

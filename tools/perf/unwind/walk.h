@@ -3,6 +3,7 @@
 #ifndef __PERF_UNWIND_WALK_H
 #define __PERF_UNWIND_WALK_H
 
+#include "unwind/mode.h"
 #include "util/unwind.h"
 
 #define UNWIND_MAX_ADDRESSES 896
@@ -10,11 +11,6 @@
 struct maps;
 struct regs_dump;
 struct stack_dump;
-
-/* Lets unwind__walk() go on through generated code too, where perf's own unwinder stops. */
-extern bool unwind_follows_jit;
-/* Whether its last walk ended short of the outermost frame. */
-extern __thread bool unwind_was_cut;
 
 /*
  * Gives up to @max_stack frames to @cb, in the order that callchain_param asks for. Returns

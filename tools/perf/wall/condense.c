@@ -85,7 +85,8 @@ static struct wall_row *gather(struct wall_row **rows, size_t nr, bool only_uncl
 	struct wall_row *largest = NULL;
 
 	for (size_t i = 0; i < nr; i++) {
-		if ((!only_unclaimed || rows[i]->leaf < 0) && (!largest || rows[i]->ns > largest->ns))
+		if ((!only_unclaimed || rows[i]->leaf < 0) &&
+		    (!largest || rows[i]->ns > largest->ns))
 			largest = rows[i];
 	}
 	for (size_t i = 0; i < nr; i++) {

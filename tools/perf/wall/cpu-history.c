@@ -52,7 +52,8 @@ void wall_cpu_histories__switch(struct wall_cpu_histories *histories, int cpu, u
 	add_run(history, time, next);
 }
 
-static const struct wall_cpu_history *history_of(const struct wall_cpu_histories *histories, int cpu)
+static const struct wall_cpu_history *history_of(const struct wall_cpu_histories *histories,
+						 int cpu)
 {
 	static const struct wall_cpu_history empty;
 
@@ -102,7 +103,8 @@ static void probe(const struct wall_cpu_history *history, const struct wall_span
 	for (int left = WALL_SPLIT_PROBES; left; left--) {
 		u64 ns = (end - start) / left, time = wall__any_moment(start, ns);
 
-		take(ctx, span, holder_before(history, first_after(history, time), span->thread), ns);
+		take(ctx, span, holder_before(history, first_after(history, time), span->thread),
+		     ns);
 		start += ns;
 	}
 }
@@ -139,8 +141,8 @@ void wall_cpu_histories__split(struct wall_cpu_histories *histories, const struc
 		u64 end = is_last ? span->end : min(thread->moves[i].until, span->end);
 
 		if (start < end)
-			split_leg(histories, span, is_last ? span->cpu : thread->moves[i].cpu, start,
-				  end, take, ctx);
+			split_leg(histories, span, is_last ? span->cpu : thread->moves[i].cpu,
+				  start, end, take, ctx);
 		start = max(start, end);
 	}
 }

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <linux/err.h>
 #include <linux/zalloc.h>
-#include "unwind/walk.h"
+#include "unwind/mode.h"
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/session.h"

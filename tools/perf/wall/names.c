@@ -4,9 +4,10 @@
 #include "common/compat.h"
 #include "common/text.h"
 #include "export/folded.h"
-#include "unwind/walk.h"
+#include "unwind/mode.h"
 #include "util/callchain.h"
 #include "util/dso.h"
+#include "util/event.h"
 #include "util/evsel.h"
 #include "util/machine.h"
 #include "util/map.h"
@@ -42,6 +43,8 @@ void wall_names__exit(struct wall_names *names)
 	idmap__free(&names->stacks);
 	idmap__free(&names->groups);
 	strbuf_release(&names->scratch);
+	for (int i = 0; i < WALL_KNOWN_CHAINS; i++)
+		free(names->known[i].chain);
 }
 
 /* Returns a copy that is safe to print. */
@@ -204,7 +207,8 @@ static void describe(struct wall_names *names, struct wall_stack *stack, const s
 	int entry = 0;
 
 	add_calls(names, stack, frames, nr, false);
-	while (entry < stack->nr_calls && (calls[entry].library || !strcmp(calls[entry].name, "_start")))
+	while (entry < stack->nr_calls &&
+	       (calls[entry].library || !strcmp(calls[entry].name, "_start")))
 		entry++;
 	stack->entry = entry < stack->nr_calls && root->name != cut_frame.name ? entry : -1;
 	for (int i = max(stack->nr_calls - LOCK_DEPTH, 0); i < stack->nr_calls; i++)
@@ -218,7 +222,7 @@ static void describe(struct wall_names *names, struct wall_stack *stack, const s
 	for (int i = 0; i < stack->nr_calls; i++)
 		stack->place = 31 * stack->place + (size_t)calls[i].name;
 	stack->has_symbol = names->symbol && has_function(stack->frames, names->symbol);
-	names->has_found_symbol |= stack->has_symbol;
+	names->found_symbol |= stack->has_symbol;
 }
 
 static const struct wall_stack *keep_stack(struct wall_names *names, const struct frame *frames,
@@ -246,7 +250,7 @@ static const struct wall_stack *keep_stack(struct wall_names *names, const struc
 	return stack;
 }
 
-const struct wall_stack *wall_names__stack(struct wall_names *names, struct machine *machine,
+static const struct wall_stack *find_stack(struct wall_names *names, struct machine *machine,
 					   struct perf_sample *sample, bool is_timer)
 {
 	const struct wall_stack *stack = NULL;
@@ -254,9 +258,6 @@ const struct wall_stack *wall_names__stack(struct wall_names *names, struct mach
 	struct addr_location place;
 	int nr = 0;
 
-	/* Without a call chain, a switch's address says only that it was in the scheduler. */
-	if (!evsel__has_callchain(sample->evsel) && !is_timer)
-		return NULL;
 	addr_location__init(&place);
 	if (!machine__resolve(machine, &place, sample))
 		nr = resolve(names, &place, sample, is_timer, frames);
@@ -264,4 +265,33 @@ const struct wall_stack *wall_names__stack(struct wall_names *names, struct mach
 		stack = keep_stack(names, frames, nr);
 	addr_location__exit(&place);
 	return stack;
+}
+
+const struct wall_stack *wall_names__stack(struct wall_names *names, struct machine *machine,
+					   struct perf_sample *sample, bool is_timer)
+{
+	const struct ip_callchain *chain = sample->callchain;
+	struct known_chain *known;
+	u64 hash = sample->pid;
+	size_t size;
+
+	/* Without a call chain, a switch's address says only that it was in the scheduler. */
+	if (!evsel__has_callchain(sample->evsel) && !is_timer)
+		return NULL;
+	if (is_timer || !names->has_marks)
+		return find_stack(names, machine, sample, is_timer);
+
+	for (u64 i = 0; i < chain->nr; i++)
+		hash = 31 * hash + chain->ips[i];
+	known = &names->known[hash % WALL_KNOWN_CHAINS];
+	size = (1 + chain->nr) * sizeof(u64);
+	if (!known->chain || known->pid != sample->pid || known->epoch != names->epoch ||
+	    known->chain->nr != chain->nr || memcmp(known->chain, chain, size)) {
+		free(known->chain);
+		*known = (struct known_chain){
+			wall__or_exit(memdup(chain, size)), sample->pid, names->epoch,
+			find_stack(names, machine, sample, false),
+		};
+	}
+	return known->stack;
 }

@@ -10,13 +10,25 @@
 struct machine;
 struct perf_sample;
 
+#define WALL_KNOWN_CHAINS 1021
+
+/* A call chain that has been resolved. Waits have the same few again and again. */
+struct known_chain {
+	struct ip_callchain	*chain;
+	u32			pid, epoch;
+	const struct wall_stack	*stack;
+};
+
 struct wall_names {
 	/* @groups has the stand-ins for threads of a name. */
 	struct hashmap	texts, stacks, groups;
 	struct strbuf	scratch;
+	struct known_chain known[WALL_KNOWN_CHAINS];
+	/* The owner advances it whenever addresses may have come to mean something else. */
+	u32		epoch;
 	/* Of --symbol, or NULL; and whether any stack has it. */
 	const char	*symbol;
-	bool		has_found_symbol;
+	bool		found_symbol;
 	/* The call chains come from the tracer, which marks those that it has cut. */
 	bool		has_marks;
 };

@@ -157,7 +157,8 @@ static struct packet_thread *get_new_thread(struct packet_reader *reader, bool i
 	u64 length = get(reader);
 
 	if (reader->nr_threads == PACKET_THREADS || length > SAME_NAME ||
-	    (length == SAME_NAME ? !reader->nr_threads : length > (u64)(reader->end - reader->at))) {
+	    (length == SAME_NAME ? !reader->nr_threads :
+				   length > (u64)(reader->end - reader->at))) {
 		reader->is_damaged = true;
 		return NULL;
 	}

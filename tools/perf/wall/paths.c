@@ -153,6 +153,8 @@ static const struct past_span *follow(const struct past_span *span, u64 time, u6
 static void follow_wait(struct wall_rows *rows, const struct wall_thread *thread,
 			const struct past_span *wait, u64 step, double ns_of_point, bool by_role)
 {
+	struct wall_row *guess = NULL;
+
 	for (u64 time = first_point(wait->start, step), until; time < wait->end;
 	     time = first_point(until, step)) {
 		struct wall_row part = {};
@@ -170,7 +172,7 @@ static void follow_wait(struct wall_rows *rows, const struct wall_thread *thread
 			part.key.via = by_role ? wall_thread__group(wait->other) : wait->other;
 		part.ns = ns_of_point * nr_points(time, until, step) + 0.5;
 		wall_rows__add_span(rows, &part, last->end - last->start,
-				    has_stack ? last->weight : SCHED_WEIGHT_OWN);
+				    has_stack ? last->weight : SCHED_WEIGHT_OWN, &guess);
 	}
 }
 
@@ -184,7 +186,8 @@ static double share_of_symbol(const struct past_span *wait)
 {
 	if (!wait->weight || !wait->stack || !wait->stack->has_symbol)
 		return 0;
-	return wait->weight == SCHED_WEIGHT_OWN ? 1 : (double)wait->weight / (wait->end - wait->start);
+	return wait->weight == SCHED_WEIGHT_OWN ? 1 :
+	       (double)wait->weight / (wait->end - wait->start);
 }
 
 /* Each role gets its share of the points, so that a crowd cannot drown a single thread. */

@@ -14,7 +14,7 @@
 #include "wall/cpu-history.h"
 #include "wall/rows.h"
 
-#define WALL_PATH_SPANS (1 << 20)
+#define WALL_PATH_SPANS (1 << 18)
 
 struct wall_paths {
 	/* The most spans to keep, and the most points to follow. */

@@ -18,7 +18,8 @@ void wall__say_thread(const struct wall_thread *thread)
 	else if (thread->nr_members && is_group)
 		printf(" (several)");
 	else if (thread->nr_members)
-		printf(" (%zu %sthreads)", thread->nr_members, thread->totals.is_idle ? "idle " : "");
+		printf(" (%zu %sthreads)", thread->nr_members,
+		       thread->totals.is_idle ? "idle " : "");
 }
 
 static bool is_idle_exit(const struct wall_row *row)
@@ -30,7 +31,8 @@ static void say_state(const struct wall_row *row)
 {
 	static const char *const phrases[WALL__NR_STATES] = {
 		"running", "runnable, preempted", "runnable, woken",
-		"throttled by its cgroup's CPU quota", "blocked", "blocked on I/O", "blocked", "unknown",
+		"throttled by its cgroup's CPU quota", "blocked", "blocked on I/O", "blocked",
+		"unknown",
 	};
 
 	printf("%s", is_idle_exit(row) ? "waking an idle CPU" : phrases[row->key.state]);

@@ -21,6 +21,9 @@
 /* The name of perf's child, before it becomes the workload. */
 #define PERF_CHILD "perf-exec"
 
+/* The samples of perf events all weigh the same: about a millisecond, whatever they count. */
+#define SAMPLE_WEIGHT 1000000
+
 #define RELEASE_SIZE (8UL << 20)
 
 #define reader_of(tool) container_of(tool, struct wall_reader, tool)
@@ -256,31 +259,23 @@ static void on_cpu_sample(struct wall_reader *reader, struct perf_sample *sample
 		return;
 	thread->is_recorded = true;
 	wall_timeline__sample(&reader->timeline, thread, sample->time,
-			      stack_of(reader, sample, machine, true));
-}
-
-/* On a hybrid CPU, each kind of core has an event of its own for cycles. */
-static bool is_timer(const struct wall_reader *reader, struct evsel *evsel)
-{
-	struct evsel *first = reader->timer;
-
-	return evsel == first ||
-	       (first && evsel__timer_kind(first) == TIMER__CYCLES &&
-		evsel__timer_kind(evsel) == TIMER__CYCLES &&
-		(evsel->core.attr.type != first->core.attr.type ||
-		 (evsel->core.attr.config ^ first->core.attr.config) >> PERF_PMU_TYPE_SHIFT));
+			      stack_of(reader, sample, machine, true), SAMPLE_WEIGHT);
 }
 
 static int on_packed_sample(struct wall_reader *reader, struct perf_sample *sample,
 			    struct machine *machine)
 {
 	const struct evsel *evsel = sample->evsel;
-	struct queued_stack stack = { .time = sample->time, .tid = sample->tid };
+	struct queued_stack stack = {
+		.time = sample->time, .tid = sample->tid,
+		.weight = min_t(u64, sample->period, UINT32_MAX),
+	};
 	int err;
 
 	if (evsel != reader->packets) {
 		stack.kind = evsel == reader->wait_stacks ? SCHED_STACK__WAIT :
-			     evsel == reader->waker_stacks ? SCHED_STACK__WAKER : SCHED_STACK__RUNNING;
+			     evsel == reader->waker_stacks ? SCHED_STACK__WAKER :
+							    SCHED_STACK__RUNNING;
 		stack.stack = stack_of(reader, sample, machine, stack.kind == SCHED_STACK__RUNNING);
 		if (stack.tid > 0)
 			wall_schedule__add_stack(&reader->schedule, stack);
@@ -310,18 +305,12 @@ static void release_file(struct wall_reader *reader, const void *record)
 	}
 }
 
-/* With -F or -c, the kernel samples only some hits of a tracepoint. */
-static bool is_thinned(const struct perf_sample *sample)
+static int refuse_thinned(struct evsel *evsel)
 {
-	const struct perf_event_attr *attr = &sample->evsel->core.attr;
-
-	if (attr->freq ? sample->period <= 1 :
-			 attr->sample_period <= 1 || (attr->sample_type & PERF_SAMPLE_PERIOD))
-		return false;
 	pr_err("-F or -c has thinned out %s in this file, so its times would be wrong.\n"
 	       "Record with 'perf wall record', or give that event /period=1/.\n",
-	       evsel__name(sample->evsel));
-	return true;
+	       evsel__name(evsel));
+	return -EINVAL;
 }
 
 static int on_sample(const struct perf_tool *tool, union perf_event *event,
@@ -337,13 +326,14 @@ static int on_sample(const struct perf_tool *tool, union perf_event *event,
 		return on_packed_sample(reader, sample, machine);
 	if (is_recorded <= 0)
 		return is_recorded;
-	if ((evsel == reader->switches || evsel == reader->wakeups) && is_thinned(sample))
-		return -EINVAL;
+	if ((evsel == reader->switches || evsel == reader->wakeups) &&
+	    perf_sample__is_thinned(sample, &evsel->core.attr))
+		return refuse_thinned(evsel);
 	if (evsel == reader->switches)
 		on_switch_sample(reader, sample, machine, is_switch_in);
 	else if (evsel == reader->wakeups)
 		on_wakeup(reader, sample);
-	else if (is_timer(reader, evsel))
+	else if (reader->timer && evsel__is_same_timer(evsel, reader->timer))
 		on_cpu_sample(reader, sample, machine);
 	return 0;
 }
@@ -405,6 +395,13 @@ static int on_comm(const struct perf_tool *tool, union perf_event *event,
 	return perf_event__process_comm(tool, event, sample, machine);
 }
 
+static int on_mapping(const struct perf_tool *tool, union perf_event *event,
+		      struct perf_sample *sample, struct machine *machine)
+{
+	reader_of(tool)->names.epoch++;
+	return perf_event__process_mmap2(tool, event, sample, machine);
+}
+
 static int on_fork(const struct perf_tool *tool, union perf_event *event,
 		   struct perf_sample *sample, struct machine *machine)
 {
@@ -423,6 +420,7 @@ static int on_fork(const struct perf_tool *tool, union perf_event *event,
 		child->is_recorded = evlist__first(reader->session->evlist)->core.attr.inherit;
 		wall_names__set_comm(&reader->names, child, parent ? parent->raw_comm : "");
 	}
+	reader->names.epoch += fork->pid == fork->tid;
 	return perf_event__process_fork(tool, event, sample, machine);
 }
 
@@ -563,7 +561,7 @@ void wall_reader__restart(struct wall_reader *reader, const struct wall_selectio
 	tool->unthrottle = on_throttle;
 	tool->thread_map = COMPAT_CALLBACK(thread_map, on_thread_map);
 	tool->mmap = perf_event__process_mmap;
-	tool->mmap2 = perf_event__process_mmap2;
+	tool->mmap2 = on_mapping;
 	tool->attr = perf_event__process_attr;
 	tool->event_update = perf_event__process_event_update;
 	tool->tracing_data = perf_event__process_tracing_data;

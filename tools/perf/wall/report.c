@@ -23,7 +23,7 @@ int wall__report(struct wall_selection *selection, struct wall_question question
 		wall_sums__finish(&sums);
 		wall_input__warn(&reader);
 		err = wall_selection__check_any(selection, sums.nr_threads &&
-						(!selection->symbol || reader.names.has_found_symbol));
+						(!selection->symbol || reader.names.found_symbol));
 	}
 	if (!err)
 		print(&sums, most);

@@ -36,8 +36,8 @@ static bool seems_idle(const struct wall_thread *thread)
 	if (wall_state__is_blocked(longest->state) && longest->waker &&
 	    longest->waker != &wall_interrupt)
 		for_task -= wall_span__length(longest);
-	return wall_thread__busy_time(thread) < life / 100 && totals->in_locks < life / 10 &&
-	       for_task < life / 10;
+	return totals->time[WALL__RUNNING] + totals->time[WALL__IO] < life / 100 &&
+	       wall_thread__busy_time(thread) + totals->in_locks + for_task < life / 10;
 }
 
 /* Threads that mostly wait are told apart by where they do. */
@@ -58,8 +58,8 @@ static u64 score_of(const struct wall_thread *thread)
 {
 	const struct wall_totals *totals = &thread->totals;
 
-	return wall_thread__busy_time(thread) + totals->in_locks + totals->for_task / 2 +
-	       totals->for_interrupt / 10;
+	return wall_thread__busy_time(thread) + totals->in_locks +
+	       totals->for_task / (seems_idle(thread) ? 8 : 2) + totals->for_interrupt / 10;
 }
 
 static struct wall_thread *make_role(struct wall_thread **members, size_t nr, bool is_idle)
@@ -135,7 +135,8 @@ void wall_roles__find(struct wall_roles *roles, struct wall_thread **threads, si
 	for (size_t start = 0, size; start < nr; start += size) {
 		const struct candidate *first = &candidates[start];
 
-		for (size = 0; start + size < nr && !compare_likenesses(first, first + size); size++)
+		for (size = 0; start + size < nr && !compare_likenesses(first, first + size);
+		     size++)
 			members[size] = first[size].thread;
 		wall__need_memory(array__make_room(&roles->all, &roles->capacity, roles->nr));
 		roles->all[roles->nr++] = make_role(members, size,

@@ -32,6 +32,11 @@ void wall_rows__exit(struct wall_rows *rows)
 	hashmap__clear(&rows->by_key);
 }
 
+static struct wall_row *find(const struct wall_rows *rows, const struct wall_key *key)
+{
+	return idmap__find(&rows->by_key, (long)key);
+}
+
 static void append(struct wall_rows *rows, struct wall_row *row)
 {
 	wall__add(&rows->by_key, &row->key, row);
@@ -53,7 +58,7 @@ void wall_row__add(struct wall_row *row, const struct wall_row *part)
 
 struct wall_row *wall_rows__add(struct wall_rows *rows, const struct wall_row *part)
 {
-	struct wall_row *row = idmap__find(&rows->by_key, (long)&part->key);
+	struct wall_row *row = find(rows, &part->key);
 
 	if (row) {
 		wall_row__add(row, part);
@@ -72,7 +77,8 @@ static void make_pool(struct wall_key *key)
 	key->is_pool = true;
 }
 
-void wall_rows__add_span(struct wall_rows *rows, struct wall_row *part, u64 length, u32 weight)
+void wall_rows__add_span(struct wall_rows *rows, struct wall_row *part, u64 length, u32 weight,
+			 struct wall_row **guess)
 {
 	bool is_run = part->key.state == WALL__RUNNING;
 
@@ -89,7 +95,10 @@ void wall_rows__add_span(struct wall_rows *rows, struct wall_row *part, u64 leng
 		make_pool(&part->key);
 	if (is_run)
 		part->count = 0;
-	wall_rows__add(rows, part);
+	if (*guess && !memcmp(&(*guess)->key, &part->key, sizeof(part->key)))
+		wall_row__add(*guess, part);
+	else
+		*guess = wall_rows__add(rows, part);
 }
 
 static struct wall_row *pool_of(const struct wall_rows *rows, const struct wall_row *row)
@@ -97,7 +106,19 @@ static struct wall_row *pool_of(const struct wall_rows *rows, const struct wall_
 	struct wall_key key = row->key;
 
 	make_pool(&key);
-	return !row->key.is_pool && row->weight > 0 ? idmap__find(&rows->by_key, (long)&key) : NULL;
+	return !row->key.is_pool && row->weight > 0 ? find(rows, &key) : NULL;
+}
+
+static void give_share(struct wall_row *row, const struct wall_row *pool)
+{
+	struct wall_row share = {
+		.other = pool->other, .end = pool->end,
+		.ns = pool->ns * (row->weight / pool->weight) + 0.5,
+	};
+
+	if (pool->weight_of_count > 0)
+		share.count = pool->count * row->weight_of_count / pool->weight_of_count;
+	wall_row__add(row, &share);
 }
 
 /* A pool that has no samples keeps its time, with no stack. */
@@ -125,12 +146,7 @@ void wall_rows__share_out(struct wall_rows *rows)
 		struct wall_row *row = rows->all[i], *pool = pool_of(rows, row);
 
 		if (pool)
-			wall_row__add(row, &(struct wall_row){
-				.other = pool->other, .end = pool->end,
-				.ns = pool->ns * (row->weight / pool->weight) + 0.5,
-				.count = pool->weight_of_count > 0 ?
-					 pool->count * row->weight_of_count / pool->weight_of_count : 0,
-			});
+			give_share(row, pool);
 	}
 	wall_rows__regroup(rows, dissolve_pool, NULL);
 }
@@ -145,7 +161,7 @@ void wall_rows__regroup(struct wall_rows *rows, wall_regroup_fn *change, void *c
 	for (size_t i = 0; i < nr; i++) {
 		struct wall_row *row = rows->all[i];
 		bool is_kept = change(row, ctx);
-		struct wall_row *same = is_kept ? idmap__find(&rows->by_key, (long)&row->key) : NULL;
+		struct wall_row *same = is_kept ? find(rows, &row->key) : NULL;
 
 		if (same)
 			wall_row__add(same, row);

@@ -56,9 +56,11 @@ void wall_row__add(struct wall_row *row, const struct wall_row *part);
 struct wall_row *wall_rows__add(struct wall_rows *rows, const struct wall_row *part);
 /*
  * Adds @part->ns of a span of @length, whose stacks are in @part's key and have this @weight; see
- * SCHED_WEIGHT_OWN. @part->count is how many spans that is.
+ * SCHED_WEIGHT_OWN. @part->count is how many spans that is. *@guess is NULL or the row of an
+ * earlier span, which saves a search if it is this one's too.
  */
-void wall_rows__add_span(struct wall_rows *rows, struct wall_row *part, u64 length, u32 weight);
+void wall_rows__add_span(struct wall_rows *rows, struct wall_row *part, u64 length, u32 weight,
+			 struct wall_row **guess);
 void wall_rows__share_out(struct wall_rows *rows);
 /* Rows whose keys become equal are added up. */
 void wall_rows__regroup(struct wall_rows *rows, wall_regroup_fn *change, void *ctx);

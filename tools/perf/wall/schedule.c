@@ -37,7 +37,8 @@ static void play_stack(struct wall_timeline *timeline, const struct queued_stack
 		wall_timeline__waker_stack(thread, queued->stack);
 	} else if (queued->time >= timeline->since && timeline->since) {
 		thread->is_recorded = true;
-		wall_timeline__sample(timeline, thread, queued->time, queued->stack);
+		wall_timeline__sample(timeline, thread, queued->time, queued->stack,
+				      queued->weight);
 	}
 }
 
@@ -61,12 +62,15 @@ static struct wall_thread *adopt(struct wall_schedule *schedule, struct packet_t
 static inline struct wall_thread *thread_of(struct wall_schedule *schedule,
 					    struct packet_thread *known)
 {
+	int tid;
+
 	if (!known || known->priv)
 		return known ? known->priv : NULL;
 	/* The tasks outside perf's PID namespace have no id, and are told apart by name. */
-	return adopt(schedule, known,
-		     wall_timeline__thread(schedule->timeline, known->task.tid > 0 ? known->task.tid :
-					   -1 - (int)(str_hash(known->task.comm) & 0xffffff)));
+	tid = known->task.tid;
+	if (tid <= 0)
+		tid = -1 - (int)(str_hash(known->task.comm) & 0xffffff);
+	return adopt(schedule, known, wall_timeline__thread(schedule->timeline, tid));
 }
 
 static void on_switch(struct wall_schedule *schedule, const struct packet_event *event)
@@ -90,6 +94,13 @@ static void on_wake(struct wall_schedule *schedule, const struct packet_event *e
 	struct wall_thread *thread = thread_of(schedule, event->task);
 	struct wall_thread *waker = thread_of(schedule, event->other);
 
+	/* The last stack serves again, unless another follows. */
+	if (waker && event->value) {
+		if (event->time - waker->waker_stack_used >= SCHED_SAME_WAKER)
+			waker->waker_stack = NULL;
+		waker->waker_stack_used = event->time;
+		thread->now.waker_stack = waker->waker_stack;
+	}
 	wall_timeline__wake(schedule->timeline, thread, event->time, waker ?: &wall_interrupt,
 			    event->value);
 	if (event->state == SCHED_STATE__THROTTLED && thread->now.state == WALL__WOKEN)
@@ -131,7 +142,8 @@ static void play_event(struct wall_schedule *schedule, const struct packet_event
 	else
 		adopt(schedule, event->task,
 		      wall_timeline__begin(timeline, event->task->task.tid, event->time,
-					   states[event->state], thread_of(schedule, event->other)));
+					   states[event->state],
+					   thread_of(schedule, event->other)));
 }
 
 int wall_schedule__play(struct wall_schedule *schedule, const void *packet, size_t size, u64 end)

@@ -15,6 +15,8 @@ struct queued_stack {
 	u64			time;
 	int			tid;
 	enum sched_stack_kind	kind;
+	/* For a CPU sample. */
+	u32			weight;
 	const struct wall_stack	*stack;
 };
 

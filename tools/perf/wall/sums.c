@@ -39,10 +39,23 @@ static bool needs_roles(const struct wall_question *question)
 	return question->folds || wall_question__has_paths(question);
 }
 
-static bool has_own_stacks(const struct wall_question *question)
+/* Roles need only a rough idea of each thread's stacks, which its samples give with no pools. */
+static void add_to_stacks(struct wall_sums *sums, const struct wall_span *span)
 {
-	return needs_roles(question) || question->view == VIEW__STACK ||
-	       (question->under_symbol && question->view == VIEW__THREAD);
+	const struct wall_question *question = &sums->question;
+	bool is_shown = question->view == VIEW__STACK || question->under_symbol;
+	struct wall_row part = {
+		{ .thread = span->thread, .stack = span->stack, .state = span->state },
+		.ns = wall_span__length(span), .count = 1,
+	};
+
+	if (!is_shown && (!span->stack || !needs_roles(question)))
+		return;
+	if (!is_shown && span->weight > SCHED_WEIGHT_OWN)
+		part.ns = span->weight;
+	wall_rows__add_span(&sums->stacks, &part, wall_span__length(span),
+			    is_shown ? span->weight : SCHED_WEIGHT_OWN,
+			    &span->thread->totals.last_rows[1][span->state]);
 }
 
 /* The key's stand-in for a waker or a preemptor. */
@@ -61,7 +74,7 @@ static void add_part(struct wall_sums *sums, const struct wall_span *span, enum 
 {
 	enum wall_view view = sums->question.view;
 	struct wall_row part = {
-		.key = { .thread = span->thread, .other = other_in_key(view, other), .state = state },
+		{ .thread = span->thread, .other = other_in_key(view, other), .state = state },
 		.other = other, .ns = ns, .count = 1,
 	};
 	/* Where a thread is has little to do with why it gets no CPU. */
@@ -75,11 +88,12 @@ static void add_part(struct wall_sums *sums, const struct wall_span *span, enum 
 	part.key.stack = has_stack ? span->stack : NULL;
 	part.key.waker_stack = view == VIEW__WAKER ? span->waker_stack : NULL;
 	wall_rows__add_span(&sums->rows, &part, wall_span__length(span),
-			    has_stack ? span->weight : SCHED_WEIGHT_OWN);
+			    has_stack ? span->weight : SCHED_WEIGHT_OWN,
+			    &span->thread->totals.last_rows[0][state]);
 }
 
-static void add_queued_part(void *ctx, const struct wall_span *span, const struct wall_thread *other,
-			    u64 ns)
+static void add_queued_part(void *ctx, const struct wall_span *span,
+			    const struct wall_thread *other, u64 ns)
 {
 	struct wall_sums *sums = ctx;
 
@@ -128,12 +142,11 @@ void wall_sums__add_span(void *ctx, const struct wall_span *span)
 	if (span->state != WALL__RUNNING && span->state != WALL__UNKNOWN &&
 	    (!question->under_symbol || (span->stack && span->stack->has_symbol)))
 		wall_waits__add(&sums->waits, span);
-	if (is_blocked && span->waker)
-		*(span->waker == &wall_interrupt ? &totals->for_interrupt : &totals->for_task) += ns;
-	if (has_own_stacks(question))
-		wall_rows__add_span(&sums->stacks, &(struct wall_row){
-			{ .thread = span->thread, .stack = span->stack, .state = span->state },
-			.ns = ns, .count = 1 }, ns, span->weight);
+	if (is_blocked && span->waker == &wall_interrupt)
+		totals->for_interrupt += ns;
+	else if (is_blocked && span->waker)
+		totals->for_task += ns;
+	add_to_stacks(sums, span);
 
 	if (wall_state__is_queued(span->state) && wall_question__needs_histories(question))
 		wall_cpu_histories__split(sums->histories, span, add_queued_part, sums);

@@ -63,7 +63,7 @@ void wall_sums__init(struct wall_sums *sums, struct wall_question question,
 /* The threads must still be there. It also takes sums that are all zeroes. */
 void wall_sums__exit(struct wall_sums *sums);
 
-/* These take a void pointer, to serve as a sink. The second is for threads that are not selected. */
+/* These take a void pointer, to serve as a sink. The second is for unselected threads. */
 void wall_sums__add_span(void *ctx, const struct wall_span *span);
 void wall_sums__add_other_span(void *ctx, const struct wall_span *span);
 /* Call after the last span. */

@@ -6,7 +6,7 @@
 #include "wall/phrases.h"
 #include "wall/report.h"
 
-/* How many roles the summary explains, with how many causes and paths, and how many its table has. */
+/* How many roles the summary explains, with how many causes and paths; how many its table has. */
 #define SUMMARY_ROLES	3
 #define SUMMARY_CAUSES	3
 #define SUMMARY_PATHS	2
@@ -31,7 +31,8 @@ static void print_main_paths(const struct wall_rows *paths, const struct wall_th
 	for (size_t i = 0; i < paths->nr && nr < SUMMARY_PATHS; i++) {
 		const struct wall_row *row = paths->all[i];
 
-		if (row->key.thread != role || !row->end || row->ns * 10 < wall_thread__lifetime(role))
+		if (row->key.thread != role || !row->end ||
+		    row->ns * 10 < wall_thread__lifetime(role))
 			continue;
 		if (nr++) {
 			printf("  and");
@@ -141,7 +142,8 @@ static void print_waits(const struct wall_waits *waits, int most)
 		wall__say_thread(span->thread);
 		putchar(' ');
 		wall__say_cause(&(struct wall_row){
-			{ .stack = span->stack, .state = span->state }, .leaf = leaf_of(span->stack),
+			{ .stack = span->stack, .state = span->state },
+			.leaf = leaf_of(span->stack),
 			.other = wall_state__is_blocked(span->state) ? span->waker : NULL });
 		putchar('\n');
 	}
@@ -185,7 +187,8 @@ static void print_rows(const struct wall_rows *rows, enum wall_view view, size_t
 	for (size_t i = 0; i < rows->nr; i++)
 		all += is_folded(rows->all[i]) ? 0 : rows->all[i]->ns;
 	printf("%12s %7s %s %s\n", "Time ms", "Share", view == VIEW__PATH ? "" : "   Count ",
-	       view == VIEW__WAKER ? "Thread and cause, and the waker's stack" : "Thread and cause");
+	       view == VIEW__WAKER ? "Thread and cause, and the waker's stack" :
+				     "Thread and cause");
 	for (size_t i = 0; i < rows->nr; i++) {
 		if (!is_folded(rows->all[i]) && nr_lines++ < most)
 			print_row(*rows->all[i], view, all);
@@ -197,10 +200,11 @@ static void print_folded_crowds(const struct wall_roles *roles)
 {
 	for (size_t i = 0; i < roles->nr; i++) {
 		const struct wall_thread *role = roles->all[i];
-		const struct wall_stack *stack = role->first ? role->first->totals.main_stack : NULL;
+		const struct wall_stack *stack;
 
 		if (!role->totals.is_idle)
 			continue;
+		stack = role->first->totals.main_stack;
 		printf("Left out, unless --idle is given: ");
 		wall__say_thread(role);
 		putchar(' ');

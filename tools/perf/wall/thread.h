@@ -62,6 +62,8 @@ struct wall_totals {
 	/* The stack in which it spent the most time, that time, and its time in any lock. */
 	const struct wall_stack		*main_stack;
 	u64				in_main_stack, in_locks;
+	/* For each state, its last row in each of two tables. */
+	struct wall_row			*last_rows[2][WALL__NR_STATES];
 	/* How much it matters to a reader. */
 	u64				score;
 	/* It is one of many that only wait for work, or stands for those. */
@@ -96,8 +98,10 @@ struct wall_thread {
 	bool			has_skipped_sample;
 	/* Who woke it while it was still on its way off the CPU. */
 	const struct wall_thread *early_waker;
-	/* Whom it has last woken. */
+	/* Whom it has last woken; its last stack as a waker, and when that last served. */
 	struct wall_thread	*woken;
+	const struct wall_stack	*waker_stack;
+	u64			waker_stack_used;
 	struct wall_thread	*next;
 
 	/* For the use of whoever gets the spans. @shown_comm is its name in the latest of them. */

@@ -4,8 +4,6 @@
 #include "wall/alloc.h"
 #include "wall/timeline.h"
 
-/* All CPU samples weigh the same, so any number but SCHED_WEIGHT_OWN would do. */
-#define SAMPLE_WEIGHT	1000000
 /* The ns by which a roll call and an event may differ on when a state began. */
 #define SEEN_SLACK	100000
 
@@ -94,11 +92,13 @@ static void end_span(struct wall_timeline *timeline, struct wall_thread *thread,
 	}
 	if (span.state == WALL__UNKNOWN || (span.end < time && wall_state__is_blocked(span.state)))
 		span.waker = NULL;
+	if (!span.waker)
+		span.waker_stack = NULL;
 	if (span.start < span.end)
 		pass_on(timeline, &span);
 	if (span.end < time)
-		pass_on(timeline, &(struct wall_span){ thread, WALL__UNKNOWN, span.cpu, span.end,
-						       .end = time });
+		pass_on(timeline, &(struct wall_span){
+			thread, WALL__UNKNOWN, span.cpu, span.end, .end = time });
 }
 
 /* If this is the thread's first record since the events came on, it has been in @state since. */
@@ -218,7 +218,7 @@ void wall_timeline__wake(struct wall_timeline *timeline, struct wall_thread *thr
 }
 
 void wall_timeline__sample(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
-			   const struct wall_stack *stack)
+			   const struct wall_stack *stack, u32 weight)
 {
 	struct wall_span *now = &thread->now;
 
@@ -232,7 +232,7 @@ void wall_timeline__sample(struct wall_timeline *timeline, struct wall_thread *t
 		thread->has_skipped_sample = true;
 	} else if (stack) {
 		now->stack = stack;
-		now->weight = SAMPLE_WEIGHT;
+		now->weight = max(weight, SCHED_WEIGHT_OWN + 1U);
 		end_span(timeline, thread, time, WALL__RUNNING);
 		now->stack = NULL;
 		now->weight = 0;
@@ -260,10 +260,11 @@ void wall_timeline__wait_stack(struct wall_timeline *timeline, struct wall_threa
 		thread->now.stack = stack;
 }
 
-void wall_timeline__waker_stack(const struct wall_thread *waker, const struct wall_stack *stack)
+void wall_timeline__waker_stack(struct wall_thread *waker, const struct wall_stack *stack)
 {
 	struct wall_thread *woken = waker->woken;
 
+	waker->waker_stack = stack;
 	if (woken && woken->nr_held && woken->held[woken->nr_held - 1].waker == waker)
 		woken->held[woken->nr_held - 1].waker_stack = stack;
 }
@@ -279,7 +280,8 @@ void wall_timeline__seen(struct wall_timeline *timeline, struct wall_thread *thr
 		now->start = max(now->start, since);
 	}
 	/* If the thread has run since it answered, the stack is of an earlier wait. */
-	if (weight && now->state == state && now->start <= max(since, timeline->since) + SEEN_SLACK) {
+	if (weight && now->state == state &&
+	    now->start <= max(since, timeline->since) + SEEN_SLACK) {
 		now->stack = stack;
 		now->weight = weight;
 	} else if (!now->weight) {

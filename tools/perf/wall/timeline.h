@@ -21,7 +21,7 @@ struct wall_timeline {
 	u64			since;
 	/* The file is of whole CPUs; it has wake-ups. */
 	bool			records_all, has_wakeups;
-	/* It has packets, so a wait's stack comes after the wait, and roll calls find all threads. */
+	/* It has packets: a wait's stack comes after the wait, and roll calls find all threads. */
 	bool			is_packed;
 	bool			has_paused;
 };
@@ -46,9 +46,9 @@ void wall_timeline__wake(struct wall_timeline *timeline, struct wall_thread *thr
 /* @state is the thread's from then on, and may be WALL__EXITED. */
 void wall_timeline__switch_out(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
 			       int cpu, enum wall_state state, const struct wall_stack *stack);
-/* A timer's sample shows the thread running. With a stack, it ends a span. */
+/* A timer's sample shows the thread running. With a stack, it ends a span of that @weight. */
 void wall_timeline__sample(struct wall_timeline *timeline, struct wall_thread *thread, u64 time,
-			   const struct wall_stack *stack);
+			   const struct wall_stack *stack, u32 weight);
 
 /* The rest is for packed files. The thread has been waiting for @cpu, and is moved to another. */
 void wall_timeline__move(struct wall_thread *thread, u64 time, int cpu);
@@ -56,7 +56,7 @@ void wall_timeline__move(struct wall_thread *thread, u64 time, int cpu);
 void wall_timeline__wait_stack(struct wall_timeline *timeline, struct wall_thread *thread,
 			       const struct wall_stack *stack);
 /* The stack with which @waker has just woken a thread. */
-void wall_timeline__waker_stack(const struct wall_thread *waker, const struct wall_stack *stack);
+void wall_timeline__waker_stack(struct wall_thread *waker, const struct wall_stack *stack);
 /* A roll call has found the thread in @state since that time. */
 void wall_timeline__seen(struct wall_timeline *timeline, struct wall_thread *thread, u64 since,
 			 enum wall_state state, u32 weight);

@@ -141,8 +141,8 @@ int wall__print_trace(struct wall_selection *selection)
 			       units__decimal(writer.resolution / 1000, 3).s);
 		trace_json__begin(&writer.trace, stdout);
 		err = wall_input__read(&reader, selection, &print);
-		for (struct wall_thread *thread = reader.timeline.threads; thread; thread = thread->next)
-			print_merged(&writer.trace, thread);
+		for (struct wall_thread *each = reader.timeline.threads; each; each = each->next)
+			print_merged(&writer.trace, each);
 		trace_json__end(&writer.trace);
 	}
 	wall_reader__exit(&reader);

@@ -22,7 +22,7 @@ static struct sched_task random_task(u32 nr_threads)
 static void check_task(const struct packet_thread *got, const struct sched_task *want,
 		       bool is_target)
 {
-	CHECK_EQ(got != NULL, want->tid != 0);
+	CHECK_EQ(!got, !want->tid);
 	if (got)
 		CHECK(!memcmp(&got->task, want, sizeof(*want)) && got->is_target == is_target);
 }
@@ -82,18 +82,23 @@ UNIT_TEST(wall_packets_have_nothing_after_the_end_of_a_name)
 /* Version 1, as files have it: thread 7 sleeps on CPU 3, and is woken by thread 9 of process 8. */
 UNIT_TEST(wall_packets_of_version_1)
 {
-	static const u8 bytes[] = "\x01\xe8\x07" "\xa0\x05\x02\x07\x00\x02" "ab" "\x00\x03"
-				  "\x51\x80\x01\x03\x01\x09\x01\x10\x01" "\xff";
+	static const u8 bytes[] = {
+		0x01, 0xe8, 0x07,
+		0xa0, 0x05, 0x02, 0x07, 0x00, 0x02, 'a', 'b', 0x00, 0x03,
+		0x51, 0x80, 0x01, 0x03, 0x01, 0x09, 0x01, 0x10, 0x01,
+		0xff,
+	};
 	const struct packet_event *event;
 
-	CHECK(packet_reader__start(&reader, bytes, sizeof(bytes) - 1));
+	CHECK(packet_reader__start(&reader, bytes, sizeof(bytes)));
 	event = packet_reader__next(&reader);
 	CHECK(event->type == SCHED_EVENT__SWITCH && event->state == SCHED_STATE__SLEEP);
 	CHECK(event->time == 1005 && event->cpu == 3 && !event->other);
 	CHECK(event->task->task.pid == 7 && event->task->is_target);
 	event = packet_reader__next(&reader);
 	CHECK(event->type == SCHED_EVENT__WAKE && event->time == 1133 && event->value == 1);
-	CHECK(event->task->task.tid == 7 && event->other->task.pid == 8 && !event->other->is_target);
+	CHECK(event->task->task.tid == 7 && event->other->task.pid == 8);
+	CHECK(!event->other->is_target);
 	CHECK_STR(event->other->task.comm, "ab");
 	CHECK(!packet_reader__next(&reader) && !reader.is_damaged);
 	CHECK(!packet_reader__start(&reader, "\x02\x01", 2) && !reader.is_damaged);

@@ -428,15 +428,16 @@ UNIT_TEST(wall_a_moved_thread_waits_for_each_cpu_in_turn)
 }
 
 /* A sample with @stack comes at the end of each 1000 ns but the first, which has @first. */
-static struct wall_thread *run_for(int tid, const char *comm, u64 ns, const struct wall_stack *first,
-				   const struct wall_stack *stack)
+static struct wall_thread *run_for(int tid, const char *comm, u64 ns,
+				   const struct wall_stack *first, const struct wall_stack *stack)
 {
 	struct wall_thread *thread = wall_timeline__begin(&timeline, tid, START, WALL__RUNNING,
 							  NULL);
 
 	thread->comm = comm;
 	for (u64 time = 1000; time <= ns; time += 1000)
-		wall_timeline__sample(&timeline, thread, START + time, time > 1000 ? stack : first);
+		wall_timeline__sample(&timeline, thread, START + time, time > 1000 ? stack : first,
+				      1000);
 	wall_timeline__switch_out(&timeline, thread, START + ns, 0, WALL__EXITED, NULL);
 	return thread;
 }
@@ -481,7 +482,7 @@ UNIT_TEST(wall_samples_share_out_the_running_time)
 	end_reading();
 }
 
-/* Waits of very different lengths take turns. Each gets a stack as the BPF program would give it. */
+/* Waits of very different lengths take turns. Each gets a stack as BPF would give it. */
 UNIT_TEST(wall_sampled_stacks_get_their_true_shares)
 {
 	static const u64 lengths[] = { 5000, 80000, 700000, 3000000 }, often[] = { 300, 20, 2, 1 };

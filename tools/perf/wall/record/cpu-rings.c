@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <internal/lib.h>
+#include <linux/time64.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <time.h>
 #include "common/compat.h"
 #include "common/hotplug.h"
 #include "sched/cpu-event.h"
@@ -14,6 +16,7 @@
 #include "wall/record/cpu-rings.h"
 
 #define TASK_RING	(512UL << 10)
+#define SAMPLES_OF_PERIOD 4
 /* It must hold the largest stack. */
 #define LEAST_RING	(128UL << 10)
 
@@ -54,7 +57,9 @@ static void make_attrs(struct cpu_rings *rings, const struct perf_event_attr *cl
 
 	rings->clock = (struct perf_event_attr){
 		.size = sizeof(*clock), .type = clock->type, .config = clock->config,
-		.freq = clock->freq, .sample_period = clock->sample_period, .exclude_idle = 1,
+		.sample_period = clock->freq ? NSEC_PER_SEC / clock->sample_freq :
+					       clock->sample_period,
+		.exclude_idle = 1,
 	};
 }
 
@@ -106,6 +111,7 @@ static int open_clock(struct cpu_rings *rings, int number)
 	const struct sched_bpf *bpf = rings->program->bpf;
 	struct cpu_events *cpu = &rings->cpus[number];
 
+	cpu->period = rings->clock.sample_period;
 	cpu->clock_fd = sched__open_event(&rings->clock, -1, number);
 	if (cpu->clock_fd < 0)
 		return cpu->clock_fd;
@@ -204,6 +210,21 @@ void cpu_rings__set_clocks(struct cpu_rings *rings, bool on)
 {
 	for (int i = 0; i < rings->program->nr_cpus; i++)
 		set_clock(&rings->cpus[i], on);
+}
+
+void cpu_rings__shake_clocks(struct cpu_rings *rings)
+{
+	u64 usual = rings->clock.sample_period;
+
+	for (int i = 0; i < rings->program->nr_cpus; i++) {
+		struct cpu_events *cpu = &rings->cpus[i];
+
+		if (cpu->nr_samples < SAMPLES_OF_PERIOD)
+			continue;
+		cpu->nr_samples = 0;
+		cpu->period = usual - usual / 4 + (u64)(drand48() * (double)usual / 2);
+		ioctl(cpu->clock_fd, PERF_EVENT_IOC_PERIOD, &cpu->period);
+	}
 }
 
 u64 cpu_rings__take_losses(struct cpu_rings *rings, int number)

@@ -26,6 +26,8 @@ struct cpu_events {
 	struct ring_cursor	rings[NR_CPU_RINGS];
 	int			fds[SCHED_NR_OUTPUTS], clock_fd;
 	struct bpf_link		*clock;
+	/* The clock's period, and how many samples it has given with that. */
+	u64			period, nr_samples;
 	/* See common/hotplug.h. 0 if the CPU has no events. */
 	ino_t			generation;
 	/* Lost stacks: the sum of the kernel's LOST records, and how many the file knows of. */
@@ -50,6 +52,11 @@ int cpu_rings__open(struct cpu_rings *rings, struct program *program,
 /* Opens the events of CPUs that have been offline. Their rings must have been read. */
 bool cpu_rings__reopen(struct cpu_rings *rings);
 void cpu_rings__set_clocks(struct cpu_rings *rings, bool on);
+/*
+ * Draws a new period for each clock that has had its last for some samples. A program's timers
+ * would otherwise fall into step with it, and it would sample the same moments of their rhythm.
+ */
+void cpu_rings__shake_clocks(struct cpu_rings *rings);
 /* The stacks that the CPU has dropped, and that the file does not know of. They count as told. */
 u64 cpu_rings__take_losses(struct cpu_rings *rings, int cpu);
 void cpu_rings__close(struct cpu_rings *rings);

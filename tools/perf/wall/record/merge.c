@@ -74,12 +74,14 @@ static void take_event(struct merge *merge, const struct sched_event *event, int
 {
 	struct event_cursor *cursor = &merge->cursors[cpu];
 	bool is_switch = event->type == SCHED_EVENT__SWITCH;
+	u64 age = event->time - min_t(u64, event->time, cursor->time);
 
-	output__event(merge->output, event, cpu, event->time - min_t(u64, event->time, cursor->time));
+	output__event(merge->output, event, cpu, age);
 	cursor->time = event->time;
 	if (event->type == SCHED_EVENT__LOST)
 		output__lost(merge->output, event->value, event->time);
-	else if (event->type == SCHED_EVENT__END || (is_switch && event->state == SCHED_STATE__EXITED))
+	else if (event->type == SCHED_EVENT__END ||
+		 (is_switch && event->state == SCHED_STATE__EXITED))
 		processes__leave(merge->processes, &event->task, is_switch);
 	else if (event->type == SCHED_EVENT__BEGIN && !event->has_other)
 		processes__introduce(merge->processes, &event->task, true, event->time);
@@ -97,8 +99,12 @@ static void take_stack(struct merge *merge, union perf_event *event, int cpu)
 		return;
 	memcpy(&payload, sample.raw_data, sizeof(payload));
 	ns = (u64)payload.ms * NSEC_PER_MSEC + payload.ns;
-	merge->program->nr_short += payload.kind != SCHED_STACK__RUNNING &&
-				    (ns < SCHED_LONG_WAIT || ns == merge->program->bpf->bss->period);
+	if (payload.kind == SCHED_STACK__RUNNING) {
+		ns = merge->rings->cpus[cpu].period;
+		merge->rings->cpus[cpu].nr_samples++;
+	} else if (ns < SCHED_LONG_WAIT || ns == merge->program->bpf->bss->period) {
+		merge->program->nr_short++;
+	}
 
 	chain.nr = min_t(u64, sample.callchain->nr,
 			 is_copy ? 1 + SCHED_KERNEL_FRAMES : ARRAY_SIZE(chain.ips) - 1);
@@ -120,7 +126,8 @@ static void take_stack(struct merge *merge, union perf_event *event, int cpu)
 /* The bell brings the events of an exec. */
 static void take_bell(struct merge *merge, const union perf_event *record, u64 time)
 {
-	const u32 *size = (const void *)record + sizeof(record->header) + sizeof(struct ring_origin);
+	const u32 *size = (const void *)record + sizeof(record->header) +
+			  sizeof(struct ring_origin);
 	struct sched_event event;
 
 	if (*size < sizeof(event))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* perf record's options --wall, --stacks and --tree, and what they change in the rest. */
+/* perf record's options --wall, --stacks and --tree. */
 #ifndef __PERF_WALL_RECORD_OPTIONS_H
 #define __PERF_WALL_RECORD_OPTIONS_H
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/time64.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 #include "common/compat.h"
@@ -110,7 +109,6 @@ static void set_address(struct perf_sample *sample, bool skips_kernel)
 void output__stack(struct output *output, const struct output_stack *stack)
 {
 	const struct evsel *evsel = output->stacks[stack->kind];
-	const struct perf_event_attr *attr = &evsel->core.attr;
 	struct perf_sample sample = {
 		.pid = stack->pid, .tid = stack->tid, .cpu = stack->cpu, .callchain = stack->chain,
 		.period = stack->stands_for, .cpumode = PERF_RECORD_MISC_USER,
@@ -119,8 +117,6 @@ void output__stack(struct output *output, const struct output_stack *stack)
 	if (!output->has_packet)
 		return;
 	sample.time = file_time(output, stack->time);
-	if (stack->kind == SCHED_STACK__RUNNING)
-		sample.period = attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period;
 	set_address(&sample, stack->kind != SCHED_STACK__RUNNING);
 	add_sample(output, evsel, &sample);
 }

@@ -27,7 +27,7 @@ static s64 per_cpu_offset(const struct btf *btf, const char *name)
 	int variable = btf__find_by_name_kind(btf, name, BTF_KIND_VAR);
 	const struct btf_type *type = section > 0 ? btf__type_by_id(btf, section) : NULL;
 
-	for (int i = 0; type && i < btf_vlen(type); i++) {
+	for (u32 i = 0; type && i < btf_vlen(type); i++) {
 		if (btf_var_secinfos(type)[i].type == (u32)variable)
 			return btf_var_secinfos(type)[i].offset;
 	}
@@ -40,7 +40,8 @@ static s64 per_cpu_offset(const struct btf *btf, const char *name)
  */
 static bool describe_preemption_count(struct sched_bpf *bpf, const struct btf *btf)
 {
-	s64 queue = per_cpu_offset(btf, "runqueues"), count = per_cpu_offset(btf, "__preempt_count");
+	s64 queue = per_cpu_offset(btf, "runqueues");
+	s64 count = per_cpu_offset(btf, "__preempt_count");
 	s64 hot = per_cpu_offset(btf, "pcpu_hot");
 	bool counts_disabling = per_cpu_offset(btf, "local_interrupt_disable_state") >= 0;
 
@@ -135,14 +136,14 @@ static int probe_switch_function(void *ctx, const char *name, char type __maybe_
 		return 0;
 	bpf->links.after_switch_probe =
 		bpf_program__attach_kprobe(bpf->progs.after_switch_probe, false, name);
-	return bpf->links.after_switch_probe != NULL;
+	return !!bpf->links.after_switch_probe;
 }
 
 static bool attach(struct sched_bpf *bpf)
 {
 	if (bpf_program__autoload(bpf->progs.after_switch_probe) &&
 	    kallsyms__parse("/proc/kallsyms", bpf, probe_switch_function) != 1) {
-		pr_debug("This kernel has no sched_exit_tp, and no probe for " SWITCH_FUNCTION "\n");
+		pr_debug("There is no sched_exit_tp, and no probe for %s\n", SWITCH_FUNCTION);
 		return false;
 	}
 	return !sched_bpf__attach(bpf);

@@ -80,7 +80,8 @@ static u64 read_stack(const struct sched_answer *answer, void *room)
 	return size < 0 ? 0 : size;
 }
 
-static struct ip_callchain *chain_of(struct merge *merge, const struct sched_answer *answer, u64 now)
+static struct ip_callchain *chain_of(struct merge *merge, const struct sched_answer *answer,
+				     u64 now)
 {
 	struct stack_dump stack = { .data = merge->whole };
 	struct chain_room chain = { .nr = 0 };

@@ -214,7 +214,8 @@ int wall_source__new(const struct wall_host *host, struct wall_target *target)
 		.takes_every_stack = wall_opts.takes_every_stack,
 		/* The stacks of the whole machine are not read unless the user asks for that. */
 		.copies_stacks = host->opts->call_graph_set ?
-				 callchain_param.record_mode == CALLCHAIN_DWARF : !target->takes_all,
+				 callchain_param.record_mode == CALLCHAIN_DWARF :
+				 !target->takes_all,
 	};
 	int err = tracer__init(&source->tracer, &config);
 

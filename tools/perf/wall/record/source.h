@@ -14,7 +14,7 @@
 /* Returns 0; or -EOPNOTSUPP, with nothing changed, if BPF does not work here. */
 int wall_source__new(const struct wall_host *host, struct wall_target *target);
 #else
-#define wall_source__new(host, target) (-EOPNOTSUPP)
+#define wall_source__new(...) (-EOPNOTSUPP)
 #endif
 
 #endif /* __PERF_WALL_RECORD_SOURCE_H */

@@ -12,7 +12,7 @@
 struct intlist;
 
 struct wall_target {
-	/* Of processes, or with @are_threads of threads. NULL for -a, -C, a cgroup or a workload. */
+	/* Of processes, or with @are_threads of threads. NULL if the target has no list. */
 	struct intlist	*ids;
 	bool		are_threads, takes_all, takes_heirs;
 	/* It is a workload, or comes from -p or -t. */

@@ -10,7 +10,7 @@
 #include "util/sample.h"
 #include "util/synthetic-events.h"
 #include "wall/format.h"
-#include "wall/hooks.h"
+#include "wall/record/hooks.h"
 
 static int write_toggle(const struct evsel *first, bool are_on, u64 time,
 			struct record_writer writer)

@@ -60,6 +60,7 @@ static void read_rings(struct tracer *tracer)
 	tracer->output.offset = tracer->clock == CLOCK_MONOTONIC ? 0 :
 				clock__ns(tracer->clock) - program__now(&tracer->program);
 	now = merge__run(&tracer->merge);
+	cpu_rings__shake_clocks(&tracer->rings);
 	processes__sweep(&tracer->processes);
 	program__adjust(&tracer->program, now);
 	if (now < tracer->next_check)

@@ -106,7 +106,8 @@ static __always_inline struct sched_event *reserve(struct moment *now, enum sche
 /* @other may be NULL, and so may each thread, for a task outside the target. */
 static __always_inline void tell(struct moment *now, struct sched_event head,
 				 struct task_struct___ours *task, const struct thread *thread,
-				 struct task_struct___ours *other, const struct thread *other_thread)
+				 struct task_struct___ours *other,
+				 const struct thread *other_thread)
 {
 	struct sched_event *event = reserve(now, head.type);
 
@@ -114,8 +115,8 @@ static __always_inline void tell(struct moment *now, struct sched_event head,
 		return;
 	event->state = head.state;
 	event->value = head.value;
-	event->has_task = thread != NULL;
-	event->has_other = other_thread != NULL;
+	event->has_task = !!thread;
+	event->has_other = !!other_thread;
 	describe(&event->task, task, thread);
 	if (other)
 		describe(&event->other, other, other_thread);
@@ -147,7 +148,7 @@ static __always_inline struct thread *member(struct moment *now, struct task_str
 {
 	struct thread *thread = find(task);
 
-	if (has_rule() && meets_rule(task) != (thread != NULL))
+	if (has_rule() && meets_rule(task) == !thread)
 		return apply_rule(now, task, thread, state);
 	return thread;
 }
@@ -256,6 +257,19 @@ int on_softirq_raise(void *ctx __attribute__((unused)))
 	return 0;
 }
 
+/* One call may wake thousands, and needs one stack. */
+static __always_inline void take_waker_stack(struct moment *now, struct task_struct___ours *waker,
+					     __u64 ns)
+{
+	struct sched_cpu *cpu = now->cpu;
+	__u64 sp = user_regs(waker)->sp + waker->pid;
+
+	if (sp != cpu->waker_sp || time_since(now, cpu->waker_time) >= SCHED_SAME_WAKER)
+		take_stack(now->ctx, SCHED_STACK__WAKER, ns);
+	cpu->waker_sp = sp;
+	cpu->waker_time = time_of(now);
+}
+
 SEC("tp_btf/sched_waking")
 int BPF_PROG(on_waking, struct task_struct___ours *task)
 {
@@ -299,7 +313,7 @@ int BPF_PROG(on_waking, struct task_struct___ours *task)
 		waker = NULL;
 	tell(&now, EVENT(WAKE, .state = state, .value = weight), task, thread, waker, waking);
 	if (weight && waking && is_on)
-		take_stack(ctx, SCHED_STACK__WAKER, ns);
+		take_waker_stack(&now, waker, ns);
 	return 0;
 }
 

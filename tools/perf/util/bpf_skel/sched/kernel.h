@@ -130,7 +130,7 @@ struct kref___ours {
 	int				unused;
 };
 
-extern void *bpf_rdonly_cast(const void *pointer, __u32 type) __ksym __weak;
+void *bpf_rdonly_cast(const void *pointer, __u32 type) __ksym __weak;
 
 static __always_inline struct task_struct___ours *current_task(void)
 {

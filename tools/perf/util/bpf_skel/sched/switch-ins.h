@@ -71,8 +71,8 @@ static bool records_itself(struct task_struct___ours *task)
 	/* An exec will enable the event. */
 	if (search.is_found && !search.is_enabled)
 		return false;
-	bpf_map_update_elem(&threads, &task, &(struct thread){ .is_target = search.is_found },
-			    BPF_ANY);
+	bpf_map_update_elem(&threads, KEY_OF(task),
+			    &(struct thread){ .is_target = search.is_found }, BPF_ANY);
 	return search.is_found;
 }
 
@@ -83,7 +83,7 @@ int BPF_PROG(pass_switch_in, bool preempt, struct task_struct___ours *prev,
 	struct task_switch record;
 
 	if (prev_state & STATE_DEAD)
-		bpf_map_delete_elem(&threads, &prev);
+		bpf_map_delete_elem(&threads, KEY_OF(prev));
 	if (!is_on || !records_itself(next))
 		return 0;
 

@@ -6,7 +6,7 @@
 #define MAX_CGROUP_DEPTH 32
 #define E2BIG 7
 
-/* The target is every task; or those in a cgroup; or else the named ones and perhaps their heirs. */
+/* The target is every task; those in a cgroup; or else the named ones and perhaps their heirs. */
 const volatile bool takes_all, takes_cgroup, takes_heirs;
 /* It changes if the cgroup is made anew. */
 __u64 cgroup_id;
@@ -162,7 +162,7 @@ static struct thread *join(struct task_struct___ours *task, enum sched_state sta
 
 	if (fresh.tid <= 0 || (task->__state & STATE_DEAD))
 		return NULL;
-	err = bpf_map_update_elem(&threads, &task, &fresh, BPF_NOEXIST);
+	err = bpf_map_update_elem(&threads, KEY_OF(task), &fresh, BPF_NOEXIST);
 	if (err == -E2BIG)
 		__sync_fetch_and_add(&nr_left_out, 1);
 	thread = err ? NULL : look_up(task);
@@ -181,7 +181,7 @@ static void leave(struct task_struct___ours *task, struct thread *thread)
 	/* A sibling that execs takes over the leader's id. */
 	if (task->pid != task->tgid || task->signal->nr_threads <= 1)
 		set_mark(task->pid, false);
-	if (!bpf_map_delete_elem(&threads, &task))
+	if (!bpf_map_delete_elem(&threads, KEY_OF(task)))
 		__sync_fetch_and_add(&nr_threads, -1);
 }
 

@@ -37,9 +37,12 @@ struct {
 /* Whether to write anything. */
 bool is_on;
 
+/* A copy, as some verifiers forget the type of whatever a helper has been given the address of. */
+#define KEY_OF(task) (&(__u64){ (__u64)(task) })
+
 static __always_inline struct thread *look_up(struct task_struct___ours *task)
 {
-	return bpf_map_lookup_elem(&threads, &task);
+	return bpf_map_lookup_elem(&threads, KEY_OF(task));
 }
 
 #endif /* __PERF_BPF_SCHED_THREADS_H */

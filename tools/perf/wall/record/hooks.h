@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What perf.c and perf record call for perf wall; see patches/wall.cocci. */
-#ifndef __PERF_WALL_HOOKS_H
-#define __PERF_WALL_HOOKS_H
+#ifndef __PERF_WALL_RECORD_HOOKS_H
+#define __PERF_WALL_RECORD_HOOKS_H
 
 #include "wall/record/options.h"
 
@@ -17,4 +17,4 @@ int wall__prepare_record(const struct wall_host *host);
 /* Call in each round. Writes a record if the events have come on or gone off, or if it is @last. */
 int wall__note_toggles(struct evlist *evlist, bool last, struct record_writer writer);
 
-#endif /* __PERF_WALL_HOOKS_H */
+#endif /* __PERF_WALL_RECORD_HOOKS_H */
