@@ -14,7 +14,6 @@ from harness import MB, OURS, PROGRAMS, STOCK, benchmark, output, show, target
 RECORDERS = {
     "--switch-in=bpf": [OURS, "record", "--switch-in=bpf", "-e", "sched:sched_switch"],
     "--switch-in=perf": [OURS, "record", "--switch-in=perf", "-e", "sched:sched_switch"],
-    "perf wall record": [OURS, "wall", "record"],
     "stock -a": [STOCK, "record", "-a", "-e", "sched:sched_switch"],
     "stock perf sched record": [STOCK, "sched", "record"],
 }
