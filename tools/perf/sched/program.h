@@ -74,9 +74,10 @@ struct sched_cpu {
 	__u32	random;
 	/* The task that raised the pending softirqs, or 0 if an interrupt did. */
 	__s32	raiser;
-	/* Other CPUs write these: the target's threads that wait for this one, and perf's place. */
-	__s32	nr_waiting __attribute__((aligned(64)));
+	/* How many events perf has read. */
 	__u64	tail;
+	/* How many of the target's threads wait for this CPU. Other CPUs write it often. */
+	__s32	nr_waiting __attribute__((aligned(64)));
 } __attribute__((aligned(64)));
 
 /* Each CPU has an output event for each size of user stack, and then one that wakes perf. */

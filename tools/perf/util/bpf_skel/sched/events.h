@@ -77,8 +77,12 @@ static __always_inline void publish(struct moment *now)
 {
 	__u64 head = now->cpu->head + 1;
 
-	/* This also keeps the event's stores before it. */
-	__sync_lock_test_and_set(&now->cpu->head, head);
+	/* The event must be stored first. x86 sees to that, without waiting for its cache line. */
+	barrier();
+	if (bpf_core_field_exists(struct thread_struct___ours, fsbase))
+		*(volatile __u64 *)&now->cpu->head = head;
+	else
+		__sync_lock_test_and_set(&now->cpu->head, head);
 	if (!(head & (ring_length / 4 - 1)))
 		ring_bell(now->ctx, &head, sizeof(__u32));
 }
