@@ -176,4 +176,18 @@ test_short_losses_within_a_long_one() {
 	contains err '^3 records were lost'
 }
 
+test_samples_of_both_kinds_of_core() {
+	simulate perfdata --switches --per-task --also cpu_atom/cycles/ <<-'EOF'
+		0 0 in 7 7
+		1000 0 sample 7 7
+		2000 0 out 7 7
+		3000 1 in 7 7
+		4000 1 kernel 7 7 250000
+		5000 1 kernel 7 7 250000
+		6000 1 exit 7 7
+	EOF
+	by stack
+	expect "$(pick rows 'select(.state == "running") | .count')" 3 samples
+}
+
 main "$@"

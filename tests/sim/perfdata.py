@@ -5,7 +5,7 @@
 usage: perfdata.py FILE [OPTION...]
 
 MICROSECONDS CPU sample|in|out|exit PID TID [PERIOD]
-MICROSECONDS CPU kernel PID TID PERIOD      a sample of the second event of --halves
+MICROSECONDS CPU kernel PID TID PERIOD      a sample of the second event of --halves or --also
 MICROSECONDS CPU fork PID TID PARENT_PID PARENT_TID
 MICROSECONDS CPU lost COUNT
 round
@@ -30,7 +30,7 @@ TRACING_DATA, NRCPUS, CMDLINE = 1, 7, 11
 IP, TID, TIME, CALLCHAIN, CPU, PERIOD, RAW, IDENTIFIER, CGROUP = \
     (1 << bit for bit in (0, 1, 2, 5, 7, 8, 10, 16, 21))
 EVENTS = {"cycles": (0, 0), "instructions": (0, 1), "ref-cycles": (0, 9), "cpu-clock": (1, 0),
-          "page-faults": (1, 2)}
+          "page-faults": (1, 2), "cpu_atom/cycles/": (0, 10 << 32)}
 INHERIT, EXCLUDE_USER, EXCLUDE_KERNEL, FREQ, SAMPLE_ID_ALL, CONTEXT_SWITCH = \
     (1 << bit for bit in (1, 4, 5, 10, 18, 26))
 HERTZ = 4000

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints perf wall report's views as JSON Lines. */
 #include <linux/kernel.h>
+#include <math.h>
 #include "common/json.h"
 #include "common/units.h"
 #include "wall/report.h"
@@ -68,7 +69,7 @@ static void print_row(struct json *json, const struct wall_row *row, enum wall_v
 		add_other(json, "cause", row->key.end ?: row->key.thread);
 		add_other(json, "via", row->key.via);
 	} else {
-		json__u64(json, "count", row->count + 0.5);
+		json__u64(json, "count", llround(row->count));
 	}
 	if (view != VIEW__STACK)
 		add_other(json, wall_state__is_blocked(row->key.state) ? "waker" : "preemptor",

@@ -121,7 +121,7 @@ static bool lacks_root(const struct perf_sample *sample)
 		return sample->user_stack.size && unwind_was_cut;
 	for (u64 i = 0; i < sample->callchain->nr; i++)
 		nr += sample->callchain->ips[i] < PERF_CONTEXT_MAX;
-	return nr >= (attr->sample_max_stack ?: PERF_MAX_STACK_DEPTH);
+	return nr >= (u64)(attr->sample_max_stack ?: PERF_MAX_STACK_DEPTH);
 }
 
 /* Fills @frames, from the leaf. Returns how many there are. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
+#include <math.h>
 #include "common/array.h"
 #include "wall/alloc.h"
 #include "wall/paths.h"
@@ -170,7 +171,7 @@ static void follow_wait(struct wall_rows *rows, const struct wall_thread *thread
 		};
 		if (part.end && part.end != wait->other)
 			part.key.via = by_role ? wall_thread__group(wait->other) : wait->other;
-		part.ns = ns_of_point * nr_points(time, until, step) + 0.5;
+		part.ns = llround(ns_of_point * nr_points(time, until, step));
 		wall_rows__add_span(rows, &part, last->end - last->start,
 				    has_stack ? last->weight : SCHED_WEIGHT_OWN, &guess);
 	}

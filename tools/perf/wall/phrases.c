@@ -98,7 +98,8 @@ void wall__say_path(const struct wall_row *row)
 	caller = say_place(row);
 	if (caller >= 0)
 		say_callers(row->key.stack, caller, " < ");
-	say_other(row);
+	if (!row->end || row->other != &wall_interrupt)
+		say_other(row);
 }
 
 void wall__say_callers(const struct wall_row *row, int indent)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
+#include <math.h>
 #include "common/array.h"
 #include "wall/alloc.h"
 #include "wall/rows.h"
@@ -113,7 +114,7 @@ static void give_share(struct wall_row *row, const struct wall_row *pool)
 {
 	struct wall_row share = {
 		.other = pool->other, .end = pool->end,
-		.ns = pool->ns * (row->weight / pool->weight) + 0.5,
+		.ns = llround(pool->ns * (row->weight / pool->weight)),
 	};
 
 	if (pool->weight_of_count > 0)

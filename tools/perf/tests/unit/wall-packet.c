@@ -2,6 +2,7 @@
 /* Packets of the scheduler's events: what is packed comes out again. */
 #include <linux/kernel.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include "tests/unit/unit.h"
 #include "wall/packet.h"
 
@@ -53,7 +54,9 @@ static void round_trip(u32 nr_threads)
 	CHECK(packet_reader__start(&reader, writer.bytes, size));
 	for (const struct sched_event *want = events; want < events + nr; want++) {
 		got = packet_reader__next(&reader);
-		CHECK(got && got->time == want->time && got->value == want->value);
+		if (!got)
+			abort();
+		CHECK(got->time == want->time && got->value == want->value);
 		CHECK(got->type == want->type && got->state == want->state);
 		CHECK(got->type != SCHED_EVENT__SWITCH || got->cpu == cpus[want - events]);
 		CHECK(got->type != SCHED_EVENT__SEEN || got->age == want->time / 3);

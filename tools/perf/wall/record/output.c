@@ -43,7 +43,7 @@ static union perf_event *make_room(struct output *output, size_t size)
 static void add_sample(struct output *output, const struct evsel *evsel, struct perf_sample *sample)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
-	struct branch_stack no_branches = {};
+	static struct branch_stack no_branches;
 	union perf_event *event;
 	size_t size;
 

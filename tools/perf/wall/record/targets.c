@@ -155,6 +155,7 @@ static int take_cgroup(struct wall_target *target, const struct wall_host *host)
 int wall_target__init(struct wall_target *target, const struct wall_host *host)
 {
 	struct target *asked = &host->opts->target;
+	const char *list;
 	int err;
 
 	target->takes_heirs = !host->opts->no_inherit;
@@ -164,7 +165,8 @@ int wall_target__init(struct wall_target *target, const struct wall_host *host)
 		return err ?: take_cgroup(target, host);
 	target->takes_all = !target__has_task(asked) && target__has_cpu(asked);
 	target->are_threads = !asked->pid;
-	err = target__has_task(asked) ? parse_ids(target, asked->pid ?: asked->tid) : 0;
+	list = asked->pid ?: asked->tid;
+	err = list ? parse_ids(target, list) : 0;
 	if (!err)
 		wall_target__add_descendants(target);
 	return err;

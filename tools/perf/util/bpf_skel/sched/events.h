@@ -65,7 +65,7 @@ static __always_inline void ring_bell(void *ctx, void *payload, __u32 size)
 
 static __always_inline struct sched_event *next_slot(struct moment *now, enum sched_event_type type)
 {
-	__u32 index = now->number * ring_length + (now->cpu->head & (ring_length - 1));
+	__u32 index = now->number * ring_length + ((__u32)now->cpu->head & (ring_length - 1));
 	struct sched_event *event = bpf_map_lookup_elem(&rings, &index);
 
 	if (event)
