@@ -143,6 +143,10 @@ test_it_ends_with_its_target() {
 	between "$(total '.comm == "sleep"' sleep_ms)" 200 1000 "the sleep of the last heir"
 }
 
+cgroup_name() {
+	echo "${CGROUP#"$(findmnt -nt cgroup2 -o TARGET | head -n 1)"/}"
+}
+
 test_cgroup() {
 	local start elapsed
 
@@ -152,7 +156,7 @@ test_cgroup() {
 	sleeper=$!
 	eventually grep -q nanosleep /proc/$!/wchan
 	"$BETA" spin 60 >/dev/null &
-	start_wall -G "${CGROUP#"$(findmnt -nt cgroup2 -o TARGET | head -n 1)"/}"
+	start_wall -G "$(cgroup_name)"
 	sleep 0.3
 	start=$EPOCHREALTIME
 	"${IN_CGROUP[@]}" "$SCENES" deep 100 1
@@ -179,6 +183,94 @@ test_bystanders_leave_only_names_and_times() {
 	script perf.data -G --show-task-events --show-mmap-events -F comm,event >records
 	expect_none "$(grep -E 'bystander|wall-scenes' records)" "records of bystanders"
 	expect_none "$("$STOCK" evlist -v | grep -E 'STACK_USER|REGS_USER')" "events with memory"
+}
+
+test_sleepers_move_between_cgroups() {
+	local leaver comer
+
+	need_bpf
+	need_cgroup '' cgroup.procs
+	"${IN_CGROUP[@]}" sleep 60 &
+	leaver=$!
+	sleep 60 &
+	comer=$!
+	eventually grep -q nanosleep /proc/$leaver/wchan
+	start_wall -G "$(cgroup_name)"
+	echo $leaver >"$CGROUP/../cgroup.procs"
+	echo $comer >"$CGROUP/cgroup.procs"
+	sleep 0.6
+	stop_wall
+	kill $comer
+	by thread
+	between "$(total ".tid == $comer" sleep_ms)" 450 5000 "the time of the one that came"
+	between "$(total ".tid == $leaver" lifetime_ms)" 0 "$(total ".tid == $comer" sleep_ms) - 200" \
+		"the time of the one that left"
+}
+
+# has_whole_stacks FILE: of the program 'app', whose own functions have no names if it is gone
+has_whole_stacks() {
+	by stack -i "$1"
+	expect_none "$(jq -r 'select(.state == "sleep" and .ms > 90) | .stack' rows | grep trunc)" \
+		"cut stacks"
+	between "$(total '.comm == "app" and (.stack // "" | test("__libc_start.*;usleep"))')" 90 \
+		5000 "time with a whole stack"
+}
+
+test_binary_that_is_replaced_or_in_a_container() {
+	need_bpf
+	need_mounts
+	cp "$SCENES" app
+	./app deep 60000 1 &
+	eventually grep -q nanosleep /proc/$!/wchan
+	rm app
+	wall_record -p $! -- sleep 0.1
+	has_whole_stacks perf.data
+	mkdir disk
+	wall_record -- unshare -m sh -c "mount -t tmpfs none disk; cp '$SCENES' disk/app
+		disk/app naps 1; disk/app naps 400; :"
+	has_whole_stacks perf.data
+}
+
+test_hung_file_system() {
+	local server
+
+	need_bpf
+	need_mounts
+	command -v bindfs >/dev/null || skip bindfs
+	mkdir disk view
+	cp "$SCENES" disk/remote
+	cp "$SCENES" app
+	bindfs -f -o attr_timeout=0,entry_timeout=0 disk view &
+	server=$!
+	eventually test -x view/remote
+	mkfifo go
+	sh -c 'view/remote naps 5000 & read -r _ <go; ./app naps 400; echo >done; sleep 60' &
+	eventually pgrep -x remote -g 0 >/dev/null
+	sleep 0.1
+	kill -STOP $server
+	record --wall --tree -p $!
+	echo >go
+	eventually test -e "done"
+	take=$(snapshot take)
+	kill -CONT $server
+	has_whole_stacks "$(snapshot dump "$take")"
+	pkill -x remote -g 0 || true
+}
+
+test_children_of_a_sibling_are_not_recorded() {
+	need_bpf
+	mkfifo go
+	"${PYTHON:-python3}" -c 'import os, threading, time
+threading.Thread(target=lambda: (open("go").read(), os.system("tac /dev/null >done"))).start()
+time.sleep(60)' &
+	eventually grep -q 'Threads:.2' /proc/$!/status
+	start_wall -t $!
+	echo >go
+	eventually test -e "done"
+	sleep 0.1
+	stop_wall
+	script perf.data -G --show-task-events --show-mmap-events >records
+	expect_none "$(grep -E 'FORK|/tac' records)" "records of its children"
 }
 
 test_pauses() {

@@ -39,6 +39,27 @@ test_path_across_three_threads() {
 	leads_with 1 'client .* for backend .*, by way of proxy .* under sync_to_disk' --comms client
 }
 
+# Most of them never have a sample.
+test_many_short_threads() {
+	local all
+
+	need_bpf
+	wall_record -- "$SCENES" requests 1000
+	by thread --comms request
+	all=$(total true lifetime_ms)
+	by thread --symbol wait_longer
+	between "$(total true lifetime_ms)" "$all * 0.6" "$all * 1.2" "their time under the function"
+}
+
+test_a_large_pool_behind_one_holder() {
+	need_bpf
+	wall_record -- "$SCENES" readers 800 1000
+	by path --comms reader
+	for step in first_half second_half; do
+		between "$(total "$(under $step)")" "$(total true) * 0.3" "$(total true) * 0.6" "$step"
+	done
+}
+
 test_loopback_peer() {
 	need_bpf
 	wall_record -- "$SCENES" tcp 400
@@ -119,6 +140,7 @@ test_idle_workers_are_folded() {
 	wall_record -- "$SCENES" crowd 400
 	leads_with 6 'blocked in .* under slow_job'
 	contains out 'worker \(100 idle threads\)'
+	expect_none "$(grep 'woken by wall-scenes' out)" "waits for the end of the process"
 	expect_none "$(sed -n '/^Longest/,$p' out | grep await_job)" "idle waits among the longest"
 	"$PERF" wall report --by thread >out
 	expect "$(grep -c worker out)" 2 "lines of workers"

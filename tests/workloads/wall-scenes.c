@@ -11,6 +11,8 @@
  *   pingpong MS two threads wake each other as fast as they can; prints how often
  *   naps MS     sleeps 1 ms and works 0.1 ms
  *   deep MS DEPTH   sleeps that many calls down, in frames of 256 bytes
+ *   requests MS starts a thread for each wait of 0.4 ms
+ *   readers MS NR   so many threads wait for a lock, whose holder sleeps in two functions
  *   threads MS NR   so many threads each sleep 200 ms at a time
  */
 #include <netinet/in.h>
@@ -291,6 +293,53 @@ static void threads(void)
 		usleep(10000);
 }
 
+static void *request(void *arg)
+{
+	prctl(PR_SET_NAME, "request");
+	wait_longer();
+	return arg;
+}
+
+static void requests(void)
+{
+	for (pthread_t thread; now() < end && !pthread_create(&thread, NULL, request, NULL);)
+		pthread_join(thread, NULL);
+}
+
+static void *read_once(void *lock)
+{
+	prctl(PR_SET_NAME, "reader");
+	pthread_rwlock_rdlock(lock);
+	sem_post(&answered);
+	return NULL;
+}
+
+static void first_half(void)
+{
+	usleep(25000);
+}
+
+static void second_half(void)
+{
+	usleep(25000);
+}
+
+static void readers(void)
+{
+	static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+
+	pthread_rwlock_wrlock(&lock);
+	for (long i = 0; i < number; i++)
+		start(read_once, &lock);
+	for (int i = 0; i < 10 || now() < end; i++) {
+		first_half();
+		second_half();
+	}
+	pthread_rwlock_unlock(&lock);
+	while (number--)
+		sem_wait(&answered);
+}
+
 #define SCENE(name) { #name, name }
 
 int main(int argc, char **argv)
@@ -301,6 +350,7 @@ int main(int argc, char **argv)
 	} scenes[] = {
 		SCENE(shares), SCENE(pool), SCENE(crowd), SCENE(lock), SCENE(chain), SCENE(tcp),
 		SCENE(pingpong), SCENE(naps), SCENE(deep), SCENE(threads),
+		SCENE(requests), SCENE(readers),
 	};
 
 	for (size_t i = 0; argc > 2 && i < sizeof(scenes) / sizeof(*scenes); i++) {

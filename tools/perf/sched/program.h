@@ -9,7 +9,7 @@
 enum sched_event_type {
 	/* @task left the CPU, in @state, and @other got it. @value weighs the wait of @other. */
 	SCHED_EVENT__SWITCH,
-	/* @other, or an interrupt, woke @task into @state. @value weighs the wait. */
+	/* @other, or an interrupt, woke @task into @state, or to exit. @value weighs the wait. */
 	SCHED_EVENT__WAKE,
 	/* @task has joined the target, in @state. @other made it, if it is new. */
 	SCHED_EVENT__BEGIN,
@@ -106,7 +106,10 @@ struct sched_stack {
 
 #define SCHED_KERNEL_FRAMES	127
 
-/* A thread's answer to a roll call. Only @nr_frames of its kernel's frames are written. */
+/*
+ * A thread's answer to a roll call; its state is EXITED if it has left the target's cgroup.
+ * Only @nr_frames of its kernel's frames are written.
+ */
 struct sched_answer {
 	struct sched_task	task;
 	__u64			since;

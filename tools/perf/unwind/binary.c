@@ -84,11 +84,14 @@ static void binary__keep_open(struct binary *binary)
 		binary__close(list_last_entry(&open_binaries, struct binary, open_node));
 }
 
-static struct site binary__examine(struct binary *binary, struct map *map, u64 offset)
+static struct site binary__examine(struct binary *binary, struct map *map, u64 offset,
+				   struct code_source *source)
 {
 	struct site site = unknown_site;
 
-	if (!binary->code && !binary->code_error)
+	if (!binary->code && source)
+		binary->code = source->open(source, map);
+	else if (!binary->code && !binary->code_error)
 		binary->code_error = code_file__open(map__dso(map), &binary->code);
 	if (binary->code) {
 		binary__keep_open(binary);
@@ -102,7 +105,8 @@ static struct site binary__examine(struct binary *binary, struct map *map, u64 o
 	return site;
 }
 
-static const struct site *binary__findnew_site(struct binary *binary, struct map *map, u64 offset)
+static const struct site *binary__findnew_site(struct binary *binary, struct map *map, u64 offset,
+					       struct code_source *source)
 {
 	struct site *site, found;
 
@@ -113,7 +117,7 @@ static const struct site *binary__findnew_site(struct binary *binary, struct map
 	if (site)
 		return site;
 	/* These are not kept, because a JIT compiler makes no end of them. */
-	found = binary__examine(binary, map, offset);
+	found = binary__examine(binary, map, offset, source);
 	if (found.kind == SITE_UNKNOWN)
 		return &unknown_site;
 
@@ -127,7 +131,7 @@ static const struct site *binary__findnew_site(struct binary *binary, struct map
 	return site;
 }
 
-const struct site *binary__bare_site(struct map *map, u64 ip)
+const struct site *binary__bare_site(struct map *map, u64 ip, struct code_source *source)
 {
 	const struct site *site = &unknown_site;
 	struct binary *binary;
@@ -135,7 +139,7 @@ const struct site *binary__bare_site(struct map *map, u64 ip)
 	pthread_mutex_lock(&lock);
 	binary = binary__findnew(map__dso(map));
 	if (binary)
-		site = binary__findnew_site(binary, map, map__map_ip(map, ip));
+		site = binary__findnew_site(binary, map, map__map_ip(map, ip), source);
 	pthread_mutex_unlock(&lock);
 	return site;
 }
@@ -143,7 +147,7 @@ const struct site *binary__bare_site(struct map *map, u64 ip)
 const struct site *binary__site(struct map *map, u64 ip)
 {
 	map__load(map);
-	return binary__bare_site(map, ip);
+	return binary__bare_site(map, ip, NULL);
 }
 
 static struct debug_file *binary__debug_file(struct binary *binary, struct dso *dso,

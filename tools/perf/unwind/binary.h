@@ -28,10 +28,15 @@ struct site {
 	struct rule *rule;
 };
 
+/* Where a recorder gets tables from. After NULL, it is asked again the next time. */
+struct code_source {
+	struct code_file *(*open)(struct code_source *source, struct map *map);
+};
+
 /* The result is valid for as long as the caller holds @map. */
 const struct site *binary__site(struct map *map, u64 ip);
-/* The same, but it does not load the dso's symbols. Do not use both on one dso. */
-const struct site *binary__bare_site(struct map *map, u64 ip);
+/* The same, but with tables from @source, and no symbols. Do not use both on one dso. */
+const struct site *binary__bare_site(struct map *map, u64 ip, struct code_source *source);
 /*
  * As debug_file__visit_frames(), with the dso's debug file at @path. Returns false if we
  * cannot read that kind of file. @fn must not call into this module.

@@ -44,7 +44,7 @@ static int open_binary(struct elf_file *file, struct dso *dso)
 static void load_debug_frame(struct code_file *file, struct dso *dso)
 {
 	static const char *const sections[] = { "frame", NULL };
-	const char *path = dso__symsrc_filename(dso);
+	const char *path = dso ? dso__symsrc_filename(dso) : NULL;
 
 	elf_file__load_dwarf(&file->binary, sections);
 	if (file->binary.dwarf || !path || elf_file__open(&file->separate, dso, path, ELF_C_READ))
@@ -56,12 +56,17 @@ static void load_debug_frame(struct code_file *file, struct dso *dso)
 		elf_file__close(&file->separate);
 }
 
-int code_file__open(struct dso *dso, struct code_file **result)
+/* It takes either @dso or @path. */
+static int open_tables(struct dso *dso, const char *path, struct code_file **result)
 {
 	struct code_file *file = zalloc(sizeof(*file));
-	int err = file ? open_binary(&file->binary, dso) : -ENOMEM;
 	GElf_Phdr segment;
+	int err;
 
+	if (!file)
+		return -ENOMEM;
+	err = dso ? open_binary(&file->binary, dso) :
+		    elf_file__open(&file->binary, NULL, path, ELF_C_READ);
 	if (err) {
 		free(file);
 		return err;
@@ -75,6 +80,16 @@ int code_file__open(struct dso *dso, struct code_file **result)
 	elf_file__detach(&file->binary);
 	*result = file;
 	return 0;
+}
+
+int code_file__open(struct dso *dso, struct code_file **result)
+{
+	return open_tables(dso, NULL, result);
+}
+
+int code_file__open_path(const char *path, struct code_file **result)
+{
+	return open_tables(NULL, path, result);
 }
 
 void code_file__close(struct code_file *file)

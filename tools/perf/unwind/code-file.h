@@ -17,6 +17,8 @@ struct rule;
  * -ESTALE if only another build of the binary is there, or another negative errno.
  */
 int code_file__open(struct dso *dso, struct code_file **file);
+/* The same for whatever is at @path, with no separate debug file. Any thread may call it. */
+int code_file__open_path(const char *path, struct code_file **file);
 void code_file__close(struct code_file *file);
 
 /*

@@ -17,7 +17,7 @@ static bool is_recorded_build(Elf *elf, struct dso *dso)
 	const void *bytes;
 	ssize_t size;
 
-	if (!dso__has_build_id(dso))
+	if (!dso || !dso__has_build_id(dso))
 		return true;
 	size = dwelf_elf_gnu_build_id(elf, &bytes);
 	if (size <= 0)
@@ -53,7 +53,7 @@ int elf_file__open(struct elf_file *file, struct dso *dso, const char *path, Elf
 	int err;
 
 	*file = (struct elf_file){};
-	nsinfo__mountns_enter(dso__nsinfo(dso), &cookie);
+	nsinfo__mountns_enter(dso ? dso__nsinfo(dso) : NULL, &cookie);
 	entered = cookie.oldns >= 0;
 	err = open_here(file, dso, path, how);
 	nsinfo__mountns_exit(&cookie);

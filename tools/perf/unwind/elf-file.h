@@ -17,7 +17,7 @@ struct elf_file {
 
 /*
  * Looks for @path in the mount namespace of the dso's process, and then in ours. Returns 0,
- * -ESTALE if only another build is there, or -ENOENT.
+ * -ESTALE if only another build is there, or -ENOENT. With no @dso, it takes what is in ours.
  */
 int elf_file__open(struct elf_file *file, struct dso *dso, const char *path, Elf_Cmd how);
 /*

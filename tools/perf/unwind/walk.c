@@ -32,15 +32,15 @@ struct walk {
 	/* The frames so far. Each holds its map. */
 	struct unwind_entry *entries;
 	int nr_entries;
-	/* For unwind__addresses(), which loads no symbols and keeps no file open. */
-	bool is_live;
+	/* Only for unwind__addresses(), which loads no symbols and opens no file itself. */
+	struct code_source *live;
 	/* The last step lacked memory, or led to no code. */
 	bool is_cut;
 };
 
 static bool read_mapped_file(struct walk *walk, u64 address, void *bytes, ssize_t size)
 {
-	struct map *map = walk->is_live ? NULL : maps__find(walk->maps, address);
+	struct map *map = walk->live ? NULL : maps__find(walk->maps, address);
 	bool ok = map && map__dso(map) &&
 		  dso__data_read_addr(map__dso(map), map, maps__machine(walk->maps), address,
 				      bytes, size) == size;
@@ -107,9 +107,9 @@ static const struct site *find_site(const struct walk *walk, struct map *map, u6
 {
 	const struct site *site;
 
-	if (!walk->is_live)
+	if (!walk->live)
 		return binary__site(map, ip);
-	site = binary__bare_site(map, ip);
+	site = binary__bare_site(map, ip, walk->live);
 	return site->kind == SITE_UNKNOWN ? &bare_code : site;
 }
 
@@ -118,17 +118,21 @@ static const struct site *add_entry(struct walk *walk, u64 ip)
 {
 	struct map *map = get_map(walk, ip);
 	struct dso *dso = map ? map__dso(map) : NULL;
-	bool is_jit = dso && unwind_follows_jit && is_perf_pid_map_name(dso__long_name(dso));
+	bool is_jit = dso && (unwind_follows_jit || walk->live) &&
+		      is_perf_pid_map_name(dso__long_name(dso));
 	const struct site *site = dso && !is_jit ? find_site(walk, map, ip) : &bare_code;
 
 	/* In a file, the record of a mapping may have been lost. */
-	if (site->kind == SITE_UNKNOWN || (!map && (!walk->nr_entries || walk->is_live))) {
+	if (site->kind == SITE_UNKNOWN || (!map && (!walk->nr_entries || walk->live))) {
 		map__put(map);
 		return NULL;
 	}
 	walk->entries[walk->nr_entries++] = (struct unwind_entry){
 		.ip = ip,
-		.ms = { .map = map, .sym = is_jit ? map__find_symbol(map, ip) : site->symbol },
+		.ms = {
+			.map = map,
+			.sym = is_jit && !walk->live ? map__find_symbol(map, ip) : site->symbol,
+		},
 	};
 	return site;
 }
@@ -233,10 +237,10 @@ int unwind__walk(unwind_entry_cb_t cb, void *arg, struct thread *thread,
 }
 
 int unwind__addresses(struct maps *maps, struct regs_dump *regs, const struct stack_dump *stack,
-		      u64 ips[UNWIND_MAX_ADDRESSES], bool *is_cut)
+		      struct code_source *source, u64 ips[UNWIND_MAX_ADDRESSES], bool *is_cut)
 {
 	struct unwind_entry entries[UNWIND_MAX_ADDRESSES];
-	struct walk walk = { .maps = maps, .stack = stack, .entries = entries, .is_live = true };
+	struct walk walk = { .maps = maps, .stack = stack, .entries = entries, .live = source };
 	struct frame frame;
 
 	if (begin_walk(&walk, regs) && load_registers(&walk, regs, &frame))

@@ -8,6 +8,7 @@
 
 #define UNWIND_MAX_ADDRESSES 896
 
+struct code_source;
 struct maps;
 struct regs_dump;
 struct stack_dump;
@@ -24,6 +25,6 @@ int unwind__walk(unwind_entry_cb_t cb, void *arg, struct thread *thread,
  * on through generated code that keeps frame pointers. *@is_cut tells that callers are missing.
  */
 int unwind__addresses(struct maps *maps, struct regs_dump *regs, const struct stack_dump *stack,
-		      u64 ips[UNWIND_MAX_ADDRESSES], bool *is_cut);
+		      struct code_source *source, u64 ips[UNWIND_MAX_ADDRESSES], bool *is_cut);
 
 #endif /* __PERF_UNWIND_WALK_H */

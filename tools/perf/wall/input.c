@@ -69,7 +69,7 @@ void wall_input__warn(const struct wall_reader *reader)
 	if (reader->lost.nr)
 		pr_err("%llu records were lost; %s.\n", (unsigned long long)reader->lost.nr,
 		       reader->lost.gaps.nr ? "the time that they affect is shown as unknown" :
-					      "all times are exact, but some have no stack");
+					      "no switch is among them, so only stacks are missing");
 	if (!reader->timeline.has_wakeups)
 		pr_err("This file has no wake-ups: no wakers, and the wait for a CPU after one counts as blocked.\n");
 	if (!reader->has_switch_samples)

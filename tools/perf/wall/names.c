@@ -19,7 +19,7 @@
 #define MAX_FRAMES	1100
 #define TEXT_MAX	1024
 /* How many calls from the leaf may tell of a lock. */
-#define LOCK_DEPTH	8
+#define LOCK_DEPTH	12
 
 struct frame {
 	const char	*name;
@@ -64,17 +64,19 @@ static const char *keep_text(struct wall_names *names, const char *text)
 	return kept;
 }
 
-/* A pool often numbers its threads. The group's own name then has a '*' for the number. */
+/* A pool often numbers its threads. The group's own name then has a '*' for each number. */
 static void join_group(struct wall_names *names, struct wall_thread *thread)
 {
-	size_t length = strlen(thread->comm);
-	char pattern[WALL_COMM_LEN + 1];
+	char pattern[WALL_COMM_LEN] = "", *end = pattern;
 	struct wall_thread *group;
 	const char *key;
 
-	while (length && isdigit(thread->comm[length - 1]))
-		length--;
-	snprintf(pattern, sizeof(pattern), "%.*s*", (int)length, thread->comm);
+	for (const char *at = thread->comm; *at; at++) {
+		if (!isdigit(*at))
+			*end++ = *at;
+		else if (!isdigit(at[1]))
+			*end++ = '*';
+	}
 	key = keep_text(names, pattern);
 	group = wall__or_exit(idmap__find_or_add(&names->groups, (long)key, sizeof(*group)));
 	group->first = group->first ?: thread;
@@ -165,17 +167,42 @@ static bool has_function(const char *frames, const char *name)
 	return false;
 }
 
-/* Java and Python also wait for work in functions that are named for locks. */
-static bool is_lock(const char *name)
+static bool has_any(const char *name, const char *const *parts)
 {
-	if (strstr(name, "LockSupport") || strstr(name, "locks") || strstr(name, "acquire_lock"))
-		return false;
+	while (*parts && !strstr(name, *parts))
+		parts++;
+	return *parts;
+}
+
+/* Whether "lock" is a word of the name, as in mutex_lock or LockAcquire, or it is a known one. */
+static bool names_a_lock(const char *name)
+{
+	static const char *const known[] = {
+		"rwlock", "timedlock", "clocklock", "flock", "ObjectMonitor::enter", NULL,
+	};
+	/* Java, Python and C++ also wait for work in functions that are named for locks. */
+	static const char *const others[] = {
+		"LockSupport", "acquire_lock", "condition_variable", NULL,
+	};
+
 	for (const char *at = name; (at = strcasestr(at, "lock")); at++) {
-		/* Not clock, block or unlock. */
-		if (at == name || !strchr("cCbBn", at[-1]) || *at == 'L')
+		if ((at == name || !isalpha(at[-1]) || *at == 'L') && !islower(at[strlen("lock")]))
+			return !has_any(name, others);
+	}
+	return has_any(name, known);
+}
+
+static bool waits_for_a_lock(const struct wall_stack *stack)
+{
+	static const char *const naps[] = { "nanosleep", "pause", NULL };
+
+	if (!stack->nr_calls || has_any(stack->calls[stack->nr_calls - 1].name, naps))
+		return false;
+	for (int i = max(stack->nr_calls - LOCK_DEPTH, 0); i < stack->nr_calls; i++) {
+		if (names_a_lock(stack->calls[i].name))
 			return true;
 	}
-	return strstr(name, "ObjectMonitor::enter");
+	return false;
 }
 
 /* libc waits for a mutex, a condition and a semaphore in the same few functions. */
@@ -211,8 +238,7 @@ static void describe(struct wall_names *names, struct wall_stack *stack, const s
 	       (calls[entry].library || !strcmp(calls[entry].name, "_start")))
 		entry++;
 	stack->entry = entry < stack->nr_calls && root->name != cut_frame.name ? entry : -1;
-	for (int i = max(stack->nr_calls - LOCK_DEPTH, 0); i < stack->nr_calls; i++)
-		stack->is_lock |= is_lock(calls[i].name);
+	stack->is_lock = waits_for_a_lock(stack);
 	while (stack->nr_calls > 1 && is_futex_helper(&calls[stack->nr_calls - 1]))
 		stack->nr_calls--;
 	if (!stack->nr_calls)

@@ -30,6 +30,17 @@ struct grid {
 	double	nr_points;
 };
 
+/* A walk through one thread's waits. */
+struct walk {
+	const struct wall_thread	*thread;
+	const struct wall_path_question	*question;
+	struct grid			*grid;
+	/* The thread's points are this much before the grid's. */
+	u64				phase;
+	/* NULL while the points are only counted. */
+	struct wall_rows		*rows;
+};
+
 void wall_paths__init(struct wall_paths *paths, const struct wall_cpu_histories *histories,
 		      size_t limit)
 {
@@ -151,29 +162,43 @@ static const struct past_span *follow(const struct past_span *span, u64 time, u6
 	return span;
 }
 
-static void follow_wait(struct wall_rows *rows, const struct wall_thread *thread,
-			const struct past_span *wait, u64 step, double ns_of_point, bool by_role)
+static struct wall_row row_of(const struct walk *walk, const struct past_span *wait,
+			      const struct past_span *last, const struct wall_thread *end)
 {
+	struct wall_row row = {
+		.other = last->other, .end = end,
+		.via = end && end != wait->other ? wait->other : NULL,
+	};
+
+	row.key = (struct wall_key){
+		.thread = walk->thread, .other = row.other, .via = row.via, .end = end,
+		.stack = wall_state__is_runnable(last->state) ? NULL : last->stack,
+		.state = last->state,
+	};
+	if (walk->question->by_role) {
+		row.key.thread = walk->thread->role;
+		row.key.other = wall_thread__group(row.other);
+		row.key.end = wall_thread__group(end);
+		row.key.via = NULL;
+	}
+	return row;
+}
+
+static void follow_wait(const struct walk *walk, const struct past_span *wait, double ns_of_point)
+{
+	u64 step = walk->grid->step, phase = walk->phase, until;
 	struct wall_row *guess = NULL;
 
-	for (u64 time = first_point(wait->start, step), until; time < wait->end;
-	     time = first_point(until, step)) {
-		struct wall_row part = {};
-		const struct past_span *last = follow(wait, time, &until, &part.end);
-		bool has_stack = !wall_state__is_runnable(last->state);
+	for (u64 time = first_point(wait->start + phase, step) - phase; time < wait->end;
+	     time = first_point(until + phase, step) - phase) {
+		const struct wall_thread *end;
+		const struct past_span *last = follow(wait, time, &until, &end);
+		struct wall_row part = row_of(walk, wait, last, end);
 
-		part.other = last->other;
-		part.key = (struct wall_key){
-			.thread = by_role ? thread->role : thread,
-			.other = by_role ? wall_thread__group(part.other) : part.other,
-			.end = by_role ? wall_thread__group(part.end) : part.end,
-			.stack = has_stack ? last->stack : NULL, .state = last->state,
-		};
-		if (part.end && part.end != wait->other)
-			part.key.via = by_role ? wall_thread__group(wait->other) : wait->other;
-		part.ns = llround(ns_of_point * nr_points(time, until, step));
-		wall_rows__add_span(rows, &part, last->end - last->start,
-				    has_stack ? last->weight : SCHED_WEIGHT_OWN, &guess);
+		part.ns = llround(ns_of_point * nr_points(time + phase, until + phase, step));
+		wall_rows__add_span(walk->rows, &part, last->end - last->start,
+				    wall_state__is_runnable(last->state) ? SCHED_WEIGHT_OWN :
+									   last->weight, &guess);
 	}
 }
 
@@ -224,27 +249,27 @@ static void join_lock_waits(struct past *past)
 	}
 }
 
-/* Counts the points of a thread's waits, or with @rows, follows them. */
-static void visit_waits(const struct wall_thread *thread, struct grid *grid, struct wall_rows *rows,
-			bool by_role, bool under_symbol)
+static void visit_waits(const struct walk *walk)
 {
-	const struct past *past = thread->priv;
+	const struct past *past = walk->thread->priv;
+	struct grid *grid = walk->grid;
 
 	for (const struct past_span *wait = past->spans; wait < past->spans + past->nr; wait++) {
-		double share = under_symbol ? share_of_symbol(wait) : 1;
+		double share = walk->question->under_symbol ? share_of_symbol(wait) : 1;
 
 		if (!wall_state__is_blocked(wait->state) || share <= 0)
 			continue;
-		if (!rows)
-			grid->nr_points += share * nr_points(wait->start, wait->end, grid->step);
+		if (!walk->rows)
+			grid->nr_points += share * nr_points(wait->start + walk->phase,
+							     wait->end + walk->phase, grid->step);
 		else if (grid->nr_points > 0)
-			follow_wait(rows, thread, wait, grid->step,
-				    share * blocked_time(thread->role) / grid->nr_points, by_role);
+			follow_wait(walk, wait,
+				    share * blocked_time(walk->thread->role) / grid->nr_points);
 	}
 }
 
-void wall_paths__follow(struct wall_paths *paths, struct wall_rows *rows, size_t nr_roles,
-			bool by_role, bool under_symbol)
+void wall_paths__follow(struct wall_paths *paths, struct wall_rows *rows,
+			const struct wall_path_question *question)
 {
 	struct hashmap grids;
 
@@ -252,14 +277,20 @@ void wall_paths__follow(struct wall_paths *paths, struct wall_rows *rows, size_t
 	for (size_t i = 0; i < paths->nr_threads; i++)
 		join_lock_waits(paths->threads[i]->priv);
 	/* The points are counted first, so that they add up to each role's blocked time. */
-	for (int pass = 0; pass < 2; pass++) {
-		for (size_t i = 0; i < paths->nr_threads; i++) {
-			const struct wall_thread *thread = paths->threads[i];
+	for (size_t i = 0; i < 2 * paths->nr_threads; i++) {
+		struct walk walk = {
+			.thread = paths->threads[i % paths->nr_threads], .question = question,
+			.rows = i < paths->nr_threads ? NULL : rows,
+		};
+		u64 tid = (u32)walk.thread->tid;
 
-			if (thread->role)
-				visit_waits(thread, grid_of(paths, &grids, thread->role, nr_roles),
-					    pass ? rows : NULL, by_role, under_symbol);
-		}
+		if (!walk.thread->role)
+			continue;
+		walk.grid = grid_of(paths, &grids, walk.thread->role, question->nr_roles);
+		/* Or all threads of a large role would be looked at in the same few moments. */
+		walk.phase = (wall__any_moment(tid, walk.grid->step / paths->step) - tid) *
+			     paths->step;
+		visit_waits(&walk);
 	}
 	idmap__free(&grids);
 }

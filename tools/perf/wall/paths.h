@@ -35,11 +35,14 @@ void wall_paths__exit(struct wall_paths *paths);
 /* Takes the spans of all threads, also of those that are not selected. */
 void wall_paths__add_span(struct wall_paths *paths, const struct wall_span *span);
 
-/*
- * Adds the blocked time of the threads that have a role to @rows. With @by_role, the keys have
- * roles and groups in place of threads. With @under_symbol, only the waits under that count.
- */
-void wall_paths__follow(struct wall_paths *paths, struct wall_rows *rows, size_t nr_roles,
-			bool by_role, bool under_symbol);
+struct wall_path_question {
+	size_t	nr_roles;
+	/* The keys have roles and groups in place of threads; only waits under --symbol count. */
+	bool	by_role, under_symbol;
+};
+
+/* Adds the blocked time of the threads that have a role to @rows. */
+void wall_paths__follow(struct wall_paths *paths, struct wall_rows *rows,
+			const struct wall_path_question *question);
 
 #endif /* __PERF_WALL_PATHS_H */

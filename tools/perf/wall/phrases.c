@@ -88,9 +88,9 @@ void wall__say_path(const struct wall_row *row)
 	if (row->end) {
 		printf("for ");
 		wall__say_thread(row->end);
-		if (row->key.via && row->key.via != row->key.end) {
+		if (row->via) {
 			printf(", by way of ");
-			wall__say_thread(row->key.via);
+			wall__say_thread(row->via);
 		}
 		printf(", which was ");
 	}

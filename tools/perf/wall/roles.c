@@ -4,6 +4,8 @@
 #include "wall/alloc.h"
 #include "wall/roles.h"
 
+#define DEEP_STACK 24
+
 /* What the threads of a role have in common. */
 struct likeness {
 	const void	*group, *entry;
@@ -14,7 +16,8 @@ static void weigh_stacks(const struct wall_rows *stacks)
 {
 	for (size_t i = 0; i < stacks->nr; i++) {
 		const struct wall_row *row = stacks->all[i];
-		struct wall_totals *totals = &((struct wall_thread *)row->key.thread)->totals;
+		struct wall_thread *thread = (struct wall_thread *)row->key.thread;
+		struct wall_totals *totals = &thread->totals;
 		const struct wall_stack *stack = row->key.stack;
 
 		if (stack && stack->is_lock && wall_state__is_blocked(row->key.state))
@@ -22,6 +25,8 @@ static void weigh_stacks(const struct wall_rows *stacks)
 		if (stack && row->ns > totals->in_main_stack) {
 			totals->main_stack = stack;
 			totals->in_main_stack = row->ns;
+			if (thread->group && thread->pid != thread->tid && stack->entry >= 0)
+				thread->group->totals.main_stack = stack;
 		}
 	}
 }
@@ -46,6 +51,9 @@ static struct likeness likeness_of(const struct wall_thread *thread)
 	const struct wall_stack *stack = thread->totals.main_stack;
 	bool is_busy = wall_thread__busy_time(thread) >= wall_thread__lifetime(thread) / 10;
 
+	/* A thread that was too brief for a sample is taken to be like the others of its name. */
+	if (!stack && thread->group)
+		stack = thread->group->totals.main_stack;
 	return (struct likeness){
 		.group = wall_thread__group(thread), .place = is_busy || !stack ? 0 : stack->place,
 		.entry = stack ? wall_stack__name(stack, stack->entry) : NULL,
@@ -53,13 +61,19 @@ static struct likeness likeness_of(const struct wall_thread *thread)
 	};
 }
 
-/* Work and locks matter most. A wait for a task may be for work, and one for a timer mostly is. */
+/*
+ * Work and locks matter most. A wait for a task may be for work, and any other mostly is. Of those,
+ * one that is deep in the program is the more likely to be in the middle of a job.
+ */
 static u64 score_of(const struct wall_thread *thread)
 {
 	const struct wall_totals *totals = &thread->totals;
+	u64 blocked = wall_thread__time(thread, WALL__SLEEP, WALL__BLOCKED);
+	int depth = totals->main_stack ? min(totals->main_stack->nr_calls, DEEP_STACK) : 1;
 
 	return wall_thread__busy_time(thread) + totals->in_locks +
-	       totals->for_task / (seems_idle(thread) ? 8 : 2) + totals->for_interrupt / 10;
+	       totals->for_task / (seems_idle(thread) ? 8 : 2) +
+	       (blocked - min(blocked, totals->for_task)) / 10 / DEEP_STACK * depth;
 }
 
 static struct wall_thread *make_role(struct wall_thread **members, size_t nr, bool is_idle)
@@ -147,6 +161,26 @@ void wall_roles__find(struct wall_roles *roles, struct wall_thread **threads, si
 		qsort(roles->all, roles->nr, sizeof(void *), compare_roles);
 	free(candidates);
 	free(members);
+}
+
+void wall_roles__weigh_paths(struct wall_roles *roles, const struct wall_rows *paths)
+{
+	struct hashmap weighed;
+
+	idmap__init(&weighed);
+	for (size_t i = 0; i < paths->nr; i++) {
+		const struct wall_row *row = paths->all[i];
+		struct wall_thread *role = (struct wall_thread *)row->key.thread;
+
+		if (!row->end || idmap__find(&weighed, (long)role) ||
+		    seems_idle(role->first ?: role))
+			continue;
+		wall__add(&weighed, role, role);
+		role->totals.score += row->ns / (role->nr_members ?: 1);
+	}
+	hashmap__clear(&weighed);
+	if (roles->nr)
+		qsort(roles->all, roles->nr, sizeof(void *), compare_roles);
 }
 
 void wall_roles__exit(struct wall_roles *roles)

@@ -24,6 +24,8 @@ struct wall_roles {
  */
 void wall_roles__find(struct wall_roles *roles, struct wall_thread **threads, size_t nr,
 		      const struct wall_rows *stacks, bool folds);
+/* Moves up the roles whose waits come down to one thing. @paths is by role, and sorted. */
+void wall_roles__weigh_paths(struct wall_roles *roles, const struct wall_rows *paths);
 void wall_roles__exit(struct wall_roles *roles);
 
 #endif /* __PERF_WALL_ROLES_H */

@@ -53,6 +53,8 @@ void wall_row__add(struct wall_row *row, const struct wall_row *part)
 	row->weight_of_count += part->weight_of_count;
 	if (row->other != part->other)
 		row->other = row->key.other;
+	if (row->via != part->via)
+		row->via = row->key.via;
 	if (row->end != part->end)
 		row->end = row->key.end;
 }
@@ -71,8 +73,10 @@ struct wall_row *wall_rows__add(struct wall_rows *rows, const struct wall_row *p
 	return row;
 }
 
-static void make_pool(struct wall_key *key)
+static void make_pool(const struct wall_rows *rows, struct wall_key *key)
 {
+	if (rows->pools_all)
+		*key = (struct wall_key){ .state = key->state };
 	key->stack = NULL;
 	key->waker_stack = NULL;
 	key->is_pool = true;
@@ -93,7 +97,7 @@ void wall_rows__add_span(struct wall_rows *rows, struct wall_row *part, u64 leng
 		wall_rows__add(rows, &sample);
 	}
 	if (weight != SCHED_WEIGHT_OWN)
-		make_pool(&part->key);
+		make_pool(rows, &part->key);
 	if (is_run)
 		part->count = 0;
 	if (*guess && !memcmp(&(*guess)->key, &part->key, sizeof(part->key)))
@@ -106,14 +110,15 @@ static struct wall_row *pool_of(const struct wall_rows *rows, const struct wall_
 {
 	struct wall_key key = row->key;
 
-	make_pool(&key);
+	make_pool(rows, &key);
 	return !row->key.is_pool && row->weight > 0 ? find(rows, &key) : NULL;
 }
 
 static void give_share(struct wall_row *row, const struct wall_row *pool)
 {
+	const struct wall_row *names = pool->key.thread || pool->key.comm ? pool : row;
 	struct wall_row share = {
-		.other = pool->other, .end = pool->end,
+		.other = names->other, .via = names->via, .end = names->end,
 		.ns = llround(pool->ns * (row->weight / pool->weight)),
 	};
 
@@ -123,9 +128,10 @@ static void give_share(struct wall_row *row, const struct wall_row *pool)
 }
 
 /* A pool that has no samples keeps its time, with no stack. */
-static bool dissolve_pool(struct wall_row *row, void *ctx __maybe_unused)
+static bool dissolve_pool(struct wall_row *row, void *ctx)
 {
-	bool is_shared = row->key.is_pool && row->weight > 0;
+	const struct wall_rows *rows = ctx;
+	bool is_shared = row->key.is_pool && (row->weight > 0 || rows->pools_all);
 
 	row->key.is_pool = false;
 	row->weight = 0;
@@ -149,7 +155,7 @@ void wall_rows__share_out(struct wall_rows *rows)
 		if (pool)
 			give_share(row, pool);
 	}
-	wall_rows__regroup(rows, dissolve_pool, NULL);
+	wall_rows__regroup(rows, dissolve_pool, rows);
 }
 
 void wall_rows__regroup(struct wall_rows *rows, wall_regroup_fn *change, void *ctx)

@@ -26,8 +26,8 @@ struct wall_key {
 
 struct wall_row {
 	struct wall_key			key;
-	/* Where the key has a group: its one thread that the row is of, or else that group. */
-	const struct wall_thread	*other, *end;
+	/* The one thread that all of the row has in that place, or else what the key has. */
+	const struct wall_thread	*other, *via, *end;
 	/* @count is of spans, or for running time, of samples. */
 	u64				ns;
 	double				count;
@@ -42,6 +42,11 @@ struct wall_rows {
 	/* In the order in which they came, until they are sorted. */
 	struct wall_row	**all;
 	size_t		nr, capacity;
+	/*
+	 * There is one pool for each state. So no row is exact, but a thread that has no sample
+	 * does not take its time away from the stacks.
+	 */
+	bool		pools_all;
 };
 
 /* Changes a row's key, or its time. Returns false to drop it. */

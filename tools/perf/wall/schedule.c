@@ -101,12 +101,25 @@ static void on_wake(struct wall_schedule *schedule, const struct packet_event *e
 		waker->waker_stack_used = event->time;
 		thread->now.waker_stack = waker->waker_stack;
 	}
-	wall_timeline__wake(schedule->timeline, thread, event->time, waker ?: &wall_interrupt,
+	wall_timeline__wake(schedule->timeline, thread, event->time,
+			    event->state == SCHED_STATE__EXITED ? NULL : waker ?: &wall_interrupt,
 			    event->value);
 	if (event->state == SCHED_STATE__THROTTLED && thread->now.state == WALL__WOKEN)
 		thread->now.state = WALL__THROTTLED;
 	if (waker)
 		waker->woken = thread;
+}
+
+static void on_seen(struct wall_schedule *schedule, const struct packet_event *event, u64 since)
+{
+	struct wall_thread *thread = thread_of(schedule, event->task);
+
+	/* It has left the target's cgroup, and come back. */
+	if (thread->now.state == WALL__EXITED && since > thread->now.start)
+		thread = adopt(schedule, event->task,
+			       wall_timeline__begin(schedule->timeline, thread->tid, since,
+						    WALL__UNSEEN, NULL));
+	wall_timeline__seen(schedule->timeline, thread, since, states[event->state], event->value);
 }
 
 static void add_gap(struct wall_schedule *schedule, int cpu, u64 start, u64 end)
@@ -133,8 +146,7 @@ static void play_event(struct wall_schedule *schedule, const struct packet_event
 	else if (event->type == SCHED_EVENT__MOVE)
 		wall_timeline__move(thread_of(schedule, event->task), event->time, event->value);
 	else if (event->type == SCHED_EVENT__SEEN)
-		wall_timeline__seen(timeline, thread_of(schedule, event->task), since,
-				    states[event->state], event->value);
+		on_seen(schedule, event, since);
 	else if (event->type == SCHED_EVENT__END)
 		/* After an exec, the event has the name of the new program. */
 		wall_timeline__end(timeline, wall_timeline__thread(timeline, event->task->task.tid),

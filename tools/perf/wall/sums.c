@@ -22,6 +22,8 @@ void wall_sums__init(struct wall_sums *sums, struct wall_question question,
 	wall_rows__init(&sums->stacks);
 	wall_rows__init(&sums->rows);
 	wall_rows__init(&sums->path_rows);
+	sums->stacks.pools_all = question.under_symbol;
+	sums->rows.pools_all = question.under_symbol && question.view != VIEW__PATH;
 }
 
 void wall_sums__exit(struct wall_sums *sums)
@@ -36,7 +38,7 @@ void wall_sums__exit(struct wall_sums *sums)
 
 static bool needs_roles(const struct wall_question *question)
 {
-	return question->folds || wall_question__has_paths(question);
+	return question->folds || question->groups || wall_question__has_paths(question);
 }
 
 /* Roles need only a rough idea of each thread's stacks, which its samples give with no pools. */
@@ -59,13 +61,14 @@ static void add_to_stacks(struct wall_sums *sums, const struct wall_span *span)
 }
 
 /* The key's stand-in for a waker or a preemptor. */
-static const struct wall_thread *other_in_key(enum wall_view view, const struct wall_thread *other)
+static const struct wall_thread *other_in_key(const struct wall_question *question,
+					      const struct wall_thread *other)
 {
 	const struct wall_thread *group = wall_thread__group(other);
 
-	return view == VIEW__SUMMARY ||
-	       (view == VIEW__PREEMPTOR && group && group->nr_members >= PREEMPTOR_CROWD) ?
-	       group : other;
+	if (question->view == VIEW__PREEMPTOR)
+		return group && group->nr_members >= PREEMPTOR_CROWD ? group : other;
+	return question->groups ? group : other;
 }
 
 /* Adds @ns of the span, in @state, to the tables that the view needs. */
@@ -74,7 +77,7 @@ static void add_part(struct wall_sums *sums, const struct wall_span *span, enum 
 {
 	enum wall_view view = sums->question.view;
 	struct wall_row part = {
-		{ .thread = span->thread, .other = other_in_key(view, other), .state = state },
+		{ span->thread, other_in_key(&sums->question, other), .state = state },
 		.other = other, .ns = ns, .count = 1,
 	};
 	/* Where a thread is has little to do with why it gets no CPU. */
@@ -142,9 +145,7 @@ void wall_sums__add_span(void *ctx, const struct wall_span *span)
 	if (span->state != WALL__RUNNING && span->state != WALL__UNKNOWN &&
 	    (!question->under_symbol || (span->stack && span->stack->has_symbol)))
 		wall_waits__add(&sums->waits, span);
-	if (is_blocked && span->waker == &wall_interrupt)
-		totals->for_interrupt += ns;
-	else if (is_blocked && span->waker)
+	if (is_blocked && span->waker && span->waker != &wall_interrupt)
 		totals->for_task += ns;
 	add_to_stacks(sums, span);
 
@@ -157,7 +158,7 @@ void wall_sums__add_span(void *ctx, const struct wall_span *span)
 static bool to_role(struct wall_row *row, void *ctx __maybe_unused)
 {
 	row->key.thread = row->key.thread->role;
-	return true;
+	return row->key.thread;
 }
 
 /* Threads of one name become one row, but an idle crowd stays apart from the rest. */
@@ -170,11 +171,11 @@ static bool to_comm(struct wall_row *row, void *ctx __maybe_unused)
 	return true;
 }
 
-static bool keep_symbol(struct wall_row *row, void *ctx __maybe_unused)
+static bool keep_symbol(struct wall_row *row, void *view)
 {
 	bool is_under = row->key.stack && row->key.stack->has_symbol;
 
-	if (wall_state__is_runnable(row->key.state) && !row->key.comm)
+	if (wall_state__is_runnable(row->key.state) && *(enum wall_view *)view != VIEW__STACK)
 		row->key.stack = NULL;
 	return is_under;
 }
@@ -188,14 +189,14 @@ static void copy_rows(struct wall_rows *to, const struct wall_rows *from)
 /* Leaves the threads and their roles only the time under the symbol. */
 static void restrict_totals(struct wall_sums *sums)
 {
+	double *idle_shares = wall__or_exit(calloc(sums->nr_threads + 1, sizeof(*idle_shares)));
 	size_t nr = 0;
 
 	for (size_t i = 0; i < sums->nr_threads; i++) {
 		struct wall_totals *totals = &sums->threads[i]->totals;
 		u64 queued = wall_thread__time(sums->threads[i], WALL__PREEMPTED, WALL__WOKEN);
 
-		/* For now its share of that time, in parts of 2^20. */
-		totals->idle_exit = queued ? (double)totals->idle_exit / queued * (1 << 20) : 0;
+		idle_shares[i] = queued ? (double)totals->idle_exit / queued : 0;
 		memset(totals->time, 0, sizeof(totals->time));
 	}
 	for (size_t i = 0; i < sums->stacks.nr; i++) {
@@ -208,18 +209,13 @@ static void restrict_totals(struct wall_sums *sums)
 	for (size_t i = 0; i < sums->nr_threads; i++) {
 		struct wall_thread *thread = sums->threads[i];
 
-		thread->totals.idle_exit = (double)thread->totals.idle_exit / (1 << 20) *
+		thread->totals.idle_exit = idle_shares[i] *
 					   wall_thread__time(thread, WALL__PREEMPTED, WALL__WOKEN);
-		thread->role = NULL;
 		if (wall_thread__lifetime(thread))
 			sums->threads[nr++] = thread;
 	}
 	sums->nr_threads = nr;
-}
-
-static bool has_role(struct wall_row *row, void *ctx __maybe_unused)
-{
-	return row->key.thread->role;
+	free(idle_shares);
 }
 
 /* The busiest first: a thread that only sleeps is seldom the question. */
@@ -236,8 +232,8 @@ static void finish_paths(struct wall_sums *sums, struct wall_rows *rows)
 {
 	const struct wall_question *question = &sums->question;
 
-	wall_paths__follow(&sums->paths, rows, sums->roles.nr, question->groups,
-			   question->under_symbol);
+	wall_paths__follow(&sums->paths, rows, &(struct wall_path_question){
+		sums->roles.nr, question->groups, question->under_symbol });
 	wall_rows__share_out(rows);
 	if (question->groups)
 		wall_rows__condense(rows);
@@ -259,13 +255,15 @@ void wall_sums__finish(struct wall_sums *sums)
 	if (needs_roles(question))
 		wall_roles__find(&sums->roles, sums->threads, sums->nr_threads, &sums->stacks,
 				 question->folds && !question->under_symbol);
-	if (view == VIEW__SUMMARY)
-		wall_rows__regroup(&sums->rows, has_role, NULL);
-	if (view == VIEW__STACK || view == VIEW__SUMMARY)
-		wall_rows__regroup(&sums->rows, view == VIEW__STACK ? to_comm : to_role, NULL);
+	if (question->under_symbol) {
+		wall_rows__share_out(&sums->rows);
+		wall_rows__regroup(&sums->rows, keep_symbol, &view);
+	}
+	if (view == VIEW__STACK)
+		wall_rows__regroup(&sums->rows, to_comm, NULL);
+	else if (question->groups)
+		wall_rows__regroup(&sums->rows, to_role, NULL);
 	wall_rows__share_out(&sums->rows);
-	if (question->under_symbol)
-		wall_rows__regroup(&sums->rows, keep_symbol, NULL);
 
 	if (view == VIEW__SUMMARY)
 		wall_rows__condense(&sums->rows);
@@ -273,6 +271,8 @@ void wall_sums__finish(struct wall_sums *sums)
 		wall_rows__sort(&sums->rows);
 	if (wall_question__has_paths(question))
 		finish_paths(sums, view == VIEW__PATH ? &sums->rows : &sums->path_rows);
+	if (view == VIEW__SUMMARY)
+		wall_roles__weigh_paths(&sums->roles, &sums->path_rows);
 	wall_waits__finish(&sums->waits, sums->threads, sums->nr_threads,
 			   view == VIEW__SUMMARY);
 	if (sums->nr_threads)

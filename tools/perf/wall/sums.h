@@ -48,7 +48,7 @@ static inline bool wall_question__has_paths(const struct wall_question *question
 
 static inline bool wall_question__needs_stacks(const struct wall_question *question)
 {
-	return question->folds || question->under_symbol ||
+	return question->folds || question->groups || question->under_symbol ||
 	       (question->view != VIEW__THREAD && question->view != VIEW__PREEMPTOR);
 }
 

@@ -164,12 +164,13 @@ static void print_row(struct wall_row row, enum wall_view view, u64 all)
 		wall__say_path(&row);
 	} else {
 		row.leaf = leaf_of(row.key.stack);
-		row.other = row.key.other;
 		wall__say_cause(&row);
 	}
 	putchar('\n');
 	if (view == VIEW__STACK && row.key.stack)
 		wall__say_frames(row.key.stack, FRAME_INDENT);
+	if (view == VIEW__WAKER)
+		wall__say_callers(&row, FRAME_INDENT - 2);
 	if (row.key.waker_stack)
 		wall__say_frames(row.key.waker_stack, FRAME_INDENT);
 }
@@ -196,9 +197,9 @@ static void print_rows(const struct wall_rows *rows, enum wall_view view, size_t
 	print_rest(nr_lines, most, "--rows");
 }
 
-static void print_folded_crowds(const struct wall_roles *roles)
+static void print_folded_crowds(const struct wall_roles *roles, size_t first)
 {
-	for (size_t i = 0; i < roles->nr; i++) {
+	for (size_t i = first; i < roles->nr; i++) {
 		const struct wall_thread *role = roles->all[i];
 		const struct wall_stack *stack;
 
@@ -223,6 +224,7 @@ static void print_summary(const struct wall_sums *sums, size_t most)
 			print_main_paths(&sums->path_rows, roles->all[i]);
 		print_main_causes(&sums->rows, roles->all[i]);
 	}
+	print_folded_crowds(roles, SUMMARY_ROLES);
 	putchar('\n');
 	print_threads(roles->all, roles->nr, min_t(size_t, most, SUMMARY_TABLE), "--by thread");
 	putchar('\n');
@@ -242,6 +244,6 @@ void wall__print_text(const struct wall_sums *sums, size_t most)
 			print_waits(&sums->waits, min_t(size_t, most, WALL_LONGEST));
 		else
 			print_rows(&sums->rows, view, most);
-		print_folded_crowds(&sums->roles);
+		print_folded_crowds(&sums->roles, 0);
 	}
 }

@@ -56,8 +56,8 @@ typedef void wall_span_fn(void *ctx, const struct wall_span *span);
 /* What sums.c and roles.c gather. */
 struct wall_totals {
 	u64				time[WALL__NR_STATES];
-	/* Parts of that: waking an idle CPU; blocked until a task woke it, or an interrupt. */
-	u64				idle_exit, for_task, for_interrupt;
+	/* Parts of that: waking an idle CPU; blocked until a task woke it. */
+	u64				idle_exit, for_task;
 	struct wall_span		longest;
 	/* The stack in which it spent the most time, that time, and its time in any lock. */
 	const struct wall_stack		*main_stack;
@@ -76,7 +76,7 @@ struct wall_thread {
 	const char		*comm;
 	char			raw_comm[WALL_COMM_LEN];
 	/*
-	 * Two stand-ins, with the id 0: for all threads of its name, but for a number at the end;
+	 * Two stand-ins, with the id 0: for all threads of its name, but for any numbers in it;
 	 * and for those of them that do the same work. The second is itself if no other does.
 	 */
 	struct wall_thread	*group, *role;

@@ -66,7 +66,8 @@ void wall_waits__finish(struct wall_waits *waits, struct wall_thread **threads, 
 	}
 	for (size_t i = 0; i < nr; i++) {
 		const struct wall_span *own = &threads[i]->totals.longest;
-		bool is_lifelong = wall_span__length(own) == wall_thread__lifetime(threads[i]);
+		bool is_lifelong = wall_span__length(own) == wall_thread__lifetime(threads[i]) &&
+				   !(own->stack && own->stack->is_lock);
 
 		if (!threads[i]->totals.is_idle)
 			rank(only_ended && is_lifelong ? lifelong : longest, own);

@@ -22,7 +22,7 @@ struct wall_waits {
 void wall_waits__add(struct wall_waits *waits, const struct wall_span *span);
 /*
  * Call after the last. The waits of idle threads are left out of the longest; and with @only_ended,
- * so are those that last for a thread's whole life, unless there are no others.
+ * so are those that last for a thread's whole life and for no lock, unless there are no others.
  */
 void wall_waits__finish(struct wall_waits *waits, struct wall_thread **threads, size_t nr,
 			bool only_ended);

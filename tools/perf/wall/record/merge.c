@@ -73,17 +73,17 @@ static inline bool peek(const struct merge *merge, struct due_ring *due, u64 unt
 static void take_event(struct merge *merge, const struct sched_event *event, int cpu)
 {
 	struct event_cursor *cursor = &merge->cursors[cpu];
-	bool is_switch = event->type == SCHED_EVENT__SWITCH;
 	u64 age = event->time - min_t(u64, event->time, cursor->time);
 
 	output__event(merge->output, event, cpu, age);
 	cursor->time = event->time;
 	if (event->type == SCHED_EVENT__LOST)
 		output__lost(merge->output, event->value, event->time);
-	else if (event->type == SCHED_EVENT__END ||
-		 (is_switch && event->state == SCHED_STATE__EXITED))
-		processes__leave(merge->processes, &event->task, is_switch);
-	else if (event->type == SCHED_EVENT__BEGIN && !event->has_other)
+	else if (event->type == SCHED_EVENT__END && event->task.pid == event->task.tid)
+		processes__forget(merge->processes, event->task.pid);
+	else if (event->type == SCHED_EVENT__BEGIN && event->has_other)
+		processes__fork(merge->processes, &event->other, &event->task, event->time);
+	else if (event->type == SCHED_EVENT__BEGIN)
 		processes__introduce(merge->processes, &event->task, true, event->time);
 }
 

@@ -12,6 +12,7 @@
 #include "util/hashmap.h"
 #include "util/machine.h"
 #include "util/tool.h"
+#include "wall/record/binaries.h"
 #include "wall/record/output.h"
 
 /* A call chain: two marks of its parts, the kernel's frames, the user's, and WALL_CUT_IP. */
@@ -35,21 +36,25 @@ struct processes {
 	/* It advances when records may have been missed. */
 	unsigned int		epoch;
 	struct output		*output;
-	bool			takes_heirs;
+	struct binaries		binaries;
+	/* When the machine was last made anew. */
+	u64			renewed_at;
 	/* Of the records that are being made up. */
 	u64			time;
 };
 
-void processes__init(struct processes *processes, struct output *output, bool takes_heirs);
+void processes__init(struct processes *processes, struct output *output);
 void processes__exit(struct processes *processes);
 
 /* Names a thread in the file. Its process is read from /proc if it is new and @has_maps. */
 void processes__introduce(struct processes *processes, const struct sched_task *task,
 			  bool has_maps, u64 time);
-/* A thread has exited, or has otherwise left the target. */
-void processes__leave(struct processes *processes, const struct sched_task *task, bool has_exited);
-/* Forgets the processes that were gone at the last sweep. Read the rings between any two. */
-void processes__sweep(struct processes *processes);
+/* A thread of the target has made another. */
+void processes__fork(struct processes *processes, const struct sched_task *parent,
+		     const struct sched_task *child, u64 time);
+void processes__forget(struct processes *processes, int pid);
+/* Frees what belongs to processes that were gone at the last sweep. Read the rings in between. */
+void processes__sweep(struct processes *processes, u64 now);
 /* Takes any record but a sample. @size is without its id fields. */
 void processes__follow(struct processes *processes, const union perf_event *event, size_t size,
 		       u64 time);

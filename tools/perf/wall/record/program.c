@@ -84,6 +84,7 @@ static bool set_up(struct sched_bpf *bpf, void *ctx)
 
 	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++)
 		bpf_program__set_autoload(wanted[i], true);
+	bpf_program__set_autoload(bpf->progs.on_cgroup_move, *target->cgroup);
 	bpf->rodata->takes_all = target->takes_all;
 	bpf->rodata->takes_cgroup = *target->cgroup;
 	bpf->rodata->takes_heirs = target->takes_heirs;
@@ -161,7 +162,7 @@ int program__init(struct program *program, const struct program_config *config)
 	program->cpus = map_array(program->bpf->maps.cpus);
 	program->events = map_array(program->bpf->maps.rings);
 	if (program->cpus && program->events && calibrate(program)) {
-		program__adjust(program, program__now(program));
+		program__cgroup_has_changed(program);
 		if (attach(program->bpf))
 			return 0;
 	}
@@ -200,17 +201,26 @@ static u64 next_period(u64 period, u64 nr_stacks, u64 ns)
 	return clamp(wanted, (u64)LEAST_PERIOD, (u64)MOST_PERIOD);
 }
 
-void program__adjust(struct program *program, u64 now)
+bool program__cgroup_has_changed(struct program *program)
 {
 	const char *cgroup = program->config.target->cgroup;
+	struct sched_bpf__bss *shared = program->bpf->bss;
+	struct stat folder;
+
+	if (*cgroup && !stat(cgroup, &folder) && shared->cgroup_id != folder.st_ino) {
+		shared->cgroup_id = folder.st_ino;
+		shared->has_moves = true;
+	}
+	return __atomic_exchange_n(&shared->has_moves, false, __ATOMIC_RELAXED);
+}
+
+void program__adjust(struct program *program, u64 now)
+{
 	u32 *period = &program->bpf->bss->period;
 	u64 ns = now - program->counted_since;
-	struct stat folder;
 
 	if (ns < ADJUST_INTERVAL)
 		return;
-	if (*cgroup && !stat(cgroup, &folder))
-		program->bpf->bss->cgroup_id = folder.st_ino;
 	if (*period)
 		*period = next_period(*period, program->nr_short, ns);
 	program->nr_short = 0;

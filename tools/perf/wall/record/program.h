@@ -35,7 +35,9 @@ void program__exit(struct program *program);
 u64 program__now(const struct program *program);
 /* Has the next roll call add the task with this SCHED_NAMED_ key. */
 int program__name(struct program *program, u32 key, bool awaits_exec);
-/* Call often. It bounds the rate of stacks, and follows a cgroup that was made anew. */
+/* Whether tasks have come or gone since the last call, or the cgroup has been made anew. */
+bool program__cgroup_has_changed(struct program *program);
+/* Call often. It bounds the rate of stacks. */
 void program__adjust(struct program *program, u64 now);
 
 #endif /* __PERF_WALL_RECORD_PROGRAM_H */

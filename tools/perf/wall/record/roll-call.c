@@ -129,14 +129,17 @@ static const void *take_answers(struct merge *merge, enum roll_call_kind kind, c
 		const struct sched_answer *answer = at;
 
 		at += ANSWER_HEAD + answer->nr_frames * sizeof(u64);
-		if (kind == ROLL_CALL__NAMES)
+		if (answer->state == SCHED_STATE__EXITED)
+			processes__forget(merge->processes, answer->task.tid);
+		else if (kind == ROLL_CALL__NAMES)
 			processes__introduce(merge->processes, &answer->task, !answer->awaits_exec,
 					     now);
 		if (answer->awaits_exec)
 			continue;
 		found[nr++] = (struct found){
-			{ .type = SCHED_EVENT__SEEN, .state = answer->state, .has_task = true,
-			  .task = answer->task },
+			{ .type = answer->state == SCHED_STATE__EXITED ? SCHED_EVENT__END :
+									 SCHED_EVENT__SEEN,
+			  .state = answer->state, .has_task = true, .task = answer->task },
 			answer->since, answer->has_stack ? chain_of(merge, answer, now) : NULL,
 		};
 	}

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <sched.h>
 #include "common/compat.h"
+#include "common/log.h"
 #include "common/spawn.h"
 #include "common/toggle-watch.h"
 #include "sched/cpu-event.h"
@@ -25,7 +26,8 @@
 #define EVENT_RING_IN_MEMORY	(1UL << 20)
 #define ALL_EVENT_RINGS		(64UL << 20)
 #define LEAST_RING		(64UL << 10)
-/* The flight recorder must not hang with a file system that the tracer is reading. */
+/* The tracer reads /proc, where a process that hangs in a page fault can hold it up. */
+#define PATIENCE		(10ULL * NSEC_PER_SEC)
 #define PATIENCE_IN_MEMORY	(500ULL * NSEC_PER_MSEC)
 
 struct wall_source {
@@ -42,8 +44,10 @@ struct wall_source {
 
 static void ask(struct wall_source *source, enum tracer_request request)
 {
-	tracer__ask(&source->tracer, request,
-		    source->host.switch_in->in_memory ? PATIENCE_IN_MEMORY : NEVER);
+	bool in_memory = source->host.switch_in->in_memory;
+
+	if (!tracer__ask(&source->tracer, request, in_memory ? PATIENCE_IN_MEMORY : PATIENCE))
+		log__error("--wall is held up, so the file lacks the latest events");
 }
 
 static void follow_toggle(void *arg)
@@ -145,7 +149,7 @@ static void delete_source(struct record_source *records)
 	struct wall_source *source = source_of(records);
 
 	toggle_watch__stop(&source->toggles);
-	/* A thread that hangs on a file system may still use its memory. */
+	/* A thread that hangs may still use its memory. */
 	if (tracer__exit(&source->tracer))
 		free(source);
 }

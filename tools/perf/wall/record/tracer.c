@@ -61,7 +61,7 @@ static void read_rings(struct tracer *tracer)
 				clock__ns(tracer->clock) - program__now(&tracer->program);
 	now = merge__run(&tracer->merge);
 	cpu_rings__shake_clocks(&tracer->rings);
-	processes__sweep(&tracer->processes);
+	processes__sweep(&tracer->processes, now);
 	program__adjust(&tracer->program, now);
 	if (now < tracer->next_check)
 		return;
@@ -80,6 +80,8 @@ static bool do_round(struct tracer *tracer, const struct tracer_wishes *wishes)
 	if (wishes->number == tracer->nr_met && !ends && output__is_backed_up(&tracer->output))
 		return true;
 	read_rings(tracer);
+	if (program__cgroup_has_changed(&tracer->program) && is_on)
+		roll_call(&tracer->merge, ROLL_CALL__NAMES);
 	if (should_be_on && !is_on)
 		resume(tracer);
 	else if (is_on && !should_be_on)
@@ -118,7 +120,7 @@ static void *run(void *arg)
 {
 	struct tracer *tracer = arg;
 
-	/* Or it could not enter a container's mount namespace to read a binary. */
+	/* Or it could not enter a container's mount namespace to read a build id. */
 	unshare(CLONE_FS);
 	raise_priority();
 	pthread_setname_np(pthread_self(), "perf-wall");
@@ -139,12 +141,9 @@ static bool await_wishes(struct tracer *tracer, u64 patience)
 {
 	struct timespec deadline = timespec__from_ns(clock__ns(CLOCK_MONOTONIC) + patience);
 
-	while (tracer->nr_met < tracer->wishes.number) {
-		if (patience == NEVER)
-			pthread_cond_wait(&tracer->changed, &tracer->lock);
-		else if (pthread_cond_timedwait(&tracer->changed, &tracer->lock, &deadline))
-			break;
-	}
+	while (tracer->nr_met < tracer->wishes.number &&
+	       !pthread_cond_timedwait(&tracer->changed, &tracer->lock, &deadline))
+		;
 	return tracer->nr_met >= tracer->wishes.number;
 }
 
@@ -231,8 +230,7 @@ int tracer__start(struct tracer *tracer, const struct record_opts *opts, pid_t w
 		.processes = &tracer->processes, .output = &tracer->output,
 	};
 	merge__init(&tracer->merge);
-	processes__init(&tracer->processes, &tracer->output,
-			tracer->program.config.target->takes_heirs);
+	processes__init(&tracer->processes, &tracer->output);
 	tracer->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	tracer->output.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (tracer->wake_fd < 0 || tracer->output.ready_fd < 0)

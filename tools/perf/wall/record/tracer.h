@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The thread that turns what the BPF programs write into the file's records. It reads binaries to
- * unwind stacks, so a file system may hold it up; the main thread only takes what it has made.
+ * The thread that turns what the BPF programs write into the file's records. It may be held up,
+ * so the main thread waits for it only so long, and otherwise only takes what it has made.
  */
 #ifndef __PERF_WALL_RECORD_TRACER_H
 #define __PERF_WALL_RECORD_TRACER_H
@@ -55,7 +55,7 @@ int tracer__init(struct tracer *tracer, const struct program_config *config);
  * if no other is. Returns 0 or a negative errno.
  */
 int tracer__start(struct tracer *tracer, const struct record_opts *opts, pid_t workload);
-/* Waits until that is done, for at most @patience, which may be NEVER. Returns whether it is. */
+/* Waits until that is done, for at most @patience. Returns whether it is. */
 bool tracer__ask(struct tracer *tracer, enum tracer_request request, u64 patience);
 /* Whether the target has ended, and all its records are queued. */
 bool tracer__has_ended(struct tracer *tracer);

@@ -188,6 +188,15 @@ static __always_inline __u32 switch_in(struct moment *now, struct thread *thread
 	return weight;
 }
 
+/* Its id, and its mark, may have gone to a sibling that has made an exec. */
+static void forget_old_leader(struct task_struct___ours *task)
+{
+	struct thread *thread = look_up(task);
+
+	if (thread)
+		leave(task, thread);
+}
+
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct___ours *prev,
 	     struct task_struct___ours *next)
@@ -200,6 +209,8 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct___ours *prev,
 	if (!begin_moment(&now, ctx))
 		return 0;
 	leaving = member(&now, prev, SCHED_STATE__RUNNING);
+	if (!leaving && (prev->__state & STATE_DEAD))
+		forget_old_leader(prev);
 	to = once_started(member(&now, next, SCHED_STATE__PREEMPTED));
 	if (!leaving && !to && !now.cpu->nr_waiting)
 		return 0;
@@ -311,7 +322,10 @@ int BPF_PROG(on_waking, struct task_struct___ours *task)
 	if (state == SCHED_STATE__WOKEN)
 		count_as_waiting(thread, task->thread_info.cpu + 1);
 
-	if (works_for(now.cpu, waker))
+	/* Whoever ends a process is not what its threads were waiting for. */
+	if (task->signal->flags & SIGNAL_GROUP_EXIT)
+		state = SCHED_STATE__EXITED;
+	if (state != SCHED_STATE__EXITED && works_for(now.cpu, waker))
 		waking = once_started(find(waker));
 	else
 		waker = NULL;
@@ -352,6 +366,21 @@ int BPF_PROG(on_new_task, struct task_struct___ours *task)
 		return 0;
 	thread->state = SCHED_STATE__WOKEN;
 	tell(&now, EVENT(BEGIN, .state = SCHED_STATE__WOKEN), task, thread, parent, maker);
+	return 0;
+}
+
+/* A thread that sleeps meets no other program, so perf makes a roll call after such a move. */
+bool has_moves;
+
+SEC("tp_btf/cgroup_attach_task")
+int BPF_PROG(on_cgroup_move, void *cgroup, const char *path, struct task_struct___ours *task)
+{
+	__u32 nothing = 0;
+
+	if (meets_rule(task) == !find(task))
+		has_moves = true;
+	/* It may also be the first task in a cgroup that has been made anew. */
+	ring_bell(ctx, &nothing, sizeof(nothing));
 	return 0;
 }
 

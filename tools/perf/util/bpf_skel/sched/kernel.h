@@ -11,6 +11,7 @@
 #define STATE_DEAD		0x0080
 #define STATE_IDLE		0x0402
 #define STATE_RTLOCK_OR_FROZEN	0x9000
+#define SIGNAL_GROUP_EXIT	0x0004
 /* Only in the tracepoint. */
 #define STATE_REPORTED_IDLE	0x0080
 #define STATE_PREEMPTED		0x0100
@@ -69,6 +70,7 @@ struct pid___ours {
 
 struct signal_struct___ours {
 	int				nr_threads;
+	unsigned int			flags;
 } RELOCATED;
 
 struct mm_struct___ours {

@@ -79,6 +79,11 @@ int roll_call(struct bpf_iter__task___ours *ctx)
 	answer.state = thread->state;
 	answer.awaits_exec = thread->awaits_exec;
 	answer.has_stack = wants_stacks && answer.state != SCHED_STATE__RUNNING;
+	if (has_rule() && !meets_rule(task)) {
+		answer.state = SCHED_STATE__EXITED;
+		answer.has_stack = false;
+		leave(task, thread);
+	}
 	answer.nr_frames = 0;
 	if (answer.has_stack)
 		answer_with_stack(task);
