@@ -97,8 +97,8 @@ def offcputime(pid):
     """It takes one process, or else all."""
     with running("stdbuf", "-oL", "/usr/sbin/offcputime", *(["-p", pid] if pid else ["-u"]),
                  stdout=open("offcputime.out", "w")) as tool:
-        links = Path(f"/proc/{tool.pid}/fd")
-        wait_for(lambda: any("link" in os.path.realpath(fd) for fd in links.iterdir()))
+        wait_for(lambda: "bpf_link" in subprocess.run(
+            ["ls", "-l", f"/proc/{tool.pid}/fd"], capture_output=True, text=True).stdout)
         yield
 
 

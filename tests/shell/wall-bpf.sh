@@ -210,8 +210,8 @@ test_sleepers_move_between_cgroups() {
 # has_whole_stacks FILE: of the program 'app', whose own functions have no names if it is gone
 has_whole_stacks() {
 	by stack -i "$1"
-	expect_none "$(jq -r 'select(.state == "sleep" and .ms > 90) | .stack' rows | grep trunc)" \
-		"cut stacks"
+	expect "$(total '.comm == "app" and .ms > 90 and (.stack // "" | test("trunc"))')" 0 \
+		"time with a cut stack"
 	between "$(total '.comm == "app" and (.stack // "" | test("__libc_start.*;usleep"))')" 90 \
 		5000 "time with a whole stack"
 }

@@ -6,9 +6,11 @@ ifeq ($(TRIPLET),)
 RUN_VM = @$(PYTHON) tests/run.py --vm $(B)
 
 test-vm: deps-build-vm all stock
-	@$(MAKE) ARCH=arm64 guest size
-	@$(MAKE) ARCH=arm guest size
+	@$(MAKE) ARCH=arm64 guest
+	@$(MAKE) ARCH=arm guest
 	$(RUN_VM) $(if $(T),"$(T)")
+	@$(MAKE) ARCH=arm size
+	@$(MAKE) ARCH=arm64 size
 
 test-vm-short: deps-build-vm all stock
 	@$(MAKE) ARCH=arm64 guest

@@ -13,9 +13,11 @@
 #include "sched/kernel.h"
 #include "sched/threads.h"
 #include "sched/switch-ins.h"
+#ifndef ONLY_SWITCH_INS
 #include "sched/target.h"
 #include "sched/stacks.h"
 #include "sched/events.h"
 #include "sched/roll-call.h"
+#endif
 
 char LICENSE[] SEC("license") = "GPL";

@@ -45,15 +45,12 @@ static int collect(struct sched_bpf *bpf, struct strbuf *answers)
 /* The registers that unwinding needs, in the order of perf's numbers. */
 static void load_registers(const struct sched_answer *answer, struct regs_dump *regs, u64 *values)
 {
-#if defined(__x86_64__)
+#ifdef __x86_64__
 	const u64 known[] = { answer->fp, answer->sp, answer->pc };
 	u64 mask = 1ULL << PERF_REG_X86_BP | 1ULL << PERF_REG_X86_SP | 1ULL << PERF_REG_X86_IP;
-#elif defined(__aarch64__)
+#else
 	const u64 known[] = { answer->fp, answer->lr, answer->sp, answer->pc };
 	u64 mask = 0xfULL << PERF_REG_ARM64_X29;
-#else
-	const u64 known[] = { answer->sp };
-	u64 mask = 0;
 #endif
 
 	memcpy(values, known, sizeof(known));

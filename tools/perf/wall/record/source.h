@@ -10,7 +10,8 @@
 #include <errno.h>
 #include "wall/record/targets.h"
 
-#if defined(HAVE_BPF_SKEL) && (defined(HAVE_LIBDW_SUPPORT) || defined(HAVE_DWARF_SUPPORT))
+#if defined(HAVE_BPF_SKEL) && (defined(HAVE_LIBDW_SUPPORT) || defined(HAVE_DWARF_SUPPORT)) && \
+	(defined(__x86_64__) || defined(__aarch64__))
 /* Returns 0; or -EOPNOTSUPP, with nothing changed, if BPF does not work here. */
 int wall_source__new(const struct wall_host *host, struct wall_target *target);
 #else
