@@ -24,7 +24,7 @@ test_features() {
 }
 
 test_compile_commands() {
-	local commands=$ROOT/compile_commands.json other=/no-libdw
+	local commands=$ROOT/compile_commands.json other=/no-libdw.c
 
 	[ "$BASE" = 6.12 ] || commands=$BUILD/compile_commands.json other=/compat/
 	jq -r '.[].file' "$commands" | sort >known

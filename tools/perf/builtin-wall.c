@@ -140,14 +140,14 @@ static int run_recorder(int argc, const char **argv)
 		OPT_BOOLEAN('a', "all-cpus", &flag, "all processes"),
 		OPT_WALL_DETAILS(),
 		OPT_STRING('o', "output", &text, "file", "default: perf.data"),
+		OPT_GROUP("'perf record -h' has the other options."),
 		OPT_END()
 	};
 	int status;
 
 	for (int i = 1; i < argc && strcmp(argv[i], "--"); i++) {
 		if (!strcmp(argv[i], "-h"))
-			usage_with_options_msg(usage, options, "%s",
-					       "'perf record -h' has the other options");
+			usage_with_options(usage, options);
 		/* Two words in a row that are no options: the second is the workload's. */
 		if (i > 1 ? *argv[i] != '-' && *argv[i - 1] != '-' : *argv[i] != '-')
 			break;
