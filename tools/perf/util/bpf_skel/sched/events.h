@@ -373,8 +373,10 @@ int BPF_PROG(on_new_task, struct task_struct___ours *task)
 bool has_moves;
 
 SEC("tp_btf/cgroup_attach_task")
-int BPF_PROG(on_cgroup_move, void *cgroup, const char *path, struct task_struct___ours *task)
+int on_cgroup_move(__u64 *ctx)
 {
+	/* The cgroup and its path come first. */
+	struct task_struct___ours *task = (void *)ctx[2];
 	__u32 nothing = 0;
 
 	if (meets_rule(task) == !find(task))
