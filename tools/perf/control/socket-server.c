@@ -83,6 +83,9 @@ void socket_client__delete(struct socket_client *client)
 	transmit(client);
 	server->protocol->forget(client);
 	list_del(&client->node);
+	/* A child that is being started may hold a copy of the descriptor. */
+	if (client->is_watched)
+		loop__remove(server->loop, &client->watch);
 	close(client->watch.fd);
 	strbuf_release(&client->in);
 	strbuf_release(&client->out);

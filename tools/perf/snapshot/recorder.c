@@ -11,6 +11,8 @@
 
 /* The most rounds of the loop that serve requests which were waiting at the end. */
 #define LAST_REQUESTS 256
+/* How long the children may go on after the last dump. */
+#define EXIT_GRACE (5ULL * NSEC_PER_SEC)
 
 /* For perf record's atexit() handler, which runs after the recorder has been freed. */
 static bool lost_snapshots;
@@ -102,6 +104,7 @@ static void run_once(struct snapshot_recorder *recorder)
 		binary_holder__submit(&recording->holder);
 	}
 	dumper__advance(&recorder->dumper);
+	children__advance(&recorder->children);
 	starvation_guard__relax(&recorder->guard);
 }
 
@@ -141,6 +144,17 @@ static void stop_recording(struct snapshot_recorder *recorder)
 		takes__take_last(&recorder->takes, trigger, now);
 }
 
+static void finish_children(struct snapshot_recorder *recorder)
+{
+	struct children *children = &recorder->children;
+
+	children->deadline = clock__ns(CLOCK_MONOTONIC) + EXIT_GRACE;
+	while (children->nr_running)
+		run_once(recorder);
+	if (children->nr_unreaped)
+		snapshot_signals__end_workload();
+}
+
 int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile int *done)
 {
 	starvation_guard__start(&recorder->guard);
@@ -157,6 +171,7 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 	dumper__advance(&recorder->dumper);
 	while (recorder->dumper.snap)
 		run_once(recorder);
+	finish_children(recorder);
 
 	starvation_guard__stop(&recorder->guard);
 	ipc_server__close(&recorder->commands.server);

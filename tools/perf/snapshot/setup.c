@@ -130,6 +130,7 @@ static int start_inputs(struct snapshot_recorder *recorder)
 	};
 	err = err ?: commands__init(&recorder->commands, &recorder->takes, &recorder->dumper,
 				    &recorder->host, loop);
+	err = err ?: children__init(&recorder->children, loop);
 	err = err ?: recording__watch_events(recording, loop);
 	err = fail(err ?: snapshot_recorder__watch(recorder), "wait on its descriptors");
 	err = err ?: takes__init(&recorder->takes, recording, &recorder->opts->triggers, loop);

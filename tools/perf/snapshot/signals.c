@@ -11,7 +11,7 @@ static unsigned int nr_takes, nr_dumps;
 static pid_t workload_pid;
 static sig_atomic_t exec_failed, stop_signal;
 /* perf record's own handlers, which ours call. */
-static struct sigaction on_exec_failure, on_stop;
+static struct sigaction on_exec_failure, on_stop, on_workload_end;
 
 static void on_request(int sig, siginfo_t *info, void *context)
 {
@@ -33,6 +33,25 @@ static void on_stop_signal(int sig)
 {
 	stop_signal = sig;
 	on_stop.sa_handler(sig);
+}
+
+/* It leaves the workload for perf record to reap. */
+static bool workload_has_ended(siginfo_t *info, int flags)
+{
+	info->si_pid = 0;
+	return workload_pid > 0 && !waitid(P_PID, workload_pid, info, WEXITED | WNOWAIT | flags) &&
+	       info->si_pid;
+}
+
+/* The sender's pid would not tell: signals from two children may merge into one. */
+static void on_child_signal(int sig)
+{
+	int saved = errno;
+	siginfo_t info;
+
+	if (workload_has_ended(&info, WNOHANG))
+		on_workload_end.sa_handler(sig);
+	errno = saved;
 }
 
 static const struct sigaction request_action = {
@@ -60,7 +79,8 @@ static void catch_unless_ignored(int sig, const struct sigaction *action)
 
 void snapshot_signals__chain(pid_t workload)
 {
-	struct sigaction stop = { .sa_handler = on_stop_signal, .sa_flags = SA_RESTART }, old;
+	struct sigaction stop = { .sa_handler = on_stop_signal, .sa_flags = SA_RESTART };
+	struct sigaction child = { .sa_handler = on_child_signal, .sa_flags = SA_RESTART };
 
 	sigaction(SIGUSR1, NULL, &on_exec_failure);
 	workload_pid = workload;
@@ -72,10 +92,9 @@ void snapshot_signals__chain(pid_t workload)
 	catch_unless_ignored(SIGHUP, &stop);
 	catch_unless_ignored(SIGQUIT, &stop);
 
-	/* A workload that is stopped has not ended. */
-	sigaction(SIGCHLD, NULL, &old);
-	old.sa_flags |= SA_NOCLDSTOP;
-	sigaction(SIGCHLD, &old, NULL);
+	/* perf record would end at any SIGCHLD, also from a stopped workload or another child. */
+	sigaction(SIGCHLD, NULL, &on_workload_end);
+	sigaction(SIGCHLD, &child, NULL);
 
 	/* A client that left, or a limit on file size, must not cost the queue. */
 	signal(SIGPIPE, SIG_IGN);
@@ -99,13 +118,19 @@ bool snapshot_signals__exec_failed(void)
 /* A signal that came to us as well, as Ctrl-C does, is a request to stop and no incident. */
 const char *snapshot_signals__workload_fate(void)
 {
-	siginfo_t info = {};
+	siginfo_t info;
 
-	if (workload_pid <= 0 || waitid(P_PID, workload_pid, &info, WEXITED | WNOHANG | WNOWAIT))
-		return NULL;
-	if (!info.si_pid)
+	if (!workload_has_ended(&info, WNOHANG))
 		return NULL;
 	if (info.si_code == CLD_EXITED)
 		return info.si_status && !stop_signal ? "failed" : NULL;
 	return info.si_status != stop_signal ? "killed" : NULL;
+}
+
+void snapshot_signals__end_workload(void)
+{
+	siginfo_t info;
+
+	if (workload_pid > 0 && !kill(workload_pid, SIGTERM))
+		workload_has_ended(&info, 0);
 }

@@ -22,5 +22,10 @@ void snapshot_signals__collect(unsigned int *takes, bool *dump);
 bool snapshot_signals__exec_failed(void);
 /* "killed" or "failed", if the workload has ended so and was not asked to. Else NULL. */
 const char *snapshot_signals__workload_fate(void);
+/*
+ * Ends the workload as perf record is about to, and waits for that. perf record's wait() takes
+ * any child, but of those that have ended it takes the workload first.
+ */
+void snapshot_signals__end_workload(void);
 
 #endif /* __PERF_SNAPSHOT_SIGNALS_H */

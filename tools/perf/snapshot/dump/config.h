@@ -22,6 +22,8 @@ struct dump_config {
 	/* A dump waits here between its steps. */
 	struct dump_pause		*pause;
 	int				comp_level, max_files;
+	/* --snapshot-disk, or 0. */
+	u64				max_bytes;
 	bool				cache_binaries, user_stacks;
 };
 
