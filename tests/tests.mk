@@ -44,7 +44,7 @@ $(T_OUT)/batch-cost: $(TESTS)/workloads/batch-cost.c $(B)/lib/libperfctl.a
 sources = $(wildcard $(patsubst %,tools/perf/$1/%.c,$2))
 
 UNIT_OURS := $(wildcard tools/perf/tests/unit/*.c)
-UNIT_OURS += $(call sources,common,json label loop text units)
+UNIT_OURS += $(call sources,common,json label loop snapshot-header text units)
 
 UNIT_OURS += $(call sources,control,line socket-server)
 UNIT_OURS += $(call sources,daemon,config run-line server session supervisor)
@@ -57,7 +57,8 @@ UNIT_OURS += $(call sources,stat,formula)
 UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring)
 UNIT_OURS += $(call sources,stat/batch/report,dataset statistics)
 
-UNIT_OURS += $(call sources,sched,gaps payload switch-in/members switch-in/memlock switch-in/picker)
+UNIT_OURS += $(call sources,sched,busy-cpus gaps payload)
+UNIT_OURS += $(call sources,sched/switch-in,members memlock picker)
 UNIT_OURS += $(call sources,latency,lost-time parallelism tracker)
 UNIT_OURS += $(call sources,wall,condense cpu-history lost-records packet paths roles rows sums)
 UNIT_OURS += $(call sources,wall,timeline waits)

@@ -10,7 +10,6 @@
 
 /* For a file with no timer. It sets how soon after a reset a thread must have a record. */
 #define DEFAULT_PERIOD	((u64)NSEC_PER_MSEC)
-#define MAX_PERIOD	(10ULL * NSEC_PER_SEC)
 
 #define NOT_WHOLE_CPUS "it has no context switches, and is not of whole CPUs. Record with --latency, or with -a."
 #define NO_TIMER "the spacing of its samples says nothing about time. Record with -e cycles or -e cpu-clock, or with --latency=switches."
@@ -70,15 +69,6 @@ static struct evsel *scan_events(struct latency_method *method, struct evlist *e
 	}
 	method->counts_cycles = method->timer == TIMER__CYCLES && hweight32(cycles_modes) == 1;
 	return best ?: evlist__first(evlist);
-}
-
-/* In nanoseconds. For a fixed number of cycles, it assumes 1 GHz. */
-static u64 usual_period(const struct perf_event_attr *attr)
-{
-	u64 period = attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period;
-
-	/* The kernel's clocks tick no faster. */
-	return min_t(u64, max_t(u64, period, 10ULL * NSEC_PER_USEC), MAX_PERIOD);
 }
 
 static bool has_every_switch(struct evsel *evsel)
@@ -162,7 +152,7 @@ const char *latency_method__choose(struct latency_method *method, struct perf_se
 	    !(sampled->core.attr.sample_type & PERF_SAMPLE_CGROUP))
 		return "its samples name no cgroup. Record with --all-cgroups.";
 
-	method->period = method->timer ? usual_period(&sampled->core.attr) : DEFAULT_PERIOD;
+	method->period = method->timer ? evsel__usual_period(sampled) : DEFAULT_PERIOD;
 	method->is_system_wide = is_system_wide(session, sampled);
 	/* A trace of one workload, as by Intel PT, may have all processes' switches. */
 	if (!method->scope)

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include <math.h>
 #include "latency/tracker.h"
 #include "common/array.h"
+#include "sched/cycle-speed.h"
 
 /* A thread can still be sampled on its way out, after the record that says it has left. */
 #define LEAVING_TIME		(50ULL * NSEC_PER_USEC)
-/* 200 MHz. A CPU that seems slower than that has been idle between its samples. */
-#define MAX_NS_PER_CYCLE	5.0
 
 struct tracked_cpu {
 	/* In one of the tracker's two lists, while it has a thread. */
@@ -28,9 +26,7 @@ struct tracked_cpu {
 	u32			left_tid;
 	u64			left_at;
 
-	/* To turn a period in cycles into a time; see learn_speed(). */
-	u64			last_cycles_at;
-	double			last_ratio, ns_per_cycle;
+	struct cycle_speed	speed;
 };
 
 void tracker__init(struct tracker *tracker, bool has_switches, u64 period)
@@ -212,37 +208,14 @@ void tracker__sample(struct tracker *tracker, u32 id, u64 time, struct scoped_ti
 		sample(tracker, cpu, time, who, span);
 }
 
-/*
- * The kernel varies the period to keep the frequency, so after idle a sample stands for far
- * less than the usual time. Three samples in a row with the same time per cycle give the speed.
- */
-static void learn_speed(struct tracker *tracker, struct tracked_cpu *cpu, double ratio,
-			bool is_idle)
-{
-	if (!is_idle && ratio > 0 && ratio < MAX_NS_PER_CYCLE &&
-	    fabs(ratio - cpu->last_ratio) < ratio / 16) {
-		cpu->ns_per_cycle = ratio;
-		tracker->ns_per_cycle = ratio;
-	}
-	cpu->last_ratio = ratio;
-}
-
 void tracker__cycles(struct tracker *tracker, u32 id, u64 time, struct scoped_tid who, u64 cycles)
 {
 	struct tracked_cpu *cpu = cpu_at(tracker, id, time);
-	double count = (double)(s64)min_t(u64, cycles, 1ULL << 60), elapsed, span;
+	double span;
 
 	if (!cpu || !cycles)
 		return;
-	elapsed = (double)(s64)(time - cpu->last_cycles_at);
-	cpu->last_cycles_at = time;
-	span = cpu->ns_per_cycle * count;
-	if (fabs(elapsed - span) < elapsed / 16) {
-		cpu->last_ratio = 0;
-	} else {
-		learn_speed(tracker, cpu, elapsed / count, !who.tid);
-		span = (cpu->ns_per_cycle ?: tracker->ns_per_cycle) * count;
-	}
+	span = cycle_speed__span(&cpu->speed, &tracker->ns_per_cycle, time, cycles, !who.tid);
 	sample(tracker, cpu, time, who, span >= 1 ? (u64)(s64)span : tracker->period);
 }
 

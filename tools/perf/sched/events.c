@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/time64.h>
 #include <string.h>
 #include "sched/events.h"
 #include "util/evlist.h"
+
+#define MAX_PERIOD (10ULL * NSEC_PER_SEC)
 
 /* @name ends at its modifiers or terms, if it has any. */
 static bool is_name_of_cycles(const char *name)
@@ -34,6 +37,15 @@ enum timer_kind evsel__timer_kind(struct evsel *evsel)
 	/* A PMU's own event can be known only by its name, which is EVENT or PMU/EVENT/. */
 	return is_name_of_cycles(name) || (slash && is_name_of_cycles(slash + 1)) ?
 	       TIMER__CYCLES : TIMER__NONE;
+}
+
+u64 evsel__usual_period(const struct evsel *timer)
+{
+	const struct perf_event_attr *attr = &timer->core.attr;
+	u64 period = attr->freq ? NSEC_PER_SEC / attr->sample_freq : attr->sample_period;
+
+	/* The kernel's clocks tick no faster. */
+	return min_t(u64, max_t(u64, period, 10ULL * NSEC_PER_USEC), MAX_PERIOD);
 }
 
 bool evsel__is_same_timer(struct evsel *evsel, struct evsel *timer)

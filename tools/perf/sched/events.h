@@ -45,6 +45,8 @@ static inline bool perf_sample__is_thinned(const struct perf_sample *sample,
 }
 
 enum timer_kind evsel__timer_kind(struct evsel *evsel);
+/* In nanoseconds, for a @timer that has a period. A fixed number of cycles is taken at 1 GHz. */
+u64 evsel__usual_period(const struct evsel *timer);
 /* Whether it is @timer; or on a hybrid CPU, counts the same on another kind of core. */
 bool evsel__is_same_timer(struct evsel *evsel, struct evsel *timer);
 /* The first timer, or NULL. */

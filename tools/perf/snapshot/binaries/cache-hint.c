@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include "common/compat.h"
+#include "common/snapshot-header.h"
 #include "snapshot/binaries/cache-hint.h"
 #include "util/build-id.h"
 #include "util/data.h"
@@ -39,25 +40,14 @@ static void add_hint(const char *dir, uid_t file_owner)
 	hints.nr += !!hints.dirs[hints.nr];
 }
 
-static const char *find_header_line(const struct perf_env *env, const char *start)
-{
-	for (int i = env->cmdline_argv ? env->nr_cmdline - 1 : -1; i >= 0; i--) {
-		const char *arg = env->cmdline_argv[i];
-
-		if (strstarts(arg, "\n# ") && strstarts(arg + 3, start))
-			return arg + 3 + strlen(start);
-	}
-	return NULL;
-}
-
 void cache_hint__read(const struct perf_session *session)
 {
-	const char *named = find_header_line(&session->header.env, SNAPSHOT_CACHE_LINE);
+	const char *named = perf_env__header_line(&session->header.env, SNAPSHOT_CACHE_LINE);
 	char file[PATH_MAX], beside[PATH_MAX + 8];
 	struct stat st;
 
 	/* With --symfs, all files come from there. */
-	if (!find_header_line(&session->header.env, SNAPSHOT_LINE) || *symbol_conf.symfs ||
+	if (!perf_env__header_line(&session->header.env, SNAPSHOT_LINE) || *symbol_conf.symfs ||
 	    !realpath(session->data->path, file) || stat(file, &st))
 		return;
 	hints.any_snapshot = true;

@@ -13,10 +13,6 @@
 
 struct perf_session;
 
-/* How two lines of a snapshot's header start. The second goes on with the cache's folder. */
-#define SNAPSHOT_LINE		"snapshot : "
-#define SNAPSHOT_CACHE_LINE	"cache of binaries : "
-
 /* If the session's file is a snapshot, remembers the caches that it may have used. */
 void cache_hint__read(const struct perf_session *session);
 

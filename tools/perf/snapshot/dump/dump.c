@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include "common/snapshot-header.h"
 #include "common/units.h"
-#include "snapshot/binaries/cache-hint.h"
 #include "snapshot/dump/datafile.h"
 #include "snapshot/dump/dump.h"
 #include "snapshot/dump/replay.h"
