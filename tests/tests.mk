@@ -49,7 +49,8 @@ UNIT_OURS += $(call sources,common,json label loop snapshot-header text units)
 UNIT_OURS += $(call sources,control,line socket-server)
 UNIT_OURS += $(call sources,daemon,config run-line server session supervisor)
 
-UNIT_OURS += $(call sources,snapshot,children trigger/values ipc/request dump/replay dump/idle)
+UNIT_OURS += $(call sources,snapshot,children exec-script)
+UNIT_OURS += $(call sources,snapshot,trigger/values ipc/request dump/replay dump/idle)
 UNIT_OURS += $(call sources,snapshot/history,files history kernel-names layout mappings)
 UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps queue rings tasks)
 

@@ -86,7 +86,9 @@ test_take_touches_no_file() {
 	kill $!
 	wait $! || true
 	contains trace accept4
-	! grep -E '^[0-9]+ +[a-z]*(open|stat|getdents|ioctl|sync)|</' trace ||
+	# The takes' lines come later, from a thread of their own.
+	! grep -v "^$(thread_named "$recorder" perf-logger) " trace |
+		grep -E '^[0-9]+ +[a-z]*(open|stat|getdents|ioctl|sync)|</' ||
 		fail "a take touched the above"
 }
 

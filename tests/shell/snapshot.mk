@@ -12,14 +12,18 @@ $(T_OUT)/faults.so: $(TESTS)/workloads/faults.c
 $(T_OUT)/lib%.so: $(TESTS)/workloads/maps.c
 	$(WORK_CC) -shared -fPIC -DSPIN=spin_$* -Wl,--build-id
 
-# Only unpacked: installing the package would start a web server. Without it, its test skips.
-$(T_OUT)/nginx:
-	@mkdir -p $@.tmp
-	@cp /usr/sbin/nginx $@ 2>/dev/null || (cd $@.tmp && apt-get download -qq nginx 2>/dev/null && \
-		dpkg-deb -x nginx_*.deb . && mv usr/sbin/nginx $@) || true
-	@rm -rf $@.tmp
+# Only unpacked: installing these packages would start a server. Without one, its test skips.
+# $(call unpack,package,path)
+unpack = mkdir -p $@.tmp; cp $2 $@ 2>/dev/null || (cd $@.tmp && apt-get download -qq $1 2>/dev/null && \
+	dpkg-deb --fsys-tarfile $1_*.deb | tar -x .$2 && mv .$2 $@); rm -rf $@.tmp
 
-test-programs: $(addprefix $(T_OUT)/,maps marks faults.so libalpha.so libbeta.so nginx)
+$(T_OUT)/nginx:
+	@$(call unpack,nginx,/usr/sbin/nginx)
+
+$(T_OUT)/promtool:
+	@$(call unpack,prometheus,/usr/bin/promtool)
+
+test-programs: $(addprefix $(T_OUT)/,maps marks faults.so libalpha.so libbeta.so nginx promtool)
 
 MINUTES := 15
 

@@ -26,7 +26,7 @@ int cmd_snapshot(int argc, const char **argv)
 #ifdef HAVE_DAEMON_SESSIONS
 	struct daemon_choice daemon = {};
 #endif
-	bool json = false, prints_table;
+	bool json = false, prometheus = false, prints_table;
 	int pid = 0;
 	const struct option options[] = {
 		OPT_INTEGER('p', "pid", &pid, "the recorder to ask (default: the only one)"),
@@ -34,6 +34,7 @@ int cmd_snapshot(int argc, const char **argv)
 		OPT_DAEMON_CHOICE(&daemon),
 #endif
 		OPT_BOOLEAN('j', "json", &json, "print list and status as JSON Lines"),
+		OPT_BOOLEAN(0, "prometheus", &prometheus, "print status as Prometheus metrics"),
 		OPT_END()
 	};
 
@@ -51,10 +52,15 @@ int cmd_snapshot(int argc, const char **argv)
 		usage_with_options_msg(snapshot_usage, options, "%s takes no arguments", *verb);
 	if (json && !prints_table)
 		usage_with_options_msg(snapshot_usage, options, "-j goes with list and status");
+	if (prometheus && (json || strcmp(*verb, "status") != 0))
+		usage_with_options_msg(snapshot_usage, options,
+				       "--prometheus goes with status, and without -j");
 #ifdef HAVE_DAEMON_SESSIONS
 	if (!daemon__choose_recorder(&daemon, &pid))
 		return 1;
 #endif
+	if (prometheus)
+		return snapshot_client__ask(pid, "metrics", 0, NULL);
 	if (json)
 		return snapshot_client__ask(pid, *verb, 1, &json_argument);
 	return snapshot_client__ask(pid, *verb, argc - 1, argv + 1);

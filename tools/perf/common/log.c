@@ -120,10 +120,13 @@ void log__progress(const char *text)
 		progress_shown = text;
 }
 
-void log__error(const char *fmt, ...)
+/* The time is in the form that perf's own messages have it. */
+void log__at(u64 wall_time, const char *fmt, ...)
 {
-	char text[2048], line[sizeof(text) + 32];
+	time_t seconds = (time_t)(wall_time / NSEC_PER_SEC);
+	char text[2048], date[32], line[sizeof(text) + 64];
 	bool full = is_full(), printed;
+	struct tm tm = {};
 	va_list args;
 	int len;
 
@@ -131,10 +134,23 @@ void log__error(const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(text, sizeof(text), fmt, args);
 	va_end(args);
-	len = scnprintf(line, sizeof(line), "[ perf record: %s ]\n",
+	localtime_r(&seconds, &tm);
+	strftime(date, sizeof(date), "%F %T", &tm);
+	len = scnprintf(line, sizeof(line), "[%s.%06u] " LOG_PREFIX "%s ]\n", date,
+			(unsigned int)(wall_time % NSEC_PER_SEC / NSEC_PER_USEC),
 			full ? "this log is full; truncate it to get more messages" : text);
 	printed = !(full && limit_shown) && write_at_once(line, len);
 	limit_shown = full;
 	bytes_logged += printed ? len : 0;
 	nr_lost += full || !printed;
+}
+
+const char *log__skip_time(const char *line)
+{
+	int len = 0;
+
+	/* NOLINTNEXTLINE(cert-err34-c): it converts nothing. */
+	if (sscanf(line, "[%*4u-%*2u-%*2u %*2u:%*2u:%*2u.%*6u] %n", &len) == EOF)
+		return line;
+	return line + len;
 }

@@ -8,11 +8,21 @@
 #define __PERF_COMMON_LOG_H
 
 #include <linux/types.h>
+#include "common/clock.h"
 #include "util/debug.h"
 
-/* These two print "[ perf record: TEXT ]" on a line. -q silences the second. */
-void log__error(const char *fmt, ...) __printf(1, 2);
+#define LOG_PREFIX "[ perf record: "
+
+/*
+ * These three print "[DATE TIME] [ perf record: TEXT ]" on a line. The first is for something
+ * that happened earlier, at @wall_time. -q silences the last.
+ */
+void log__at(u64 wall_time, const char *fmt, ...) __printf(2, 3);
+#define log__error(...) log__at(clock__ns(CLOCK_REALTIME), __VA_ARGS__)
 #define log__info(...) (quiet ? (void)0 : log__error(__VA_ARGS__))
+
+/* For readers of a log: what follows the time in @line, or all of it if it has none. */
+const char *log__skip_time(const char *line);
 
 /* On a terminal, shows @text in place of the last one. NULL wipes it. */
 void log__progress(const char *text);

@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "common/log.h"
 #include "common/text.h"
 #include "daemon/folder.h"
+#include "snapshot/ipc/exit.h"
 
 /* How much of a log's end is read: more than perf record's usage text. */
 #define TAIL_SIZE 32768
@@ -69,12 +71,18 @@ struct last_message folder__last_message(const char *folder)
 		close(fd);
 
 	/* The usage and the count of snapshots come after the cause of a failure. */
-	while ((line = strsep(&rest, "\n")) && !strstr(line, "Usage: perf")) {
-		line = strim(line);
-		if (strstarts(line, "[ perf record: Took "))
+	while ((line = strsep(&rest, "\n"))) {
+		const char *text = log__skip_time(strim(line));
+
+		if (strstarts(text, LOG_PREFIX SNAPSHOT_TAKE_LINE) ||
+		    strstarts(text, LOG_PREFIX SNAPSHOT_EXEC_LINE))
+			continue;
+		if (strstr(text, "Usage: perf"))
+			break;
+		if (strstarts(text, LOG_PREFIX "Took "))
 			last.has_written = true;
-		else if (*line && !is_afterword(line))
-			strlcpy(last.text, line, sizeof(last.text));
+		else if (*text && !is_afterword(text))
+			strlcpy(last.text, text, sizeof(last.text));
 	}
 	text__tame(last.text);
 	return last;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -15,13 +16,28 @@
 /* No event tells that a session's folder has gone, so the sessions look this often. */
 #define LONGEST_WAIT	(60ULL * NSEC_PER_SEC)
 
+/* Each line goes through pr_warning(), which puts the time before it. */
+static void load_and_log(struct daemon_config *config, const char *path)
+{
+	char *text = NULL, *rest, *line;
+	size_t size;
+	FILE *warnings = open_memstream(&text, &size);
+
+	daemon_config__load(config, path, warnings);
+	if (warnings)
+		fclose(warnings);
+	for (rest = text; (line = strsep(&rest, "\n")) && *line;)
+		pr_warning("%s\n", line);
+	free(text);
+}
+
 static void reload(struct daemon *daemon)
 {
 	struct daemon_config config;
 
 	if (daemon->supervisor.stopping)
 		return;
-	daemon_config__load(&config, daemon->config.path, debug_file());
+	load_and_log(&config, daemon->config.path);
 	supervisor__reload(&daemon->supervisor, &config, clock__ns(CLOCK_MONOTONIC));
 	daemon_config__exit(&config);
 }

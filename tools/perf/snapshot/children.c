@@ -269,6 +269,7 @@ static int child__start(struct child *child)
 
 int children__start(struct children *children, const struct child_spec *spec)
 {
+	u64 now = clock__ns(CLOCK_MONOTONIC);
 	struct child *child;
 	int err;
 
@@ -281,7 +282,7 @@ int children__start(struct children *children, const struct child_spec *spec)
 		.children = children, .spec = *spec, .wake_fd = children->wake.fd,
 		.parent = getpid(), .argv = copy_strings(spec->argv, NULL),
 		.env = copy_strings(spec->env, (const char *const *)environ),
-		.deadline = spec->time_limit ? clock__ns(CLOCK_MONOTONIC) + spec->time_limit : NEVER,
+		.deadline = spec->time_limit ? now + spec->time_limit : NEVER,
 	};
 	err = child__start(child);
 	if (err) {
@@ -308,8 +309,9 @@ static void child__report(struct child *child, int status, int err)
 
 	for (size_t i = 0; i < ARRAY_SIZE(child->streams); i++) {
 		struct stream *stream = &child->streams[i];
+		int reads = LAST_READS;
 
-		for (int n = 0; n < LAST_READS && stream->watch.fd >= 0 && stream__read(stream); n++)
+		while (reads-- && stream->watch.fd >= 0 && stream__read(stream))
 			;
 		stream__close(stream);
 	}
@@ -343,6 +345,16 @@ static void child__kill_if_due(struct child *child, u64 now)
 	child->deadline = now + CHILD_KILL_DELAY;
 	if (child->state != CHILD__GIVEN_UP && ++child->state == CHILD__GIVEN_UP)
 		child__report(child, W_EXITCODE(0, SIGKILL), 0);
+}
+
+void children__stop(struct children *children, const void *ctx)
+{
+	struct child *child;
+
+	list_for_each_entry(child, &children->all, node) {
+		if (child->spec.ctx == ctx && child->state == CHILD__RUNNING)
+			child->deadline = 0;
+	}
 }
 
 /* Children are freed here and not in a handler, which may free no other watch than its own. */

@@ -16,6 +16,8 @@
 
 /* How long after SIGTERM a child gets SIGKILL, and how long after that it is given up. */
 #define CHILD_KILL_DELAY	(500ULL * NSEC_PER_MSEC)
+/* How long the children may go on after the recorder's last dump. */
+#define CHILDREN_EXIT_GRACE	(5ULL * NSEC_PER_SEC)
 
 struct child_end {
 	/* As from wait(). */
@@ -29,7 +31,7 @@ struct child_end {
 struct child_spec {
 	/* Both end with NULL, and are copied. argv[0] is looked up in PATH. */
 	const char *const	*argv;
-	/* NAME=VALUE strings, which add to the recorder's environment or override it. May be NULL. */
+	/* NAME=VALUE strings, which add to our environment or override it. May be NULL. */
 	const char *const	*env;
 	/* In nanoseconds; 0 is no limit. */
 	u64			time_limit;
@@ -58,6 +60,8 @@ struct children {
 /* These two return 0 or a negative errno. After a failed start, no callback comes. */
 int children__init(struct children *children, struct loop *loop);
 int children__start(struct children *children, const struct child_spec *spec);
+/* Lets the time of the child with this @ctx run out. */
+void children__stop(struct children *children, const void *ctx);
 /* For each pass of the main loop: reaps the children that have ended, and kills overdue ones. */
 void children__advance(struct children *children);
 

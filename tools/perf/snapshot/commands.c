@@ -171,6 +171,9 @@ static void serve(struct ipc_server *server, struct ipc_client *client, struct r
 	case REQUEST__STATUS:
 		listing__status(&commands->listing, client, request->json);
 		break;
+	case REQUEST__METRICS:
+		listing__metrics(&commands->listing, client);
+		break;
 	case REQUEST__SUMMARY:
 		serve_summary(commands->dumper, client);
 		break;

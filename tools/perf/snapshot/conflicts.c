@@ -89,7 +89,8 @@ int snapshot_opts__check(const struct snapshot_opts *opts, const struct snapshot
 	if (!opts->length) {
 		if (!opts->window && !opts->memory && !opts->when_full_set &&
 		    !opts->triggers.nr_pressures && !opts->triggers.nr_events && !opts->after &&
-		    !opts->triggers.min_interval_set && !opts->dump_when_idle && !opts->group_set)
+		    !opts->triggers.min_interval_set && !opts->dump_when_idle && !opts->group_set &&
+		    !opts->disk && !opts->exec && !opts->exec_timeout)
 			return 0;
 		pr_err("The other --snapshot-* options need --snapshot-queue\n");
 		return -EINVAL;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -9,17 +10,23 @@
 #include "common/units.h"
 #include "snapshot/ipc/exit.h"
 #include "snapshot/listing.h"
+#include "snapshot/prometheus.h"
 
-/* One JSON object, or else a line for each value that has a title. */
+#define GAUGE(its_unit)		((struct metric_kind){ .unit = (its_unit) })
+#define COUNTER(its_unit)	((struct metric_kind){ .unit = (its_unit), .is_counter = true })
+
+/* One JSON object, or a metric for each value, or else a line for each value that has a title. */
 struct report {
 	struct ipc_client	*client;
 	bool			is_json;
 	struct json		json;
+	/* In use if its client is set. */
+	struct prometheus	metrics;
 };
 
 static void put_line(struct report *report, const char *title, const char *text)
 {
-	if (title && !report->is_json)
+	if (title && !report->is_json && !report->metrics.client)
 		ipc_client__say(report->client, ANSWER__OUTPUT, "%-34s %s", title, text);
 }
 
@@ -27,29 +34,45 @@ static void put_line(struct report *report, const char *title, const char *text)
 static void put_text(struct report *report, const char *key, const char *title, const char *text)
 {
 	json__string(&report->json, key, text);
+	if (report->metrics.client)
+		prometheus__text(&report->metrics, key, text);
 	put_line(report, title, text);
 }
 
 /* The line for people has @text in place of the number, unless that is NULL. */
+static void put_value(struct report *report, const char *key, const char *title,
+		      struct metric_kind kind, u64 value, const char *text)
+{
+	bool is_time = !strcmp(kind.unit, "_seconds");
+	struct units_text number = is_time ? units__decimal(value / NSEC_PER_USEC, 6) :
+					     units__decimal(value, 0);
+
+	json__literal(&report->json, key, number.s);
+	if (report->metrics.client)
+		prometheus__number(&report->metrics, key, kind, number.s);
+	put_line(report, title, text ?: is_time ? units__duration(value).s : number.s);
+}
+
+/* For a number that may fall. put_count() and put_loss() are for those that only rise. */
 static void put_number(struct report *report, const char *key, const char *title, u64 value,
 		       const char *text)
 {
-	char number[24];
+	put_value(report, key, title, GAUGE(""), value, text);
+}
 
-	snprintf(number, sizeof(number), "%" PRIu64, value);
-	json__literal(&report->json, key, number);
-	put_line(report, title, text ?: number);
+static void put_count(struct report *report, const char *key, const char *title, u64 count)
+{
+	put_value(report, key, title, COUNTER(""), count, NULL);
 }
 
 static void put_size(struct report *report, const char *key, const char *title, u64 bytes)
 {
-	put_number(report, key, title, bytes, units__size(bytes).s);
+	put_value(report, key, title, GAUGE("_bytes"), bytes, units__size(bytes).s);
 }
 
 static void put_seconds(struct report *report, const char *key, const char *title, u64 ns)
 {
-	json__literal(&report->json, key, units__decimal(ns / NSEC_PER_USEC, 6).s);
-	put_line(report, title, units__duration(ns).s);
+	put_value(report, key, title, GAUGE("_seconds"), ns, NULL);
 }
 
 static void finish(struct report *report)
@@ -122,11 +145,12 @@ void listing__list(const struct listing *listing, struct ipc_client *client, boo
 	}
 }
 
-/* Without a @report, it logs the loss, if there was any. */
+/* Without a @report, it logs the loss, if there was any. The title starts with the unit. */
 static void put_loss(struct report *report, const char *key, const char *title, u64 count)
 {
 	if (report)
-		put_number(report, key, title, count, NULL);
+		put_value(report, key, title, COUNTER(strstarts(title, "bytes ") ? "_bytes" : ""),
+			  count, NULL);
 	else if (count)
 		log__info("%s: %" PRIu64, title, count);
 }
@@ -157,31 +181,46 @@ static void put_losses(const struct listing *listing, struct report *to)
 	put_loss(to, "dropped", "snapshots dropped on request", queue->nr_dropped);
 	put_loss(to, "rotated", "files rotated away", listing->dumper->nr_rotated);
 	put_loss(to, "write_errors", "failed writes", listing->dumper->nr_errors);
+	put_loss(to, "exec_failed", "commands that failed", listing->exec->nr_failed);
+	put_loss(to, "exec_timed_out", "commands killed as overdue", listing->exec->nr_timed_out);
+	put_loss(to, "exec_skipped", "commands not run", listing->exec->nr_skipped);
 }
 
-void listing__status(const struct listing *listing, struct ipc_client *client, bool json)
+static void put_exec(const struct snapshot_exec *exec, struct report *to)
+{
+	put_number(to, "exec_running", exec->script ? "commands running" : NULL, exec->nr_running,
+		   NULL);
+	put_number(to, "exec_waiting", exec->script ? "commands waiting" : NULL, exec->nr_waiting,
+		   NULL);
+	put_count(to, "exec_succeeded", exec->script ? "commands that succeeded" : NULL,
+		  exec->nr_succeeded);
+	put_text(to, "exec_last_error", *exec->last_error ? "last error of a command" : NULL,
+		 exec->last_error);
+}
+
+static void put_status(const struct listing *listing, struct report report)
 {
 	const struct recording *recording = listing->takes->recording;
 	const struct triggers *triggers = &listing->takes->triggers;
 	const struct history *history = &recording->store.history;
 	const struct snapshot_queue *queue = &recording->store.queue;
 	const struct budget *budget = &recording->store.budget;
-	struct report report = { .client = client, .is_json = json };
+	const struct dump_config *config = listing->dumper->config;
 	u64 now = clock__ns(recording->clock);
-	char text[PATH_MAX];
+	char output[PATH_MAX], text[64];
 
+	scnprintf(output, sizeof(output), "%s%s", config->dir, config->base);
+	report.metrics.output = output;
 	json__begin_object(&report.json, NULL);
 	put_number(&report, "pid", "recorder", getpid(), NULL);
-	scnprintf(text, sizeof(text), "%s%s", listing->dumper->config->dir,
-		  listing->dumper->config->base);
-	put_text(&report, "output", "output", text);
+	put_text(&report, "output", "output", output);
 	put_seconds(&report, "window", "window", history->window);
 	put_seconds(&report, "after", "aftermath", queue->aftermath);
 	put_seconds(&report, "span", "history now", now - history__start(history, now));
 
 	scnprintf(text, sizeof(text), "%s of %s", units__size(budget__used(budget)).s,
 		  units__size(budget->cap).s);
-	put_number(&report, "memory", "memory", budget__used(budget), text);
+	put_value(&report, "memory", "memory", GAUGE("_bytes"), budget__used(budget), text);
 	put_size(&report, "memory_cap", NULL, budget->cap);
 	put_size(&report, "memory_window", "  for the window", history__window_bytes(history));
 	put_size(&report, "memory_queue", "  for snapshots alone",
@@ -189,8 +228,8 @@ void listing__status(const struct listing *listing, struct ipc_client *client, b
 	put_size(&report, "memory_tables", "  for tasks, maps, symbols, rings", budget->tables);
 	put_number(&report, "tasks", "tasks followed",
 		   hashmap__size(&recording->store.tasks.by_tid), NULL);
-	put_number(&report, "targets_ended", listing->targets->nr ? "targets that ended" : NULL,
-		   listing->targets->nr_ended, NULL);
+	put_count(&report, "targets_ended", listing->targets->nr ? "targets that ended" : NULL,
+		  listing->targets->nr_ended);
 
 	scnprintf(text, sizeof(text), "%u of %u", queue->length - queue->nr_by_group,
 		  queue->max_length);
@@ -207,20 +246,32 @@ void listing__status(const struct listing *listing, struct ipc_client *client, b
 		    triggers->pressure_window);
 	put_seconds(&report, "min_interval", "least time between takes of each",
 		    triggers->min_interval);
-	put_number(&report, "taken", "taken", queue->nr_taken, NULL);
-	put_number(&report, "written", "written", listing->dumper->nr_written, NULL);
-	put_number(&report, "rescues", "rescues from starvation", listing->guard->nr_rescues,
-		   listing->guard->running ? NULL : "none: no right to real-time priority");
-	put_number(&report, "denied", "other users turned away", listing->server->nr_denied, NULL);
+	put_count(&report, "taken", "taken", queue->nr_taken);
+	put_count(&report, "written", "written", listing->dumper->nr_written);
+	put_exec(listing->exec, &report);
+	put_value(&report, "rescues", "rescues from starvation", COUNTER(""),
+		  listing->guard->nr_rescues,
+		  listing->guard->running ? NULL : "none: no right to real-time priority");
+	put_count(&report, "denied", "other users turned away", listing->server->nr_denied);
 
 	put_losses(listing, &report);
-	put_seconds(&report, "gap_time", "time with a CPU or cgroup out",
-		    recording->coverage.gap_time);
+	put_value(&report, "gap_time", "time with a CPU or cgroup out", COUNTER("_seconds"),
+		  recording->coverage.gap_time, NULL);
 	put_text(&report, "unrecorded", *recording->coverage.unrecorded ? "not recording" : NULL,
 		 recording->coverage.unrecorded);
 	put_text(&report, "last_error", *listing->dumper->last_error ? "last error" : NULL,
 		 listing->dumper->last_error);
 	finish(&report);
+}
+
+void listing__status(const struct listing *listing, struct ipc_client *client, bool json)
+{
+	put_status(listing, (struct report){ .client = client, .is_json = json });
+}
+
+void listing__metrics(const struct listing *listing, struct ipc_client *client)
+{
+	put_status(listing, (struct report){ .client = client, .metrics.client = client });
 }
 
 void listing__summarize(const struct listing *listing)

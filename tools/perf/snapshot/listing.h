@@ -8,6 +8,7 @@
 
 #include "control/channel.h"
 #include "snapshot/dump/dumper.h"
+#include "snapshot/exec.h"
 #include "snapshot/ipc/server.h"
 #include "snapshot/starvation-guard.h"
 #include "snapshot/takes.h"
@@ -20,12 +21,15 @@ struct listing {
 	const struct starvation_guard	*guard;
 	const struct takes		*takes;
 	const struct dumper		*dumper;
+	const struct snapshot_exec	*exec;
 	const struct control_channel	*control;
 	const struct ipc_server		*server;
 };
 
 void listing__list(const struct listing *listing, struct ipc_client *client, bool json);
 void listing__status(const struct listing *listing, struct ipc_client *client, bool json);
+/* The same fields, for Prometheus. */
+void listing__metrics(const struct listing *listing, struct ipc_client *client);
 /* Logs each kind of loss that has occurred, and how many snapshots were taken and written. */
 void listing__summarize(const struct listing *listing);
 

@@ -14,8 +14,9 @@
 #include "util/record.h"
 
 #define DEFAULT_LENGTH		"8"
-#define MIN_WINDOW		NSEC_PER_MSEC
+#define MIN_SPAN		NSEC_PER_MSEC
 #define MIN_MEMORY		(1 << 20)
+#define SPANS			"1ms to 1440m, with the unit us, ms, s or m"
 #define TIMES			"0 to 1440m, with the unit us, ms, s or m"
 
 static int bad_value(const struct option *opt, const char *str, const char *expected)
@@ -33,11 +34,26 @@ static bool parse_length(struct snapshot_opts *opts, const char *str)
 	return !str || (!end[strspn(end, BLANKS)] && length >= 1 && length <= QUEUE_MAX_LENGTH);
 }
 
+static bool parse_span(const char *str, u64 *ns)
+{
+	*ns = 0;
+	return !str || (!value__parse_time(str, ns) && *ns >= MIN_SPAN);
+}
+
 static bool parse_window(struct snapshot_opts *opts, const char *str)
 {
-	opts->window = 0;
-	return !str || (!units__parse_duration(str, &opts->window) &&
-			opts->window >= MIN_WINDOW && opts->window <= VALUE_MAX_TIME);
+	return parse_span(str, &opts->window);
+}
+
+static bool parse_exec(struct snapshot_opts *opts, const char *str)
+{
+	opts->exec = str;
+	return !str || str[strspn(str, BLANKS ";")];
+}
+
+static bool parse_exec_timeout(struct snapshot_opts *opts, const char *str)
+{
+	return parse_span(str, &opts->exec_timeout);
 }
 
 static bool parse_memory(struct snapshot_opts *opts, const char *str)
@@ -96,12 +112,14 @@ static const struct value_option {
 	const char	*expected;
 } value_options[] = {
 	{ "snapshot-queue",	   parse_length, "a number from 1 to 1024" },
-	{ "snapshot-window",	   parse_window, "1ms to 1440m, with the unit us, ms, s or m" },
+	{ "snapshot-window",	   parse_window, SPANS },
 	{ "snapshot-memory",	   parse_memory, "1M or more, with the unit K, M or G" },
 	{ "snapshot-full",	   parse_full, "dump, drop-oldest or refuse" },
 	{ "snapshot-after",	   parse_after, TIMES },
 	{ "snapshot-min-interval", parse_min_interval, TIMES },
 	{ "snapshot-dump",	   parse_dump, "manual or idle" },
+	{ "snapshot-exec",	   parse_exec, "a shell command" },
+	{ "snapshot-exec-timeout", parse_exec_timeout, SPANS },
 	{ "snapshot-group",	   parse_group, "the name of a group that exists, or a number" },
 };
 

@@ -24,6 +24,9 @@ struct snapshot_opts {
 	u64		after;
 	gid_t		group;
 	bool		group_set, dump_when_idle;
+	u64		disk;
+	const char	*exec;
+	u64		exec_timeout;
 
 	/* The events of -e, and their number at the last --snapshot-on-event. */
 	struct evlist	*recorded;
@@ -78,6 +81,10 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 			   "The least time between takes by one trigger (default: 1m)"),	\
 	OPT_SNAPSHOT_VALUE(opts, "snapshot-dump", "manual|idle",				\
 			   "Write snapshots on request (default), or once the CPUs are quiet"),	\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-exec", "command",					\
+			   "Run this for each file that is written, with the file's path"),	\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-exec-timeout", "time",				\
+			   "Kill that command after this long (default: 10m)"),			\
 	OPT_SNAPSHOT_VALUE(opts, "snapshot-group", "group",					\
 			   "Let this group's members take snapshots, and do nothing else"))
 

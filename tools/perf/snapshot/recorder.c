@@ -11,8 +11,6 @@
 
 /* The most rounds of the loop that serve requests which were waiting at the end. */
 #define LAST_REQUESTS 256
-/* How long the children may go on after the last dump. */
-#define EXIT_GRACE (5ULL * NSEC_PER_SEC)
 
 /* For perf record's atexit() handler, which runs after the recorder has been freed. */
 static bool lost_snapshots;
@@ -61,6 +59,7 @@ static void tick(struct snapshot_recorder *recorder)
 		if (recorder->targets.ended_pid && !recording->stop_asked)
 			take_for_ended_target(recorder);
 		now = recording__tick(recording);
+		take_log__flush(&recorder->takes.log, now);
 		if (recorder->stat_fd >= 0)
 			dumper__read_load(dumper, recorder->stat_fd,
 					  recorder->takes.triggers.starved_at, now);
@@ -77,6 +76,16 @@ static void tick(struct snapshot_recorder *recorder)
 static u64 time_until(u64 deadline, u64 now)
 {
 	return deadline > now ? deadline - now : 0;
+}
+
+/* A take's line comes before that of its dump, however soon that follows. */
+static void advance_dumps(struct snapshot_recorder *recorder)
+{
+	bool was_writing = recorder->dumper.snap;
+
+	dumper__advance(&recorder->dumper);
+	if (!was_writing && recorder->dumper.snap)
+		take_log__flush(&recorder->takes.log, clock__ns(recorder->recording.clock));
 }
 
 /* Waits for a descriptor or the nearest deadline, and does what is then due. */
@@ -103,8 +112,9 @@ static void run_once(struct snapshot_recorder *recorder)
 		recording__drain(recording, false);
 		binary_holder__submit(&recording->holder);
 	}
-	dumper__advance(&recorder->dumper);
+	advance_dumps(recorder);
 	children__advance(&recorder->children);
+	snapshot_exec__advance(&recorder->exec);
 	starvation_guard__relax(&recorder->guard);
 }
 
@@ -142,13 +152,14 @@ static void stop_recording(struct snapshot_recorder *recorder)
 	trigger = last_trigger(recorder);
 	if (trigger)
 		takes__take_last(&recorder->takes, trigger, now);
+	take_log__flush(&recorder->takes.log, NEVER);
 }
 
 static void finish_children(struct snapshot_recorder *recorder)
 {
 	struct children *children = &recorder->children;
 
-	children->deadline = clock__ns(CLOCK_MONOTONIC) + EXIT_GRACE;
+	children->deadline = clock__ns(CLOCK_MONOTONIC) + CHILDREN_EXIT_GRACE;
 	while (children->nr_running)
 		run_once(recorder);
 	if (children->nr_unreaped)
@@ -159,7 +170,7 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 {
 	starvation_guard__start(&recorder->guard);
 	log__start_thread();
-	log__limit(recorder->host.max_files);
+	log__limit(recorder->output.max_files || recorder->output.max_bytes);
 	coverage__check(&recorder->recording.coverage);
 	while (!*done && !recorder->recording.stop_asked)
 		run_once(recorder);

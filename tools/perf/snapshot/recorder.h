@@ -6,7 +6,6 @@
 #ifndef __PERF_SNAPSHOT_RECORDER_H
 #define __PERF_SNAPSHOT_RECORDER_H
 
-#include "snapshot/children.h"
 #include "snapshot/commands.h"
 #include "snapshot/sizing.h"
 #include "util/target.h"
@@ -26,6 +25,7 @@ struct snapshot_recorder {
 	struct targets		targets;
 	struct starvation_guard	guard;
 	struct children		children;
+	struct snapshot_exec	exec;
 
 	struct loop		loop;
 	struct watch		signals;

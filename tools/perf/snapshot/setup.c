@@ -125,7 +125,7 @@ static int start_inputs(struct snapshot_recorder *recorder)
 
 	recorder->commands.listing = (struct listing){
 		.opts = recorder->opts, .targets = &recorder->targets, .guard = &recorder->guard,
-		.takes = &recorder->takes, .dumper = &recorder->dumper,
+		.takes = &recorder->takes, .dumper = &recorder->dumper, .exec = &recorder->exec,
 		.control = &recorder->commands.control, .server = &recorder->commands.server,
 	};
 	err = err ?: commands__init(&recorder->commands, &recorder->takes, &recorder->dumper,
@@ -136,6 +136,25 @@ static int start_inputs(struct snapshot_recorder *recorder)
 	err = err ?: takes__init(&recorder->takes, recording, &recorder->opts->triggers, loop);
 	return err ?: fail(recording__watch_coverage(recording, loop),
 			   "watch its CPUs and cgroups");
+}
+
+static void on_written(struct dumper *dumper, const struct snapshot *snap, const char *path)
+{
+	struct snapshot_recorder *recorder = container_of(dumper, struct snapshot_recorder, dumper);
+
+	snapshot_exec__run(&recorder->exec, &(struct written_file){
+		.path = path, .id = snap->id, .wall_time = snap->wall_time,
+		.trigger = snap->take.trigger, .cause = snap->take.cause, .label = snap->take.label,
+	});
+}
+
+static int start_exec(struct snapshot_recorder *recorder)
+{
+	const struct snapshot_opts *opts = recorder->opts;
+
+	recorder->dumper.written = on_written;
+	return snapshot_exec__init(&recorder->exec, &recorder->children, opts->exec,
+				   opts->exec_timeout);
 }
 
 static int start_dumper(struct snapshot_recorder *recorder, struct perf_session *session)
@@ -175,6 +194,7 @@ static int start_services(struct snapshot_recorder *recorder)
 		       highest_fd + 2 + MIN_SPARE_FDS);
 		return -EMFILE;
 	}
+	left -= recorder->opts->exec ? 2 * EXEC_MAX_RUNNING : 0;
 	err = binary_holder__start(&recorder->recording.holder,
 				   max_t(s64, left - clients - SPARE_FDS, 0),
 				   recorder->output.user_stacks);
@@ -197,7 +217,7 @@ int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_ses
 	err = err ?: sizing__fit(&recorder->sizing, &recording->store,
 				 source_rings__memory(&recording->sourced));
 	err = err ?: start_inputs(recorder) ?: start_dumper(recorder, session);
-	err = err ?: start_services(recorder);
+	err = err ?: start_services(recorder) ?: start_exec(recorder);
 	if (err)
 		return err;
 
@@ -207,6 +227,8 @@ int snapshot_recorder__start(struct snapshot_recorder *recorder, struct perf_ses
 	recording__start(recording);
 	/* Now, or the first 'perf snapshot list' would wait for the time zone's file. */
 	tzset();
+	/* For upstream's messages. Ours have the time anyway. */
+	debug_set_display_time(true);
 	triggers__announce(&recorder->takes.triggers);
 	sizing__announce(&recorder->sizing, &recording->store);
 	return 0;
@@ -217,6 +239,7 @@ void snapshot_recorder__delete(struct snapshot_recorder *recorder)
 	if (!recorder)
 		return;
 	commands__exit(&recorder->commands);
+	snapshot_exec__exit(&recorder->exec);
 	dumper__exit(&recorder->dumper);
 	if (recorder->stat_fd >= 0)
 		close(recorder->stat_fd);

@@ -10,7 +10,7 @@
 #define MIN_GROUP_INTERVAL NSEC_PER_SEC
 
 /* Notes in a new snapshot why and when it was taken. Passes NULL on. */
-static struct snapshot *describe(const struct recording *recording, struct snapshot *snap,
+static struct snapshot *describe(struct takes *takes, struct snapshot *snap,
 				 const struct take *take)
 {
 	if (!snap)
@@ -18,15 +18,17 @@ static struct snapshot *describe(const struct recording *recording, struct snaps
 	snap->wall_time = clock__ns(CLOCK_REALTIME);
 	snap->take = *take;
 	strlcpy(snap->gap,
-		coverage__gap_within(&recording->coverage, snap->time - snap->view.start),
+		coverage__gap_within(&takes->recording->coverage, snap->time - snap->view.start),
 		sizeof(snap->gap));
+	take_log__note(&takes->log, snap);
 	return snap;
 }
 
 /* It prints nothing: a take must not touch a disk, and stderr may be a file. */
-static struct snapshot *take_now(struct recording *recording, const struct take *take,
+static struct snapshot *take_now(struct takes *takes, const struct take *take,
 				 const char **refusal)
 {
+	struct recording *recording = takes->recording;
 	struct snapshot_queue *queue = &recording->store.queue;
 	u64 now;
 
@@ -37,7 +39,7 @@ static struct snapshot *take_now(struct recording *recording, const struct take 
 	}
 	record_source__catch_up(recording->sourced.source);
 	now = recording__drain(recording, true);
-	return describe(recording, snapshot_queue__take(queue, now, take->by_group, refusal), take);
+	return describe(takes, snapshot_queue__take(queue, now, take->by_group, refusal), take);
 }
 
 u64 takes__take(struct takes *takes, const struct take *take, char *error, size_t size)
@@ -56,7 +58,7 @@ u64 takes__take(struct takes *takes, const struct take *take, char *error, size_
 			  units__duration(takes->group_wait_until - now).s);
 		return 0;
 	}
-	snap = take_now(takes->recording, take, &reason);
+	snap = take_now(takes, take, &reason);
 	if (snap && take->by_group)
 		takes->group_wait_until = snap->time + interval;
 	if (snap)
@@ -70,7 +72,7 @@ u64 takes__take(struct takes *takes, const struct take *take, char *error, size_
 bool takes__take_unanswered(struct takes *takes, const struct take *take)
 {
 	const char *refusal;
-	bool taken = take_now(takes->recording, take, &refusal);
+	bool taken = take_now(takes, take, &refusal);
 
 	if (!taken && !takes->refusal_shown)
 		log__error("no snapshot taken: %s", refusal);
@@ -80,7 +82,7 @@ bool takes__take_unanswered(struct takes *takes, const struct take *take)
 
 void takes__take_last(struct takes *takes, const char *trigger, u64 now)
 {
-	describe(takes->recording, snapshot_queue__add(&takes->recording->store.queue, now),
+	describe(takes, snapshot_queue__add(&takes->recording->store.queue, now),
 		 &(struct take){ .trigger = trigger });
 }
 

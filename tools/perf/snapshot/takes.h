@@ -7,6 +7,7 @@
 #define __PERF_SNAPSHOT_TAKES_H
 
 #include "snapshot/recording.h"
+#include "snapshot/take-log.h"
 #include "snapshot/trigger/triggers.h"
 
 struct takes {
@@ -16,6 +17,7 @@ struct takes {
 	u64			group_wait_until, nr_group_too_soon;
 	/* The last unanswered take was refused, and the log has said so. */
 	bool			refusal_shown;
+	struct take_log		log;
 };
 
 /* Arms the triggers, and prints what goes wrong. End with triggers__exit() either way. */

@@ -176,9 +176,11 @@ static void succeeded(struct dumper *dumper, struct snapshot *snap)
 	dumper->nr_unsaved += result->unsaved.nr;
 	dumper->backoff = 0;
 	dumper->retry_at = 0;
+	log__info("Dump %s", result->path);
+	if (dumper->written)
+		dumper->written(dumper, snap, result->path);
 	snapshot_queue__remove(dumper->queue, snap);
 
-	log__info("Dump %s", result->path);
 	if (result->unsaved.nr) {
 		scnprintf(warning, sizeof(warning),
 			  "snapshot %" PRIu64 " may lack symbols: %u not cached, such as %s",

@@ -32,6 +32,9 @@ struct dumper {
 	struct binary_holder	*holder;
 	const struct dump_config *config;
 	struct list_head	requests;
+	/* Optional: called when a file is durable. Set it after dumper__init(). */
+	void			(*written)(struct dumper *dumper, const struct snapshot *snap,
+					   const char *path);
 	/* The recorder is about to exit: write at normal priority, and only once. */
 	bool			final;
 	/* Never quiet without --snapshot-dump=idle. */

@@ -12,4 +12,8 @@
 /* The last message before the count of snapshots, if all of -p, -t or -u has exited. */
 #define SNAPSHOT_TARGET_ENDED	"the target has ended"
 
+/* How the messages start that hold others' text, such as labels. They tell nothing of the end. */
+#define SNAPSHOT_TAKE_LINE	"Take "
+#define SNAPSHOT_EXEC_LINE	"the command for "
+
 #endif /* __PERF_SNAPSHOT_IPC_EXIT_H */

@@ -18,6 +18,7 @@ static const char *const verbs[REQUEST__UNKNOWN] = {
 	[REQUEST__DROP]		= "drop",
 	[REQUEST__LIST]		= "list",
 	[REQUEST__STATUS]	= "status",
+	[REQUEST__METRICS]	= "metrics",
 	[REQUEST__SUMMARY]	= "summary",
 };
 
@@ -71,6 +72,7 @@ static const char *parse_line(const char *line, struct request *request)
 		return NULL;
 	case REQUEST__LIST:
 	case REQUEST__STATUS:
+	case REQUEST__METRICS:
 	case REQUEST__SUMMARY:
 		request->json = is_word(args, strcspn(args, BLANKS), "-j");
 		return NULL;

@@ -19,6 +19,8 @@ enum request_verb {
 	REQUEST__DROP,
 	REQUEST__LIST,
 	REQUEST__STATUS,
+	/* A verb of its own, so that a recorder which lacks it says so. */
+	REQUEST__METRICS,
 	REQUEST__SUMMARY,
 	REQUEST__UNKNOWN,
 };
