@@ -207,7 +207,7 @@ run_example() {
 test_small_device_example() {
 	run_example small-device 8
 	expect_none "$(find base -path '*/.debug/*' -type f)" 'cached binaries'
-	between "$(du -sk base | cut -f1)" 1 $((8 * 8192)) 'KiB on disk'
+	between "$(du -sk base | cut -f1)" 1 $((32 * 1024)) 'KiB on disk'
 }
 
 test_server_example() {

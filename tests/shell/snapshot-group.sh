@@ -123,6 +123,16 @@ test_members_rotate_only_their_own_files() {
 	expect "$(files | cut -d. -f4 | paste -sd' ')" "1 3" files
 }
 
+test_members_have_a_quarter_of_the_disk() {
+	record_for_group -N --snapshot-disk=4K --snapshot-min-interval=0
+	capture 2>dump.err
+	contains dump.err "its share of --snapshot-disk is 3K"
+	eventually member_takes
+	snapshot dump >/dev/null 2>dump.err
+	contains dump.err "its share of --snapshot-disk is 1K"
+	expect "$(files | cut -d. -f4 | paste -sd' ')" "1 2" files
+}
+
 test_members_hold_off_no_trigger() {
 	need_tracepoints
 	record_for_group --snapshot-on-event=sched:sched_process_fork

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# With --switch-max-files, a recorder that is left alone does not fill the disk.
+# With --switch-max-files or --snapshot-disk, a recorder that is left alone does not fill the disk.
 # shellcheck source=tests/shell/snapshot-lib.bash
 . "$(dirname "$0")/snapshot-lib.bash"
 
@@ -134,6 +134,78 @@ test_cache_leaves_room_on_the_disk() {
 	between "$(status lost_binaries)" 1 9 "binaries not saved"
 	between "$(df --output=pcent disk | tr -dc 0-9)" 0 95 "percent of the disk in use"
 	expect "$(stat -c %a disk/.debug)" 700 "the cache's mode"
+}
+
+# Of the files, their lists and the cache, in K.
+on_disk() {
+	du -ck perf.data.* .perf.data.kept* .debug | awk 'END { print $1 }'
+}
+
+# big_version NAME: a binary of 3M
+big_version() {
+	{ cat "$ALPHA"; head -c 3M /dev/urandom; } >big
+	version "$1" big
+}
+
+test_bytes_include_the_cache() {
+	local options=(-e cpu-clock:u --snapshot-window=600ms)
+
+	# A list from a recorder that only counted files.
+	record_shell "${options[@]}" --switch-max-files=9
+	big_version a
+	stop
+	record_shell_again "${options[@]}" --snapshot-disk=12M
+	big_version b
+	between "$(status disk) / 1024" "$(on_disk) - 64" "$(on_disk)" "K on disk, by status"
+	for name in c d e; do
+		big_version $name
+		between "$(on_disk)" 6144 12288 "K on disk"
+	done
+	expect "$(labels)" "$(cached)" "files, beside the binaries in the cache"
+	expect "$(status rotated)" $((5 - $(files | wc -l))) "files rotated"
+	rm -r bin
+	has_symbols perf.data.*.e
+}
+
+test_newest_stays_even_if_too_large() {
+	need_root
+	record_shell --snapshot-disk=1K --switch-max-files=5 --snapshot-window=400ms
+	run "dd if=/dev/zero of=/dev/null bs=1M count=3000 status=none"
+	dump_as kernel >/dev/null 2>dump.err
+	contains dump.err "alone take .*, but --snapshot-disk is 1K"
+	expect "$(status disk)" $(($(on_disk) * 1024)) "bytes on disk, with the kernel's symbols"
+	[ -d '.debug/[kernel.kallsyms]' ] || fail "the kernel's symbols were not cached"
+	sleep 0.7
+	dump_as empty >/dev/null 2>&1
+	expect "$(labels) $(status oversized)" "empty 2" "files, and those too large"
+	[ ! -d '.debug/[kernel.kallsyms]' ] || fail "the kernel's symbols outlived their file"
+}
+
+test_room_is_made_during_a_dump() {
+	need_mounts
+	mkdir disk
+	mount -t tmpfs -o size=16M none disk
+	# Each file has 4M, so the disk would not hold a fourth beside three.
+	record_shell -N -o disk/perf.data --snapshot-disk=14M --snapshot-window=20s \
+		-e cpu-clock:u --call-graph dwarf,16384 -F 1000
+	run "$ALPHA spin 0.26 >/dev/null"
+	for _ in 1 2 3 4 5; do
+		capture
+	done
+	between "$(du -sk disk | cut -f1)" 8000 14336 "K on disk"
+	expect "$(status write_errors)" 0 "failed writes"
+}
+
+test_removed_files_take_no_room() {
+	record_shell -N --snapshot-disk=1M
+	dump_as first >/dev/null
+	clients '
+import os
+for _ in range(200):
+    ask(b"take\n")
+    os.remove(ask(b"dump\n").split("\n")[0][1:])'
+	expect "$(labels) $(status rotated)" "first 0" "files, and those rotated"
+	between "$(tr '\0' '\n' <.perf.data.kept | wc -l)" 1 70 "names in the list"
 }
 
 test_retries_are_logged_once() {

@@ -64,7 +64,7 @@ static int check_conflicts(const struct snapshot_host *host)
 		{ opts->threads_spec, "--threads", own_writer },
 		{ opts->nr_cblocks, "--aio", "the queue does its own writing; use --no-aio" },
 		{ opts->affinity != PERF_AFFINITY_SYS, "--affinity", own_writer },
-		{ host->max_size, "--max-size", "use --snapshot-memory and --switch-max-files" },
+		{ host->max_size, "--max-size", "use --snapshot-memory and --snapshot-disk" },
 		{ host->max_files < 0, "a negative --switch-max-files", "give 1 or more" },
 		{ host->data->path && !strcmp(host->data->path, "-"), "-o -",
 		  "each snapshot is a file; give a name" },

@@ -180,6 +180,7 @@ static void put_losses(const struct listing *listing, struct report *to)
 	put_loss(to, "pushed_out", "snapshots pushed out", queue->nr_pushed_out);
 	put_loss(to, "dropped", "snapshots dropped on request", queue->nr_dropped);
 	put_loss(to, "rotated", "files rotated away", listing->dumper->nr_rotated);
+	put_loss(to, "oversized", "files over the limit on disk", listing->dumper->nr_oversized);
 	put_loss(to, "write_errors", "failed writes", listing->dumper->nr_errors);
 	put_loss(to, "exec_failed", "commands that failed", listing->exec->nr_failed);
 	put_loss(to, "exec_timed_out", "commands killed as overdue", listing->exec->nr_timed_out);
@@ -248,6 +249,9 @@ static void put_status(const struct listing *listing, struct report report)
 		    triggers->min_interval);
 	put_count(&report, "taken", "taken", queue->nr_taken);
 	put_count(&report, "written", "written", listing->dumper->nr_written);
+	put_size(&report, "disk", config->max_bytes ? "on disk, as of the last dump" : NULL,
+		 listing->dumper->disk_used[0] + listing->dumper->disk_used[1]);
+	put_size(&report, "disk_cap", config->max_bytes ? "  of at most" : NULL, config->max_bytes);
 	put_exec(listing->exec, &report);
 	put_value(&report, "rescues", "rescues from starvation", COUNTER(""),
 		  listing->guard->nr_rescues,

@@ -16,6 +16,7 @@
 #define DEFAULT_LENGTH		"8"
 #define MIN_SPAN		NSEC_PER_MSEC
 #define MIN_MEMORY		(1 << 20)
+#define MIN_DISK		(1 << 10)
 #define SPANS			"1ms to 1440m, with the unit us, ms, s or m"
 #define TIMES			"0 to 1440m, with the unit us, ms, s or m"
 
@@ -56,10 +57,20 @@ static bool parse_exec_timeout(struct snapshot_opts *opts, const char *str)
 	return parse_span(str, &opts->exec_timeout);
 }
 
+static bool parse_size(const char *str, u64 least, u64 *bytes)
+{
+	*bytes = 0;
+	return !str || (!units__parse_size(str, bytes) && *bytes >= least);
+}
+
 static bool parse_memory(struct snapshot_opts *opts, const char *str)
 {
-	opts->memory = 0;
-	return !str || (!units__parse_size(str, &opts->memory) && opts->memory >= MIN_MEMORY);
+	return parse_size(str, MIN_MEMORY, &opts->memory);
+}
+
+static bool parse_disk(struct snapshot_opts *opts, const char *str)
+{
+	return parse_size(str, MIN_DISK, &opts->disk);
 }
 
 static bool parse_full(struct snapshot_opts *opts, const char *str)
@@ -118,6 +129,7 @@ static const struct value_option {
 	{ "snapshot-after",	   parse_after, TIMES },
 	{ "snapshot-min-interval", parse_min_interval, TIMES },
 	{ "snapshot-dump",	   parse_dump, "manual or idle" },
+	{ "snapshot-disk",	   parse_disk, "1K or more, with the unit K, M or G" },
 	{ "snapshot-exec",	   parse_exec, "a shell command" },
 	{ "snapshot-exec-timeout", parse_exec_timeout, SPANS },
 	{ "snapshot-group",	   parse_group, "the name of a group that exists, or a number" },

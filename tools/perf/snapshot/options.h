@@ -81,6 +81,8 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 			   "The least time between takes by one trigger (default: 1m)"),	\
 	OPT_SNAPSHOT_VALUE(opts, "snapshot-dump", "manual|idle",				\
 			   "Write snapshots on request (default), or once the CPUs are quiet"),	\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-disk", "size",					\
+			   "Remove the oldest files and their cached binaries beyond this"),	\
 	OPT_SNAPSHOT_VALUE(opts, "snapshot-exec", "command",					\
 			   "Run this for each file that is written, with the file's path"),	\
 	OPT_SNAPSHOT_VALUE(opts, "snapshot-exec-timeout", "time",				\

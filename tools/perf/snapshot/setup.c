@@ -53,7 +53,7 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 
 	err = sizing__init(&recorder->sizing, opts, &recorder->host) ?:
 	      dump_config__init(&recorder->output, host->data->path ?: "perf.data", host->max_files,
-				opts->group_set);
+				opts->disk, opts->group_set);
 	if (err)
 		return err;
 	/* perf record's session needs a file. An earlier perf.data stays as it is. */

@@ -53,10 +53,12 @@ static int add(struct cache_refs *refs, const char *dir)
 
 	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir, rotates ? refs->holder : FOR_GOOD);
 	fd = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
-	if (fd < 0)
-		return errno == ENOENT ? 0 : -errno;
-	close(fd);
+	if (fd >= 0)
+		close(fd);
+	else if (errno != ENOENT)
+		return -errno;
 
+	/* An entry that has no holders is listed too: it stays, but its size counts. */
 	if (!rotates)
 		return 0;
 	return realpath(dir, real) ? strbuf_add(&refs->entries, real, strlen(real) + 1) : -errno;

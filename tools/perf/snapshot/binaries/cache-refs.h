@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Counts references to entries of the build-id cache, so that with --switch-max-files the cache
+ * Counts references to entries of the build-id cache, so that with a rotation the cache
  * does not grow with each version of each binary. An entry that a rotating recorder makes has a
  * folder with an empty file for each holder. No other entry is ever removed. For a dump's
  * thread.
@@ -8,9 +8,11 @@
 #ifndef __PERF_SNAPSHOT_BINARIES_CACHE_REFS_H
 #define __PERF_SNAPSHOT_BINARIES_CACHE_REFS_H
 
+#include <linux/types.h>
+#include <stdbool.h>
 #include "util/strbuf.h"
 
-/* The entries of the build-id cache that a dump uses, and that may go with its file. */
+/* The entries of the build-id cache that a dump uses. Some may go with its file. */
 struct cache_refs {
 	/*
 	 * The name of the set of rotating files that this dump joins. Empty if its file stays
@@ -19,6 +21,13 @@ struct cache_refs {
 	char		holder[20];
 	/* Absolute paths, each with its NUL. */
 	struct strbuf	entries;
+	/*
+	 * The kernel's entries go with the files too. Only --snapshot-disk asks for that, since
+	 * perf record leaves no sign that it has used such an entry.
+	 */
+	bool		holds_kernel;
+	/* Optional: called before a binary of @size bytes is copied. */
+	void		(*make_room)(struct cache_refs *refs, u64 size);
 };
 
 /* Makes @dir and its parents, in the cache. For any thread. Returns 0 or a negative errno. */

@@ -170,6 +170,8 @@ static int store_binary(const char *dir, const struct cached_binary *binary, con
 	nlink_t links = find_file(dir, WHOLE, &facts->build_id);
 	int err = 0;
 
+	if (links != 1 && binary->reader && binary->refs->make_room)
+		binary->refs->make_room(binary->refs, source.size);
 	/* With more links, it is another perf's hard link. Replace it, but use it if that fails. */
 	if (links != 1)
 		err = binary->reader ? store(dir, WHOLE, &source) : binary->why_no_reader;
@@ -283,9 +285,10 @@ static int vdso__open(void)
 	return fd;
 }
 
-/* These entries stay, so they get no reference. */
-int binary_cache__add_kernel(const char *name, const struct build_id *build_id, u64 reserve)
+int binary_cache__add_kernel(const char *name, const struct build_id *build_id, u64 reserve,
+			     struct cache_refs *refs)
 {
+	struct cache_refs for_good = {};
 	bool is_vdso = is_vdso_map(name);
 	const char *base = is_vdso ? "vdso" : "kallsyms";
 	int err, fd = is_vdso ? vdso__open() : open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
@@ -293,7 +296,8 @@ int binary_cache__add_kernel(const char *name, const struct build_id *build_id, 
 
 	if (fd < 0)
 		return -errno;
-	err = entry__find(&entry, name, build_id);
+	err = entry__find(&entry, name, build_id) ?:
+	      cache_refs__add(refs->holds_kernel ? refs : &for_good, entry.dir);
 	if (!err && !find_file(entry.dir, base, is_vdso ? build_id : NULL))
 		err = store(entry.dir, base, &(struct source){ .fd = fd, .reserve = reserve });
 	close(fd);

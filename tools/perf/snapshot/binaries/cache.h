@@ -41,7 +41,8 @@ struct cached_binary {
  */
 int binary_cache__add_binary(const struct cached_binary *binary, char **copy_path);
 /* @name is DSO__NAME_KALLSYMS or DSO__NAME_VDSO. */
-int binary_cache__add_kernel(const char *name, const struct build_id *build_id, u64 reserve);
+int binary_cache__add_kernel(const char *name, const struct build_id *build_id, u64 reserve,
+			     struct cache_refs *refs);
 
 /* Leaves @build_id as it is if the vDSO has none, or cannot be read. */
 void vdso__read_build_id(struct build_id *build_id);

@@ -61,18 +61,19 @@ static void anchor_build_id_cache(void)
 	set_buildid_dir(path);
 }
 
-int dump_config__init(struct dump_config *config, const char *output, int max_files, bool has_group)
+int dump_config__init(struct dump_config *config, const char *output, int max_files,
+		      u64 max_bytes, bool has_group)
 {
 	int err;
 
 	*config = (struct dump_config){
+		.max_bytes = max_bytes,
 		.max_files = max_files,
 		.template = { .image = STRBUF_INIT, .preamble = STRBUF_INIT },
 	};
-	err = set_output(config, output) ?:
-	      rotation__check(config->dir, config->base, max_files, false);
+	err = set_output(config, output) ?: rotation__check(config, false);
 	if (!err && has_group)
-		err = rotation__check(config->dir, config->base, max_files, true);
+		err = rotation__check(config, true);
 	anchor_build_id_cache();
 	return err;
 }

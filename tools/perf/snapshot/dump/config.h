@@ -32,7 +32,7 @@ struct dump_config {
  * @has_group. Prints what is wrong. Call dump_config__exit() whatever it returns.
  */
 int dump_config__init(struct dump_config *config, const char *output, int max_files,
-		      bool has_group);
+		      u64 max_bytes, bool has_group);
 void dump_config__exit(struct dump_config *config);
 
 #endif /* __PERF_SNAPSHOT_DUMP_CONFIG_H */

@@ -55,6 +55,7 @@ static void progress(void *ctx, u64 bytes)
 
 	__atomic_store_n(&dump->result->percent, bytes * 100 / view__bytes(&dump->snap->view),
 			 __ATOMIC_RELAXED);
+	rotation__make_room(&dump->rotation, dump->out.file.size);
 	dump_pause__wait(dump->config->pause);
 }
 
@@ -106,6 +107,19 @@ static int commit(struct dump *dump)
 	return err;
 }
 
+static void finish_rotation(struct dump *dump, int err)
+{
+	struct dump_result *result = dump->result;
+
+	if (err)
+		rotation__add(&dump->rotation, NULL);
+	else
+		rotation__trim(&dump->rotation, result->path + strlen(dump->config->dir));
+	result->nr_rotated = dump->rotation.nr_removed;
+	result->disk_used = dump->rotation.used;
+	result->disk_share = dump->rotation.max_bytes;
+}
+
 int snapshot__dump(const struct snapshot *snap, const struct dump_config *config,
 		   struct dump_result *result)
 {
@@ -118,8 +132,7 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 	};
 	int err;
 
-	rotation__init(&dump.rotation, config->dir, config->base, config->max_files,
-		       snap->take.by_group);
+	rotation__init(&dump.rotation, config, snap->take.by_group);
 	dump_symbols__init(&dump.symbols, config, &dump.rotation.refs);
 
 	/* A cleaner of old files may have removed the folder while it was empty. */
@@ -138,7 +151,7 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 	err = err ?: datafile__finish(&dump.out, &dump.summary);
 	err = err ?: commit(&dump);
 
-	result->nr_rotated = err ? 0 : rotation__trim(&dump.rotation);
+	finish_rotation(&dump, err);
 	result->unsaved = dump.symbols.unsaved;
 	datafile__close(&dump.out);
 	dump_symbols__exit(&dump.symbols);

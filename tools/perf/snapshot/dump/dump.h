@@ -15,6 +15,8 @@ struct dump_result {
 	unsigned int	percent;
 	char		path[PATH_MAX];
 	unsigned int	nr_rotated;
+	/* With --snapshot-disk: what the files of this one's rotation take, and may take. */
+	u64		disk_used, disk_share;
 	struct unsaved	unsaved;
 };
 

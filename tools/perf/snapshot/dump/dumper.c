@@ -13,6 +13,7 @@
 #include "common/spawn.h"
 #include "common/staged-file.h"
 #include "common/text.h"
+#include "common/units.h"
 #include "snapshot/dump/dumper.h"
 #include "snapshot/dump/priority.h"
 #include "util/debug.h"
@@ -165,14 +166,31 @@ static void notify(struct dumper *dumper, u64 id, const char *path, const char *
 	}
 }
 
+/* Adds to @warning. */
+static void warn_oversized(struct dumper *dumper, u64 id, char *warning, size_t size)
+{
+	const struct dump_result *result = &dumper->result;
+	size_t len = strlen(warning);
+
+	len += scnprintf(warning + len, size - len, "%s", len ? "; " : "");
+	scnprintf(warning + len, size - len,
+		  "snapshot %" PRIu64
+		  " and its binaries alone take %s, but %s--snapshot-disk is %s; no older file is kept",
+		  id, units__size(result->disk_used).s,
+		  result->disk_share < dumper->config->max_bytes ? "its share of " : "",
+		  units__size(result->disk_share).s);
+	log__error("%s", warning + len);
+	dumper->nr_oversized++;
+}
+
 static void succeeded(struct dumper *dumper, struct snapshot *snap)
 {
 	const struct dump_result *result = &dumper->result;
-	char warning[512];
+	char warning[768] = "";
 	u64 id = snap->id;
 
 	dumper->nr_written++;
-	dumper->nr_rotated += result->nr_rotated;
+	dumper->disk_used[snap->take.by_group] = result->disk_used;
 	dumper->nr_unsaved += result->unsaved.nr;
 	dumper->backoff = 0;
 	dumper->retry_at = 0;
@@ -188,7 +206,9 @@ static void succeeded(struct dumper *dumper, struct snapshot *snap)
 		text__tame(warning);
 		log__info("%s", warning);
 	}
-	notify(dumper, id, result->path, NULL, result->unsaved.nr ? warning : NULL);
+	if (result->disk_used > result->disk_share)
+		warn_oversized(dumper, id, warning, sizeof(warning));
+	notify(dumper, id, result->path, NULL, *warning ? warning : NULL);
 }
 
 static void failed(struct dumper *dumper, struct snapshot *snap)
@@ -224,6 +244,7 @@ static void on_finished(struct watch *watch, u32 events __maybe_unused)
 	if (eventfd_read(watch->fd, &count))
 		return;
 	dumper->snap = NULL;
+	dumper->nr_rotated += dumper->result.nr_rotated;
 	if (dumper->err)
 		failed(dumper, snap);
 	else

@@ -55,6 +55,8 @@ struct dumper {
 	int			last_err;
 
 	u64			nr_written, nr_errors, nr_rotated, nr_unsaved;
+	/* With --snapshot-disk: the owner's files and the group's, as of the last dump of each. */
+	u64			disk_used[2], nr_oversized;
 	char			last_error[512];
 };
 

@@ -10,8 +10,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include "common/staged-file.h"
+#include "snapshot/dump/disk-use.h"
 #include "snapshot/dump/rotation.h"
 #include "util/debug.h"
+
+/* The files of --snapshot-group get this fraction of --snapshot-disk. */
+#define GROUP_DIVISOR	4
+/* Among the last names, one without a file may be that of another recorder's dump under way. */
+#define RECENT_NAMES	64
+/* Marks, in memory, a name that is to leave the list. No name or path starts with it. */
+#define STALE		'\n'
 
 #define for_each_string(string, sb) \
 	for ((string) = (sb)->buf; (string) < (sb)->buf + (sb)->len; (string) += strlen(string) + 1)
@@ -31,19 +39,47 @@ static u64 add_to_hash(u64 hash, const char *text)
 	return hash;
 }
 
-void rotation__init(struct rotation *rotation, const char *dir, const char *base, int max_files,
-		    bool by_group)
+static void name_list(struct rotation *rotation, bool by_group)
 {
-	u64 hash = add_to_hash(0xcbf29ce484222325ULL, dir);
+	scnprintf(rotation->list, sizeof(rotation->list), ".%s.kept%s", rotation->base,
+		  by_group ? "-for-group" : "");
+}
+
+/* The group's list exists from the start of its first recorder, and outlives that as files do. */
+static u64 share_of(struct rotation *rotation, u64 max_bytes, bool by_group)
+{
+	char path[PATH_MAX + NAME_MAX];
+
+	if (!max_bytes || by_group)
+		return max_bytes / GROUP_DIVISOR;
+	name_list(rotation, true);
+	scnprintf(path, sizeof(path), "%s%s", rotation->dir, rotation->list);
+	return access(path, F_OK) ? max_bytes : max_bytes - max_bytes / GROUP_DIVISOR;
+}
+
+static void make_room_for_binary(struct cache_refs *refs, u64 size);
+
+void rotation__init(struct rotation *rotation, const struct dump_config *config, bool by_group)
+{
+	u64 hash = add_to_hash(0xcbf29ce484222325ULL, config->dir);
 
 	*rotation = (struct rotation){
-		.dir = dir, .base = base, .max_files = max_files, .refs.entries = STRBUF_INIT,
+		.dir = config->dir, .base = config->base, .max_files = config->max_files,
+		.refs = {
+			.entries = STRBUF_INIT, .holds_kernel = config->max_bytes,
+			.make_room = make_room_for_binary,
+		},
 	};
-	scnprintf(rotation->list, sizeof(rotation->list), ".%s.kept%s", base,
-		  by_group ? "-for-group" : "");
-	if (max_files)
+	rotation->max_bytes = share_of(rotation, config->max_bytes, by_group);
+	name_list(rotation, by_group);
+	if (config->max_files || config->max_bytes)
 		scnprintf(rotation->refs.holder, sizeof(rotation->refs.holder), "%016" PRIx64,
 			  add_to_hash(hash, rotation->list));
+}
+
+static bool is_on(const struct rotation *rotation)
+{
+	return *rotation->refs.holder;
 }
 
 void rotation__exit(struct rotation *rotation)
@@ -102,19 +138,20 @@ static int update__put(struct update *update, const char *string)
 	return staged_file__write(&update->next, string, strlen(string) + 1);
 }
 
-int rotation__check(const char *dir, const char *base, int max_files, bool by_group)
+int rotation__check(const struct dump_config *config, bool by_group)
 {
 	struct rotation rotation;
 	struct update update;
 	int err;
 
-	if (!max_files)
+	rotation__init(&rotation, config, by_group);
+	if (!is_on(&rotation))
 		return 0;
-	rotation__init(&rotation, dir, base, max_files, by_group);
 	err = update__begin(&update, &rotation);
 	if (err)
-		pr_err("--switch-max-files cannot use %s%s, which must be a file of this user's: %s\n",
-		       dir, rotation.list, strerror(-err));
+		pr_err("%s cannot use %s%s, which must be a file of this user's: %s\n",
+		       config->max_files ? "--switch-max-files" : "--snapshot-disk", config->dir,
+		       rotation.list, strerror(-err));
 	update__end(&update);
 	rotation__exit(&rotation);
 	return err;
@@ -137,14 +174,15 @@ int rotation__add(const struct rotation *rotation, const char *name)
 	struct update update;
 	int err;
 
-	if (!rotation->max_files)
+	if (!is_on(rotation) || (!name && !rotation->refs.entries.len))
 		return 0;
 	err = update__begin(&update, rotation);
 	for_each_string(string, &update.old) {
-		if (!err && strcmp(string, name) != 0 && !is_referenced(rotation, string))
+		if (!err && strcmp(string, name ?: "") != 0 && !is_referenced(rotation, string))
 			err = update__put(&update, string);
 	}
-	err = err ?: update__put(&update, name);
+	if (name)
+		err = err ?: update__put(&update, name);
 	for_each_string(entry, &rotation->refs.entries)
 		err = err ?: update__put(&update, entry);
 	err = err ?: update__commit(&update, rotation);
@@ -157,34 +195,138 @@ static bool is_file(const struct rotation *rotation, const char *string)
 	return strstarts(string, rotation->base) && !strchr(string, '/');
 }
 
-/* If the list cannot be replaced, the next dump goes over the same names again. */
-unsigned int rotation__trim(const struct rotation *rotation)
+/* The string before @string in the list, or NULL. */
+static char *previous(const struct strbuf *list, const char *string)
 {
-	int excess = -rotation->max_files, err;
-	unsigned int nr_removed = 0;
-	struct update update;
-	const char *string;
-	bool keep = false;
+	char *nul;
 
-	if (!excess)
-		return 0;
-	err = update__begin(&update, rotation);
-	for_each_string(string, &update.old)
-		excess += is_file(rotation, string);
+	if (string <= list->buf)
+		return NULL;
+	nul = memrchr(list->buf, '\0', string - 1 - list->buf);
+	return nul ? nul + 1 : list->buf;
+}
 
-	if (!err && excess > 0) {
-		for_each_string(string, &update.old) {
-			keep |= is_file(rotation, string) && excess-- <= 0;
-			if (keep)
-				err = err ?: update__put(&update, string);
-			else if (is_file(rotation, string))
-				nr_removed += !unlinkat(update.next.dir_fd, string, 0);
-			else if (*string == '/')
-				cache_refs__release(&rotation->refs, string);
+/* One pass over the list, from the newest file back, that decides what stays. */
+struct trim {
+	/* The file that is never removed, or NULL for the newest that exists. */
+	const char	*newest;
+	int		max_files;
+	/* Bytes that are about to be added. */
+	u64		pending;
+
+	/* The oldest string that stays. */
+	const char	*cut;
+	bool		has_stale_names;
+};
+
+static void find_cut(struct rotation *rotation, struct update *update, struct trim *trim,
+		     struct disk_use *use)
+{
+	bool must_stay = true, has_entries = false;
+	int nr_files = 0;
+
+	trim->cut = update->old.buf + update->old.len;
+	for (char *string = previous(&update->old, trim->cut); string;
+	     string = previous(&update->old, string)) {
+		bool exists;
+
+		if (*string == '/' && rotation->max_bytes)
+			disk_use__add_entry(use, string);
+		has_entries |= *string == '/';
+		if (!is_file(rotation, string))
+			continue;
+
+		exists = !rotation->max_bytes ||
+			 disk_use__add_file(use, update->next.dir_fd, string);
+		if (!must_stay && ((trim->max_files && nr_files >= trim->max_files) ||
+				   use->bytes + trim->pending > (rotation->max_bytes ?: ~0ULL)))
+			return;
+		rotation->has_spare = !must_stay;
+		must_stay &= trim->newest ? strcmp(string, trim->newest) != 0 : !exists;
+		rotation->used = use->bytes;
+		trim->cut = string;
+		/* If a command removes each file, no limit would ever take their names away. */
+		if (++nr_files > RECENT_NAMES && !exists && !has_entries && !rotation->max_files) {
+			*string = STALE;
+			trim->has_stale_names = true;
 		}
-		if (!err)
-			update__commit(&update, rotation);
+		has_entries = false;
+	}
+}
+
+/* If the list cannot be replaced, the next dump goes over the same names again. */
+static void apply_cut(struct rotation *rotation, struct update *update, const struct trim *trim)
+{
+	const char *string;
+	int err = 0;
+
+	for_each_string(string, &update->old) {
+		if (*string == STALE)
+			continue;
+		if (string >= trim->cut || is_referenced(rotation, string))
+			err = err ?: update__put(update, string);
+		else if (is_file(rotation, string))
+			rotation->nr_removed += !unlinkat(update->next.dir_fd, string, 0);
+		else if (*string == '/')
+			cache_refs__release(&rotation->refs, string);
+	}
+	if (!err)
+		update__commit(update, rotation);
+}
+
+static void trim_list(struct rotation *rotation, struct trim *trim)
+{
+	struct update update;
+	struct disk_use use;
+	const char *entry;
+
+	rotation->is_measured = true;
+	rotation->has_spare = false;
+	disk_use__init(&use);
+	if (!update__begin(&update, rotation)) {
+		if (rotation->max_bytes) {
+			disk_use__add_file(&use, update.next.dir_fd, rotation->list);
+			for_each_string(entry, &rotation->refs.entries)
+				disk_use__add_entry(&use, entry);
+		}
+		rotation->used = use.bytes;
+		find_cut(rotation, &update, trim, &use);
+		if (trim->cut != update.old.buf || trim->has_stale_names)
+			apply_cut(rotation, &update, trim);
 	}
 	update__end(&update);
-	return nr_removed;
+	disk_use__exit(&use);
+}
+
+/* It is called often, so it goes to the disk only when the last measurement leaves no room. */
+static void make_room(struct rotation *rotation, u64 pending)
+{
+	if (rotation->max_bytes &&
+	    (!rotation->is_measured ||
+	     (rotation->has_spare && rotation->used + pending > rotation->max_bytes)))
+		trim_list(rotation, &(struct trim){ .pending = pending });
+}
+
+static void make_room_for_binary(struct cache_refs *refs, u64 size)
+{
+	struct rotation *rotation = container_of(refs, struct rotation, refs);
+
+	make_room(rotation, size);
+	rotation->used += size;
+}
+
+void rotation__make_room(struct rotation *rotation, u64 file_size)
+{
+	/* Not all that the cache has got since the last measurement was announced. */
+	rotation->is_measured &= rotation->is_writing;
+	rotation->is_writing = true;
+	make_room(rotation, file_size);
+}
+
+void rotation__trim(struct rotation *rotation, const char *name)
+{
+	if (is_on(rotation))
+		trim_list(rotation, &(struct trim){
+			.newest = name, .max_files = rotation->max_files,
+		});
 }

@@ -245,7 +245,8 @@ static int save_kernel_code(struct dump_symbols *symbols, const char *name,
 	dump_pause__wait(symbols->config->pause);
 	if (build_id->size && symbols->config->cache_binaries &&
 	    (is_vdso || !symbol_conf.kptr_restrict))
-		count_unsaved(symbols, name, binary_cache__add_kernel(name, build_id, reserve));
+		count_unsaved(symbols, name,
+			      binary_cache__add_kernel(name, build_id, reserve, symbols->refs));
 	return list_build_id(symbols, name, build_id,
 			     is_vdso ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL);
 }
