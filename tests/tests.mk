@@ -64,7 +64,7 @@ UNIT_OURS += $(call sources,latency,lost-time parallelism tracker)
 UNIT_OURS += $(call sources,wall,condense cpu-history lost-records packet paths roles rows sums)
 UNIT_OURS += $(call sources,wall,timeline waits)
 UNIT_OURS += $(call sources,unwind,expression)
-UNIT_OURS += $(call sources,export,folded trace-json)
+UNIT_OURS += $(call sources,export,flame-chart folded profile table trace-json)
 UNIT_OURS += $(call sources,stat/leader,aligner packing) $(wildcard tools/lib/perfctl/shm.c)
 
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \

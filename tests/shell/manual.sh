@@ -88,6 +88,8 @@ test_commands() {
 	[ -n "$new" ] || fail "no command is new"
 	for command in $new; do
 		contains <(usage "$PERF") "^ +$command +[A-Z]"
+		# This one has no subcommands.
+		[ "$command" != export ] || continue
 		expect "$(subcommands "$PERF" "$command" | xargs)" \
 			"$("$PERF" "$command" --list-cmds | xargs -n1 | sort | xargs)" \
 			"$command's usage"

@@ -404,7 +404,8 @@ test_exports() {
 		if .ph == "E" then .ts else -.ts end) | add / 1000' \
 		events) - $(total true lifetime_ms)" -1 1 "slices less the lifetimes"
 	between "$(grep -c '"ph":"s"' events)" 90 110 arrows
-	expect "$(pick events 'select(.name == "process_name") | .args.name')" 'a;"b c' process
+	expect "$(pick events 'select(.name == "process_name") | .args.name')" \
+		'a;"b c overview' processes
 }
 
 # stacks OPTION...: what the events ask for. They are never enabled, so nothing is sampled.

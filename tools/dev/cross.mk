@@ -15,7 +15,7 @@ SYSROOT_LIB := $(SYSROOT)/usr/lib/$(TRIPLET)
 FOREIGN     := tools/dev/foreign.sh $(DEBIAN_$(ARCH)) $(B)/apt
 # libc comes with the cross compiler.
 SYSROOT_PACKAGES := libelf-dev libdw-dev libtraceevent-dev libzstd-dev zlib1g-dev liblzma-dev \
-		    libbz2-dev libcap-dev libtracefs-dev
+		    libbz2-dev libcap-dev libtracefs-dev libnanopb-dev
 # Mainline builds no BPF skeletons without it, though only the host's bpftool uses it.
 SYSROOT_PACKAGES += $(if $(filter mainline,$(BASE)),libssl-dev)
 

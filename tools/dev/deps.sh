@@ -27,6 +27,7 @@ needs() {
 	build libtracefs-dev   pkg-config libtracefs
 	build libzstd-dev      header zstd.h
 	build zlib1g-dev       header zlib.h
+	build libnanopb-dev    header pb_encode.h
 	build liblzma-dev      header lzma.h
 	build libslang2-dev    header slang.h || header slang/slang.h
 	build libcap-dev       header sys/capability.h

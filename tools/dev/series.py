@@ -21,6 +21,7 @@ PLAN = Path("tools/dev/series.txt")
 PATCHES = PERF / "patches"
 LEFT_OUT, COVER = "Not in the series", "Cover letter: "
 OBJECT = re.compile(r"^perf\S* \+= (\S+)(\.o|/)\n", re.M)
+INCLUDE = re.compile(r'^#include "(.*)"\n', re.M)
 
 
 @dataclass
@@ -101,11 +102,13 @@ def without_shims(code: str) -> str:
 
 
 def without_later_objects(name: Path, text: str, later: set[Path]) -> str:
-    """A Build file grows with the series: it names only what is there already."""
+    """A Build file, and commands.h, grow with the series: they name only what is there."""
     def keep(line: re.Match[str]) -> str:
         source = f"{line[1]}.c" if line[2] == ".o" else f"{line[1]}/Build"
         return "" if name.parent / source in later else line[0]
 
+    if name == PERF / "commands.h":
+        return INCLUDE.sub(lambda line: "" if PERF / line[1] in later else line[0], text)
     return OBJECT.sub(keep, text) if name.name == "Build" else text
 
 

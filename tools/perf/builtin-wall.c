@@ -3,12 +3,11 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include "builtin.h"
-#include "common/option-list.h"
 #include "common/text.h"
-#include "util/symbol_conf.h"
+#include "export/options.h"
 #include "wall/alloc.h"
+#include "wall/export.h"
 #include "wall/record/hooks.h"
 #include "wall/report.h"
 
@@ -22,47 +21,22 @@ static const char * const wall_usage[] = {
 	NULL
 };
 
-#define OPT_SELECTION(selection) OPT_LIST(							\
-	OPT_STRING('i', "input", &(selection)->path, "file", "default: perf.data"),		\
-	OPT_BOOLEAN('f', "force", &(selection)->force, "read a file of another user"),		\
-	OPT_STRING(0, "time", &(selection)->times, "start,stop", "only this time"),		\
-	OPT_STRING(0, "symbol", &(selection)->symbol, "function", "only the time under it"),	\
-	OPT_STRING(0, "pid", &symbol_conf.pid_list_str, "pid,...", "only these processes"),	\
-	OPT_STRING(0, "tid", &symbol_conf.tid_list_str, "tid,...", "only these threads"),	\
-	OPT_CALLBACK('c', "comms", NULL, "comm,...", "only threads so named", parse_comms))
-
-#define OPT_IDLE(value) OPT_BOOLEAN(0, "idle", value, "do not fold crowds of idle threads")
-
-/* Blanks around a name are not part of it. */
-static int parse_comms(const struct option *option __maybe_unused, const char *text, int unset)
-{
-	static struct strbuf list;
-	char *names = unset ? NULL : strdup(text), *rest = names;
-	int err = !names;
-
-	list.len = 0;
-	while (rest && !err)
-		err = strbuf_addf(&list, "%s%s", list.len ? "," : "", strim(strsep(&rest, ",")));
-	symbol_conf.comm_list_str = err ? NULL : list.buf;
-	free(names);
-	return err && !unset ? -1 : 0;
-}
+#define OPT_WALL_SELECTION(selection) OPT_LIST(						\
+	OPT_SELECTION(selection),							\
+	OPT_STRING(0, "symbol", &(selection)->symbol, "function", "only the time under it"))
 
 /* Exits with the usage if there is a @problem, a word besides the options, or a pipe as input. */
 static void check_options(const char *problem, int nr_words, struct wall_selection *selection,
 			  const char * const *usage, const struct option *options)
 {
-	const char *path = selection->path;
 	static char symbol[1024];
-	struct stat file;
 
 	if (selection->symbol && text__word(selection->symbol, symbol, sizeof(symbol)))
 		problem = "--symbol takes the name of a function";
 	selection->symbol = selection->symbol ? symbol : NULL;
 	if (!problem && nr_words)
 		problem = "the file goes after -i";
-	if (!problem && (!strcmp(path, "-") || (!stat(path, &file) && S_ISFIFO(file.st_mode))))
-		problem = "a recording with losses is read twice: save the pipe to a file first";
+	problem = problem ?: wall__refuse_pipe(selection->path);
 	if (problem)
 		usage_with_options_msg(usage, options, "%s", problem);
 }
@@ -78,11 +52,11 @@ static int report(int argc, const char **argv)
 	unsigned int rows = UINT_MAX;
 	bool json = false, shows_idle = false;
 	const struct option options[] = {
-		OPT_SELECTION(&selection),
+		OPT_WALL_SELECTION(&selection),
 		OPT_STRING('b', "by", &by, "view", VIEWS),
 		OPT_UINTEGER('n', "rows", &rows, "at most so many rows; 0 for all"),
 		OPT_BOOLEAN('j', "json", &json, "print JSON Lines"),
-		OPT_IDLE(&shows_idle),
+		OPT_WALL_IDLE(&shows_idle),
 		OPT_END()
 	};
 	int view;
@@ -103,28 +77,20 @@ static int report(int argc, const char **argv)
 
 static int export(int argc, const char **argv)
 {
-	static const char *const formats[] = { "folded", "trace-json" };
 	const char * const usage[] = { wall_usage[2], NULL };
 	struct wall_selection selection = { .path = "perf.data" };
-	const char *name = formats[0];
+	struct export_output output = {};
 	bool shows_idle = false;
 	const struct option options[] = {
-		OPT_SELECTION(&selection),
-		OPT_STRING(0, "format", &name, "format", "folded (default) or trace-json"),
-		OPT_IDLE(&shows_idle),
+		OPT_WALL_SELECTION(&selection),
+		OPT_EXPORT_OUTPUT(&output),
+		OPT_WALL_IDLE(&shows_idle),
 		OPT_END()
 	};
-	int format;
 
 	argc = parse_options(argc, argv, options, usage, 0);
-	format = text__choice(name, formats, ARRAY_SIZE(formats));
-	check_options(format < 0 ? "--format takes folded or trace-json" : NULL, argc, &selection,
-		      usage, options);
-	if (format)
-		return !!wall__print_trace(&selection);
-	return !!wall__report(&selection, (struct wall_question){
-		.view = VIEW__STACK, .folds = !shows_idle, .under_symbol = selection.symbol,
-	}, wall__print_folded, SIZE_MAX);
+	check_options(NULL, argc, &selection, usage, options);
+	return !!wall__export(&selection, shows_idle, &output);
 }
 
 /* perf record parses all options. These are here for the usage. */

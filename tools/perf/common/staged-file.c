@@ -192,6 +192,27 @@ int staged_file__commit(struct staged_file *file, const char *name)
 	return err;
 }
 
+int staged_file__replace(struct staged_file *file, const char *name)
+{
+	char hidden[sizeof(HIDDEN) + 24];
+	struct stat st;
+	int err = staged_file__commit(file, name);
+
+	if (err != -EEXIST)
+		return err;
+	/* Only a file that has a name can be renamed. The lock is for remove_abandoned(). */
+	if (fstat(file->fd, &st))
+		return -errno;
+	flock(file->fd, LOCK_EX | LOCK_NB);
+	snprintf(hidden, sizeof(hidden), HIDDEN "%llu", (unsigned long long)st.st_ino);
+	err = staged_file__commit(file, hidden);
+	if (!err && renameat(file->dir_fd, hidden, file->dir_fd, name)) {
+		err = -errno;
+		unlinkat(file->dir_fd, hidden, 0);
+	}
+	return err;
+}
+
 void staged_file__close(struct staged_file *file)
 {
 	if (file->temp_path)

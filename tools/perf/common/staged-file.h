@@ -32,6 +32,8 @@ int staged_file__copy_sparse(struct staged_file *file, int from);
 int staged_file__check_room(const struct staged_file *file, u64 size);
 /* Fails with -EEXIST, and may be tried again, if @name is taken. */
 int staged_file__commit(struct staged_file *file, const char *name);
+/* Takes the place of any file that has @name, in one step. */
+int staged_file__replace(struct staged_file *file, const char *name);
 void staged_file__close(struct staged_file *file);
 
 struct fd_path {

@@ -1,22 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
-#include <linux/string.h>
+#include <errno.h>
+#include <linux/time64.h>
+#include "common/units.h"
 #include "export/folded.h"
 
-int folded__add_frame(struct strbuf *stack, int depth, const char *name)
+int folded__add_frame(struct strbuf *text, int depth, const char *name)
 {
-	size_t start = depth ? stack->len + 1 : 0;
-	int err = depth ? strbuf_addch(stack, ';') : strbuf_setlen(stack, 0);
+	size_t length = strlen(name), start = depth ? text->len + 1 : 0;
 
-	err = err ?: strbuf_addstr(stack, name);
-	if (!err)
-		strreplace(stack->buf + start, ';', ':');
+	if (start + length >= text->alloc && strbuf_grow(text, length + 1))
+		return -ENOMEM;
+	if (depth)
+		text->buf[text->len] = ';';
+	memcpy(text->buf + start, name, length + 1);
+	text->len = start + length;
+	for (char *at = text->buf + start; (at = strchr(at, ';'));)
+		*at = ':';
+	return 0;
+}
+
+int folded__set_stack(struct strbuf *text, const struct profile *profile,
+		      struct profile_stack stack)
+{
+	int err = folded__add_frame(text, 0, "");
+
+	for (size_t i = 0; i < stack.depth && !err; i++)
+		err = folded__add_frame(text, (int)i,
+					profile__name_of(profile, stack.frames[stack.depth - 1 - i]));
 	return err;
 }
 
-void folded__write(FILE *out, const char *root, const char *callees, u64 weight)
+int folded__write(FILE *out, const struct profile *profile)
 {
-	if (weight)
-		fprintf(out, "%s%s%s %" PRIu64 "\n", root, callees ? ";" : "", callees ?: "",
-			weight);
+	double unit = profile->is_time ? NSEC_PER_USEC : 1, carry = 0;
+	struct strbuf text = STRBUF_INIT;
+	int err = 0;
+
+	for (size_t i = 0; i < profile->nr_sums && !err; i++) {
+		const struct profile_sum *sum = &profile->sums[i];
+		u64 weight = profile__round(sum->weight / unit, &carry);
+
+		err = folded__set_stack(&text, profile, profile__stack_at(profile, sum->stack));
+		if (!err && weight &&
+		    fprintf(out, "%s %s\n", text.buf, units__decimal(weight, 0).s) < 0)
+			err = -errno;
+	}
+	strbuf_release(&text);
+	return err;
 }

@@ -6,16 +6,18 @@
 #ifndef __PERF_EXPORT_FOLDED_H
 #define __PERF_EXPORT_FOLDED_H
 
-#include <linux/types.h>
 #include <stdio.h>
+#include "export/profile.h"
 #include "util/strbuf.h"
 
-/*
- * Appends the frame at @depth to @stack, where 0 starts a new stack. A ';' in @name becomes ':'.
- * Returns 0 or a negative errno.
- */
-int folded__add_frame(struct strbuf *stack, int depth, const char *name);
-/* Writes a line of the stack @root and then of @callees, unless NULL; nothing for a weight of 0. */
-void folded__write(FILE *out, const char *root, const char *callees, u64 weight);
+/* All of these return 0 or a negative errno. */
+
+/* Appends the frame at @depth to @text, where 0 starts a new stack. A ';' in @name becomes ':'. */
+int folded__add_frame(struct strbuf *text, int depth, const char *name);
+/* Makes @text the whole of @stack. */
+int folded__set_stack(struct strbuf *text, const struct profile *profile,
+		      struct profile_stack stack);
+/* Times are in microseconds. A stack whose weight is rounded to 0 gets no line. */
+int folded__write(FILE *out, const struct profile *profile);
 
 #endif /* __PERF_EXPORT_FOLDED_H */

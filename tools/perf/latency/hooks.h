@@ -11,6 +11,9 @@
 #include "util/ordered-events.h"
 #include "util/tool.h"
 
+/* perf record --off-cpu appends its totals as samples, with made-up times from this one on. */
+#define OFF_CPU_TOTALS_TIME (~0ULL << 32)
+
 struct record_opts;
 
 enum latency_state {
@@ -55,6 +58,9 @@ int latency__prepare_record(const struct latency_opts *opts, struct record_opts 
 /* Call for each file, before the sort keys are set up. */
 int latency_report__init(struct latency_report *report, struct perf_session *session,
 			 struct perf_tool *tool, bool in_order);
+/* In its place, for a command that has no histograms and only needs each sample's parallelism. */
+void latency_report__init_bare(struct latency_report *report, struct perf_session *session,
+			       struct perf_tool *tool);
 /* Puts the sample's parallelism in latency_weights. Returns false if it is to be skipped. */
 bool latency_report__weigh(struct latency_report *report, struct evsel *evsel,
 			   const struct perf_sample *sample);

@@ -11,9 +11,6 @@
 #include "util/session.h"
 #include "util/sort.h"
 
-/* perf record --off-cpu appends its totals as samples, with made-up times from this one on. */
-#define OFF_CPU_TOTALS_TIME (~0ULL << 32)
-
 static void decide(struct latency_report *report)
 {
 	struct perf_session *session = report->session;
@@ -106,6 +103,15 @@ int latency_report__init(struct latency_report *report, struct perf_session *ses
 	if (report->is_requested || report->may_have_switches)
 		attach(report, session, tool);
 	return 0;
+}
+
+void latency_report__init_bare(struct latency_report *report, struct perf_session *session,
+			       struct perf_tool *tool)
+{
+	/* With no fraction, no histogram ever has to be halved. */
+	latency_weights.shift = 0;
+	report->is_requested = true;
+	attach(report, session, tool);
 }
 
 void latency_report__exit(struct latency_report *report)

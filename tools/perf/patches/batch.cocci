@@ -2,11 +2,12 @@
 //
 // perf stat --batch and perf batch.
 
+// It serves the later commands too.
 // in perf.c
-@batch_command_include@
+@commands_include@
 @@
   #include "builtin.h"
-+ #include "stat/batch/record/hooks.h"
++ #include "commands.h"
 
 // in perf.c
 @batch_command@

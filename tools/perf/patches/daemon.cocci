@@ -4,12 +4,6 @@
 // session at a time. patches/daemon/Build takes that file out of the build.
 
 // in perf.c
-@daemon_include@
-@@
-  #include "builtin.h"
-+ #include "daemon/hooks.h"
-
-// in perf.c
 @daemon_command@
 @@
 - cmd_daemon

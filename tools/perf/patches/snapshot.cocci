@@ -4,12 +4,6 @@
 // and the build checks that it applied once, or as often as that line says.
 
 // in perf.c
-@command_include@
-@@
-  #include "builtin.h"
-+ #include "snapshot/hooks.h"
-
-// in perf.c
 @command@
 @@
   struct cmd_struct commands[] = { ...,

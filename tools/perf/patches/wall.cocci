@@ -3,12 +3,6 @@
 // perf wall.
 
 // in perf.c
-@wall_command_include@
-@@
-  #include "builtin.h"
-+ #include "wall/record/hooks.h"
-
-// in perf.c
 @wall_command@
 @@
   struct cmd_struct commands[] = { ...,

@@ -42,6 +42,8 @@ static int process(struct wall_reader *reader, struct wall_selection *selection)
 	}
 	wall_timeline__pause(&reader->timeline, reader->last_time);
 	wall_lost__finish(&reader->lost);
+	reader->origin = export_origin__of(&reader->session->header.env, reader->last_time);
+	reader->origin.nr_lost = reader->lost.nr;
 	return 0;
 }
 

@@ -4,7 +4,7 @@
 #include "common/compat.h"
 #include "common/text.h"
 #include "export/folded.h"
-#include "unwind/mode.h"
+#include "export/frames.h"
 #include "util/callchain.h"
 #include "util/dso.h"
 #include "util/event.h"
@@ -27,7 +27,7 @@ struct frame {
 	bool		is_named, in_kernel;
 };
 
-static const struct frame cut_frame = { .name = "[truncated]" };
+static const struct frame cut_frame = { .name = TRUNCATED_FRAME };
 
 void wall_names__init(struct wall_names *names, const char *symbol)
 {
@@ -100,7 +100,7 @@ static struct frame frame_of(struct map *map, const struct symbol *symbol)
 	struct dso *dso = map ? map__dso(map) : NULL;
 
 	return (struct frame){
-		.name = symbol ? symbol->name : dso ? dso__short_name(dso) : "[unknown]",
+		.name = frame__name(dso, symbol),
 		.dso = dso, .is_named = symbol, .in_kernel = dso && dso__kernel(dso),
 	};
 }
@@ -111,19 +111,6 @@ static bool is_scheduler(const struct frame *frame)
 	return frame->in_kernel &&
 	       (!strcmp(frame->name, "__schedule") || !strcmp(frame->name, "schedule") ||
 		!strcmp(frame->name, "try_to_wake_up"));
-}
-
-/* For a chain that is not the tracer's: whether the kernel or the unwinder stopped short. */
-static bool lacks_root(const struct perf_sample *sample)
-{
-	const struct perf_event_attr *attr = &sample->evsel->core.attr;
-	u64 nr = 0;
-
-	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
-		return sample->user_stack.size && unwind_was_cut;
-	for (u64 i = 0; i < sample->callchain->nr; i++)
-		nr += sample->callchain->ips[i] < PERF_CONTEXT_MAX;
-	return nr >= (u64)(attr->sample_max_stack ?: PERF_MAX_STACK_DEPTH);
 }
 
 /* Fills @frames, from the leaf. Returns how many there are. */
@@ -147,7 +134,7 @@ static int resolve(const struct wall_names *names, struct addr_location *place,
 		nr = !is_timer && is_scheduler(&frames[nr]) ? 0 : nr + 1;
 		callchain_cursor_advance(cursor);
 	}
-	if (!names->has_marks && nr && (nr == MAX_FRAMES || lacks_root(sample)))
+	if (!names->has_marks && nr && (nr == MAX_FRAMES || perf_sample__lacks_root(sample)))
 		frames[nr++] = cut_frame;
 	return nr;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <sys/mman.h>
 #include <traceevent/event-parse.h>
 #include "common/compat.h"
+#include "common/reading.h"
 #include "sched/events.h"
 #include "sched/payload.h"
 #include "util/callchain.h"
@@ -23,8 +23,6 @@
 
 /* The samples of perf events all weigh the same: about a millisecond, whatever they count. */
 #define SAMPLE_WEIGHT 1000000
-
-#define RELEASE_SIZE (8UL << 20)
 
 #define reader_of(tool) container_of(tool, struct wall_reader, tool)
 
@@ -290,21 +288,6 @@ static int on_packed_sample(struct wall_reader *reader, struct perf_sample *samp
 	return err;
 }
 
-/* perf maps the whole file, which would all come to count as its memory. */
-static void release_file(struct wall_reader *reader, const void *record)
-{
-	const struct perf_session *session = reader->session;
-	const char *start = session->one_mmap_addr + reader->nr_released;
-
-	/* A record that was compressed is elsewhere, and one that was swapped has been changed. */
-	if (session->one_mmap && !session->header.needs_swap &&
-	    (size_t)((const char *)record - start) / RELEASE_SIZE == 1 &&
-	    reader->nr_released + RELEASE_SIZE < session->header.data_size) {
-		madvise((void *)start, RELEASE_SIZE, MADV_DONTNEED);
-		reader->nr_released += RELEASE_SIZE;
-	}
-}
-
 static int refuse_thinned(struct evsel *evsel)
 {
 	pr_err("-F or -c has thinned out %s in this file, so its times would be wrong.\n"
@@ -313,7 +296,7 @@ static int refuse_thinned(struct evsel *evsel)
 	return -EINVAL;
 }
 
-static int on_sample(const struct perf_tool *tool, union perf_event *event,
+static int on_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 		     struct perf_sample *sample, struct machine *machine)
 {
 	struct wall_reader *reader = reader_of(tool);
@@ -321,7 +304,6 @@ static int on_sample(const struct perf_tool *tool, union perf_event *event,
 	bool is_switch_in = perf_sample__is_switch_in(sample, &evsel->core.attr);
 	int is_recorded = advance(reader, sample, is_switch_in);
 
-	release_file(reader, event);
 	if (reader->packets)
 		return on_packed_sample(reader, sample, machine);
 	if (is_recorded <= 0)
@@ -482,13 +464,14 @@ static int on_thread_map(const struct perf_tool *tool, struct perf_session *sess
 	return 0;
 }
 
-static int on_feature(const struct perf_tool *tool, struct perf_session *session,
-		      union perf_event *event)
+static int on_round(const struct perf_tool *tool, union perf_event *event,
+		    struct ordered_events *queue)
 {
-	/* The last feature record of a pipe only marks their end. */
-	if (event->feat.feat_id >= HEADER_LAST_FEATURE)
-		return 0;
-	return perf_event__process_feature(tool, session, event);
+	struct wall_reader *reader = reader_of(tool);
+	int err = perf_event__process_finished_round(tool, event, queue);
+
+	spent_input__release(&reader->spent, reader->session);
+	return err;
 }
 
 /* --switch-in gives its own LOST records the pid -1. */
@@ -520,14 +503,25 @@ static int on_lost_samples(const struct perf_tool *tool, union perf_event *event
 	return 0;
 }
 
+static void on_selected_span(void *ctx, const struct wall_span *span)
+{
+	struct wall_reader *reader = ctx;
+
+	if (!reader->last_selected || span->start < reader->first_selected)
+		reader->first_selected = span->start;
+	reader->last_selected = max(reader->last_selected, span->end);
+	reader->sink->span(reader->sink->ctx, span);
+}
+
 static void on_span(void *ctx, const struct wall_span *span)
 {
-	const struct wall_reader *reader = ctx;
+	struct wall_reader *reader = ctx;
 	const struct wall_sink *sink = reader->sink;
-	wall_span_fn *take = wall_selection__has(span->thread) ? sink->span : sink->other_span;
 
-	if (take)
-		wall_selection__clip(reader->selection, span, take, sink->ctx);
+	if (wall_selection__has(span->thread))
+		wall_selection__clip(reader->selection, span, on_selected_span, reader);
+	else if (sink->other_span)
+		wall_selection__clip(reader->selection, span, sink->other_span, sink->ctx);
 }
 
 void wall_reader__restart(struct wall_reader *reader, const struct wall_selection *selection,
@@ -548,8 +542,7 @@ void wall_reader__restart(struct wall_reader *reader, const struct wall_selectio
 	reader->schedule.gaps = &reader->lost.gaps;
 	idmap__init(&reader->aliases);
 
-	perf_tool__init(tool, true);
-	tool->ordering_requires_timestamps = true;
+	perf_tool__init_reader(tool);
 	/* wall_input__warn() reports the lost records, with what they mean for the result. */
 	tool->no_warn = true;
 	tool->sample = COMPAT_CALLBACK(sample, on_sample);
@@ -560,14 +553,8 @@ void wall_reader__restart(struct wall_reader *reader, const struct wall_selectio
 	tool->throttle = on_throttle;
 	tool->unthrottle = on_throttle;
 	tool->thread_map = COMPAT_CALLBACK(thread_map, on_thread_map);
-	tool->mmap = perf_event__process_mmap;
 	tool->mmap2 = on_mapping;
-	tool->attr = perf_event__process_attr;
-	tool->event_update = perf_event__process_event_update;
-	tool->tracing_data = perf_event__process_tracing_data;
-	tool->build_id = perf_event__process_build_id;
-	tool->id_index = perf_event__process_id_index;
-	tool->feature = COMPAT_CALLBACK(feature, on_feature);
+	tool->finished_round = on_round;
 	tool->lost = on_lost;
 	tool->lost_samples = on_lost_samples;
 }

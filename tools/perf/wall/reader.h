@@ -3,6 +3,8 @@
 #ifndef __PERF_WALL_READER_H
 #define __PERF_WALL_READER_H
 
+#include "common/spent-input.h"
+#include "export/origin.h"
 #include "util/tool.h"
 #include "wall/lost-records.h"
 #include "wall/schedule.h"
@@ -17,7 +19,7 @@ enum wall_field {
 
 /* Who gets the results. It gets only the selected time. */
 struct wall_sink {
-	/* Either may be NULL. The second is for the threads that are not selected. */
+	/* The second is for the threads that are not selected, and may be NULL. */
 	wall_span_fn	*span, *other_span;
 	void		*ctx;
 	/* Both take time, so they are left out unless asked for. */
@@ -41,8 +43,11 @@ struct wall_reader {
 	/* In a PID namespace: the threads by the ids that tracepoints give them. */
 	struct hashmap			aliases;
 	u64				last_time;
-	/* How much of the mapped file has been given back to the system. */
-	size_t				nr_released;
+	/* The extent of the spans that the sink has got. */
+	u64				first_selected, last_selected;
+	struct spent_input		spent;
+	/* wall_input__read() sets it at its end. */
+	struct export_origin		origin;
 
 	/* What the file has. The pointers may be NULL, and last as long as the session. */
 	struct evsel			*switches, *wakeups, *timer;

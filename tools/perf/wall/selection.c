@@ -1,12 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <linux/kernel.h>
+#include <string.h>
+#include <sys/stat.h>
 #include "util/debug.h"
 #include "util/intlist.h"
 #include "util/strlist.h"
 #include "util/symbol_conf.h"
 #include "util/time-utils.h"
 #include "wall/selection.h"
+
+const char *wall__refuse_pipe(const char *path)
+{
+	struct stat file;
+
+	if (!strcmp(path, "-") || (!stat(path, &file) && S_ISFIFO(file.st_mode)))
+		return "a recording with losses is read twice: save the pipe to a file first";
+	return NULL;
+}
 
 bool wall_selection__has(const struct wall_thread *thread)
 {

@@ -14,6 +14,9 @@ struct wall_selection {
 	int				nr_ranges;
 };
 
+/* Says what is wrong if @path is a pipe, or else returns NULL. */
+const char *wall__refuse_pipe(const char *path);
+
 bool wall_selection__has(const struct wall_thread *thread);
 /* Calls @take with each part of @span that is in the selected time. */
 void wall_selection__clip(const struct wall_selection *selection, const struct wall_span *span,

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * perf wall export --format=trace-json: feeds the writer in export/ with each span. No viewer opens
- * the millions of spans of a busy service, so short ones that follow each other may become one.
- */
 #include <linux/kernel.h>
+#include <linux/time64.h>
 #include "common/units.h"
-#include "export/trace-json.h"
+#include "export/overview.h"
 #include "util/debug.h"
 #include "wall/alloc.h"
-#include "wall/report.h"
+#include "wall/input.h"
+#include "wall/trace.h"
 
 /* Up to so many spans each get a slice. More are brought down to about the second number. */
 #define MOST_SPANS	500000
@@ -16,6 +14,7 @@
 
 struct timeline_writer {
 	struct trace_json	trace;
+	struct busy_cpus	busy;
 	bool			under_symbol;
 	/* The spans, and their time, by the highest bit of their length. */
 	u64			counts[64], times[64];
@@ -107,6 +106,8 @@ static void take_span(void *ctx, const struct wall_span *span)
 	struct wall_span *merged = &thread->totals.longest;
 	bool is_short = wall_span__length(span) < writer->resolution;
 
+	if (span->state == WALL__RUNNING)
+		busy_cpus__add(&writer->busy, span->end, wall_span__length(span));
 	if (!is_shown(writer, span))
 		return;
 	if (thread->shown_comm != thread->comm)
@@ -124,7 +125,7 @@ static void take_span(void *ctx, const struct wall_span *span)
 	thread->totals.time[span->state] += wall_span__length(span);
 }
 
-int wall__print_trace(struct wall_selection *selection)
+int wall__write_trace(struct wall_selection *selection, FILE *out)
 {
 	struct timeline_writer writer = { .under_symbol = selection->symbol };
 	const struct wall_sink count = { .span = count_span, .ctx = &writer };
@@ -139,11 +140,16 @@ int wall__print_trace(struct wall_selection *selection)
 		if (writer.resolution)
 			pr_err("Spans under %s ms are merged into slices named [mixed]. For all detail, choose a part with --time.\n",
 			       units__decimal(writer.resolution / 1000, 3).s);
-		trace_json__begin(&writer.trace, stdout);
+		wall__need_memory(busy_cpus__init(&writer.busy, reader.first_selected,
+						  NSEC_PER_MSEC, OVERVIEW_MAX_SLOTS));
+		trace_json__begin(&writer.trace, out);
 		err = wall_input__read(&reader, selection, &print);
 		for (struct wall_thread *each = reader.timeline.threads; each; each = each->next)
 			print_merged(&writer.trace, each);
+		if (writer.trace.nr_events)
+			overview__write(&writer.trace, &writer.busy, &reader.origin);
 		trace_json__end(&writer.trace);
+		busy_cpus__exit(&writer.busy);
 	}
 	wall_reader__exit(&reader);
 	return err ?: wall_selection__check_any(selection, writer.trace.nr_events);
