@@ -51,6 +51,7 @@ UNIT_OURS += $(call sources,daemon,config run-line server session supervisor)
 
 UNIT_OURS += $(call sources,snapshot,children exec-script)
 UNIT_OURS += $(call sources,snapshot,trigger/values ipc/request dump/replay dump/idle)
+UNIT_OURS += $(call sources,snapshot/jit,log log-writer names parser)
 UNIT_OURS += $(call sources,snapshot/history,files history kernel-names layout mappings)
 UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps queue rings tasks)
 

@@ -223,3 +223,42 @@ def bench_overwrite():
         beside = overwrite_time(recorder.path)
     show("alone, and beside the recorder", f"{alone * 1e3:.1f} ms, {beside * 1e3:.1f} ms")
     target("milliseconds added (at most 50)", (beside - alone) * 1e3, 50)
+
+
+def timed_dump(recorder):
+    """Takes and dumps a snapshot. Returns its file, and the dump's CPU time."""
+    recorder.ask("take")
+    before = recorder.cpu()
+    return recorder.path / recorder.ask("dump").strip(), recorder.cpu() - before
+
+
+@benchmark("A perf map of a million lines")
+def bench_generated_code():
+    steps = ["fill", "1000000", "write", "10000000 100 hot\n", "spin", "10000000", "900", "hot"]
+    with ours("--snapshot-memory=1G") as recorder, contextlib.ExitStack() as stack:
+        timed_dump(recorder)
+        before = recorder.cpu()
+        child = stack.enter_context(subprocess.Popen([PROGRAMS / "generate", *steps]))
+        perf_map = Path(f"/tmp/perf-{child.pid}.map")
+        stack.callback(perf_map.unlink)
+        stack.callback(child.kill)
+        time.sleep(4)
+        reading = recorder.cpu() - before
+        time.sleep(4)
+        following = recorder.cpu() - before - reading
+        file, dumping = timed_dump(recorder)
+        show("the map, and its copy", f"{perf_map.stat().st_size / MB:.0f} MB, "
+             f"{recorder.status()['memory_jit'] / MB:.0f} MB")
+        show("CPU time to read it once", f"{reading - following:.2f} s")
+        show("percent of a core from then on, with recording", f"{following / 4 * 100:.2f}")
+        show("CPU time of a dump", f"{dumping:.2f} s")
+        plain = recorder.path / "plain"
+        subprocess.run([STOCK, "record", "-q", "-N", "-p", str(child.pid), "-o", plain, "sleep",
+                        "1"], check=True)
+        for title, data in ("the snapshot", file), ("its own recording", plain):
+            start = os.times().children_user + os.times().children_system
+            assert " hot" in subprocess.run(
+                [STOCK, "--buildid-dir", recorder.path / ".debug", "report", "-i", data, "-g",
+                 "none", "--stdio"], check=True, capture_output=True, text=True).stdout
+            show(f"stock's report on {title}",
+                 f"{os.times().children_user + os.times().children_system - start:.2f} s")

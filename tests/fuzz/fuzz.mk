@@ -8,6 +8,9 @@ $(T_OUT)/fuzz-control-line: tools/perf/control/line.c
 $(T_OUT)/fuzz-request: $(addprefix tools/perf/,snapshot/ipc/request.c common/label.c common/text.c)
 $(T_OUT)/fuzz-run-line: tools/perf/daemon/run-line.c tools/perf/common/text.c
 $(T_OUT)/fuzz-values: $(addprefix tools/perf/,snapshot/trigger/values.c common/text.c common/units.c)
+$(T_OUT)/fuzz-jit-file: $(addprefix tools/perf/,snapshot/jit/parser.c common/text.c)
+$(T_OUT)/fuzz-jit-log: $(addprefix tools/perf/snapshot/jit/,log.c names.c)
+$(T_OUT)/fuzz-jit-log: UNIT_CFLAGS += -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 $(T_OUT)/fuzz-wall-packet: tools/perf/wall/packet.c
 $(T_OUT)/fuzz-batch-file: $(addprefix tools/perf/,stat/batch/file/reader.c common/text.c)
 $(T_OUT)/fuzz-batch-memory: $(addprefix tools/perf/,stat/batch/record/ring.c common/label.c common/text.c)
@@ -16,7 +19,7 @@ $(FUZZERS): $(T_OUT)/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(wildcard tools/*
 	@mkdir -p $(@D)
 	@echo "  CC      $@"
 	@clang $(UNIT_CFLAGS) -O1 -Wno-missing-field-initializers -fsanitize=fuzzer $(SANITIZE) \
-		$(filter %.c,$^) $(addprefix $(TREE)/tools/lib/,ctype.c string.c) \
+		$(filter %.c,$^) $(addprefix $(TREE)/tools/lib/,ctype.c rbtree.c string.c) \
 		-Wl,--gc-sections,-z,start-stop-gc -lm -lz -o $@
 
 test-programs: $(FUZZERS)

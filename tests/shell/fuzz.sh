@@ -55,6 +55,30 @@ test_batch_shared_memory() {
 		"$word$word\x02\0\0\0\x07\0\0\0\0\0\x02\0\0\0\0\0$(printf %s "$word"{,,,,,,})rx"
 }
 
+test_perf_map() {
+	RUNS=10000 fuzz jit-file '\x07a0 10 JS:*f a.js:1\r\n0x00000b00 0x00000020 int g()\nc0 8 h'
+}
+
+# words NUMBER...: each below 256, as 64 bits for printf
+words() {
+	printf '\\x%02x\\0\\0\\0\\0\\0\\0\\0' "$@"
+}
+
+test_jitdump() {
+	local header load='\0\0\0\0\x3a\0\0\0' move='\x01\0\0\0\x40\0\0\0'
+
+	header="DTiJ\x01\0\0\0$(words 40 0 1 0)"
+	RUNS=10000 fuzz jit-file \
+		"\x87$header$load$(words 2 0 16 16 8 1)f\0$move$(words 3 0 32 16 32 8 1)"
+}
+
+test_log_of_generated_code() {
+	local header='crc!\x01\0\0\0' name='crc!\x01\0\x30\0' move='crc!\x03\0\x30\0'
+
+	RUNS=10000 fuzz jit-log \
+		"$header$(words 7 0 9 136)$name$(words 1 4 0 2 102)$move$(words 3 6 4 5 1)"
+}
+
 test_wall_packet() {
 	fuzz wall-packet '\x01\x05\xe0\x09\x02\x07\0\x02ab\x01\x08\0\x10\x01\x03\x06\x01\x03\0\x09\xff'
 }

@@ -50,8 +50,8 @@ injected() {
 	run "$WORK/maps jit $1 >cpu"
 	capture
 	"$STOCK" inject --jit -i "$file" -o injected
-	between "$(samples injected generated_loop)" "$(samples "$file" '^ *maps') * 0.9" 9000 \
-		"samples with the generated code's name"
+	between "$(samples injected 'generated_loop.*jitted-')" \
+		"$(samples "$file" '^ *maps') * 0.9" 9000 "samples with the generated code's name"
 	between "$(samples injected generated_loop)" 50 9000 samples
 }
 

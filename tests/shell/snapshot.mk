@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # What the snapshot queue's tests and benchmarks need beyond tests/tests.mk.
 
-WORKLOADS += $(T_OUT)/periodic $(T_OUT)/maps
+WORKLOADS += $(T_OUT)/periodic $(T_OUT)/maps $(T_OUT)/generate
 
-$(T_OUT)/maps $(T_OUT)/marks $(T_OUT)/periodic: $(T_OUT)/%: $(TESTS)/workloads/%.c
+$(addprefix $(T_OUT)/,generate maps marks periodic): $(T_OUT)/%: $(TESTS)/workloads/%.c
 	$(WORK_CC)
 
 $(T_OUT)/faults.so: $(TESTS)/workloads/faults.c

@@ -170,6 +170,12 @@ static void put_losses(const struct listing *listing, struct report *to)
 		 recording->store.history.cut_bytes);
 	put_loss(to, "lost_tasks", "task updates lost at the cap", lost->task_updates);
 	put_loss(to, "lost_binaries", "binaries not saved", listing->dumper->nr_unsaved);
+	put_loss(to, "lost_jit_files", "JIT files refused or not followed",
+		 recording->jit.lost.files);
+	put_loss(to, "lost_jit_lines", "bad lines in JIT files", recording->jit.lost.lines);
+	put_loss(to, "lost_jit_names", "JIT names dropped at the cap", jit_logs__nr_dropped());
+	put_loss(to, "lost_jit_samples", "samples with a JIT name in doubt",
+		 listing->dumper->nr_in_doubt);
 	put_loss(to, "lost_replies", "control replies not delivered", listing->control->nr_dropped);
 	put_loss(to, "lost_messages", "messages not printed", log__nr_lost());
 	put_loss(to, "suppressed", "triggers suppressed",
@@ -227,6 +233,7 @@ static void put_status(const struct listing *listing, struct report report)
 	put_size(&report, "memory_queue", "  for snapshots alone",
 		 history->nr_expired * CHUNK_SIZE);
 	put_size(&report, "memory_tables", "  for tasks, maps, symbols, rings", budget->tables);
+	put_size(&report, "memory_jit", "    of that, names of JIT code", recording->jit.memory);
 	put_number(&report, "tasks", "tasks followed",
 		   hashmap__size(&recording->store.tasks.by_tid), NULL);
 	put_count(&report, "targets_ended", listing->targets->nr ? "targets that ended" : NULL,

@@ -90,6 +90,7 @@ u64 recording__tick(struct recording *recording)
 		task_table__sweep(tasks, procfs__is_alive, now);
 		recording->last_sweep = now;
 	}
+	jit_follower__tick(&recording->jit, now);
 	memory_store__age(&recording->store, now);
 	trim_heap(recording);
 	binary_holder__submit(&recording->holder);
@@ -265,6 +266,7 @@ void recording__exit(struct recording *recording)
 {
 	if (!recording->host)
 		return;
+	jit_follower__exit(&recording->jit);
 	memory_store__exit(&recording->store);
 	binary_holder__exit(&recording->holder);
 	coverage__exit(&recording->coverage);

@@ -13,6 +13,7 @@
 #include "snapshot/history/procfs.h"
 #include "snapshot/history/rings.h"
 #include "snapshot/history/source-rings.h"
+#include "snapshot/jit/follower.h"
 #include "snapshot/options.h"
 #include "snapshot/resume/coverage.h"
 
@@ -32,6 +33,7 @@ struct recording {
 	/* Where they go. */
 	struct memory_store	store;
 	struct binary_holder	holder;
+	struct jit_follower	jit;
 
 	/* Per-task events that have not hung up. */
 	int			nr_live_events;

@@ -178,7 +178,20 @@ static int start_dumper(struct snapshot_recorder *recorder, struct perf_session 
 				 output, &recorder->loop), "set up dumps");
 }
 
-/* Shares out the descriptors that are left: first to dumps, then to clients, then to binaries. */
+/* The names of generated code need the build-id cache. Returns the descriptors that they get. */
+static s64 follow_generated_code(struct snapshot_recorder *recorder, s64 nr_fds)
+{
+	struct recording *recording = &recorder->recording;
+
+	recorder->dumper.jit = &recording->jit;
+	if (!recorder->output.cache_binaries)
+		return 0;
+	recorder->output.jit_logs = &recording->jit.logs;
+	jit_follower__start(&recording->jit, &recording->store, recording->clock, nr_fds);
+	return nr_fds;
+}
+
+/* Shares out the descriptors that are left: first to dumps, then to clients, then to symbols. */
 static int start_services(struct snapshot_recorder *recorder)
 {
 	/* This one was opened last. */
@@ -195,6 +208,7 @@ static int start_services(struct snapshot_recorder *recorder)
 		return -EMFILE;
 	}
 	left -= recorder->opts->exec ? 2 * EXEC_MAX_RUNNING : 0;
+	left -= follow_generated_code(recorder, max_t(s64, left - clients - SPARE_FDS, 0) / 4);
 	err = binary_holder__start(&recorder->recording.holder,
 				   max_t(s64, left - clients - SPARE_FDS, 0),
 				   recorder->output.user_stacks);

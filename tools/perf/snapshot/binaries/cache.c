@@ -34,8 +34,12 @@
 #define WHOLE	"elf"
 #define SYMBOLS	"debug"
 
-/* What to copy from: @reader if it is set, else @image if that is, else @fd. */
+/* Takes the place of a path for the symbols of generated code. */
+#define GENERATED "[jit]"
+
+/* What to copy from: the first of @data, @reader and @image that is set, or else @fd. */
 struct source {
+	const void			*data;
 	struct binary_reader		*reader;
 	const struct symbol_image	*image;
 	int				fd;
@@ -48,6 +52,8 @@ static int copy(struct staged_file *file, const struct source *source)
 {
 	int err;
 
+	if (source->data)
+		return staged_file__write(file, source->data, source->size);
 	if (source->reader)
 		return binary_reader__copy(source->reader, file);
 	if (source->image)
@@ -267,6 +273,16 @@ int binary_cache__add_binary(const struct cached_binary *binary, char **copy_pat
 	if (!err && copy_path)
 		err = name_copy(entry.dir, stored, binary, copy_path);
 	return err ?: left_out;
+}
+
+int binary_cache__add_generated(const struct strbuf *image, const struct build_id *build_id,
+				struct cache_refs *refs, u64 reserve)
+{
+	const struct source source = { .data = image->buf, .size = image->len, .reserve = reserve };
+	struct entry entry;
+	int err = entry__find(&entry, GENERATED, build_id) ?: cache_refs__add(refs, entry.dir);
+
+	return err ?: store(entry.dir, WHOLE, &source) ?: entry__link(&entry, GENERATED);
 }
 
 /* Our own vDSO, as a file. Its section headers come last. */

@@ -16,6 +16,7 @@ struct binary_facts;
 struct binary_reader;
 struct build_id;
 struct cache_refs;
+struct strbuf;
 
 /* A binary to put into perf's build-id cache. */
 struct cached_binary {
@@ -35,7 +36,7 @@ struct cached_binary {
 };
 
 /*
- * Both return 0 or a negative errno. If @copy_path is not NULL, it gets the absolute path
+ * These return 0 or a negative errno. If @copy_path is not NULL, it gets the absolute path
  * of a copy that has the binary's own base name. A binary without a build id is found only that
  * way.
  */
@@ -43,6 +44,9 @@ int binary_cache__add_binary(const struct cached_binary *binary, char **copy_pat
 /* @name is DSO__NAME_KALLSYMS or DSO__NAME_VDSO. */
 int binary_cache__add_kernel(const char *name, const struct build_id *build_id, u64 reserve,
 			     struct cache_refs *refs);
+/* @image is an ELF file with the symbols of generated code. */
+int binary_cache__add_generated(const struct strbuf *image, const struct build_id *build_id,
+				struct cache_refs *refs, u64 reserve);
 
 /* Leaves @build_id as it is if the vDSO has none, or cannot be read. */
 void vdso__read_build_id(struct build_id *build_id);

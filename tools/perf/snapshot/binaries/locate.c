@@ -178,7 +178,7 @@ static u64 time_of(const struct timespec *stamp, clockid_t clock)
 	return wall - then < now ? now - (wall - then) : 0;
 }
 
-static u64 margin_of(const struct timespec *stamp)
+u64 time_stamp__margin(const struct timespec *stamp)
 {
 	struct timespec tick;
 
@@ -199,7 +199,7 @@ static void judge(const struct candidate *file, const struct binary_place *place
 	facts->remote = is_remote(file->fs_type);
 	facts->copies_on_write = file->fs_type == OVERLAYFS_SUPER_MAGIC;
 	facts->changed = time_of(&st->st_ctim, clock);
-	facts->margin = facts->changed ? margin_of(&st->st_ctim) : 0;
+	facts->margin = facts->changed ? time_stamp__margin(&st->st_ctim) : 0;
 
 	since = facts->copies_on_write ? place->user.mapped : place->user.needed;
 	facts->proven = file->route <= ROUTE__EXE &&

@@ -25,6 +25,8 @@ int locate__path(const char *path, struct file_version *version);
 bool locate__proves(const struct binary_place *place, clockid_t clock,
 		    const struct file_version *version);
 
+/* By how much a file's time stamp may be early. */
+u64 time_stamp__margin(const struct timespec *stamp);
 bool file_version__matches(int fd, const struct file_version *version);
 u64 binary_place__dev(const struct binary_place *place);
 

@@ -19,6 +19,8 @@ struct dump_config {
 	char				*dir, *base;
 	struct file_template		template;
 	const struct record_layout	*layout;
+	/* The names of generated code, or NULL. */
+	struct jit_logs			*jit_logs;
 	/* A dump waits here between its steps. */
 	struct dump_pause		*pause;
 	int				comp_level, max_files;

@@ -10,6 +10,7 @@
 #include "common/units.h"
 #include "snapshot/dump/datafile.h"
 #include "snapshot/dump/dump.h"
+#include "snapshot/dump/generated.h"
 #include "snapshot/dump/replay.h"
 #include "snapshot/dump/rotation.h"
 #include "util/util.h"
@@ -22,6 +23,7 @@ struct dump {
 	const struct dump_config *config;
 	struct dump_result	*result;
 	struct dump_symbols	symbols;
+	struct generated_names	generated;
 	struct rotation		rotation;
 	struct datafile		out;
 	struct datafile_summary	summary;
@@ -42,10 +44,18 @@ static int write_record(void *ctx, const union perf_event *event)
 	return datafile__write(&dump->out, event);
 }
 
+static int take_record(void *ctx, const union perf_event *event)
+{
+	struct dump *dump = ctx;
+
+	return generated_names__write(&dump->generated, event);
+}
+
 static bool describe(void *ctx, const struct map_note *note, struct perf_record_mmap2 *record)
 {
 	struct dump *dump = ctx;
 
+	generated_names__describe(&dump->generated, note, record);
 	return dump_symbols__describe(&dump->symbols, note, record);
 }
 
@@ -124,7 +134,7 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 		   struct dump_result *result)
 {
 	static const struct replay_ops ops = {
-		.record = write_record, .describe = describe, .progress = progress,
+		.record = take_record, .describe = describe, .progress = progress,
 	};
 	struct dump dump = {
 		.snap = snap, .config = config, .result = result,
@@ -134,6 +144,7 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 
 	rotation__init(&dump.rotation, config, snap->take.by_group);
 	dump_symbols__init(&dump.symbols, config, &dump.rotation.refs);
+	generated_names__init(&dump.generated, &dump.symbols, write_record, &dump);
 
 	/* A cleaner of old files may have removed the folder while it was empty. */
 	mkdir(config->dir, 0700);
@@ -143,6 +154,7 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 			  SNAPSHOT_CACHE_LINE "%s", buildid_dir);
 	err = datafile__open(&dump.out, config->dir, &config->template, config->layout->id_size,
 			     config->comp_level);
+	err = err ?: generated_names__save(&dump.generated, &snap->view);
 	err = err ?: dump_symbols__save(&dump.symbols, &snap->view);
 	dump_pause__wait(config->pause);
 	err = err ?: view__replay(&snap->view, config->layout, &ops, &dump);
@@ -153,7 +165,9 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 
 	finish_rotation(&dump, err);
 	result->unsaved = dump.symbols.unsaved;
+	result->nr_in_doubt = dump.generated.nr_in_doubt;
 	datafile__close(&dump.out);
+	generated_names__exit(&dump.generated);
 	dump_symbols__exit(&dump.symbols);
 	rotation__exit(&dump.rotation);
 	return err;

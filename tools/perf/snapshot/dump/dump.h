@@ -18,6 +18,8 @@ struct dump_result {
 	/* With --snapshot-disk: what the files of this one's rotation take, and may take. */
 	u64		disk_used, disk_share;
 	struct unsaved	unsaved;
+	/* That of struct generated_names. */
+	u64		nr_in_doubt;
 };
 
 /* Blocks until the file is durable. Returns 0 or a negative errno; prints nothing. */

@@ -48,6 +48,7 @@ static void start(struct dumper *dumper, struct snapshot *snap)
 	int err;
 
 	binary_holder__submit(dumper->holder);
+	jit_follower__lend(dumper->jit, &snap->view);
 	snap->writing = true;
 	dumper->snap = snap;
 	dumper->started = clock__ns(CLOCK_MONOTONIC);
@@ -192,6 +193,7 @@ static void succeeded(struct dumper *dumper, struct snapshot *snap)
 	dumper->nr_written++;
 	dumper->disk_used[snap->take.by_group] = result->disk_used;
 	dumper->nr_unsaved += result->unsaved.nr;
+	dumper->nr_in_doubt += result->nr_in_doubt;
 	dumper->backoff = 0;
 	dumper->retry_at = 0;
 	log__info("Dump %s", result->path);
@@ -245,6 +247,7 @@ static void on_finished(struct watch *watch, u32 events __maybe_unused)
 		return;
 	dumper->snap = NULL;
 	dumper->nr_rotated += dumper->result.nr_rotated;
+	jit_follower__take_back(dumper->jit);
 	if (dumper->err)
 		failed(dumper, snap);
 	else

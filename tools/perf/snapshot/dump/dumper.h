@@ -10,6 +10,7 @@
 #include "snapshot/binaries/binary-holder.h"
 #include "snapshot/dump/dump.h"
 #include "snapshot/dump/idle.h"
+#include "snapshot/jit/follower.h"
 
 /* Someone who waits for snapshots to be written. */
 struct dump_request {
@@ -30,6 +31,8 @@ struct dumper {
 	struct watch		finished;
 	struct snapshot_queue	*queue;
 	struct binary_holder	*holder;
+	/* Set by the caller, after dumper__init(). */
+	struct jit_follower	*jit;
 	const struct dump_config *config;
 	struct list_head	requests;
 	/* Optional: called when a file is durable. Set it after dumper__init(). */
@@ -54,7 +57,7 @@ struct dumper {
 	u64			retry_at, backoff;
 	int			last_err;
 
-	u64			nr_written, nr_errors, nr_rotated, nr_unsaved;
+	u64			nr_written, nr_errors, nr_rotated, nr_unsaved, nr_in_doubt;
 	/* With --snapshot-disk: the owner's files and the group's, as of the last dump of each. */
 	u64			disk_used[2], nr_oversized;
 	char			last_error[512];

@@ -94,24 +94,30 @@ static void forget_all(struct replay *replay)
 	idmap__free(&replay->threads);
 }
 
+void record__finish(union perf_event *event, char *text, const struct record_layout *layout,
+		    const struct record_origin *from)
+{
+	size_t len = strlen(text), padded = PERF_ALIGN(len + 1, sizeof(u64));
+	struct perf_sample sample = { .pid = from->pid, .tid = from->tid, .time = from->time };
+
+	memset(text + len, 0, padded - len);
+	event->header.size = text + padded - (char *)event + layout->id_size;
+	perf_event__synthesize_id_sample((void *)text + padded, layout->sample_type, &sample);
+}
+
 /* Completes and sends the record that ends with the string @text. */
 static int send_made_up(struct replay *replay, char *text, const struct task_note *note,
 			u64 since, u64 time)
 {
-	size_t len = strlen(text), padded = PERF_ALIGN(len + 1, sizeof(u64));
-	struct perf_sample sample = {
+	const struct record_origin from = {
 		.pid = note->pid,
 		.tid = note->tid,
 		/* As early as allowed, since an interrupt can put samples slightly out of order. */
 		.time = min(time, max(since, replay->earliest)),
 	};
-	union perf_event *event = replay->event;
 
-	memset(text + len, 0, padded - len);
-	event->header.size = text + padded - (char *)event + replay->layout->id_size;
-	perf_event__synthesize_id_sample((void *)text + padded, replay->layout->sample_type,
-					 &sample);
-	return replay->ops->record(replay->ctx, event);
+	record__finish(replay->event, text, replay->layout, &from);
+	return replay->ops->record(replay->ctx, replay->event);
 }
 
 static int send_comm(struct replay *replay, struct replay_thread *thread, u64 time)

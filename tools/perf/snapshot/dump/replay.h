@@ -12,6 +12,7 @@
 struct map_note;
 struct perf_record_mmap2;
 struct record_layout;
+struct record_origin;
 struct view;
 union perf_event;
 
@@ -31,5 +32,9 @@ struct replay_ops {
 /* Returns 0, -ENOMEM, or the error of @ops->record. */
 int view__replay(const struct view *view, const struct record_layout *layout,
 		 const struct replay_ops *ops, void *ctx);
+
+/* Gives a record that ends with the string @text its padding, its id fields and its size. */
+void record__finish(union perf_event *event, char *text, const struct record_layout *layout,
+		    const struct record_origin *from);
 
 #endif /* __PERF_SNAPSHOT_DUMP_REPLAY_H */

@@ -158,7 +158,7 @@ static int find_needs(struct dump_symbols *symbols, const struct view *view)
 	return 0;
 }
 
-static void count_unsaved(struct dump_symbols *symbols, const char *name, int err)
+void dump_symbols__count_unsaved(struct dump_symbols *symbols, const char *name, int err)
 {
 	char buf[STRERR_BUFSIZE];
 
@@ -174,12 +174,12 @@ static void count_unsaved(struct dump_symbols *symbols, const char *name, int er
 static void count_once(struct dump_symbols *symbols, struct used_binary *used, int err)
 {
 	if (!used->counted)
-		count_unsaved(symbols, used->path, err);
+		dump_symbols__count_unsaved(symbols, used->path, err);
 	used->counted |= !!err;
 }
 
-static int list_build_id(struct dump_symbols *symbols, const char *name,
-			 const struct build_id *build_id, u16 cpumode)
+int dump_symbols__list(struct dump_symbols *symbols, const char *name,
+		       const struct build_id *build_id, u16 cpumode)
 {
 	static const char padding[sizeof(u64)];
 	size_t len = strlen(name), padded = PERF_ALIGN(len + 1, sizeof(u64));
@@ -232,8 +232,8 @@ static int save_binary(struct dump_symbols *symbols, struct used_binary *used, u
 	}
 	binary_reader__close(reader);
 	count_once(symbols, used, err);
-	return list_build_id(symbols, used->copy_path ?: used->path, &facts->build_id,
-			     PERF_RECORD_MISC_USER);
+	return dump_symbols__list(symbols, used->copy_path ?: used->path, &facts->build_id,
+				  PERF_RECORD_MISC_USER);
 }
 
 /* @name is DSO__NAME_KALLSYMS or DSO__NAME_VDSO. */
@@ -245,10 +245,11 @@ static int save_kernel_code(struct dump_symbols *symbols, const char *name,
 	dump_pause__wait(symbols->config->pause);
 	if (build_id->size && symbols->config->cache_binaries &&
 	    (is_vdso || !symbol_conf.kptr_restrict))
-		count_unsaved(symbols, name,
-			      binary_cache__add_kernel(name, build_id, reserve, symbols->refs));
-	return list_build_id(symbols, name, build_id,
-			     is_vdso ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL);
+		dump_symbols__count_unsaved(symbols, name,
+					    binary_cache__add_kernel(name, build_id, reserve,
+								     symbols->refs));
+	return dump_symbols__list(symbols, name, build_id,
+				  is_vdso ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL);
 }
 
 int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
@@ -273,7 +274,7 @@ int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 	return err;
 }
 
-static void add_build_id(struct perf_record_mmap2 *record, const struct build_id *build_id)
+void mmap2__set_build_id(struct perf_record_mmap2 *record, const struct build_id *build_id)
 {
 	record->header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 	record->__reserved_1 = 0;
@@ -316,6 +317,6 @@ bool dump_symbols__describe(struct dump_symbols *symbols, const struct map_note 
 
 	strlcpy(record->filename, used->copy_path ?: used->path, sizeof(record->filename));
 	if (used->binary->facts.build_id.size)
-		add_build_id(record, &used->binary->facts.build_id);
+		mmap2__set_build_id(record, &used->binary->facts.build_id);
 	return true;
 }

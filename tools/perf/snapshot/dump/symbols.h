@@ -43,4 +43,11 @@ int dump_symbols__save(struct dump_symbols *symbols, const struct view *view);
 bool dump_symbols__describe(struct dump_symbols *symbols, const struct map_note *note,
 			    struct perf_record_mmap2 *record);
 
+/* For other sources of symbols. The first does nothing if @err is 0. */
+void dump_symbols__count_unsaved(struct dump_symbols *symbols, const char *name, int err);
+/* Adds to the header's build-id section. Returns 0 or -ENOMEM. */
+int dump_symbols__list(struct dump_symbols *symbols, const char *name,
+		       const struct build_id *build_id, u16 cpumode);
+void mmap2__set_build_id(struct perf_record_mmap2 *record, const struct build_id *build_id);
+
 #endif /* __PERF_SNAPSHOT_DUMP_SYMBOLS_H */

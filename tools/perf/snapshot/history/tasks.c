@@ -188,7 +188,7 @@ void task_table__set_comm(struct task_table *table, struct task *task, const cha
 	task__changed(task, time);
 }
 
-static struct task *apply_exec(struct task_table *table, u32 pid, u32 tid)
+static struct task *apply_exec(struct task_table *table, u32 pid, u32 tid, u64 time)
 {
 	struct task *task = task_table__find(table, tid);
 	struct process before = task ? *task->process : (struct process){};
@@ -204,13 +204,14 @@ static struct task *apply_exec(struct task_table *table, u32 pid, u32 tid)
 	task->process->epoch = table->epoch;
 	task->process->ancestor = before.ancestor;
 	task->process->born = before.born;
+	task->process->execed = time;
 	return task;
 }
 
 static int apply_comm(struct task_table *table, const struct perf_record_comm *comm, u64 time)
 {
 	struct task *task = comm->header.misc & PERF_RECORD_MISC_COMM_EXEC ?
-			    apply_exec(table, comm->pid, comm->tid) :
+			    apply_exec(table, comm->pid, comm->tid, time) :
 			    task_table__findnew(table, comm->pid, comm->tid);
 
 	if (!task)

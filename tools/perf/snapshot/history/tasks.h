@@ -28,7 +28,8 @@ struct process {
 	u32			pid;
 	/* The pid of the nearest ancestor that was not itself new, and so may outlive it; or 0. */
 	u32			ancestor;
-	u64			born;
+	/* When it was forked, and when it started its program; 0 if unknown. */
+	u64			born, execed;
 	struct address_space	*maps;
 	/* Its threads but for the leader, least recently made or sampled first. */
 	struct list_head	threads;
