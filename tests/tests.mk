@@ -52,8 +52,9 @@ UNIT_OURS += $(call sources,daemon,config run-line server session supervisor)
 UNIT_OURS += $(call sources,snapshot,children exec-script)
 UNIT_OURS += $(call sources,snapshot,trigger/values ipc/request dump/replay dump/idle)
 UNIT_OURS += $(call sources,snapshot/jit,log log-writer names parser)
-UNIT_OURS += $(call sources,snapshot/history,files history kernel-names layout mappings)
+UNIT_OURS += $(call sources,snapshot/history,chunk files history kernel-names layout mappings)
 UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps queue rings tasks)
+UNIT_OURS += $(call sources,snapshot,store/crash-store store/entries recover/chunks recover/contents)
 
 UNIT_OURS += $(call sources,stat,formula)
 UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring)
@@ -69,7 +70,7 @@ UNIT_OURS += $(call sources,export,flame-chart folded profile table trace-json)
 UNIT_OURS += $(call sources,stat/leader,aligner packing) $(wildcard tools/lib/perfctl/shm.c)
 
 UNIT_THEIRS := $(addprefix $(TREE)/tools/,perf/util/hashmap.c perf/util/synthetic-events.c \
-		perf/util/strbuf.c lib/ctype.c lib/hweight.c lib/rbtree.c lib/string.c lib/zalloc.c \
+		perf/util/strbuf.c lib/ctype.c lib/find_bit.c lib/hweight.c lib/rbtree.c lib/string.c lib/zalloc.c \
 		lib/vsprintf.c lib/perf/lib.c)
 UNIT_CFLAGS  = $(T_CFLAGS) -O2 -Wno-psabi -fno-strict-aliasing -ffunction-sections \
 	-fdata-sections -Wno-unused-parameter -Itools/perf $(addprefix -isystem $(TREE)/tools/,perf perf/util/include \

@@ -63,7 +63,7 @@ test_stop_tells_of_lost_snapshots() {
 	start '[session-a]' "run = $QUEUE -o $PWD/out/perf.data sleep 100"
 	daemon signal
 	rm -r out && touch out
-	refused "session 'a': .*snapshots lost" daemon stop
+	refused "session 'a': .*snapshots left for" daemon stop
 }
 
 test_a_loss_is_told_on_a_full_disk() {
@@ -74,7 +74,7 @@ test_a_loss_is_told_on_a_full_disk() {
 	head -c 2M /dev/zero >disk/filler 2>/dev/null || true
 	start '[session-a]' "run = $QUEUE sleep 100"
 	expect "$(session a take)" 1 id
-	refused "session 'a': .* is lost" daemon stop
+	refused "session 'a': .* may need recovery" daemon stop
 }
 
 test_a_crash_tells_of_the_queue() {
@@ -82,7 +82,7 @@ test_a_crash_tells_of_the_queue() {
 	daemon signal
 	expect "$(stat -c %a base/session-a/output)" 600 "the log's mode"
 	kill -9 "$(pid_of a)"
-	eventually shows 'signal 9; what it had not written is lost'
+	eventually shows 'signal 9; its queue may need recovery'
 }
 
 test_a_loss_outlives_a_killed_daemon() {
@@ -94,7 +94,7 @@ test_a_loss_outlives_a_killed_daemon() {
 	kill -9 "$(pid_of daemon)"
 	eventually is_gone "$pid"
 	start
-	contains base/output "session 'a' had ended with: .*snapshots lost"
+	contains base/output "session 'a' had ended with: .*snapshots left for"
 }
 
 test_a_removed_folder_is_made_again() {

@@ -140,7 +140,7 @@ test_signalled_recorder_tells_what_it_lost() {
 	rmdir out && touch out
 	kill -TERM "$(pid_of lost)"
 	pkill -KILL -P "$(pid_of kept)"
-	eventually grep -q "'lost' failed: exit status 199: .*snapshots lost" base/output
+	eventually grep -q "'lost' failed: exit status 199: .*snapshots left for" base/output
 	eventually grep -q "'kept' failed: killed by signal 9$" base/output
 	expect "$(dumps kept | wc -l)" 2 "files of the session whose workload was killed"
 }
@@ -265,7 +265,7 @@ test_foreground_fails_if_snapshots_are_lost() {
 	rmdir out && touch out
 	kill $!
 	! wait $! || fail 'exit status 0'
-	contains log "session 'a' failed: .*snapshots lost"
+	contains log "session 'a' failed: .*snapshots left for"
 }
 
 test_a_workload_s_own_status_at_a_stop_is_no_failure() {

@@ -389,7 +389,7 @@ clean_up() {
 	[ $status = 0 ] || [ $status = 77 ] || tail -n 60 recorder.log 2>/dev/null || true
 	cd /
 	[ -z "${OWN_MOUNTS:-}" ] || umount -ql "$HOME/view" "$HOME/disk" 2>/dev/null || true
-	rm -rf "$HOME" "$FAILURES"
+	rm -rf "$HOME" "$FAILURES" "$STORES"
 	exit $status
 }
 
@@ -403,6 +403,10 @@ main() {
 	HOME=$(mktemp -d)
 	export HOME
 	FAILURES=$HOME.failures
+	# So that what killed recorders leave goes with the test.
+	STORES=$(mktemp -d /dev/shm/perf-test.XXXXXX 2>/dev/null || mktemp -d)
+	chmod 1777 "$STORES"
+	export PERF_SNAPSHOT_STORE=$STORES
 	cd "$HOME"
 	trap clean_up EXIT
 	trap 'on_error $? $LINENO "$BASH_COMMAND"' ERR

@@ -13,15 +13,15 @@ ids_on_disk() {
 	find . -name 'perf.data.*' -printf '%f\n' | cut -d. -f4
 }
 
-ids_reported_lost() {
-	sed -n 's/.*cannot write snapshot \([0-9]*\) to .*: [A-Z].*; it is lost.*/\1/p' recorder.log
+ids_reported_left() {
+	sed -n 's/.*cannot write snapshot \([0-9]*\) to .*: [A-Z].*snapshot recover.*/\1/p' recorder.log
 }
 
 # Each is in exactly one place. No dump may be under way.
 accounted_for() {
 	{
 		ids_on_disk
-		ids_reported_lost
+		ids_reported_left
 		! kill -0 "$recorder" 2>/dev/null || snapshot list -j | jq .id
 	} | sort -n >found
 	[ -s acked ] || fail "no take was acknowledged"
@@ -61,10 +61,15 @@ bad_disk() {
 	take
 	kill -TERM "$recorder"
 	! wait "$recorder" || fail "exit status 0"
-	contains recorder.log "snapshot 3 .*$3.*is lost"
+	contains recorder.log "snapshot 3 .*$3.*snapshot recover"
 	accounted_for
+	refused "snapshot 3 .*$3" "$PERF" snapshot recover
+	$2
+	"$PERF" snapshot recover >/dev/null
+	expect "$(ids_on_disk | sort | xargs)" "1 2 3" "on disk"
 	is_whole 1
 	is_whole 2
+	is_whole 3
 }
 
 test_full_disk() {
@@ -428,6 +433,7 @@ time.sleep(60)' >bound &
 	stop_with KILL
 	refused "is not a running" snapshot take
 	expect "$(PERFCTL_RECORDER=$recorder "$BATCHES" lib snapshot)" ESRCH "the library's result"
+	"$PERF" snapshot recover --discard >/dev/null
 
 	record_shell_again
 	spin_and_take

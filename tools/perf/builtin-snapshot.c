@@ -9,6 +9,7 @@
 #endif
 #include "snapshot/hooks.h"
 #include "snapshot/ipc/client.h"
+#include "snapshot/recover/command.h"
 
 static const char * const snapshot_usage[] = {
 	"perf snapshot [<options>] take [<label>]",
@@ -16,6 +17,7 @@ static const char * const snapshot_usage[] = {
 	"perf snapshot [<options>] dump [<id>...]",
 	"perf snapshot [<options>] drop <id>...",
 	"perf snapshot [<options>] status",
+	"perf snapshot recover [-o <output>] [<options>]",
 	NULL
 };
 
@@ -38,6 +40,8 @@ int cmd_snapshot(int argc, const char **argv)
 		OPT_END()
 	};
 
+	if (argc > 1 && !strcasecmp(argv[1], "recover"))
+		return snapshot_recover(argc - 1, argv + 1);
 	argc = parse_options_subcommand(argc, argv, options, verbs, (const char **)snapshot_usage,
 					0);
 	if (!argc)

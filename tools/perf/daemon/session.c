@@ -82,7 +82,7 @@ static void log_earlier_loss(const struct session *session)
 {
 	struct last_message last = folder__last_message(session->folder);
 
-	if (strstr(last.text, "snapshots lost"))
+	if (strstr(last.text, SNAPSHOT_LEFT) || strstr(last.text, SNAPSHOT_LOST))
 		pr_err("session '%s' had ended with: %s\n", session->name, last.text);
 }
 
@@ -147,7 +147,7 @@ static void finish_stop(struct session *session)
 
 static void note_exit(struct session *session, int status, const struct last_message *last)
 {
-	const char *loss = session->has_queue ? "; what it had not written is lost" : "";
+	const char *loss = session->has_queue ? "; its queue may need recovery" : "";
 
 	/* A recorder writes its queue, and then dies of the signal that it or its workload got. */
 	if (WIFSIGNALED(status)) {
@@ -157,7 +157,7 @@ static void note_exit(struct session *session, int status, const struct last_mes
 	}
 	/* Add the loss only where the recorder could not tell of it, as on a full disk. */
 	if ((WEXITSTATUS(status) != SNAPSHOT_EXIT_LOST && session->state != SESSION__STOPPING) ||
-	    strstr(last->text, "snapshots lost"))
+	    strstr(last->text, SNAPSHOT_LEFT) || strstr(last->text, SNAPSHOT_LOST))
 		loss = "";
 	note_failure(session, "exit status %d%s%s%s", WEXITSTATUS(status), *last->text ? ": " : "",
 		     last->text, loss);
@@ -224,7 +224,7 @@ static void advance_stop(struct session *session, u64 now)
 	}
 	if (!session->stop.killed_at && has_stalled(session, now)) {
 		note_failure(session,
-			     "killed, as it made no progress in stopping; what it had not written is lost");
+			     "killed, as it made no progress in stopping; its queue may need recovery");
 		session->stop.failed = true;
 		session->stop.killed_at = now;
 		process__signal(-session->pid, SIGKILL);

@@ -17,6 +17,7 @@
 #include <unistd.h>
 #include "common/spawn.h"
 #include "snapshot/children.h"
+#include "snapshot/dump/priority.h"
 
 #define EXIT_CANNOT_RUN	127
 /* Bounds the children that are stuck in the kernel, beyond the reach of SIGKILL. */
@@ -301,6 +302,18 @@ static void child__signal(const struct child *child, int sig)
 
 	if (pid)
 		kill(-pid, sig);
+}
+
+void children__hurry(struct children *children, const void *ctx)
+{
+	struct child *child;
+
+	list_for_each_entry(child, &children->all, node) {
+		pid_t pid = __atomic_load_n(&child->pid, __ATOMIC_ACQUIRE);
+
+		if (pid && child->spec.ctx == ctx)
+			priority__restore(pid);
+	}
 }
 
 static void child__report(struct child *child, int status, int err)

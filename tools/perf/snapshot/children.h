@@ -62,6 +62,8 @@ int children__init(struct children *children, struct loop *loop);
 int children__start(struct children *children, const struct child_spec *spec);
 /* Lets the time of the child with this @ctx run out. */
 void children__stop(struct children *children, const void *ctx);
+/* Gives the child with that @ctx the recorder's priority again, which may take root. */
+void children__hurry(struct children *children, const void *ctx);
 /* For each pass of the main loop: reaps the children that have ended, and kills overdue ones. */
 void children__advance(struct children *children);
 

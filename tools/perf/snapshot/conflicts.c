@@ -90,7 +90,7 @@ int snapshot_opts__check(const struct snapshot_opts *opts, const struct snapshot
 		if (!opts->window && !opts->memory && !opts->when_full_set &&
 		    !opts->triggers.nr_pressures && !opts->triggers.nr_events && !opts->after &&
 		    !opts->triggers.min_interval_set && !opts->dump_when_idle && !opts->group_set &&
-		    !opts->disk && !opts->exec && !opts->exec_timeout)
+		    !opts->disk && !opts->exec && !opts->exec_timeout && !opts->store)
 			return 0;
 		pr_err("The other --snapshot-* options need --snapshot-queue\n");
 		return -EINVAL;

@@ -176,6 +176,7 @@ static void put_losses(const struct listing *listing, struct report *to)
 	put_loss(to, "lost_jit_names", "JIT names dropped at the cap", jit_logs__nr_dropped());
 	put_loss(to, "lost_jit_samples", "samples with a JIT name in doubt",
 		 listing->dumper->nr_in_doubt);
+	put_loss(to, "lost_store", "times the store had no room", recording->folder.store.nr_misses);
 	put_loss(to, "lost_replies", "control replies not delivered", listing->control->nr_dropped);
 	put_loss(to, "lost_messages", "messages not printed", log__nr_lost());
 	put_loss(to, "suppressed", "triggers suppressed",
@@ -205,6 +206,16 @@ static void put_exec(const struct snapshot_exec *exec, struct report *to)
 		 exec->last_error);
 }
 
+static void put_store(const struct survival *survival, struct report *to)
+{
+	const char *path = survival__path(survival);
+
+	put_text(to, "store", *path ? "store" : NULL, path);
+	put_number(to, "has_store", *path ? NULL : "store", !!*path, "none: a crash loses all");
+	put_count(to, "recovered", survival->nr_recovered ? "files recovered" : NULL,
+		  survival->nr_recovered);
+}
+
 static void put_status(const struct listing *listing, struct report report)
 {
 	const struct recording *recording = listing->takes->recording;
@@ -221,6 +232,7 @@ static void put_status(const struct listing *listing, struct report report)
 	json__begin_object(&report.json, NULL);
 	put_number(&report, "pid", "recorder", getpid(), NULL);
 	put_text(&report, "output", "output", output);
+	put_store(listing->survival, &report);
 	put_seconds(&report, "window", "window", history->window);
 	put_seconds(&report, "after", "aftermath", queue->aftermath);
 	put_seconds(&report, "span", "history now", now - history__start(history, now));
@@ -292,8 +304,10 @@ void listing__summarize(const struct listing *listing)
 	put_losses(listing, NULL);
 	if (recording__target_has_ended(listing->takes->recording))
 		log__error(SNAPSHOT_TARGET_ENDED);
-	if (queue->length)
-		log__error("snapshots lost, as they could not be written: %u", queue->length);
+	if (queue->length && *survival__path(listing->survival))
+		log__error(SNAPSHOT_LEFT ": %u", queue->length);
+	else if (queue->length)
+		log__error(SNAPSHOT_LOST ": %u", queue->length);
 	log__info("Took %" PRIu64 " and wrote %" PRIu64 " snapshots", queue->nr_taken,
 		  listing->dumper->nr_written);
 }

@@ -11,6 +11,7 @@
 #include "snapshot/exec.h"
 #include "snapshot/ipc/server.h"
 #include "snapshot/starvation-guard.h"
+#include "snapshot/survival.h"
 #include "snapshot/takes.h"
 #include "snapshot/targets.h"
 
@@ -22,6 +23,7 @@ struct listing {
 	const struct takes		*takes;
 	const struct dumper		*dumper;
 	const struct snapshot_exec	*exec;
+	const struct survival		*survival;
 	const struct control_channel	*control;
 	const struct ipc_server		*server;
 };

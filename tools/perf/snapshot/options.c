@@ -52,6 +52,12 @@ static bool parse_exec(struct snapshot_opts *opts, const char *str)
 	return !str || str[strspn(str, BLANKS ";")];
 }
 
+static bool parse_store(struct snapshot_opts *opts, const char *str)
+{
+	opts->store = str;
+	return !str || *str;
+}
+
 static bool parse_exec_timeout(struct snapshot_opts *opts, const char *str)
 {
 	return parse_span(str, &opts->exec_timeout);
@@ -129,6 +135,7 @@ static const struct value_option {
 	{ "snapshot-after",	   parse_after, TIMES },
 	{ "snapshot-min-interval", parse_min_interval, TIMES },
 	{ "snapshot-dump",	   parse_dump, "manual or idle" },
+	{ "snapshot-store",	   parse_store, "a folder, or none" },
 	{ "snapshot-disk",	   parse_disk, "1K or more, with the unit K, M or G" },
 	{ "snapshot-exec",	   parse_exec, "a shell command" },
 	{ "snapshot-exec-timeout", parse_exec_timeout, SPANS },

@@ -25,7 +25,7 @@ struct snapshot_opts {
 	gid_t		group;
 	bool		group_set, dump_when_idle;
 	u64		disk;
-	const char	*exec;
+	const char	*exec, *store;
 	u64		exec_timeout;
 
 	/* The events of -e, and their number at the last --snapshot-on-event. */
@@ -81,6 +81,8 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 			   "The least time between takes by one trigger (default: 1m)"),	\
 	OPT_SNAPSHOT_VALUE(opts, "snapshot-dump", "manual|idle",				\
 			   "Write snapshots on request (default), or once the CPUs are quiet"),	\
+	OPT_SNAPSHOT_VALUE(opts, "snapshot-store", "dir|none",					\
+			   "Where history outlives a crash (default: /dev/shm)"),		\
 	OPT_SNAPSHOT_VALUE(opts, "snapshot-disk", "size",					\
 			   "Remove the oldest files and their cached binaries beyond this"),	\
 	OPT_SNAPSHOT_VALUE(opts, "snapshot-exec", "command",					\

@@ -60,6 +60,7 @@ static void tick(struct snapshot_recorder *recorder)
 			take_for_ended_target(recorder);
 		now = recording__tick(recording);
 		take_log__flush(&recorder->takes.log, now);
+		survival__tick(&recorder->survival);
 		if (recorder->stat_fd >= 0)
 			dumper__read_load(dumper, recorder->stat_fd,
 					  recorder->takes.triggers.starved_at, now);
@@ -152,6 +153,7 @@ static void stop_recording(struct snapshot_recorder *recorder)
 	trigger = last_trigger(recorder);
 	if (trigger)
 		takes__take_last(&recorder->takes, trigger, now);
+	history__stop_storing(&recording->store.history);
 	take_log__flush(&recorder->takes.log, NEVER);
 }
 
@@ -180,7 +182,7 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 	stop_recording(recorder);
 	dumper__finish(&recorder->dumper);
 	dumper__advance(&recorder->dumper);
-	while (recorder->dumper.snap)
+	while (survival__finish(&recorder->survival) || recorder->dumper.snap)
 		run_once(recorder);
 	finish_children(recorder);
 

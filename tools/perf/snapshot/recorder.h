@@ -25,6 +25,7 @@ struct snapshot_recorder {
 	struct targets		targets;
 	struct starvation_guard	guard;
 	struct children		children;
+	struct survival		survival;
 	struct snapshot_exec	exec;
 
 	struct loop		loop;

@@ -59,6 +59,7 @@ u64 recording__drain(struct recording *recording, bool for_take)
 		memory_store__lost_so_far(store, reopener__nr_lost(&recording->reopener), full->cpu,
 					  now);
 	}
+	history__store(&store->history, now);
 	snapshot_queue__follow(&store->queue, now);
 	recording->drain_due = false;
 	return now;
@@ -78,12 +79,19 @@ static void trim_heap(struct recording *recording)
 #endif
 }
 
+static void read_time_of_day(struct recording *recording)
+{
+	recording->store.history.to_wall_time = clock__ns(CLOCK_REALTIME) -
+						clock__ns(recording->clock);
+}
+
 u64 recording__tick(struct recording *recording)
 {
 	struct task_table *tasks = &recording->store.tasks;
 	u64 now;
 
 	coverage__tick(&recording->coverage);
+	read_time_of_day(recording);
 	recording->procfs.lookups_left = LOOKUPS_PER_TICK;
 	now = recording__drain(recording, false);
 	if (now - recording->last_sweep > (tasks->needs_sweep ? SWEEP_SOON : SWEEP_ANYWAY)) {
@@ -120,6 +128,7 @@ int recording__init(struct recording *recording, const struct snapshot_opts *opt
 		.memory = memory, .window = opts->window ?: DEFAULT_WINDOW,
 		.aftermath = opts->after, .length = opts->length, .when_full = opts->when_full,
 		.sample_type = adjust_events(host->evlist), .binder = &recording->holder.binder,
+		.crash = &recording->folder.store,
 	};
 
 #ifdef M_MMAP_THRESHOLD
@@ -251,6 +260,7 @@ void recording__start(struct recording *recording)
 {
 	recording->last_sweep = clock__ns(recording->clock);
 	recording->store.history.floor = recording->last_sweep;
+	read_time_of_day(recording);
 	binary_holder__submit(&recording->holder);
 }
 
@@ -266,9 +276,11 @@ void recording__exit(struct recording *recording)
 {
 	if (!recording->host)
 		return;
+	store_folder__close(&recording->folder, recording->store.queue.length);
 	jit_follower__exit(&recording->jit);
 	memory_store__exit(&recording->store);
 	binary_holder__exit(&recording->holder);
+	store_folder__exit(&recording->folder);
 	coverage__exit(&recording->coverage);
 	evlist_watch__exit(&recording->watch);
 	reopener__exit(&recording->reopener);

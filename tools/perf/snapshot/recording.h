@@ -16,6 +16,7 @@
 #include "snapshot/jit/follower.h"
 #include "snapshot/options.h"
 #include "snapshot/resume/coverage.h"
+#include "snapshot/store/folder.h"
 
 struct recording {
 	const struct snapshot_host *host;
@@ -31,6 +32,7 @@ struct recording {
 	struct procfs		procfs;
 
 	/* Where they go. */
+	struct store_folder	folder;
 	struct memory_store	store;
 	struct binary_holder	holder;
 	struct jit_follower	jit;

@@ -127,6 +127,7 @@ static int start_inputs(struct snapshot_recorder *recorder)
 		.opts = recorder->opts, .targets = &recorder->targets, .guard = &recorder->guard,
 		.takes = &recorder->takes, .dumper = &recorder->dumper, .exec = &recorder->exec,
 		.control = &recorder->commands.control, .server = &recorder->commands.server,
+		.survival = &recorder->survival,
 	};
 	err = err ?: commands__init(&recorder->commands, &recorder->takes, &recorder->dumper,
 				    &recorder->host, loop);
@@ -157,10 +158,25 @@ static int start_exec(struct snapshot_recorder *recorder)
 				   opts->exec_timeout);
 }
 
+static void start_survival(struct snapshot_recorder *recorder)
+{
+	const struct store_folder *folder = &recorder->recording.folder;
+
+	recorder->survival = (struct survival){
+		.recording = &recorder->recording, .config = &recorder->output,
+		.children = &recorder->children, .exec = &recorder->exec,
+		.place = recorder->opts->store,
+	};
+	survival__start(&recorder->survival);
+	if (*folder->path)
+		recorder->output.store_fd = folder->dir_fd;
+}
+
 static int start_dumper(struct snapshot_recorder *recorder, struct perf_session *session)
 {
 	struct recording *recording = &recorder->recording;
 	struct dump_config *output = &recorder->output;
+	int err;
 
 	output->layout = &recording->store.history.layout;
 	output->user_stacks = evlist__combined_sample_type(recorder->host.evlist) &
@@ -173,8 +189,11 @@ static int start_dumper(struct snapshot_recorder *recorder, struct perf_session 
 		if (recorder->stat_fd < 0)
 			return fail(-errno, "read the load from /proc/stat");
 	}
-	return fail(file_template__render(&output->template, session), "make a header") ?:
-	       fail(dumper__init(&recorder->dumper, &recording->store.queue, &recording->holder,
+	err = fail(file_template__render(&output->template, session), "make a header");
+	if (err)
+		return err;
+	start_survival(recorder);
+	return fail(dumper__init(&recorder->dumper, &recording->store.queue, &recording->holder,
 				 output, &recorder->loop), "set up dumps");
 }
 

@@ -9,7 +9,7 @@
 /* The least time between takes by --snapshot-group, whatever --snapshot-min-interval says. */
 #define MIN_GROUP_INTERVAL NSEC_PER_SEC
 
-/* Notes in a new snapshot why and when it was taken. Passes NULL on. */
+/* Notes in a new snapshot why and when it was taken, and stores it. Passes NULL on. */
 static struct snapshot *describe(struct takes *takes, struct snapshot *snap,
 				 const struct take *take)
 {
@@ -20,6 +20,7 @@ static struct snapshot *describe(struct takes *takes, struct snapshot *snap,
 	strlcpy(snap->gap,
 		coverage__gap_within(&takes->recording->coverage, snap->time - snap->view.start),
 		sizeof(snap->gap));
+	snapshot__store(snap, &takes->recording->store.history);
 	take_log__note(&takes->log, snap);
 	return snap;
 }

@@ -8,6 +8,7 @@
 #include "snapshot/binaries/binary-holder.h"
 #include "snapshot/binaries/inspect.h"
 #include "snapshot/binaries/locate.h"
+#include "snapshot/binaries/stored-binary.h"
 #include "snapshot/binaries/symbol-image.h"
 #include "snapshot/history/budget.h"
 #include "snapshot/history/mappings.h"
@@ -64,8 +65,9 @@ static void put_binary(struct binary_binder *binder, struct binary *binary)
 		binary->file->latest = NULL;
 	}
 	budget__release(binder->budget, binary__size(binary->file));
+	crash_store__remove(binder->crash, &binary->stored);
 	if (binary->submitted_at) {
-		list_add_tail(&binary->node, &holder->releases);
+		list_move_tail(&binary->node, &holder->releases);
 	} else {
 		list_del(&binary->node);
 		binary->job.destroy(&binary->job);
@@ -143,6 +145,7 @@ void binary_holder__init(struct binary_holder *holder, clockid_t clock, bool kee
 	};
 	INIT_LIST_HEAD(&holder->new_binaries);
 	INIT_LIST_HEAD(&holder->releases);
+	INIT_LIST_HEAD(&holder->inspecting);
 }
 
 int binary_holder__start(struct binary_holder *holder, unsigned long max_open, bool unwind)
@@ -155,17 +158,12 @@ int binary_holder__start(struct binary_holder *holder, unsigned long max_open, b
 	return err;
 }
 
-/* What does not fit at once is charged when history has made room. */
 static void charge_symbols(struct binary_holder *holder)
 {
 	struct budget *budget = holder->binder.budget;
-	u64 room, used;
+	u64 allowed = min(budget__room(budget) + holder->charged, budget->cap / SYMBOLS_SHARE);
 
-	budget->tables -= holder->charged;
-	room = budget->cap - min(budget->cap, budget__used(budget));
-	used = symbol_images__allow(min(room, budget->cap / SYMBOLS_SHARE));
-	holder->charged = min(room, used);
-	budget->tables += holder->charged;
+	budget__recharge(budget, &holder->charged, symbol_images__allow(allowed));
 }
 
 void binary_holder__submit(struct binary_holder *holder)
@@ -173,8 +171,14 @@ void binary_holder__submit(struct binary_holder *holder)
 	struct binary *binary, *next;
 
 	charge_symbols(holder);
+	list_for_each_entry_safe(binary, next, &holder->inspecting, node) {
+		if (!fs_job__is_done(&binary->job))
+			continue;
+		list_del_init(&binary->node);
+		binary__store(binary, holder->binder.crash);
+	}
 	list_for_each_entry_safe(binary, next, &holder->new_binaries, node) {
-		list_del(&binary->node);
+		list_move_tail(&binary->node, &holder->inspecting);
 		binary->submitted_at = clock__ns(holder->clock);
 		fs_workers__add(&binary->job, binary_place__dev(&binary->place));
 	}

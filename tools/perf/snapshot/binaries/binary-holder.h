@@ -17,6 +17,8 @@ struct binary_holder {
 
 	/* Binaries to inspect, and to free, that have not been handed to the workers yet. */
 	struct list_head	new_binaries, releases;
+	/* Those that have been, and whose results are not in the store yet. */
+	struct list_head	inspecting;
 	/* The bytes of symbol images that the budget has been charged. */
 	u64			charged;
 	bool			running;

@@ -13,6 +13,7 @@
 #include "util/build-id.h"
 
 #define DELETED_SUFFIX " (deleted)"
+#define BINARY_MAX_USERS 256
 
 struct symbol_image;
 
@@ -69,6 +70,8 @@ struct binary {
 	struct mapped_file	*file;
 	struct list_head	node;
 	u64			submitted_at;
+	/* Its entry in the store, once its job is done. */
+	u32			stored;
 
 	/*
 	 * A worker owns these once the job is submitted. When it is done, any thread may read

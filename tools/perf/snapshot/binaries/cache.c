@@ -57,7 +57,7 @@ static int copy(struct staged_file *file, const struct source *source)
 	if (source->reader)
 		return binary_reader__copy(source->reader, file);
 	if (source->image)
-		return staged_file__copy_sparse(file, source->image->fd);
+		return staged_file__copy_sparse(file, source->image->file.fd);
 	err = staged_file__copy(file, source->fd);
 	if (!err && source->version && !file_version__matches(source->fd, source->version))
 		err = -ESTALE;

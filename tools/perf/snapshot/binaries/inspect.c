@@ -10,8 +10,6 @@
 #include "snapshot/binaries/locate.h"
 #include "snapshot/binaries/symbol-image.h"
 
-#define MAX_USERS 256
-
 /* An ELF file that is too odd to parse counts as one without a build id. */
 static int read_contents(int fd, bool keep_symbols, struct binary_facts *facts)
 {
@@ -136,7 +134,7 @@ bool binary__add_user(struct binary *binary, const struct binary_user *user)
 	unsigned int nr = binary->nr_users;
 	struct binary_user *users;
 
-	users = nr < MAX_USERS ? reallocarray(binary->users, nr + 1, sizeof(*user)) : NULL;
+	users = nr < BINARY_MAX_USERS ? reallocarray(binary->users, nr + 1, sizeof(*user)) : NULL;
 	if (!users)
 		return false;
 	users[binary->nr_users++] = *user;

@@ -3,7 +3,7 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include "common/spawn.h"
 #include "common/staged-file.h"
@@ -69,10 +69,7 @@ static bool take_room(struct symbol_image *image)
 
 static void close_file(struct fs_job *job)
 {
-	struct symbol_image *image = container_of(job, struct symbol_image, closing);
-
-	if (image->fd >= 0)
-		close(image->fd);
+	side_file__close(&container_of(job, struct symbol_image, closing)->file);
 }
 
 static void give_back(struct fs_job *job)
@@ -150,15 +147,44 @@ static int open_scratch(u64 size)
 
 static int fill(struct symbol_image *image, Elf *elf, int from)
 {
+	struct side_file *file = &image->file;
 	int err;
 
-	image->fd = image->on_disk ? open_scratch(image->size) :
-				     memfd_create("symbols", MFD_CLOEXEC);
+	if (image->on_disk)
+		file->fd = open_scratch(image->size);
+	else
+		side_file__create(file, image->size);
 	/* Give it the binary's size, since libelf checks the sections' offsets against that. */
-	if (image->fd < 0 || ftruncate(image->fd, (off_t)image->version.size))
+	if (file->fd < 0 || ftruncate(file->fd, (off_t)image->version.size))
 		return -ENOSPC;
-	err = elf__extract(elf, from, image->fd, images.unwind);
+	err = elf__extract(elf, from, file->fd, images.unwind);
+	image->stored = side_file__seal(file);
 	return err ?: file_version__matches(from, &image->version) ? 0 : -ESTALE;
+}
+
+static struct symbol_image *symbol_image__new(const struct binary_facts *facts, u64 size)
+{
+	struct symbol_image *image = calloc(1, sizeof(*image));
+
+	if (!image)
+		return NULL;
+	image->refs = 1;
+	image->build_id = facts->build_id;
+	image->version = facts->version;
+	image->size = size;
+	INIT_LIST_HEAD(&image->node);
+	if (size && take_room(image))
+		return image;
+	free(image);
+	return NULL;
+}
+
+static struct symbol_image *share(struct symbol_image *image)
+{
+	pthread_mutex_lock(&images.lock);
+	list_add(&image->node, &images.all);
+	pthread_mutex_unlock(&images.lock);
+	return image;
 }
 
 struct symbol_image *symbol_image__get(Elf *elf, int fd, const struct binary_facts *facts)
@@ -167,24 +193,30 @@ struct symbol_image *symbol_image__get(Elf *elf, int fd, const struct binary_fac
 
 	if (image)
 		return image;
-	image = calloc(1, sizeof(*image));
-	if (!image)
+	image = symbol_image__new(facts, elf__extract_size(elf, facts->version.size, images.unwind));
+	if (image && !fill(image, elf, fd))
+		return share(image);
+	symbol_image__put(image);
+	return NULL;
+}
+
+struct symbol_image *symbol_image__recover(int dir_fd, const struct stored_side_file *stored,
+					   const struct binary_facts *facts)
+{
+	struct symbol_image *image = find(facts);
+	struct stat st;
+	int fd;
+
+	if (image)
+		return image;
+	fd = side_file__open_sealed(dir_fd, stored);
+	if (fd < 0)
 		return NULL;
-	image->refs = 1;
-	image->build_id = facts->build_id;
-	image->version = facts->version;
-	image->size = elf__extract_size(elf, facts->version.size, images.unwind);
-	INIT_LIST_HEAD(&image->node);
-	if (!image->size || !take_room(image)) {
-		free(image);
+	image = fstat(fd, &st) ? NULL : symbol_image__new(facts, (u64)st.st_blocks * 512);
+	if (!image) {
+		close(fd);
 		return NULL;
 	}
-	if (fill(image, elf, fd)) {
-		symbol_image__put(image);
-		return NULL;
-	}
-	pthread_mutex_lock(&images.lock);
-	list_add(&image->node, &images.all);
-	pthread_mutex_unlock(&images.lock);
-	return image;
+	image->file.fd = fd;
+	return share(image);
 }

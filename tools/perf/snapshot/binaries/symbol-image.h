@@ -9,12 +9,14 @@
 
 #include <libelf.h>
 #include "snapshot/binaries/binary.h"
+#include "snapshot/store/side-files.h"
 
 /* The symbols of one binary, which outlive whatever happens to its file. */
 struct symbol_image {
-	/* A nameless file with holes, and the space that it takes. */
-	int			fd;
+	/* A file with holes, the space that it takes, and how a recovery finds it. */
+	struct side_file	file;
 	u64			size;
+	struct stored_side_file	stored;
 
 	/* The rest is private. */
 	bool			on_disk;
@@ -31,6 +33,9 @@ u64 symbol_images__allow(u64 memory);
 
 /* For a worker: finds or makes the image. NULL if there is no room, or if the file changes. */
 struct symbol_image *symbol_image__get(Elf *elf, int fd, const struct binary_facts *facts);
+/* For a recovery: the image that is in a dead recorder's folder, or NULL unless it is whole. */
+struct symbol_image *symbol_image__recover(int dir_fd, const struct stored_side_file *stored,
+					   const struct binary_facts *facts);
 /* It never waits: a worker closes the file. @image may be NULL. */
 void symbol_image__put(struct symbol_image *image);
 

@@ -69,6 +69,7 @@ int dump_config__init(struct dump_config *config, const char *output, int max_fi
 	*config = (struct dump_config){
 		.max_bytes = max_bytes,
 		.max_files = max_files,
+		.store_fd = -1,
 		.template = { .image = STRBUF_INIT, .preamble = STRBUF_INIT },
 	};
 	err = set_output(config, output) ?: rotation__check(config, false);

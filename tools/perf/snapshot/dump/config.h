@@ -27,6 +27,10 @@ struct dump_config {
 	/* --snapshot-disk, or 0. */
 	u64				max_bytes;
 	bool				cache_binaries, user_stacks;
+	/* The store's folder, for receipts, or -1. */
+	int				store_fd;
+	/* A recovery runs after a reboot, and perhaps under another kernel. */
+	bool				is_later_boot, is_other_kernel;
 };
 
 /*

@@ -31,33 +31,35 @@ static int write_header_record(struct datafile *out, u32 type)
 	return staged_file__write(&out->file, &record, sizeof(record));
 }
 
-static int write_preamble(struct datafile *out, size_t id_size)
+static int write_preamble(struct datafile *out, const struct dump_config *config)
 {
+	const struct strbuf *preamble = &config->template.preamble;
 	struct strbuf records = STRBUF_INIT;
-	int err = modules__update(&out->template->preamble, id_size, &records);
+	int err = config->is_later_boot ? strbuf_add(&records, preamble->buf, preamble->len) :
+		  modules__update(preamble, config->layout->id_size, &records);
 
 	err = err ?: staged_file__write(&out->file, records.buf, records.len);
 	strbuf_release(&records);
 	return err ?: write_header_record(out, PERF_RECORD_FINISHED_INIT);
 }
 
-int datafile__open(struct datafile *out, const char *dir, const struct file_template *template,
-		   size_t id_size, int comp_level)
+int datafile__open(struct datafile *out, const struct dump_config *config)
 {
-	int err;
+	const struct file_template *template = &config->template;
+	int comp_level = config->comp_level, err;
 
 	*out = (struct datafile){ .template = template, .block = malloc(BLOCK_SIZE_MAX) };
 	if (comp_level)
 		out->packed = malloc(2 * MAX_RECORD);
 	zstd_init(&out->zstd, comp_level);
 
-	err = staged_file__open(&out->file, dir);
+	err = staged_file__open(&out->file, config->dir);
 	out->file.spares_reserve = true;
 	if (!out->block || (comp_level && !out->packed))
 		return -ENOMEM;
 	err = err ?: staged_file__write(&out->file, template->image.buf,
 					file_template__header(template)->data.offset);
-	return err ?: write_preamble(out, id_size);
+	return err ?: write_preamble(out, config);
 }
 
 void datafile__close(struct datafile *out)

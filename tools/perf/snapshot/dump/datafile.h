@@ -8,7 +8,7 @@
 
 #include <limits.h>
 #include "common/staged-file.h"
-#include "snapshot/dump/template.h"
+#include "snapshot/dump/config.h"
 #include "util/compress.h"
 
 union perf_event;
@@ -36,8 +36,7 @@ struct datafile_summary {
 };
 
 /* All return 0 or a negative errno. Close the file whatever they return. */
-int datafile__open(struct datafile *out, const char *dir, const struct file_template *template,
-		   size_t id_size, int comp_level);
+int datafile__open(struct datafile *out, const struct dump_config *config);
 int datafile__write(struct datafile *out, const union perf_event *event);
 /* Writes the header and its features. The last record must have been a FINISHED_ROUND. */
 int datafile__finish(struct datafile *out, const struct datafile_summary *summary);

@@ -13,6 +13,7 @@
 #include "snapshot/dump/generated.h"
 #include "snapshot/dump/replay.h"
 #include "snapshot/dump/rotation.h"
+#include "snapshot/store/receipts.h"
 #include "util/util.h"
 
 #define NSEC_PER_CENTISEC (10ULL * NSEC_PER_MSEC)
@@ -110,10 +111,16 @@ static int commit(struct dump *dump)
 
 		make_path(dump, dump->snap->wall_time + i * NSEC_PER_CENTISEC);
 		/* Someone else's file must not get into the rotation. */
-		if (lstat(dump->result->path, &other))
-			err = rotation__add(&dump->rotation, name) ?:
-			      staged_file__commit(&dump->out.file, name);
+		if (!lstat(dump->result->path, &other))
+			continue;
+		receipt__promise(dump->config->store_fd, dump->snap->id, dump->result->path);
+		err = rotation__add(&dump->rotation, name) ?:
+		      staged_file__commit(&dump->out.file, name);
 	}
+	if (err)
+		receipt__remove(dump->config->store_fd, dump->snap->id);
+	else
+		receipt__confirm(dump->config->store_fd, dump->snap->id);
 	return err;
 }
 
@@ -152,8 +159,7 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 	if (config->cache_binaries)
 		scnprintf(dump.summary.cache_line, sizeof(dump.summary.cache_line),
 			  SNAPSHOT_CACHE_LINE "%s", buildid_dir);
-	err = datafile__open(&dump.out, config->dir, &config->template, config->layout->id_size,
-			     config->comp_level);
+	err = datafile__open(&dump.out, config);
 	err = err ?: generated_names__save(&dump.generated, &snap->view);
 	err = err ?: dump_symbols__save(&dump.symbols, &snap->view);
 	dump_pause__wait(config->pause);

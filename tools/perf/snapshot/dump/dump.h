@@ -6,7 +6,10 @@
 #ifndef __PERF_SNAPSHOT_DUMP_DUMP_H
 #define __PERF_SNAPSHOT_DUMP_DUMP_H
 
+#include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
+#include "common/staged-file.h"
 #include "snapshot/dump/symbols.h"
 #include "snapshot/history/queue.h"
 
@@ -21,6 +24,15 @@ struct dump_result {
 	/* That of struct generated_names. */
 	u64		nr_in_doubt;
 };
+
+/* Takes the snapshot's id, and the number and the example of struct unsaved. */
+#define UNSAVED_FORMAT "snapshot %" PRIu64 " may lack symbols: %u not cached, such as %s"
+
+/* What to say after the text of a dump's error. */
+static inline const char *dump__error_hint(int err)
+{
+	return err == -ENOSPC ? ", as dumps leave a reserve of " DISK_RESERVE_TEXT : "";
+}
 
 /* Blocks until the file is durable. Returns 0 or a negative errno; prints nothing. */
 int snapshot__dump(const struct snapshot *snap, const struct dump_config *config,

@@ -11,11 +11,11 @@
 #include <unistd.h>
 #include "common/log.h"
 #include "common/spawn.h"
-#include "common/staged-file.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "snapshot/dump/dumper.h"
 #include "snapshot/dump/priority.h"
+#include "snapshot/store/receipts.h"
 #include "util/debug.h"
 
 #define MIN_BACKOFF	(1ULL * NSEC_PER_SEC)
@@ -200,11 +200,11 @@ static void succeeded(struct dumper *dumper, struct snapshot *snap)
 	if (dumper->written)
 		dumper->written(dumper, snap, result->path);
 	snapshot_queue__remove(dumper->queue, snap);
+	receipt__remove(dumper->config->store_fd, id);
 
 	if (result->unsaved.nr) {
-		scnprintf(warning, sizeof(warning),
-			  "snapshot %" PRIu64 " may lack symbols: %u not cached, such as %s",
-			  id, result->unsaved.nr, result->unsaved.example);
+		scnprintf(warning, sizeof(warning), UNSAVED_FORMAT, id, result->unsaved.nr,
+			  result->unsaved.example);
 		text__tame(warning);
 		log__info("%s", warning);
 	}
@@ -215,14 +215,15 @@ static void succeeded(struct dumper *dumper, struct snapshot *snap)
 
 static void failed(struct dumper *dumper, struct snapshot *snap)
 {
+	const char *fate = !dumper->final ? "it stays queued, so mend that and dump again" :
+			   snap->stored ? "mend that, and run 'perf snapshot recover'" :
+					  "it is lost, as the recorder is exiting";
 	char buf[STRERR_BUFSIZE];
 
 	scnprintf(dumper->last_error, sizeof(dumper->last_error),
 		  "cannot write snapshot %" PRIu64 " to %.256s: %s%s; %s", snap->id,
 		  dumper->config->dir, str_error_r(-dumper->err, buf, sizeof(buf)),
-		  dumper->err == -ENOSPC ? ", as dumps leave a reserve of " DISK_RESERVE_TEXT : "",
-		  dumper->final ? "it is lost, as the recorder is exiting" :
-				  "it stays queued, so mend that and dump again");
+		  dump__error_hint(dumper->err), fate);
 	/* Do not log each retry with the same error: they may go on for months. */
 	if (snap->wanted || !snap->failed || dumper->err != dumper->last_err)
 		log__error("%s", dumper->last_error);

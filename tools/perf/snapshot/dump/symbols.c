@@ -246,6 +246,7 @@ static int save_kernel_code(struct dump_symbols *symbols, const char *name,
 	if (build_id->size && symbols->config->cache_binaries &&
 	    (is_vdso || !symbol_conf.kptr_restrict))
 		dump_symbols__count_unsaved(symbols, name,
+					    symbols->config->is_other_kernel ? -ESTALE :
 					    binary_cache__add_kernel(name, build_id, reserve,
 								     symbols->refs));
 	return dump_symbols__list(symbols, name, build_id,

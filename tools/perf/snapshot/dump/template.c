@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <linux/bitops.h>
+#include <linux/bitmap.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include "snapshot/binaries/cache.h"
@@ -8,17 +8,31 @@
 #include "util/session.h"
 #include "util/symbol.h"
 
-static void find_features(struct file_template *template)
+bool file_template__parse(struct file_template *template)
 {
-	const struct perf_file_header *header = file_template__header(template);
-	const struct perf_file_section *section = (const void *)header + header->data.offset;
+	struct perf_file_header *header = (void *)template->image.buf;
+	const struct perf_file_section *section;
+	size_t size = template->image.len;
 	int feature;
 
-	for_each_set_bit(feature, header->adds_features, HEADER_LAST_FEATURE) {
+	if (size < sizeof(*header) || header->data.offset > size ||
+	    header->data.offset % sizeof(u64))
+		return false;
+	section = (const void *)header + header->data.offset;
+	for_each_set_bit(feature, header->adds_features, HEADER_FEAT_BITS) {
+		/* A store may come from a perf that has more features. */
+		if (feature >= HEADER_LAST_FEATURE) {
+			__clear_bit(feature, header->adds_features);
+			continue;
+		}
+		if ((const char *)(section + 1) > template->image.buf + size ||
+		    section->offset > size || section->size > size - section->offset)
+			return false;
 		template->features[feature].data = template->image.buf + section->offset;
 		template->features[feature].size = section->size;
 		section++;
 	}
+	return true;
 }
 
 int file_template__render(struct file_template *template, struct perf_session *session)
@@ -37,10 +51,9 @@ int file_template__render(struct file_template *template, struct perf_session *s
 	    lseek(fd, 0, SEEK_SET) || strbuf_read(&template->image, fd, 0) <= 0)
 		err = -(errno ?: EIO);
 	close(fd);
-	if (err)
-		return err;
+	if (err || !file_template__parse(template))
+		return err ?: -EINVAL;
 
-	find_features(template);
 	/* An id that cannot be read keeps the size 0, and no file then lists it. */
 	sysfs__read_build_id("/sys/kernel/notes", &template->kernel_id);
 	vdso__read_build_id(&template->vdso_id);

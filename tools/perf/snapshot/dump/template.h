@@ -29,6 +29,8 @@ struct file_template {
 
 /* Fills in all but the preamble. Returns 0 or a negative errno. */
 int file_template__render(struct file_template *template, struct perf_session *session);
+/* Finds the features in the image. Returns false if that is not sound. */
+bool file_template__parse(struct file_template *template);
 
 static inline const struct perf_file_header *
 file_template__header(const struct file_template *template)

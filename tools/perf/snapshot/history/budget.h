@@ -22,6 +22,11 @@ static inline u64 budget__used(const struct budget *budget)
 	return budget->chunks + budget->tables;
 }
 
+static inline u64 budget__room(const struct budget *budget)
+{
+	return budget->cap > budget__used(budget) ? budget->cap - budget__used(budget) : 0;
+}
+
 static inline bool budget__has_room(const struct budget *budget, u64 size)
 {
 	return budget__used(budget) + size <= budget->cap;
@@ -53,6 +58,17 @@ static inline bool budget__charge(struct budget *budget, size_t size)
 static inline void budget__release(struct budget *budget, size_t size)
 {
 	budget->tables -= size + BUDGET_OVERHEAD;
+}
+
+/*
+ * For memory that is taken without asking: makes its charge, *@charged, that of @used bytes. What
+ * does not fit is left for a later call, when history has made room.
+ */
+static inline void budget__recharge(struct budget *budget, u64 *charged, u64 used)
+{
+	budget->tables -= *charged;
+	*charged = budget__room(budget) < used ? budget__room(budget) : used;
+	budget->tables += *charged;
 }
 
 /* Returns NULL if the object would pass the cap. */

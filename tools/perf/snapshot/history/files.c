@@ -5,6 +5,7 @@
 #include "common/hash.h"
 #include "snapshot/history/budget.h"
 #include "snapshot/history/files.h"
+#include "snapshot/store/crash-store.h"
 
 static size_t file__hash(long key, void *ctx __maybe_unused)
 {
@@ -26,12 +27,13 @@ static size_t file__size(const char *name)
 }
 
 void mapped_files__init(struct mapped_files *files, struct budget *budget,
-			struct binary_binder *binder)
+			struct crash_store *crash, struct binary_binder *binder)
 {
-	*files = (struct mapped_files){ .budget = budget, .binder = binder };
+	*files = (struct mapped_files){ .budget = budget, .crash = crash, .binder = binder };
 	hashmap__init(&files->current, file__hash, file__equal, NULL);
 	INIT_LIST_HEAD(&files->crowded);
 	binder->budget = budget;
+	binder->crash = crash;
 }
 
 static struct mapped_file *add_file(struct mapped_files *files, const struct mapped_file *key)
@@ -84,10 +86,25 @@ struct mapped_file *mapped_files__get(struct mapped_files *files, const struct f
 	return file;
 }
 
+void mapped_file__store(struct mapped_file *file, struct crash_store *crash)
+{
+	struct stored_file stored = {
+		file->id.maj, file->id.min, file->id.ino, file->id.ino_generation, file->is_binary,
+	};
+
+	if (file->stored || !crash->is_open)
+		return;
+	crash_store__put(crash, &file->stored, &(struct new_entry){
+		ENTRY__FILE, (unsigned long)file, ENTRY_FIXED(&stored),
+		.rest = file->name, .rest_size = strlen(file->name) + 1,
+	});
+}
+
 void mapped_files__put(struct mapped_files *files, struct mapped_file *file)
 {
 	if (--file->refs)
 		return;
+	crash_store__remove(files->crash, &file->stored);
 	hashmap__delete(&files->current, file, NULL, NULL);
 	budget__free(files->budget, file, file__size(file->name));
 }

@@ -12,6 +12,7 @@
 
 struct binary;
 struct budget;
+struct crash_store;
 struct mapping;
 struct process;
 
@@ -26,6 +27,8 @@ struct mapped_file {
 	/* It is on a disk, and has been mapped as code. */
 	bool		is_binary;
 	struct file_id	id;
+	/* Its entry in the store, once a note has needed one. */
+	u32		stored;
 	/* For the binder: its latest inspection, and until when @id is known to be unique. */
 	struct binary	*latest;
 	u64		unique_until;
@@ -46,7 +49,8 @@ struct binary_binder {
 	/* Bind a mapping as soon as it is made, and not only when it is first sampled. */
 	bool	eager;
 	/* Set by mapped_files__init(). */
-	struct budget *budget;
+	struct budget		*budget;
+	struct crash_store	*crash;
 };
 
 /* What all address spaces share. */
@@ -54,6 +58,7 @@ struct mapped_files {
 	/* The set of all struct mapped_file, keyed by id and name. */
 	struct hashmap		current;
 	struct budget		*budget;
+	struct crash_store	*crash;
 	struct binary_binder	*binder;
 
 	unsigned long		last_mapping_id;
@@ -63,11 +68,13 @@ struct mapped_files {
 };
 
 void mapped_files__init(struct mapped_files *files, struct budget *budget,
-			struct binary_binder *binder);
+			struct crash_store *crash, struct binary_binder *binder);
 /* Finds or adds the file, and takes a reference. Returns NULL at the memory cap. */
 struct mapped_file *mapped_files__get(struct mapped_files *files, const struct file_id *id,
 				      const char *name, bool as_code);
 void mapped_files__put(struct mapped_files *files, struct mapped_file *file);
+/* Gives it an entry in the store, unless it has one. */
+void mapped_file__store(struct mapped_file *file, struct crash_store *crash);
 
 /* A runtime maps its jitdump file as code, only so that perf inject --jit learns the path. */
 bool mapped_file__is_jit_dump(const struct mapped_file *file);

@@ -17,33 +17,23 @@ void history__init(struct history *history, struct mapped_files *files, u64 samp
 	INIT_LIST_HEAD(&history->views);
 }
 
-static struct chunk *chunk__new(struct budget *budget)
-{
-	struct chunk *chunk = budget__has_room(budget, CHUNK_SIZE) ? malloc(CHUNK_SIZE) : NULL;
-
-	if (chunk)
-		budget->chunks += CHUNK_SIZE;
-	return chunk;
-}
-
-static void chunk__free(struct chunk *chunk, struct budget *budget)
-{
-	budget->chunks -= CHUNK_SIZE;
-	free(chunk);
-}
-
 static void recycle(struct history *history, struct chunk *chunk)
 {
+	struct crash_store *crash = history->files->crash;
+	bool is_second_best = crash->is_open && !crash_store__offset(crash, chunk);
+
+	crash_store__remove(crash, &chunk->stored);
 	for (struct map_note *note = chunk->last_note; note; note = note->previous)
 		mapping__exit(&note->map, history->files);
-	kernel_names__put(chunk->names, history->files->budget);
+	kernel_names__put(chunk->names, history->files);
 	list_del(&chunk->node);
 
 	/* Near the cap, the tables may need the room. */
-	if (history->nr_spares < MAX_SPARES && budget__has_room(history->files->budget, CHUNK_SIZE))
+	if (history->nr_spares < MAX_SPARES && !is_second_best &&
+	    budget__has_room(history->files->budget, CHUNK_SIZE))
 		history->spares[history->nr_spares++] = chunk;
 	else
-		chunk__free(chunk, history->files->budget);
+		chunk__free(chunk, history->files);
 }
 
 /* Takes the oldest chunk out of the window, and frees it unless a view holds it. */
@@ -63,6 +53,7 @@ static void expire(struct history *history)
 		history->oldest = list_next_entry(chunk, node);
 	}
 	history->floor = max(history->floor, chunk->last_time + 1);
+	history__store_again(history);
 
 	if (chunk->refs)
 		history->nr_expired++;
@@ -75,8 +66,8 @@ void history__exit(struct history *history)
 	while (history->oldest)
 		expire(history);
 	while (history->nr_spares)
-		chunk__free(history->spares[--history->nr_spares], history->files->budget);
-	kernel_names__put(history->names, history->files->budget);
+		chunk__free(history->spares[--history->nr_spares], history->files);
+	kernel_names__put(history->names, history->files);
 }
 
 u64 history__window_bytes(const struct history *history)
@@ -120,17 +111,21 @@ int history__grow(struct history *history)
 	struct chunk *chunk;
 	struct view *view;
 
-	if (history->newest)
+	if (history->newest) {
+		history__store(history, history->newest->last_time);
 		history__age(history, history->newest->last_time);
+	}
 	while (history__window_bytes(history) + CHUNK_SIZE > budget__window(budget) &&
 	       history__cut(history))
 		;
 
-	chunk = history->nr_spares ? history->spares[--history->nr_spares] : chunk__new(budget);
+	chunk = history->nr_spares ? history->spares[--history->nr_spares] :
+				     chunk__new(history->files);
 	if (!chunk)
 		return -ENOMEM;
 
 	memset(chunk, 0, sizeof(*chunk));
+	chunk->data = (char *)(chunk + 1);
 	chunk->seq = ++history->last_seq;
 	chunk->before = history->total;
 	chunk->names = kernel_names__get(history->names);
@@ -154,7 +149,7 @@ void history__prefault(struct history *history)
 
 	if (history->nr_spares || !budget__has_room(budget, 2 * CHUNK_SIZE))
 		return;
-	chunk = chunk__new(budget);
+	chunk = chunk__new(history->files);
 	if (chunk)
 		history->spares[history->nr_spares++] = memset(chunk, 0xff, CHUNK_SIZE);
 }
@@ -176,6 +171,7 @@ static void *copy_in(struct history *history, const void *record, size_t size)
 	void *copy = memcpy(chunk->data + chunk->used, record, size);
 
 	chunk->used += size;
+	checksum__add(&chunk->sum, record, size);
 	count_record(&history->total, copy);
 	return copy;
 }
@@ -216,6 +212,7 @@ struct map_note *history__note_map(struct history *history, u32 pid, const struc
 		.previous	= chunk->last_note,
 	};
 
+	mapped_file__store(map->file, history->files->crash);
 	mapping__copy(&note.map, map, history->files);
 	chunk->last_note = copy_in(history, &note, sizeof(note));
 	return chunk->last_note;
@@ -244,6 +241,49 @@ void history__age(struct history *history, u64 now)
 
 	while (history->oldest && history->oldest->last_time < start)
 		expire(history);
+}
+
+void history__store(struct history *history, u64 now)
+{
+	struct stored_window *window = &history->as_stored;
+	struct chunk *newest = history->newest;
+
+	if (!history->files->crash->is_open)
+		return;
+	if (newest)
+		chunk__store(newest, history->files->crash);
+	now = max(now, window->view.end);
+	window->view = (struct stored_view){
+		.last = newest ? newest->seq : 0, .last_used = newest ? newest->used : 0,
+		.end = now, .lost_at_end = history->unreported,
+	};
+	window->wall_time = now + history->to_wall_time;
+	history__store_again(history);
+}
+
+void history__store_again(struct history *history)
+{
+	struct stored_window *window = &history->as_stored;
+	struct crash_store *crash = history->files->crash;
+	struct stored_view *view = &window->view;
+
+	if (!crash->is_open)
+		return;
+	view->first = history->oldest ? history->oldest->seq : 0;
+	if (!view->first || view->first > view->last || history->is_window_over) {
+		view->first = 0;
+		view->last = 0;
+	}
+	view->start = history__start(history, view->end);
+	window->nr_misses = crash->nr_misses;
+	crash_store__put(crash, &history->stored,
+			 &(struct new_entry){ ENTRY__WINDOW, 0, ENTRY_FIXED(window) });
+}
+
+void history__stop_storing(struct history *history)
+{
+	history->is_window_over = true;
+	history__store_again(history);
 }
 
 void history__hold(struct history *history, struct view *view, u64 now)

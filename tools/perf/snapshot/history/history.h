@@ -9,84 +9,13 @@
 #ifndef __PERF_SNAPSHOT_HISTORY_HISTORY_H
 #define __PERF_SNAPSHOT_HISTORY_HISTORY_H
 
-#include <linux/compiler.h>
-#include "snapshot/history/layout.h"
-#include "snapshot/history/mappings.h"
-#include "snapshot/history/tasks.h"
-
-struct kernel_names;
-
-/* The largest record must fit, with the notes before it. */
-#define CHUNK_SIZE (128UL * 1024)
+#include "snapshot/history/chunk.h"
 
 /* What a window takes beyond its records: its first and last chunks are only partly in it. */
 #define WINDOW_SLACK (2 * CHUNK_SIZE)
 
 /* Free chunks kept for reuse. With only one, a steady window would mmap() each new chunk. */
 #define MAX_SPARES 2
-
-/*
- * Notes are records of our own, which never reach a file. They say what a task was called and
- * what it had mapped. A note comes before the first sample in a chunk that needs it, and again
- * after any change, so each chunk can be read without the ones before it.
- */
-#define RECORD_TASK_NOTE	0x10000
-#define RECORD_MAP_NOTE		0x10001
-
-struct task_note {
-	struct perf_event_header header;
-	u32			pid, tid;
-	/* When the task got this name, or was forked. */
-	u64			since;
-	char			comm[TASK_NAME_LEN];
-} __aligned(8);
-
-struct map_note {
-	struct perf_event_header header;
-	u32			pid;
-	/*
-	 * If not 0, no sample hit this mapping. It only helps a reader with the mapping that
-	 * was hit, whose note comes this many notes later.
-	 */
-	u32			to_lead;
-	/* The times of the first and the last sample in this chunk that need it. */
-	u64			first_hit, last_hit;
-	struct mapping		map;
-	/* The chunk's notes form a list, to drop their references when the chunk goes. */
-	struct map_note		*previous;
-} __aligned(8);
-
-/* @last_hit is the only part of history that changes while a dump may be reading it. */
-static inline void map_note__hit(struct map_note *note, u64 time)
-{
-	if (time > note->last_hit)
-		__atomic_store_n(&note->last_hit, time, __ATOMIC_RELAXED);
-}
-
-static inline u64 map_note__last_hit(const struct map_note *note)
-{
-	return __atomic_load_n(&note[note->to_lead].last_hit, __ATOMIC_RELAXED);
-}
-
-struct record_counts {
-	u64	bytes, samples, lost;
-};
-
-/* Records of all CPUs, in time order. */
-struct chunk {
-	struct list_head	node;
-	u64			seq;
-	/* The views that hold it. They are counted only once it has left the window. */
-	unsigned int		refs;
-	size_t			used;
-	u64			last_time;
-	/* The totals of all records before this chunk. */
-	struct record_counts	before;
-	struct map_note		*last_note;
-	/* The kernel's names as they were before its first record. */
-	struct kernel_names	*names;
-	char			data[] __aligned(8);
-};
 
 /*
  * A stretch of history, from the time @start to @end, which stays in memory until it is
@@ -131,6 +60,13 @@ struct history {
 	u64			stall_start, stall_end;
 	/* Bytes that were cut from the window's start for lack of memory. */
 	u64			cut_bytes;
+
+	/* The window's entry in the store, and what it says. */
+	u32			stored;
+	struct stored_window	as_stored;
+	bool			is_window_over;
+	/* Add it to a sample's time to get the time of day. */
+	u64			to_wall_time;
 };
 
 void history__init(struct history *history, struct mapped_files *files, u64 sample_type,
@@ -159,6 +95,16 @@ void history__age(struct history *history, u64 now);
 bool history__cut(struct history *history);
 /* Takes the page faults of the next chunk now, so that a take does not have to. */
 void history__prefault(struct history *history);
+
+/*
+ * These keep the store in step. An entry comes before any that refers to it, and goes after those.
+ * The first stores the window as it is at @now, with its newest chunk. The second stores it again
+ * with the end that it had, as its start or the last id has changed. After the third, only
+ * snapshots outlive the recorder.
+ */
+void history__store(struct history *history, u64 now);
+void history__store_again(struct history *history);
+void history__stop_storing(struct history *history);
 
 /* Makes @view a view of the window. It costs the same for a window of any size. */
 void history__hold(struct history *history, struct view *view, u64 now);

@@ -2,16 +2,20 @@
 #include <errno.h>
 #include <string.h>
 #include "snapshot/history/budget.h"
+#include "snapshot/history/files.h"
 #include "snapshot/history/kernel-names.h"
 #include "snapshot/history/layout.h"
+#include "snapshot/store/crash-store.h"
 
 /* No record says that a cgroup is gone, so the oldest names give way. */
 #define MAX_CGROUP_BYTES (64UL * 1024)
 
-void kernel_names__put(struct kernel_names *set, struct budget *budget)
+void kernel_names__put(struct kernel_names *set, struct mapped_files *files)
 {
-	if (set && !--set->refs)
-		budget__free(budget, set, sizeof(*set) + set->capacity);
+	if (!set || --set->refs)
+		return;
+	crash_store__remove(files->crash, &set->stored);
+	budget__free(files->budget, set, sizeof(*set) + set->capacity);
 }
 
 static void kernel_names__append(struct kernel_names *set, const union perf_event *event)
@@ -20,7 +24,7 @@ static void kernel_names__append(struct kernel_names *set, const union perf_even
 	set->size += event->header.size;
 }
 
-int kernel_names__apply(struct kernel_names **set, struct budget *budget,
+int kernel_names__apply(struct kernel_names **set, struct mapped_files *files,
 			const union perf_event *event)
 {
 	static const struct kernel_names none;
@@ -30,7 +34,7 @@ int kernel_names__apply(struct kernel_names **set, struct budget *budget,
 	const union perf_event *known;
 	struct kernel_names *new;
 
-	new = budget__zalloc(budget, sizeof(*new) + capacity);
+	new = budget__zalloc(files->budget, sizeof(*new) + capacity);
 	if (!new)
 		return -ENOMEM;
 	new->refs = 1;
@@ -48,7 +52,7 @@ int kernel_names__apply(struct kernel_names **set, struct budget *budget,
 	if (!is_symbol || !(event->ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
 		kernel_names__append(new, event);
 
-	kernel_names__put(*set, budget);
+	kernel_names__put(*set, files);
 	*set = new;
 	return 0;
 }

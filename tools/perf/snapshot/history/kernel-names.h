@@ -11,12 +11,14 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
-struct budget;
+struct mapped_files;
 union perf_event;
 
 /* KSYMBOL and CGROUP records, end to end. A set never changes. NULL is the empty set. */
 struct kernel_names {
 	unsigned int	refs;
+	/* Its entry in the store, once a chunk has needed one. */
+	u32		stored;
 	size_t		size, capacity;
 	char		records[] __aligned(8);
 };
@@ -28,9 +30,9 @@ static inline struct kernel_names *kernel_names__get(struct kernel_names *set)
 	return set;
 }
 
-void kernel_names__put(struct kernel_names *set, struct budget *budget);
+void kernel_names__put(struct kernel_names *set, struct mapped_files *files);
 /* Replaces the reference in @set with one to the set after @event. Returns 0 or -ENOMEM. */
-int kernel_names__apply(struct kernel_names **set, struct budget *budget,
+int kernel_names__apply(struct kernel_names **set, struct mapped_files *files,
 			const union perf_event *event);
 
 #endif /* __PERF_SNAPSHOT_HISTORY_KERNEL_NAMES_H */

@@ -22,7 +22,7 @@
 void memory_store__init(struct memory_store *store, const struct store_config *config, u64 now)
 {
 	*store = (struct memory_store){ .budget.cap = config->memory };
-	mapped_files__init(&store->files, &store->budget, config->binder);
+	mapped_files__init(&store->files, &store->budget, config->crash, config->binder);
 	task_table__init(&store->tasks, &store->files);
 	history__init(&store->history, &store->files, config->sample_type, config->window, now);
 	store->queue = (struct snapshot_queue){
@@ -41,12 +41,14 @@ void memory_store__exit(struct memory_store *store)
 	history__exit(&store->history);
 	task_table__clear(&store->tasks);
 	hashmap__clear(&store->files.current);
+	store->budget.tables -= store->charged;
 }
 
 void memory_store__age(struct memory_store *store, u64 now)
 {
 	task_table__expire(&store->tasks, now);
 	history__age(&store->history, now);
+	budget__recharge(&store->budget, &store->charged, crash_store__top_up(store->files.crash));
 	history__prefault(&store->history);
 }
 
@@ -270,7 +272,7 @@ void memory_store__describe(struct memory_store *store, const union perf_event *
 	make_table_room(store, is_map ? copy_size(find_task(store, event->mmap2.pid,
 							    event->mmap2.pid)) : 0);
 	if (event->header.type == PERF_RECORD_KSYMBOL || event->header.type == PERF_RECORD_CGROUP)
-		err = kernel_names__apply(&store->history.names, &store->budget, event);
+		err = kernel_names__apply(&store->history.names, &store->files, event);
 	else
 		err = task_table__apply(&store->tasks, event, time);
 	if (err)

@@ -38,6 +38,8 @@ struct memory_store {
 	struct store_losses	lost;
 	/* The part of @lost.in_rings for which the kernel's LOST records are still to come. */
 	u64			announced;
+	/* The bytes of the crash store's entries that the budget has been charged. */
+	u64			charged;
 };
 
 struct store_config {
@@ -48,6 +50,8 @@ struct store_config {
 	/* A sample type with the id fields that all events share. */
 	u64			sample_type;
 	struct binary_binder	*binder;
+	/* It may be opened later, but before the first record comes. */
+	struct crash_store	*crash;
 };
 
 void memory_store__init(struct memory_store *store, const struct store_config *config, u64 now);

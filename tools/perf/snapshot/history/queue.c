@@ -2,6 +2,7 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <stdlib.h>
+#include <string.h>
 #include "snapshot/history/budget.h"
 #include "snapshot/history/files.h"
 #include "snapshot/history/queue.h"
@@ -21,8 +22,37 @@ const char *const queue_full_names[QUEUE_FULL__MAX] = {
 	[QUEUE_FULL__REFUSE]		= "refuse",
 };
 
+void snapshot__store(struct snapshot *snap, struct history *history)
+{
+	const struct view *view = &snap->view;
+	struct stored_snapshot stored = {
+		.view = {
+			.first = view->first ? view->first->seq : 0,
+			.last = view->last ? view->last->seq : 0, .last_used = view->last_used,
+			.start = view->start, .end = view->end, .lost_at_end = view->lost_at_end,
+		},
+		.time = snap->time, .wall_time = snap->wall_time, .by_group = snap->take.by_group,
+	};
+	char strings[TRIGGER_MAX + sizeof(snap->take) + sizeof(snap->gap)], *end = strings;
+
+	if (!history->files->crash->is_open)
+		return;
+	end = stpcpy(end, snap->take.trigger) + 1;
+	end = stpcpy(end, snap->take.cause) + 1;
+	end = stpcpy(end, snap->take.label) + 1;
+	end = stpcpy(end, snap->gap) + 1;
+	history->as_stored.last_id = max(history->as_stored.last_id, snap->id);
+	crash_store__put(history->files->crash, &snap->stored, &(struct new_entry){
+		ENTRY__SNAPSHOT, snap->id, ENTRY_FIXED(&stored),
+		.rest = strings, .rest_size = end - strings,
+	});
+}
+
 void snapshot_queue__remove(struct snapshot_queue *queue, struct snapshot *snap)
 {
+	/* Its id must stay known, or a recovery would give it to the window. */
+	history__store_again(queue->history);
+	crash_store__remove(queue->history->files->crash, &snap->stored);
 	history__release(queue->history, &snap->view);
 	list_del(&snap->node);
 	queue->length--;
@@ -191,6 +221,7 @@ void snapshot_queue__follow(struct snapshot_queue *queue, u64 now)
 		if (!snap->view.open)
 			continue;
 		history__extend(queue->history, &snap->view, now);
+		snapshot__store(snap, queue->history);
 		snap->view.open = now < end;
 		if (snap->view.open)
 			queue->deadline = min(queue->deadline, end);

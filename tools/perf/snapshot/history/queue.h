@@ -14,6 +14,8 @@
 #include "snapshot/history/history.h"
 
 #define QUEUE_MAX_LENGTH	1024
+/* The longest name of a trigger. */
+#define TRIGGER_MAX		15
 
 enum queue_full {
 	QUEUE_FULL__DUMP,
@@ -48,6 +50,8 @@ struct snapshot {
 	bool			writing;
 	/* Its last write failed. */
 	bool			failed;
+	/* Its entry in the store. */
+	u32			stored;
 };
 
 struct snapshot_queue {
@@ -67,6 +71,9 @@ struct snapshot_queue {
 };
 
 #define snapshot_queue__for_each(queue, snap) list_for_each_entry(snap, &(queue)->snapshots, node)
+
+/* Makes it outlive the recorder. History must have been stored as far as its view goes. */
+void snapshot__store(struct snapshot *snap, struct history *history);
 
 /* Adds a snapshot of the window, or returns NULL with the reason in @refusal. */
 struct snapshot *snapshot_queue__take(struct snapshot_queue *queue, u64 now, bool by_group,

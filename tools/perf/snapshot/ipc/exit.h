@@ -12,6 +12,10 @@
 /* The last message before the count of snapshots, if all of -p, -t or -u has exited. */
 #define SNAPSHOT_TARGET_ENDED	"the target has ended"
 
+/* How the message starts that counts the snapshots which could not be written. */
+#define SNAPSHOT_LEFT		"snapshots left for 'perf snapshot recover'"
+#define SNAPSHOT_LOST		"snapshots lost, as they could not be written"
+
 /* How the messages start that hold others' text, such as labels. They tell nothing of the end. */
 #define SNAPSHOT_TAKE_LINE	"Take "
 #define SNAPSHOT_EXEC_LINE	"the command for "

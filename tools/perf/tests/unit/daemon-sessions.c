@@ -205,7 +205,7 @@ static int nr_failed_stops(void)
 	const char *at = supervisor.stop_failures.len ? supervisor.stop_failures.buf : "";
 	int nr = 0;
 
-	for (; (at = strstr(at, "what it had not written is lost\n")); at++)
+	for (; (at = strstr(at, "its queue may need recovery\n")); at++)
 		nr++;
 	CHECK_EQ(supervisor.stop_failed, nr > 0);
 	return nr;
@@ -286,9 +286,9 @@ UNIT_TEST(daemon_session_ends)
 		{ SIGTERM,	SNAPSHOT_TARGET_ENDED, NULL },
 		{ EXITED(1),	"why",	"exit status 1: why" },
 		{ SIGTERM,	"",	"killed by signal 15" },
-		{ SIGKILL,	"",	"killed by signal 9; what it had not written is lost" },
-		{ EXITED(199),	"",	"exit status 199; what it had not written is lost" },
-		{ EXITED(199),	"snapshots lost", "exit status 199: snapshots lost" },
+		{ SIGKILL,	"",	"killed by signal 9; its queue may need recovery" },
+		{ EXITED(199),	"",	"exit status 199; its queue may need recovery" },
+		{ EXITED(199),	SNAPSHOT_LOST, "exit status 199: " SNAPSHOT_LOST },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -39,7 +39,7 @@ void rig__init(struct rig *rig, u64 memory, u64 window, unsigned int length, enu
 {
 	const struct store_config config = {
 		.memory = memory, .window = window, .length = length, .when_full = full,
-		.sample_type = RIG_SAMPLE_TYPE, .binder = &rig->binder,
+		.sample_type = RIG_SAMPLE_TYPE, .binder = &rig->binder, .crash = &rig->crash,
 	};
 
 	*rig = (struct rig){

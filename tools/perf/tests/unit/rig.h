@@ -21,6 +21,8 @@ struct rig_sample {
 /* A recorder without a kernel. Each record advances the time by a nanosecond. */
 struct rig {
 	struct binary_binder	binder;
+	/* Closed, unless a test opens it. */
+	struct crash_store	crash;
 	struct memory_store	store;
 	u64			now;
 	int			nr_binaries;
