@@ -24,14 +24,18 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	char *text = strndup((const char *)data, size);
 	struct pressure_limit limit;
+	char name[PATH_MAX];
 	u64 ns;
 
 	round_trip(text, units__parse_duration, units__duration, NSEC_PER_MSEC);
 	round_trip(text, units__parse_size, units__size, 1024);
 	if (!value__parse_time(text, &ns))
 		CHECK(ns <= VALUE_MAX_TIME);
-	if (!value__parse_pressure(text, &limit))
+	if (!value__parse_pressure(text, &limit)) {
 		CHECK(limit.resource < PRESSURE__MAX && limit.share >= 1 && limit.share <= 10000);
+		if (limit.cgroup && !value__cgroup_name(&limit, "/m", name))
+			CHECK(*name != '/' && !strstr(name, "//") && !strstr(name, "/../"));
+	}
 	free(text);
 	return 0;
 }

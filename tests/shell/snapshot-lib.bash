@@ -31,7 +31,7 @@ need_cgroup() {
 		echo "needs $2 in a new cgroup"
 		status=77
 	fi
-	eventually rmdir "$CGROUP" 2>/dev/null
+	eventually find "$CGROUP" -type d -delete 2>/dev/null
 	exit $status
 }
 

@@ -81,6 +81,43 @@ test_pressure_on_the_whole_machine() {
 	expect "$(listed cause) $(status triggers)" "cpu:50 3" "causes and triggers"
 }
 
+# Two tasks on one CPU in $CGROUP/NAME, until COMMAND is true.
+# starve NAME COMMAND...
+starve() {
+	local pids=()
+
+	for _ in 1 2; do
+		CGROUP=$CGROUP/$1 "${IN_CGROUP[@]}" taskset -c 0 "$BETA" spin 30 &
+		pids+=($!)
+	done
+	eventually "${@:2}"
+	kill "${pids[@]}"
+	wait "${pids[@]}" || true
+}
+
+test_pressure_of_a_cgroup_that_comes_and_goes() {
+	local name
+
+	need_cgroup '' cpu.pressure
+	name=$(grep -oP '^0::/\K.*' /proc/self/cgroup)/${CGROUP##*/}/slice
+	mkdir -p "$CGROUP/slice/calm"
+	record_shell --snapshot-min-interval=0 --snapshot-on-pressure="cpu:20@$name/calm" \
+		--snapshot-on-pressure="cpu:20@$CGROUP/slice/web@1/"
+	contains recorder.log "waits for /.*/slice/web@1/cpu.pressure"
+	expect "$(status triggers_waiting)" 1 "triggers that wait"
+
+	for _ in 1 2; do
+		mkdir -p "$CGROUP/slice/"{calm,web@1}
+		eventually status_is triggers_waiting 0
+		starve slice/web@1 status_at_least taken $(($(status taken) + 1))
+		rmdir "$CGROUP/slice/"{calm,web@1,}
+		eventually status_is triggers_waiting 2
+	done
+	expect "$(snapshot list -j | jq -r '.cause + " " + .label' | sort -u)" \
+		"cpu:20@${name#/}/web@1 cpu-pressure@web@1" "causes and labels"
+	refused "no '\.\.'" "$PERF" record --snapshot-queue --snapshot-on-pressure=cpu:5@../x true
+}
+
 test_pressure_unavailable() {
 	[ -e /proc/pressure/cpu ] || skip "pressure-stall information"
 	need_mounts

@@ -261,6 +261,9 @@ static void put_status(const struct listing *listing, struct report report)
 	put_text(&report, "when_full", "when full", queue_full_names[queue->when_full]);
 	put_text(&report, "dump", "dump", listing->opts->dump_when_idle ? "idle" : "manual");
 	put_number(&report, "triggers", "triggers armed", triggers->nr, NULL);
+	put_number(&report, "triggers_waiting",
+		   triggers__nr_waiting(triggers) ? "  but waiting for a cgroup" : NULL,
+		   triggers__nr_waiting(triggers), NULL);
 	put_seconds(&report, "pressure_window",
 		    triggers->pressure_window ? "pressure window" : NULL,
 		    triggers->pressure_window);

@@ -171,7 +171,7 @@ int snapshot_opts__parse_pressure(const struct option *opt, const char *str, int
 		return too_many(opt);
 	if (value__parse_pressure(str, &opts->pressures[opts->nr_pressures]))
 		return bad_value(opt, str,
-				 "cpu, memory or io and a percentage from 0.01 to 100, as in cpu:40");
+				 "cpu, memory or io and a percentage from 0.01 to 100, as in cpu:40 or cpu:40@system.slice/nginx.service");
 	opts->nr_pressures++;
 	return 0;
 }

@@ -69,7 +69,7 @@ int snapshot_opts__parse_event(const struct option *opt, const char *str, int un
 			   "Cap on history plus queue (default: 1/8 of RAM, at most 1G)"),	\
 	OPT_SNAPSHOT_VALUE(opts, "snapshot-full", "dump|drop-oldest|refuse",			\
 			   "What a full snapshot queue does (default: dump its oldest)"),	\
-	OPT_CALLBACK(0, "snapshot-on-pressure", opts, "cpu|memory|io:percent",			\
+	OPT_CALLBACK(0, "snapshot-on-pressure", opts, "cpu|memory|io:percent[@cgroup]",		\
 		     "Take a snapshot when tasks stall for that share of the time",		\
 		     snapshot_opts__parse_pressure),						\
 	OPT_CALLBACK(0, "snapshot-on-event", opts, "event",					\

@@ -26,23 +26,30 @@ static bool is_followed(const struct cgroup_watch *cgroups, const struct cgroup 
 	return false;
 }
 
-static int follow(struct cgroup_watch *cgroups, struct cgroup *cgroup)
+static int follow_path(struct cgroup_watch *cgroups, const char *mount, const char *name)
 {
 	struct followed_cgroup *followed = &cgroups->all[cgroups->nr];
+
+	if (asprintf(&followed->path, "%s/%s", mount, name) < 0)
+		return -ENOMEM;
+	cgroups->nr++;
+	cgroups->mount_len = strlen(mount);
+	/* One for each slash. */
+	followed->watches = calloc(strlen(name) + 1, sizeof(*followed->watches));
+	return followed->watches ? 0 : -ENOMEM;
+}
+
+static int follow(struct cgroup_watch *cgroups, struct cgroup *cgroup)
+{
 	char mount[PATH_MAX];
 	struct stat st;
 
 	if (cgroupfs_find_mountpoint(mount, sizeof(mount), "perf_event") || fstat(cgroup->fd, &st))
 		return -ENOENT;
-	if (asprintf(&followed->path, "%s/%s", mount, cgroup->name) < 0)
-		return -ENOMEM;
-	cgroups->nr++;
-	cgroups->mount_len = strlen(mount);
-	followed->cgroup = cgroup;
-	followed->inode = st.st_ino;
-	/* One for each slash. */
-	followed->watches = calloc(strlen(cgroup->name) + 1, sizeof(*followed->watches));
-	return followed->watches ? 0 : -ENOMEM;
+	cgroups->all[cgroups->nr] = (struct followed_cgroup){
+		.cgroup = cgroup, .inode = st.st_ino,
+	};
+	return follow_path(cgroups, mount, cgroup->name);
 }
 
 static void on_inotify(struct watch *watch, u32 events __maybe_unused)
@@ -52,6 +59,12 @@ static void on_inotify(struct watch *watch, u32 events __maybe_unused)
 
 	if (read(watch->fd, ignored, sizeof(ignored)) > 0)
 		cgroups->notify(cgroups);
+}
+
+static int start_inotify(struct cgroup_watch *cgroups, struct loop *loop)
+{
+	cgroups->inotify = (struct watch){ inotify_init1(IN_NONBLOCK | IN_CLOEXEC), on_inotify };
+	return cgroups->inotify.fd < 0 ? 0 : loop__add(loop, &cgroups->inotify, EPOLLIN);
 }
 
 int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, struct loop *loop)
@@ -66,10 +79,15 @@ int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, str
 		if (!err && evsel->cgrp && !is_followed(cgroups, evsel->cgrp))
 			err = follow(cgroups, evsel->cgrp);
 	}
-	if (err || !cgroups->nr)
-		return err;
-	cgroups->inotify = (struct watch){ inotify_init1(IN_NONBLOCK | IN_CLOEXEC), on_inotify };
-	return cgroups->inotify.fd < 0 ? 0 : loop__add(loop, &cgroups->inotify, EPOLLIN);
+	return err || !cgroups->nr ? err : start_inotify(cgroups, loop);
+}
+
+int cgroup_watch__start_path(struct cgroup_watch *cgroups, const char *mount, const char *name,
+			     struct loop *loop)
+{
+	cgroups->all = calloc(1, sizeof(*cgroups->all));
+	return cgroups->all ? follow_path(cgroups, mount, name) ?: start_inotify(cgroups, loop) :
+			      -ENOMEM;
 }
 
 void cgroup_watch__exit(struct cgroup_watch *cgroups)
@@ -124,10 +142,10 @@ bool cgroup_watch__refresh(struct cgroup_watch *cgroups, struct followed_cgroup 
 
 	/* The old cgroup is still open, so its inode number is not in use again. */
 	is_new = !followed->err && st.st_ino != followed->inode;
-	if (is_new) {
+	if (is_new)
 		followed->inode = st.st_ino;
+	if (is_new && followed->cgroup)
 		dup3(fd, followed->cgroup->fd, O_CLOEXEC);
-	}
 	if (fd >= 0)
 		close(fd);
 	return is_new;

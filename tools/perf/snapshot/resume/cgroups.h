@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Follows the paths of -G, for the main thread. An event belongs to the cgroup that had
- * the path when it was opened, and a service gets a new cgroup at each restart.
+ * Follows the paths of cgroups, for the main thread. An event or a pressure trigger belongs to the
+ * cgroup that had the path when it was opened, and a service gets a new cgroup at each restart.
  */
 #ifndef __PERF_SNAPSHOT_CGROUPS_H
 #define __PERF_SNAPSHOT_CGROUPS_H
@@ -13,7 +13,7 @@ struct cgroup;
 struct evlist;
 
 struct followed_cgroup {
-	/* It belongs to the evlist. Its descriptor is of the latest cgroup that had the path. */
+	/* The evlist's, or NULL. Its descriptor is of the latest cgroup that had the path. */
 	struct cgroup	*cgroup;
 	ino_t		inode;
 	/* 0, or why the path cannot be opened. */
@@ -38,8 +38,10 @@ struct cgroup_watch {
 #define cgroup_watch__for_each(cgroups, pos) \
 	for ((pos) = (cgroups)->all; (pos) < (cgroups)->all + (cgroups)->nr; (pos)++)
 
-/* Returns 0 or a negative errno. */
+/* For the paths of -G, or else for one that need not exist. Both return 0 or a negative errno. */
 int cgroup_watch__start(struct cgroup_watch *cgroups, struct evlist *evlist, struct loop *loop);
+int cgroup_watch__start_path(struct cgroup_watch *cgroups, const char *mount, const char *name,
+			     struct loop *loop);
 void cgroup_watch__exit(struct cgroup_watch *cgroups);
 
 /* True if the path has a new cgroup, to which the descriptor now refers. */

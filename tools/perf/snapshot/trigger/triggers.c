@@ -3,7 +3,6 @@
 #include <linux/string.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include "common/compat.h"
 #include "common/log.h"
 #include "common/text.h"
@@ -66,8 +65,7 @@ static void on_pressure(struct watch *watch, u32 events)
 	u64 now = clock__ns(triggers->clock);
 
 	if (events & EPOLLERR) {
-		loop__remove(triggers->loop, watch);
-		log__error("the kernel has removed the trigger %s", trigger->take.cause);
+		pressure_trigger__removed(&trigger->pressure);
 		return;
 	}
 	if (!pressure_trigger__confirm(&trigger->pressure) || !evlist__enabled(triggers->recorded))
@@ -95,31 +93,33 @@ static void on_event(struct evlist_watch *watch, int index __maybe_unused,
 	on_hits(&container_of(watch, struct event_trigger, watch)->reopener);
 }
 
-static int check_wait(const struct snapshot_trigger *trigger, int err)
+static struct units_text percent_of(const struct pressure_limit *limit)
 {
-	if (err)
-		pr_err("Cannot wait for the trigger %s: %s\n", trigger->take.cause, strerror(-err));
-	return err;
+	return limit->share % 100 ? units__decimal(limit->share, 2) :
+				    units__decimal(limit->share / 100, 0);
 }
 
 static int arm_pressure(struct snapshot_trigger *trigger, const struct pressure_limit *limit)
 {
-	const char *name = pressure_names[limit->resource];
+	const char *name = pressure_names[limit->resource], *cgroup, *last;
 	struct take *take = &trigger->take;
-	int len = scnprintf(take->cause, sizeof(take->cause), "%s:%u", name, limit->share / 100);
 	int err;
 
-	if (limit->share % 100)
-		scnprintf(take->cause + len, sizeof(take->cause) - len, ".%02u",
-			  limit->share % 100);
-	scnprintf(take->label, sizeof(take->label), "%s-pressure", name);
-	take->trigger = BY_PRESSURE;
-
 	trigger->pressure.watch.ready = on_pressure;
-	err = pressure_trigger__open(&trigger->pressure, limit);
+	trigger->pressure.name = take->cause;
+	err = pressure_trigger__open(&trigger->pressure, limit, trigger->triggers->loop);
 	trigger->triggers->pressure_window = (u64)trigger->pressure.window * NSEC_PER_USEC;
-	return err ?: check_wait(trigger, loop__add(trigger->triggers->loop,
-						    &trigger->pressure.watch, EPOLLPRI));
+
+	cgroup = trigger->pressure.cgroup ?: "";
+	scnprintf(take->cause, sizeof(take->cause), "%s:%s%s%s", name, percent_of(limit).s,
+		  *cgroup ? "@" : "", cgroup);
+	text__tame(take->cause);
+	/* A label is short, and goes into the file's name. */
+	last = basename(cgroup);
+	scnprintf(take->label, sizeof(take->label), "%s-pressure%s%s", name, *last ? "@" : "", last);
+	text__tame(take->label);
+	take->trigger = BY_PRESSURE;
+	return err;
 }
 
 static int arm_event(struct snapshot_trigger *trigger, const struct event_opt *event,
@@ -145,9 +145,10 @@ static int arm_event(struct snapshot_trigger *trigger, const struct event_opt *e
 	if (err)
 		return err;
 	list_add_tail(&trigger->event.reopener.node, &triggers->coverage->reopeners);
-	return check_wait(trigger,
-			  evlist_watch__start(&trigger->event.watch, event->evlist,
-					      triggers->loop));
+	err = evlist_watch__start(&trigger->event.watch, event->evlist, triggers->loop);
+	if (err)
+		pr_err("Cannot wait for the trigger %s: %s\n", take->cause, strerror(-err));
+	return err;
 }
 
 static struct snapshot_trigger *add(struct triggers *triggers)
@@ -186,11 +187,15 @@ void triggers__announce(const struct triggers *triggers)
 	struct snapshot_trigger *trigger;
 
 	triggers__for_each(triggers, trigger) {
+		const char *cause = trigger->take.cause, *cgroup = strchrnul(cause, '@');
+
 		if (trigger->event.evlist)
-			log__info("Takes on %s", trigger->take.cause);
+			log__info("Takes on %s", cause);
 		else
-			log__info("Takes on pressure of %s%% within %s", trigger->take.cause,
-				  units__duration(triggers->pressure_window).s);
+			log__info("Takes on pressure of %.*s%% within %s%s%s", (int)(cgroup - cause),
+				  cause, units__duration(triggers->pressure_window).s,
+				  *cgroup ? " in the cgroup " : "", cgroup + !!*cgroup);
+		pressure_trigger__log_wait(&trigger->pressure);
 	}
 }
 
@@ -214,7 +219,7 @@ void triggers__disarm(struct triggers *triggers)
 	struct snapshot_trigger *trigger;
 
 	triggers__for_each(triggers, trigger) {
-		loop__remove(triggers->loop, &trigger->pressure.watch);
+		pressure_trigger__close(&trigger->pressure);
 		evlist_watch__stop(&trigger->event.watch);
 	}
 	triggers__set_enabled(triggers, false);
@@ -225,8 +230,7 @@ void triggers__exit(struct triggers *triggers)
 	struct snapshot_trigger *trigger;
 
 	triggers__for_each(triggers, trigger) {
-		if (trigger->pressure.watch.fd >= 0)
-			close(trigger->pressure.watch.fd);
+		pressure_trigger__close(&trigger->pressure);
 		evlist_watch__exit(&trigger->event.watch);
 		reopener__exit(&trigger->event.reopener);
 	}
@@ -240,11 +244,12 @@ u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing,
 
 	/* On a slow disk, each such snapshot's dump would set off the next, for ever. */
 	if (writing && !strcmp(writing->take.trigger, BY_PRESSURE) &&
-	    !strcmp(writing->take.label, IO_LABEL))
+	    strstarts(writing->take.label, IO_LABEL))
 		triggers->own_io_until = now + OWN_IO_DELAY;
 
 	triggers__set_enabled(triggers, evlist__enabled(triggers->recorded));
 	triggers__for_each(triggers, trigger) {
+		pressure_trigger__poll(&trigger->pressure, now);
 		if (trigger->quiet_until > now)
 			due = min(due, trigger->quiet_until);
 		else if (trigger->quiet_until)
@@ -262,4 +267,14 @@ u64 triggers__nr_suppressed(const struct triggers *triggers)
 		total += trigger->event.evlist ? event_trigger__nr_hits(&trigger->event) :
 						 trigger->nr_stalls;
 	return total - triggers->nr_takes;
+}
+
+unsigned int triggers__nr_waiting(const struct triggers *triggers)
+{
+	struct snapshot_trigger *trigger;
+	unsigned int nr = 0;
+
+	triggers__for_each(triggers, trigger)
+		nr += !!trigger->pressure.err;
+	return nr;
 }

@@ -48,5 +48,7 @@ void triggers__exit(struct triggers *triggers);
 u64 triggers__advance(struct triggers *triggers, const struct snapshot *writing, u64 now);
 /* How many stalls and hits led to no attempt to take, as too soon or due to a dump. */
 u64 triggers__nr_suppressed(const struct triggers *triggers);
+/* How many cannot fire at present, for want of their cgroup. */
+unsigned int triggers__nr_waiting(const struct triggers *triggers);
 
 #endif /* __PERF_SNAPSHOT_TRIGGER_TRIGGERS_H */

@@ -43,6 +43,32 @@ UNIT_TEST(bad_requests_name_the_cause)
 	CHECK(request__parse(big, sizeof(big), &request) && strstr(request.error.s, "4096 ids"));
 }
 
+/* NULL if it is refused. */
+static const char *cgroup_of(const char *option)
+{
+	static char name[PATH_MAX];
+	struct pressure_limit limit;
+
+	return value__parse_pressure(option, &limit) ||
+	       value__cgroup_name(&limit, "/sys/fs/cgroup/unified", name) ? NULL : name;
+}
+
+UNIT_TEST(cgroups_as_typed)
+{
+	static const char *const same[] = {
+		"cpu:40@a.slice/b@c:d", "cpu:40%@/a.slice/b@c:d/", " 'CPU: 40 @ ./a.slice//b@c:d'\r",
+		"cpu:40@/sys/fs/cgroup/a.slice/b@c:d", "cpu:40@sys/fs/cgroup/unified/a.slice/b@c:d",
+		"cpu:40@0::/a.slice/b@c:d", "cpu:40@\"a.slice/b@c:d\"",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(same); i++)
+		CHECK_STR(cgroup_of(same[i]) ?: "refused", "a.slice/b@c:d");
+	CHECK_STR(cgroup_of("io:1@/sys/fs/cgroup/"), "");
+	CHECK_STR(cgroup_of("io:1@/sys/fs/cgroups/..a"), "sys/fs/cgroups/..a");
+	CHECK(!cgroup_of("cpu:40@") && !cgroup_of("cpu:40@''") && !cgroup_of("cpu:40@a/../b"));
+	CHECK(!cgroup_of("cpu@a:40") && !cgroup_of("@a"));
+}
+
 UNIT_TEST(trigger_values_as_typed)
 {
 	static const char *const bad[] = {
