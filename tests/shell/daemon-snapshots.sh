@@ -181,6 +181,29 @@ test_event_trigger_and_group() {
 	refused 'may only take' "${member[@]}" list
 }
 
+# Neither a label nor a command's output can pass for the recorder's own last words.
+# shellcheck disable=SC2016 # for the recorder's shell
+test_command_and_log_of_a_session() {
+	local file
+
+	start '[session-a]' \
+		"run = $QUEUE --snapshot-disk=1G --snapshot-exec='echo Usage: perf; cp \"\$1\" copy' \\" \
+		'sleep 100'
+	file=$(session a dump "$(session a take)")
+	eventually grep -q succeeded base/session-a/output
+	cmp "$file" base/session-a/copy
+	session a take 'snapshots lost' >/dev/null
+	eventually grep -q 'Take 2' base/session-a/output
+	printf '[daemon]\nbsae = 1\n' >>conf
+	eventually grep -q "no key 'bsae'" base/output
+	expect_none "$(grep -hvE '^\[[-0-9]{10} [:.0-9]{15}\] ' base/output base/session-a/output)" \
+		"lines with no time"
+
+	kill -9 "$(pid_of daemon)" "$(pid_of a)"
+	start
+	expect_none "$(grep 'had ended with' base/output)" "word of a loss"
+}
+
 # run_example NAME FILES
 run_example() {
 	local round

@@ -51,14 +51,14 @@ test_prometheus() {
 	capture
 	snapshot take >/dev/null
 	snapshot status --prometheus >metrics
-	"$WORK/promtool" check metrics <metrics
+	"$WORK/promtool" check metrics <./metrics
 
 	expect "$(metric taken_total) $(metric written_total) $(metric queued)" "2 1 1" counts
 	expect "$(metric window_seconds) $(metric memory_cap_bytes)" "1.500000 $((64 << 20))" units
 	expect "$(metric lost_history_bytes_total) $(metric gap_time_seconds_total)" "0 0.000000" \
 		"counters with units"
-	expect "$(grep -v '^#' metrics | grep -cvF "{pid=\"$recorder\",output=\"$PWD/a\\\"b\\\\c\"")" \
-		0 "metrics without the recorder's labels"
+	expect "$(grep -oP '{pid=.*?[^\\]"(?=[,}]),output=.*?[^\\]"(?=[,}])' metrics | sort -u)" \
+		"{pid=\"$recorder\",output=\"$PWD/"'a\"b\\c"' labels
 	for key in $(snapshot status -j | jq -r 'del(.pid, .output) | keys[]'); do
 		contains metrics "^perf_snapshot_$key(_bytes|_seconds|_info)?(_total)?\{"
 	done

@@ -231,8 +231,8 @@ test_log_is_bounded() {
 	clients 'for _ in range(700): ask(b"take\n"), ask(b"dump\n")'
 	between "$(stat -c %s recorder.log)" $((1 << 20)) $((1030 << 10)) "the log's size"
 	# A take in a flood may have no line of its own.
-	between "$(($(grep -c Dump recorder.log) + $(status lost_messages)))" 700 $((700 + SECONDS)) \
-		"printed and counted"
+	between "$(($(grep -c Dump recorder.log) + $(status lost_messages)))" \
+		700 $((700 + SECONDS)) "printed and counted"
 	contains recorder.log "this log is full"
 
 	: >recorder.log

@@ -14,7 +14,8 @@ $(T_OUT)/lib%.so: $(TESTS)/workloads/maps.c
 
 # Only unpacked: installing these packages would start a server. Without one, its test skips.
 # $(call unpack,package,path)
-unpack = mkdir -p $@.tmp; cp $2 $@ 2>/dev/null || (cd $@.tmp && apt-get download -qq $1 2>/dev/null && \
+unpack = mkdir -p $@.tmp; cp $2 $@ 2>/dev/null || \
+	(cd $@.tmp && apt-get download -qq $1 2>/dev/null && \
 	dpkg-deb --fsys-tarfile $1_*.deb | tar -x .$2 && mv .$2 $@); rm -rf $@.tmp
 
 $(T_OUT)/nginx:

@@ -80,22 +80,28 @@ static bool is_overridden(const char *variable, const char *const *env)
 	return env && *env;
 }
 
+static bool append(char **strings, size_t *nr, const char *string)
+{
+	strings[*nr] = strdup(string);
+	return strings[(*nr)++];
+}
+
 /* Copies @strings, and then the variables of @inherited that they do not set. */
 static char **copy_strings(const char *const *strings, const char *const *inherited)
 {
-	size_t nr_own = count_strings(strings), nr_all = nr_own + count_strings(inherited), nr = 0;
-	char **copy = calloc(nr_all + 1, sizeof(*copy));
+	char **copy = calloc(count_strings(strings) + count_strings(inherited) + 1, sizeof(*copy));
+	bool ok = copy;
+	size_t nr = 0;
 
-	for (size_t i = 0; copy && i < nr_all; i++) {
-		if (i >= nr_own && is_overridden(inherited[i - nr_own], strings))
-			continue;
-		copy[nr] = strdup(i < nr_own ? strings[i] : inherited[i - nr_own]);
-		if (!copy[nr++]) {
-			free_strings(copy);
-			return NULL;
-		}
+	for (const char *const *own = strings; ok && own && *own; own++)
+		ok = append(copy, &nr, *own);
+	for (; ok && inherited && *inherited; inherited++) {
+		if (!is_overridden(*inherited, strings))
+			ok = append(copy, &nr, *inherited);
 	}
-	return copy;
+	if (!ok)
+		free_strings(copy);
+	return ok ? copy : NULL;
 }
 
 /* O_CLOEXEC would not do: perf leaves it off in places, and it acts only once the exec is over. */

@@ -22,8 +22,10 @@
 /* Of each command's output, the log gets this much. */
 #define MAX_LINES		10
 #define LINE_SIZE		200
-/* The shell's $0, with which it starts its messages. */
-#define SHELL_NAME		"sh"
+
+#define STRINGS(...)		((const char *const[]){ __VA_ARGS__, NULL })
+/* The "sh" is the shell's $0, with which it starts its messages. */
+#define SHELL_ARGV(script, arg)	STRINGS(_PATH_BSHELL, "-c", script, "sh", arg)
 
 /* The command for one file. */
 struct job {
@@ -136,11 +138,10 @@ static struct job *next_waiting(struct snapshot_exec *exec)
 static void job__start(struct job *job)
 {
 	struct snapshot_exec *exec = job->exec;
-	const char *argv[] = { _PATH_BSHELL, "-c", exec->script, SHELL_NAME, job->path, NULL };
-	const char *env[] = { job->id, job->time, job->trigger, job->cause, job->label, NULL };
 	int err = children__start(exec->children, &(struct child_spec){
-		.argv = argv, .env = env, .time_limit = exec->time_limit,
-		.ctx = job, .line = on_line, .ended = on_ended,
+		.argv = SHELL_ARGV(exec->script, job->path),
+		.env = STRINGS(job->id, job->time, job->trigger, job->cause, job->label),
+		.time_limit = exec->time_limit, .ctx = job, .line = on_line, .ended = on_ended,
 	});
 
 	job->started = clock__ns(CLOCK_MONOTONIC);
@@ -227,12 +228,11 @@ static void check_program(struct snapshot_exec *exec)
 	static const char test[] =
 		"case $1 in */*) [ -f \"$1\" ] && [ -x \"$1\" ];; *) command -v \"$1\";; esac";
 	char program[PATH_MAX];
-	const char *argv[] = { _PATH_BSHELL, "-c", test, SHELL_NAME, program, NULL };
 
 	if (scnprintf(program, sizeof(program), "%.*s",
 		      (int)exec_script__program_length(exec->script), exec->script))
 		children__start(exec->children, &(struct child_spec){
-			.argv = argv, .time_limit = exec->time_limit,
+			.argv = SHELL_ARGV(test, program), .time_limit = exec->time_limit,
 			.ctx = exec, .line = on_check_line, .ended = on_checked,
 		});
 }

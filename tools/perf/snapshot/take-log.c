@@ -20,7 +20,9 @@ static bool pay_for_line(struct take_log *log, u64 now)
 void take_log__note(struct take_log *log, const struct snapshot *snap)
 {
 	if (!log->nr_left_out && log->nr < TAKE_LOG_BURST && pay_for_line(log, snap->time))
-		log->noted[log->nr++] = (struct noted_take){ snap->id, snap->wall_time, snap->take };
+		log->noted[log->nr++] = (struct noted_take){
+			.id = snap->id, .wall_time = snap->wall_time, .take = snap->take,
+		};
 	else if (!log->nr_left_out++)
 		log->first_left_out = snap->id;
 }

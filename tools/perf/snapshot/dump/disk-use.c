@@ -40,6 +40,7 @@ bool disk_use__add_file(struct disk_use *use, int dir_fd, const char *name)
 	return true;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): @depth bounds it. */
 static void add_contents(struct disk_use *use, int dir_fd, const char *name, int depth)
 {
 	int fd = openat(dir_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);

@@ -83,13 +83,14 @@ static int refuse(const struct pressure_trigger *trigger, const char *cgroup, in
 	char path[PATH_MAX];
 
 	make_path(trigger, cgroup, path);
-	pr_err("--snapshot-on-pressure cannot set a trigger in %s: %s.\n%s\n", path, strerror(-err),
-	       is_missing(err) && cgroup ?
-	       "It needs CONFIG_PSI, perhaps psi=1 on the kernel's command line, and no 0 in cgroup.pressure." :
-	       is_missing(err) ?
-	       "It needs a kernel with CONFIG_PSI, and perhaps psi=1 on its command line." :
-	       cgroup ? "It needs a cgroup's folder, and the right to write that file." :
-			"It needs a writable /proc, and before Linux 6.4 also CAP_SYS_RESOURCE.");
+	pr_err("--snapshot-on-pressure cannot set a trigger in %s: %s.\n", path, strerror(-err));
+	if (is_missing(err))
+		pr_err("It needs a kernel with CONFIG_PSI, and perhaps psi=1 on its command line.%s\n",
+		       cgroup ? " The cgroup's cgroup.pressure must not be 0." : "");
+	else if (cgroup)
+		pr_err("It needs a cgroup's folder, and the right to write that file.\n");
+	else
+		pr_err("It needs a writable /proc, and before Linux 6.4 also CAP_SYS_RESOURCE.\n");
 	return err;
 }
 

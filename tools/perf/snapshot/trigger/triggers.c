@@ -116,7 +116,8 @@ static int arm_pressure(struct snapshot_trigger *trigger, const struct pressure_
 	text__tame(take->cause);
 	/* A label is short, and goes into the file's name. */
 	last = basename(cgroup);
-	scnprintf(take->label, sizeof(take->label), "%s-pressure%s%s", name, *last ? "@" : "", last);
+	scnprintf(take->label, sizeof(take->label), "%s-pressure%s%s", name, *last ? "@" : "",
+		  last);
 	text__tame(take->label);
 	take->trigger = BY_PRESSURE;
 	return err;
@@ -192,8 +193,9 @@ void triggers__announce(const struct triggers *triggers)
 		if (trigger->event.evlist)
 			log__info("Takes on %s", cause);
 		else
-			log__info("Takes on pressure of %.*s%% within %s%s%s", (int)(cgroup - cause),
-				  cause, units__duration(triggers->pressure_window).s,
+			log__info("Takes on pressure of %.*s%% within %s%s%s",
+				  (int)(cgroup - cause), cause,
+				  units__duration(triggers->pressure_window).s,
 				  *cgroup ? " in the cgroup " : "", cgroup + !!*cgroup);
 		pressure_trigger__log_wait(&trigger->pressure);
 	}

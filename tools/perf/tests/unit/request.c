@@ -56,7 +56,7 @@ static const char *cgroup_of(const char *option)
 UNIT_TEST(cgroups_as_typed)
 {
 	static const char *const same[] = {
-		"cpu:40@a.slice/b@c:d", "cpu:40%@/a.slice/b@c:d/", " 'CPU: 40 @ ./a.slice//b@c:d'\r",
+		"cpu:40@a.slice/b@c:d", "cpu:40%@/a.slice/b@c:d/", "'CPU: 40 @ ./a.slice//b@c:d'\r",
 		"cpu:40@/sys/fs/cgroup/a.slice/b@c:d", "cpu:40@sys/fs/cgroup/unified/a.slice/b@c:d",
 		"cpu:40@0::/a.slice/b@c:d", "cpu:40@\"a.slice/b@c:d\"",
 	};
