@@ -4,6 +4,7 @@
 #define __PERF_UNWIND_FRAME_H
 
 #include <stdbool.h>
+#include <string.h>
 #include <linux/types.h>
 
 /* The general registers of every architecture in arch.c have DWARF numbers below this. */
@@ -19,7 +20,11 @@ struct frame {
 struct task_memory {
 	/* In bytes: 4 or 8. */
 	unsigned int word_size;
+	/* For an address outside the copy of the stack. */
 	bool (*read_word)(const struct task_memory *memory, u64 address, u64 *word);
+	/* That copy, which may be empty, and where it was in the task. */
+	const char *stack;
+	u64 stack_start, stack_size;
 };
 
 static inline bool frame__get(const struct frame *frame, u64 reg, u64 *value)
@@ -43,7 +48,18 @@ static inline u64 task_memory__wrap(const struct task_memory *memory, u64 value)
 
 static inline bool task_memory__read(const struct task_memory *memory, u64 address, u64 *word)
 {
-	return memory->read_word(memory, task_memory__wrap(memory, address), word);
+	u64 wrapped = task_memory__wrap(memory, address), offset = wrapped - memory->stack_start;
+	u32 narrow;
+
+	if (offset >= memory->stack_size || memory->stack_size - offset < memory->word_size)
+		return memory->read_word(memory, wrapped, word);
+	if (memory->word_size == sizeof(*word)) {
+		memcpy(word, memory->stack + offset, sizeof(*word));
+		return true;
+	}
+	memcpy(&narrow, memory->stack + offset, sizeof(narrow));
+	*word = narrow;
+	return true;
 }
 
 #endif /* __PERF_UNWIND_FRAME_H */

@@ -10,7 +10,6 @@
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
-#include "util/perf_regs.h"
 #include "util/sample.h"
 #include "util/symbol.h"
 #include "util/thread.h"
@@ -28,12 +27,13 @@ struct walk {
 	const struct unwind_arch *arch;
 	struct maps *maps;
 	const struct stack_dump *stack;
-	u64 stack_start;
 	/* The frames so far. Each holds its map. */
 	struct unwind_entry *entries;
 	int nr_entries;
 	/* Only for unwind__addresses(), which loads no symbols and opens no file itself. */
 	struct code_source *live;
+	/* Only for unwind__recall(). The entries then have no maps. */
+	struct site_memo *memo;
 	/* The last step lacked memory, or led to no code. */
 	bool is_cut;
 };
@@ -51,43 +51,39 @@ static bool read_mapped_file(struct walk *walk, u64 address, void *bytes, ssize_
 	return ok;
 }
 
-static inline bool read_bytes(struct walk *walk, u64 address, void *bytes, size_t size)
-{
-	u64 offset = address - walk->stack_start;
-
-	if (offset >= walk->stack->size || walk->stack->size - offset < size)
-		return read_mapped_file(walk, address, bytes, size);
-	memcpy(bytes, walk->stack->data + offset, size);
-	return true;
-}
-
 static bool read_word(const struct task_memory *memory, u64 address, u64 *word)
 {
 	struct walk *walk = (struct walk *)container_of(memory, struct walk, memory);
 	u32 narrow;
 
 	if (memory->word_size == sizeof(*word))
-		return read_bytes(walk, address, word, sizeof(*word));
-	if (!read_bytes(walk, address, &narrow, sizeof(narrow)))
+		return read_mapped_file(walk, address, word, sizeof(*word));
+	if (!read_mapped_file(walk, address, &narrow, sizeof(narrow)))
 		return false;
 	*word = narrow;
 	return true;
 }
 
-static bool load_registers(struct walk *walk, struct regs_dump *regs, struct frame *frame)
+/* A sample has only the registers of its mask. perf_reg_value() would count them for each. */
+static bool load_registers(struct walk *walk, const struct regs_dump *regs, struct frame *frame)
 {
 	const struct unwind_arch *arch = walk->arch;
-	u64 value;
+	const u64 *next = regs->regs;
+	u64 values[64];
 
+	for (u64 left = regs->mask; left; left &= left - 1)
+		values[__builtin_ctzll(left)] = *next++;
 	frame->known = 0;
 	for (int reg = 0; reg < arch->nr_regs; reg++) {
 		int sampled = arch->sampled_regs ? arch->sampled_regs[reg] : reg;
 
-		if (!perf_reg_value(&value, regs, sampled))
-			frame__set(frame, reg, task_memory__wrap(&walk->memory, value));
+		if (regs->mask >> sampled & 1)
+			frame__set(frame, reg, task_memory__wrap(&walk->memory, values[sampled]));
 	}
-	return frame__get(frame, arch->sp, &walk->stack_start) &&
-	       !perf_reg_value(&frame->pc, regs, arch->sampled_pc);
+	if (!(regs->mask >> arch->sampled_pc & 1))
+		return false;
+	frame->pc = values[arch->sampled_pc];
+	return frame__get(frame, arch->sp, &walk->memory.stack_start);
 }
 
 /* Most callers are in the same mapping as their callee. */
@@ -113,13 +109,34 @@ static const struct site *find_site(const struct walk *walk, struct map *map, u6
 	return site->kind == SITE_UNKNOWN ? &bare_code : site;
 }
 
+static bool is_generated(struct map *map, bool follows_jit)
+{
+	return follows_jit && map && map__dso(map) &&
+	       is_perf_pid_map_name(dso__long_name(map__dso(map)));
+}
+
+const struct site *unwind__site(struct map *map, u64 ip)
+{
+	return !map__dso(map) || is_generated(map, unwind_follows_jit) ? &bare_code :
+									 binary__site(map, ip);
+}
+
+static const struct site *add_recalled_entry(struct walk *walk, u64 ip)
+{
+	const struct site *site = walk->memo->find(walk->memo, ip);
+
+	if (site ? site->kind == SITE_UNKNOWN : !walk->nr_entries)
+		return NULL;
+	walk->entries[walk->nr_entries++].ip = ip;
+	return site ?: &bare_code;
+}
+
 /* Returns NULL, and adds nothing, if @ip cannot be shown to be in a frame. */
 static const struct site *add_entry(struct walk *walk, u64 ip)
 {
 	struct map *map = get_map(walk, ip);
 	struct dso *dso = map ? map__dso(map) : NULL;
-	bool is_jit = dso && (unwind_follows_jit || walk->live) &&
-		      is_perf_pid_map_name(dso__long_name(dso));
+	bool is_jit = is_generated(map, unwind_follows_jit || walk->live);
 	const struct site *site = dso && !is_jit ? find_site(walk, map, ip) : &bare_code;
 
 	/* In a file, the record of a mapping may have been lost. */
@@ -159,7 +176,8 @@ static void rename_last_entry(struct walk *walk, u64 ip)
 	struct unwind_entry *entry = &walk->entries[walk->nr_entries - 1];
 
 	entry->ip = ip;
-	entry->ms.sym = find_site(walk, entry->ms.map, ip)->symbol;
+	if (!walk->memo)
+		entry->ms.sym = find_site(walk, entry->ms.map, ip)->symbol;
 }
 
 static void collect_entries(struct walk *walk, struct frame *frame, int max_stack)
@@ -169,7 +187,9 @@ static void collect_entries(struct walk *walk, struct frame *frame, int max_stac
 
 	while (walk->nr_entries < max_stack) {
 		/* A call may be a function's last instruction, so look inside it, not after it. */
-		const struct site *site = add_entry(walk, frame->pc - !was_interrupted);
+		u64 ip = frame->pc - !was_interrupted;
+		const struct site *site = walk->memo ? add_recalled_entry(walk, ip) :
+						       add_entry(walk, ip);
 
 		walk->is_cut = !site && frame->pc;
 		if (!site || !find_caller(walk, site, frame, caller))
@@ -210,7 +230,10 @@ static bool begin_walk(struct walk *walk, const struct regs_dump *regs)
 	walk->arch = unwind_arch__find(perf_env__arch(maps__machine(walk->maps)->env),
 				       regs->abi == PERF_SAMPLE_REGS_ABI_32);
 	if (walk->arch)
-		walk->memory = (struct task_memory){ walk->arch->word_size, read_word };
+		walk->memory = (struct task_memory){
+			.word_size = walk->arch->word_size, .read_word = read_word,
+			.stack = walk->stack->data, .stack_size = walk->stack->size,
+		};
 	return walk->arch;
 }
 
@@ -233,6 +256,27 @@ int unwind__walk(unwind_entry_cb_t cb, void *arg, struct thread *thread,
 	unwind_was_cut = walk.is_cut;
 	deliver_entries(&walk, thread, cb, arg);
 	free(walk.entries);
+	return walk.nr_entries;
+}
+
+int unwind__recall(struct site_memo *memo, struct thread *thread, struct perf_sample *sample,
+		   u64 ips[UNWIND_MAX_ADDRESSES])
+{
+	struct regs_dump *regs = perf_sample__user_regs(sample);
+	struct unwind_entry entries[UNWIND_MAX_ADDRESSES];
+	struct walk walk = {
+		.maps = thread__maps(thread), .stack = &sample->user_stack, .entries = entries,
+		.memo = memo,
+	};
+	struct frame frame;
+
+	if (!begin_walk(&walk, regs))
+		return -1;
+	if (load_registers(&walk, regs, &frame))
+		collect_entries(&walk, &frame, UNWIND_MAX_ADDRESSES);
+	for (int i = 0; i < walk.nr_entries; i++)
+		ips[i] = entries[i].ip;
+	unwind_was_cut = walk.is_cut;
 	return walk.nr_entries;
 }
 

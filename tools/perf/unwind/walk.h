@@ -9,8 +9,10 @@
 #define UNWIND_MAX_ADDRESSES 896
 
 struct code_source;
+struct map;
 struct maps;
 struct regs_dump;
+struct site;
 struct stack_dump;
 
 /*
@@ -19,6 +21,18 @@ struct stack_dump;
  */
 int unwind__walk(unwind_entry_cb_t cb, void *arg, struct thread *thread,
 		 struct perf_sample *sample, int max_stack);
+
+/* For a caller that remembers what unwind__site() has given for each address of a process. */
+struct site_memo {
+	/* Returns NULL if @ip is in no mapping. */
+	const struct site *(*find)(struct site_memo *memo, u64 ip);
+};
+
+/* The result lasts as long as the mapping's dso. */
+const struct site *unwind__site(struct map *map, u64 ip);
+/* As unwind__walk(), but it searches no mappings, and gives only addresses, from the innermost. */
+int unwind__recall(struct site_memo *memo, struct thread *thread, struct perf_sample *sample,
+		   u64 ips[UNWIND_MAX_ADDRESSES]);
 
 /*
  * For a recorder: gives only the addresses, from the innermost, and returns their number. It goes

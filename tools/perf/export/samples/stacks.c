@@ -3,7 +3,6 @@
 #include "common/compat.h"
 #include "export/frames.h"
 #include "export/samples/stacks.h"
-#include "unwind/walk.h"
 #include "util/addr_location.h"
 #include "util/build-id.h"
 #include "util/callchain.h"
@@ -16,16 +15,18 @@
 #include "wall/format.h"
 
 /* It leaves room for the mark of a cut, and for the thread's name. */
-#define MAX_FRAMES (PROFILE_MAX_DEPTH - 2)
+#define MAX_FRAMES	(PROFILE_MAX_DEPTH - 2)
+/* Of more at one address, the outer ones are left out, but for their function. */
+#define MAX_INLINED	128
 
 /* The low bits of a space. The rest is a pid and its epoch, or the address of a dso. */
 enum space_kind {
-	SPACE__PROCESS = 1,
-	SPACE__THREADS,
-	SPACE__BINARY,
-	/* Offsets in a binary, with the calls that are inlined there. */
-	SPACE__INLINES,
-	SPACE_BITS = 3,
+	SPACE__THREADS = 1,
+	/* Addresses from a call chain. */
+	SPACE__CHAIN,
+	/* Addresses from the unwinder, which have the calls that are inlined there. */
+	SPACE__UNWOUND,
+	SPACE_BITS = 2,
 };
 
 void stacks__learn(struct stacks *stacks, struct evlist *evlist, struct perf_env *env)
@@ -68,11 +69,11 @@ static u64 space_of_binary(struct dso *dso, enum space_kind kind)
 }
 
 /* The only entry that can hold this address. */
-static struct known_frames *slot_of(struct stacks *stacks, u64 space, u64 address)
+static struct known_frames *slot_of(struct known_frames *cache, u64 space, u64 address)
 {
 	u64 hash = (space * 0xd6e8feb86659fd93ULL + address) * 0x9e3779b97f4a7c15ULL;
 
-	return &stacks->known[hash >> (64 - STACKS_CACHE_BITS)];
+	return &cache[hash >> (64 - STACKS_CACHE_BITS)];
 }
 
 static bool holds(const struct known_frames *slot, u64 space, u64 address)
@@ -88,14 +89,14 @@ static struct thread *thread_of(struct machine *machine, const struct perf_sampl
 u32 stacks__comm(struct stacks *stacks, struct machine *machine, struct perf_sample *sample)
 {
 	u64 space = space_of(stacks, sample->pid, SPACE__THREADS);
-	struct known_frames *slot = slot_of(stacks, space, sample->tid);
+	struct known_frames *slot = slot_of(stacks->of_processes, space, sample->tid);
 	struct thread *thread;
 
 	if (holds(slot, space, sample->tid))
 		return slot->id;
 	thread = thread_of(machine, sample);
 	stacks->profile->out_of_memory |= !thread;
-	*slot = (struct known_frames){ space, sample->tid, 0, 1 };
+	*slot = (struct known_frames){ .space = space, .address = sample->tid };
 	if (thread && !thread__is_filtered(thread))
 		slot->id = profile__frame(stacks->profile, thread__comm_str(thread) ?: "", 0);
 	thread__put(thread);
@@ -141,48 +142,72 @@ static void push_known(struct stacks *stacks, const struct known_frames *known)
 		push(stacks, frames[i]);
 }
 
-/* A miss in a new process is most often a hit in a binary that another process has too. */
-static u32 find_frame(struct stacks *stacks, u8 cpumode, u64 ip)
+/* Puts in @known the calls that are inlined at its address, and then their function. */
+static void name_address(struct profile *profile, struct known_frames *known, struct map *map,
+			 bool expands_inlines)
 {
-	struct thread *thread = sampled_thread(stacks);
-	struct known_frames *slot;
-	struct addr_location place;
-	u64 space;
-	u32 frame;
+	struct symbol *symbol = map ? map__find_symbol(map, known->address) : NULL;
+	struct inline_node *calls = NULL;
+	const struct inline_list *call;
+	u32 frames[MAX_INLINED], nr = 0;
 
-	addr_location__init(&place);
-	if (!thread || !thread__find_map(thread, cpumode, ip, &place)) {
-		frame = frame_of(stacks->profile, NULL, NULL);
-	} else if (cpumode != PERF_RECORD_MISC_USER) {
-		frame = frame_of(stacks->profile, place.map, map__find_symbol(place.map, place.addr));
-	} else {
-		space = space_of_binary(map__dso(place.map), SPACE__BINARY);
-		slot = slot_of(stacks, space, place.addr);
-		if (!holds(slot, space, place.addr))
-			*slot = (struct known_frames){
-				space, place.addr,
-				frame_of(stacks->profile, place.map,
-					 map__find_symbol(place.map, place.addr)), 1,
-			};
-		frame = slot->id;
+	if (symbol && expands_inlines)
+		calls = dso__parse_addr_inlines(map__dso(map), map__rip_2objdump(map, known->address),
+						symbol);
+	if (calls) {
+		list_for_each_entry(call, &calls->val, list) {
+			nr -= nr == ARRAY_SIZE(frames);
+			frames[nr++] = frame_of(profile, map, call->symbol);
+		}
+		inline_node__delete(calls);
 	}
-	addr_location__exit(&place);
-	return frame;
+	known->id = nr > 1 ? profile__stack(profile, frames, nr) : frame_of(profile, map, symbol);
+	known->nr = known->id && nr > 1 ? nr : 1;
 }
 
-static void push_address(struct stacks *stacks, u8 cpumode, u64 space, u64 ip)
+/* A miss in a new process is most often a hit in a binary that another process has too. */
+static struct known_frames find_frames(struct stacks *stacks, u8 cpumode, u64 ip,
+				       enum space_kind kind)
 {
-	struct known_frames *slot = slot_of(stacks, space, ip);
+	struct thread *thread = sampled_thread(stacks);
+	struct known_frames own = {}, *known = &own;
+	struct addr_location place;
+	u64 space = kind;
 
-	if (!holds(slot, space, ip))
-		*slot = (struct known_frames){ space, ip, find_frame(stacks, cpumode, ip), 1 };
-	push(stacks, slot->id);
+	addr_location__init(&place);
+	if (thread && thread__find_map(thread, cpumode, ip, &place) &&
+	    cpumode == PERF_RECORD_MISC_USER) {
+		space = space_of_binary(map__dso(place.map), kind);
+		known = slot_of(stacks->of_binaries, space, place.addr);
+	}
+	if (!holds(known, space, place.addr)) {
+		*known = (struct known_frames){ .space = space, .address = place.addr };
+		name_address(stacks->profile, known, place.map,
+			     kind == SPACE__UNWOUND && stacks->expands_inlines);
+		if (kind == SPACE__UNWOUND && place.map)
+			known->site = unwind__site(place.map, ip);
+	}
+	addr_location__exit(&place);
+	return *known;
+}
+
+static inline const struct known_frames *look_up(struct stacks *stacks, u8 cpumode, u64 space,
+						 u64 ip)
+{
+	struct known_frames *slot = slot_of(stacks->of_processes, space, ip);
+
+	if (!holds(slot, space, ip)) {
+		*slot = find_frames(stacks, cpumode, ip, space & ((1 << SPACE_BITS) - 1));
+		slot->space = space;
+		slot->address = ip;
+	}
+	return slot;
 }
 
 static u64 space_of_mode(struct stacks *stacks, u8 cpumode)
 {
 	return space_of(stacks, cpumode == PERF_RECORD_MISC_USER ? stacks->sample->pid : UINT32_MAX,
-			SPACE__PROCESS);
+			SPACE__CHAIN);
 }
 
 /* Returns false, and adds nothing, for a chain that has more than the host's two parts. */
@@ -197,7 +222,7 @@ static bool push_chain(struct stacks *stacks, const struct ip_callchain *chain)
 		if (ip == WALL_CUT_IP && stacks->has_marks) {
 			stacks->is_cut = true;
 		} else if (ip < PERF_CONTEXT_MAX) {
-			push_address(stacks, cpumode, space, ip);
+			push(stacks, look_up(stacks, cpumode, space, ip)->id);
 		} else if (ip == PERF_CONTEXT_KERNEL || ip == PERF_CONTEXT_USER) {
 			cpumode = ip == PERF_CONTEXT_USER ? PERF_RECORD_MISC_USER :
 							    PERF_RECORD_MISC_KERNEL;
@@ -210,49 +235,28 @@ static bool push_chain(struct stacks *stacks, const struct ip_callchain *chain)
 	return true;
 }
 
-/* The frames at an unwound address: the calls that are inlined there, and then its function. */
-static void find_inlines(struct stacks *stacks, struct map_symbol *place, struct known_frames *slot)
+static const struct known_frames *look_up_unwound(struct stacks *stacks, u64 ip)
 {
-	struct inline_node *calls = NULL;
-	const struct inline_list *call;
-	u32 frames[64], nr = 0;
-
-	if (place->sym && stacks->expands_inlines)
-		calls = dso__parse_addr_inlines(map__dso(place->map),
-						map__rip_2objdump(place->map, slot->address),
-						place->sym);
-	if (calls) {
-		list_for_each_entry(call, &calls->val, list) {
-			nr -= nr == ARRAY_SIZE(frames);
-			frames[nr++] = frame_of(stacks->profile, place->map, call->symbol);
-		}
-		inline_node__delete(calls);
-	}
-	slot->id = nr > 1 ? profile__stack(stacks->profile, frames, nr) :
-			    frame_of(stacks->profile, place->map, place->sym);
-	slot->nr = slot->id && nr > 1 ? nr : 1;
+	return look_up(stacks, PERF_RECORD_MISC_USER,
+		       space_of(stacks, stacks->sample->pid, SPACE__UNWOUND), ip);
 }
 
-static int push_unwound(struct unwind_entry *entry, void *arg)
+static const struct site *find_site(struct site_memo *memo, u64 ip)
 {
-	struct stacks *stacks = arg;
-	struct map *map = entry->ms.map;
-	struct known_frames *slot;
-	u64 space, offset;
+	return look_up_unwound(container_of(memo, struct stacks, memo), ip)->site;
+}
 
-	if (!map) {
-		push(stacks, frame_of(stacks->profile, NULL, NULL));
-		return 0;
-	}
-	space = space_of_binary(map__dso(map), SPACE__INLINES);
-	offset = map__dso_map_ip(map, entry->ip);
-	slot = slot_of(stacks, space, offset);
-	if (!holds(slot, space, offset)) {
-		*slot = (struct known_frames){ .space = space, .address = offset };
-		find_inlines(stacks, &entry->ms, slot);
-	}
-	push_known(stacks, slot);
-	return 0;
+/* Returns false to leave the sample to perf's own unwinder. */
+static bool push_unwound(struct stacks *stacks)
+{
+	u64 ips[UNWIND_MAX_ADDRESSES];
+	int nr;
+
+	stacks->memo.find = find_site;
+	nr = unwind__recall(&stacks->memo, stacks->thread, stacks->sample, ips);
+	for (int i = 0; i < nr; i++)
+		push_known(stacks, look_up_unwound(stacks, ips[i]));
+	return nr >= 0;
 }
 
 /* Returns false, with no frames, if the sample needs what only perf does. */
@@ -264,8 +268,7 @@ static bool push_quickly(struct stacks *stacks, struct perf_sample *sample)
 	    !push_chain(stacks, sample->callchain))
 		return false;
 	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER) || !sample->user_stack.size ||
-	    !sampled_thread(stacks) ||
-	    unwind__walk(push_unwound, stacks, stacks->thread, sample, MAX_FRAMES) >= 0)
+	    !sampled_thread(stacks) || push_unwound(stacks))
 		return true;
 	stacks->depth = 0;
 	return false;
@@ -284,11 +287,17 @@ static void push_by_perf(struct stacks *stacks, struct perf_sample *sample)
 		push(stacks, frame_of(stacks->profile, node->ms.map, node->ms.sym));
 }
 
+static void push_own_address(struct stacks *stacks, u8 cpumode, u64 ip)
+{
+	if (cpumode == PERF_RECORD_MISC_USER || cpumode == PERF_RECORD_MISC_KERNEL)
+		push(stacks, look_up(stacks, cpumode, space_of_mode(stacks, cpumode), ip)->id);
+	else
+		push(stacks, find_frames(stacks, cpumode, ip, SPACE__CHAIN).id);
+}
+
 u32 stacks__resolve(struct stacks *stacks, struct machine *machine, struct perf_sample *sample,
 		    u32 comm)
 {
-	u8 cpumode = sample->cpumode;
-
 	stacks->sample = sample;
 	stacks->machine = machine;
 	stacks->depth = 0;
@@ -296,10 +305,8 @@ u32 stacks__resolve(struct stacks *stacks, struct machine *machine, struct perf_
 	unwind_was_cut = false;
 	if (!push_quickly(stacks, sample))
 		push_by_perf(stacks, sample);
-	if (!stacks->depth && (cpumode == PERF_RECORD_MISC_USER || cpumode == PERF_RECORD_MISC_KERNEL))
-		push_address(stacks, cpumode, space_of_mode(stacks, cpumode), sample->ip);
-	else if (!stacks->depth)
-		push(stacks, find_frame(stacks, cpumode, sample->ip));
+	if (!stacks->depth)
+		push_own_address(stacks, sample->cpumode, sample->ip);
 	if (stacks->is_cut || (!stacks->has_marks && perf_sample__lacks_root(sample)))
 		stacks->frames[stacks->depth++] = profile__frame(stacks->profile, TRUNCATED_FRAME, 0);
 	stacks->frames[stacks->depth++] = comm;

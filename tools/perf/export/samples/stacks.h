@@ -8,6 +8,7 @@
 #define __PERF_EXPORT_SAMPLES_STACKS_H
 
 #include "export/profile.h"
+#include "unwind/walk.h"
 
 #define STACKS_CACHE_BITS	16
 #define STACKS_NR_EPOCHS	4096
@@ -19,9 +20,11 @@ struct perf_sample;
 
 struct known_frames {
 	/* @space says what @address is an address of. It is 0 in an unused entry. */
-	u64	space, address;
+	u64			space, address;
 	/* One frame, or with inlined calls, a stack of @nr. */
-	u32	id, nr;
+	u32			id, nr;
+	/* For an unwound address in a mapping: how to find its caller. */
+	const struct site	*site;
 };
 
 struct stacks {
@@ -32,7 +35,10 @@ struct stacks {
 
 	/* Each counts the changes to the processes that hash to it, or to the kernel. */
 	u32			epochs[STACKS_NR_EPOCHS], kernel_epoch;
-	struct known_frames	known[1 << STACKS_CACHE_BITS];
+	/* Apart, so that short-lived processes do not push out what took long to find. */
+	struct known_frames	of_processes[1 << STACKS_CACHE_BITS];
+	struct known_frames	of_binaries[1 << STACKS_CACHE_BITS];
+	struct site_memo	memo;
 
 	/* The sample in hand, its thread if that has been looked up, and its frames so far. */
 	struct perf_sample	*sample;

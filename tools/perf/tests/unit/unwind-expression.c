@@ -19,7 +19,7 @@ static bool read_word(const struct task_memory *self __maybe_unused, u64 address
 	return address != UNREADABLE;
 }
 
-static const struct task_memory memory = { 8, read_word };
+static const struct task_memory memory = { .word_size = 8, .read_word = read_word };
 static const struct frame frame = { .known = 0xf, .regs = { 7, -3, 1ULL << 40, UNREADABLE } };
 
 /* Every operation takes three bytes here, as a branch does. */
