@@ -41,8 +41,10 @@ int folded__write(FILE *out, const struct profile *profile)
 		u64 weight = profile__round(sum->weight / unit, &carry);
 
 		err = folded__set_stack(&text, profile, profile__stack_at(profile, sum->stack));
-		if (!err && weight &&
-		    fprintf(out, "%s %s\n", text.buf, units__decimal(weight, 0).s) < 0)
+		if (err || !weight)
+			continue;
+		if (fwrite(text.buf, 1, text.len, out) != text.len ||
+		    fprintf(out, " %s\n", units__decimal(weight, 0).s) < 0)
 			err = -errno;
 	}
 	strbuf_release(&text);

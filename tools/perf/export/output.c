@@ -23,9 +23,13 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 
 static int adopt(struct export_output *output, int fd)
 {
+	static char buffer[64 * 1024];
+
 	output->file = fd < 0 ? NULL : fdopen(fd, "w");
-	if (output->file)
+	if (output->file) {
+		setvbuf(output->file, buffer, _IOFBF, sizeof(buffer));
 		return 0;
+	}
 	refuse(output, strerror(errno));
 	if (fd >= 0)
 		close(fd);
