@@ -118,6 +118,13 @@ test-sanitized: deps-build-test all stock sanitized test-programs
 	@$(PYTHON) tests/run.py --list tests/sanitized.list --sanitized $(B)/sanitized $(B) \
 		$(if $(T),"$(T)")
 
+# Exports in the real pprof and speedscope, which take too long to install for 'make test'.
+test-readers: deps-build-test-readers all $(WORKLOADS) $(B)/readers/node_modules/speedscope
+	@$(PYTHON) tests/run.py $(B) '^export-readers/'
+
+$(B)/readers/node_modules/speedscope:
+	@npm install --silent --ignore-scripts --prefix $(B)/readers speedscope@1.25.0
+
 bench: deps-build-bench all stock $(WORKLOADS)
 	@BUILD=$(B) $(PYTHON) tests/bench/run.py $(if $(T),"$(T)")
 
@@ -130,4 +137,4 @@ clean:
 	rm -rf $(B) $(COMPILE_COMMANDS)
 
 .PHONY: all perfctl stock upstream overlay sanitized man deps demo
-.PHONY: check test test-sanitized test-programs bench lint clean
+.PHONY: check test test-sanitized test-readers test-programs bench lint clean

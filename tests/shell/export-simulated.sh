@@ -178,9 +178,11 @@ test_the_file_is_private_and_whole() {
 
 	refused 'Cannot give latency' "$PERF" export -i perf.data -o to/file --weight=latency \
 		--latency-from=switches
-	head -c -40 perf.data >cut.data
+	head -c -4 perf.data >cut.data
 	refused 'Cannot write to/file: the recording is truncated' \
 		"$PERF" export -i cut.data -o to/file --format=trace-json
+	refused truncated "$PERF" export -i cut.data
+	contains refused.out '^t8;.* 500$'
 	for format in folded pprof trace-json; do
 		(trap '' XFSZ; ulimit -f 0; "$PERF" export -i perf.data -o to/file --format=$format) \
 			2>&1 | cat >err
@@ -214,8 +216,8 @@ test_many_threads() {
 		print 250 * i, i % 4, "sample", 4096 * (i % 5) + 1, 1 + i % 9001, i }' |
 		simulate perfdata --event cpu-clock --callchains
 	exports --event cpu-clock
-	"$STOCK" script -f -G -F comm,period | summed >want
-	sed 's/;.* / /' out | summed | diff want -
+	"$STOCK" script -f -G -F comm,period | awk '{ print $1, $2 }' | summed >want
+	sed 's/;.* / /' out | summed | cmp want -
 }
 
 test_other_peoples_files() {
@@ -224,12 +226,11 @@ test_other_peoples_files() {
 	need_shared corpus
 	for file in "$ROOT"/../shared/corpus/*perf.data*; do
 		cp "$file" perf.data
-		report --no-children -g none -s comm
+		report --no-itrace --no-group --no-children -g none -s comm
 		event=$(grep -m1 -oP "^# Samples: .* of events? '\K[^', ]+" out)
 		want=$(grep -m1 -oP '^# Event count \(approx.\): \K\d+' out)
-		[[ $file != *intel_pt* ]] || event=cycles want=
 		exports --event "$event"
-		[ -z "$want" ] || expect "$(weight)" "$want" "$event in $file"
+		expect "$(weight)" "$want" "$event in $file"
 		timeline
 		pprof
 		rm perf.data

@@ -126,11 +126,14 @@ own_files_are_found() {
 	expect "$(completes snapshot d)" "drop dump" "completed subcommands"
 	expect "$(completes daemon st)" "start stop" "completed subcommands of the daemon"
 	expect "$(completes record --snapshot-w)" --snapshot-window "completed option"
+	expect "$(completes export --we)" --weight "completed option of perf export"
 	expect "$(completes wall report --b)" --by "completed option of a subcommand"
 
 	"$PERF" record -q -g -e cpu-clock -- "$ALPHA" spin 0.1 >/dev/null
 	report
 	contains out 'Tip: '
+	"$PERF" export -i perf.data --format=pprof -o profile
+	contains <(zcat profile | tr -c '[:print:]' '\n') spin_alpha
 	"$PERF" script report stackcollapse >stacks
 	contains stacks spin_alpha
 }

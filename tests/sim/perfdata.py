@@ -97,7 +97,10 @@ class Recording:
         body += struct.pack("<Q", period)
         if self.options.callchains:
             body += struct.pack("<QqQQQ", 4, -512, tid, pid << 12, pid << 12)
-        self.append(SAMPLE, 2, body + (struct.pack("<Q", cgroup) if self.options.cgroups else b""))
+        if self.options.cgroups:
+            body += struct.pack("<Q", cgroup)
+        # The idle task runs only in the kernel.
+        self.append(SAMPLE, 2 if tid else 1, body)
 
     def kernel(self, *fields):
         self.sample(*fields, event_id=2)

@@ -56,6 +56,9 @@ needs() {
 	test  btrfs-progs      PATH=$PATH:/usr/sbin command -v mkfs.btrfs
 	test  bzip2            command -v bzip2
 	test  libclang-rt-dev  echo "int LLVMFuzzerTestOneInput(){}" | clang -w -fsanitize=fuzzer,address -xc - -o /dev/null
+	readers golang-go      command -v go
+	readers chromium       command -v chromium
+	readers npm            command -v npm
 	deb   debhelper        command -v dh
 	deb   build-essential  dpkg -s build-essential
 	deb   git              command -v git

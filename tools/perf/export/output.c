@@ -107,7 +107,7 @@ static int commit(struct export_output *output)
 	int err;
 
 	if (perf_input_is_cut_short)
-		return refuse(output, "the recording is truncated. Without -o, what is whole in it goes to stdout");
+		return refuse(output, "the recording is truncated. Without -o, what can be read of it goes to stdout");
 	err = staged_file__replace(&output->staged, slash ? slash + 1 : output->path);
 	return err ? refuse(output, strerror(-err)) : 0;
 }

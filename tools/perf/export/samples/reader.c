@@ -13,6 +13,7 @@
 #include "export/samples/events.h"
 #include "export/samples/reader.h"
 #include "export/samples/stacks.h"
+#include "fixes/truncated-file.h"
 #include "latency/hooks.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -108,7 +109,8 @@ static void draw(struct sample_reader *reader, const struct perf_sample *sample,
 static bool take_sample(struct sample_reader *reader, struct perf_sample *sample,
 			struct machine *machine, u64 span, bool is_chosen)
 {
-	double weight = (double)(reader->events.name ? sample->period : span);
+	/* The first samples of cycles can stand for less than a nanosecond. */
+	double weight = (double)(reader->events.name ? sample->period : span ?: !!sample->tid);
 	u32 comm = stacks__comm(&reader->stacks, machine, sample), stack;
 
 	if (!comm || (reader->nr_ranges &&
@@ -147,7 +149,8 @@ static int on_sample(const struct perf_tool *tool, union perf_event *event __may
 		reader->is_refused = true;
 		session_done = 1;
 	}
-	if (reader->is_refused || !latency_report__weigh(&reader->latency, sample->evsel, sample))
+	if (reader->is_refused || !latency_report__weigh(&reader->latency, sample->evsel, sample) ||
+	    reader->latency.refusal)
 		return 0;
 	state = chosen_events__state(&reader->events, sample->evsel);
 	if (!state)
@@ -253,6 +256,9 @@ static int read_records(struct sample_reader *reader)
 	reader->tool.finished_round = on_round;
 
 	err = perf_session__process_events(session);
+	/* perf has said so, and sets the exit status. What it has delivered is still of use. */
+	if (perf_input_is_cut_short)
+		err = 0;
 	if (err)
 		pr_err("Cannot read all of %s.\n", request->path);
 	if (err || reader->is_refused || (!reader->knows_events && learn_events(reader)))
@@ -286,7 +292,8 @@ static void warn(struct sample_reader *reader)
 static int end_timeline(struct sample_reader *reader, int err)
 {
 	flame_chart__exit(&reader->chart);
-	overview__write(&reader->trace, &reader->busy, &reader->profile.origin);
+	if (!err)
+		overview__write(&reader->trace, &reader->busy, &reader->profile.origin);
 	trace_json__end(&reader->trace);
 	busy_cpus__exit(&reader->busy);
 	if (err || !profile__finish(&reader->profile))
