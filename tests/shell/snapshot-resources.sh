@@ -43,7 +43,7 @@ test_full_disk_at_exit() {
 	record_to_full_disk
 	echo exit >&7
 	! wait "$recorder" || fail "exit status 0"
-	contains recorder.log "snapshot 1 .*No space left.*lost"
+	contains recorder.log "snapshot 1 .*No space left.*snapshot recover"
 }
 
 test_file_size_limit() {
