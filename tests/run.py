@@ -3,6 +3,7 @@
 """Run our unit and shell tests, and upstream's suite against stock's results."""
 import argparse
 import collections
+import concurrent.futures
 import contextlib
 import fnmatch
 import functools
@@ -12,6 +13,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -19,6 +21,8 @@ import sanitizer
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 TIMEOUT, SLOW_TIMEOUT = 300, 3600
+# How many scripts of tests/side-by-side.list run at once. Most of them wait more than they work.
+LANES = 4
 VERDICT = re.compile(r"^ *[\d.]+: (.*?) *: ((?:Ok|Skip|FAILED).*)$", re.M)
 # They add probes, drive ftrace or pin BPF objects.
 MACHINE_WIDE = re.compile(r"probe|ftrace|vfs_getname|SDT|--bpf-counters", re.I)
@@ -135,16 +139,16 @@ def expand(pattern, names, path):
 
 
 def select(tests, path):
-    """Those that a list names. tests/quick.list describes the format."""
-    names, chosen = [name for name, _ in tests], set()
-    for line in path.read_text().splitlines():
+    """The names in a list, each with its line. tests/quick.list describes the format."""
+    names, chosen = [name for name, _ in tests], {}
+    for number, line in enumerate(path.read_text().splitlines()):
         script, *words = line.partition("#")[0].split() or [""]
         if script and not words:
             sys.exit(f"{path}: no test follows {script}")
         for word in words:
             matches = expand(f"{script}/{word.lstrip('!')}", names, path)
-            chosen = chosen - matches if word.startswith("!") else chosen | matches
-    return [(name, run) for name, run in tests if name in chosen]
+            chosen.update(dict.fromkeys(matches, None if word.startswith("!") else number))
+    return {name: number for name, number in chosen.items() if number is not None}
 
 
 def run_sanitized(reports, run):
@@ -154,36 +158,55 @@ def run_sanitized(reports, run):
 
 
 def collect(options, build):
-    """The name of each test to run, and a function that returns its verdict and some detail."""
+    """The tests to run, and the names of those that may run side by side.
+
+    A test is a name, and a function that returns its verdict and some detail.
+    """
+    together, listing = {}, Path(__file__).with_name("side-by-side.list")
     # In a kernel tree, the folder "shell" is upstream's.
     shell = scripts("extras" if Path(__file__).with_name("extras").is_dir() else "shell")
     if options.folder:
         tests = list(our_tests(scripts(options.folder), SLOW_TIMEOUT))
     elif options.list:
-        tests = select(list(our_tests([build / "tests/unit", *shell])), options.list)
+        tests = list(our_tests([build / "tests/unit", *shell]))
+        chosen = select(tests, options.list)
+        tests = [(name, run) for name, run in tests if name in chosen]
     else:
         tests = list(our_tests([build / "tests/unit", build / "tests/unit-sanitized", *shell]))
         if options.upstream and not options.sanitized:
             tests += upstream_tests(build)
+            together = select(tests, listing) if listing.exists() else {}
     if options.sanitized:
         os.environ["PERF"] = str(options.sanitized.resolve() / "bin/perf")
         reports = sanitizer.Reports(options.sanitized)
         tests = [(name, functools.partial(run_sanitized, reports, run)) for name, run in tests]
-    return [(name, run) for name, run in tests if re.search(options.regex, name)]
+    return [(name, run) for name, run in tests if re.search(options.regex, name)], together
 
 
-def run_all(tests):
+def run_all(tests, together):
     counts = collections.Counter()
-    failures = []
-    for number, (name, run) in enumerate(tests, 1):
-        start = time.monotonic()
-        verdict, detail = run()
-        counts[verdict] += 1
-        if verdict == FAILED:
-            failures.append((name, detail))
-        progress = f"[{number:{len(str(len(tests)))}}/{len(tests)}]"
-        print(f"{progress} {verdict:7} {time.monotonic() - start:5.1f}s  {name}", end="")
-        print(f"\n{detail}" if verdict == FAILED else f": {detail}" if detail else "", flush=True)
+    failures, lanes, lock = [], collections.defaultdict(list), threading.Lock()
+
+    def run_in_turn(some):
+        for name, run in some:
+            start = time.monotonic()
+            verdict, detail = run()
+            with lock:
+                counts[verdict] += 1
+                if verdict == FAILED:
+                    failures.append((name, detail))
+                progress = f"[{sum(counts.values()):{len(str(len(tests)))}}/{len(tests)}]"
+                print(f"{progress} {verdict:7} {time.monotonic() - start:5.1f}s  {name}", end="")
+                print(f"\n{detail}" if verdict == FAILED else f": {detail}" if detail else "",
+                      flush=True)
+
+    for name, run in tests:
+        lanes[name.partition("/")[0] if name in together else None].append((name, run))
+    alone = lanes.pop(None, [])
+    # In the list's order, which has the longest first.
+    with concurrent.futures.ThreadPoolExecutor(LANES) as pool:
+        list(pool.map(run_in_turn, sorted(lanes.values(), key=lambda it: together[it[0][0]])))
+    run_in_turn(alone)
     # Again, for whoever sees only the end of a long log.
     for name, detail in failures:
         reason = detail[max(detail.find("FAILED"), 0):].strip().partition("\n")[0]
@@ -208,10 +231,10 @@ def main():
 
     build = options.build.resolve()
     os.environ["BUILD"] = str(build)
-    tests = collect(options, build)
+    tests, together = collect(options, build)
     if not tests:
         sys.exit(f"no test's name matches '{options.regex}'")
-    return run_all(tests)
+    return run_all(tests, together)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,10 @@ $(T_OUT)/fuzz-values: $(addprefix tools/perf/,snapshot/trigger/values.c common/t
 $(T_OUT)/fuzz-jit-file: $(addprefix tools/perf/,snapshot/jit/parser.c common/text.c)
 $(T_OUT)/fuzz-jit-log: $(addprefix tools/perf/snapshot/jit/,log.c names.c)
 $(T_OUT)/fuzz-jit-log: UNIT_CFLAGS += -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+$(T_OUT)/fuzz-snapshot-store: $(filter tools/perf/snapshot/history/% tools/perf/snapshot/store/% \
+	tools/perf/snapshot/recover/% %/replay.c %/rig.c %/label.c %/text.c,$(UNIT_OURS)) \
+	$(call sources,snapshot,dump/stored-config dump/template binaries/stored-binary) \
+	$(filter-out %/ctype.c %/string.c,$(UNIT_THEIRS))
 $(T_OUT)/fuzz-wall-packet: tools/perf/wall/packet.c
 $(T_OUT)/fuzz-batch-file: $(addprefix tools/perf/,stat/batch/file/reader.c common/text.c)
 $(T_OUT)/fuzz-batch-memory: $(addprefix tools/perf/,stat/batch/record/ring.c common/label.c common/text.c)
@@ -19,6 +23,7 @@ $(FUZZERS): $(T_OUT)/fuzz-%: tests/fuzz/%.c tests/fuzz/fuzz.h $(wildcard tools/*
 	@mkdir -p $(@D)
 	@echo "  CC      $@"
 	@clang $(UNIT_CFLAGS) -O1 -Wno-missing-field-initializers -fsanitize=fuzzer $(SANITIZE) \
+		-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION \
 		$(filter %.c,$^) $(addprefix $(TREE)/tools/lib/,ctype.c rbtree.c string.c) \
 		-Wl,--gc-sections,-z,start-stop-gc -lm -lz -o $@
 

@@ -77,12 +77,16 @@ test_a_loss_is_told_on_a_full_disk() {
 	refused "session 'a': .* may need recovery" daemon stop
 }
 
-test_a_crash_tells_of_the_queue() {
-	start '[session-a]' "run = $QUEUE sleep 100"
-	daemon signal
+test_a_restart_loses_nothing() {
+	"$ALPHA" spin 30 >/dev/null &
+	start '[session-a]' "run = $QUEUE -p $!"
+	sleep 0.2
+	expect "$(session a take)" 1 id
 	expect "$(stat -c %a base/session-a/output)" 600 "the log's mode"
 	kill -9 "$(pid_of a)"
 	eventually shows 'signal 9; its queue may need recovery'
+	eventually grep -q 'Recovered .*[.]1 ' base/session-a/output
+	expect "$(script "$(dumps a | head -n 1)" -F comm | sort -u | xargs)" alpha "what it has"
 }
 
 test_a_loss_outlives_a_killed_daemon() {

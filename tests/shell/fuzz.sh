@@ -79,6 +79,10 @@ test_log_of_generated_code() {
 		"$header$(words 7 0 9 136)$name$(words 1 4 0 2 102)$move$(words 3 6 4 5 1)"
 }
 
+test_snapshot_store() {
+	RUNS=10000 fuzz snapshot-store '\0\0P' '\x10\xa0\x01\x03\x40\xff\x21'
+}
+
 test_wall_packet() {
 	fuzz wall-packet '\x01\x05\xe0\x09\x02\x07\0\x02ab\x01\x08\0\x10\x01\x03\x06\x01\x03\0\x09\xff'
 }

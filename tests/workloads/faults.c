@@ -4,6 +4,7 @@
  *
  *   clock-step   a symbolic link to the seconds that are added to the time of day
  *   stall        while it exists, fdatasync() does not return; it makes 'stalled'
+ *   stall-fsync  likewise for fsync(), which comes once a file has its name
  *   stall-log    likewise for write() to stderr
  *   stall-nice   likewise for setpriority() to 19
  *   no-tmpfile   while it exists, O_TMPFILE is refused, as on FAT and NFS
@@ -52,6 +53,12 @@ int fdatasync(int fd)
 {
 	stall_while("stall");
 	return (int)syscall(SYS_fdatasync, fd);
+}
+
+int fsync(int fd)
+{
+	stall_while("stall-fsync");
+	return (int)syscall(SYS_fsync, fd);
 }
 
 int setpriority(__priority_which_t which, id_t who, int nice)

@@ -64,13 +64,17 @@ static void remap(struct recorder *recorder, u32 page)
 	rig__mmap(&recorder->rig, 1, 1, page, 1, recorder->file_at[page]);
 }
 
+static struct recorder new_recorder(void)
+{
+	return (struct recorder){
+		.promises = shared(sizeof(struct promises)), .file = shared(crash_store__size(CAP)),
+	};
+}
+
 static void recorder__start(struct recorder *recorder)
 {
 	struct rig *rig = &recorder->rig;
 
-	*recorder = (struct recorder){
-		.promises = shared(sizeof(struct promises)), .file = shared(crash_store__size(CAP)),
-	};
 	rig__init(rig, CAP, 8 * MS, PLACES, QUEUE_FULL__REFUSE);
 	rig->crash = (struct crash_store){ .claim = claim, .release = release };
 	CHECK_EQ(crash_store__init(&rig->crash, recorder->file, CAP), 0);
@@ -232,18 +236,20 @@ static int count_broken(const struct reading *reading, const struct promises *pr
 
 UNIT_TEST(store_is_valid_at_every_instruction)
 {
-	struct recorder recorder;
+	struct recorder recorder = new_recorder();
 	u64 nr_snapshots = 0;
 	pid_t child;
 	int status;
 
-	recorder__start(&recorder);
 	child = fork();
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		recorder__start(&recorder);
 		for (;;)
 			step(&recorder);
 	}
+	while (!__atomic_load_n(&recorder.promises->last_sample, __ATOMIC_SEQ_CST))
+		usleep(100);
 	for (int i = 0; i < 500 || !nr_snapshots; i++) {
 		struct reading reading;
 
@@ -259,7 +265,6 @@ UNIT_TEST(store_is_valid_at_every_instruction)
 	}
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);
-	recorder__stop(&recorder);
 }
 
 static bool is_short(const struct reading *reading)
@@ -275,7 +280,7 @@ UNIT_TEST(store_tells_of_damage_and_gives_the_rest)
 {
 	size_t size = crash_store__size(CAP);
 	int nr_told = 0, nr_partial = 0;
-	struct recorder recorder;
+	struct recorder recorder = new_recorder();
 
 	recorder__start(&recorder);
 	while (recorder.rig.store.queue.nr_taken < 8 || recorder.rig.store.queue.length < 2)
@@ -309,7 +314,7 @@ UNIT_TEST(store_tells_of_damage_and_gives_the_rest)
 
 UNIT_TEST(store_without_room_counts_it_and_catches_up)
 {
-	struct recorder recorder;
+	struct recorder recorder = new_recorder();
 	struct reading reading;
 
 	room = SLOT_SIZE + SLOT_SIZE / 2;
