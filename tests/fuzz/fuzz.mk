@@ -10,11 +10,10 @@ $(T_OUT)/fuzz-run-line: tools/perf/daemon/run-line.c tools/perf/common/text.c
 $(T_OUT)/fuzz-values: $(addprefix tools/perf/,snapshot/trigger/values.c common/text.c common/units.c)
 $(T_OUT)/fuzz-jit-file: $(addprefix tools/perf/,snapshot/jit/parser.c common/text.c)
 $(T_OUT)/fuzz-jit-log: $(addprefix tools/perf/snapshot/jit/,log.c names.c)
-$(T_OUT)/fuzz-jit-log: UNIT_CFLAGS += -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-$(T_OUT)/fuzz-snapshot-store: $(filter tools/perf/snapshot/history/% tools/perf/snapshot/store/% \
-	tools/perf/snapshot/recover/% %/replay.c %/rig.c %/label.c %/text.c,$(UNIT_OURS)) \
-	$(call sources,snapshot,dump/stored-config dump/template binaries/stored-binary) \
-	$(filter-out %/ctype.c %/string.c,$(UNIT_THEIRS))
+$(T_OUT)/fuzz-snapshot-store: $(filter $(addprefix tools/perf/snapshot/,history/% store/% recover/%),$(UNIT_OURS)) \
+	$(call sources,snapshot,dump/replay dump/stored-config dump/template binaries/stored-binary) \
+	$(addprefix tools/perf/,tests/unit/rig.c common/label.c common/text.c) \
+	$(filter-out %/ctype.c %/rbtree.c %/string.c,$(UNIT_THEIRS))
 $(T_OUT)/fuzz-wall-packet: tools/perf/wall/packet.c
 $(T_OUT)/fuzz-batch-file: $(addprefix tools/perf/,stat/batch/file/reader.c common/text.c)
 $(T_OUT)/fuzz-batch-memory: $(addprefix tools/perf/,stat/batch/record/ring.c common/label.c common/text.c)

@@ -19,6 +19,13 @@ static struct rig rig;
 static char *pristine, *file;
 static size_t parts[NR_PARTS];
 
+/* For the rig. */
+void unit__check_equal(long long got, long long want, const char *source, int line,
+		       const char *what)
+{
+	CHECK(got == want);
+}
+
 void unit__check(bool ok, const char *source, int line, const char *what)
 {
 	CHECK(ok);

@@ -244,9 +244,9 @@ overwrite() {
 }
 
 test_damage() {
-	leave_a_store --call-graph dwarf,2048 --snapshot-memory=16M -N
+	leave_a_store --call-graph dwarf,2048 --snapshot-memory=512M -N
 	mv "$store" whole
-	slots=$((2 << 20)) slot=$((128 << 10))
+	slots=$((512 / 8 << 20)) slot=$((128 << 10))
 
 	recover_damaged "overwrite $((slots + slot + 9000)) garbage" "lost some.*records"
 	contains refused.err "is damaged"
