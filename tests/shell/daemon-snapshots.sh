@@ -196,7 +196,7 @@ test_command_and_log_of_a_session() {
 	file=$(session a dump "$(session a take)")
 	eventually grep -q succeeded base/session-a/output
 	cmp "$file" base/session-a/copy
-	session a take 'snapshots lost' >/dev/null
+	session a take 'snapshots lost, as they could not be written' >/dev/null
 	eventually grep -q 'Take 2' base/session-a/output
 	printf '[daemon]\nbsae = 1\n' >>conf
 	eventually grep -q "no key 'bsae'" base/output

@@ -181,19 +181,25 @@ test_newest_stays_even_if_too_large() {
 	[ ! -d '.debug/[kernel.kallsyms]' ] || fail "the kernel's symbols outlived their file"
 }
 
+# The disk has room for the limit, but not for a whole file beyond it.
 test_room_is_made_during_a_dump() {
+	local options=(-N -e cpu-clock:u "--call-graph=dwarf,16384" --snapshot-window=20s)
+
 	need_mounts
 	mkdir disk
-	mount -t tmpfs -o size=16M none disk
-	# Each file has 4M, so the disk would not hold a fourth beside three.
-	record_shell -N -o disk/perf.data --snapshot-disk=14M --snapshot-window=20s \
-		-e cpu-clock:u --call-graph dwarf,16384 -F 1000
-	run "$ALPHA spin 0.26 >/dev/null"
-	for _ in 1 2 3 4 5; do
-		capture
+	mount -t tmpfs -o size=13M none disk
+	# Earlier files, which fill the limit.
+	for id in 1 2 3; do
+		head -c 4000K /dev/zero >disk/perf.data.$id
+		printf 'perf.data.%s\0' $id >>disk/.perf.data.kept
 	done
-	between "$(du -sk disk | cut -f1)" 8000 14336 "K on disk"
-	expect "$(status write_errors)" 0 "failed writes"
+	record_shell "${options[@]}" -o disk/perf.data --snapshot-disk=12M
+	until [ "$(status memory_window)" -gt $((1500 << 10)) ]; do
+		run "$ALPHA spin 0.05 >/dev/null"
+	done
+	capture
+	expect "$(cd disk && echo perf.data.?) $(status rotated)" "perf.data.2 perf.data.3 1" \
+		"earlier files, and those rotated"
 }
 
 test_removed_files_take_no_room() {
