@@ -13,7 +13,7 @@ workloads = $(patsubst $(TESTS)/workloads/%.c,$(T_OUT)/%,$(wildcard $(1:%=$(TEST
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
 WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id)
 WORKLOADS += $(call workloads,starve forge phases switches waits batches batch-cost)
-WORKLOADS += $(call workloads,bursts stalls align-cost wall-scenes)
+WORKLOADS += $(call workloads,bursts stalls align-cost wall-scenes explain-scenes)
 
 $(T_OUT)/alpha $(T_OUT)/beta: $(TESTS)/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$(@F) -Wl,--build-id
@@ -21,7 +21,7 @@ $(T_OUT)/alpha $(T_OUT)/beta: $(TESTS)/workloads/work.c
 $(T_OUT)/%-no-id: $(TESTS)/workloads/work.c
 	$(WORK_CC) -DSPIN=spin_$* -Wl,--build-id=none
 
-$(addprefix $(T_OUT)/,starve forge phases switches waits bursts): $(T_OUT)/%: \
+$(addprefix $(T_OUT)/,starve forge phases switches waits bursts explain-scenes): $(T_OUT)/%: \
 		$(TESTS)/workloads/%.c tools/lib/perfctl/abi.h
 	$(WORK_CC) -Itools/lib/perfctl
 
@@ -51,6 +51,7 @@ UNIT_OURS += $(call sources,daemon,config run-line server session supervisor)
 
 UNIT_OURS += $(call sources,snapshot,children exec-script)
 UNIT_OURS += $(call sources,snapshot,trigger/values ipc/request dump/replay dump/idle)
+UNIT_OURS += $(call sources,snapshot/explain,series slots verdict)
 UNIT_OURS += $(call sources,snapshot/jit,log log-writer names parser)
 UNIT_OURS += $(call sources,snapshot/history,chunk files history kernel-names layout mappings)
 UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps queue rings tasks)

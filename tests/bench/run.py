@@ -14,7 +14,7 @@ import tempfile
 import harness
 
 FEATURES = ("snapshot", "unattended", "batch", "latency", "switch_in", "wall", "wall_cost",
-            "leader", "unwind", "export")
+            "leader", "unwind", "export", "explain")
 
 
 def main(pattern=""):

@@ -100,8 +100,10 @@ test_without_our_options_nothing_changes() {
 test_demo() {
 	need_checkout
 	"$ROOT/tools/dev/demo.sh" "$BUILD" >out 2>&1 || fail "$(cat out)"
-	expect "$(grep -A1 '^\$ perf report' out | grep -oE 'compress_logs|rebuild_index' |
-		paste -sd' ')" "compress_logs rebuild_index" "the top functions"
+	expect "$(grep -oP '^Culprit: .*?\K(log-rotator|indexer)' out | paste -sd' ')" \
+		"log-rotator indexer" "the culprits"
+	contains out 'function +compress_logs in log-rotator'
+	contains out 'function +rebuild_index in indexer'
 }
 
 test_refusal_of_an_event_names_the_cause() {

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # usage: demo.sh BUILD_DIR
 #
-# An application starves twice. Both snapshots wait in memory, and are read afterwards.
+# An application starves twice. Both snapshots wait in memory, and are explained afterwards.
 set -eu
 
 # Debian's default keeps all but root from using perf.
@@ -49,6 +49,5 @@ echo >&3
 wait $recorder
 
 while read -r file; do
-	show perf report -i "${file##*/}" --stdio --quiet --no-children -g none \
-		--sort comm,sym --percent-limit 2 | grep .
+	show perf snapshot explain "${file##*/}"
 done <<<"$files"

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf snapshot: talks to a running 'perf record --snapshot-queue'. */
+/* perf snapshot: talks to a running 'perf record --snapshot-queue', and explains its files. */
 #include <string.h>
 #include <subcmd/parse-options.h>
 #include "builtin.h"
 /* The daemon comes later in the patch series than this command. */
 #ifdef HAVE_DAEMON_SESSIONS
 #include "daemon/hooks.h"
+#endif
+/* So does the explanation, which needs perf wall. */
+#ifdef HAVE_SNAPSHOT_EXPLAIN
+#include "snapshot/explain/explain.h"
 #endif
 #include "snapshot/hooks.h"
 #include "snapshot/ipc/client.h"
@@ -18,24 +22,34 @@ static const char * const snapshot_usage[] = {
 	"perf snapshot [<options>] drop <id>...",
 	"perf snapshot [<options>] status",
 	"perf snapshot recover [-o <output>] [<options>]",
+#ifdef HAVE_SNAPSHOT_EXPLAIN
+	"perf snapshot [<options>] explain <file>",
+#endif
 	NULL
 };
 
 int cmd_snapshot(int argc, const char **argv)
 {
-	static const char *const verbs[] = { "take", "list", "dump", "drop", "status", NULL };
+	static const char *const verbs[] = {
+		"take", "list", "dump", "drop", "status",
+#ifdef HAVE_SNAPSHOT_EXPLAIN
+		"explain",
+#endif
+		NULL
+	};
 	const char *const *verb = verbs, *json_argument = "-j";
 #ifdef HAVE_DAEMON_SESSIONS
 	struct daemon_choice daemon = {};
 #endif
-	bool json = false, prometheus = false, prints_table;
+	bool json = false, prometheus = false, force = false, prints_table;
 	int pid = 0;
 	const struct option options[] = {
 		OPT_INTEGER('p', "pid", &pid, "the recorder to ask (default: the only one)"),
 #ifdef HAVE_DAEMON_SESSIONS
 		OPT_DAEMON_CHOICE(&daemon),
 #endif
-		OPT_BOOLEAN('j', "json", &json, "print list and status as JSON Lines"),
+		OPT_BOOLEAN('j', "json", &json, "print tables as JSON Lines"),
+		OPT_BOOLEAN('f', "force", &force, "explain a file of another user"),
 		OPT_BOOLEAN(0, "prometheus", &prometheus, "print status as Prometheus metrics"),
 		OPT_END()
 	};
@@ -51,11 +65,20 @@ int cmd_snapshot(int argc, const char **argv)
 		verb++;
 	if (!*verb)
 		usage_with_options_msg(snapshot_usage, options, "unknown command '%s'", argv[0]);
+#ifdef HAVE_SNAPSHOT_EXPLAIN
+	if (!strcmp(*verb, "explain") && (argc != 2 || prometheus))
+		usage_with_options_msg(snapshot_usage, options, "explain takes one file");
+	if (!strcmp(*verb, "explain"))
+		return snapshot__explain(argv[1], json, force);
+#endif
+	if (force)
+		usage_with_options_msg(snapshot_usage, options, "-f goes with explain");
 	prints_table = !strcmp(*verb, "list") || !strcmp(*verb, "status");
 	if (argc > 1 && prints_table)
 		usage_with_options_msg(snapshot_usage, options, "%s takes no arguments", *verb);
 	if (json && !prints_table)
-		usage_with_options_msg(snapshot_usage, options, "-j goes with list and status");
+		usage_with_options_msg(snapshot_usage, options,
+				       "-j goes with list and status, and with explain");
 	if (prometheus && (json || strcmp(*verb, "status") != 0))
 		usage_with_options_msg(snapshot_usage, options,
 				       "--prometheus goes with status, and without -j");

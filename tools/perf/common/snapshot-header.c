@@ -44,18 +44,28 @@ static bool read_number(const char **text, const char *key, size_t max_digits, u
 	return true;
 }
 
+/* The same for seconds with six decimals. */
+static bool read_time(const char **text, const char *key, u64 *time)
+{
+	u64 seconds, microseconds;
+
+	if (!read_number(text, key, 10, &seconds) || !read_number(text, ".", 6, &microseconds))
+		return false;
+	*time = seconds * NSEC_PER_SEC + microseconds * NSEC_PER_USEC;
+	return true;
+}
+
 bool snapshot_header__parse(struct snapshot_header *header, const char *text)
 {
 	const char *end = text + strlen(text);
-	u64 id, seconds, microseconds;
+	u64 id, time;
 
 	memset(header, 0, sizeof(*header));
-	if (!read_number(&text, "id = ", 19, &id) ||
-	    !read_number(&text, ", time = ", 10, &seconds) ||
-	    !read_number(&text, ".", 6, &microseconds) || !strstarts(text, ", trigger = "))
+	if (!read_number(&text, "id = ", 19, &id) || !read_time(&text, ", time = ", &time) ||
+	    !strstarts(text, ", trigger = "))
 		return false;
 	header->id = id;
-	header->time = seconds * NSEC_PER_SEC + microseconds * NSEC_PER_USEC;
+	header->time = time;
 	/* From the last field to the first, because a label may contain the others' keys. */
 	cut_field(text, &end, ", label = ", header->label, sizeof(header->label));
 	cut_field(text, &end, ", not recorded = ", header->not_recorded,
@@ -68,6 +78,13 @@ bool snapshot_header__parse(struct snapshot_header *header, const char *text)
 bool snapshot_header__read(struct snapshot_header *header, const struct perf_env *env)
 {
 	return snapshot_header__parse(header, perf_env__header_line(env, SNAPSHOT_LINE) ?: "");
+}
+
+bool perf_env__snapshot_window(const struct perf_env *env, u64 *start, u64 *end)
+{
+	const char *text = perf_env__header_line(env, SNAPSHOT_WINDOW_LINE);
+
+	return text && read_time(&text, "", start) && read_time(&text, ",", end) && *start < *end;
 }
 
 u64 perf_env__wall_time(const struct perf_env *env, u64 time)

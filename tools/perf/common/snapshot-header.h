@@ -12,9 +12,10 @@
 
 struct perf_env;
 
-/* How two lines of a snapshot's header start. The second goes on with the cache's folder. */
+/* How the lines start. The second goes on with a folder, and the third with two times. */
 #define SNAPSHOT_LINE		"snapshot : "
 #define SNAPSHOT_CACHE_LINE	"cache of binaries : "
+#define SNAPSHOT_WINDOW_LINE	"window : "
 
 /* The texts are safe for terminals and JSON. One that the line lacks is empty. */
 struct snapshot_header {
@@ -30,6 +31,9 @@ const char *perf_env__header_line(const struct perf_env *env, const char *start)
 /* @text is what follows SNAPSHOT_LINE. Both return false, and zero @header, for no snapshot. */
 bool snapshot_header__parse(struct snapshot_header *header, const char *text);
 bool snapshot_header__read(struct snapshot_header *header, const struct perf_env *env);
+
+/* The time that a snapshot covers, with or without samples. Returns false if it does not say. */
+bool perf_env__snapshot_window(const struct perf_env *env, u64 *start, u64 *end);
 
 /*
  * The time of day, in nanoseconds since 1970, at a sample's @time. It is 0 if the file cannot

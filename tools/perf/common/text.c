@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <linux/ctype.h>
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
@@ -72,6 +73,20 @@ void text__tame(char *text)
 			*text = '?';
 		text += len ?: 1;
 	}
+}
+
+char *text__mask_numbers(const char *name, char *masked)
+{
+	char *end = masked;
+
+	for (; *name; name++) {
+		if (!isdigit(*name))
+			*end++ = *name;
+		else if (!isdigit(name[1]))
+			*end++ = '*';
+	}
+	*end = '\0';
+	return masked;
 }
 
 int text__width(const char *text)

@@ -23,6 +23,8 @@ int text__choice(const char *text, const char *const *names, int nr_names);
 size_t text__printable_length(const char *text);
 /* Puts '?' for each byte that is not part of such a character. */
 void text__tame(char *text);
+/* Writes @name with a '*' for each number, to @masked, which is as long. Returns that. */
+char *text__mask_numbers(const char *name, char *masked);
 /* The number of characters, for lining columns up. */
 int text__width(const char *text);
 

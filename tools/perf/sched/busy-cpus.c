@@ -39,10 +39,23 @@ static bool is_complement(struct evsel *evsel, struct evsel *timer)
 	       evsel__timer_kind(evsel) == evsel__timer_kind(timer);
 }
 
+/* perf record repeats an event for each cgroup of -G, and each copy sees other tasks. */
+static bool is_copy(const struct evsel *evsel, const struct evsel *timer)
+{
+	const struct perf_event_attr *one = &evsel->core.attr, *other = &timer->core.attr;
+
+	return one->type == other->type && one->config == other->config &&
+	       one->freq == other->freq && one->sample_period == other->sample_period &&
+	       one->exclude_user == other->exclude_user && one->precise_ip == other->precise_ip &&
+	       one->exclude_kernel == other->exclude_kernel;
+}
+
 bool cpu_time__counts(const struct cpu_time *meter, struct evsel *evsel)
 {
-	return meter->timer &&
-	       (evsel__is_same_timer(evsel, meter->timer) || is_complement(evsel, meter->timer));
+	struct evsel *timer = meter->timer;
+
+	return timer && (is_copy(evsel, timer) || evsel__is_same_timer(evsel, timer) ||
+			 is_complement(evsel, timer));
 }
 
 static double span_of_cycles(struct cpu_time *meter, const struct perf_sample *sample, bool is_idle)
@@ -64,7 +77,7 @@ u64 cpu_time__of(struct cpu_time *meter, const struct perf_sample *sample)
 	bool is_idle = !sample->tid && sample->cpumode != PERF_RECORD_MISC_USER;
 	double span = (double)sample->period;
 
-	if (sample->evsel != meter->timer && !cpu_time__counts(meter, sample->evsel))
+	if (!cpu_time__counts(meter, sample->evsel))
 		return 0;
 	if (attr->freq && !(attr->sample_type & PERF_SAMPLE_PERIOD))
 		span = (double)meter->period;

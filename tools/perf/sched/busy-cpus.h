@@ -23,7 +23,7 @@ struct cpu_time {
 
 /* Chooses the best timer among the events. Returns false if there is none. */
 bool cpu_time__init(struct cpu_time *meter, struct evlist *evlist);
-/* Whether @evsel is the timer, or its twin for another kind of core or another privilege level. */
+/* Whether @evsel is the timer, or its twin for another cgroup, kind of core or privilege level. */
 bool cpu_time__counts(const struct cpu_time *meter, struct evsel *evsel);
 /*
  * The nanoseconds of CPU time that @sample stands for, which end at its time. Samples must come

@@ -9,6 +9,7 @@
 #include "common/compat.h"
 #include "snapshot/hooks.h"
 #include "snapshot/recorder.h"
+#include "snapshot/sample-cgroups.h"
 #include "snapshot/signals.h"
 #include "util/clockid.h"
 #include "util/data.h"
@@ -73,6 +74,8 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 		return -EINVAL;
 	/* History is in time order, so samples need their time even with --per-thread. */
 	host->opts->sample_time_set = true;
+
+	host->opts->record_cgroup |= sample_cgroups__is_due(host);
 
 	recorder->signals.fd = snapshot_signals__catch();
 	return fail(min(recorder->signals.fd, 0), "catch signals");

@@ -75,7 +75,8 @@ void wall_input__warn(const struct wall_reader *reader)
 	if (!reader->timeline.has_wakeups)
 		pr_err("This file has no wake-ups: no wakers, and the wait for a CPU after one counts as blocked.\n");
 	if (!reader->has_switch_samples)
-		pr_err("This file has no sched_switch: no preemptors, no stacks of waits, and sleep is not told from I/O.\n");
+		pr_err("This file has no sched_switch: %sno stacks of waits, and sleep is not told from I/O.\n",
+		       reader->timeline.records_all ? "" : "no preemptors, ");
 	else if (!reader->has_wait_stacks)
 		pr_err("This file has no stacks of waits.\n");
 }

@@ -67,17 +67,10 @@ static const char *keep_text(struct wall_names *names, const char *text)
 /* A pool often numbers its threads. The group's own name then has a '*' for each number. */
 static void join_group(struct wall_names *names, struct wall_thread *thread)
 {
-	char pattern[WALL_COMM_LEN] = "", *end = pattern;
+	char pattern[WALL_COMM_LEN];
+	const char *key = keep_text(names, text__mask_numbers(thread->comm, pattern));
 	struct wall_thread *group;
-	const char *key;
 
-	for (const char *at = thread->comm; *at; at++) {
-		if (!isdigit(*at))
-			*end++ = *at;
-		else if (!isdigit(at[1]))
-			*end++ = '*';
-	}
-	key = keep_text(names, pattern);
 	group = wall__or_exit(idmap__find_or_add(&names->groups, (long)key, sizeof(*group)));
 	group->first = group->first ?: thread;
 	group->comm = !group->comm || group->comm == thread->comm ? thread->comm : key;

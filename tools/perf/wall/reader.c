@@ -320,6 +320,21 @@ static int on_sample(const struct perf_tool *tool, union perf_event *event __may
 	return 0;
 }
 
+/* The record of a switch on a whole CPU names the next task too. */
+static void note_cpu_switch(struct wall_reader *reader, const union perf_event *event,
+			    const struct perf_sample *sample, const struct wall_thread *prev)
+{
+	const struct perf_record_switch *next = &event->context_switch;
+
+	if (reader->sink->needs_cpu_history && !reader->switches &&
+	    event->header.type == PERF_RECORD_SWITCH_CPU_WIDE &&
+	    (event->header.misc & PERF_RECORD_MISC_SWITCH_OUT))
+		wall_cpu_histories__switch(&reader->cpu_histories, sample->cpu, sample->time,
+					   prev ?: &wall_idle,
+					   thread_of(reader, next->next_prev_pid,
+						     next->next_prev_tid) ?: &wall_idle);
+}
+
 static int on_switch_record(const struct perf_tool *tool, union perf_event *event,
 			    struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
@@ -329,6 +344,8 @@ static int on_switch_record(const struct perf_tool *tool, union perf_event *even
 	struct wall_thread *thread = thread_of(reader, sample->pid, sample->tid);
 	bool was_preempted = event->header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
 
+	if (is_recorded > 0)
+		note_cpu_switch(reader, event, sample, thread);
 	if (is_recorded <= 0 || !thread)
 		return min(is_recorded, 0);
 	reader->has_switch_ins = true;

@@ -208,6 +208,7 @@ int datafile__finish(struct datafile *out, const struct datafile_summary *summar
 	err = strbuf_add(&cmdline, features[HEADER_CMDLINE].data ?: "",
 			 features[HEADER_CMDLINE].size);
 	err = err ?: add_header_line(&cmdline, summary->cache_line);
+	err = err ?: add_header_line(&cmdline, summary->window_line);
 	err = err ?: add_header_line(&cmdline, summary->line);
 	features[HEADER_CMDLINE] = (struct file_section){ cmdline.buf, cmdline.len };
 	err = err ?: write_features(out, &header, features);

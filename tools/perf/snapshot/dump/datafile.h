@@ -32,6 +32,7 @@ struct datafile_summary {
 	u64			wall_time, clock_time;
 	/* Lines for perf report --header to print. */
 	char			line[768];
+	char			window_line[64];
 	char			cache_line[PATH_MAX + 32];
 };
 

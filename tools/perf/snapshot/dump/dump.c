@@ -156,6 +156,10 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 	/* A cleaner of old files may have removed the folder while it was empty. */
 	mkdir(config->dir, 0700);
 	make_header_line(snap, dump.summary.line, sizeof(dump.summary.line));
+	scnprintf(dump.summary.window_line, sizeof(dump.summary.window_line),
+		  SNAPSHOT_WINDOW_LINE "%s,%s",
+		  units__decimal(snap->view.start / NSEC_PER_USEC, 6).s,
+		  units__decimal(DIV_ROUND_UP(snap->view.end, NSEC_PER_USEC), 6).s);
 	if (config->cache_binaries)
 		scnprintf(dump.summary.cache_line, sizeof(dump.summary.cache_line),
 			  SNAPSHOT_CACHE_LINE "%s", buildid_dir);
