@@ -5,6 +5,7 @@
 #include <linux/string.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include "common/compat.h"
 #include "common/text.h"
 #include "snapshot/binaries/symbol-image.h"
