@@ -42,7 +42,9 @@ static void store_config(void)
 		struct perf_file_header		header;
 		struct perf_file_section	section;
 		u64				contents;
-	} image = { .header.data.offset = sizeof(image.header), .section = { sizeof(image) - 8, 8 } };
+	} image = {
+		.header.data.offset = sizeof(image.header), .section = { sizeof(image) - 8, 8 },
+	};
 	struct perf_event_header preamble[8] = { { PERF_RECORD_MMAP, 0, sizeof(preamble) } };
 	struct dump_config config = {
 		.dir = (char *)"/a/", .base = (char *)"b", .layout = &rig.store.history.layout,
@@ -134,7 +136,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	for (int i = 0; i < NR_PARTS; i++)
 		memcpy(file + parts[i], pristine + parts[i], PART_SIZE);
 	for (; size >= 3; data += 3, size -= 3)
-		file[parts[data[0] / 16 % NR_PARTS] + (data[0] % 16 << 8 | data[1])] = (char)data[2];
+		file[parts[*data / 16 % NR_PARTS] + *data % 16 * 256UL + data[1]] = (char)data[2];
 	file_size = size ? parts[*data % NR_PARTS] + *data * 16UL : parts[NR_PARTS - 1] + PART_SIZE;
 	ASAN_POISON_MEMORY_REGION(file + file_size, PART_SIZE);
 

@@ -341,4 +341,21 @@ test_out_of_memory() {
 	exec 7>&-
 }
 
+test_a_store_leaves_its_heir_the_same_cap() {
+	need_cgroup memory 'memory.[lm][ia][mx]*'
+	echo 96M >"$(ls "$CGROUP"/memory.{max,limit_in_bytes} 2>/dev/null || true)"
+	for _ in 1 2; do
+		AS=("${IN_CGROUP[@]}")
+		record_shell_again --call-graph dwarf,32768 --snapshot-memory=1G -N
+		AS=()
+		status memory_cap >>caps
+		run "$ALPHA burn 0.5 >/dev/null"
+		snapshot take >/dev/null
+		stop_with KILL
+	done
+	exec 7>&-
+	between "$(left size)" 12e6 1e9 "a store's size"
+	between "$(tail -n 1 caps)" "$(head -n 1 caps) - 3e6" "$(head -n 1 caps) + 3e6" "the second cap"
+}
+
 main "$@"

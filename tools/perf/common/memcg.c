@@ -30,13 +30,14 @@ static u64 read_number(const char *dir, const char *name, const char *key, u64 o
 	return number;
 }
 
-static u64 room_in(const char *dir, bool v1)
+static u64 room_in(const char *dir, bool v1, u64 freed_soon)
 {
 	u64 limit = read_number(dir, v1 ? "memory.limit_in_bytes" : "memory.max", "", UNLIMITED);
 	/* Above memory.high, the kernel throttles the process. */
 	u64 high = read_number(dir, "memory.high", "", UNLIMITED);
-	u64 used = read_number(dir, "memory.stat", v1 ? "total_rss " : "anon ", 0) +
-		   read_number(dir, "memory.stat", v1 ? "total_shmem " : "shmem ", 0);
+	u64 shared = read_number(dir, "memory.stat", v1 ? "total_shmem " : "shmem ", 0);
+	u64 used = read_number(dir, "memory.stat", v1 ? "total_rss " : "anon ", 0) + shared -
+		   min(shared, freed_soon);
 
 	limit = min(limit, high);
 	return limit > used ? limit - used : 0;
@@ -65,7 +66,7 @@ static bool add_own_path(char *dir, size_t size)
 	return v1;
 }
 
-u64 memcg__room(void)
+u64 memcg__room(u64 freed_soon)
 {
 	char dir[PATH_MAX], *slash;
 	u64 room = UNLIMITED;
@@ -79,7 +80,7 @@ u64 memcg__room(void)
 
 	/* A container may have only its own cgroup mounted, at the top. */
 	do {
-		u64 here = room_in(dir, v1);
+		u64 here = room_in(dir, v1, freed_soon);
 
 		room = min(room, here);
 		slash = strrchr(dir + top, '/');

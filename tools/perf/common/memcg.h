@@ -7,8 +7,9 @@
 
 /*
  * The bytes that this process can still allocate before its memory cgroup, or one
- * above it, is at its limit with nothing to reclaim. Huge if there is no limit.
+ * above it, is at its limit with nothing to reclaim. Huge if there is no limit. Files on
+ * tmpfs are taken to shrink by @freed_soon.
  */
-u64 memcg__room(void);
+u64 memcg__room(u64 freed_soon);
 
 #endif /* __PERF_COMMON_MEMCG_H */

@@ -52,9 +52,16 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	recorder->loop.epoll_fd = -1;
 	recorder->stat_fd = -1;
 
-	err = sizing__init(&recorder->sizing, opts, &recorder->host) ?:
-	      dump_config__init(&recorder->output, host->data->path ?: "perf.data", host->max_files,
+	err = dump_config__init(&recorder->output, host->data->path ?: "perf.data", host->max_files,
 				opts->disk, opts->group_set);
+	if (err)
+		return err;
+	recorder->survival = (struct survival){
+		.recording = &recorder->recording, .config = &recorder->output,
+		.children = &recorder->children, .exec = &recorder->exec, .place = opts->store,
+	};
+	err = sizing__init(&recorder->sizing, opts, &recorder->host,
+			   survival__init(&recorder->survival));
 	if (err)
 		return err;
 	/* perf record's session needs a file. An earlier perf.data stays as it is. */
@@ -161,20 +168,6 @@ static int start_exec(struct snapshot_recorder *recorder)
 				   opts->exec_timeout);
 }
 
-static void start_survival(struct snapshot_recorder *recorder)
-{
-	const struct store_folder *folder = &recorder->recording.folder;
-
-	recorder->survival = (struct survival){
-		.recording = &recorder->recording, .config = &recorder->output,
-		.children = &recorder->children, .exec = &recorder->exec,
-		.place = recorder->opts->store,
-	};
-	survival__start(&recorder->survival);
-	if (*folder->path)
-		recorder->output.store_fd = folder->dir_fd;
-}
-
 static int start_dumper(struct snapshot_recorder *recorder, struct perf_session *session)
 {
 	struct recording *recording = &recorder->recording;
@@ -195,7 +188,7 @@ static int start_dumper(struct snapshot_recorder *recorder, struct perf_session 
 	err = fail(file_template__render(&output->template, session), "make a header");
 	if (err)
 		return err;
-	start_survival(recorder);
+	output->store_fd = survival__start(&recorder->survival);
 	return fail(dumper__init(&recorder->dumper, &recording->store.queue, &recording->holder,
 				 output, &recorder->loop), "set up dumps");
 }

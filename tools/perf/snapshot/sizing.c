@@ -112,13 +112,13 @@ static u64 memory_cap(u64 asked, u64 room)
 }
 
 int sizing__init(struct sizing *sizing, const struct snapshot_opts *opts,
-		 const struct snapshot_host *host)
+		 const struct snapshot_host *host, u64 inherited)
 {
-	u64 room = memcg__room();
+	u64 room = memcg__room(inherited);
 
 	*sizing = (struct sizing){
 		.opts = opts, .host = host, .cap = memory_cap(opts->memory, room),
-		.has_ring_size = host->opts->mmap_pages != UINT_MAX,
+		.inherited = inherited, .has_ring_size = host->opts->mmap_pages != UINT_MAX,
 	};
 	if (!sizing->cap) {
 		pr_err("The memory cgroup has only %s left, too little for --snapshot-queue; raise its limit\n",
@@ -163,8 +163,8 @@ static int charge_rings(const struct sizing *sizing, struct budget *budget, u64 
 	budget->tables += rings;
 	/* --switch-in sizes its rings whatever the cap. A default cap grows to make up for that. */
 	if (!sizing->opts->memory && rings > share)
-		budget->cap = max(budget->cap,
-				  memory_cap(budget->cap + rings - share, memcg__room()));
+		budget->cap = max(budget->cap, memory_cap(budget->cap + rings - share,
+							  memcg__room(sizing->inherited)));
 	if (rings < budget->cap / 4 * 3)
 		return 0;
 	pr_err("--snapshot-memory=%s is too little: the rings of --switch-in, --wakeups or --wall take %s\n",

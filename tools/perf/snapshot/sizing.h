@@ -14,6 +14,8 @@ struct sizing {
 	const struct snapshot_host *host;
 	/* The memory cap, before the rings are counted. */
 	u64		cap;
+	/* The bytes of dead recorders' stores that this one is about to write and free. */
+	u64		inherited;
 	/* The user gave -m. */
 	bool		has_ring_size;
 	/* The expected bytes a second on one busy CPU, and on all @busy_cpus. */
@@ -24,7 +26,7 @@ struct sizing {
 };
 
 int sizing__init(struct sizing *sizing, const struct snapshot_opts *opts,
-		 const struct snapshot_host *host);
+		 const struct snapshot_host *host, u64 inherited);
 /* Before the events are opened: enlarges their rings, unless those have been given a size. */
 void sizing__grow_rings(struct sizing *sizing);
 /*

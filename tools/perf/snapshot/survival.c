@@ -28,7 +28,7 @@ static int make_store(struct survival *survival, char *place)
 	struct store_folder *folder = &recording->folder;
 	const struct recorder_setup setup = {
 		.clock = recording->clock, .pid = getpid(), .cache = buildid_dir,
-		.boot_id = boot_id(),
+		.boot_id = this_boot(),
 	};
 	u64 cap = recording->store.budget.cap;
 	int err = store_place__choose(survival->place, cap, place);
@@ -40,23 +40,48 @@ static int make_store(struct survival *survival, char *place)
 	return store_folder__publish(folder);
 }
 
-void survival__start(struct survival *survival)
+/* Adds up the stores that had our -o. Each counts for a byte at least. */
+static u64 inherited(const struct survival *survival, const struct leftovers *found)
 {
-	char place[PATH_MAX];
-	int err;
+	u64 size = 0;
+
+	for (size_t i = 0; i < found->nr; i++) {
+		if (!strcmp(found->all[i].output, survival->output))
+			size += found->all[i].size ?: 1;
+	}
+	return size;
+}
+
+u64 survival__init(struct survival *survival)
+{
+	struct leftovers found;
+	u64 size;
 
 	scnprintf(survival->output, sizeof(survival->output), "%s%s", survival->config->dir,
 		  survival->config->base);
 	if (store_place__is_off(survival->place)) {
 		survival->next_search = NEVER;
-		return;
+		return 0;
 	}
+	size = leftovers__find(&found, survival->place) ? 0 : inherited(survival, &found);
+	leftovers__exit(&found);
+	return size;
+}
+
+int survival__start(struct survival *survival)
+{
+	char place[PATH_MAX];
+	int err;
+
+	if (store_place__is_off(survival->place))
+		return -1;
 	err = make_store(survival, place);
 	if (!err)
-		return;
+		return survival->recording->folder.dir_fd;
 	text__tame(place);
 	log__error("no store in %s: %s; " AT_RISK " its snapshots. See --snapshot-store", place,
 		   err == -EMEDIUMTYPE ? "it is no tmpfs" : strerror(-err));
+	return -1;
 }
 
 static void on_recovered(struct survival *survival, char *line)
@@ -133,17 +158,14 @@ static void start_recovery(struct survival *survival)
 static void search(struct survival *survival)
 {
 	struct leftovers found;
-	bool any = false;
 
 	survival->next_search = NEVER;
 	if (!leftovers__find(&found, survival->place)) {
 		leftovers__prune(&found);
-		for (size_t i = 0; i < found.nr; i++)
-			any |= !strcmp(found.all[i].output, survival->output);
+		if (inherited(survival, &found))
+			start_recovery(survival);
 	}
 	leftovers__exit(&found);
-	if (any)
-		start_recovery(survival);
 }
 
 void survival__tick(struct survival *survival)

@@ -27,8 +27,10 @@ struct survival {
 	u64			backoff, nr_recovered;
 };
 
-/* Set the fields up to @place first. Without a usable place, it says so and goes on. */
-void survival__start(struct survival *survival);
+/* Set the fields up to @place first. Returns the bytes that a recovery is going to free. */
+u64 survival__init(struct survival *survival);
+/* Returns the new store's folder. Without a usable place, it says so and returns -1. */
+int survival__start(struct survival *survival);
 /* For each tick: starts a recovery if one is due, and tells when our own store is in trouble. */
 void survival__tick(struct survival *survival);
 /* As the recorder ends: hurries a recovery, and returns true for as long as that goes on. */

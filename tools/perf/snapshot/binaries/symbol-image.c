@@ -193,7 +193,8 @@ struct symbol_image *symbol_image__get(Elf *elf, int fd, const struct binary_fac
 
 	if (image)
 		return image;
-	image = symbol_image__new(facts, elf__extract_size(elf, facts->version.size, images.unwind));
+	image = symbol_image__new(facts,
+				  elf__extract_size(elf, facts->version.size, images.unwind));
 	if (image && !fill(image, elf, fd))
 		return share(image);
 	symbol_image__put(image);

@@ -9,7 +9,7 @@
 
 enum { STRING__DIR, STRING__BASE, STRING__CACHE, STRING__BOOT_ID, NR_STRINGS };
 
-const char *boot_id(void)
+const char *this_boot(void)
 {
 	static char id[37];
 	int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);

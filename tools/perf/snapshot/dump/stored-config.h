@@ -28,6 +28,6 @@ bool dump_config__restore(struct dump_config *config, struct recorder_setup *set
 			  const struct store_entries *entries);
 
 /* Tells one boot of the machine from the next. Empty if /proc does not have it. */
-const char *boot_id(void);
+const char *this_boot(void);
 
 #endif /* __PERF_SNAPSHOT_DUMP_STORED_CONFIG_H */

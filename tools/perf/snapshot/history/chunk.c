@@ -6,17 +6,15 @@
 #include "snapshot/history/kernel-names.h"
 
 /* Chunks are stored as they are, so their notes are a part of the store's format. */
-#define NOTE_FIELD(field, at_64, at_32) \
-	_Static_assert(offsetof(struct map_note, field) == (sizeof(long) == 8 ? (at_64) : (at_32)), \
-		       "this needs a new STORE_VERSION")
+#define NOTE_FIELD(field, offset) \
+	_Static_assert(offsetof(struct map_note, field) == (offset), "needs a new STORE_VERSION")
 
-NOTE_FIELD(last_hit, 24, 24);
-NOTE_FIELD(map.binary, 40, 36);
-NOTE_FIELD(map.id, 80, 72);
-NOTE_FIELD(map.misc, 94, 82);
-_Static_assert(sizeof(struct task_note) == 40 &&
-	       sizeof(struct map_note) == (sizeof(long) == 8 ? 104 : 96),
-	       "this needs a new STORE_VERSION");
+NOTE_FIELD(last_hit, 24);
+NOTE_FIELD(map.binary, 32 + sizeof(long));
+NOTE_FIELD(map.id, 64 + 2 * sizeof(long));
+NOTE_FIELD(map.misc, 70 + 3 * sizeof(long));
+_Static_assert(sizeof(struct task_note) == 40 && sizeof(struct map_note) == 88 + 2 * sizeof(long),
+	       "needs a new STORE_VERSION");
 
 /* A chunk that the store has no room for works as well, but does not outlive the recorder. */
 struct chunk *chunk__new(struct mapped_files *files)

@@ -188,7 +188,8 @@ static int load_chunk(struct chunk_loader *loader, struct store_entry *entry, un
 
 int chunk_loader__load(struct chunk_loader *loader)
 {
-	unsigned long *taken = calloc(BITS_TO_LONGS(loader->size / SLOT_SIZE + 1), sizeof(long));
+	size_t nr_slots = loader->size / SLOT_SIZE + 1;
+	unsigned long *taken = calloc(BITS_TO_LONGS(nr_slots), sizeof(*taken));
 	int err = taken ? 0 : -ENOMEM;
 	struct store_entry *entry;
 	u64 bytes = 0;

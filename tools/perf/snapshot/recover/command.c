@@ -28,15 +28,20 @@ static const char * const recover_usage[] = {
 /* Makes @path absolute as a recorder does with its -o, even if its folders have gone since. */
 static char *resolve(const char *path)
 {
-	char dir[PATH_MAX] = ".", real[PATH_MAX], *whole;
-	const char *rest = path + strlen(path);
+	char dir[PATH_MAX], real[PATH_MAX], *whole;
+	const char *slash = path + strlen(path);
 
-	do {
-		rest = memrchr(path, '/', rest - path);
-		snprintf(dir, sizeof(dir), "%.*s.", rest ? (int)(rest - path) + 1 : 0, path);
-	} while (!realpath(dir, real) && (rest || !strcpy(real, "/")));
-	return asprintf(&whole, "%s/%s", real[1] ? real : "", rest ? rest + 1 : path) < 0 ? NULL :
-											    whole;
+	for (;;) {
+		slash = memrchr(path, '/', slash - path);
+		snprintf(dir, sizeof(dir), "%.*s.", slash ? (int)(slash - path) + 1 : 0, path);
+		if (realpath(dir, real))
+			break;
+		if (!slash)
+			return NULL;
+	}
+	if (asprintf(&whole, "%s/%s", real[1] ? real : "", slash ? slash + 1 : path) < 0)
+		return NULL;
+	return whole;
 }
 
 static bool treat(const struct command *command, const struct leftover *leftover, bool is_first)
@@ -74,7 +79,7 @@ static bool treat_all(const struct command *command, const char *output)
 static bool run(const struct command *command)
 {
 	char *output = command->output ? resolve(command->output) : NULL;
-	int err = command->output && !output ? -ENOMEM : recover__start();
+	int err = command->output && !output ? -errno : recover__start();
 	bool ok;
 
 	if (err) {
@@ -99,7 +104,7 @@ int snapshot_recover(int argc, const char **argv)
 {
 	const char *to = NULL, *disk = NULL;
 	struct command command = {};
-	char folder[PATH_MAX + 1];
+	char folder[PATH_MAX];
 	const struct option options[] = {
 		OPT_STRING('o', "output", &command.output, "file",
 			   "only what recorders with this -o have left (default: all)"),
@@ -125,10 +130,11 @@ int snapshot_recover(int argc, const char **argv)
 				       "give only one of --list, --discard and --to");
 	if (command.json && !command.list)
 		usage_with_options_msg(recover_usage, options, "-j goes with --list");
-	if (command.opts.max_files < 0 || (disk && units__parse_size(disk, &command.opts.max_bytes)))
+	if (command.opts.max_files < 0 ||
+	    (disk && units__parse_size(disk, &command.opts.max_bytes)))
 		usage_with_options_msg(recover_usage, options,
 				       "--switch-max-files takes a number, and --snapshot-disk a size with the unit K, M or G");
-	if (to && (!realpath(to, folder) || access(strcat(folder, folder[1] ? "/" : ""), W_OK))) {
+	if (to && (!realpath(to, folder) || access(folder, W_OK))) {
 		pr_err("Cannot write to '%s': %s\n", to, strerror(errno));
 		return 1;
 	}

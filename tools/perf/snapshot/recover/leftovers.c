@@ -104,8 +104,9 @@ static bool give_up(const struct leftover *leftover, bool with_snapshots)
 
 	if (goes) {
 		store_folder__remove(store.dir_fd, leftover->path);
-		log__error("dead recorders have left too much: discarded the window and %u snapshots of pid %d, for %s",
-			   nr, leftover->pid, leftover->output);
+		log__error("discarded the window and %u snapshots of pid %d, for %s: %s",
+			   nr, leftover->pid, leftover->output,
+			   "dead recorders have left too much");
 	}
 	leftover__close(&store);
 	return goes;
@@ -119,7 +120,9 @@ void leftovers__prune(const struct leftovers *found)
 	for (size_t i = 0; i < found->nr; i++)
 		size += found->all[i].size;
 	for (int with_snapshots = 0; with_snapshots <= 1; with_snapshots++) {
-		for (size_t i = 0; i + 1 < found->nr && (nr > MAX_LEFTOVERS || size > allowed); i++) {
+		for (size_t i = 0; i + 1 < found->nr; i++) {
+			if (nr <= MAX_LEFTOVERS && size <= allowed)
+				return;
 			if (!give_up(&found->all[i], with_snapshots))
 				continue;
 			nr--;

@@ -61,11 +61,11 @@ static void choose_output(struct recovery *recovery)
 {
 	const struct recover_opts *opts = recovery->opts;
 	struct dump_config *config = &recovery->config;
-	char *dir = opts->to ? strdup(opts->to) : NULL;
+	char *dir;
 
 	config->max_files = opts->max_files;
 	config->max_bytes = opts->max_bytes;
-	if (dir) {
+	if (opts->to && asprintf(&dir, "%s/", opts->to[1] ? opts->to : "") > 0) {
 		free(config->dir);
 		config->dir = dir;
 		return;
@@ -90,7 +90,7 @@ static void compare_machines(struct recovery *recovery)
 	const struct build_id *theirs = &config->template.kernel_id;
 	struct build_id ours = {};
 
-	config->is_later_boot = strcmp(recovery->setup.boot_id, boot_id());
+	config->is_later_boot = strcmp(recovery->setup.boot_id, this_boot());
 	sysfs__read_build_id("/sys/kernel/notes", &ours);
 	config->is_other_kernel = config->is_later_boot &&
 				  memcmp(ours.data, theirs->data, theirs->size);
@@ -112,8 +112,8 @@ static void announce(const struct recovery *recovery, const struct snapshot *sna
 
 	text__tame(path);
 	if (recovery->opts->for_recorder)
-		printf("%s\t%" PRIu64 "\t%" PRIu64 "\t%s\t%s\t%s\n", path, snap->id, snap->wall_time,
-		       take->trigger, take->cause, take->label);
+		printf("%s\t%" PRIu64 "\t%" PRIu64 "\t%s\t%s\t%s\n", path, snap->id,
+		       snap->wall_time, take->trigger, take->cause, take->label);
 	else
 		puts(path);
 	fflush(stdout);
@@ -148,7 +148,8 @@ static void write_snapshot(struct recovery *recovery, const struct found_snapsho
 	announce(recovery, snap, result.path);
 	text__tame(result.unsaved.example);
 	if (result.unsaved.nr)
-		pr_warning(UNSAVED_FORMAT "\n", snap->id, result.unsaved.nr, result.unsaved.example);
+		pr_warning(UNSAVED_FORMAT "\n", snap->id, result.unsaved.nr,
+			   result.unsaved.example);
 }
 
 static int write_all(struct recovery *recovery)

@@ -6,7 +6,7 @@
 #include "snapshot/store/place.h"
 
 struct recover_opts {
-	/* A folder for the files in place of the recorder's: absolute, with a slash at its end. */
+	/* A folder for the files in place of the recorder's, as an absolute path. */
 	const char	*to;
 	/* The limits on files and their bytes, or 0. The dead recorder's may be out of date. */
 	int		max_files;

@@ -162,6 +162,18 @@ struct store_entry *store_entries__find(const struct store_entries *entries, enu
 	return found && (*found)->header.size >= min_size ? *found : NULL;
 }
 
+struct store_entry *store_entries__next(const struct store_entries *entries, enum entry_type type,
+					size_t *index)
+{
+	while (*index < entries->nr) {
+		struct store_entry *entry = entries->all[(*index)++];
+
+		if (entry->header.type == type)
+			return entry;
+	}
+	return NULL;
+}
+
 bool store_entry__strings(const struct store_entry *entry, size_t offset, const char **strings,
 			  int nr)
 {

@@ -39,8 +39,11 @@ struct store_entry *store_entries__find(const struct store_entries *entries, enu
 bool store_entry__strings(const struct store_entry *entry, size_t offset, const char **strings,
 			  int nr);
 
-#define store_entries__for_each(entries, entry, of_type)					\
-	for (size_t i_ = 0; i_ < (entries)->nr && ((entry) = (entries)->all[i_]); i_++)		\
-		if ((entry)->header.type != (of_type)) {} else
+/* The next entry of that type from *@index on, or NULL. */
+struct store_entry *store_entries__next(const struct store_entries *entries, enum entry_type type,
+					size_t *index);
+
+#define store_entries__for_each(entries, entry, type) \
+	for (size_t index_ = 0; ((entry) = store_entries__next(entries, type, &index_));)
 
 #endif /* __PERF_SNAPSHOT_STORE_ENTRIES_H */

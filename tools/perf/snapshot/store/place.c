@@ -70,8 +70,12 @@ int store_place__choose(const char *option, u64 cap, char *place)
 			}
 		}
 	}
-	if (most >= 0 && realpath(best, place))
-		return 0;
+	if (most >= 0 && realpath(best, place)) {
+		/* A store's path is shown in JSON and on terminals. */
+		for (size_t len = 1; *place && len; place += len)
+			len = text__printable_length(place);
+		return *place ? -EILSEQ : 0;
+	}
 	most = most < 0 ? most : -errno;
 	strlcpy(place, best, PATH_MAX);
 	return (int)most;
@@ -107,7 +111,7 @@ static int open_own_folder(const char *path)
 
 	if (fd < 0)
 		return -errno;
-	if (!fstat(fd, &st) && st.st_uid == geteuid() && !(st.st_mode & (S_IWGRP | S_IWOTH)))
+	if (!fstat(fd, &st) && st.st_uid == geteuid() && !(st.st_mode & 0022))
 		return fd;
 	close(fd);
 	return -EPERM;

@@ -28,7 +28,7 @@ u64 batch_shm__default_size(void)
 	/* A lower limit is the system's default, which nobody meant for a whole program. */
 	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur > BATCH_RING_LAP)
 		room = min_t(u64, room, limit.rlim_cur);
-	room = min_t(u64, room, memcg__room());
+	room = min_t(u64, room, memcg__room(0));
 	return clamp(room / 32, (u64)BATCH_RING_LAP, (u64)MAX_DEFAULT_SIZE);
 }
 
