@@ -31,7 +31,7 @@ static const char * const snapshot_usage[] = {
 int cmd_snapshot(int argc, const char **argv)
 {
 	static const char *const verbs[] = {
-		"take", "list", "dump", "drop", "status",
+		"take", "list", "dump", "drop", "status", "recover",
 #ifdef HAVE_SNAPSHOT_EXPLAIN
 		"explain",
 #endif
@@ -65,6 +65,8 @@ int cmd_snapshot(int argc, const char **argv)
 		verb++;
 	if (!*verb)
 		usage_with_options_msg(snapshot_usage, options, "unknown command '%s'", argv[0]);
+	if (!strcmp(*verb, "recover"))
+		usage_with_options_msg(snapshot_usage, options, "recover's options come after it");
 #ifdef HAVE_SNAPSHOT_EXPLAIN
 	if (!strcmp(*verb, "explain") && (argc != 2 || prometheus))
 		usage_with_options_msg(snapshot_usage, options, "explain takes one file");
