@@ -275,9 +275,10 @@ test_guide() {
 		     /^cp /a sed -i 's|/var/lib/perf-daemon|$PWD/base|' conf" >guide
 	! grep -wE 'take|signal' guide || fail 'the guide takes by hand'
 	PATH=$PWD/bin:$PATH bash -e guide >out 2>err || fail "$(cat out err)"
-	contains out '^# snapshot.*trigger = pressure'
-	# Whatever else runs on this machine has a share too.
-	between "$(awk '$2 == "sha256sum" { print $1 + 0 }' out)" 10 100 "the hog's share"
+	contains out 'Recovered .*[.]cpu-pressure '
+	contains out '^Trigger: pressure'
+	contains out '^Culprit: .*sha256sum'
+	contains <(zcat incident.pb.gz | strings) sha256sum
 }
 
 main "$@"

@@ -26,6 +26,7 @@ test_take_list_dump_drop() {
 	between "${BASH_REMATCH[1]}" "$before" "$after" "the time in the name"
 	expect "$(stat -c %a "$file")" 600 mode
 	expect "$(samples "$file")" "$count" samples
+	expect "$(status oversized)" 0 "files over a limit that was not set"
 
 	refused "no snapshot has the id '1'" snapshot drop 2 1
 	refused "no snapshot has the id 'x'" snapshot dump x

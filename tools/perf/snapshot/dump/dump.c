@@ -133,7 +133,7 @@ static void finish_rotation(struct dump *dump, int err)
 	else
 		rotation__trim(&dump->rotation, result->path + strlen(dump->config->dir));
 	result->nr_rotated = dump->rotation.nr_removed;
-	result->disk_used = dump->rotation.used;
+	result->disk_used = dump->rotation.max_bytes ? dump->rotation.used : 0;
 	result->disk_share = dump->rotation.max_bytes;
 }
 
