@@ -20,24 +20,33 @@ java_line() {
 
 # generate ARGUMENT...: runs the workload, adds to 'truth', and notes its pid in 'pids'
 generate() {
-	trap 'remove_maps; clean_up' EXIT
+	trap tidy_up EXIT
 	run "${PREFIX:-} $GENERATE $* >>truth & echo \$! >>pids; wait \$!"
 }
 
 # The same, but it returns once the workload awaits a file.
 generate_and_wait() {
-	trap 'touch go; remove_maps; clean_up' EXIT
+	trap tidy_up EXIT
 	run "${PREFIX:-} $GENERATE $* >>truth 2>said & echo \$! >>pids"
 	eventually grep -qs waiting said
 }
 
 remove_maps() {
-	local status=$? pid
+	local pid
 
 	while read -r pid; do
 		rm -f "/tmp/perf-$pid.map"
-	done <"$HOME/pids"
-	return $status
+	done <pids
+}
+
+# clean_up, which must get the test's status, after what the runtimes have left.
+tidy_up() {
+	local status=$?
+
+	touch go more disk/go 2>/dev/null || :
+	remove_maps || :
+	(exit $status) || clean_up
+	clean_up
 }
 
 # Holds each sample of $file in generated code against 'truth', in which the name "-" asks for
@@ -265,6 +274,28 @@ test_a_huge_map_crowds_out_nobody() {
 	named 100 other
 	named 90 newest
 	between "$(status memory_jit)" $((1 << 19)) $((2 << 20)) "the names' memory"
+	kill_and_recover
+	judge
+	named 90 other newest
+}
+
+test_a_small_store_costs_no_names() {
+	need_mounts
+	mkdir disk
+	mount -t tmpfs -o size=6M,mode=700 none disk
+	PERF_SNAPSHOT_STORE=$PWD/disk record_shell --snapshot-memory=64M
+	generate_and_wait write "$(line $A first)" spin $A 0.3 first await more fill 80000 \
+		write "$(line $B second)" spin $B 0.3 second await go
+	eventually compgen -G 'disk/*/jit.*'
+	touch more
+	eventually status_at_least memory_jit 6000000
+	expect_none "$(compgen -G 'disk/*/jit.*' || :)" "logs in the store"
+	between "$(status lost_store)" 1 9 "what the store had no room for"
+	touch go
+	run wait
+	capture
+	judge
+	named 90 first second
 }
 
 test_rotation_removes_the_symbols() {
@@ -305,22 +336,46 @@ SPIN_JS='function hotLoop(n) { let s = 0; for (let i = 0; i < n; i++) s += i % 7
 run_node() {
 	command -v node >/dev/null || skip nodejs
 	echo "$SPIN_JS" >spin.js
+	trap tidy_up EXIT
 	record_shell -g
 	run "node $1 spin.js"
 	sleep 0.5
 	remove_maps
-	capture
 }
 
 test_node_with_a_perf_map() {
 	run_node --perf-basic-prof
+	capture
+	mostly hotLoop
+	rm -r .debug
+	kill_and_recover
 	mostly hotLoop
 }
 
 test_node_with_a_jitdump() {
 	run_node --perf-prof
 	rm jit*
+	capture
 	mostly hotLoop
+}
+
+# Kills the recorder, and sets $file to its last window.
+kill_and_recover() {
+	stop_with KILL
+	file=$("$PERF" snapshot recover -o perf.data | tail -n 1)
+}
+
+test_a_damaged_store_gives_no_wrong_name() {
+	record_shell
+	generate load $A first spin $A 0.2 first load $B second spin $B 0.2 second \
+		load $B third spin $B 0.2 third
+	sleep 0.4
+	stop_with KILL
+	sed -i s/third/thirt/ "$PERF_SNAPSHOT_STORE"/perf-snapshot."$recorder".*/jit.*
+	refused 'is damaged' "$PERF" snapshot recover -o perf.data
+	file=$(cat refused.out)
+	judge
+	named 100 first
 }
 
 # It lists its code twice: when jcmd asks, after the first take, and as it exits.
@@ -341,7 +396,7 @@ test_java() {
 	}
 	EOF
 	javac Spin.java
-	trap 'touch go; remove_maps; clean_up' EXIT
+	trap tidy_up EXIT
 	record_shell -g --snapshot-window=60s
 	run "java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:-Inline Spin >said &
 	     echo \$! >pids"

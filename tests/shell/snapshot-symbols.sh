@@ -126,6 +126,19 @@ test_library_replaced_before_its_first_sample_unprivileged() {
 	library_replaced_before_its_first_sample
 }
 
+# As when another perf links libc into its cache.
+test_new_link_to_a_library_of_the_recorder() {
+	need_no_sanitizer
+	cp "$WORK/libalpha.so" lib.so
+	LD_PRELOAD=$PWD/lib.so record_shell
+	suspend_recorder
+	run "echo | $WORK/maps library $PWD/lib.so 0.2 >cpu 2>said"
+	ln lib.so link
+	kill -CONT "$recorder"
+	capture
+	matches_cpu_time "$(samples "$file" spin_alpha)" "$(cat cpu)" "samples of the library"
+}
+
 test_overwritten_without_build_ids() {
 	change_before_dump "$ALPHA-no-id" "cp $BETA-no-id app"
 }

@@ -176,7 +176,8 @@ static void put_losses(const struct listing *listing, struct report *to)
 	put_loss(to, "lost_jit_names", "JIT names dropped at the cap", jit_logs__nr_dropped());
 	put_loss(to, "lost_jit_samples", "samples with a JIT name in doubt",
 		 listing->dumper->nr_in_doubt);
-	put_loss(to, "lost_store", "times the store had no room", recording->folder.store.nr_misses);
+	put_loss(to, "lost_store", "times the store had no room",
+		 recording->folder.store.nr_misses + side_files__nr_outside());
 	put_loss(to, "lost_replies", "control replies not delivered", listing->control->nr_dropped);
 	put_loss(to, "lost_messages", "messages not printed", log__nr_lost());
 	put_loss(to, "suppressed", "triggers suppressed",

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 #include "common/compat.h"
+#include "snapshot/binaries/own-libraries.h"
 #include "snapshot/hooks.h"
 #include "snapshot/recorder.h"
 #include "snapshot/sample-cgroups.h"
@@ -224,6 +225,7 @@ static int start_services(struct snapshot_recorder *recorder)
 	}
 	left -= recorder->opts->exec ? 2 * EXEC_MAX_RUNNING : 0;
 	left -= follow_generated_code(recorder, max_t(s64, left - clients - SPARE_FDS, 0) / 4);
+	own_libraries__note();
 	err = binary_holder__start(&recorder->recording.holder,
 				   max_t(s64, left - clients - SPARE_FDS, 0),
 				   recorder->output.user_stacks);

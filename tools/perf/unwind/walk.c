@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/dso.h"
@@ -109,10 +110,13 @@ static const struct site *find_site(const struct walk *walk, struct map *map, u6
 	return site->kind == SITE_UNKNOWN ? &bare_code : site;
 }
 
+/* A flight recorder's snapshots have names of their own for generated code. */
 static bool is_generated(struct map *map, bool follows_jit)
 {
-	return follows_jit && map && map__dso(map) &&
-	       is_perf_pid_map_name(dso__long_name(map__dso(map)));
+	struct dso *dso = follows_jit && map ? map__dso(map) : NULL;
+
+	return dso && (is_perf_pid_map_name(dso__long_name(dso)) ||
+		       strstarts(dso__long_name(dso), "//anon/"));
 }
 
 const struct site *unwind__site(struct map *map, u64 ip)

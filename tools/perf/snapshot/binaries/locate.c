@@ -17,6 +17,7 @@
 #include "snapshot/binaries/elf.h"
 #include "snapshot/binaries/identity.h"
 #include "snapshot/binaries/locate.h"
+#include "snapshot/binaries/own-libraries.h"
 
 /* Older headers lack these. */
 #define FS_BCACHEFS	0xca451a4e
@@ -198,7 +199,7 @@ static void judge(const struct candidate *file, const struct binary_place *place
 	facts->version = version_of(st);
 	facts->remote = is_remote(file->fs_type);
 	facts->copies_on_write = file->fs_type == OVERLAYFS_SUPER_MAGIC;
-	facts->changed = time_of(&st->st_ctim, clock);
+	facts->changed = own_libraries__have(st) ? 0 : time_of(&st->st_ctim, clock);
 	facts->margin = facts->changed ? time_stamp__margin(&st->st_ctim) : 0;
 
 	since = facts->copies_on_write ? place->user.mapped : place->user.needed;

@@ -61,25 +61,23 @@ static u64 size_limit(const struct jit_log_writer *writer)
 void jit_log_writer__init(struct jit_log_writer *writer, u32 pid, u32 flags, u64 since)
 {
 	*writer = (struct jit_log_writer){
-		.header = { .pid = pid, .flags = flags, .since = since }, .fd = -1,
+		.header = { .pid = pid, .flags = flags, .since = since }, .file.fd = -1,
 	};
 	mutex__init_inheriting(&writer->lock);
 }
 
 void jit_log_writer__exit(struct jit_log_writer *writer)
 {
-	if (writer->fd >= 0) {
-		close(writer->fd);
-		__atomic_add_fetch(&logs.opens_left, 1, __ATOMIC_RELAXED);
-	}
-	writer->fd = -1;
+	__atomic_add_fetch(&logs.opens_left, writer->file.fd >= 0, __ATOMIC_RELAXED);
+	side_file__close(&writer->file);
 	charge(writer, 0);
 	zfree(&writer->buffer);
 }
 
 static void write_at(struct jit_log_writer *writer, const void *data, size_t size, u64 offset)
 {
-	if (!writer->has_failed && pwrite(writer->fd, data, size, (off_t)offset) != (ssize_t)size)
+	if (!writer->has_failed &&
+	    pwrite(writer->file.fd, data, size, (off_t)offset) != (ssize_t)size)
 		writer->has_failed = true;
 }
 
@@ -91,20 +89,21 @@ static void write_header(struct jit_log_writer *writer)
 
 bool jit_log_writer__open(struct jit_log_writer *writer)
 {
-	if (writer->fd >= 0)
+	if (writer->file.fd >= 0)
 		return true;
 	pthread_mutex_lock(&writer->lock);
 	if (__atomic_sub_fetch(&logs.opens_left, 1, __ATOMIC_RELAXED) >= 0)
-		writer->fd = memfd_create("jit", MFD_CLOEXEC);
-	if (writer->fd >= 0) {
+		side_file__create(&writer->file, page_size);
+	if (writer->file.fd >= 0) {
 		writer->header.size = sizeof(writer->header);
 		write_header(writer);
+		side_file__make_log(&writer->file, &(struct side_file){});
 		charge(writer, writer->header.size);
 	} else {
 		__atomic_add_fetch(&logs.opens_left, 1, __ATOMIC_RELAXED);
 	}
 	pthread_mutex_unlock(&writer->lock);
-	return writer->fd >= 0;
+	return writer->file.fd >= 0;
 }
 
 static void flush(struct jit_log_writer *writer)
@@ -201,44 +200,44 @@ static bool copy_needed(struct jit_log_writer *to, struct jit_log *log, u64 floo
 		return false;
 	copy_newest(to, &old, &recent, room);
 	free(old.all);
+	write_header(to);
 	return !to->has_failed;
 }
 
 static void replace_file(struct jit_log_writer *writer, struct jit_log_writer *copy)
 {
-	int old_fd = writer->fd;
+	struct side_file old = writer->file;
 
-	write_header(copy);
+	side_file__make_log(&copy->file, &old);
 	pthread_mutex_lock(&writer->lock);
 	writer->header = copy->header;
-	writer->fd = copy->fd;
+	writer->file = copy->file;
 	pthread_mutex_unlock(&writer->lock);
-	copy->fd = old_fd;
+	copy->file = old;
 }
 
 /* A dump may have the file mapped, so what stays goes into a new one. */
-static void shed(struct jit_log_writer *writer, u64 room)
+static void shed(struct jit_log_writer *writer, u64 room, bool in_store)
 {
 	size_t size = writer->header.size;
-	void *file = mmap(NULL, size, PROT_READ, MAP_SHARED, writer->fd, 0);
-	struct jit_log_writer copy = {
-		.header = writer->header, .fd = memfd_create("jit", MFD_CLOEXEC),
-	};
+	void *file = mmap(NULL, size, PROT_READ, MAP_SHARED, writer->file.fd, 0);
+	struct jit_log_writer copy = { .header = writer->header };
+	int err = in_store ? side_file__create(&copy.file, min_t(u64, size, room)) :
+			     side_file__create_outside(&copy.file);
 	struct jit_log log = {
 		.header = writer->header, .records = file + sizeof(log.header), .end = file + size,
 	};
 
 	copy.header.size = sizeof(copy.header);
 	copy.header.flags &= ~JIT_LOG__MOVES;
-	if (file != MAP_FAILED && copy.fd >= 0 && copy_needed(&copy, &log, writer->floor, room))
+	if (file != MAP_FAILED && !err && copy_needed(&copy, &log, writer->floor, room))
 		replace_file(writer, &copy);
 	else
 		writer->has_failed = true;
 
 	if (file != MAP_FAILED)
 		munmap(file, size);
-	if (copy.fd >= 0)
-		close(copy.fd);
+	side_file__close(&copy.file);
 	free(copy.buffer);
 	charge(&copy, 0);
 	charge(writer, writer->header.size);
@@ -249,7 +248,9 @@ static void keep_limit(struct jit_log_writer *writer)
 	u64 limit = size_limit(writer);
 
 	if (writer->header.size > limit && !writer->has_failed)
-		shed(writer, limit / 4 * 3);
+		shed(writer, limit / 4 * 3, true);
+	if (!writer->has_failed && !side_file__resize(&writer->file, writer->charged))
+		shed(writer, limit, false);
 }
 
 void jit_log_writer__add(struct jit_log_writer *writer, const struct jit_record *record,
@@ -261,7 +262,7 @@ void jit_log_writer__add(struct jit_log_writer *writer, const struct jit_record 
 
 void jit_log_writer__commit(struct jit_log_writer *writer)
 {
-	if (writer->fd < 0)
+	if (writer->file.fd < 0)
 		return;
 	flush(writer);
 	zfree(&writer->buffer);
@@ -275,7 +276,7 @@ void jit_log_writer__lend(struct jit_log_writer *writer, void (*take)(void *ctx,
 			  void *ctx)
 {
 	pthread_mutex_lock(&writer->lock);
-	if (writer->fd >= 0)
-		take(ctx, writer->fd);
+	if (writer->file.fd >= 0)
+		take(ctx, writer->file.fd);
 	pthread_mutex_unlock(&writer->lock);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Writes a log into a file in memory, and keeps all logs within their share of the memory cap.
+ * Writes a log into a file of the store, and keeps all logs within their share of the memory cap.
  * One log may take half of what the others leave. At that size it sheds the names that no held
  * sample can need, and then its oldest. A writer belongs to one worker at a time.
  */
@@ -9,6 +9,7 @@
 
 #include <pthread.h>
 #include "snapshot/jit/log.h"
+#include "snapshot/store/side-files.h"
 
 struct jit_log_writer {
 	/* The caller sets the pid, the flags and the times. The size is 0 until it is opened. */
@@ -18,14 +19,16 @@ struct jit_log_writer {
 	/* A name is missing for want of memory, so the log must end here. */
 	bool			has_failed;
 
-	/* The rest is private. The lock guards @fd and the file's header against a dump. */
+	/* The rest is private. The lock guards @file and its header against a dump. */
 	pthread_mutex_t		lock;
-	int			fd;
+	struct side_file	file;
 	u64			charged;
 	char			*buffer;
 	size_t			buffered;
 };
 
+/* Sets how many files may be open. */
+void jit_logs__init(unsigned long max_open);
 /* Any thread may call these two. The first sets the bytes for all logs, and returns those used. */
 u64 jit_logs__allow(u64 memory);
 /* The names that were dropped although a sample might have needed them. */
@@ -43,8 +46,5 @@ void jit_log_writer__commit(struct jit_log_writer *writer);
 /* For any thread: calls @take with the file, if there is one. */
 void jit_log_writer__lend(struct jit_log_writer *writer, void (*take)(void *ctx, int fd),
 			  void *ctx);
-
-/* Sets how many files may be open. */
-void jit_logs__init(unsigned long max_open);
 
 #endif /* __PERF_SNAPSHOT_JIT_LOG_WRITER_H */

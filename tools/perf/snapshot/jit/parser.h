@@ -13,7 +13,7 @@
 /* With its NUL. A longer name is cut. */
 #define JIT_NAME_SIZE	1024
 /* The parser always gets on with a piece of this size. */
-#define JIT_PIECE_MIN	(2 * JIT_NAME_SIZE)
+#define JIT_PIECE_MIN	(2UL * JIT_NAME_SIZE)
 
 /* What one line or record says. */
 struct jit_code {

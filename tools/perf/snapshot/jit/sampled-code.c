@@ -50,6 +50,11 @@ struct mapped_log *mapped_log__new(int fd)
 	return NULL;
 }
 
+bool mapped_log__is_whole(struct mapped_log *log)
+{
+	return jit_log__read(&log->log, log->file, log->size) && !log->log.damaged;
+}
+
 void mapped_log__delete(struct mapped_log *log)
 {
 	jit_names__exit(&log->names);
@@ -143,7 +148,7 @@ int sampled_code__add_sample(struct sampled_code *code, const union perf_event *
 		if (addresses->nr == code->capacity) {
 			put_in_order(addresses);
 			if (!array__make_room(&addresses->all, &code->capacity,
-					      max(2 * addresses->nr, MIN_CAPACITY)))
+					      max_t(size_t, 2 * addresses->nr, MIN_CAPACITY)))
 				return -ENOMEM;
 		}
 		addresses->all[addresses->nr++] = address;

@@ -27,6 +27,7 @@ struct mapped_log {
 
 /* Returns NULL and sets errno if it fails. */
 struct mapped_log *mapped_log__new(int fd);
+bool mapped_log__is_whole(struct mapped_log *log);
 void mapped_log__delete(struct mapped_log *log);
 
 /* All zeroes is an empty one. */

@@ -179,7 +179,7 @@ static int read_block(struct jit_tail *tail, int fd, char *block)
 		return -1;
 	note_version(tail, &st);
 	used = known + jit_parser__feed(&tail->parser, block + known, size - known);
-	keep = min(used, FINGERPRINT_SIZE);
+	keep = min_t(size_t, used, FINGERPRINT_SIZE);
 	if (tail->offset == known)
 		tail->first = fingerprint__of(block, keep);
 	tail->last = fingerprint__of(block + used - keep, keep);

@@ -13,6 +13,7 @@
 #include "snapshot/dump/stored-config.h"
 #include "snapshot/recover/binaries.h"
 #include "snapshot/recover/contents.h"
+#include "snapshot/recover/jit-logs.h"
 #include "snapshot/recover/recover.h"
 #include "snapshot/store/folder.h"
 #include "snapshot/store/receipts.h"
@@ -33,6 +34,7 @@ struct recovery {
 	struct dump_config	config;
 	struct dump_pause	pause;
 	struct found_binaries	binaries;
+	struct found_jit_logs	jit;
 	struct store_contents	contents;
 	/* A snapshot lacks chunks; one could not be written. */
 	bool			is_short, is_unwritten;
@@ -186,6 +188,9 @@ static int recover(struct recovery *recovery)
 	if (dump_config__restore(config, &recovery->setup, &recovery->entries)) {
 		config->store_fd = recovery->store.dir_fd;
 		config->pause = &recovery->pause;
+		config->jit_logs = &recovery->jit.logs;
+		if (!found_jit_logs__init(&recovery->jit, config->store_fd))
+			recovery->entries.damaged = true;
 		choose_output(recovery);
 		use_cache(recovery);
 		compare_machines(recovery);

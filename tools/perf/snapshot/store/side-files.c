@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -12,8 +15,12 @@
 
 #define READ_SIZE (32UL * 1024)
 
+/* A log of generated code has this bit in its number, and this prefix in its name. */
+#define LOG_BIT		(1ULL << 63)
+#define LOG_PREFIX	"jit."
+
 static int folder_fd = -1;
-static u64 last_number, used;
+static u64 last_number, used, nr_outside;
 
 struct side_name {
 	char	s[32];
@@ -23,7 +30,8 @@ static struct side_name name(u64 number)
 {
 	struct side_name name;
 
-	snprintf(name.s, sizeof(name.s), "side.%" PRIu64, number);
+	snprintf(name.s, sizeof(name.s), "%s%" PRIu64, number & LOG_BIT ? LOG_PREFIX : "side.",
+		 (u64)(number & ~LOG_BIT));
 	return name;
 }
 
@@ -66,8 +74,40 @@ int side_file__create(struct side_file *file, u64 size)
 			return 0;
 		side_files__give_room(size);
 	}
+	return side_file__create_outside(file);
+}
+
+int side_file__create_outside(struct side_file *file)
+{
+	__atomic_add_fetch(&nr_outside, folder() >= 0, __ATOMIC_RELAXED);
 	*file = (struct side_file){ .fd = memfd_create("snapshot", MFD_CLOEXEC) };
 	return file->fd < 0 ? -errno : 0;
+}
+
+u64 side_files__nr_outside(void)
+{
+	return __atomic_load_n(&nr_outside, __ATOMIC_RELAXED);
+}
+
+bool side_file__resize(struct side_file *file, u64 size)
+{
+	if (!file->number)
+		return true;
+	if (size > file->room && !side_files__take_room(size - file->room))
+		return false;
+	side_files__give_room(file->room - min(size, file->room));
+	file->room = size;
+	return true;
+}
+
+void side_file__make_log(struct side_file *file, struct side_file *old)
+{
+	u64 number = old->number ?: file->number | LOG_BIT;
+
+	if (!file->number || renameat(folder(), name(file->number).s, folder(), name(number).s))
+		return;
+	file->number = number;
+	old->number = 0;
 }
 
 void side_file__close(struct side_file *file)
@@ -129,4 +169,23 @@ int side_file__open_sealed(int dir_fd, const struct stored_side_file *stored)
 		return fd;
 	close(fd);
 	return -1;
+}
+
+void side_files__each_log(int dir_fd, void (*take)(void *ctx, int fd), void *ctx)
+{
+	struct dirent **all = NULL;
+	int nr = scandirat(dir_fd, ".", &all, NULL, NULL);
+
+	for (int i = 0; i < nr; i++) {
+		if (strstarts(all[i]->d_name, LOG_PREFIX)) {
+			u64 number = strtoull(all[i]->d_name + strlen(LOG_PREFIX), NULL, 10);
+			int fd = side_file__open(dir_fd, number | LOG_BIT);
+
+			take(ctx, fd);
+			if (fd >= 0)
+				close(fd);
+		}
+		free(all[i]);
+	}
+	free(all);
 }
