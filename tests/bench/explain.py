@@ -17,8 +17,8 @@ from wall_cost import QUIET, pgbench, port, running, service, wait_for
 
 SCENES = PROGRAMS / "explain-scenes"
 TRIALS = int(os.environ.get("TRIALS", 100))
-# On a machine with other work, whose changes are real ones, record only our own processes.
-WHO = ["-p", os.getpid()] if os.environ.get("OWN_PROCESSES") else ["-a"]
+# Other work on the machine has real changes. To leave it out, run in a cgroup, and name that.
+WHO = ["-a", *(["-e", "cpu-clock", "-G", os.environ["CGROUP"]] if "CGROUP" in os.environ else [])]
 WINDOW = 1.9
 
 

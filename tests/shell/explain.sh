@@ -52,6 +52,11 @@ test_simulated_figures_are_true_for_each_event() {
 	contains out '^ +4 \| {50,52}:{12,14}$'
 	contains out '^ +\|:{50,52}#{12,14}$'
 	contains out '0.00 +2.00 +cgroup +/c+$'
+
+	simulate incident --cpus 256 --steady 200 --hertz 40 --event cpu-clock
+	explain perf.data
+	contains out ' (199|200)\... to 20[01]\... CPUs$'
+	contains out '^ +\|:{50,52}#{12,14}$'
 }
 
 test_simulated_quiet_file_has_no_culprit() {

@@ -16,35 +16,44 @@ static bool is_unknown(const struct slots *slots, u64 time)
 	       slots__find(slots, time) == NO_SLOT;
 }
 
-/* A round number of CPUs. Sampling may overshoot a little, which is no reason for the next one. */
-static double top_of(const struct busy_cpus *all)
+/* One column by itself may be too high, as samples are coarse. */
+static double peak_of(const struct busy_cpus *series)
 {
 	double peak = 0;
 
 	for (size_t i = 1; i < COLUMNS; i++)
-		peak = fmax(peak, (busy_cpus__at(all, i - 1) + busy_cpus__at(all, i)) / 2);
-	return peak > 0.5 ? ceil(peak * 0.94) : peak > 0.1 ? 0.5 : 0.1;
+		peak = fmax(peak, (busy_cpus__at(series, i - 1) + busy_cpus__at(series, i)) / 2);
+	return peak;
 }
 
-/* A cell is filled if the column reaches its middle. */
+/* A round number of CPUs. Sampling may overshoot a little, which is no reason for the next one. */
+static double top_for(double peak)
+{
+	return peak > 0.5 ? ceil(peak - fmin(peak / 16, 0.5)) : peak > 0.1 ? 0.5 : 0.1;
+}
+
+/* A cell is filled if the column reaches its middle. The lowest row shows a small part too. */
 static void print_bars(const struct usage *usage, const struct busy_cpus *all,
 		       const struct busy_cpus *part)
 {
-	double top = top_of(all);
+	double top = top_for(peak_of(all)), most_of_part = 0.7 * peak_of(part);
 	struct slots slots;
 
 	slots__init(&slots, usage);
 	for (int row = ROWS; row; row--) {
 		double middle = top * (row - 0.5) / ROWS;
+		double for_part = row == 1 ? fmin(middle, most_of_part ?: middle) : middle;
 		char cells[COLUMNS];
 		int len = 0;
 
 		for (int i = 0; i < COLUMNS; i++) {
+			u64 time = all->start + i * all->step + all->step / 2;
 			double busy = busy_cpus__at(all, i);
 
-			cells[i] = is_unknown(&slots, all->start + i * all->step + all->step / 2) ?
-				   '?' : busy_cpus__at(part, i) >= middle ? '#' :
-				   busy >= middle ? ':' : row == 1 && busy > middle / 5 ? '.' : ' ';
+			cells[i] = is_unknown(&slots, time) ? '?' :
+				   busy_cpus__at(part, i) >= for_part ? '#' :
+				   busy >= middle ? ':' :
+				   row == 1 && busy > middle / 5 ? '.' : ' ';
 			len = cells[i] == ' ' ? len : i + 1;
 		}
 		printf(row == ROWS ? "%6g" : "      ", top);

@@ -65,6 +65,13 @@ static int on_lost(const struct perf_tool *tool, union perf_event *event,
 	return !has_time(sample) || gaps__add(&reader->input->usage.gaps, gap) ? 0 : -ENOMEM;
 }
 
+static int on_task_record(const struct perf_tool *tool, union perf_event *event,
+			  struct perf_sample *sample, struct machine *machine)
+{
+	container_of(tool, struct reader, tool)->subjects.epoch++;
+	return perf_event__process(tool, event, sample, machine);
+}
+
 static void init_tool(struct perf_tool *tool)
 {
 	perf_tool__init(tool, true);
@@ -73,11 +80,11 @@ static void init_tool(struct perf_tool *tool)
 	tool->no_warn = true;
 	tool->sample = COMPAT_CALLBACK(sample, on_sample);
 	tool->lost = on_lost;
-	tool->mmap = perf_event__process_mmap;
-	tool->mmap2 = perf_event__process_mmap2;
-	tool->comm = perf_event__process_comm;
-	tool->fork = perf_event__process_fork;
-	tool->exit = perf_event__process_exit;
+	tool->mmap = on_task_record;
+	tool->mmap2 = on_task_record;
+	tool->comm = on_task_record;
+	tool->fork = on_task_record;
+	tool->exit = on_task_record;
 	tool->namespaces = perf_event__process_namespaces;
 	tool->cgroup = perf_event__process_cgroup;
 }

@@ -149,7 +149,7 @@ static void print_finding(const struct explanation *explanation)
 		say("%.2f CPUs were busy on average.", verdict->all.after);
 		return;
 	}
-	say("Changed at %+.2fs%s, until %s. Busy CPUs in all: %.2f to %.2f",
+	say("Changed at %+.2fs%s, until %s. In all: %.2f to %.2f CPUs",
 	    relative(usage, verdict->from), *when.s ? phrase(" (%s)", when.s).s : "",
 	    lasts ? "the end" : phrase("%+.2fs", relative(usage, verdict->to)).s,
 	    verdict->all.before, verdict->all.after);

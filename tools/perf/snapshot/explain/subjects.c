@@ -46,7 +46,8 @@ struct entry {
 };
 
 struct spot {
-	u64			ip;
+	/* Within the binary, or the kernel. */
+	u64			address;
 	const struct entry	*mapping;
 };
 
@@ -201,28 +202,60 @@ static struct entry *find_mapping(struct subjects *subjects, struct thread *thre
 	return mapping;
 }
 
+static bool is_like(const struct subjects *subjects, const struct recent_thread *recent,
+		    const struct perf_sample *sample)
+{
+	struct map *map = recent->mapping ? recent->mapping->map : NULL;
+
+	if (!recent->mapping || recent->epoch != subjects->epoch || recent->tid != sample->tid ||
+	    recent->pid != sample->pid || recent->cpumode != sample->cpumode ||
+	    recent->cgroup_id != sample->cgroup)
+		return false;
+	return map ? sample->ip >= map__start(map) && sample->ip < map__end(map) :
+		     sample->cpumode != PERF_RECORD_MISC_USER;
+}
+
+static const struct recent_thread *look_up(struct subjects *subjects, struct machine *machine,
+					   const struct perf_sample *sample)
+{
+	struct recent_thread *recent = &subjects->recent[sample->tid % NR_RECENT_THREADS];
+	struct thread *thread;
+
+	if (is_like(subjects, recent, sample))
+		return recent;
+	thread = machine__findnew_thread(machine, sample->pid, sample->tid);
+	*recent = (struct recent_thread){
+		subjects->epoch, sample->cgroup, sample->pid, sample->tid, sample->cpumode,
+		.process = thread ? find_process(subjects, thread, sample) : NULL,
+		.cgroup = find_cgroup(subjects, sample->cgroup),
+	};
+	if (recent->process && recent->cgroup)
+		recent->mapping = find_mapping(subjects, thread, sample, recent->process->index);
+	thread__put(thread);
+	return recent->mapping ? recent : NULL;
+}
+
 bool subjects__add_sample(struct subjects *subjects, struct machine *machine,
 			  const struct perf_sample *sample, u64 span)
 {
-	struct thread *thread = machine__findnew_thread(machine, sample->pid, sample->tid);
-	struct entry *process = thread ? find_process(subjects, thread, sample) : NULL;
-	struct entry *mapping = process ? find_mapping(subjects, thread, sample, process->index) :
-					  NULL;
-	struct entry *cgroup = find_cgroup(subjects, sample->cgroup);
+	const struct recent_thread *found = look_up(subjects, machine, sample);
 	struct usage *usage = subjects->usage;
+	struct map *map;
 
-	thread__put(thread);
-	if (!mapping || !cgroup ||
+	if (!found ||
 	    !array__make_room(&usage->samples, &subjects->max_samples, usage->nr_samples) ||
 	    !array__make_room(&subjects->spots, &subjects->max_spots, usage->nr_samples))
 		return false;
-	mapping->binary->time += span;
-	subjects->spots[usage->nr_samples] = (struct spot){ sample->ip, mapping };
+	map = found->mapping->map;
+	found->mapping->binary->time += span;
+	subjects->spots[usage->nr_samples] = (struct spot){
+		map ? map__map_ip(map, sample->ip) : sample->ip, found->mapping,
+	};
 	usage->samples[usage->nr_samples++] = (struct usage_sample){
 		.time = sample->time, .span = min_t(u64, span, UINT32_MAX),
-		.of[SUBJECT__PROGRAM] = usage->subjects[process->index].program,
-		.of[SUBJECT__PROCESS] = process->index,
-		.of[SUBJECT__CGROUP] = cgroup->index,
+		.of[SUBJECT__PROGRAM] = usage->subjects[found->process->index].program,
+		.of[SUBJECT__PROCESS] = found->process->index,
+		.of[SUBJECT__CGROUP] = found->cgroup->index,
 	};
 	return true;
 }
@@ -235,8 +268,8 @@ static struct symbol *find_symbol(struct machine *machine, struct spot spot)
 	if (spot.mapping->key.id == NO_MAPPING || !map || map__load(map))
 		return NULL;
 	if (!spot.mapping->map)
-		return machine__find_kernel_symbol(machine, spot.ip, NULL);
-	return map__find_symbol(map, map__map_ip(map, spot.ip));
+		return machine__find_kernel_symbol(machine, spot.address, NULL);
+	return map__find_symbol(map, spot.address);
 }
 
 /* All of a binary's code that has no name is one function, such as "[libfoo.so]". */
@@ -295,10 +328,11 @@ bool subjects__finish(struct subjects *subjects, struct machine *machine)
 
 	for (size_t i = 0; has_memory && i < subjects->usage->nr_samples; i++) {
 		struct spot spot = subjects->spots[i];
-		size_t hash = spot.ip + (uintptr_t)spot.mapping;
+		size_t hash = spot.address + (uintptr_t)spot.mapping->binary;
 		struct known_spot *same = &known[hash % NR_KNOWN_SPOTS];
 
-		if (same->spot.ip != spot.ip || same->spot.mapping != spot.mapping)
+		if (!same->function || same->spot.address != spot.address ||
+		    same->spot.mapping->binary != spot.mapping->binary)
 			*same = (struct known_spot){ spot, find_function(subjects, machine, spot) };
 		has_memory = same->function;
 		if (has_memory)

@@ -13,6 +13,15 @@ struct machine;
 struct perf_env;
 struct perf_sample;
 
+#define NR_RECENT_THREADS 1021
+
+/* What a thread's last sample was found to be in. Its next is mostly in the same. */
+struct recent_thread {
+	u64		epoch, cgroup_id;
+	u32		pid, tid, cpumode;
+	struct entry	*process, *mapping, *cgroup;
+};
+
 struct subjects {
 	struct usage	*usage;
 	size_t		max_subjects, max_samples;
@@ -23,6 +32,9 @@ struct subjects {
 	/* Where each sample was, until its function has a name. */
 	struct spot	*spots;
 	size_t		max_spots;
+	/* The owner advances it whenever a thread's name or mappings may have changed. */
+	u64		epoch;
+	struct recent_thread recent[NR_RECENT_THREADS];
 };
 
 /* Subjects and samples are added to @usage. Their names go to @names, a textmap, and stay there. */

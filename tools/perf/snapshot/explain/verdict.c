@@ -12,7 +12,7 @@
 #define MIN_SHARE	0.004
 /* A narrower subject with this share of a rise stands for it. */
 #define NEARLY_ALL	0.9
-/* A function with this share of a culprit's rise is worth showing. */
+/* A function with this share of the first culprit's rise is worth showing. */
 #define GOOD_PART	0.1
 /* In seconds. A change that is so far from the trigger counts half as much as one at it. */
 #define HALF_DISTANCE	2.0
@@ -361,6 +361,7 @@ static void name_culprit(struct inquiry *inquiry, struct culprit *culprit)
 {
 	const struct subject *subjects = inquiry->usage->subjects;
 	double rise = rise_of(inquiry, culprit->subject);
+	double least = GOOD_PART * rise_of(inquiry, inquiry->verdict->culprits->subject);
 	struct level *levels = inquiry->verdict->levels;
 	u32 *process = &culprit->of[SUBJECT__PROCESS];
 	bool is_shared;
@@ -380,8 +381,8 @@ static void name_culprit(struct inquiry *inquiry, struct culprit *culprit)
 	for (u32 i = 0; i < inquiry->usage->nr_subjects; i++) {
 		double part = inquiry->tallies[i].part;
 
-		if (subjects[i].kind == SUBJECT__FUNCTION && part > GOOD_PART * rise)
-			levels[i].rose |= level__rise(&levels[i]) > GOOD_PART * rise;
+		if (subjects[i].kind == SUBJECT__FUNCTION && part > least)
+			levels[i].rose |= level__rise(&levels[i]) > least;
 		if (subjects[i].kind == SUBJECT__PROCESS && part > 0 && is_shared)
 			culprit->nr_processes += subjects[i].pid != subjects[*process].pid;
 	}
