@@ -38,9 +38,10 @@ test_simulated_figures_are_true_for_each_event() {
 	local event
 
 	for event in cpu-clock cycles 'cycles --also page-faults' 'cpu-clock --hertz 99' \
-		     'cycles --per-task --no-cpu'; do
+		     'cpu-clock --also cpu-clock --split' 'cpu-clock --halves --split' \
+		     'cycles --also cpu_atom/cycles/ --split' 'cycles --per-task --no-cpu'; do
 		# shellcheck disable=SC2086 # several options
-		simulate incident --event $event --cgroups --culprit 2 --name c
+		simulate incident --hertz 400 --event $event --cgroups --culprit 2 --name c
 		explain perf.data
 		expect "$(pick rows '.comm, .cgroup, .processes')" "c /cccccccccccc 2" "$event: rows"
 		between "$(first .before)" 0 0.02 "$event: before"
@@ -60,11 +61,11 @@ test_simulated_figures_are_true_for_each_event() {
 }
 
 test_simulated_quiet_file_has_no_culprit() {
-	simulate incident --culprit 0 --trigger 'trigger = died, label = recovered'
+	simulate incident --culprit 0 --trigger 'trigger = died, cause = recorder 5, label = recovered'
 	explain perf.data
 	has_no_culprit
 	contains out '^Snapshot 7: recovered'
-	contains out '^Trigger: died at .*last sign of life$'
+	contains out '^Trigger: died at .*, recorder 5$'
 	contains out '2.00 +process +service'
 
 	simulate incident --culprit 0 --lose 7

@@ -60,6 +60,7 @@ def main():
     parser.add_argument("--hertz", type=int, default=1000)
     parser.add_argument("--steady", type=int, default=2, help="the service's CPUs")
     parser.add_argument("--culprit", type=int, default=1, help="the culprit's CPUs")
+    parser.add_argument("--split", action="store_true", help="the second event has the culprit")
     parser.add_argument("--name", default="culprit", help="also that of its cgroup")
     parser.add_argument("--trigger", default="trigger = command")
     parser.add_argument("--lose", type=float, default=0, help="so many seconds, from 0.2")
@@ -82,8 +83,8 @@ def main():
         if lost[cpu]:
             snapshot.lost(time, cpu, lost[cpu])
             lost[cpu] = 0
-        snapshot.sample(*sample)
-        if options.also:
+        snapshot.sample(*sample, event_id=1 + (options.split and cpu >= options.steady))
+        if options.also and not options.split:
             snapshot.kernel(*sample)
         if not number % 10000:
             snapshot.round()

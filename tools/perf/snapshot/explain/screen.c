@@ -98,7 +98,6 @@ static void print_trigger(const struct explain_input *input)
 {
 	const struct snapshot_header *header = &input->header;
 	struct phrase when = time_of_day(input, zero_of(&input->usage), true);
-	const char *cause = header->cause;
 
 	if (!input->usage.trigger) {
 		say("This recording is no snapshot, so it has no trigger.");
@@ -107,10 +106,8 @@ static void print_trigger(const struct explain_input *input)
 	}
 	say("Snapshot %llu%s%s", (unsigned long long)header->id, *header->label ? ": " : "",
 	    header->label);
-	if (!*cause && !strcmp(header->trigger, "died"))
-		cause = "the recorder's last sign of life";
 	say("Trigger: %s%s%s%s%s", header->trigger, *when.s ? " at " : "", when.s,
-	    *cause ? ", " : "", cause);
+	    *header->cause ? ", " : "", header->cause);
 }
 
 static struct phrase process_of(const struct usage *usage, const struct culprit *culprit)
@@ -274,11 +271,9 @@ static void print_waiter(const struct waiter *waiter)
 		    waiter->state == WALL__IO ? " on I/O" : "", *waiter->other ? " for " : "",
 		    waiter->other, *waiter->place ? " in " : "", waiter->place);
 	else
-		say("%s %s %.0f%% (was %.0f%%)%s%s", who.s,
-		    waiter->state == WALL__THROTTLED ? "was throttled by its quota" :
-						       "waited for a CPU",
-		    100 * waiter->after, 100 * waiter->before, *waiter->other ? ", behind " : "",
-		    waiter->other);
+		say("%s waited for a CPU %.0f%% (was %.0f%%)%s%s", who.s, 100 * waiter->after,
+		    100 * waiter->before, waiter->state == WALL__THROTTLED ?
+		    ", throttled by its quota" : *waiter->other ? ", behind " : "", waiter->other);
 }
 
 /* Empty if nothing is missing. */

@@ -77,8 +77,8 @@ static double largest_excess(const struct series *series, struct stretch range, 
 			     double level, int sign)
 {
 	/* The slots at which such a run may start, with the lowest running total at @head. */
-	int starts[MAX_SLOTS + 1], head = 0, tail = 0;
-	double totals[MAX_SLOTS + 1], largest = 0;
+	int starts[MAX_SLOTS + 1] = {}, head = 0, tail = 0;
+	double totals[MAX_SLOTS + 1] = {}, largest = 0;
 
 	for (int i = range.from; i <= range.to; i++) {
 		totals[i] = sign * (series->sums[i] - level * i);

@@ -192,7 +192,7 @@ static void forget(struct tally *tally)
 int waiters__read(struct waiters *waiters, const char *path, bool force)
 {
 	struct wall_selection selection = { .path = path, .force = force };
-	const struct wall_thread *groups[MAX_WAITERS];
+	const struct wall_thread *groups[MAX_WAITERS] = {};
 	struct tally tally = { .waiters = waiters };
 	const struct wall_sink sink = {
 		.span = on_span, .ctx = &tally, .needs_stacks = true, .needs_cpu_history = true,

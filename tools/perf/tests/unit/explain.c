@@ -176,7 +176,7 @@ static void run(double lost_from, double lost_to)
 	};
 
 	for (int tick = 1; tick * scene.tick < scene.length; tick++) {
-		double now = tick * scene.tick, wanted[MAX_JOBS], sum = 0;
+		double now = tick * scene.tick, wanted[MAX_JOBS] = {}, sum = 0;
 
 		for (int i = 0; i < scene.nr_jobs; i++) {
 			wanted[i] = demand(&scene.jobs[i], now);
