@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include "common/compat.h"
 #include "snapshot/binaries/own-libraries.h"
+#include "snapshot/dump/rotation.h"
 #include "snapshot/hooks.h"
 #include "snapshot/recorder.h"
 #include "snapshot/sample-cgroups.h"
@@ -54,7 +55,9 @@ int snapshot_recorder__new(struct snapshot_recorder **result, const struct snaps
 	recorder->stat_fd = -1;
 
 	err = dump_config__init(&recorder->output, host->data->path ?: "perf.data", host->max_files,
-				opts->disk, opts->group_set);
+				opts->disk) ?: rotation__check(&recorder->output, false);
+	if (!err && opts->group_set)
+		err = rotation__check(&recorder->output, true);
 	if (err)
 		return err;
 	recorder->survival = (struct survival){

@@ -7,7 +7,6 @@
 #include "common/staged-file.h"
 #include "common/text.h"
 #include "snapshot/dump/config.h"
-#include "snapshot/dump/rotation.h"
 #include "util/debug.h"
 #include "util/util.h"
 
@@ -61,8 +60,7 @@ static void anchor_build_id_cache(void)
 	set_buildid_dir(path);
 }
 
-int dump_config__init(struct dump_config *config, const char *output, int max_files,
-		      u64 max_bytes, bool has_group)
+int dump_config__init(struct dump_config *config, const char *output, int max_files, u64 max_bytes)
 {
 	int err;
 
@@ -72,9 +70,7 @@ int dump_config__init(struct dump_config *config, const char *output, int max_fi
 		.store_fd = -1,
 		.template = { .image = STRBUF_INIT, .preamble = STRBUF_INIT },
 	};
-	err = set_output(config, output) ?: rotation__check(config, false);
-	if (!err && has_group)
-		err = rotation__check(config, true);
+	err = set_output(config, output);
 	anchor_build_id_cache();
 	return err;
 }

@@ -34,11 +34,10 @@ struct dump_config {
 };
 
 /*
- * Checks that files can be written and rotated at @output, also for --snapshot-group if
- * @has_group. Prints what is wrong. Call dump_config__exit() whatever it returns.
+ * Checks that files can be written at @output, and prints what is wrong. Call dump_config__exit()
+ * whatever it returns.
  */
-int dump_config__init(struct dump_config *config, const char *output, int max_files,
-		      u64 max_bytes, bool has_group);
+int dump_config__init(struct dump_config *config, const char *output, int max_files, u64 max_bytes);
 void dump_config__exit(struct dump_config *config);
 
 #endif /* __PERF_SNAPSHOT_DUMP_CONFIG_H */
