@@ -231,6 +231,8 @@ test_kill_in_mid_dump_without_nameless_files() {
 	kill_in_mid_dump
 	between "$(find . -name '.perf-snap*' | wc -l)" 1 2 "hidden files"
 	record_faulty
+	# Its recovery has hidden files of its own until it is done.
+	stop
 	expect_none "$(find . -name '.perf-snap*')" "hidden files after a restart"
 }
 

@@ -17,7 +17,7 @@ test_across_restarts() {
 	dump_as a-unlimited >/dev/null
 	stop
 	for label in b c d; do
-		record_shell_again --switch-max-files=3
+		record_shell_again --switch-max-files=3 --snapshot-store=none
 		dump_as ${label}1 >/dev/null
 		file=$(dump_as ${label}2)
 		[ $label != b ] || cp "$file" "$file.mine"
