@@ -2,6 +2,7 @@
 """What the benchmarks share."""
 import os
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -9,6 +10,9 @@ MB = 1 << 20
 BUILD = Path(os.environ["BUILD"]).resolve()
 OURS, STOCK, PROGRAMS = BUILD / "bin/perf", BUILD / "stock/bin/perf", BUILD / "tests"
 benchmarks, missed = [], []
+# So that what killed recorders leave goes at the exit.
+STORES = tempfile.TemporaryDirectory(dir="/dev/shm")
+os.environ["PERF_SNAPSHOT_STORE"] = STORES.name
 
 
 def benchmark(title):

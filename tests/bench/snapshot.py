@@ -18,6 +18,10 @@ SAMPLING = ["record", "-a", "-g", "-F", "999", "-o", "perf.data"]
 WORK = PROGRAMS / "alpha"
 
 
+def recover(*options):
+    subprocess.run([OURS, "snapshot", "recover", *options], check=True, capture_output=True)
+
+
 class Recorder:
     def __init__(self, *command):
         self.folder = tempfile.TemporaryDirectory()
@@ -33,6 +37,7 @@ class Recorder:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
+        recover("--discard", "-o", self.path / "perf.data")
         self.folder.cleanup()
 
     def cpu(self):
@@ -145,6 +150,29 @@ def bench_rest():
                 held = recorder.status()["memory_window"] / MB
         target(f"{name}: percent of a core (at most 0.1)", cpu, 0.1, f"{cpu:.3f}")
         target(f"{name}: RSS in MB beyond the {held:.1f} of history (at most 16)", rss - held, 16)
+
+
+@benchmark("Outliving a crash")
+def bench_store():
+    for name, stacks in (("frame pointers", "fp"), ("DWARF", "dwarf")):
+        options = ("--call-graph", stacks, "-N")
+        with busy_cpus(), ours(*options) as kept, ours(*options, "--snapshot-store=none") as plain:
+            time.sleep(10)
+            before = kept.cpu(), plain.cpu()
+            time.sleep(10)
+            with_store, without = kept.cpu() - before[0], plain.cpu() - before[1]
+
+            plain.ask("take")
+            start = time.monotonic()
+            plain.ask("dump")
+            dump = time.monotonic() - start
+            kept.process.kill()
+            start = time.monotonic()
+            recover("-o", kept.path / "perf.data")
+            recovery = time.monotonic() - start
+        target(f"{name}: CPU time with a store to without (at most 1.25)", with_store / without,
+               1.25, f"{with_store / without:.2f}, of {without * 10:.3f}% of a core")
+        show(f"{name}: kill and recovery of a window; its dump", f"{recovery:.2f} s; {dump:.2f} s")
 
 
 @benchmark("Eight snapshots of 30 s, a second apart")

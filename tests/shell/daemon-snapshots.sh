@@ -82,6 +82,7 @@ test_a_restart_loses_nothing() {
 	start '[session-a]' "run = $QUEUE -p $!"
 	sleep 0.2
 	expect "$(session a take)" 1 id
+	expect "$(dirname "$(session a status -j | field store)")" "$STORES" "the store's place"
 	expect "$(stat -c %a base/session-a/output)" 600 "the log's mode"
 	kill -9 "$(pid_of a)"
 	eventually shows 'signal 9; its queue may need recovery'

@@ -13,6 +13,7 @@
 #include "daemon/folder.h"
 #include "daemon/process.h"
 #include "daemon/run-line.h"
+#include "snapshot/store/place.h"
 
 #define EXIT_CANNOT_START	255
 #define PROC_FILE_SIZE		1024
@@ -22,13 +23,17 @@ static void __noreturn become_recorder(const char *perf, const char *folder, cha
 {
 	int null = open("/dev/null", O_RDONLY | O_CLOEXEC), err;
 	const char *const head[] = { perf, "record", "--control=fifo:control,ack" };
-	char *no_variables = NULL, **argv;
+	const char *place = getenv(STORE_ENV_PLACE);
+	char *variables[2] = {}, **argv;
 	size_t nr_words = 0;
 	sigset_t none;
 
 	while (words[nr_words])
 		nr_words++;
 	argv = calloc(ARRAY_SIZE(head) + nr_words + 1, sizeof(*argv));
+	/* Where 'perf snapshot recover' will look, if it has the daemon's environment. */
+	if (place && asprintf(variables, STORE_ENV_PLACE "=%s", place) < 0)
+		_exit(EXIT_CANNOT_START);
 
 	/* A group of its own, so that Ctrl-C reaches only the daemon. */
 	setsid();
@@ -49,7 +54,7 @@ static void __noreturn become_recorder(const char *perf, const char *folder, cha
 	if (!err && argv && !chdir(folder)) {
 		memcpy(argv, head, sizeof(head));
 		memcpy(argv + ARRAY_SIZE(head), words, nr_words * sizeof(*argv));
-		execve(perf, argv, &no_variables);
+		execve(perf, argv, variables);
 	}
 	dprintf(log, "cannot run %s: %s\n", perf, strerror(err ? -err : errno));
 	_exit(EXIT_CANNOT_START);
