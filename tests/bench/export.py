@@ -21,7 +21,7 @@ CROWD = r"""#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
-static void dive(int n) { if (n) dive(n - 1); else for (volatile int i = 0; i < 900000; i++); }
+static void dive(int n) { if (n) dive(n - 1); else for (volatile int i = 0; i < 150000; i++); }
 static void *work(void *arg) { for (;; usleep(2000000)) dive((long)arg % 40); }
 int main(int argc, char **argv)
 {
@@ -94,7 +94,7 @@ def bench_postgres():
 @benchmark("Redis under redis-benchmark")
 def bench_redis():
     with service("redis") as (pid, port):
-        both_graphs("sh", "-c", f"timeout {SECONDS} redis-benchmark -p {port} -lq -P 16; true",
+        both_graphs("sh", "-c", f"timeout {SECONDS} redis-benchmark -p {port} -l -q -P 16; :",
                     options=("-p", str(pid)))
 
 
