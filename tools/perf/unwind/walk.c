@@ -20,6 +20,9 @@
 #include "unwind/rule.h"
 #include "unwind/walk.h"
 
+#define CACHE_LINE	64
+#define PREFETCH_SIZE	2048
+
 bool unwind_follows_jit;
 __thread bool unwind_was_cut;
 
@@ -276,6 +279,9 @@ int unwind__recall(struct site_memo *memo, struct thread *thread, struct perf_sa
 
 	if (!begin_walk(&walk, regs))
 		return -1;
+	/* Each step depends on the one before, so their cache misses would come one by one. */
+	for (u64 at = 0; at < min_t(u64, walk.stack->size, PREFETCH_SIZE); at += CACHE_LINE)
+		__builtin_prefetch(walk.stack->data + at);
 	if (load_registers(&walk, regs, &frame))
 		collect_entries(&walk, &frame, UNWIND_MAX_ADDRESSES);
 	for (int i = 0; i < walk.nr_entries; i++)
