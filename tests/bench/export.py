@@ -100,8 +100,11 @@ def bench_redis():
 
 @benchmark("Node, with a perf map")
 def bench_node():
-    both_graphs("sh", "-c", 'echo $$ >>pids; exec "$@"', "sh",
-                "node", "--perf-basic-prof", "-e", NODE_JOB, SECONDS)
+    for graph in ("fp", "dwarf"):
+        record(graph, "sh", "-c", 'echo $$ >>pids; exec "$@"', "sh",
+               "node", "--perf-basic-prof", "-e", NODE_JOB, SECONDS)
+        # perf script does not unwind through generated code, so it has far fewer frames.
+        compare(graph, has_target=graph == "fp")
     for pid in Path("pids").read_text().split():
         os.remove(f"/tmp/perf-{pid}.map")
 

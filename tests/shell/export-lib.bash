@@ -10,16 +10,18 @@ exports() {
 }
 
 # weight [PATTERN]: the sum of the folded lines in 'out' that match
+# shellcheck disable=SC2120 # it is optional
 weight() {
 	grep -E -- "${1:-.}" out | awk '{ sum += $NF } END { printf "%.0f\n", sum }'
 }
 
 need_pprof() {
 	"$PERF" export -i absent --format=pprof >/dev/null 2>err || true
-	! grep -q 'without nanopb' err || skip "a perf that is built with nanopb"
+	! grep -q 'with nanopb' err || skip "a perf that is built with nanopb"
 }
 
 # pprof OPTION...: exports that format, and decodes it to 'decoded'
+# shellcheck disable=SC2120 # they are optional
 pprof() {
 	need_pprof
 	exports --format=pprof "$@"
@@ -35,7 +37,8 @@ timeline() {
 # The area under the track of busy CPUs in 'events', in microseconds.
 busy_time() {
 	jq -s 'map(select(.name == "busy CPUs")) |
-		[range(1; length) as $i | (.[$i].ts - .[$i - 1].ts) * .[$i - 1].args.value] | add' events
+		[range(1; length) as $i | (.[$i].ts - .[$i - 1].ts) * .[$i - 1].args.value] |
+		add' events
 }
 
 # slice_time NAME: in 'events', in microseconds

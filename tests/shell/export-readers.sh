@@ -12,7 +12,7 @@ record_phases() {
 }
 
 test_pprof() {
-	local kind
+	local kind name got
 
 	command -v go >/dev/null || skip "go, which 'make test-readers' installs"
 	record_phases
@@ -23,8 +23,8 @@ test_pprof() {
 		expect_none "$(grep -v 'Main binary filename not available' err)" complaints
 		contains top "^Type: $kind$"
 		for name in phases serial_phase parallel_phase; do
-			between "$(awk -v name=$name '$6 == name { sum += $4 } END { print sum }' top |
-				   sed 's/e+/e/') - $(weight "(^|;)${name}[; ]")" -20 20 "$kind of $name"
+			got=$(awk -v name=$name '$6 == name { us += $4 } END { print us }' top)
+			between "$got - $(weight "(^|;)${name}[; ]")" -20 20 "$kind of $name"
 		done
 	done
 	go tool pprof -tags profile >tags 2>err
@@ -38,12 +38,13 @@ speedscope() {
 	cat >>page/index.html <<-'EOF'
 	<script>
 	const complaints = [], pause = () => new Promise(go => setTimeout(go, 500));
+	const save = profile => console.log('SAVED ' + JSON.stringify(profile));
 	console.warn = window.alert = (...words) => complaints.push(words.join(' '));
 	window.Blob = class extends Blob {
 		constructor(parts, options) {
 			super(parts, options);
 			if (options?.type == 'text/json')
-				console.log('SAVED ' + JSON.stringify({complaints, ...JSON.parse(parts[0])}));
+				save({complaints, ...JSON.parse(parts[0])});
 		}
 	};
 	(async () => {
@@ -89,7 +90,7 @@ test_speedscope() {
 		timeline --weight=$kind
 		speedscope
 		near "$(saved_time serial_phase)" "$(slice_time serial_phase)" 0.001 "$kind slices"
-		[ $kind = wall ] || near "$(slice_time serial_phase)" "$want" 0.1 "time of the slices"
+		[ $kind = wall ] || near "$(slice_time serial_phase)" "$want" 0.1 "drawn time"
 	done
 }
 

@@ -54,7 +54,7 @@ test_pprof() {
 	expect "$(pick decoded '.samples[0].stack')" 't7;[unknown];[unknown];[unknown]' stack
 }
 
-# shares_are_within POINTS SCOPE WHAT: by thread name, against lines of SCOPE NAME PERCENT in 'truth'
+# shares_are_within POINTS SCOPE WHAT: of thread names, by the lines SCOPE NAME PERCENT in 'truth'
 shares_are_within() {
 	between "$(awk -v scope="$2" -F'[; ]' 'NR == FNR { got[$1] += $NF; all += $NF; next }
 		$1 == scope { rows++; off = 100 * got[$2] / all - $3
@@ -100,7 +100,8 @@ test_wall_time_is_the_truth() {
 
 	pprof --weight=wall
 	expect "$(pick decoded '.types[]')" wall/nanoseconds types
-	jq -r '.samples[] | "\(.stack) \(.values[0] / 1000)"' decoded | summed | diff - <(summed <want)
+	jq -r '.samples[] | "\(.stack) \(.values[0] / 1000)"' decoded | summed |
+		diff - <(summed <want)
 	"$PERF" wall export -f --format=pprof -o wall.pb.gz 2>err
 	cmp out wall.pb.gz
 }
@@ -184,8 +185,8 @@ test_the_file_is_private_and_whole() {
 	refused truncated "$PERF" export -i cut.data
 	contains refused.out '^t8;.* 500$'
 	for format in folded pprof trace-json; do
-		(trap '' XFSZ; ulimit -f 0; "$PERF" export -i perf.data -o to/file --format=$format) \
-			2>&1 | cat >err
+		(trap '' XFSZ; ulimit -f 0
+		 "$PERF" export -i perf.data -o to/file --format=$format) 2>&1 | cat >err
 		contains err 'Cannot write to/file: (File too large|.*nanopb)'
 	done
 	cmp want to/file

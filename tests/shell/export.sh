@@ -19,7 +19,7 @@ stacks_match() {
 	as_script_has_it "$1" >want
 	exports --event cpu-clock
 	contains want ';caller;spin_beta[ ;]'
-	sed 's/;\[truncated\]//' out | summed | diff want - >&2 || fail "perf script has other stacks"
+	sed 's/;\[truncated\]//' out | summed | diff want - >&2 || fail "other stacks"
 }
 
 # One process is two programs at the same addresses, so nothing from before the exec may be used.
@@ -74,8 +74,8 @@ test_cpu_time_is_that_of_getrusage() {
 
 	pprof
 	near "$(pick decoded '[.samples[].values[1]] | add') / 1000000" "$ms" 0.00001 "pprof's time"
-	expect "$(pick decoded '.samples[] | select(.stack == "alpha;spin_alpha") | .binary, .build_id')" \
-		"$(realpath "$ALPHA") $("$STOCK" buildid-list -i "$ALPHA")" binary
+	expect "$(pick decoded '.samples[] | select(.stack == "alpha;spin_alpha") |
+		  .binary, .build_id')" "$(realpath "$ALPHA") $("$STOCK" buildid-list -i "$ALPHA")" binary
 }
 
 test_a_pipe_outlasts_ctrl_c() {
@@ -112,7 +112,7 @@ test_wall_recording() {
 
 # The binary is gone, and the reader has no cache of its own.
 test_snapshot() {
-	local before after
+	local before after kind worked
 
 	cp "$ALPHA" gone
 	record_shell -e cpu-clock -g --wall
@@ -129,13 +129,13 @@ test_snapshot() {
 		timeline --weight=$kind
 		jq -c 'select(.name | startswith("trigger: "))' events >trigger
 		expect "$(pick trigger '.s, .args.label')" "g late frame" "$kind trigger"
-		between "$(date +%s -d "$(pick trigger .args.time)")" "$before" "$after" "time of day"
-		between "$(pick trigger .ts) - $(jq -s 'map(select(.name == "spin_alpha").ts) | max' events)" \
-			0 20000000 "trigger after the work"
+		between "$(date +%s -d "$(pick trigger .args.time)")" "$before" "$after" date
+		worked=$(jq -s 'map(select(.name == "spin_alpha").ts) | max' events)
+		between "$(pick trigger .ts) - $worked" 0 20000000 "trigger after the work"
 	done
 	pprof
 	contains decoded '"label: late frame"'
-	between "$(pick decoded '.time + .duration') / 1e9" "$before - 20" "$after + 1" "pprof's end"
+	between "$(pick decoded '.time + .duration') / 1e9" "$before - 20" "$after + 1" end
 }
 
 test_files_of_mainline() {
@@ -146,11 +146,11 @@ test_files_of_mainline() {
 	matches_cpu_time "$(weight ';caller;spin_alpha') / 1000" "$(cat truth)" time
 }
 
-# peak OPTION...: the largest RSS of an export, in kB
+# The largest RSS of an export, in kB.
 peak() {
 	"${PYTHON:-python3}" -c 'import os, sys
 print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)' \
-		"$PERF" export -i perf.data -o out --no-inline "$@" 2>err
+		"$PERF" export -i perf.data -o out --no-inline 2>err
 }
 
 # Each sample has 8 kB of the stack, so the longer file has about 80 MB more.

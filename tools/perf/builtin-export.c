@@ -76,7 +76,7 @@ int cmd_export(int argc, const char **argv)
 		OPT_BOOLEAN(0, "inline", &request.expands_inlines,
 			    "show inlined calls in DWARF stacks (default)"),
 		OPT_STRING('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "the kernel's image"),
-		OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "the kernel's symbols"),
+		OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "a copy of kallsyms"),
 		OPT_CALLBACK(0, "symfs", NULL, "folder", "look for binaries under this folder",
 			     symbol__config_symfs),
 		OPT_END()

@@ -24,9 +24,9 @@ int folded__set_stack(struct strbuf *text, const struct profile *profile,
 {
 	int err = folded__add_frame(text, 0, "");
 
-	for (size_t i = 0; i < stack.depth && !err; i++)
-		err = folded__add_frame(text, (int)i,
-					profile__name_of(profile, stack.frames[stack.depth - 1 - i]));
+	for (int level = 0; stack.depth && !err; level++)
+		err = folded__add_frame(text, level,
+					profile__name_of(profile, stack.frames[--stack.depth]));
 	return err;
 }
 

@@ -17,8 +17,9 @@ struct export_origin {
 /* @time is any moment of the recording. */
 static inline struct export_origin export_origin__of(const struct perf_env *env, u64 time)
 {
-	struct export_origin origin = { .time = time, .time_of_day = perf_env__wall_time(env, time) };
+	struct export_origin origin = { .time = time };
 
+	origin.time_of_day = perf_env__wall_time(env, time);
 	origin.is_snapshot = snapshot_header__read(&origin.snapshot, env);
 	return origin;
 }

@@ -10,6 +10,9 @@
 #include "fixes/truncated-file.h"
 #include "util/debug.h"
 
+#define NO_PPROF  "pprof needs a perf that is built with nanopb and zlib. Use --format=folded"
+#define TRUNCATED "the recording is truncated. Without -o, what can be read of it goes to stdout"
+
 static int refuse(const struct export_output *output, const char *reason)
 {
 	pr_err("Cannot write %s: %s.\n", output->path ?: "the output", reason);
@@ -82,11 +85,11 @@ int export_output__open(struct export_output *output, const char *input)
 	if (output->path && !strcmp(output->path, "-"))
 		output->path = NULL;
 	if (is_pprof && !pprof_is_built)
-		return refuse(output, "this perf was built without nanopb or zlib, which pprof needs. Use --format=folded");
+		return refuse(output, NO_PPROF);
 	if (output->path ? open_path(output, input) : adopt(output, dup(STDOUT_FILENO)))
 		return -1;
 	if (is_pprof && isatty(fileno(output->file)))
-		return export_output__close(output, refuse(output, "pprof is not text. Name a file with -o"));
+		return export_output__close(output, refuse(output, "pprof is not text. Use -o"));
 	return 0;
 }
 
@@ -107,7 +110,7 @@ static int commit(struct export_output *output)
 	int err;
 
 	if (perf_input_is_cut_short)
-		return refuse(output, "the recording is truncated. Without -o, what can be read of it goes to stdout");
+		return refuse(output, TRUNCATED);
 	err = staged_file__replace(&output->staged, slash ? slash + 1 : output->path);
 	return err ? refuse(output, strerror(-err)) : 0;
 }

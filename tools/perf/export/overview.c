@@ -36,9 +36,9 @@ static void write_trigger(struct trace_json *trace, const struct export_origin *
 
 	snprintf(name, sizeof(name), "trigger: %s", snapshot->trigger);
 	if (has_date)
-		snprintf(moment, sizeof(moment), "%s.%03dZ", date, (int)(ns / NSEC_PER_MSEC % 1000));
-	trace_json__instant(trace, (struct trace_point){ OVERVIEW_PID, OVERVIEW_PID, snapshot->time },
-			    event, true);
+		snprintf(moment, sizeof(moment), "%s.%03dZ", date,
+			 (int)(ns / NSEC_PER_MSEC % 1000));
+	trace_json__instant(trace, overview__at(snapshot->time), event, true);
 }
 
 void overview__write(struct trace_json *trace, const struct busy_cpus *busy,

@@ -12,6 +12,11 @@
 /* For busy_cpus__init(). */
 #define OVERVIEW_MAX_SLOTS	2000
 
+static inline struct trace_point overview__at(u64 time)
+{
+	return (struct trace_point){ OVERVIEW_PID, OVERVIEW_PID, time };
+}
+
 /* @busy may be all zeroes. */
 void overview__write(struct trace_json *trace, const struct busy_cpus *busy,
 		     const struct export_origin *origin);

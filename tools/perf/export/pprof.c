@@ -24,7 +24,7 @@ enum { LINE__FUNCTION = 1 };
 enum { FUNCTION__ID = 1, FUNCTION__NAME };
 
 /* A u32 takes up to 5 bytes. The second has room for all else in any inner message. */
-#define LIST_SIZE	(5 * PROFILE_MAX_DEPTH)
+#define LIST_SIZE	(5UL * PROFILE_MAX_DEPTH)
 #define SMALL_SIZE	64
 
 /* A message within another. Its length comes first, so it is encoded in memory. */
@@ -67,7 +67,8 @@ static bool put_numbers(pb_ostream_t *out, u32 field, const u32 *numbers, size_t
 }
 
 #define PUT_NUMBERS(out, field, ...) \
-	put_numbers(out, field, (u32[]){ __VA_ARGS__ }, sizeof((u32[]){ __VA_ARGS__ }) / sizeof(u32))
+	put_numbers(out, field, (u32[]){ __VA_ARGS__ }, \
+		    sizeof((u32[]){ __VA_ARGS__ }) / sizeof(u32))
 
 static bool put_type(pb_ostream_t *out, u32 type, u32 unit)
 {
@@ -120,7 +121,15 @@ static bool put_samples(pb_ostream_t *out, struct profile *profile)
 	return true;
 }
 
-/* Readers take the first mapping for the main program. Each says that it needs no symbolizer. */
+/* It says that it has its functions, so that readers look for no symbols. */
+static bool put_mapping(pb_ostream_t *out, u32 id, const struct profile_binary *binary)
+{
+	return PUT_NUMBERS(out, PROFILE__MAPPING, [MAPPING__ID] = id,
+			   [MAPPING__FILE] = binary->path, [MAPPING__BUILD_ID] = binary->build_id,
+			   [MAPPING__HAS_FUNCTIONS] = true);
+}
+
+/* Readers take the first mapping for the main program. */
 static bool put_mappings(pb_ostream_t *out, const struct profile *profile, bool of_programs)
 {
 	for (u32 id = 1; id <= profile->binaries.last_id; id++) {
@@ -128,11 +137,7 @@ static bool put_mappings(pb_ostream_t *out, const struct profile *profile, bool 
 		const char *path = profile__text_at(profile, binary->path);
 		bool is_program = *path == '/' && !strstr(path, ".so") && !strstr(path, ".ko");
 
-		if (is_program == of_programs &&
-		    !PUT_NUMBERS(out, PROFILE__MAPPING, [MAPPING__ID] = id,
-				 [MAPPING__FILE] = binary->path,
-				 [MAPPING__BUILD_ID] = binary->build_id,
-				 [MAPPING__HAS_FUNCTIONS] = true))
+		if (is_program == of_programs && !put_mapping(out, id, binary))
 			return false;
 	}
 	return true;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Keeps each distinct run of bytes once, and numbers them from 1 in the order in which they come. */
+/* Keeps each distinct run of bytes once, and numbers them from 1 in the order of their arrival. */
 #ifndef __PERF_EXPORT_TABLE_H
 #define __PERF_EXPORT_TABLE_H
 

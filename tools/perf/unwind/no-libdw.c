@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Takes the place of binary.c and walk.c in a perf without libdw, and leaves all to perf's own code. */
+/* Stands for binary.c and walk.c in a perf without libdw, and leaves all to perf's own code. */
 #include <linux/compiler.h>
 #include "unwind/binary.h"
 #include "unwind/walk.h"

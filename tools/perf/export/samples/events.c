@@ -109,7 +109,8 @@ int chosen_events__conclude(struct chosen_events *events)
 		nr_taken += events->states[i].nr_taken;
 	}
 	if (!nr_chosen)
-		pr_err("This file has no samples of %s.\n", events->name ? "that event" : "CPU time");
+		pr_err("This file has no samples of %s.\n",
+		       events->name ? "that event" : "CPU time");
 	else if (!nr_taken)
 		pr_err("No thread has a sample in what is selected.\n");
 	list_events(events, "--event can export the samples that are left out:", true);

@@ -105,16 +105,21 @@ static void draw(struct sample_reader *reader, const struct perf_sample *sample,
 		flame_chart__set_parallelism(&reader->chart, at, latency_weights.parallelism);
 }
 
-/* Returns whether the sample is exported. It stands for @span of CPU time. */
-static bool take_sample(struct sample_reader *reader, struct perf_sample *sample,
-			struct machine *machine, u64 span, bool is_chosen)
+static bool is_in_time(const struct sample_reader *reader, u64 time)
 {
+	return !perf_time__ranges_skip_sample(reader->ranges, reader->nr_ranges, time);
+}
+
+/* Returns whether the sample is exported. */
+static bool take_sample(struct sample_reader *reader, struct perf_sample *sample,
+			struct machine *machine, bool is_chosen)
+{
+	u64 span = cpu_time__of(&reader->events.meter, sample);
 	/* The first samples of cycles can stand for less than a nanosecond. */
 	double weight = (double)(reader->events.name ? sample->period : span ?: !!sample->tid);
 	u32 comm = stacks__comm(&reader->stacks, machine, sample), stack;
 
-	if (!comm || (reader->nr_ranges &&
-		      perf_time__ranges_skip_sample(reader->ranges, reader->nr_ranges, sample->time)))
+	if (!comm || !is_in_time(reader, sample->time))
 		return false;
 	if (reader->is_timeline && span)
 		count_busy(reader, sample->time, span);
@@ -156,8 +161,7 @@ static int on_sample(const struct perf_tool *tool, union perf_event *event __may
 	if (!state)
 		return -ENOMEM;
 	state->nr_samples++;
-	state->nr_taken += take_sample(reader, sample, machine,
-				       cpu_time__of(&reader->events.meter, sample), state->is_chosen);
+	state->nr_taken += take_sample(reader, sample, machine, state->is_chosen);
 	return 0;
 }
 
@@ -188,8 +192,8 @@ static int on_change(const struct perf_tool *tool, union perf_event *event,
 	}
 }
 
-static int on_loss(const struct perf_tool *tool, union perf_event *event, struct perf_sample *sample,
-		   struct machine *machine __maybe_unused)
+static int on_loss(const struct perf_tool *tool, union perf_event *event,
+		   struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
 	struct sample_reader *reader = reader_of(tool);
 
@@ -198,13 +202,13 @@ static int on_loss(const struct perf_tool *tool, union perf_event *event, struct
 		reader->nr_throttled += !!event->throttle.stream_id;
 	} else if (event->header.type == PERF_RECORD_LOST) {
 		const struct units_text nr = units__decimal(event->lost.lost, 0);
-		const struct trace_point at = { OVERVIEW_PID, OVERVIEW_PID, sample->time };
+		const struct trace_slice mark = { "lost records", { { "count", nr.s } } };
 
 		reader->nr_lost += event->lost.lost;
 		if (reader->is_timeline && sample->time && sample->time != UINT64_MAX &&
-		    !perf_time__ranges_skip_sample(reader->ranges, reader->nr_ranges, sample->time))
-			trace_json__instant(&reader->trace, at, (struct trace_slice){
-				"lost records", { { "count", nr.s } } }, false);
+		    is_in_time(reader, sample->time))
+			trace_json__instant(&reader->trace, overview__at(sample->time), mark,
+					    false);
 	} else if (!(event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF)) {
 		reader->nr_lost_in_totals += event->lost_samples.lost;
 	}
@@ -273,14 +277,14 @@ static void warn(struct sample_reader *reader)
 	u64 nr_lost = reader->profile.origin.nr_lost;
 
 	if (nr_lost)
-		pr_err("%" PRIu64 " records were lost, so the export lacks their samples. Record with a larger -m.\n",
-		       nr_lost);
+		pr_err("%s records were lost, so samples are missing. Record with a larger -m.\n",
+		       units__decimal(nr_lost, 0).s);
 	if (lost->nr_resets)
 		pr_err("The losses make the latency uncertain for %.1f%% of the time.\n",
 		       100 * lost_time__uncertain_share(lost));
 	if (reader->nr_throttled)
-		pr_err("The kernel paused the sampling %" PRIu64 " times, so the weights are too low. Record with a lower -F.\n",
-		       reader->nr_throttled);
+		pr_err("The kernel paused the sampling %s times, so the weights are too low. Record with a lower -F.\n",
+		       units__decimal(reader->nr_throttled, 0).s);
 	if (reader->nr_idle)
 		pr_err("%" PRIu64 " samples of idle CPUs are left out.\n", reader->nr_idle);
 	if (perf_header__has_feat(&reader->session->header, HEADER_AUXTRACE))

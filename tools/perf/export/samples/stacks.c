@@ -152,8 +152,8 @@ static void name_address(struct profile *profile, struct known_frames *known, st
 	u32 frames[MAX_INLINED], nr = 0;
 
 	if (symbol && expands_inlines)
-		calls = dso__parse_addr_inlines(map__dso(map), map__rip_2objdump(map, known->address),
-						symbol);
+		calls = dso__parse_addr_inlines(map__dso(map),
+						map__rip_2objdump(map, known->address), symbol);
 	if (calls) {
 		list_for_each_entry(call, &calls->val, list) {
 			nr -= nr == ARRAY_SIZE(frames);
@@ -308,7 +308,8 @@ u32 stacks__resolve(struct stacks *stacks, struct machine *machine, struct perf_
 	if (!stacks->depth)
 		push_own_address(stacks, sample->cpumode, sample->ip);
 	if (stacks->is_cut || (!stacks->has_marks && perf_sample__lacks_root(sample)))
-		stacks->frames[stacks->depth++] = profile__frame(stacks->profile, TRUNCATED_FRAME, 0);
+		stacks->frames[stacks->depth++] =
+			profile__frame(stacks->profile, TRUNCATED_FRAME, 0);
 	stacks->frames[stacks->depth++] = comm;
 	thread__zput(stacks->thread);
 	return profile__stack(stacks->profile, stacks->frames, stacks->depth);

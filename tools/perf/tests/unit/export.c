@@ -218,7 +218,8 @@ static void write_overview(struct trace_json *trace)
 {
 	trace_json__counter(trace, 7, 1500, "faults", 0.25);
 	trace_json__instant(trace, (struct trace_point){ 7, 8, 2000 },
-			    (struct trace_slice){ "now", { { "no", NULL }, { "why", "x" } } }, true);
+			    (struct trace_slice){ "now", { { "no", NULL }, { "why", "x" } } },
+			    true);
 }
 
 UNIT_TEST(export_trace_events)
