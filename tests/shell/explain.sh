@@ -38,7 +38,8 @@ test_simulated_figures_are_true_for_each_event() {
 	local event
 
 	for event in cpu-clock cycles 'cycles --also page-faults' 'cpu-clock --hertz 99' \
-		     'cpu-clock --also cpu-clock --split' 'cpu-clock --halves --split' \
+		     'cpu-clock --also cpu-clock --split --command=-Ga,b' \
+		     'cpu-clock --also cpu-clock' 'cpu-clock --halves --split' \
 		     'cycles --also cpu_atom/cycles/ --split' 'cycles --per-task --no-cpu'; do
 		# shellcheck disable=SC2086 # several options
 		simulate incident --hertz 400 --event $event --cgroups --culprit 2 --name c

@@ -135,6 +135,18 @@ test_several_events() {
 	refused "no event 'page'" "$PERF" export -i perf.data --event page
 }
 
+# A second timer has other tasks only if it is for another cgroup.
+test_two_timers() {
+	local samples=$'250 0 sample 7 7\n500 0 kernel 8 8 250000'
+
+	simulate perfdata --event cpu-clock --also cpu-clock --command=-a <<<"$samples"
+	exports
+	lines_are "t7 250"
+	simulate perfdata --event cpu-clock --also cpu-clock --command='-G a,b' <<<"$samples"
+	exports
+	lines_are "t7 250|t8 250"
+}
+
 test_a_weight_that_the_file_cannot_give() {
 	echo '250 0 sample 7 7 3' | simulate perfdata --event page-faults --per-task
 	exports

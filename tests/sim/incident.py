@@ -34,7 +34,8 @@ class Snapshot(perfdata.Recording):
 
     def features(self):
         line = f"id = 7, time = {(START + LENGTH) / 1e9:.6f}, {self.options.trigger}"
-        words = [b"perf", os.fsencode("\n# snapshot : " + line)]
+        words = [b"perf", b"record", *os.fsencode(self.options.command).split(),
+                 os.fsencode("\n# snapshot : " + line)]
         return {**super().features(),
                 perfdata.CMDLINE: struct.pack("<I", len(words)) + b"".join(map(string, words)),
                 CLOCK_DATA: struct.pack("<IIQQ", 1, 1, TRIGGER_DAY, START + LENGTH)}

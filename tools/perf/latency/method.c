@@ -2,8 +2,8 @@
 #include <linux/bitops.h>
 #include <linux/time64.h>
 #include "common/compat.h"
-#include "latency/command-line.h"
 #include "latency/method.h"
+#include "sched/command-line.h"
 #include "util/evlist.h"
 #include "util/session.h"
 #include "util/tool.h"

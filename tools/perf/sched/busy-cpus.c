@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "sched/busy-cpus.h"
+#include "sched/command-line.h"
 #include "util/evlist.h"
 
 /* 2.5 GHz, until the samples have shown a speed. */
@@ -26,6 +27,8 @@ bool cpu_time__init(struct cpu_time *meter, struct evlist *evlist)
 	}
 	meter->period = meter->timer ? evsel__usual_period(meter->timer) : 0;
 	meter->counts_cycles = best == TIMER__CYCLES;
+	meter->has_cgroups = meter->timer && evsel__env(meter->timer) &&
+			     command_line__has_option(evsel__env(meter->timer), "cgroup");
 	return meter->timer;
 }
 
@@ -54,8 +57,8 @@ bool cpu_time__counts(const struct cpu_time *meter, struct evsel *evsel)
 {
 	struct evsel *timer = meter->timer;
 
-	return timer && (is_copy(evsel, timer) || evsel__is_same_timer(evsel, timer) ||
-			 is_complement(evsel, timer));
+	return timer && (evsel__is_same_timer(evsel, timer) || is_complement(evsel, timer) ||
+			 (meter->has_cgroups && is_copy(evsel, timer)));
 }
 
 static double span_of_cycles(struct cpu_time *meter, const struct perf_sample *sample, bool is_idle)

@@ -16,6 +16,8 @@ struct cpu_time {
 	struct evsel		*timer;
 	u64			period;
 	bool			counts_cycles;
+	/* It was recorded with -G. Otherwise a copy of the timer sees the same tasks again. */
+	bool			has_cgroups;
 	/* By CPU; or by thread, if the samples name no CPU. */
 	struct cycle_speed	speeds[NR_CYCLE_SPEEDS];
 	double			latest_speed;

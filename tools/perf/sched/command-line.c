@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 #include <subcmd/parse-options.h>
-#include "latency/command-line.h"
+#include "sched/command-line.h"
 #include "util/env.h"
 #include "util/record.h"
 
