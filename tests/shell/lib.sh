@@ -374,10 +374,16 @@ on_error() {
 	fi
 }
 
+# at_exit COMMAND: a trap of the test's own would hide its status from clean_up.
+at_exit() {
+	AT_EXIT=$1
+}
+
 clean_up() {
 	local status=$? job
 
 	trap - ERR
+	eval "${AT_EXIT:-}" || true
 	for job in $(jobs -p); do
 		kill -9 "$job" 2>/dev/null || true
 	done

@@ -20,13 +20,13 @@ java_line() {
 
 # generate ARGUMENT...: runs the workload, adds to 'truth', and notes its pid in 'pids'
 generate() {
-	trap tidy_up EXIT
+	at_exit tidy_up
 	run "${PREFIX:-} $GENERATE $* >>truth & echo \$! >>pids; wait \$!"
 }
 
 # The same, but it returns once the workload awaits a file.
 generate_and_wait() {
-	trap tidy_up EXIT
+	at_exit tidy_up
 	run "${PREFIX:-} $GENERATE $* >>truth 2>said & echo \$! >>pids"
 	eventually grep -qs waiting said
 }
@@ -41,12 +41,8 @@ remove_maps() {
 
 # clean_up, which must get the test's status, after what the runtimes have left.
 tidy_up() {
-	local status=$?
-
 	touch go more disk/go 2>/dev/null || :
-	remove_maps || :
-	(exit $status) || clean_up
-	clean_up
+	remove_maps
 }
 
 # Holds each sample of $file in generated code against 'truth', in which the name "-" asks for
@@ -336,7 +332,7 @@ SPIN_JS='function hotLoop(n) { let s = 0; for (let i = 0; i < n; i++) s += i % 7
 run_node() {
 	command -v node >/dev/null || skip nodejs
 	echo "$SPIN_JS" >spin.js
-	trap tidy_up EXIT
+	at_exit tidy_up
 	record_shell -g
 	run "node $1 spin.js"
 	sleep 0.5
@@ -396,7 +392,7 @@ test_java() {
 	}
 	EOF
 	javac Spin.java
-	trap tidy_up EXIT
+	at_exit tidy_up
 	record_shell -g --snapshot-window=60s
 	run "java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:-Inline Spin >said &
 	     echo \$! >pids"

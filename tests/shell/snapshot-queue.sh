@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Taking, listing, dumping and dropping; a full queue; and the end of the recorder.
-# shellcheck source=tests/shell/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/shell/snapshot-lib.bash
+. "$(dirname "$0")/snapshot-lib.bash"
 
 test_take_list_dump_drop() {
 	echo precious >perf.data
@@ -87,8 +87,9 @@ test_take_touches_no_file() {
 	kill $!
 	wait $! || true
 	contains trace accept4
-	# The takes' lines come later, from a thread of their own.
-	! grep -v "^$(thread_named "$recorder" perf-logger) " trace |
+	# The takes' lines come later, from a thread of their own. The store is memory.
+	logger=$(thread_named "$recorder" perf-logger)
+	! grep -v -e "^$logger " -e "<$STORES/" trace |
 		grep -E '^[0-9]+ +[a-z]*(open|stat|getdents|ioctl|sync)|</' ||
 		fail "a take touched the above"
 }

@@ -271,7 +271,7 @@ test_damaged_symbols_are_not_used() {
 	rm alpha
 	sed -i s/spin_alpha/spin_wrong/ "$store"/side.*
 	refused "is damaged" recover
-	expect "$(ALL_TASKS=1 samples "$(head -n 1 refused.out)" spin_)" 0 "named samples"
+	expect "$(ALL_TASKS=1 samples "$(head -n 1 refused.out)" ' spin_')" 0 "named samples"
 }
 
 test_to_another_folder() {

@@ -24,7 +24,8 @@ $(T_OUT)/nginx:
 $(T_OUT)/promtool:
 	@$(call unpack,prometheus,/usr/bin/promtool)
 
-test-programs: $(addprefix $(T_OUT)/,maps marks faults.so libalpha.so libbeta.so nginx promtool)
+test-programs: $(addprefix $(T_OUT)/,generate maps marks faults.so libalpha.so libbeta.so)
+test-programs: $(T_OUT)/nginx $(T_OUT)/promtool
 
 MINUTES := 15
 

@@ -151,7 +151,7 @@ test_node() {
 		function waitForCell() { Atomics.wait(cell, 0, 0, 20); }
 		function handleRequest() { waitForCell(); setTimeout(handleRequest, 1); }
 		setTimeout(() => { handleRequest(); console.log("ready"); })' >said &
-	trap 'rm -f "/tmp/perf-$!.map"; clean_up' EXIT
+	at_exit "rm -f /tmp/perf-$!.map"
 	eventually test -s said
 	has_frames 'uv_run;.*handleRequest.*waitForCell.*;pthread_cond_timedwait' $!
 }
@@ -173,7 +173,7 @@ test_java() {
 	javac Server.java
 	java -XX:+PreserveFramePointer -Xcomp -XX:-Inline -XX:CompileCommand=quiet \
 		'-XX:CompileCommand=compileonly,Server::*' Server >said &
-	trap 'rm -rf "/tmp/perf-$!.map" "/tmp/hsperfdata_$(id -un)/$!"; clean_up' EXIT
+	at_exit "rm -rf /tmp/perf-$!.map /tmp/hsperfdata_$(id -un)/$!"
 	eventually grep -q ready said
 	jcmd $! Compiler.perfmap >/dev/null
 	has_frames 'JavaMain;.*Server.main.*Server.handleRequest.*Server.waitForLock.*;JVM_Sleep' $!
