@@ -187,15 +187,16 @@ test_aftermath_and_a_plain_recording() {
 
 # No option asks for cgroups.
 test_swarm_in_a_cgroup_system_wide() {
-	local cpu
+	local cpu ahead=(chrt -r 1)
 
 	need_cgroup perf_event cgroup.procs
 	get_ahead
 	cpu=$(taskset -cp $$ | grep -oP '\d+$')
+	"${IN_CGROUP[@]}" "${ahead[@]}" true || ahead=(nice -n -5)
 	record -C "$cpu" --switch-events --snapshot-window=1.5s
 	taskset -c "$cpu" "$SCENES" service web 3000 &
 	sleep 1.1
-	taskset -c "$cpu" "${IN_CGROUP[@]}" nice -n -5 "$SCENES" swarm cron-job 600
+	taskset -c "$cpu" "${IN_CGROUP[@]}" "${ahead[@]}" "$SCENES" swarm cron-job 600
 	capture
 	explain "$file"
 	expect "$(first '.comm, (.cgroup | sub(".*/"; ""))')" "cron-job ${CGROUP##*/}" "the culprit"

@@ -17,10 +17,13 @@ static void read_waits(struct explanation *explanation, const char *path, bool f
 		return;
 	waiters->from = verdict->from;
 	waiters->to = verdict->to;
+	waiters->earliest = verdict->from - (verdict->from - usage->start) / 10;
+	waiters->has_culprit = verdict->nr_culprits;
 	if (verdict->finding == FINDING__STEADY) {
 		if (usage->trigger <= usage->start)
 			return;
 		waiters->from = usage->trigger - (usage->trigger - usage->start) / 4;
+		waiters->earliest = usage->start + (usage->trigger - usage->start) / 3;
 	}
 	/* What the samples show is still worth printing. */
 	if (waiters__read(waiters, path, force))

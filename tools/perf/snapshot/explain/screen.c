@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <float.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <math.h>
@@ -170,7 +171,10 @@ static double weight_of(const struct level *level, enum listing listing)
 {
 	if (listing == BUSIEST)
 		return level->after >= 0.005 ? level->after : 0;
-	return (listing == RISEN ? level->rose : level->fell) ? fabs(level__rise(level)) : 0;
+	if (listing == FALLEN)
+		return level->fell ? -level__rise(level) : 0;
+	/* A culprit's cgroup is listed, at the end, even if it fell as a whole. */
+	return level->rose ? fmax(level__rise(level), DBL_MIN) : 0;
 }
 
 /* The heaviest subject of a kind after @previous, which may be NO_SUBJECT as the result may. */

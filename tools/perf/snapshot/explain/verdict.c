@@ -258,8 +258,9 @@ static void mark_changes(struct inquiry *inquiry)
 		level->rose = inquiry->verdict->finding == FINDING__RISE &&
 			      load(inquiry, i, RISES) &&
 			      series__change(&inquiry->series, inquiry->stretch, &least) > 0;
-		level->fell = load(inquiry, i, FALLS) &&
-			      series__change(&inquiry->series, inquiry->stretch, &least) > 0;
+		/* To have fallen is no accusation, so the size is enough. */
+		level->fell = -level__rise(level) >= least.cpus &&
+			      level->before >= level->after * least.factor;
 	}
 }
 

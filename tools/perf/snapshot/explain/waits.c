@@ -87,7 +87,7 @@ static void on_span(void *ctx, const struct wall_span *span)
 		tally->reader.cpu_histories.parts_left = MAX_PARTS;
 	/* A stall may begin a little before the moment, and must not pass for a usual wait. */
 	if (wall_state__is_blocked(span->state) && span->start < from && span->end > from)
-		from = span->start;
+		from = span->start < tally->waiters->earliest ? span->end : span->start;
 	add_part(tally, *span, BEFORE, 0, from);
 	add_part(tally, *span, AFTER, from, to);
 }
@@ -162,12 +162,12 @@ static bool is_listed(const struct waiters *waiters, const struct wall_thread *c
 static bool add_worst(struct tally *tally, const struct wall_thread **groups)
 {
 	struct waiters *waiters = tally->waiters;
-	double worst = MIN_EXCESS;
+	double worst = MIN_EXCESS, discount = waiters->has_culprit ? 0.25 : 1;
 
 	for (const struct wall_thread *at = tally->reader.timeline.threads; at; at = at->next) {
 		for (int blocked = 0; at->priv && blocked <= 1; blocked++) {
 			struct waiter waiter = { .tid = at->tid };
-			double excess = blocked ? judge_blocked(at->priv, &waiter) :
+			double excess = blocked ? judge_blocked(at->priv, &waiter) * discount :
 						  judge_runnable(at->priv, &waiter);
 
 			if (excess <= worst || is_listed(waiters, groups, at))

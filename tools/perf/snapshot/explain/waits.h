@@ -19,8 +19,12 @@ struct waiter {
 };
 
 struct waiters {
-	/* The caller sets these. "Before" ends at @from, and "after" at @to. */
+	/* The caller sets the first four. "Before" ends at @from, and "after" at @to. */
 	u64		from, to;
+	/* A thread that has been blocked since before then has nothing to do with the change. */
+	u64		earliest;
+	/* There is a culprit on the CPUs, so waits for a CPU matter most. */
+	bool		has_culprit;
 	/* The worst first, and one for each name. */
 	struct waiter	all[MAX_WAITERS];
 	int		nr;
