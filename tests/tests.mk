@@ -12,7 +12,7 @@ workloads = $(patsubst $(TESTS)/workloads/%.c,$(T_OUT)/%,$(wildcard $(1:%=$(TEST
 # Unoptimised, so that each function has its own frame.
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
 WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id)
-WORKLOADS += $(call workloads,starve forge phases switches waits batches batch-cost)
+WORKLOADS += $(call workloads,starve forge phases switches waits batches batch-cost batch-regions)
 WORKLOADS += $(call workloads,bursts stalls align-cost wall-scenes explain-scenes)
 
 $(T_OUT)/alpha $(T_OUT)/beta: $(TESTS)/workloads/work.c
@@ -32,7 +32,8 @@ $(T_OUT)/wall-scenes: $(TESTS)/workloads/wall-scenes.c
 $(B)/lib/libperfctl.a: perfctl ;
 
 # Static, so that no page of libc is first touched in a batch, or after a change of user.
-$(T_OUT)/batches: $(TESTS)/workloads/batches.c $(B)/lib/libperfctl.a
+$(T_OUT)/batches $(T_OUT)/batch-regions: $(T_OUT)/%: $(TESTS)/workloads/%.c \
+		$(B)/lib/libperfctl.a
 	@mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O2 -static -pthread -I$(B)/include $^ -o $@
 
 $(T_OUT)/batch-cost: $(TESTS)/workloads/batch-cost.c $(B)/lib/libperfctl.a
@@ -59,7 +60,7 @@ UNIT_OURS += $(call sources,snapshot,store/crash-store store/entries recover/chu
 
 UNIT_OURS += $(call sources,stat,formula)
 UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring)
-UNIT_OURS += $(call sources,stat/batch/report,dataset statistics)
+UNIT_OURS += $(call sources,stat/batch/report,dataset regions statistics)
 
 UNIT_OURS += $(call sources,sched,busy-cpus gaps payload)
 UNIT_OURS += $(call sources,sched/switch-in,members memlock picker)

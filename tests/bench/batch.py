@@ -4,9 +4,10 @@ import itertools
 import json
 import os
 import subprocess
+from pathlib import Path
 from statistics import mean, median
 
-from harness import OURS, PROGRAMS, STOCK, benchmark, cost, output, show, target
+from harness import BUILD, OURS, PROGRAMS, STOCK, benchmark, cost, output, show, target
 
 EVENTS = ["-e", "task-clock,page-faults,context-switches,cpu-migrations"]
 RECORD = [OURS, "batch", "record", "--quiet", *EVENTS]
@@ -51,6 +52,20 @@ def bench_library():
     show("batches a second, for 20 s", output(*RECORD, "--", COST, "rate", 2e5, 4000000).strip())
     dropped = 4000000 - nr_stored()
     target("of these, dropped (none)", dropped, 0, str(dropped))
+
+
+@benchmark("libperfctl beside PAPI's high-level regions")
+def bench_papi():
+    output("cc", "-O2", Path(__file__).parent.parent / "workloads/batch-papi.c",
+           f"-I{BUILD}/include", BUILD / "lib/libperfctl.a", "-lpapi", "-o", "batch-papi")
+    events = "perf::TASK-CLOCK,perf::PAGE-FAULTS,perf::CONTEXT-SWITCHES,perf::CPU-MIGRATIONS"
+    text = output(*RECORD, "--", "env", f"PAPI_EVENTS={events}", "./batch-papi")
+    rounds = [[float(ns) for ns in line.split()] for line in text.splitlines()]
+    show("ns for PAPI, begin and end, next, a region",
+         ", ".join(f"{median(side):.0f}" for side in zip(*rounds)))
+    batch, following, region = (median(ns[i] / ns[0] for ns in rounds) for i in (1, 2, 3))
+    show("begin and end, and a region, to PAPI's", f"{batch:.2f}, {region:.2f}")
+    target("perfctl_batch_next to PAPI's (at most 0.33)", following, 0.33)
 
 
 @benchmark("Ten million batches")

@@ -13,8 +13,11 @@ static void read_all(u8 *bytes, size_t size)
 	CHECK(opened || reader.problem);
 	for (size_t i = 0; opened && i < reader.nr_columns; i++)
 		CHECK(is_printable(reader.columns[i].name) && is_printable(reader.columns[i].unit));
+	reader.wants_regions = true;
 	while (opened && batch_reader__next(&reader)) {
 		CHECK(is_printable(reader.batch.label) && reader.batch.kind < NR_BATCH_KINDS);
+		CHECK(reader.batch.depth <= REGION_DEPTH_MAX &&
+		      !reader.batch.depth == (reader.batch.kind != BATCH__REGION));
 		for (size_t i = 0; i < reader.nr_columns; i++)
 			CHECK(reader.values[i].share <= FULL_SHARE);
 	}

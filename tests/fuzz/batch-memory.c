@@ -11,6 +11,7 @@ static void take(void *ctx, struct batch *batch, const struct stat_cell *cell)
 {
 	CHECK(++*(int *)ctx <= 3 * NR_SLOTS);
 	CHECK(batch->kind < NR_BATCH_KINDS && (int)batch->tid > 0 && is_printable(batch->label));
+	CHECK(batch->depth <= REGION_DEPTH_MAX && !batch->depth == (batch->kind != BATCH__REGION));
 	CHECK(stat_cell__is_unread(cell) || cell->run <= cell->ena);
 }
 

@@ -351,7 +351,8 @@ test_linking() {
 		awk '/NEEDED/ && !/ld-linux|libpthread/ { print $2 }')" libc.so.6 "libraries needed"
 	expect "$(nm -D --defined-only "$library.so" | awk '$2 == "T" { print $3 }' |
 		cut -d@ -f1 | xargs)" \
-		"perfctl_batch_begin perfctl_batch_end perfctl_snapshot" exports
+		"perfctl_batch_begin perfctl_batch_end perfctl_batch_next perfctl_region_begin \
+perfctl_region_end perfctl_snapshot" exports
 	nm -g --defined-only "$library.a" >names
 	contains names perfctl_batch_begin
 	expect_none "$(awk 'NF == 3 && $3 !~ /^perfctl_/' names)" "other names"

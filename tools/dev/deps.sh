@@ -77,6 +77,7 @@ needs() {
 	bench time             [ -x /usr/bin/time ]
 	bench postgresql       ls /usr/lib/postgresql/*/bin/pgbench
 	bench redis-tools      command -v redis-check-rdb
+	bench libpapi-dev      [ -f /usr/include/papi.h ]
 	bench wrk              command -v wrk
 	bench libbpf-tools     [ -x /usr/sbin/offcputime ]
 	lint  perl             perl -MTerm::ANSIColor -e1

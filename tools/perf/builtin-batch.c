@@ -72,6 +72,7 @@ static int report(int argc, const char **argv)
 	const struct option options[] = {
 		OPT_STRING('i', "input", &opts.path, "file", "default: " BATCH_DEFAULT_FILE),
 		OPT_VIEW(&opts.view),
+		OPT_BOOLEAN(0, "regions", &opts.regions, "print only the trees of regions"),
 		OPT_BOOLEAN('r', "rows", &opts.rows, "print every batch, as CSV unless with -j"),
 		OPT_UINTEGER('n', "slowest", &opts.slowest,
 			     "how many of each label's slowest batches to show (default: 5)"),

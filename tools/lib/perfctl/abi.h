@@ -60,6 +60,11 @@ enum perfctl_loss {
 	PERFCTL_LOST_NO_EVENTS,
 	PERFCTL_LOST_LABEL,
 	PERFCTL_LOST_NO_BEGIN,
+	/* These fill the rest of their cache line. */
+	PERFCTL_LOST_REGION_FULL,
+	PERFCTL_LOST_REGION_LIMIT,
+	PERFCTL_LOST_REGION_STRAY,
+	PERFCTL_LOST_REGION_OPEN,
 	PERFCTL_NR_LOSSES,
 };
 
@@ -83,6 +88,8 @@ struct perfctl_shared {
 	uint32_t		wakeups;
 	/* A robust futex, in which the kernel sets FUTEX_OWNER_DIED if perf is killed. */
 	uint32_t		reader;
+	/* Set by a perf that knows PERFCTL_ROW_REGION. Any other gets no such row. */
+	uint32_t		regions_wanted;
 
 	/* Row n goes to slot n % nr_slots. Writers move the head, and perf the tail. */
 	uint64_t		head __attribute__((aligned(64)));
@@ -106,14 +113,20 @@ enum perfctl_row_kind {
 	PERFCTL_ROW_INCOMPLETE,
 	/* Made by the library, to show what measuring costs. */
 	PERFCTL_ROW_EMPTY,
+	/* Follows its batch and its parent. It has the batch's start, and its calls as items. */
+	PERFCTL_ROW_REGION,
 };
 
 /* The words are followed by room for the label, which has no NUL. */
 struct perfctl_row {
 	uint32_t	state, tid;
 	uint16_t	kind, label_len;
-	/* See speed-probe.h. */
-	uint32_t	probe_ns;
+	union {
+		/* See speed-probe.h. */
+		uint32_t	probe_ns;
+		/* Of a region, from 1. */
+		uint32_t	depth;
+	};
 	/* CLOCK_MONOTONIC, in nanoseconds. */
 	uint64_t	start, duration;
 	uint64_t	items;

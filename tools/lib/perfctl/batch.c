@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /*
- * perfctl_batch_begin() and perfctl_batch_end(). Any thread may call them, and each gets its
- * own state and counters at its first batch.
+ * The calls that mark batches and regions. Any thread may make them, and each gets its own
+ * state and counters at its first batch.
  */
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
-#include "counters.h"
+#include "regions.h"
 #include "speed-probe.h"
 
 #define NR_EMPTY_BATCHES 101
@@ -23,15 +23,18 @@ struct thread {
 	bool				in_batch;
 	uint32_t			label_len;
 	char				label[PERFCTL_LABEL_MAX];
-	uint64_t			start;
+	/* Made at the thread's first region. It holds the open batch's only if @has_regions. */
+	struct perfctl_regions		*regions;
+	bool				has_regions;
 	struct perfctl_speed_probe	probe;
 	struct perfctl_counters		counters;
-	/* The reading at the batch's start, then room for the one at its end. */
+	/* The reading at the batch's start, then room for its end's. Each ends with the time. */
 	uint64_t			words[];
 };
 
 /* Set before main(). */
 const struct perfctl_calls *perfctl_attached;
+const struct perfctl_calls_2 *perfctl_attached_2;
 static struct perfctl_shm perf;
 static pthread_key_t thread_key;
 
@@ -47,37 +50,30 @@ static void set_in_batch(struct thread *thread, bool in_batch)
 			   in_batch ? 1 : -1, __ATOMIC_RELAXED);
 }
 
-/* The clock comes first at both ends, so that it and the counters span equal times. */
+static size_t reading_size(void)
+{
+	return (perf.nr_words + 1) * sizeof(uint64_t);
+}
+
+static uint64_t *end_reading(struct thread *thread)
+{
+	return thread->words + perf.nr_words + 1;
+}
+
 static void start_batch(struct thread *thread)
 {
 	set_in_batch(thread, true);
-	thread->start = perfctl_now();
-	perfctl_counters__read(&thread->counters, &perf, thread->words);
+	perfctl_counters__take(&thread->counters, &perf, thread->words);
 }
 
-static void subtract(uint64_t *change, const uint64_t *before, const uint64_t *after)
+/* Sets *@slow if it has done more than to fill a slot: a system call, or perhaps a fault. */
+static int write_batch(struct thread *thread, enum perfctl_row_kind kind, uint64_t items,
+		       bool *slow)
 {
-	for (uint32_t i = 0, at = 0; i < perf.nr_events; i += perf.group_size[i]) {
-		uint32_t end = at + PERFCTL_WORD_COUNTS + perf.group_size[i];
+	const uint64_t *after = end_reading(thread);
+	struct perfctl_row *row = perfctl_shm__reserve(&perf, slow);
+	char *label;
 
-		change[at] = before[at] ? after[at] : 0;
-		while (++at < end)
-			change[at] = after[at] - before[at];
-	}
-}
-
-static int finish_batch(struct thread *thread, enum perfctl_row_kind kind, uint64_t items)
-{
-	uint64_t *after = thread->words + perf.nr_words, end = perfctl_now();
-	struct perfctl_row *row;
-	bool wake;
-
-	perfctl_counters__read(&thread->counters, &perf, after);
-	set_in_batch(thread, false);
-	if (perf.shared->probe_wanted)
-		perfctl_speed_probe__update(&thread->probe, end);
-
-	row = perfctl_shm__reserve(&perf, &wake);
 	if (!row) {
 		if (kind != PERFCTL_ROW_EMPTY)
 			perfctl_shm__count_loss(&perf, PERFCTL_LOST_FULL);
@@ -86,16 +82,48 @@ static int finish_batch(struct thread *thread, enum perfctl_row_kind kind, uint6
 	row->kind = kind;
 	row->tid = thread->tid;
 	row->label_len = thread->label_len;
-	row->start = thread->start;
-	row->duration = end - thread->start;
+	row->start = thread->words[perf.nr_words];
+	row->duration = after[perf.nr_words] - thread->words[perf.nr_words];
 	row->items = items;
 	row->probe_ns = thread->probe.ns;
-	subtract(row->words, thread->words, after);
-	memcpy(row->words + perf.nr_words, thread->label, thread->label_len);
+	perfctl_shm__subtract(&perf, row->words, thread->words, after);
+	label = (char *)(row->words + perf.nr_words);
+	memcpy(label, thread->label, thread->label_len);
 	perfctl_shm__commit(row);
-	if (wake)
+	if (*slow)
 		perfctl_wake_reader(perf.shared);
+	*slow |= perfctl_shm__note_written(&perf, row, label + thread->label_len);
 	return 0;
+}
+
+/*
+ * Hands perf the batch, whose end has been read. Sets *@slow if that was too much work for
+ * the reading to start another batch.
+ */
+static int hand_over(struct thread *thread, enum perfctl_row_kind kind, uint64_t items, bool *slow)
+{
+	uint64_t *after = end_reading(thread), probed_at = thread->probe.measured_at;
+	int err;
+
+	if (perf.shared->probe_wanted)
+		perfctl_speed_probe__update(&thread->probe, after[perf.nr_words]);
+	if (thread->has_regions)
+		perfctl_regions__close(thread->regions, after);
+	err = write_batch(thread, kind, items, slow);
+	if (thread->has_regions)
+		perfctl_regions__write(thread->regions, thread->tid, thread->words, after, !err);
+	*slow |= thread->has_regions || probed_at != thread->probe.measured_at;
+	thread->has_regions = false;
+	return err;
+}
+
+static int finish_batch(struct thread *thread, enum perfctl_row_kind kind, uint64_t items)
+{
+	bool slow;
+
+	perfctl_counters__take(&thread->counters, &perf, end_reading(thread));
+	set_in_batch(thread, false);
+	return hand_over(thread, kind, items, &slow);
 }
 
 static void abandon_batch(struct thread *thread)
@@ -108,7 +136,7 @@ static void warm_up(struct thread *thread)
 {
 	/* Touch our own pages, or the first batch would count their faults. */
 	start_batch(thread);
-	perfctl_counters__read(&thread->counters, &perf, thread->words + perf.nr_words);
+	perfctl_counters__take(&thread->counters, &perf, end_reading(thread));
 	set_in_batch(thread, false);
 
 	if (!__atomic_exchange_n(&perf.shared->calibration_wanted, 0, __ATOMIC_RELAXED))
@@ -131,7 +159,7 @@ static void unlock_threads(void)
 
 static __attribute__((noinline)) struct thread *thread__new(void)
 {
-	struct thread *thread = calloc(1, sizeof(*thread) + sizeof(uint64_t) * 2 * perf.nr_words);
+	struct thread *thread = calloc(1, sizeof(*thread) + 2 * reading_size());
 	int cancel_state;
 
 	if (!thread || pthread_setspecific(thread_key, thread)) {
@@ -164,6 +192,7 @@ static void thread__delete(void *arg)
 	LIST_REMOVE(thread, node);
 	unlock_threads();
 	perfctl_counters__close(&thread->counters, true);
+	free(thread->regions);
 	free(thread);
 }
 
@@ -175,9 +204,11 @@ static void forget_threads(void)
 	for (; thread; thread = next) {
 		next = LIST_NEXT(thread, node);
 		perfctl_counters__close(&thread->counters, false);
+		free(thread->regions);
 		free(thread);
 	}
 	LIST_INIT(&threads);
+	perfctl_shm__forget_written();
 	pthread_setspecific(thread_key, NULL);
 	unlock_threads();
 }
@@ -193,6 +224,7 @@ static __attribute__((destructor(101))) void detach(void)
 	if (thread)
 		abandon_batch(thread);
 	__atomic_store_n(&perfctl_attached, NULL, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&perfctl_attached_2, NULL, __ATOMIC_SEQ_CST);
 	pthread_key_delete(thread_key);
 }
 
@@ -234,6 +266,61 @@ static int end(uint64_t items)
 	return refusal;
 }
 
+static int next(uint64_t items, const char *label)
+{
+	struct thread *thread = pthread_getspecific(thread_key);
+	size_t len = label ? strnlen(label, PERFCTL_LABEL_MAX + 1) : 0;
+	bool slow;
+	int err;
+
+	if (!thread || !thread->in_batch || len > PERFCTL_LABEL_MAX) {
+		err = end(items);
+		return begin(label) ?: err;
+	}
+	perfctl_counters__take(&thread->counters, &perf, end_reading(thread));
+	err = hand_over(thread, PERFCTL_ROW_COMPLETE, items, &slow);
+	memcpy(thread->label, label ?: "", len);
+	thread->label_len = len;
+	if (slow)
+		perfctl_counters__take(&thread->counters, &perf, thread->words);
+	else
+		memcpy(thread->words, end_reading(thread), reading_size());
+	return err;
+}
+
+static int stray_mark(void)
+{
+	perfctl_shm__count_loss(&perf, PERFCTL_LOST_REGION_STRAY);
+	return -EINVAL;
+}
+
+static int region_begin(const char *name)
+{
+	struct thread *thread = pthread_getspecific(thread_key);
+
+	if (!thread || !thread->in_batch)
+		return stray_mark();
+	if (!thread->regions)
+		thread->regions = perfctl_regions__new(&perf, &thread->counters, thread->words,
+						       end_reading(thread));
+	else if (!thread->has_regions)
+		perfctl_regions__reset(thread->regions, thread->words);
+	if (!thread->regions) {
+		perfctl_shm__count_loss(&perf, PERFCTL_LOST_REGION_LIMIT);
+		return -ENOMEM;
+	}
+	thread->has_regions = true;
+	return perfctl_regions__enter(thread->regions, name);
+}
+
+static int region_end(void)
+{
+	struct thread *thread = pthread_getspecific(thread_key);
+
+	return thread && thread->has_regions ? perfctl_regions__leave(thread->regions) :
+					       stray_mark();
+}
+
 static bool is_closed(void)
 {
 	return __atomic_load_n(&perf.shared->closed, __ATOMIC_RELAXED) ||
@@ -256,10 +343,37 @@ static int call_end(uint64_t items)
 	return err;
 }
 
+static int call_next(uint64_t items, const char *label)
+{
+	int saved_errno = errno, err = is_closed() ? 0 : next(items, label);
+
+	errno = saved_errno;
+	return err;
+}
+
+static int call_region_begin(const char *name)
+{
+	int saved_errno = errno, err = !perf.regions_wanted || is_closed() ? 0 : region_begin(name);
+
+	errno = saved_errno;
+	return err;
+}
+
+static int call_region_end(void)
+{
+	int saved_errno = errno, err = !perf.regions_wanted || is_closed() ? 0 : region_end();
+
+	errno = saved_errno;
+	return err;
+}
+
 /* Runs early, as a daemon may clear its environment, close its files and change its user. */
 static __attribute__((constructor(101))) void attach(void)
 {
 	static const struct perfctl_calls calls = { call_begin, call_end };
+	static const struct perfctl_calls_2 calls_2 = {
+		call_next, call_region_begin, call_region_end,
+	};
 	int saved_errno = errno;
 	struct perfctl_shm shm = {};
 
@@ -267,6 +381,7 @@ static __attribute__((constructor(101))) void attach(void)
 	    !pthread_atfork(lock_threads, unlock_threads, forget_threads)) {
 		perf = shm;
 		perfctl_attached = &calls;
+		perfctl_attached_2 = &calls_2;
 	}
 	errno = saved_errno;
 }
@@ -280,4 +395,19 @@ int (perfctl_batch_begin)(const char *label)
 int (perfctl_batch_end)(uint64_t items)
 {
 	return perfctl_inline_end(items);
+}
+
+int (perfctl_batch_next)(uint64_t items, const char *label)
+{
+	return perfctl_inline_next(items, label);
+}
+
+int (perfctl_region_begin)(const char *name)
+{
+	return perfctl_inline_region_begin(name);
+}
+
+int (perfctl_region_end)(void)
+{
+	return perfctl_inline_region_end();
 }

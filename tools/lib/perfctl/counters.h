@@ -4,6 +4,7 @@
 #define PERFCTL_COUNTERS_H
 
 #include "shm.h"
+#include "speed-probe.h"
 
 struct perf_event_mmap_page;
 
@@ -21,5 +22,16 @@ void perfctl_counters__close(struct perfctl_counters *counters, bool unmap);
 /* Fills shm->nr_words words. May change errno. */
 void perfctl_counters__read(const struct perfctl_counters *counters,
 			    const struct perfctl_shm *shm, uint64_t *words);
+
+/*
+ * Fills a reading: the counters' words, and then the time. The clock is always read first, so
+ * that it and the counters span equal times.
+ */
+static inline void perfctl_counters__take(const struct perfctl_counters *counters,
+					  const struct perfctl_shm *shm, uint64_t *reading)
+{
+	reading[shm->nr_words] = perfctl_now();
+	perfctl_counters__read(counters, shm, reading);
+}
 
 #endif /* PERFCTL_COUNTERS_H */

@@ -9,6 +9,12 @@
 /* Slots that a writer still holds from an earlier lap are skipped, up to this many. */
 #define MAX_TRIES 64
 
+/* The smallest size of a page. */
+#define PAGE_BYTES 4096
+
+/* A bit for each page of the first 256 MiB. Later pages always count as new. */
+static uint32_t written_pages[2048];
+
 struct address {
 	unsigned long long	pid, fd, device, inode;
 };
@@ -61,6 +67,7 @@ static bool read_layout(struct perfctl_shm *shm, struct perfctl_shared *shared, 
 		return false;
 	shm->nr_events = shared->nr_events;
 	shm->nr_slots = shared->nr_slots;
+	shm->regions_wanted = shared->regions_wanted;
 	if (shm->nr_events > PERFCTL_MAX_EVENTS)
 		return false;
 
@@ -143,4 +150,28 @@ struct perfctl_row *perfctl_shm__reserve(const struct perfctl_shm *shm, bool *wa
 		return row;
 	}
 	return NULL;
+}
+
+bool perfctl_shm__note_written(const struct perfctl_shm *shm, const void *from, const void *to)
+{
+	const char *base = (const char *)shm->shared;
+	size_t last = ((const char *)to - 1 - base) / PAGE_BYTES;
+	bool is_new = false;
+
+	if (last >= 8 * sizeof(written_pages))
+		return true;
+	for (size_t page = ((const char *)from - base) / PAGE_BYTES; page <= last; page++) {
+		uint32_t *word = &written_pages[page / 32], bit = 1U << page % 32;
+
+		if (__atomic_load_n(word, __ATOMIC_RELAXED) & bit)
+			continue;
+		__atomic_or_fetch(word, bit, __ATOMIC_RELAXED);
+		is_new = true;
+	}
+	return is_new;
+}
+
+void perfctl_shm__forget_written(void)
+{
+	memset(written_pages, 0, sizeof(written_pages));
 }

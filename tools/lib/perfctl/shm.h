@@ -12,6 +12,8 @@ struct perfctl_shm {
 	uint32_t		nr_events, nr_words, nr_slots;
 	/* A writer wakes perf once in wake_mask + 1 rows. */
 	uint32_t		wake_mask;
+	bool			regions_wanted;
+	/* 0 for an event that leads no group. */
 	uint8_t			group_size[PERFCTL_MAX_EVENTS];
 };
 
@@ -23,6 +25,24 @@ bool perfctl_shm__attach(struct perfctl_shm *shm);
  * but its state, commits it, and then wakes perf if *@wake is set.
  */
 struct perfctl_row *perfctl_shm__reserve(const struct perfctl_shm *shm, bool *wake);
+
+/* Fills a row's words from two readings. */
+static inline void perfctl_shm__subtract(const struct perfctl_shm *shm, uint64_t *change,
+					 const uint64_t *before, const uint64_t *after)
+{
+	for (uint32_t i = 0, at = 0; i < shm->nr_events; i += shm->group_size[i]) {
+		uint32_t end = at + PERFCTL_WORD_COUNTS + shm->group_size[i];
+
+		change[at] = before[at] ? after[at] : 0;
+		while (++at < end)
+			change[at] = after[at] - before[at];
+	}
+}
+
+/* Notes that the process has written from @from up to @to. True if that may have faulted. */
+bool perfctl_shm__note_written(const struct perfctl_shm *shm, const void *from, const void *to);
+/* For a forked child, which inherits the mapping but faults on each page again. */
+void perfctl_shm__forget_written(void);
 
 static inline void perfctl_shm__commit(struct perfctl_row *row)
 {

@@ -58,6 +58,14 @@ void batch_losses__print(const struct batch_losses *losses, const char *who)
 			"programs not measured; link them with this perf's libperfctl",
 		[BATCH_LOSS__OUTLIVED] =
 			"or more programs outlived the command, and are not measured any further",
+		[BATCH_LOSS__REGION_FULL] =
+			"regions dropped, as perf fell behind; a larger --batch-buffer may help",
+		[BATCH_LOSS__REGION_LIMIT] =
+			"regions counted in their parent: too deep, too many, or too long a name",
+		[BATCH_LOSS__REGION_STRAY] =
+			"marks of regions ignored: outside a batch, or an end with no begin",
+		[BATCH_LOSS__REGION_OPEN] =
+			"regions still open at their batch's end, and ended there",
 	};
 
 	for (int i = 0; i < NR_BATCH_LOSSES; i++) {

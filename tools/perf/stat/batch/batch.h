@@ -10,6 +10,7 @@
 #include "common/label.h"
 
 #define BATCH_DEFAULT_FILE "perf.batch"
+#define REGION_DEPTH_MAX 32
 
 struct json;
 struct strbuf;
@@ -20,6 +21,8 @@ enum batch_kind {
 	BATCH__INCOMPLETE,
 	/* Made by perf or libperfctl, to show what measuring costs. It has no number. */
 	BATCH__EMPTY,
+	/* A part of the thread's last batch, with its name as label and its calls as items. */
+	BATCH__REGION,
 	NR_BATCH_KINDS,
 };
 
@@ -34,6 +37,10 @@ enum batch_loss {
 	BATCH_LOSS__OTHER_VERSION,
 	/* 1 if programs were left running. The number of their batches is unknown. */
 	BATCH_LOSS__OUTLIVED,
+	BATCH_LOSS__REGION_FULL,
+	BATCH_LOSS__REGION_LIMIT,
+	BATCH_LOSS__REGION_STRAY,
+	BATCH_LOSS__REGION_OPEN,
 	NR_BATCH_LOSSES,
 };
 
@@ -43,6 +50,8 @@ struct batch {
 	u32		tid;
 	/* The time of libperfctl's speed-probe.h at about then, or 0 if it is unknown. */
 	u32		probe_ns;
+	/* Of a region: 1 if it lies directly in its batch. */
+	u32		depth;
 	/* From 1, in the order in which perf got them. */
 	u64		number;
 	/* In nanoseconds. The start counts from that of the recording. */
@@ -56,6 +65,12 @@ struct batch_losses {
 	/* The cause of BATCH_LOSS__NO_EVENTS. */
 	char	reason[256];
 };
+
+/* Whether the row is one of the program's batches, which have numbers. */
+static inline bool batch__is_numbered(const struct batch *batch)
+{
+	return batch->kind == BATCH__COMPLETE || batch->kind == BATCH__INCOMPLETE;
+}
 
 /* These append the batch's own fields, each followed by a separator. */
 void batch__add_json(struct json *json, const struct batch *batch);

@@ -8,12 +8,14 @@
 #include "util/strbuf.h"
 
 #define BATCH_MAGIC		"PERFBATCH\n"
-#define BATCH_VERSION		1
+#define BATCH_VERSION		2
 /* A block starts with its type, then the size and the CRC-32 of what follows. */
 #define BLOCK_HEADER_SIZE	9
 #define BLOCK_MAX		(16U << 20)
 #define VARINT_MAX		10
 #define NR_LABEL_SLOTS		256
+/* A block of losses has this many counters before its text, and any others after it. */
+#define NR_FIRST_LOSSES		9
 #define FULL_SHARE		10000
 
 enum block_type {

@@ -119,7 +119,7 @@ bool batch_reader__init(struct batch_reader *reader, FILE *file)
 		return false;
 	if (memcmp(start, BATCH_MAGIC, sizeof(start) - 1))
 		return fail(reader, not_ours);
-	if (start[sizeof(start) - 1] != BATCH_VERSION)
+	if (!start[sizeof(start) - 1] || (u8)start[sizeof(start) - 1] > BATCH_VERSION)
 		return fail(reader, "it is from a later perf; use that one");
 
 	type = read_block(reader, &in);
@@ -161,14 +161,16 @@ static bool get_row(struct batch_reader *reader, struct cursor *in)
 	batch->duration = varint__get(in);
 	batch->items = varint__get(in);
 	batch->kind = flags & ROW__KIND;
-	batch->number += batch->kind != BATCH__EMPTY;
+	batch->number += batch__is_numbered(batch);
+	batch->depth = batch->kind == BATCH__REGION ? get_at_most(in, REGION_DEPTH_MAX) : 0;
+	in->bad |= batch->kind == BATCH__REGION && !batch->depth;
 
 	values[0] = (struct batch_value){ batch->duration, FULL_SHARE };
 	for (size_t i = 1; i < reader->nr_columns; i++)
 		values[i] = (struct batch_value){ varint__get(in), FULL_SHARE };
 	for (size_t i = 1; i < reader->nr_columns && (flags & ROW__SHARES); i++)
 		values[i].share -= get_at_most(in, FULL_SHARE);
-	return (!in->bad && batch->kind < NR_BATCH_KINDS) || fail(reader, DAMAGED);
+	return !in->bad || fail(reader, DAMAGED);
 }
 
 static void take_block(struct batch_reader *reader)
@@ -179,9 +181,11 @@ static void take_block(struct batch_reader *reader)
 	if (type == BLOCK__ROWS) {
 		reader->rows = in;
 	} else if (type == BLOCK__LOSSES) {
-		for (int i = 0; i < NR_BATCH_LOSSES; i++)
+		for (int i = 0; i < NR_FIRST_LOSSES; i++)
 			reader->losses.nr[i] = varint__get(&in);
 		get_text_into(&in, reader->losses.reason, sizeof(reader->losses.reason));
+		for (int i = NR_FIRST_LOSSES; i < NR_BATCH_LOSSES && cursor__left(&in); i++)
+			reader->losses.nr[i] = varint__get(&in);
 	} else if (type == BLOCK__END) {
 		reader->ended = true;
 		if (getc(reader->file) != EOF)
@@ -193,9 +197,18 @@ static void take_block(struct batch_reader *reader)
 		fail(reader, DAMAGED);
 }
 
-bool batch_reader__next(struct batch_reader *reader)
+static bool next_row(struct batch_reader *reader)
 {
 	while (!reader->ended && reader->rows.at == reader->rows.end)
 		take_block(reader);
 	return !reader->ended && get_row(reader, &reader->rows);
+}
+
+bool batch_reader__next(struct batch_reader *reader)
+{
+	while (next_row(reader)) {
+		if (reader->wants_regions || reader->batch.kind != BATCH__REGION)
+			return true;
+	}
+	return false;
 }

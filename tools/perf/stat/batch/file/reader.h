@@ -13,6 +13,9 @@ struct batch_reader {
 	struct batch_column	*columns;
 	size_t			nr_columns;
 
+	/* Set by the caller after init. Otherwise the rows of regions are skipped. */
+	bool			wants_regions;
+
 	/* The row last read. All its text is safe to print. */
 	struct batch		batch;
 	struct batch_value	*values;

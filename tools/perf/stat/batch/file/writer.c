@@ -84,7 +84,7 @@ int batch_writer__add(struct batch_writer *writer, const struct batch *batch,
 	u64 step = batch->start - context->start;
 	u8 *flags, *at;
 
-	if (strbuf_grow(block, LABEL_MAX + (8 + 2 * writer->nr_columns) * VARINT_MAX))
+	if (strbuf_grow(block, LABEL_MAX + (9 + 2 * writer->nr_columns) * VARINT_MAX))
 		return -ENOMEM;
 	flags = (u8 *)block->buf + block->len;
 	*flags = batch->kind;
@@ -104,6 +104,8 @@ int batch_writer__add(struct batch_writer *writer, const struct batch *batch,
 	at = varint__put(at, step << 1 ^ -(step >> 63));
 	at = varint__put(at, batch->duration);
 	at = varint__put(at, batch->items);
+	if (batch->kind == BATCH__REGION)
+		at = varint__put(at, batch->depth);
 	for (size_t i = 0; i < writer->nr_columns; i++) {
 		at = varint__put(at, values[i].count);
 		if (values[i].share != FULL_SHARE)
@@ -125,9 +127,12 @@ int batch_writer__flush(struct batch_writer *writer, const struct batch_losses *
 	if (err || !memcmp(writer->losses.nr, losses->nr, sizeof(losses->nr)))
 		return err;
 	writer->losses = *losses;
-	for (int i = 0; i < NR_BATCH_LOSSES; i++)
+	for (int i = 0; i < NR_FIRST_LOSSES; i++)
 		err = err ?: varint__append(block, losses->nr[i]);
-	return err ?: add_text(block, losses->reason) ?: write_block(writer, BLOCK__LOSSES);
+	err = err ?: add_text(block, losses->reason);
+	for (int i = NR_FIRST_LOSSES; i < NR_BATCH_LOSSES; i++)
+		err = err ?: varint__append(block, losses->nr[i]);
+	return err ?: write_block(writer, BLOCK__LOSSES);
 }
 
 int batch_writer__finish(struct batch_writer *writer)

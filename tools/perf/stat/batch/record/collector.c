@@ -44,7 +44,7 @@ static void pass_on(void *ctx, struct batch *batch, const struct stat_cell *cell
 	struct batch_collector *collector = ctx;
 	bool is_first = !collector->nr_batches;
 
-	collector->nr_batches += batch->kind != BATCH__EMPTY;
+	collector->nr_batches += batch__is_numbered(batch);
 	batch->number = collector->nr_batches;
 	batch->start -= min(batch->start, collector->origin);
 	if (collector->err)

@@ -35,6 +35,16 @@ static void add_plain_prefix(struct strbuf *out, const struct batch *batch)
 		    units__seconds(batch->start).s, units__seconds(batch->duration).s, batch->tid);
 }
 
+/* A region has no number or start of its own. Its calls stand under the items. */
+static void add_region_prefix(struct strbuf *out, const struct batch *region)
+{
+	int indent = 2 * (int)region->depth;
+
+	strbuf_addf(out, "%8s %*s%s%*s %9" PRIu64 "x %15s %12s %7u ", "", indent, "", region->label,
+		    max(LABEL_WIDTH - indent - text__width(region->label), 0), "", region->items,
+		    "", units__seconds(region->duration).s, region->tid);
+}
+
 static void add_to_total(struct printer *printer, const struct batch *batch,
 			 const struct stat_cell *cells)
 {
@@ -57,13 +67,19 @@ static int add(struct batch_sink *sink, const struct batch *batch, const struct 
 
 	if (batch->kind == BATCH__EMPTY || quiet)
 		return 0;
-	add_to_total(printer, batch, cells);
+	/* Programs take each line of CSV or JSON for a batch's. */
+	if (batch->kind == BATCH__REGION && (config->json_output || config->csv_output))
+		return 0;
+	if (batch__is_numbered(batch))
+		add_to_total(printer, batch, cells);
 
 	strbuf_setlen(&printer->prefix, 0);
 	if (config->json_output)
 		batch__add_json(&printer->json, batch);
 	else if (config->csv_output)
 		batch__add_csv(&printer->prefix, batch, config->csv_sep);
+	else if (batch->kind == BATCH__REGION)
+		add_region_prefix(&printer->prefix, batch);
 	else
 		add_plain_prefix(&printer->prefix, batch);
 	stat_rows__load(printer->rows, cells, batch->duration);

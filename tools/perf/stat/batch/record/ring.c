@@ -54,6 +54,11 @@ static void fill_label(struct batch_ring *ring, const char *text, size_t len, ch
 
 static bool parse(struct batch_ring *ring, const struct perfctl_row *row, struct batch *batch)
 {
+	bool is_region = row->kind == PERFCTL_ROW_REGION;
+
+	BUILD_BUG_ON(REGION_DEPTH_MAX != PERFCTL_DEPTH_MAX);
+	if (is_region && (!row->depth || row->depth > REGION_DEPTH_MAX))
+		return false;
 	if (row->state != PERFCTL_SLOT_READY || row->kind >= NR_BATCH_KINDS ||
 	    (s32)row->tid <= 0 || row->label_len > LABEL_MAX ||
 	    (s64)(row->start | row->duration) < 0 || !fill_cells(ring, row->words))
@@ -62,7 +67,8 @@ static bool parse(struct batch_ring *ring, const struct perfctl_row *row, struct
 	/* enum perfctl_row_kind has the same values, and neither enum may change. */
 	batch->kind = row->kind;
 	batch->tid = row->tid;
-	batch->probe_ns = row->probe_ns;
+	batch->probe_ns = is_region ? 0 : row->probe_ns;
+	batch->depth = is_region ? row->depth : 0;
 	batch->start = row->start;
 	batch->duration = row->duration;
 	batch->items = row->items;
@@ -234,4 +240,8 @@ void batch_ring__count_losses(const struct batch_ring *ring, struct batch_losses
 	losses->nr[BATCH_LOSS__OTHER_VERSION] = LOAD(shared->nr_other_version);
 	losses->nr[BATCH_LOSS__HALF_WRITTEN] = ring->nr_half_written;
 	losses->nr[BATCH_LOSS__DAMAGED] = ring->nr_damaged;
+	losses->nr[BATCH_LOSS__REGION_FULL] = LOAD(shared->lost[PERFCTL_LOST_REGION_FULL]);
+	losses->nr[BATCH_LOSS__REGION_LIMIT] = LOAD(shared->lost[PERFCTL_LOST_REGION_LIMIT]);
+	losses->nr[BATCH_LOSS__REGION_STRAY] = LOAD(shared->lost[PERFCTL_LOST_REGION_STRAY]);
+	losses->nr[BATCH_LOSS__REGION_OPEN] = LOAD(shared->lost[PERFCTL_LOST_REGION_OPEN]);
 }

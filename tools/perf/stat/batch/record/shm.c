@@ -53,6 +53,7 @@ int batch_shm__init(struct batch_shm *shm, u64 buffer)
 		return -errno;
 	shm->ring.shared = memory;
 	shm->ring.shared->version = PERFCTL_VERSION;
+	shm->ring.shared->regions_wanted = 1;
 	return 0;
 }
 

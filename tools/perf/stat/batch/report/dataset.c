@@ -31,6 +31,7 @@ static void group__delete(const struct batch_dataset *dataset, struct batch_grou
 	strbuf_release(&group->items);
 	strbuf_release(&group->probes);
 	free(group->slowest);
+	free(group->root);
 	free(group);
 }
 
@@ -126,6 +127,14 @@ static bool add_empty(struct batch_dataset *dataset, const struct batch_reader *
 	return dataset->empty[in_process];
 }
 
+/* The regions that follow go to @group, or nowhere if that is NULL. */
+static bool expect_regions(struct batch_dataset *dataset, const struct batch_reader *reader,
+			   struct batch_group *group)
+{
+	return !reader->wants_regions ||
+	       region_forest__add_batch(&dataset->forest, reader, group ? &group->root : NULL);
+}
+
 static bool add(struct batch_dataset *dataset, const struct batch_reader *reader)
 {
 	const struct batch *batch = &reader->batch;
@@ -133,15 +142,18 @@ static bool add(struct batch_dataset *dataset, const struct batch_reader *reader
 
 	if (batch->kind == BATCH__EMPTY)
 		return add_empty(dataset, reader);
+	if (batch->kind == BATCH__REGION)
+		return region_forest__add_region(&dataset->forest, reader);
 	if (batch->kind == BATCH__COMPLETE &&
 	    !hashmap__find(&dataset->tids, (long)batch->tid, NULL) &&
 	    hashmap__add(&dataset->tids, (long)batch->tid, 0L))
 		return false;
 	if (dataset->label && strcmp(dataset->label, batch->label))
-		return true;
+		return expect_regions(dataset, reader, NULL);
 
 	group = group_for(dataset, batch->label);
-	if (!group)
+	if (!group ||
+	    !expect_regions(dataset, reader, batch->kind == BATCH__COMPLETE ? group : NULL))
 		return false;
 	if (batch->kind == BATCH__COMPLETE)
 		return group__add(dataset, group, reader) && keep_if_slow(dataset, group, reader);
@@ -154,6 +166,7 @@ bool batch_dataset__load(struct batch_dataset *dataset, struct batch_reader *rea
 	dataset->nr_columns = reader->nr_columns;
 	textmap__init(&dataset->by_label);
 	idmap__init(&dataset->tids);
+	region_forest__init(&dataset->forest);
 	while (batch_reader__next(reader)) {
 		if (!add(dataset, reader))
 			return false;
@@ -173,6 +186,7 @@ void batch_dataset__exit(struct batch_dataset *dataset)
 		group__delete(dataset, dataset->empty[i]);
 	hashmap__clear(&dataset->by_label);
 	hashmap__clear(&dataset->tids);
+	region_forest__exit(&dataset->forest);
 	free(dataset->groups);
 	free(dataset->scratch);
 }

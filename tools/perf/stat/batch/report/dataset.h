@@ -6,7 +6,7 @@
 #ifndef __PERF_STAT_BATCH_REPORT_DATASET_H
 #define __PERF_STAT_BATCH_REPORT_DATASET_H
 
-#include "stat/batch/file/reader.h"
+#include "stat/batch/report/regions.h"
 #include "util/hashmap.h"
 
 #define MAX_LABELS	100000
@@ -39,6 +39,8 @@ struct batch_group {
 	/* The batches with the largest values in the column slowest_by, in falling order. */
 	struct kept_batch	**slowest;
 	unsigned int		nr_slowest;
+	/* The tree of its regions, if the reader wants regions. */
+	struct region		*root;
 	/* One for each column, and one more: for empty batches, the times between starts. */
 	struct series		series[];
 };
@@ -58,6 +60,7 @@ struct batch_dataset {
 	struct hashmap		by_label;
 	/* The threads that completed a batch, of any label. */
 	struct hashmap		tids;
+	struct region_forest	forest;
 	/* The empty batches, indexed by in_process. */
 	struct batch_group	*empty[2];
 	u64			last_empty_start[2];

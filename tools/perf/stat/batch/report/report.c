@@ -8,6 +8,7 @@
 #include "stat/batch/report/column.h"
 #include "stat/batch/report/report.h"
 #include "stat/batch/report/summary.h"
+#include "stat/batch/report/tree.h"
 
 struct row_printer {
 	const struct batch_reader	*reader;
@@ -117,6 +118,7 @@ static const char *print(const struct report_opts *opts, struct batch_input *inp
 	const char *problem = view->label ? "has no batch with that label" : "has no batches";
 
 	dataset->max_slowest = opts->slowest;
+	reader->wants_regions = !opts->rows;
 	while (!reader->columns[dataset->slowest_by].is_shown)
 		dataset->slowest_by++;
 	if (opts->rows && printer.sep)
@@ -126,6 +128,8 @@ static const char *print(const struct report_opts *opts, struct batch_input *inp
 		problem = print_all_rows(&printer, reader, view->label) ? NULL : problem;
 	} else if (!batch_dataset__load(dataset, reader)) {
 		problem = "does not fit in memory; --label and --rows need less";
+	} else if (dataset->nr_groups && opts->regions) {
+		problem = batch__print_trees(input) ? NULL : "has no regions";
 	} else if (dataset->nr_groups) {
 		if (opts->rows)
 			print_slowest_rows(&printer, dataset);
@@ -133,6 +137,9 @@ static const char *print(const struct report_opts *opts, struct batch_input *inp
 			batch__print_summary(input);
 		problem = NULL;
 	}
+	if (dataset->forest.nr_left_out)
+		batch__complain("%" PRIu64 " regions left out: no parent, or past %d paths",
+				dataset->forest.nr_left_out, MAX_REGIONS);
 	strbuf_release(&printer.line);
 	json__exit(&printer.json);
 	return problem;
@@ -141,8 +148,13 @@ static const char *print(const struct report_opts *opts, struct batch_input *inp
 int batch__report(const struct report_opts *opts)
 {
 	struct batch_input input;
-	bool ok = batch_input__open(&input, opts->path, &opts->view);
+	bool ok;
 
+	if (opts->rows && opts->regions) {
+		batch__complain("--rows and --regions exclude each other");
+		return 1;
+	}
+	ok = batch_input__open(&input, opts->path, &opts->view);
 	if (ok) {
 		const char *problem = print(opts, &input);
 

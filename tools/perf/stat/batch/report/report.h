@@ -8,7 +8,7 @@
 struct report_opts {
 	struct batch_view	view;
 	const char		*path;
-	bool			rows, slowest_set;
+	bool			rows, regions, slowest_set;
 	unsigned int		slowest;
 };
 

@@ -7,6 +7,7 @@
 #include "stat/batch/report/histogram.h"
 #include "stat/batch/report/statistics.h"
 #include "stat/batch/report/summary.h"
+#include "stat/batch/report/tree.h"
 
 static const struct {
 	const char	*name;
@@ -144,6 +145,7 @@ static void print_group(const struct batch_input *input, const struct batch_grou
 	putchar('\n');
 	if (group->nr)
 		print_table(input, group);
+	batch__print_tree(input, group);
 
 	/* For a single batch, the histogram and the slowest would only repeat the table. */
 	nr = batch_dataset__values(dataset, group, dataset->slowest_by, PER_BATCH);
