@@ -56,10 +56,17 @@ def bench_library():
 
 @benchmark("libperfctl beside PAPI's high-level regions")
 def bench_papi():
-    output("cc", "-O2", Path(__file__).parent.parent / "workloads/batch-papi.c",
+    # PAPI counts nothing on a CPU that its libpfm does not know. PAPI_DIR names a newer one.
+    papi = os.environ.get("PAPI_DIR")
+    flags = [f"-I{papi}/include", f"-L{papi}/lib", f"-Wl,-rpath,{papi}/lib"] if papi else []
+    output("cc", "-O2", Path(__file__).parent.parent / "workloads/batch-papi.c", *flags,
            f"-I{BUILD}/include", BUILD / "lib/libperfctl.a", "-lpapi", "-o", "batch-papi")
     events = "perf::TASK-CLOCK,perf::PAGE-FAULTS,perf::CONTEXT-SWITCHES,perf::CPU-MIGRATIONS"
-    text = output(*RECORD, "--", "env", f"PAPI_EVENTS={events}", "./batch-papi")
+    try:
+        text = output(*RECORD, "--", "env", f"PAPI_EVENTS={events}", "./batch-papi")
+    except subprocess.CalledProcessError:
+        target("PAPI counts on this CPU", 1, 0, "no; set PAPI_DIR to a newer PAPI's prefix")
+        return
     rounds = [[float(ns) for ns in line.split()] for line in text.splitlines()]
     show("ns for PAPI, begin and end, next, a region",
          ", ".join(f"{median(side):.0f}" for side in zip(*rounds)))

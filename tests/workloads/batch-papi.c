@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define ROUNDS	101
+/* Enough that the median is past the first lap of the ring, whose pages fault. */
+#define ROUNDS	601
 #define TIMES	1000
 
 static int papi_region(void)
