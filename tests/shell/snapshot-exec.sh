@@ -48,6 +48,25 @@ test_last_snapshot_and_exit_status() {
 	contains recorder.log 'failed with exit status 9 '
 }
 
+test_rotation_waits_for_commands() {
+	mkdir copies
+	record_shell -N --snapshot-queue=20 --switch-max-files=2 \
+		--snapshot-exec='flock -s gate cp "$1" copies'
+	exec 9>gate
+	flock 9
+	clients 'for _ in range(18): ask(b"take\n")'
+	snapshot dump >paths
+	exec 9>&-
+	eventually status_is rotated 16
+	eventually status_is exec_running 0
+	expect "$(find copies -type f | wc -l)" 18 "files that the command got"
+	expect "$(files | cut -d. -f4 | sort | xargs)" "17 18" "files that stay"
+
+	snapshot take >/dev/null
+	stop
+	expect "$(files | cut -d. -f4 | sort | xargs)" "18 19" "files after the exit"
+}
+
 test_inherits_nothing() {
 	program look <<-'EOF'
 	exec >got

@@ -124,6 +124,68 @@ test_recovered_files_are_rotated() {
 	expect "$(echo new.data.*.*.* | cut -d. -f5)" recovered "what the next recorder keeps"
 }
 
+# dump_alone LABEL OPTION...: by a recorder that recovers nothing
+dump_alone() {
+	record_shell_again --snapshot-store=none "${@:2}"
+	snapshot dump "$(snapshot take "$1")" >/dev/null
+	stop
+}
+
+test_recovered_files_push_out_no_newer_ones() {
+	local limit
+
+	for limit in --switch-max-files=2 --snapshot-disk=1K; do
+		record_shell_again -N $limit
+		run "$ALPHA burn 0.05 >cpu"
+		snapshot dump "$(snapshot take a)" >/dev/null
+		snapshot take b >/dev/null
+		stop_with KILL
+		dump_alone c -N $limit
+		recover $limit >/dev/null
+		expect "$(files | cut -d. -f5 | sort | xargs)" "c recovered" "files with $limit"
+		dump_alone d -N --switch-max-files=2
+		expect "$(files | cut -d. -f5 | sort | xargs)" "c d" "files after the next dump"
+		rm perf.data.* .perf.data.kept
+	done
+}
+
+test_a_rotation_spares_the_binaries_of_a_recovery() {
+	cp "$ALPHA" .
+	# Each file is so large that it is flushed while it is being written.
+	record_shell --switch-max-files=1 --call-graph dwarf,32768
+	run "./alpha burn 0.3 >cpu"
+	settle
+	capture
+	stop_with KILL
+	touch stall
+	LD_PRELOAD=$WORK/faults.so recover >paths &
+	recovery=$!
+	eventually test -d stalled
+	dump_alone new --switch-max-files=1
+	rm stall
+	wait $recovery
+	rm alpha
+	file=$(cat paths)
+	has_its_own spin_alpha spin_beta cpu
+	dump_alone last --switch-max-files=1
+	[ ! -e ".debug$PWD/alpha" ] || fail "the binary outlives its last file"
+}
+
+test_recovered_files_wait_for_their_commands() {
+	record_shell -N
+	run "$ALPHA burn 0.05 >cpu"
+	snapshot take first >/dev/null
+	stop_with KILL
+	# shellcheck disable=SC2016
+	record_shell_again -N --switch-max-files=1 \
+		--snapshot-exec='until [ -e go ]; do sleep 0.05; done; test -s "$1"'
+	eventually status_is recovered 2
+	touch go
+	eventually status_is rotated 1
+	eventually status_is exec_running 0
+	expect "$(status exec_succeeded) $(files | cut -d. -f5)" "2 recovered" "commands, and files"
+}
+
 test_killed_after_the_file_got_its_name() {
 	record_faulty -N
 	snapshot take >/dev/null

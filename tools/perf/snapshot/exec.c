@@ -101,6 +101,7 @@ static void on_ended(void *ctx, const struct child_end *end)
 		exec->nr_succeeded++;
 	}
 	exec->nr_running--;
+	exec->files_changed = true;
 	list_del(&job->node);
 	free(job);
 }
@@ -154,6 +155,7 @@ static void job__start(struct job *job)
 static void job__skip(struct job *job, const char *why)
 {
 	job__fail(job, &job->exec->nr_skipped, "was not run, as %s", why);
+	job->exec->files_changed = true;
 	free(job);
 }
 
@@ -198,7 +200,24 @@ void snapshot_exec__run(struct snapshot_exec *exec, const struct written_file *f
 		job__skip(next_waiting(exec), "too many files were waiting");
 	list_add_tail(&job->node, &exec->waiting);
 	exec->nr_waiting++;
+	exec->files_changed = true;
 	snapshot_exec__advance(exec);
+}
+
+static int list_files(struct list_head *jobs, struct strbuf *names)
+{
+	struct job *job;
+	int err = 0;
+
+	list_for_each_entry(job, jobs, node)
+		err = err ?: strbuf_add(names, job->name, strlen(job->name) + 1);
+	return err;
+}
+
+int snapshot_exec__list_files(struct snapshot_exec *exec, struct strbuf *names)
+{
+	exec->files_changed = false;
+	return list_files(&exec->running, names) ?: list_files(&exec->waiting, names);
 }
 
 static void on_check_line(void *ctx __maybe_unused, int fd __maybe_unused,

@@ -7,6 +7,7 @@
 #define __PERF_SNAPSHOT_EXEC_H
 
 #include "snapshot/children.h"
+#include "util/strbuf.h"
 
 /* The most commands at once. Each takes two descriptors. */
 #define EXEC_MAX_RUNNING 16
@@ -31,6 +32,8 @@ struct snapshot_exec {
 	unsigned int		nr_running, nr_waiting;
 	u64			nr_succeeded, nr_failed, nr_timed_out, nr_skipped;
 	char			last_error[512];
+	/* A file has come or is done with. snapshot_exec__list_files() clears it. */
+	bool			files_changed;
 };
 
 /* @command may be NULL, and @time_limit 0 for the default. Returns 0 or -ENOMEM. */
@@ -40,6 +43,8 @@ void snapshot_exec__exit(struct snapshot_exec *exec);
 
 /* Runs the command for @file, now or when there is a place. Without a command it does nothing. */
 void snapshot_exec__run(struct snapshot_exec *exec, const struct written_file *file);
+/* Adds the names of the files whose commands run or wait, each with its NUL. 0 or -ENOMEM. */
+int snapshot_exec__list_files(struct snapshot_exec *exec, struct strbuf *names);
 /* For each pass of the main loop, after children__advance(). */
 void snapshot_exec__advance(struct snapshot_exec *exec);
 

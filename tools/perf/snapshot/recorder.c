@@ -79,6 +79,17 @@ static u64 time_until(u64 deadline, u64 now)
 	return deadline > now ? deadline - now : 0;
 }
 
+/* Not while a dump or a recovery may have written a file whose command is not known yet. */
+static void rotate_around_commands(struct snapshot_recorder *recorder)
+{
+	struct dumper *dumper = &recorder->dumper;
+
+	if (recorder->output.trims_later && recorder->exec.files_changed &&
+	    !dumper__is_busy(dumper) && !recorder->survival.is_recovering &&
+	    !snapshot_exec__list_files(&recorder->exec, &dumper->spared))
+		dumper__trim(dumper);
+}
+
 /* A take's line comes before that of its dump, however soon that follows. */
 static void advance_dumps(struct snapshot_recorder *recorder)
 {
@@ -113,9 +124,10 @@ static void run_once(struct snapshot_recorder *recorder)
 		recording__drain(recording, false);
 		binary_holder__submit(&recording->holder);
 	}
-	advance_dumps(recorder);
 	children__advance(&recorder->children);
 	snapshot_exec__advance(&recorder->exec);
+	rotate_around_commands(recorder);
+	advance_dumps(recorder);
 	starvation_guard__relax(&recorder->guard);
 }
 
@@ -162,7 +174,7 @@ static void finish_children(struct snapshot_recorder *recorder)
 	struct children *children = &recorder->children;
 
 	children->deadline = clock__ns(CLOCK_MONOTONIC) + CHILDREN_EXIT_GRACE;
-	while (children->nr_running)
+	while (children->nr_running || dumper__is_busy(&recorder->dumper))
 		run_once(recorder);
 	if (children->nr_unreaped)
 		snapshot_signals__end_workload();
@@ -182,7 +194,7 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 	stop_recording(recorder);
 	dumper__finish(&recorder->dumper);
 	dumper__advance(&recorder->dumper);
-	while (survival__finish(&recorder->survival) || recorder->dumper.snap)
+	while (survival__finish(&recorder->survival) || dumper__is_busy(&recorder->dumper))
 		run_once(recorder);
 	finish_children(recorder);
 

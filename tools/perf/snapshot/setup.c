@@ -182,6 +182,7 @@ static int start_dumper(struct snapshot_recorder *recorder, struct perf_session 
 	output->user_stacks = evlist__combined_sample_type(recorder->host.evlist) &
 			      PERF_SAMPLE_STACK_USER;
 	output->comp_level = (int)recorder->host.opts->comp_level;
+	output->trims_later = output->max_files && recorder->opts->exec;
 	output->cache_binaries = !recorder->host.no_buildid_cache;
 
 	if (recorder->opts->dump_when_idle) {

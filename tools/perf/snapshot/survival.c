@@ -143,7 +143,8 @@ static void start_recovery(struct survival *survival)
 	};
 	int err;
 
-	snprintf(files, sizeof(files), "%d", survival->config->max_files);
+	snprintf(files, sizeof(files), "%d",
+		 survival->config->trims_later ? INT_MAX : survival->config->max_files);
 	snprintf(bytes, sizeof(bytes), "%" PRIu64 "K", survival->config->max_bytes >> 10);
 	err = children__start(survival->children, &(struct child_spec){
 		.argv = argv, .ctx = survival, .line = on_line, .ended = on_end,

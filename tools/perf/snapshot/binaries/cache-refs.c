@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include "snapshot/binaries/cache-refs.h"
 #include "util/build-id.h"
@@ -28,17 +29,51 @@ int binary_cache__make_dirs(const char *dir)
 	return mkdir_p(path, CACHE_MODE) && errno != EEXIST ? -errno : 0;
 }
 
+static int open_cache(void)
+{
+	return open(buildid_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
 /*
  * Without a lock, one recorder could remove an entry that another has just found. Close to
  * unlock.
  */
 static int lock_cache(void)
 {
-	int fd = open(buildid_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = open_cache();
 
 	if (fd >= 0)
 		flock(fd, LOCK_EX);
 	return fd;
+}
+
+/*
+ * A pin is a lock on one byte of the cache's folder, at the inode number of a holder's file. So one
+ * descriptor holds all the pins of a dump, and they end with it even if it is killed.
+ */
+static struct flock pin_of(const char *holder_path, short type)
+{
+	struct stat st = {};
+
+	stat(holder_path, &st);
+	return (struct flock){ .l_type = type, .l_start = st.st_ino & INT64_MAX, .l_len = 1 };
+}
+
+static void pin(struct cache_refs *refs, const char *holder_path)
+{
+	struct flock range = pin_of(holder_path, F_RDLCK);
+
+	if (!refs->has_pins)
+		refs->pins_fd = open_cache();
+	refs->has_pins = refs->pins_fd >= 0;
+	fcntl(refs->pins_fd, F_OFD_SETLK, &range);
+}
+
+static bool is_pinned(int cache_fd, const char *holder_path)
+{
+	struct flock range = pin_of(holder_path, F_WRLCK);
+
+	return !fcntl(cache_fd, F_OFD_GETLK, &range) && range.l_type != F_UNLCK;
 }
 
 static int add(struct cache_refs *refs, const char *dir)
@@ -61,6 +96,8 @@ static int add(struct cache_refs *refs, const char *dir)
 	/* An entry that has no holders is listed too: it stays, but its size counts. */
 	if (!rotates)
 		return 0;
+	if (fd >= 0)
+		pin(refs, path);
 	return realpath(dir, real) ? strbuf_add(&refs->entries, real, strlen(real) + 1) : -errno;
 }
 
@@ -88,32 +125,42 @@ static void remove_empty_parents(const char *dir)
 	}
 }
 
-static void release(const struct cache_refs *refs, const char *dir)
+/* @path is the holder's file, and is overwritten. */
+static void release(const char *dir, char *path, size_t size)
 {
-	char path[PATH_MAX + 64];
-
-	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir, refs->holder);
 	if (unlink(path))
 		return;
 	*strrchr(path, '/') = '\0';
 	if (rmdir(path))
 		return;
-	scnprintf(path, sizeof(path), "%s/" SDT_CACHE, dir);
+	scnprintf(path, size, "%s/" SDT_CACHE, dir);
 	if (!access(path, F_OK) || rm_rf(dir))
 		return;
 
 	remove_empty_parents(dir);
 	/* The folder's name is the build id, if there is one. Its link now leads nowhere. */
-	if (build_id_cache__linkname(strrchr(dir, '/') + 1, path, sizeof(path)) &&
-	    access(path, F_OK))
+	if (build_id_cache__linkname(strrchr(dir, '/') + 1, path, size) && access(path, F_OK))
 		unlink(path);
 }
 
-void cache_refs__release(const struct cache_refs *refs, const char *dir)
+bool cache_refs__release(const struct cache_refs *refs, const char *dir)
 {
+	char path[PATH_MAX + 64];
 	int lock = lock_cache();
+	bool is_free;
 
-	release(refs, dir);
+	scnprintf(path, sizeof(path), "%s/" HOLDERS "/%s", dir, refs->holder);
+	is_free = !is_pinned(lock, path);
+	if (is_free)
+		release(dir, path, sizeof(path));
 	if (lock >= 0)
 		close(lock);
+	return is_free;
+}
+
+void cache_refs__exit(struct cache_refs *refs)
+{
+	if (refs->has_pins)
+		close(refs->pins_fd);
+	strbuf_release(&refs->entries);
 }

@@ -21,6 +21,9 @@ struct cache_refs {
 	char		holder[20];
 	/* Absolute paths, each with its NUL. */
 	struct strbuf	entries;
+	/* If @has_pins: the cache's folder, whose locks keep other dumps from releasing those. */
+	int		pins_fd;
+	bool		has_pins;
 	/*
 	 * The kernel's entries go with the files too. Only --snapshot-disk asks for that, since
 	 * perf record leaves no sign that it has used such an entry.
@@ -35,7 +38,11 @@ int binary_cache__make_dirs(const char *dir);
 
 /* Call it before the entry in the folder @dir is made or used. Returns 0 or a negative errno. */
 int cache_refs__add(struct cache_refs *refs, const char *dir);
-/* Removes the entry, unless someone else needs it. */
-void cache_refs__release(const struct cache_refs *refs, const char *dir);
+/*
+ * Removes the entry, unless someone else needs it. Returns false, and keeps the reference, if a
+ * dump under way shares that: a recorder and a recovery may write with the same holder at once.
+ */
+bool cache_refs__release(const struct cache_refs *refs, const char *dir);
+void cache_refs__exit(struct cache_refs *refs);
 
 #endif /* __PERF_SNAPSHOT_BINARIES_CACHE_REFS_H */

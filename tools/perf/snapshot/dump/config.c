@@ -3,12 +3,27 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #include "common/staged-file.h"
 #include "common/text.h"
 #include "snapshot/dump/config.h"
 #include "util/debug.h"
 #include "util/util.h"
+
+struct name_time name_time__of(u64 wall_time)
+{
+	time_t seconds = (time_t)(wall_time / NSEC_PER_SEC);
+	struct name_time text;
+	struct tm tm = {};
+	size_t len;
+
+	localtime_r(&seconds, &tm);
+	len = strftime(text.s, sizeof(text.s), "%Y%m%d%H%M%S", &tm);
+	scnprintf(text.s + len, sizeof(text.s) - len, "%02u",
+		  (unsigned int)(wall_time / NSEC_PER_CENTISEC % 100));
+	return text;
+}
 
 static int try_writing(const char *dir)
 {

@@ -5,7 +5,6 @@
 #include <linux/time64.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include "common/snapshot-header.h"
 #include "common/units.h"
 #include "snapshot/dump/datafile.h"
@@ -16,7 +15,6 @@
 #include "snapshot/store/receipts.h"
 #include "util/util.h"
 
-#define NSEC_PER_CENTISEC (10ULL * NSEC_PER_MSEC)
 #define NAME_ATTEMPTS 1000
 
 struct dump {
@@ -82,18 +80,13 @@ static void make_header_line(const struct snapshot *snap, char *line, size_t siz
 		  *take->label ? ", label = " : "", take->label);
 }
 
-/* The time is in the form that --switch-output uses. */
 static void make_path(struct dump *dump, u64 wall_time)
 {
-	time_t seconds = (time_t)(wall_time / NSEC_PER_SEC);
-	char date[32], label[LABEL_MAX + 1];
-	struct tm tm;
+	char label[LABEL_MAX + 1];
 
-	strftime(date, sizeof(date), "%Y%m%d%H%M%S", localtime_r(&seconds, &tm));
 	label__to_file_name(dump->snap->take.label, label);
-	scnprintf(dump->result->path, sizeof(dump->result->path), "%s%s.%s%02u.%" PRIu64 "%s%s",
-		  dump->config->dir, dump->config->base, date,
-		  (unsigned int)(wall_time / NSEC_PER_CENTISEC % 100), dump->snap->id,
+	scnprintf(dump->result->path, sizeof(dump->result->path), "%s%s.%s.%" PRIu64 "%s%s",
+		  dump->config->dir, dump->config->base, name_time__of(wall_time).s, dump->snap->id,
 		  *label ? "." : "", label);
 }
 
@@ -150,6 +143,8 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 	int err;
 
 	rotation__init(&dump.rotation, config, snap->take.by_group);
+	if (config->is_recovery)
+		dump.rotation.taken = name_time__of(snap->wall_time);
 	dump_symbols__init(&dump.symbols, config, &dump.rotation.refs);
 	generated_names__init(&dump.generated, &dump.symbols, write_record, &dump);
 

@@ -15,6 +15,7 @@
 #include "common/units.h"
 #include "snapshot/dump/dumper.h"
 #include "snapshot/dump/priority.h"
+#include "snapshot/dump/rotation.h"
 #include "snapshot/store/receipts.h"
 #include "util/debug.h"
 
@@ -35,22 +36,21 @@ static void *dump_thread(void *arg)
 		priority__lower(tid);
 	prctl(PR_SET_NAME, "perf-dump");
 
-	dumper->err = snapshot__dump(dumper->snap, dumper->config, &dumper->result);
+	if (dumper->is_trimming)
+		dumper->result.nr_rotated = rotation__trim_sparing(dumper->config, &dumper->spared);
+	else
+		dumper->err = snapshot__dump(dumper->snap, dumper->config, &dumper->result);
 
 	__atomic_store_n(&dumper->tid, 0, __ATOMIC_RELEASE);
 	eventfd_write(finished_fd, 1);
 	return NULL;
 }
 
-static void start(struct dumper *dumper, struct snapshot *snap)
+static void start_thread(struct dumper *dumper)
 {
 	pthread_t thread;
 	int err;
 
-	binary_holder__submit(dumper->holder);
-	jit_follower__lend(dumper->jit, &snap->view);
-	snap->writing = true;
-	dumper->snap = snap;
 	dumper->started = clock__ns(CLOCK_MONOTONIC);
 	memset(&dumper->result, 0, sizeof(dumper->result));
 
@@ -62,6 +62,21 @@ static void start(struct dumper *dumper, struct snapshot *snap)
 		/* Joining could mean waiting for a starved thread. */
 		pthread_detach(thread);
 	}
+}
+
+static void start(struct dumper *dumper, struct snapshot *snap)
+{
+	binary_holder__submit(dumper->holder);
+	jit_follower__lend(dumper->jit, &snap->view);
+	snap->writing = true;
+	dumper->snap = snap;
+	start_thread(dumper);
+}
+
+void dumper__trim(struct dumper *dumper)
+{
+	dumper->is_trimming = true;
+	start_thread(dumper);
 }
 
 /* There is one dump at a time, so whoever waits for any waits for this one. */
@@ -123,7 +138,7 @@ void dumper__advance(struct dumper *dumper)
 			dumper->snap && dumper->can_wait && !is_quiet && !is_urgent(dumper));
 	if (dumper->final)
 		hurry(dumper);
-	if (dumper->snap)
+	if (dumper__is_busy(dumper))
 		return;
 
 	snap = first_complete(dumper->queue, true);
@@ -248,6 +263,11 @@ static void on_finished(struct watch *watch, u32 events __maybe_unused)
 		return;
 	dumper->snap = NULL;
 	dumper->nr_rotated += dumper->result.nr_rotated;
+	if (dumper->is_trimming) {
+		dumper->is_trimming = false;
+		strbuf_release(&dumper->spared);
+		return;
+	}
 	jit_follower__take_back(dumper->jit);
 	if (dumper->err)
 		failed(dumper, snap);
@@ -260,7 +280,7 @@ int dumper__init(struct dumper *dumper, struct snapshot_queue *queue, struct bin
 {
 	*dumper = (struct dumper){
 		.finished = { .fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), .ready = on_finished },
-		.queue = queue, .holder = holder, .config = config,
+		.queue = queue, .holder = holder, .config = config, .spared = STRBUF_INIT,
 	};
 	INIT_LIST_HEAD(&dumper->requests);
 	sem_init(&dumper->pause.resumed, 0, 0);
@@ -272,8 +292,10 @@ int dumper__init(struct dumper *dumper, struct snapshot_queue *queue, struct bin
 
 void dumper__exit(struct dumper *dumper)
 {
-	if (dumper->queue)
-		close(dumper->finished.fd);
+	if (!dumper->queue)
+		return;
+	close(dumper->finished.fd);
+	strbuf_release(&dumper->spared);
 }
 
 void dumper__want_all(struct dumper *dumper)

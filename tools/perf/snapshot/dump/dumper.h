@@ -53,6 +53,10 @@ struct dumper {
 	struct dump_result	result;
 	int			err;
 
+	/* The thread runs no dump, but dumper__trim() with these names. */
+	bool			is_trimming;
+	struct strbuf		spared;
+
 	/* After a failure, nothing is written unasked before this time. */
 	u64			retry_at, backoff;
 	int			last_err;
@@ -86,8 +90,18 @@ void dumper__finish(struct dumper *dumper);
 void dumper__read_load(struct dumper *dumper, int stat_fd, u64 starved_at, u64 now);
 /* Starts the next dump if one is due, or pauses or resumes the one under way. */
 void dumper__advance(struct dumper *dumper);
+/*
+ * With @config->trims_later, and unless busy: has a thread remove the files beyond
+ * --switch-max-files. Put the names of those that are in use in @spared first, each with its NUL.
+ */
+void dumper__trim(struct dumper *dumper);
 /* Describes the dump under way in @buf. Returns false unless it has been running for a while. */
 bool dumper__progress(const struct dumper *dumper, char *buf, size_t size);
+
+static inline bool dumper__is_busy(const struct dumper *dumper)
+{
+	return dumper->snap || dumper->is_trimming;
+}
 
 /* The snapshot that is being written, or NULL if there is none or its dump is paused. */
 static inline const struct snapshot *dumper__writing(const struct dumper *dumper)

@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "common/clock.h"
 #include "common/staged-file.h"
 #include "snapshot/dump/disk-use.h"
 #include "snapshot/dump/rotation.h"
@@ -45,16 +46,21 @@ static void name_list(struct rotation *rotation, bool by_group)
 		  by_group ? "-for-group" : "");
 }
 
-/* The group's list exists from the start of its first recorder, and outlives that as files do. */
-static u64 share_of(struct rotation *rotation, u64 max_bytes, bool by_group)
+static bool has_list(const struct rotation *rotation)
 {
 	char path[PATH_MAX + NAME_MAX];
 
+	scnprintf(path, sizeof(path), "%s%s", rotation->dir, rotation->list);
+	return !access(path, F_OK);
+}
+
+/* The group's list exists from the start of its first recorder, and outlives that as files do. */
+static u64 share_of(struct rotation *rotation, u64 max_bytes, bool by_group)
+{
 	if (!max_bytes || by_group)
 		return max_bytes / GROUP_DIVISOR;
 	name_list(rotation, true);
-	scnprintf(path, sizeof(path), "%s%s", rotation->dir, rotation->list);
-	return access(path, F_OK) ? max_bytes : max_bytes - max_bytes / GROUP_DIVISOR;
+	return has_list(rotation) ? max_bytes - max_bytes / GROUP_DIVISOR : max_bytes;
 }
 
 static void make_room_for_binary(struct cache_refs *refs, u64 size);
@@ -65,6 +71,7 @@ void rotation__init(struct rotation *rotation, const struct dump_config *config,
 
 	*rotation = (struct rotation){
 		.dir = config->dir, .base = config->base, .max_files = config->max_files,
+		.trims_later = config->trims_later,
 		.refs = {
 			.entries = STRBUF_INIT, .holds_kernel = config->max_bytes,
 			.make_room = make_room_for_binary,
@@ -84,7 +91,7 @@ static bool is_on(const struct rotation *rotation)
 
 void rotation__exit(struct rotation *rotation)
 {
-	strbuf_release(&rotation->refs.entries);
+	cache_refs__exit(&rotation->refs);
 }
 
 static int update__begin(struct update *update, const struct rotation *rotation)
@@ -157,37 +164,20 @@ int rotation__check(const struct dump_config *config, bool by_group)
 	return err;
 }
 
-static bool is_referenced(const struct rotation *rotation, const char *entry)
+static bool has_string(const struct strbuf *list, const char *wanted)
 {
-	const char *used;
+	const char *string;
 
-	for_each_string(used, &rotation->refs.entries) {
-		if (!strcmp(used, entry))
+	for_each_string(string, list) {
+		if (!strcmp(string, wanted))
 			return true;
 	}
 	return false;
 }
 
-int rotation__add(const struct rotation *rotation, const char *name)
+static bool is_referenced(const struct rotation *rotation, const char *entry)
 {
-	const char *string, *entry;
-	struct update update;
-	int err;
-
-	if (!is_on(rotation) || (!name && !rotation->refs.entries.len))
-		return 0;
-	err = update__begin(&update, rotation);
-	for_each_string(string, &update.old) {
-		if (!err && strcmp(string, name ?: "") != 0 && !is_referenced(rotation, string))
-			err = update__put(&update, string);
-	}
-	if (name)
-		err = err ?: update__put(&update, name);
-	for_each_string(entry, &rotation->refs.entries)
-		err = err ?: update__put(&update, entry);
-	err = err ?: update__commit(&update, rotation);
-	update__end(&update);
-	return err;
+	return has_string(&rotation->refs.entries, entry);
 }
 
 static bool is_file(const struct rotation *rotation, const char *string)
@@ -206,10 +196,65 @@ static char *previous(const struct strbuf *list, const char *string)
 	return nul ? nul + 1 : list->buf;
 }
 
+/* Where the files begin that are newer than this dump's. Without any, it is the list's end. */
+static const char *find_newer(const struct rotation *rotation, const struct strbuf *list)
+{
+	struct name_time now = name_time__of(clock__ns(CLOCK_REALTIME));
+	const char *newer = list->buf + list->len, *string = newer;
+	size_t len = strlen(rotation->taken.s);
+
+	while (len && (string = previous(list, string))) {
+		const char *time;
+
+		if (!is_file(rotation, string))
+			continue;
+		time = string + strlen(rotation->base);
+		/* A time in the future is from before the clock was set back. */
+		if (*time++ != '.' || strncmp(time, rotation->taken.s, len) <= 0 ||
+		    strncmp(time, now.s, len) > 0)
+			break;
+		newer = string;
+	}
+	return newer;
+}
+
+int rotation__add(const struct rotation *rotation, const char *name)
+{
+	const char *string, *entry;
+	struct strbuf older, newer;
+	struct update update;
+	int err;
+
+	if (!is_on(rotation) || (!name && !rotation->refs.entries.len))
+		return 0;
+	err = update__begin(&update, rotation);
+	older = update.old;
+	older.len = find_newer(rotation, &update.old) - older.buf;
+	newer = (struct strbuf){ .buf = older.buf + older.len, .len = update.old.len - older.len };
+
+	for_each_string(string, &older) {
+		if (!err && strcmp(string, name ?: "") != 0 && !is_referenced(rotation, string))
+			err = update__put(&update, string);
+	}
+	if (name)
+		err = err ?: update__put(&update, name);
+	for_each_string(entry, &rotation->refs.entries) {
+		if (!err && !has_string(&newer, entry))
+			err = update__put(&update, entry);
+	}
+	for_each_string(string, &newer)
+		err = err ?: update__put(&update, string);
+	err = err ?: update__commit(&update, rotation);
+	update__end(&update);
+	return err;
+}
+
 /* One pass over the list, from the newest file back, that decides what stays. */
 struct trim {
 	/* The file that is never removed, or NULL for the newest that exists. */
 	const char	*newest;
+	/* Optional: if the list has any of these names, the first takes the place of @newest. */
+	const struct strbuf *spared;
 	int		max_files;
 	/* Bytes that are about to be added. */
 	u64		pending;
@@ -222,13 +267,14 @@ struct trim {
 static void find_cut(struct rotation *rotation, struct update *update, struct trim *trim,
 		     struct disk_use *use)
 {
+	const char *newer = find_newer(rotation, &update->old);
 	bool must_stay = true, has_entries = false;
 	int nr_files = 0;
 
 	trim->cut = update->old.buf + update->old.len;
 	for (char *string = previous(&update->old, trim->cut); string;
 	     string = previous(&update->old, string)) {
-		bool exists;
+		bool may_go = !must_stay && string < newer, exists;
 
 		if (*string == '/' && rotation->max_bytes)
 			disk_use__add_entry(use, string);
@@ -238,10 +284,10 @@ static void find_cut(struct rotation *rotation, struct update *update, struct tr
 
 		exists = !rotation->max_bytes ||
 			 disk_use__add_file(use, update->next.dir_fd, string);
-		if (!must_stay && ((trim->max_files && nr_files >= trim->max_files) ||
-				   use->bytes + trim->pending > (rotation->max_bytes ?: ~0ULL)))
+		if (may_go && ((trim->max_files && nr_files >= trim->max_files) ||
+			       use->bytes + trim->pending > (rotation->max_bytes ?: ~0ULL)))
 			return;
-		rotation->has_spare = !must_stay;
+		rotation->has_spare = may_go;
 		must_stay &= trim->newest ? strcmp(string, trim->newest) != 0 : !exists;
 		rotation->used = use->bytes;
 		trim->cut = string;
@@ -263,15 +309,25 @@ static void apply_cut(struct rotation *rotation, struct update *update, const st
 	for_each_string(string, &update->old) {
 		if (*string == STALE)
 			continue;
-		if (string >= trim->cut || is_referenced(rotation, string))
+		if (string >= trim->cut || is_referenced(rotation, string) ||
+		    (*string == '/' && !cache_refs__release(&rotation->refs, string)))
 			err = err ?: update__put(update, string);
 		else if (is_file(rotation, string))
 			rotation->nr_removed += !unlinkat(update->next.dir_fd, string, 0);
-		else if (*string == '/')
-			cache_refs__release(&rotation->refs, string);
 	}
 	if (!err)
 		update__commit(update, rotation);
+}
+
+static const char *first_of(const struct strbuf *list, const struct strbuf *names)
+{
+	const char *string;
+
+	for_each_string(string, list) {
+		if (has_string(names, string))
+			return string;
+	}
+	return NULL;
 }
 
 static void trim_list(struct rotation *rotation, struct trim *trim)
@@ -290,6 +346,8 @@ static void trim_list(struct rotation *rotation, struct trim *trim)
 				disk_use__add_entry(&use, entry);
 		}
 		rotation->used = use.bytes;
+		if (trim->spared)
+			trim->newest = first_of(&update.old, trim->spared);
 		find_cut(rotation, &update, trim, &use);
 		if (trim->cut != update.old.buf || trim->has_stale_names)
 			apply_cut(rotation, &update, trim);
@@ -327,6 +385,26 @@ void rotation__trim(struct rotation *rotation, const char *name)
 {
 	if (is_on(rotation))
 		trim_list(rotation, &(struct trim){
-			.newest = name, .max_files = rotation->max_files,
+			.newest = name,
+			.max_files = rotation->trims_later ? 0 : rotation->max_files,
 		});
+}
+
+unsigned int rotation__trim_sparing(const struct dump_config *config, const struct strbuf *spared)
+{
+	unsigned int nr_removed = 0;
+	struct rotation rotation;
+
+	for (int by_group = 0; by_group <= 1; by_group++) {
+		rotation__init(&rotation, config, by_group);
+		/* The dumps have seen to the bytes. */
+		rotation.max_bytes = 0;
+		if (has_list(&rotation))
+			trim_list(&rotation, &(struct trim){
+				.spared = spared, .max_files = rotation.max_files,
+			});
+		nr_removed += rotation.nr_removed;
+		rotation__exit(&rotation);
+	}
+	return nr_removed;
 }

@@ -7,7 +7,8 @@
  * tells neither who made a file nor, if the clock was set, when. The list is a row of strings,
  * each with its NUL: the files' names, oldest first, each followed by the absolute paths of the
  * cache entries that no later file uses. It holds no sizes: they are read from the disk each
- * time, as others may remove files or add to entries.
+ * time, as others may remove files or add to entries. Only a recovered file, which is written
+ * late, finds its place in the list by the times in the names.
  */
 #ifndef __PERF_SNAPSHOT_DUMP_ROTATION_H
 #define __PERF_SNAPSHOT_DUMP_ROTATION_H
@@ -21,6 +22,9 @@
 struct rotation {
 	const char		*dir, *base;
 	int			max_files;
+	bool			trims_later;
+	/* For a recovery, set by the caller: the files of later snapshots count as newer. */
+	struct name_time	taken;
 	/* This list's share of --snapshot-disk, or 0. */
 	u64			max_bytes;
 	/* The name of the list of files, which is beside them. */
@@ -49,5 +53,10 @@ int rotation__add(const struct rotation *rotation, const char *name);
 void rotation__make_room(struct rotation *rotation, u64 file_size);
 /* Once the file has its @name: removes the older ones that are beyond a limit. */
 void rotation__trim(struct rotation *rotation, const char *name);
+/*
+ * With @config->trims_later: applies --switch-max-files to both lists, but only to the files
+ * before the first of @spared, a row of names that each have their NUL. Returns how many went.
+ */
+unsigned int rotation__trim_sparing(const struct dump_config *config, const struct strbuf *spared);
 
 #endif /* __PERF_SNAPSHOT_DUMP_ROTATION_H */

@@ -186,6 +186,7 @@ static int recover(struct recovery *recovery)
 	int err = -EBADMSG;
 
 	if (dump_config__restore(config, &recovery->setup, &recovery->entries)) {
+		config->is_recovery = true;
 		config->store_fd = recovery->store.dir_fd;
 		config->pause = &recovery->pause;
 		config->jit_logs = &recovery->jit.logs;
