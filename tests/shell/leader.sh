@@ -139,6 +139,22 @@ test_csv_numbers_are_those_of_printf() {
 			END { if (n < 300) exit 1 }' || fail "CSV and JSON differ"
 }
 
+# A separator of two characters is left to perf's own code.
+test_csv_lines_are_those_of_perf_s_code() {
+	local mode
+
+	need_root
+	"$PERF" stat record --quiet -a -I 0.5 --leader-sampling=cpu-clock:u \
+		-e faults,faults:u,cycles,task-clock,cpu-clock:u,cs,'{faults,cs}' -- "$BURSTS" 2
+	for mode in '' -A --per-core --per-socket; do
+		"$PERF" stat -x, report $mode 2>rows
+		"$PERF" stat -x,, report $mode 2>&1 | sed '/^#/!s/,,/,/g' | cmp - rows ||
+			fail "with '$mode'"
+	done
+	contains rows 'missed\]$'
+	contains rows '^[^<]*,[1-9][0-9]*,,faults,'
+}
+
 # Each row's rate of faults must be its faults over its cpu-clock.
 fault_rates_hold() {
 	awk -F, 'NR == FNR { if (/cpu-clock/) clock[$1] = $2; next }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <internal/lib.h>
 #include <internal/threadmap.h>
+#include <linux/zalloc.h>
 #include <locale.h>
 #include <perf/threadmap.h>
 #include <stdlib.h>
@@ -128,7 +129,14 @@ void stat_rows__aggregate(struct stat_rows *rows, stat_aggregate_fn *aggregate, 
 	evlist__reset_aggr_stats(rows->evlist);
 	evlist__for_each_entry(rows->evlist, evsel)
 		first = aggregate(rows, evsel, row, first);
-	perf_stat_merge_counters(&rows->config, rows->evlist);
+	/* perf's search for aliases costs the square of the events, and always finds the same. */
+	if (!rows->is_loaded || rows->has_aliases)
+		perf_stat_merge_counters(&rows->config, rows->evlist);
+	if (!rows->is_loaded) {
+		evlist__for_each_entry(rows->evlist, evsel)
+			rows->has_aliases |= !!evsel->first_wildcard_match;
+		rows->is_loaded = true;
+	}
 	perf_stat_process_percore(&rows->config, rows->evlist);
 }
 
@@ -187,6 +195,32 @@ int stat_rows__print(struct stat_rows *rows, u64 time)
 {
 	print(rows, timespec__from_ns(time), NULL);
 	return rows->len >= FLUSH_SIZE || rows->config.interval_clear ? stat_rows__flush(rows) : 0;
+}
+
+char *stat_rows__print_aside(struct stat_rows *rows, int padding)
+{
+	FILE *usual = rows->config.output;
+	char *text = NULL;
+	size_t len;
+
+	rows->config.output = open_memstream(&text, &len);
+	if (rows->config.output) {
+		print(rows, (struct timespec){}, NULL);
+		while (padding--)
+			fputc('\0', rows->config.output);
+		if (ferror(rows->config.output) | fclose(rows->config.output))
+			zfree(&text);
+	}
+	rows->config.output = usual;
+	return text;
+}
+
+int stat_rows__put(struct stat_rows *rows, const char *text, size_t len)
+{
+	if (fwrite_unlocked(text, 1, len, rows->config.output) != len ||
+	    fflush_unlocked(rows->config.output))
+		return -ENOMEM;
+	return rows->len >= FLUSH_SIZE ? stat_rows__flush(rows) : 0;
 }
 
 int stat_rows__print_total(struct stat_rows *rows, const char *title)

@@ -24,6 +24,8 @@ struct stat_rows {
 	char			*text;
 	size_t			len;
 	FILE			*output;
+	/* A row has been loaded; and it had events that perf stat adds to others. */
+	bool			is_loaded, has_aliases;
 };
 
 static inline struct perf_counts_values stat_cell__counts(struct stat_cell cell)
@@ -69,6 +71,10 @@ void stat_rows__load(struct stat_rows *rows, const struct stat_cell *cells, u64 
 
 /* Prints the loaded row after the style's prefix, or else after @time. It is buffered. */
 int stat_rows__print(struct stat_rows *rows, u64 time);
+/* Returns its text for the time 0 instead, followed by @padding zeroes; or NULL. Free it. */
+char *stat_rows__print_aside(struct stat_rows *rows, int padding);
+/* Adds a row that the caller has formatted. */
+int stat_rows__put(struct stat_rows *rows, const char *text, size_t len);
 /* Prints it as perf stat's final total, with @title in place of the command, and flushes. */
 int stat_rows__print_total(struct stat_rows *rows, const char *title);
 int stat_rows__flush(struct stat_rows *rows);

@@ -17,6 +17,20 @@ const char * const tick_mark__names[TICK__NR_MARKS] = {
 	[TICK__OFFLINE]		= "offline",
 };
 
+char *tick_marks__put(char *to, const unsigned int *marks)
+{
+	char before = '[';
+
+	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++) {
+		if (!marks[i])
+			continue;
+		to += sprintf(to, "%c%u %s", before, marks[i], tick_mark__names[i]);
+		before = ' ';
+	}
+	*to++ = ']';
+	return to;
+}
+
 int missing_ticks__init(struct missing_ticks *missing, struct evlist *evlist)
 {
 	struct perf_cpu_map *all = evlist__core(evlist)->all_cpus;

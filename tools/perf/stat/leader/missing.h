@@ -18,6 +18,21 @@ struct missing_ticks {
 
 extern const char * const tick_mark__names[TICK__NR_MARKS];
 
+/* @marks says how many CPUs have each mark. */
+static inline bool tick_marks__any(const unsigned int *marks)
+{
+	unsigned int any = 0;
+
+	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++)
+		any |= marks[i];
+	return any;
+}
+
+#define TICK_MARKS_SIZE 96
+
+/* Writes them as in "[2 missed 1 lost]", with no 0 after that. Returns the end. */
+char *tick_marks__put(char *to, const unsigned int *marks);
+
 int missing_ticks__init(struct missing_ticks *missing, struct evlist *evlist);
 void missing_ticks__exit(struct missing_ticks *missing);
 void missing_ticks__add(struct missing_ticks *missing, const struct leader_row *row);

@@ -33,20 +33,15 @@ static void print_json_marks(struct leader_printer *printer, bool are_last)
 	json__exit(&json);
 }
 
-static void print_marks(struct leader_printer *printer, const char *opening)
+static void print_marks(struct leader_printer *printer, const char *before)
 {
-	FILE *output = printer->rows.config.output;
-	const char *before = opening;
+	char text[TICK_MARKS_SIZE];
 
-	for (int i = TICK__MISSED; i < TICK__NR_MARKS; i++) {
-		if (!printer->marks[i])
-			continue;
-		fprintf(output, "%s%u %s", before, printer->marks[i], tick_mark__names[i]);
-		before = " ";
-		printer->marks[i] = 0;
-	}
-	if (before != opening)
-		fputc(']', output);
+	if (!tick_marks__any(printer->marks))
+		return;
+	*tick_marks__put(text, printer->marks) = '\0';
+	fprintf(printer->rows.config.output, "%s%s", before, text);
+	memset(printer->marks, 0, sizeof(printer->marks));
 }
 
 /* perf stat divides a line's counts by one of these times, for the rates and the metrics. */
@@ -87,7 +82,7 @@ static void end_line(struct perf_stat_config *config)
 	if (config->json_output)
 		print_json_marks(printer, true);
 	else
-		print_marks(printer, config->csv_output ? "[" : " [");
+		print_marks(printer, config->csv_output ? "" : " ");
 }
 
 static int find_aggregate(struct perf_stat_config *config, struct perf_cpu cpu)
@@ -140,6 +135,7 @@ int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 
 void leader_printer__exit(struct leader_printer *printer)
 {
+	csv_lines__delete(printer->csv);
 	stat_rows__exit(&printer->rows);
 	free(printer->before);
 	free(printer->aggr_idx);
@@ -168,7 +164,8 @@ static void add_up(struct leader_printer *printer, struct evsel *evsel,
 		/* A snapshot event gives a level, not a count. */
 		if (evsel->snapshot)
 			count.val = row->cells[i].val;
-		perf_counts_values__scale(&count, printer->rows.config.scale, NULL);
+		if (count.run != count.ena || !count.run)
+			perf_counts_values__scale(&count, printer->rows.config.scale, NULL);
 		stats->aggr[idx].nr++;
 		stats->aggr[idx].counts.val += count.val;
 		stats->aggr[idx].counts.ena += count.ena;
@@ -202,9 +199,19 @@ static size_t aggregate(struct stat_rows *rows, struct evsel *evsel, const void 
 
 int leader_printer__add(struct leader_printer *printer, const struct leader_row *row)
 {
+	const char *text;
+	size_t len;
+
 	printer->length = row->time - printer->time;
+	if (!printer->has_printed) {
+		stat_rows__aggregate(&printer->rows, aggregate, row);
+		printer->csv = csv_lines__new(&printer->rows);
+		printer->has_printed = true;
+	}
 	stat_rows__aggregate(&printer->rows, aggregate, row);
 	memcpy(printer->before, row->cells, row->nr * sizeof(*row->cells));
 	printer->time = row->time;
-	return stat_rows__print(&printer->rows, row->time);
+	text = printer->csv ? csv_lines__format(printer->csv, row->time, &len) : NULL;
+	return text ? stat_rows__put(&printer->rows, text, len) :
+		      stat_rows__print(&printer->rows, row->time);
 }

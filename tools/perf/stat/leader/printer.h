@@ -3,17 +3,8 @@
 #ifndef __PERF_STAT_LEADER_PRINTER_H
 #define __PERF_STAT_LEADER_PRINTER_H
 
-#include "stat/leader/row.h"
-#include "stat/rows.h"
-
-/* What is printed for one event and one aggregate of CPUs. */
-struct leader_line {
-	/* The mean time that the counts cover, of the CPUs that have any. */
-	u64		duration;
-	unsigned int	nr_counted;
-	/* How many of its CPUs have each mark. */
-	unsigned int	marks[TICK__NR_MARKS];
-};
+#include "stat/leader/csv-lines.h"
+#include "stat/leader/line.h"
 
 struct leader_printer {
 	struct stat_rows	rows;
@@ -28,6 +19,9 @@ struct leader_printer {
 	struct leader_line	*lines;
 	/* The marks of the line that is being printed. */
 	unsigned int		marks[TICK__NR_MARKS];
+	/* The fast path, or NULL. It is chosen at the first row. */
+	struct csv_lines	*csv;
+	bool			has_printed;
 };
 
 /* Takes each event's priv pointer. Returns 0 or -ENOMEM. */
