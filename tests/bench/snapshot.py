@@ -149,7 +149,22 @@ def bench_rest():
                 cpu, rss = at_rest(recorder)
                 held = recorder.status()["memory_window"] / MB
         target(f"{name}: percent of a core (at most 0.1)", cpu, 0.1, f"{cpu:.3f}")
-        target(f"{name}: RSS in MB beyond the {held:.1f} of history (at most 16)", rss - held, 16)
+        target(f"{name}: RSS in MB beyond the {held:.1f} of history (at most 9)", rss - held, 9)
+
+
+@benchmark("At rest, with the machine's usual processes")
+def bench_rss():
+    with ours() as recorder:
+        for name in "at first", "after a dump":
+            time.sleep(8)
+            rss = recorder.rss()
+            status = (recorder.proc / "status").read_text()
+            private, history = (1024 * int(re.search(rf"{field}:\s*(\d+)", status)[1])
+                                for field in ("RssAnon", "RssShmem"))
+            target(f"{name}: RSS in MB beyond the history (at most 6)", (rss - history) / MB, 6,
+                   f"{(rss - history) / MB:.1f}, of which {private / MB:.1f} private")
+            recorder.ask("take")
+            recorder.ask("dump")
 
 
 @benchmark("Outliving a crash")

@@ -8,6 +8,25 @@ anonymous_kb() {
 	awk '/^RssAnon/ { print $2 }' "/proc/$recorder/status"
 }
 
+file_kb() {
+	awk '/^RssFile/ { print $2 }' "/proc/$recorder/status"
+}
+
+holds_less_code_than() {
+	(($(file_kb) < $1))
+}
+
+test_lets_go_of_idle_code() {
+	need_no_sanitizer
+	record_shell
+	run "$ALPHA spin 0.3 >cpu"
+	snapshot take >/dev/null
+	snapshot dump >/dev/null
+	eventually holds_less_code_than $(($(file_kb) * 2 / 3))
+	snapshot take >/dev/null
+	matches_cpu_time "$(samples "$(snapshot dump)" spin_alpha)" "$(cat cpu)" samples
+}
+
 # A disk of 4M, all but full.
 record_to_full_disk() {
 	need_mounts

@@ -4,6 +4,7 @@
 #include "common/log.h"
 #include "snapshot/ipc/exit.h"
 #include "snapshot/hooks.h"
+#include "snapshot/idle-code.h"
 #include "snapshot/recorder.h"
 #include "snapshot/signals.h"
 #include "util/debug.h"
@@ -11,6 +12,8 @@
 
 /* The most rounds of the loop that serve requests which were waiting at the end. */
 #define LAST_REQUESTS 256
+/* From the start or a dump until the recorder counts as at rest. */
+#define SETTLING_TIME (3ULL * NSEC_PER_SEC)
 
 /* For perf record's atexit() handler, which runs after the recorder has been freed. */
 static bool lost_snapshots;
@@ -70,6 +73,11 @@ static void tick(struct snapshot_recorder *recorder)
 	/* A client shows the progress itself, and may share the terminal. */
 	log__progress(quiet || asked_by_client ? NULL : progress);
 
+	if (recorder->next_tick >= recorder->rests_at) {
+		idle_code__release();
+		recorder->rests_at = NEVER;
+	}
+
 	starvation_guard__expect(&recorder->guard, 2 * recorder->tick);
 	recorder->next_tick = clock__ns(CLOCK_MONOTONIC) + recorder->tick;
 }
@@ -98,6 +106,8 @@ static void advance_dumps(struct snapshot_recorder *recorder)
 	dumper__advance(&recorder->dumper);
 	if (!was_writing && recorder->dumper.snap)
 		take_log__flush(&recorder->takes.log, clock__ns(recorder->recording.clock));
+	if (recorder->dumper.snap)
+		recorder->rests_at = recorder->next_tick + SETTLING_TIME;
 }
 
 /* Waits for a descriptor or the nearest deadline, and does what is then due. */
@@ -186,6 +196,7 @@ int snapshot_recorder__run(struct snapshot_recorder *recorder, const volatile in
 	log__start_thread();
 	log__limit(recorder->output.max_files || recorder->output.max_bytes);
 	coverage__check(&recorder->recording.coverage);
+	recorder->rests_at = clock__ns(CLOCK_MONOTONIC) + SETTLING_TIME;
 	while (!*done && !recorder->recording.stop_asked)
 		run_once(recorder);
 

@@ -34,6 +34,8 @@ struct snapshot_recorder {
 	int			stat_fd;
 	/* The period of the upkeep, and when it is next due by CLOCK_MONOTONIC. */
 	u64			tick, next_tick;
+	/* By that clock, when to let go of the code that the start or a dump used; or NEVER. */
+	u64			rests_at;
 };
 
 /* Adds the signals and the tasks of -p or -t to the loop. Returns 0 or a negative errno. */
