@@ -102,7 +102,8 @@ static bool is_novel(const struct series *series, struct stretch stretch, double
 	int length = stretch.to - stretch.from, rest = max(before.to, later.to - later.from);
 	double burst = fmax(largest_excess(series, before, length, outside, 1),
 			    largest_excess(series, later, length, outside, 1));
-	double lull = largest_excess(series, stretch, rest, inside, -1);
+	/* Only what is nearer to the level outside is a lull: a culprit may fade, and still run. */
+	double lull = 2 * largest_excess(series, stretch, rest, (inside + outside) / 2, -1);
 
 	return (inside - outside) * length >= MIN_NOVELTY * burst &&
 	       (inside - outside) * rest >= MIN_NOVELTY * lull;

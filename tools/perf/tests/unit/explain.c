@@ -30,6 +30,8 @@ struct job {
 	double	lifetime;
 	/* From then on, half of its time is in its last function. */
 	double	regression;
+	/* By the end of the scene it has lost this share of its CPUs, as if to rivals. */
+	double	fade;
 };
 
 static struct scene {
@@ -149,7 +151,8 @@ static double demand(struct job *job, double now)
 		job->drift = job->drift * kept + sqrt(3 * (1 - kept * kept)) * uniform(-1, 1);
 	if (!job->is_on || now < job->from || now >= job->to)
 		return 0;
-	return job->cpus * fmax(0, 1 + job->noise * job->drift);
+	return job->cpus * fmax(0, 1 + job->noise * job->drift) *
+	       (1 - job->fade * (now - job->from) / (scene.length - job->from));
 }
 
 static void add_sample(const struct job *job, double now)
@@ -268,6 +271,25 @@ UNIT_TEST(explain_puts_the_culprit_first)
 	printf("of %d: %d culprits, %d moments\n", NR_SCENES, nr_right, nr_on_time);
 	CHECK(nr_right * 100 >= NR_SCENES * 95);
 	CHECK(nr_on_time * 100 >= NR_SCENES * 85);
+}
+
+/* Its strong start alone is no change, since the rest is too much like it. */
+UNIT_TEST(explain_finds_an_old_culprit_that_fades)
+{
+	for (int i = 0; i < 20; i++) {
+		struct verdict verdict;
+
+		set_stage(2, uniform(2, 10), 499);
+		add_job(0.3, 1);
+		scene.culprit = add_job(1, 1);
+		scene.culprit->from = scene.length * uniform(0.15, 0.3);
+		scene.culprit->fade = uniform(0.6, 0.75);
+		run(0, 0);
+		CHECK(verdict__reach(&verdict, &scene.usage));
+		CHECK(blames_culprit(&verdict, HOG));
+		verdict__exit(&verdict);
+	}
+	clear_scene();
 }
 
 UNIT_TEST(explain_invents_no_culprit)
