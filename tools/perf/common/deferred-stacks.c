@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/backlog.h"
 #include "common/compat.h"
 #include "common/deferred-stacks.h"
 #include "common/hash.h"
@@ -133,6 +134,7 @@ void deferred_stacks__end_round(struct deferred_stacks *stacks, struct perf_sess
 	struct ordered_event *queued;
 
 	retire(stacks, queue->last_flush);
+	backlog__merge(queue);
 	list_for_each_entry(queued, &queue->events, list) {
 		if (queued->timestamp > queue->next_flush)
 			return;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 #include <sys/mman.h>
+#include "common/backlog.h"
 #include "common/spent-input.h"
 #include "util/session.h"
 
@@ -13,6 +14,7 @@ static u64 first_queued(struct ordered_events *queue)
 	const struct ordered_event *event;
 	u64 offset = UINT64_MAX;
 
+	backlog__merge(queue);
 	list_for_each_entry(event, &queue->events, list)
 		offset = min(offset, event->file_offset);
 	return offset == UINT64_MAX ? 0 : offset;

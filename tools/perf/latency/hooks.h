@@ -7,6 +7,7 @@
 #define __PERF_LATENCY_HOOKS_H
 
 #include "latency/lookahead.h"
+#include "latency/repeats.h"
 #include "latency/weights.h"
 #include "util/ordered-events.h"
 #include "util/tool.h"

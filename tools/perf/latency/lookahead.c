@@ -296,6 +296,8 @@ void lookahead__advance(struct lookahead *ahead, struct ordered_event *next)
 	list_for_each_entry_from(queued, queue, list) {
 		if (queued->timestamp > until)
 			break;
+		/* A later one of its CPU. A processor does not follow hundreds of such streams. */
+		__builtin_prefetch((char *)queued->event + 2 * queued->event->header.size);
 		read_record(ahead, queued);
 		ahead->cursor = queued;
 	}

@@ -89,6 +89,7 @@ int latency_report__init(struct latency_report *report, struct perf_session *ses
 		latency_weights.come_first = keys__rank_by_latency(evlist,
 								   symbol_conf.prefer_latency);
 	latency_report__exit(report);
+	repeats__init(tool);
 	latency_weights.shift = MAX_LATENCY_SHIFT;
 	latency_weights.are_wanted = symbol_conf.prefer_latency || report->opts.source ||
 				     report->opts.scope || keys__have_latency(evlist);
@@ -118,6 +119,7 @@ void latency_report__exit(struct latency_report *report)
 {
 	if (report->state == LATENCY__TRACKING)
 		lookahead__exit(&report->lookahead);
+	repeats__exit();
 	*report = (struct latency_report){ .opts = report->opts, .has_run = true };
 	latency_weights.are_tracked = false;
 	*latency_weights.title = '\0';

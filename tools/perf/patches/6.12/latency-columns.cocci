@@ -52,9 +52,14 @@
 // in builtin-report.c
 @latency_weigh@
 @@
-+ if (!latency_report__weigh(&rep->latency, evsel, sample))
-+	return 0;
-  if (perf_time__ranges_skip_sample(...)) { ... }
++ !latency_report__weigh(&rep->latency, evsel, sample) ||
+  perf_time__ranges_skip_sample(...)
+
+// in builtin-report.c
+@repeat@
+@@
+  evswitch__discard(...)
++ || repeats__add(&iter, evsel, machine, rep->cpu_list, rep)
 
 // in builtin-report.c
 @latency_admit@

@@ -41,10 +41,8 @@ statement S;
 @@
 - if (record.latency) { ... }
   ... when any
-+ err = latency__prepare_record(&rec->latency_opts, &rec->opts, rec->evlist);
-+ if (err)
-+	goto out;
-  err = auxtrace_record__options(...);
+- err = auxtrace_record__options(rec->itr, rec->evlist, &rec->opts);
++ err = latency__prepare_record(&rec->latency_opts, &rec->opts, rec->evlist) ?: auxtrace_record__options(rec->itr, rec->evlist, &rec->opts);
 
 // in builtin-report.c
 @report_help@
@@ -61,17 +59,20 @@ expression help;
 @@
 - symbol_conf.enable_latency = true;
 - if (report.disable_order || !perf_session__has_switch_events(session)) { ... }
-+ symbol_conf.enable_latency = latency_weights.are_wanted;
-+ if (!report.disable_order && perf_session__has_switch_events(session))
-+	symbol_conf.enable_latency = true;
++ symbol_conf.enable_latency = latency_weights.are_wanted || (!report.disable_order && perf_session__has_switch_events(session));
 
 // Before the filters, which must not change what it sees.
 // in builtin-report.c
 @weigh@
 @@
-+ if (!latency_report__weigh(&rep->latency, sample->evsel, sample))
-+	return 0;
-  if (perf_time__ranges_skip_sample(...)) { ... }
++ !latency_report__weigh(&rep->latency, sample->evsel, sample) ||
+  perf_time__ranges_skip_sample(...)
+
+// in builtin-report.c
+@repeat@
+@@
+  evswitch__discard(...)
++ || repeats__add(&iter, sample->evsel, machine, rep->cpu_list, rep)
 
 // in builtin-report.c
 @wanted_column@
