@@ -13,6 +13,7 @@ workloads = $(patsubst $(TESTS)/workloads/%.c,$(T_OUT)/%,$(wildcard $(1:%=$(TEST
 WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pthread $< -o $@
 WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id)
 WORKLOADS += $(call workloads,starve forge phases switches waits batches batch-cost batch-regions)
+WORKLOADS += $(call workloads,slow-batch)
 WORKLOADS += $(call workloads,bursts stalls align-cost wall-scenes explain-scenes)
 
 $(T_OUT)/alpha $(T_OUT)/beta: $(TESTS)/workloads/work.c
@@ -35,6 +36,9 @@ $(B)/lib/libperfctl.a: perfctl ;
 $(T_OUT)/batches $(T_OUT)/batch-regions: $(T_OUT)/%: $(TESTS)/workloads/%.c \
 		$(B)/lib/libperfctl.a
 	@mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O2 -static -pthread -I$(B)/include $^ -o $@
+
+$(T_OUT)/slow-batch: $(TESTS)/workloads/slow-batch.c $(B)/lib/libperfctl.a
+	$(WORK_CC) -I$(B)/include $(B)/lib/libperfctl.a
 
 $(T_OUT)/batch-cost: $(TESTS)/workloads/batch-cost.c $(B)/lib/libperfctl.a
 	@mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O2 -I$(B)/include $< -L$(B)/lib -lperfctl \
@@ -60,6 +64,7 @@ UNIT_OURS += $(call sources,snapshot,store/crash-store store/entries recover/chu
 
 UNIT_OURS += $(call sources,stat,formula)
 UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring)
+UNIT_OURS += $(call sources,stat/batch/explain,causes excess windows)
 UNIT_OURS += $(call sources,stat/batch/report,dataset regions statistics)
 
 UNIT_OURS += $(call sources,sched,busy-cpus gaps payload)

@@ -250,7 +250,7 @@ test_multiplexed_rows() {
 	expect "$(counts rows page-faults) $(pick rows '."pcnt-running"')" "400 25 25" \
 		"count and shares"
 	"$PERF" batch record -e page-faults -- "$WORK/forge" multiplexed 2>log
-	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8-)" \
+	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8,9)" \
 		400,25.00 "count and share"
 	"$PERF" batch report | grep -q '1 multiplexed' || fail "the report does not say so"
 }
@@ -259,7 +259,7 @@ test_a_count_in_no_time() {
 	measure "$WORK/forge" timeless
 	expect "$(counts rows page-faults)" 100 faults
 	"$PERF" batch record -e page-faults -- "$WORK/forge" timeless 2>log
-	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8-)" \
+	expect "$("$PERF" batch report --rows | tail -n 1 | cut -d, -f8,9)" \
 		100,100.00 "count and share"
 }
 

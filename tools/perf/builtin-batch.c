@@ -6,6 +6,10 @@
 #include <string.h>
 #include <strings.h>
 #include <subcmd/parse-options.h>
+/* It needs perf wall, which comes later in the patch series. */
+#ifdef HAVE_BATCH_EXPLAIN
+#include "stat/batch/explain/explain.h"
+#endif
 #include "stat/batch/record/hooks.h"
 #include "stat/batch/report/diff.h"
 #include "stat/batch/report/report.h"
@@ -20,6 +24,9 @@ static const char * const batch_usage[] = {
 	"perf batch record [-o <file>] [<perf stat options>] [-- <command>]",
 	"perf batch report [<options>]",
 	"perf batch diff [<options>] <old> <new>",
+#ifdef HAVE_BATCH_EXPLAIN
+	"perf batch explain [<options>]",
+#endif
 	NULL
 };
 
@@ -146,9 +153,43 @@ static int diff(int argc, const char **argv)
 	return batch__diff(&opts, argv[0], argv[1]);
 }
 
+#ifdef HAVE_BATCH_EXPLAIN
+static int explain(int argc, const char **argv)
+{
+	const char * const usage[] = { batch_usage[ARRAY_SIZE(batch_usage) - 2], NULL };
+	struct explain_opts opts = { .path = BATCH_DEFAULT_FILE };
+	const char *number = NULL, *problem;
+	const struct option options[] = {
+		OPT_STRING('i', "input", &opts.path, "file", "default: " BATCH_DEFAULT_FILE),
+		OPT_STRING('b', "batch", &number, "number", "default: the slowest"),
+		OPT_STRING('l', "label", &opts.view.label, "label", "the slowest with this label"),
+		OPT_BOOLEAN('j', "json", &opts.view.json, "print JSON Lines"),
+		OPT_BOOLEAN('f', "force", &opts.force, "read a file of another user"),
+		OPT_END()
+	};
+	char label[LABEL_MAX + 1], word[WORD_SIZE];
+
+	argc = parse_options(argc, argv, options, usage, 0);
+	problem = argc ? "the file goes after -i" : check_view(&opts.view, label);
+	if (number && !text__word(number, word, sizeof(word)) && !word[strspn(word, "0123456789")])
+		opts.number = strtoull(word, NULL, 10);
+	if (number && !opts.number)
+		problem = "--batch takes the number of a batch, from 1";
+	if (problem)
+		usage_with_options_msg(usage, options, "%s", problem);
+	return batch__explain(&opts);
+}
+#endif
+
 int cmd_batch(int argc, const char **argv)
 {
-	static const char *const subcommands[] = { "record", "report", "diff", NULL };
+	static const char *const subcommands[] = {
+		"record", "report", "diff",
+#ifdef HAVE_BATCH_EXPLAIN
+		"explain",
+#endif
+		NULL
+	};
 	const struct option options[] = { OPT_END() };
 
 	argc = parse_options_subcommand(argc, argv, options, subcommands,
@@ -161,5 +202,9 @@ int cmd_batch(int argc, const char **argv)
 		return report(argc, argv);
 	if (!strcasecmp(argv[0], "diff"))
 		return diff(argc, argv);
+#ifdef HAVE_BATCH_EXPLAIN
+	if (!strcasecmp(argv[0], "explain"))
+		return explain(argc, argv);
+#endif
 	usage_with_options_msg(batch_usage, options, "unknown command '%s'", argv[0]);
 }

@@ -6,10 +6,6 @@
 #include "common/units.h"
 #include "wall/report.h"
 
-static const char *const state_names[WALL__NR_STATES] = {
-	"running", "preempted", "woken", "throttled", "sleep", "io", "blocked", "unknown",
-};
-
 static void add_ms(struct json *json, const char *name, u64 ns)
 {
 	json__literal(json, name, units__decimal(ns, 6).s);
@@ -22,8 +18,7 @@ static void add_thread(struct json *json, const struct wall_thread *thread)
 	json__string(json, "comm", thread->shown_comm);
 }
 
-/* The fields KIND_comm and KIND_tid. */
-static void add_other(struct json *json, const char *kind, const struct wall_thread *other)
+void wall__add_json_other(struct json *json, const char *kind, const struct wall_thread *other)
 {
 	char name[32];
 
@@ -63,17 +58,17 @@ static void print_row(struct json *json, const struct wall_row *row, enum wall_v
 		json__string(json, "comm", row->key.comm);
 	else
 		add_thread(json, row->key.thread);
-	json__string(json, "state", state_names[row->key.state]);
+	json__string(json, "state", wall_state__name(row->key.state));
 	add_ms(json, "ms", row->ns);
 	if (view == VIEW__PATH) {
-		add_other(json, "cause", row->key.end ?: row->key.thread);
-		add_other(json, "via", row->key.via);
+		wall__add_json_other(json, "cause", row->key.end ?: row->key.thread);
+		wall__add_json_other(json, "via", row->key.via);
 	} else {
 		json__u64(json, "count", llround(row->count));
 	}
 	if (view != VIEW__STACK)
-		add_other(json, wall_state__is_blocked(row->key.state) ? "waker" : "preemptor",
-			  row->key.other);
+		wall__add_json_other(json, wall_state__is_blocked(row->key.state) ? "waker" :
+				     "preemptor", row->key.other);
 	if (view != VIEW__PREEMPTOR)
 		add_stack(json, "stack", row->key.stack);
 	if (view == VIEW__WAKER)
@@ -97,10 +92,10 @@ static void print_waits(struct json *json, const struct wall_waits *waits, int m
 
 		json__begin_object(json, NULL);
 		add_thread(json, span->thread);
-		json__string(json, "state", state_names[span->state]);
+		json__string(json, "state", wall_state__name(span->state));
 		json__literal(json, "start", units__seconds(span->start).s);
 		add_ms(json, "ms", wall_span__length(span));
-		add_other(json, "waker", span->waker);
+		wall__add_json_other(json, "waker", span->waker);
 		add_stack(json, "stack", span->stack);
 		json__print_line(json);
 	}

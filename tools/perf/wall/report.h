@@ -17,4 +17,9 @@ int wall__report(struct wall_selection *selection, struct wall_question question
 int wall__sum_up(struct wall_reader *reader, struct wall_sums *sums,
 		 struct wall_selection *selection, struct wall_question question);
 
+struct json;
+
+/* Adds the fields KIND_comm and KIND_tid. */
+void wall__add_json_other(struct json *json, const char *kind, const struct wall_thread *other);
+
 #endif /* __PERF_WALL_REPORT_H */

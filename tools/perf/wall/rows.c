@@ -33,7 +33,7 @@ void wall_rows__exit(struct wall_rows *rows)
 	hashmap__clear(&rows->by_key);
 }
 
-static struct wall_row *find(const struct wall_rows *rows, const struct wall_key *key)
+struct wall_row *wall_rows__find(const struct wall_rows *rows, const struct wall_key *key)
 {
 	return idmap__find(&rows->by_key, (long)key);
 }
@@ -61,7 +61,7 @@ void wall_row__add(struct wall_row *row, const struct wall_row *part)
 
 struct wall_row *wall_rows__add(struct wall_rows *rows, const struct wall_row *part)
 {
-	struct wall_row *row = find(rows, &part->key);
+	struct wall_row *row = wall_rows__find(rows, &part->key);
 
 	if (row) {
 		wall_row__add(row, part);
@@ -111,7 +111,7 @@ static struct wall_row *pool_of(const struct wall_rows *rows, const struct wall_
 	struct wall_key key = row->key;
 
 	make_pool(rows, &key);
-	return !row->key.is_pool && row->weight > 0 ? find(rows, &key) : NULL;
+	return !row->key.is_pool && row->weight > 0 ? wall_rows__find(rows, &key) : NULL;
 }
 
 static void give_share(struct wall_row *row, const struct wall_row *pool)
@@ -168,7 +168,7 @@ void wall_rows__regroup(struct wall_rows *rows, wall_regroup_fn *change, void *c
 	for (size_t i = 0; i < nr; i++) {
 		struct wall_row *row = rows->all[i];
 		bool is_kept = change(row, ctx);
-		struct wall_row *same = is_kept ? find(rows, &row->key) : NULL;
+		struct wall_row *same = is_kept ? wall_rows__find(rows, &row->key) : NULL;
 
 		if (same)
 			wall_row__add(same, row);

@@ -57,6 +57,7 @@ void wall_rows__init(struct wall_rows *rows);
 void wall_rows__exit(struct wall_rows *rows);
 
 void wall_row__add(struct wall_row *row, const struct wall_row *part);
+struct wall_row *wall_rows__find(const struct wall_rows *rows, const struct wall_key *key);
 /* Adds @part to the row with its key. */
 struct wall_row *wall_rows__add(struct wall_rows *rows, const struct wall_row *part);
 /*

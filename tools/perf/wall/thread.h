@@ -129,6 +129,16 @@ static inline bool wall_state__is_blocked(enum wall_state state)
 	return state >= WALL__SLEEP && state <= WALL__BLOCKED;
 }
 
+/* As JSON has it. */
+static inline const char *wall_state__name(enum wall_state state)
+{
+	static const char *const names[WALL__NR_STATES] = {
+		"running", "preempted", "woken", "throttled", "sleep", "io", "blocked", "unknown",
+	};
+
+	return names[state];
+}
+
 /* The frame, or the slice, that stands for a state in a picture. */
 static inline const char *wall_state__frame(enum wall_state state)
 {

@@ -10,6 +10,8 @@
 #include "common/label.h"
 
 #define BATCH_DEFAULT_FILE "perf.batch"
+/* After the name of a batch file, this makes that of its file of --wall. */
+#define BATCH_WALL_SUFFIX ".wall"
 #define REGION_DEPTH_MAX 32
 
 struct json;
@@ -57,7 +59,17 @@ struct batch {
 	/* In nanoseconds. The start counts from that of the recording. */
 	u64		start, duration;
 	u64		items;
+	/* Of the start, in nanoseconds since 1970, or 0. Only the file's reader sets it. */
+	u64		time_of_day;
 	char		label[LABEL_MAX + 1];
+};
+
+/* The start of a recording. It is all zeroes in a file of version 1. */
+struct batch_origin {
+	/* By CLOCK_MONOTONIC, and since 1970. */
+	u64	monotonic, time_of_day;
+	/* It was made with --wall. */
+	bool	has_wall;
 };
 
 struct batch_losses {

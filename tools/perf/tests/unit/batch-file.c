@@ -30,7 +30,7 @@ static size_t write_rows(int nr)
 	struct batch_writer writer;
 	int fd = memfd_create("file", 0);
 
-	CHECK(!batch_writer__init(&writer, fd, "perf x", columns, 2));
+	CHECK(!batch_writer__init(&writer, fd, "perf x", columns, 2, &(struct batch_origin){}));
 	for (int i = 0; i < nr; i++) {
 		batches[i] = (struct batch){
 			.kind = unit__random(2), .tid = unit__random(3),

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 #include "common/text.h"
 #include "util/evlist.h"
 #include "util/parse-events.h"
@@ -17,6 +21,17 @@ int wall__parse_wall(const struct option *option, const char *text __maybe_unuse
 	if (parse_event(evlist, "cpu-clock"))
 		return -1;
 	wall_opts.clock = evlist__last(evlist);
+	return 0;
+}
+
+/* The parent cannot ask for this signal: the exec of a perf that has capabilities clears it. */
+int wall__parse_companion(const struct option *option __maybe_unused, const char *text,
+			  int unset __maybe_unused)
+{
+	signal(SIGTERM, SIG_DFL);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	if (getppid() != strtol(text, NULL, 10))
+		exit(EXIT_FAILURE);
 	return 0;
 }
 

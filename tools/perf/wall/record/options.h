@@ -3,6 +3,7 @@
 #ifndef __PERF_WALL_RECORD_OPTIONS_H
 #define __PERF_WALL_RECORD_OPTIONS_H
 
+#include "common/companion-option.h"
 #include "sched/switch-in/hooks.h"
 
 struct wall_opts {
@@ -30,6 +31,7 @@ struct wall_host {
 
 int wall__parse_wall(const struct option *option, const char *text, int unset);
 int wall__parse_stacks(const struct option *option, const char *text, int unset);
+int wall__parse_companion(const struct option *option, const char *text, int unset);
 
 #define OPT_WALL_DETAILS() OPT_LIST(								\
 	OPT_BOOLEAN(0, "tree", &wall_opts.tree, "with -p: also the existing descendants"),	\
@@ -39,6 +41,9 @@ int wall__parse_stacks(const struct option *option, const char *text, int unset)
 #define OPT_WALL(evlist) OPT_LIST(								\
 	OPT_CALLBACK_NOOPT(0, "wall", evlist, NULL, "record what perf wall needs",		\
 			   wall__parse_wall),							\
+	{ .type = OPTION_CALLBACK, .long_name = COMPANION_OPTION, .argh = "pid:id",		\
+	  .help = "end with that parent", .callback = wall__parse_companion,			\
+	  .flags = PARSE_OPT_HIDDEN | PARSE_OPT_NONEG },					\
 	OPT_WALL_DETAILS())
 
 #endif /* __PERF_WALL_RECORD_OPTIONS_H */

@@ -22,6 +22,7 @@ enum block_type {
 	BLOCK__COLUMNS	= 'C',
 	BLOCK__ROWS	= 'R',
 	BLOCK__LOSSES	= 'L',
+	BLOCK__CLOCK	= 'T',
 	BLOCK__END	= 'E',
 };
 

@@ -75,6 +75,14 @@ static void get_text_into(struct cursor *in, char *to, size_t size)
 	free(text);
 }
 
+static void get_origin(struct batch_reader *reader, struct cursor *in)
+{
+	reader->origin.monotonic = varint__get(in);
+	reader->origin.time_of_day = varint__get(in);
+	reader->origin.has_wall = get_at_most(in, 1);
+	reader->offsets[1] = reader->origin.time_of_day;
+}
+
 static bool get_columns(struct batch_reader *reader, struct cursor *in)
 {
 	size_t nr;
@@ -102,6 +110,8 @@ static bool get_columns(struct batch_reader *reader, struct cursor *in)
 		memcpy(&column->scale, &scale, sizeof(scale));
 		in->bad |= !isfinite(column->scale * (double)UINT64_MAX);
 	}
+	if (cursor__left(in))
+		get_origin(reader, in);
 	return !in->bad || fail(reader, DAMAGED);
 }
 
@@ -158,6 +168,9 @@ static bool get_row(struct batch_reader *reader, struct cursor *in)
 
 	step = varint__get(in);
 	batch->start += step >> 1 ^ -(step & 1);
+	if (reader->origin.time_of_day)
+		batch->time_of_day = batch->start +
+				     reader->offsets[batch->start >= reader->stepped_at];
 	batch->duration = varint__get(in);
 	batch->items = varint__get(in);
 	batch->kind = flags & ROW__KIND;
@@ -186,6 +199,10 @@ static void take_block(struct batch_reader *reader)
 		get_text_into(&in, reader->losses.reason, sizeof(reader->losses.reason));
 		for (int i = NR_FIRST_LOSSES; i < NR_BATCH_LOSSES && cursor__left(&in); i++)
 			reader->losses.nr[i] = varint__get(&in);
+	} else if (type == BLOCK__CLOCK) {
+		reader->offsets[0] = reader->offsets[1];
+		reader->stepped_at = varint__get(&in);
+		reader->offsets[1] = varint__get(&in) - reader->stepped_at;
 	} else if (type == BLOCK__END) {
 		reader->ended = true;
 		if (getc(reader->file) != EOF)

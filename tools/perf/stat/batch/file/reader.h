@@ -9,6 +9,7 @@
 struct batch_reader {
 	FILE			*file;
 	char			*command;
+	struct batch_origin	origin;
 	/* The first column is the duration, in seconds; the events follow. */
 	struct batch_column	*columns;
 	size_t			nr_columns;
@@ -27,6 +28,8 @@ struct batch_reader {
 	u8			*block;
 	struct cursor		rows;
 	struct row_context	context;
+	/* What makes a start a time of day: before the clock's last step, and from then on. */
+	u64			offsets[2], stepped_at;
 	bool			ended;
 };
 

@@ -29,7 +29,8 @@ static int write_block(struct batch_writer *writer, enum block_type type)
 }
 
 int batch_writer__init(struct batch_writer *writer, int fd, const char *command,
-		       const struct batch_column *columns, size_t nr_columns)
+		       const struct batch_column *columns, size_t nr_columns,
+		       const struct batch_origin *origin)
 {
 	struct strbuf *block = &writer->block;
 	char start[sizeof(BATCH_MAGIC)] = BATCH_MAGIC;
@@ -49,6 +50,8 @@ int batch_writer__init(struct batch_writer *writer, int fd, const char *command,
 		err = add_text(block, columns[i].name) ?: add_text(block, columns[i].unit) ?:
 		      varint__append(block, scale);
 	}
+	err = err ?: varint__append(block, origin->monotonic) ?:
+	      varint__append(block, origin->time_of_day) ?: varint__append(block, origin->has_wall);
 	return err ?: write_block(writer, BLOCK__COLUMNS);
 }
 
@@ -133,6 +136,14 @@ int batch_writer__flush(struct batch_writer *writer, const struct batch_losses *
 	for (int i = NR_FIRST_LOSSES; i < NR_BATCH_LOSSES; i++)
 		err = err ?: varint__append(block, losses->nr[i]);
 	return err ?: write_block(writer, BLOCK__LOSSES);
+}
+
+int batch_writer__step_clock(struct batch_writer *writer, u64 start, u64 time_of_day)
+{
+	struct strbuf *block = &writer->block;
+
+	return varint__append(block, start) ?: varint__append(block, time_of_day) ?:
+	       write_block(writer, BLOCK__CLOCK);
 }
 
 int batch_writer__finish(struct batch_writer *writer)

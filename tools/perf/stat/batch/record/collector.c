@@ -130,13 +130,13 @@ static void *collect(void *arg)
 }
 
 int batch_collector__start(struct batch_collector *collector, struct batch_shm *shm,
-			   struct batch_sink *sink, size_t nr_cells)
+			   struct batch_sink *sink, size_t nr_cells, u64 origin)
 {
 	size_t row_size = sizeof(struct queued) + nr_cells * sizeof(struct stat_cell);
 	int err;
 
 	*collector = (struct batch_collector){
-		.shm = shm, .sink = sink, .origin = clock__ns(CLOCK_MONOTONIC),
+		.shm = shm, .sink = sink, .origin = origin,
 		.lock = PTHREAD_MUTEX_INITIALIZER, .has_room = PTHREAD_COND_INITIALIZER,
 		.names_lock = PTHREAD_MUTEX_INITIALIZER,
 		.row_size = row_size,

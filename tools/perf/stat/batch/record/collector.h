@@ -37,7 +37,7 @@ struct batch_collector {
 
 /* Returns 0 or a negative errno. */
 int batch_collector__start(struct batch_collector *collector, struct batch_shm *shm,
-			   struct batch_sink *sink, size_t nr_cells);
+			   struct batch_sink *sink, size_t nr_cells, u64 origin);
 /* Queues a batch whose start is CLOCK_MONOTONIC. If the queue is full, it waits. */
 void batch_collector__push(struct batch_collector *collector, const struct batch *batch,
 			   const struct stat_cell *cells);

@@ -14,6 +14,7 @@ struct batch_stat {
 	struct target		*target;
 	struct stat_control	*control;
 
+	struct batch_origin	origin;
 	struct batch_commands	commands;
 	struct batch_shm	shm;
 	struct batch_collector	collector;

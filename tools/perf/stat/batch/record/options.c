@@ -66,6 +66,8 @@ int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *co
 		/* Until the control fd needs them, perf's counters leave the PMU to libperfctl. */
 		target->initial_delay = -1;
 	}
+	if (opts->companion && !opts->to_file)
+		problem = "--wall is an option of 'perf batch record'";
 	if (problem)
 		fprintf(stderr, "%s\n", problem);
 	return problem ? -EINVAL : 0;

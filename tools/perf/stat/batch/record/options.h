@@ -6,6 +6,7 @@
 #include <linux/types.h>
 #include <subcmd/parse-options.h>
 #include "common/option-list.h"
+#include "stat/batch/record/companion.h"
 
 struct evlist;
 struct perf_stat_config;
@@ -17,6 +18,8 @@ struct batch_opts {
 	const char	*to_file;
 	const char	*path;
 	u64		buffer;
+	/* Of --wall, or NULL. */
+	struct batch_companion *companion;
 };
 
 int batch_opts__parse_buffer(const struct option *option, const char *text, int unset);
@@ -27,6 +30,7 @@ int batch_opts__parse_buffer(const struct option *option, const char *text, int 
 	OPT_CALLBACK(0, "batch-buffer", &(opts)->buffer, "size",			\
 		     "memory in which libperfctl's batches wait for perf",		\
 		     batch_opts__parse_buffer),						\
+	OPT_BATCH_WALL(&(opts)->companion)						\
 	{ .type = OPTION_STRING, .long_name = "to-batch-file", .value = &(opts)->to_file, \
 	  .argh = "command", .help = "used by perf batch record", .flags = PARSE_OPT_HIDDEN })
 

@@ -23,6 +23,6 @@ struct batch_sink {
 /* These return 0 or a negative errno. Even on failure, delete *@sink if it is set. */
 int batch_printer__new(struct batch_sink **sink, struct stat_rows *rows);
 int batch_store__new(struct batch_sink **sink, struct stat_rows *rows, const char *path,
-		     const char *command);
+		     const char *command, const struct batch_origin *origin);
 
 #endif /* __PERF_STAT_BATCH_RECORD_SINK_H */

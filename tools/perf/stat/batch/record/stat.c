@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/wait.h>
+#include "common/clock.h"
 #include "stat/batch/record/calibrate.h"
 #include "stat/batch/record/hooks.h"
 #include "stat/batch/record/layout.h"
@@ -53,9 +54,13 @@ static int open_sink(struct batch_stat *batches)
 	struct stat_rows *rows = &batches->rows;
 	int err = stat_rows__init(rows, batches->evlist, batches->target, batches->config);
 
+	batches->origin = (struct batch_origin){
+		clock__ns(CLOCK_MONOTONIC), clock__ns(CLOCK_REALTIME), batches->opts.companion,
+	};
 	if (err || !batches->opts.to_file)
 		return fail(err ?: batch_printer__new(&batches->sink, rows), "set up the output");
-	err = batch_store__new(&batches->sink, rows, path, batches->opts.to_file);
+	err = batch_store__new(&batches->sink, rows, path, batches->opts.to_file,
+			       &batches->origin);
 	if (err)
 		fprintf(stderr, "perf: cannot write '%s': %s. Choose another place with -o.\n",
 			path, strerror(-err));
@@ -78,8 +83,10 @@ int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 					       batches->target, batches->opts.to_file),
 			  "choose the events");
 	err = err ?: open_sink(batches);
+	err = err ?: batch_companion__start(batches->opts.companion, batches);
 	err = err ?: fail(batch_collector__start(&batches->collector, &batches->shm,
-						 batches->sink, commands->counters.nr_cells),
+						 batches->sink, commands->counters.nr_cells,
+						 batches->origin.monotonic),
 			  "start a thread");
 	if (!err && batches->opts.to_file && batches->config->ctl_fd >= 0)
 		err = fail(batch__calibrate(commands, control), "measure empty batches");
@@ -110,7 +117,7 @@ int batch_stat__finish(struct batch_stat *batches, int status, int usual)
 	batch_collector__finish(&batches->collector, !batches->control->stopped);
 	summarize(batches);
 	evlist__close(batches->evlist);
-	if (batches->collector.err)
+	if (batch_companion__stop(batches->opts.companion) || batches->collector.err)
 		return 1;
 	if (stat_control__exit_status())
 		return stat_control__exit_status();
@@ -126,6 +133,7 @@ int batch_stat__finish(struct batch_stat *batches, int status, int usual)
 void batch_stat__exit(struct batch_stat *batches)
 {
 	batch_collector__stop(&batches->collector);
+	batch_companion__stop(batches->opts.companion);
 	if (batches->sink)
 		batches->sink->delete(batches->sink);
 	stat_rows__exit(&batches->rows);

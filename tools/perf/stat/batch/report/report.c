@@ -8,6 +8,7 @@
 #include "stat/batch/report/column.h"
 #include "stat/batch/report/report.h"
 #include "stat/batch/report/summary.h"
+#include "stat/batch/report/time-of-day.h"
 #include "stat/batch/report/tree.h"
 
 struct row_printer {
@@ -29,7 +30,10 @@ static void print_names(struct row_printer *printer)
 		strbuf_addstr(&printer->line, printer->sep);
 		text__add_csv(&printer->line, reader->columns[i].name, printer->sep);
 	}
-	printf("%s%spcnt-running\n", printer->line.buf, printer->sep);
+	printf("%s%spcnt-running", printer->line.buf, printer->sep);
+	if (reader->origin.time_of_day)
+		printf("%stime", printer->sep);
+	putchar('\n');
 }
 
 static void add_count(struct row_printer *printer, const struct batch_column *column,
@@ -71,11 +75,18 @@ static void print_row(struct row_printer *printer, const struct batch *batch,
 		share = min(share, values[i].share);
 	}
 	if (printer->sep) {
-		printf("%s%u.%02u\n", printer->line.buf, share / 100, share % 100);
+		strbuf_addstr(&printer->line, units__decimal(share, 2).s);
+		if (reader->origin.time_of_day) {
+			strbuf_addstr(&printer->line, printer->sep);
+			text__add_csv(&printer->line, batch__time_of_day(batch), printer->sep);
+		}
+		puts(printer->line.buf);
 		return;
 	}
 	json__end_object(json);
 	json__literal(json, "pcnt-running", units__decimal(share, 2).s);
+	if (reader->origin.time_of_day)
+		json__string(json, "time", batch__time_of_day(batch));
 	json__print_line(json);
 }
 

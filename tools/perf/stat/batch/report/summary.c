@@ -7,6 +7,7 @@
 #include "stat/batch/report/histogram.h"
 #include "stat/batch/report/statistics.h"
 #include "stat/batch/report/summary.h"
+#include "stat/batch/report/time-of-day.h"
 #include "stat/batch/report/tree.h"
 
 static const struct {
@@ -119,14 +120,21 @@ static void print_counts(const struct batch_input *input, const struct kept_batc
 
 static void print_slowest(const struct batch_input *input, const struct batch_group *group)
 {
+	bool has_time = input->reader.origin.time_of_day;
+
 	printf("\n  Slowest, by %s:\n", input->reader.columns[input->dataset.slowest_by].name);
-	printf("  %9s %14s %7s %7s", "batch", "start", "tid", "items");
+	printf("  %9s %14s", "batch", "start");
+	if (has_time)
+		printf(" %32s", "time");
+	printf(" %7s %7s", "tid", "items");
 	print_counts(input, NULL);
 	for (unsigned int i = 0; i < group->nr_slowest; i++) {
 		const struct batch *batch = &group->slowest[i]->batch;
 
-		printf("  %9" PRIu64 " %14s %7.0u %7" PRIu64, batch->number,
-		       units__seconds(batch->start).s, batch->tid, batch->items);
+		printf("  %9" PRIu64 " %14s", batch->number, units__seconds(batch->start).s);
+		if (has_time)
+			printf(" %32s", batch__time_of_day(batch));
+		printf(" %7.0u %7" PRIu64, batch->tid, batch->items);
 		print_counts(input, group->slowest[i]);
 	}
 }
