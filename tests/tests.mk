@@ -65,7 +65,7 @@ UNIT_OURS += $(call sources,snapshot,store/crash-store store/entries recover/chu
 UNIT_OURS += $(call sources,stat,formula)
 UNIT_OURS += $(call sources,stat/batch,file/reader file/writer record/ring)
 UNIT_OURS += $(call sources,stat/batch/explain,causes excess windows)
-UNIT_OURS += $(call sources,stat/batch/report,dataset regions statistics)
+UNIT_OURS += $(call sources,stat/batch/report,dataset regions run-statistics statistics)
 
 UNIT_OURS += $(call sources,sched,busy-cpus gaps payload)
 UNIT_OURS += $(call sources,sched/switch-in,members memlock picker)

@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """Batches."""
-import itertools
 import json
 import os
 import subprocess
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from harness import BUILD, OURS, PROGRAMS, STOCK, benchmark, cost, output, show, target
 
@@ -85,20 +84,3 @@ def bench_scale():
          f"{nr_stored()}, {os.path.getsize('perf.batch') / nr_stored():.1f}")
     seconds, rss = cost(OURS, "batch", "report")
     target(f"seconds for the report, in {rss:.0f} MB (at most 10)", seconds, 10)
-
-
-def verdict(old, new):
-    return json.loads(subprocess.run([OURS, "batch", "diff", "-j", "-e", "task-clock", old, new],
-                                     stdout=subprocess.PIPE).stdout)["verdict"]
-
-
-@benchmark("perf batch diff on task-clock, in 20 runs as they are and 20 with 5% more work")
-def bench_diff():
-    runs = {loops: [f"{loops}.{i}" for i in range(20)] for loops in (20000, 21000)}
-    for i, loops in itertools.product(range(20), runs):
-        output(*RECORD, "-o", runs[loops][i], "--", BATCHES, "lib", "repeat=30000", "begin",
-               f"spin={loops}", "end")
-    wrong = mean(verdict(*pair) != "same" for pair in itertools.combinations(runs[20000], 2))
-    missed = mean(verdict(*pair) != "higher" for pair in itertools.product(*runs.values()))
-    show("like pairs said to differ", f"{wrong:.1%}")
-    show("regressions missed", f"{missed:.1%}")

@@ -13,8 +13,8 @@ import tempfile
 
 import harness
 
-FEATURES = ("snapshot", "unattended", "batch", "latency", "switch_in", "wall", "wall_cost",
-            "leader", "unwind", "export", "explain")
+FEATURES = ("snapshot", "unattended", "batch", "gate", "latency", "switch_in", "wall",
+            "wall_cost", "leader", "unwind", "export", "explain")
 
 
 def main(pattern=""):

@@ -78,6 +78,7 @@ needs() {
 	bench postgresql       ls /usr/lib/postgresql/*/bin/pgbench
 	bench redis-tools      command -v redis-check-rdb
 	bench libpapi-dev      [ -f /usr/include/papi.h ]
+	bench hyperfine        command -v hyperfine
 	bench wrk              command -v wrk
 	bench libbpf-tools     [ -x /usr/sbin/offcputime ]
 	lint  perl             perl -MTerm::ANSIColor -e1

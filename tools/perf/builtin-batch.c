@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf batch: stores, reports and compares the batches of perf stat --batch. */
 #include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/stringify.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +13,13 @@
 #include "stat/batch/explain/explain.h"
 #endif
 #include "stat/batch/record/hooks.h"
+#include "stat/batch/compare/turns.h"
 #include "stat/batch/report/diff.h"
 #include "stat/batch/report/report.h"
 #include "builtin.h"
 #include "common/option-list.h"
 #include "common/text.h"
+#include "common/units.h"
 #include "util/strbuf.h"
 
 #define MAX_SLOWEST	1000
@@ -23,6 +27,8 @@
 static const char * const batch_usage[] = {
 	"perf batch record [-o <file>] [<perf stat options>] [-- <command>]",
 	"perf batch report [<options>]",
+	"perf batch compare [<options>] [<record options>] '<old command>' '<new command>'",
+	"perf batch diff [<options>] --old <file>,... --new <file>,...",
 	"perf batch diff [<options>] <old> <new>",
 #ifdef HAVE_BATCH_EXPLAIN
 	"perf batch explain [<options>]",
@@ -30,10 +36,12 @@ static const char * const batch_usage[] = {
 	NULL
 };
 
+#define OPT_EVENTS(view)								\
+	OPT_STRING('e', "event", &(view)->events, "event,...",				\
+		   "only these events, of which 'duration' is one")
+
 #define OPT_VIEW(view) OPT_LIST(							\
 	OPT_STRING('l', "label", &(view)->label, "label", "only the batches with this label"), \
-	OPT_STRING('e', "event", &(view)->events, "event,...",				\
-		   "only these events, of which 'duration' is one"),			\
 	OPT_STRING('x', "field-separator", &(view)->separator, "separator", "print CSV"), \
 	OPT_BOOLEAN('j', "json", &(view)->json, "print JSON Lines"))
 
@@ -78,6 +86,7 @@ static int report(int argc, const char **argv)
 	struct report_opts opts = { .path = BATCH_DEFAULT_FILE, .slowest = UINT_MAX };
 	const struct option options[] = {
 		OPT_STRING('i', "input", &opts.path, "file", "default: " BATCH_DEFAULT_FILE),
+		OPT_EVENTS(&opts.view),
 		OPT_VIEW(&opts.view),
 		OPT_BOOLEAN(0, "regions", &opts.regions, "print only the trees of regions"),
 		OPT_BOOLEAN('r', "rows", &opts.rows, "print every batch, as CSV unless with -j"),
@@ -126,31 +135,156 @@ static bool parse_statistic(const char *text, unsigned int *statistic)
 	return !*end && rank >= 1 && rank <= 99;
 }
 
+/* The options that diff and compare share, as they were typed. */
+struct diff_args {
+	const char	*statistic, *threshold;
+	char		label[LABEL_MAX + 1];
+};
+
+#define OPT_DIFF(opts, args) OPT_LIST(							\
+	OPT_VIEW(&(opts)->view),							\
+	OPT_STRING('s', "stat", &(args)->statistic, "statistic",			\
+		   "what to compare: mean, or p1 to p99 (default: p50)"),		\
+	OPT_BOOLEAN(0, "per-item", &(opts)->per_item, "divide each batch by its items"), \
+	OPT_STRING('t', "threshold", &(args)->threshold, "percent",			\
+		   "exit with 1 if something is higher by more than this"))
+
+static const char *check_diff(struct diff_opts *opts, struct diff_args *args)
+{
+	opts->threshold = -1;
+	if (!parse_statistic(args->statistic ?: "p50", &opts->statistic))
+		return "--stat takes mean, or p1 to p99";
+	if (args->threshold && !parse_threshold(args->threshold, &opts->threshold))
+		return "--threshold takes a percentage, such as 3 or 2.5%";
+	return check_view(&opts->view, args->label);
+}
+
+static int add_files(const struct option *option, const char *list, int unset)
+{
+	const char *problem = unset ? "--old and --new take files" :
+				      diff_files__add(option->value, list);
+
+	if (problem)
+		batch__complain("%s", problem);
+	return problem ? -1 : 0;
+}
+
 static int diff(int argc, const char **argv)
 {
-	const char * const usage[] = { batch_usage[2], NULL };
-	const char *statistic = "p50", *threshold = NULL, *problem;
-	struct diff_opts opts = { .threshold = -1 };
+	const char * const usage[] = { batch_usage[3], batch_usage[4], NULL };
+	struct diff_files files[NR_SIDES] = {};
+	struct diff_opts opts = {};
+	struct diff_args args = {};
 	const struct option options[] = {
-		OPT_VIEW(&opts.view),
-		OPT_STRING('s', "stat", &statistic, "statistic",
-			   "what to compare: mean, or p1 to p99 (default: p50)"),
-		OPT_BOOLEAN(0, "per-item", &opts.per_item, "divide each batch by its items"),
-		OPT_STRING('t', "threshold", &threshold, "percent",
-			   "exit with 1 if something is higher by more than this"),
+		OPT_CALLBACK(0, "old", &files[OLD], "file,...", "runs of the old side", add_files),
+		OPT_CALLBACK(0, "new", &files[NEW], "file,...", "runs of the new side", add_files),
+		OPT_EVENTS(&opts.view),
+		OPT_DIFF(&opts, &args),
 		OPT_END()
 	};
-	char label[LABEL_MAX + 1];
+	const char *problem;
+	int status;
 
 	argc = parse_options(argc, argv, options, usage, 0);
-	problem = argc != 2 ? "give the old file and the new" : check_view(&opts.view, label);
-	if (!parse_statistic(statistic, &opts.statistic))
-		problem = "--stat takes mean, or p1 to p99";
-	if (threshold && !parse_threshold(threshold, &opts.threshold))
-		problem = "--threshold takes a percentage, such as 3 or 2.5%";
+	problem = check_diff(&opts, &args);
+	if (argc == 2 && !files[OLD].nr && !files[NEW].nr)
+		problem = problem ?: diff_files__add(&files[OLD], argv[OLD]) ?:
+				     diff_files__add(&files[NEW], argv[NEW]);
+	else if (argc)
+		problem = "give the old file and the new, or lists with commas to --old and --new";
+	if (!problem && (!files[OLD].nr || !files[NEW].nr))
+		problem = "give the old file and the new, or both --old and --new";
 	if (problem)
 		usage_with_options_msg(usage, options, "%s", problem);
-	return batch__diff(&opts, argv[0], argv[1]);
+	status = batch__diff(&opts, files);
+	for (int side = OLD; side < NR_SIDES; side++)
+		diff_files__exit(&files[side]);
+	return status;
+}
+
+static int add_events(const struct option *option, const char *list, int unset)
+{
+	if (!unset)
+		record_args__add_events(option->value, list);
+	return unset ? -1 : 0;
+}
+
+/* It applies to the events before it, so it must keep its place among them. */
+static int add_filter(const struct option *option, const char *filter, int unset)
+{
+	if (unset)
+		return -1;
+	record_args__add(option->value, "--filter");
+	record_args__add(option->value, filter);
+	return 0;
+}
+
+static bool parse_runs(const char *text, unsigned int *nr)
+{
+	char word[WORD_SIZE], *end;
+	unsigned long value;
+
+	if (text__word(text, word, sizeof(word)))
+		return false;
+	value = strtoul(word, &end, 10);
+	*nr = value;
+	return !*end && value >= 2 && value <= MAX_RUNS;
+}
+
+/* The last two words are the commands, and those before them are for perf batch record. */
+static const char *take_commands(struct compare_opts *opts, int argc, const char **argv)
+{
+	static const char missing[] = "end with the old command and the new, each in quotes";
+
+	if (argc < NR_SIDES)
+		return missing;
+	for (int side = OLD; side < NR_SIDES; side++) {
+		const char *command = argv[argc - NR_SIDES + side];
+
+		if (*command == '-' || !command[strspn(command, BLANKS)])
+			return missing;
+		opts->commands[side] = command;
+	}
+	for (int i = 0; i < argc - NR_SIDES; i++) {
+		if (strstarts(argv[i], "-o") || strstarts(argv[i], "--ou") ||
+		    !strcmp(argv[i], "--wall"))
+			return "compare keeps no files; 'perf batch record' does";
+		record_args__add(&opts->record, argv[i]);
+	}
+	return NULL;
+}
+
+static int compare(int argc, const char **argv)
+{
+	const char * const usage[] = { batch_usage[2], NULL };
+	const char *runs = NULL, *limit = NULL, *problem;
+	struct compare_opts opts = {};
+	struct diff_args args = {};
+	const struct option options[] = {
+		OPT_STRING('r', "runs", &runs, "n",
+			   "run each command so often (default: until it can decide)"),
+		OPT_STRING(0, "time-limit", &limit, "time", "when to stop anyway (default: 20s)"),
+		OPT_CALLBACK('e', "event", &opts.record, "event,...",
+			     "record and compare these events, of which 'duration' is one",
+			     add_events),
+		OPT_CALLBACK(0, "filter", &opts.record, "filter", "as in perf stat", add_filter),
+		OPT_DIFF(&opts.diff, &args),
+		OPT_BOOLEAN('q', "quiet", &opts.quiet, "show no progress"),
+		OPT_END()
+	};
+	int status;
+
+	argc = parse_options(argc, argv, options, usage, PARSE_OPT_KEEP_UNKNOWN);
+	problem = check_diff(&opts.diff, &args) ?: take_commands(&opts, argc, argv);
+	if (runs && !parse_runs(runs, &opts.nr_runs))
+		problem = "--runs takes a number from 2 to " __stringify(MAX_RUNS);
+	if (limit && (units__parse_duration(limit, &opts.time_limit) || !opts.time_limit))
+		problem = "--time-limit takes a time with a unit, such as 30s or 5m";
+	if (problem)
+		usage_with_options_msg(usage, options, "%s", problem);
+	status = batch__compare(&opts);
+	record_args__exit(&opts.record);
+	return status;
 }
 
 #ifdef HAVE_BATCH_EXPLAIN
@@ -184,7 +318,7 @@ static int explain(int argc, const char **argv)
 int cmd_batch(int argc, const char **argv)
 {
 	static const char *const subcommands[] = {
-		"record", "report", "diff",
+		"record", "report", "compare", "diff",
 #ifdef HAVE_BATCH_EXPLAIN
 		"explain",
 #endif
@@ -200,6 +334,8 @@ int cmd_batch(int argc, const char **argv)
 		return record(argc, argv);
 	if (!strcasecmp(argv[0], "report"))
 		return report(argc, argv);
+	if (!strcasecmp(argv[0], "compare"))
+		return compare(argc, argv);
 	if (!strcasecmp(argv[0], "diff"))
 		return diff(argc, argv);
 #ifdef HAVE_BATCH_EXPLAIN

@@ -77,11 +77,13 @@ static void check_rates(struct machine machine, int most_false, int least_found)
 
 		simulate(&machine, 100, &plain[0], &normalized[0]);
 		simulate(&machine, 100, &plain[1], &normalized[1]);
-		change = estimates__time_change(plain, normalized, machine.computing >= 0.5);
+		change = estimates__time_change(plain, normalized, machine.computing >= 0.5,
+						TOTAL_RISK);
 		nr_false += change.low > 0 || change.high < 0;
 
 		simulate(&machine, 105, &plain[1], &normalized[1]);
-		change = estimates__time_change(plain, normalized, machine.computing >= 0.5);
+		change = estimates__time_change(plain, normalized, machine.computing >= 0.5,
+						TOTAL_RISK);
 		nr_found += change.low > 0;
 		nr_covered += change.low <= 0.05 && change.high >= 0.05;
 	}
@@ -118,7 +120,7 @@ UNIT_TEST(diff_finds_uneven_changes)
 		}
 		runs[0] = values__estimate(old, NR_BATCHES, statistic, NR_BATCHES);
 		runs[1] = values__estimate(new, NR_BATCHES, statistic, NR_BATCHES);
-		CHECK(estimates__change(runs).low > 0.5);
-		CHECK(estimates__time_change(runs, none, true).low > 0.5);
+		CHECK(estimates__change(runs, TOTAL_RISK).low > 0.5);
+		CHECK(estimates__time_change(runs, none, true, TOTAL_RISK).low > 0.5);
 	}
 }

@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+#include "common/clock.h"
 #include "stat/batch/record/commands.h"
 
 static struct batch_commands *commands_of(void *channel)
@@ -155,4 +156,29 @@ void batch_commands__install(struct batch_commands *commands, struct stat_contro
 	control->commands = table;
 	control->stopping = end_incomplete;
 	control->priv = commands;
+}
+
+static void end_whole(struct stat_control *control)
+{
+	struct batch_commands *commands = control->priv;
+
+	if (!commands->counters.open)
+		return;
+	batch_counters__read(&commands->counters);
+	queue_batch(commands);
+}
+
+void batch_commands__count_whole(struct batch_commands *commands, struct stat_control *control,
+				 bool starts_at_exec)
+{
+	struct batch_counters *counters = &commands->counters;
+
+	/* A reading would enable the counters, which are to start from 0 at the exec. */
+	if (starts_at_exec)
+		counters->time = clock__ns(CLOCK_MONOTONIC);
+	else
+		batch_counters__read(counters);
+	batch_counters__begin(counters, BATCH__COMPLETE, "whole command");
+	batch_counters__switch(counters, "", true);
+	control->stopping = end_whole;
 }

@@ -21,5 +21,8 @@ struct batch_commands {
 
 /* Makes @control obey these commands, and queue the open batch when perf stops. */
 void batch_commands__install(struct batch_commands *commands, struct stat_control *control);
+/* After that, with no control fd: begins one batch, which ends with the workload. */
+void batch_commands__count_whole(struct batch_commands *commands, struct stat_control *control,
+				 bool starts_at_exec);
 
 #endif /* __PERF_STAT_BATCH_RECORD_COMMANDS_H */

@@ -54,6 +54,12 @@ int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *co
 {
 	const char *problem = opts->buffer ? "--batch-buffer needs --batch" : NULL;
 
+	if (opts->whole_command && !*output_name) {
+		fprintf(stderr, "perf batch: put each of the two commands in quotes, after all options\n");
+		return -EINVAL;
+	}
+	/* If the user has said what marks the batches, it is an error that there are none. */
+	opts->whole_command &= config->ctl_fd < 0;
 	if (opts->to_file) {
 		opts->enabled = true;
 		opts->path = *output_name ?: BATCH_DEFAULT_FILE;
@@ -64,7 +70,8 @@ int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *co
 					   conflict(opts, config, target, forks);
 		opts->buffer = opts->buffer ?: batch_shm__default_size();
 		/* Until the control fd needs them, perf's counters leave the PMU to libperfctl. */
-		target->initial_delay = -1;
+		if (!opts->whole_command)
+			target->initial_delay = -1;
 	}
 	if (opts->companion && !opts->to_file)
 		problem = "--wall is an option of 'perf batch record'";

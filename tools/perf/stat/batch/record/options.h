@@ -14,6 +14,8 @@ struct target;
 
 struct batch_opts {
 	bool		enabled;
+	/* For perf batch compare: the whole command is a batch, beside any that it marks. */
+	bool		whole_command;
 	/* For perf batch record, its command line. Its -o then goes to @path. */
 	const char	*to_file;
 	const char	*path;
@@ -27,6 +29,8 @@ int batch_opts__parse_buffer(const struct option *option, const char *text, int 
 #define OPT_BATCH(opts) OPT_LIST(								\
 	OPT_BOOLEAN(0, "batch", &(opts)->enabled,					\
 		    "print the counts of each batch, as marked over --control or by libperfctl"), \
+	OPT_BOOLEAN_FLAG(0, "whole-command", &(opts)->whole_command,			\
+			 "used by perf batch compare", PARSE_OPT_HIDDEN),		\
 	OPT_CALLBACK(0, "batch-buffer", &(opts)->buffer, "size",			\
 		     "memory in which libperfctl's batches wait for perf",		\
 		     batch_opts__parse_buffer),						\

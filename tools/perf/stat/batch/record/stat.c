@@ -9,6 +9,7 @@
 #include "stat/batch/record/layout.h"
 #include "util/debug.h"
 #include "util/evlist.h"
+#include "util/target.h"
 
 static int fail(int err, const char *what)
 {
@@ -91,6 +92,8 @@ int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 	if (!err && batches->opts.to_file && batches->config->ctl_fd >= 0)
 		err = fail(batch__calibrate(commands, control), "measure empty batches");
 
+	if (!err && batches->opts.whole_command)
+		batch_commands__count_whole(commands, control, target__none(batches->target));
 	stat_control__catch_signals(control);
 	return err;
 }

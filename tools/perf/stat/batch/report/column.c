@@ -18,6 +18,11 @@ bool batch_column__is_time(const struct batch_column *column)
 	return nanoseconds_per_count(column);
 }
 
+bool batch_column__is_like(const struct batch_column *column, const struct batch_column *other)
+{
+	return !strcmp(column->name, other->name) && column->scale == other->scale;
+}
+
 struct value_text batch_column__rounded(const struct batch_column *column, double count)
 {
 	static const char * const units[] = { "ns", "us", "ms", "s" };

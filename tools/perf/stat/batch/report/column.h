@@ -19,6 +19,8 @@ struct value_text batch_column__exact(const struct batch_column *column, double 
 void batch_column__put(const struct batch_column *column, double count, struct line_writer *out,
 		       const char *name);
 bool batch_column__is_time(const struct batch_column *column);
+/* Whether two files' columns have the same name and scale. */
+bool batch_column__is_like(const struct batch_column *column, const struct batch_column *other);
 /* The name, and the unit if the rounded values lack it. May return @buf. */
 const char *batch_column__title(const struct batch_column *column, char *buf, size_t size);
 

@@ -9,6 +9,7 @@
 #include "stat/batch/report/regions.h"
 #include "util/hashmap.h"
 
+#define NO_LABEL	"(no label)"
 #define MAX_LABELS	100000
 /* The group of all labels past the limit. Its name is too long to be a real label. */
 #define OTHER_LABELS	"(all labels after the first 100000; --label shows any of them alone)"
@@ -76,7 +77,7 @@ struct batch_group *batch_dataset__find(const struct batch_dataset *dataset, con
 
 static inline const char *batch_group__title(const struct batch_group *group)
 {
-	return *group->label ? group->label : "(no label)";
+	return *group->label ? group->label : NO_LABEL;
 }
 
 /* Whether there were over MAX_LABELS labels, so that the last group has all the others. */

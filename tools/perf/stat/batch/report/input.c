@@ -25,8 +25,7 @@ void batch_input__close(struct batch_input *input)
 		fclose(input->reader.file);
 }
 
-/* Takes the next name off *@list. As in perf's -e, a comma between slashes is part of it. */
-static const char *next_name(const char **list, size_t *len)
+const char *event_list__next(const char **list, size_t *len)
 {
 	const char *name = *list + strspn(*list, BLANKS ","), *end = name;
 
@@ -50,10 +49,10 @@ static bool select_columns(const struct batch_input *input, const char *list)
 {
 	const struct batch_reader *reader = &input->reader;
 	size_t len;
-	const char *name = next_name(&list, &len);
+	const char *name = event_list__next(&list, &len);
 	bool found = false;
 
-	for (; name; name = next_name(&list, &len)) {
+	for (; name; name = event_list__next(&list, &len)) {
 		found = false;
 		for (size_t i = 0; i < reader->nr_columns; i++) {
 			bool named = is_named(&reader->columns[i], name, len);
@@ -95,13 +94,27 @@ bool batch_input__open(struct batch_input *input, const char *path, const struct
 	return !view->events || select_columns(input, view->events);
 }
 
+bool batch_input__load_labels(struct batch_input *input)
+{
+	input->dataset.stops_at_limit = true;
+	if (!batch_dataset__load(&input->dataset, &input->reader)) {
+		batch__complain("'%s' does not fit in memory; --label needs less", input->path);
+		return false;
+	}
+	if (batch_dataset__is_pooled(&input->dataset)) {
+		batch__complain("'%s' has over %d labels; --label compares one", input->path,
+				MAX_LABELS);
+		return false;
+	}
+	return true;
+}
+
 size_t batch_input__find_column(const struct batch_input *input, const struct batch_column *like)
 {
 	const struct batch_reader *reader = &input->reader;
 	size_t i = 0;
 
-	while (i < reader->nr_columns && (strcmp(reader->columns[i].name, like->name) ||
-					  reader->columns[i].scale != like->scale))
+	while (i < reader->nr_columns && !batch_column__is_like(&reader->columns[i], like))
 		i++;
 	return i;
 }

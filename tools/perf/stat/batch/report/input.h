@@ -23,6 +23,9 @@ struct batch_input {
 	int			title_width;
 };
 
+/* Takes the next name off *@list. As in perf's -e, a comma between slashes is part of it. */
+const char *event_list__next(const char **list, size_t *len);
+
 #define batch__complain(fmt, ...) fprintf(stderr, "perf batch: " fmt "\n", ##__VA_ARGS__)
 
 /*
@@ -30,6 +33,8 @@ struct batch_input {
  * one of the view's events. Close it in either case.
  */
 bool batch_input__open(struct batch_input *input, const char *path, const struct batch_view *view);
+/* Fills the dataset. Prints the cause and returns false if its labels cannot all be kept apart. */
+bool batch_input__load_labels(struct batch_input *input);
 /* After reading: prints the losses. False, with the cause, if the file was not read whole. */
 bool batch_input__conclude(const struct batch_input *input);
 void batch_input__close(struct batch_input *input);

@@ -6,8 +6,8 @@
 #include "stat/batch/report/statistics.h"
 
 #define MIN_SEGMENTS	5
-/* Where a program lands in memory moves its times by about this much, all through a run. */
-#define TIME_MARGIN	0.01
+/* Student's t shrinks little past this many degrees of freedom. */
+#define MAX_DEGREES	100
 /* How far other load may move the times of one run, even if the other run was steady. */
 #define TIME_INTERFERENCE	0.1
 
@@ -86,6 +86,15 @@ struct estimate values__estimate(double *values, size_t nr, unsigned int statist
 	return estimate;
 }
 
+bool estimate__is_steady(const struct estimate *estimate)
+{
+	for (size_t i = 0; i < estimate->nr_segments; i++) {
+		if (estimate->segments[i] != estimate->value)
+			return false;
+	}
+	return estimate->nr_segments >= MIN_SEGMENTS;
+}
+
 /* Clamps the @cut least and the @cut greatest values to the range of the rest. */
 static void winsorize(double *values, size_t nr, size_t cut)
 {
@@ -109,8 +118,36 @@ static double variance_of(const double *values, size_t nr)
 	return variance;
 }
 
+/* The chance that |t| is below sqrt(@degrees) * tan(@angle). It is a finite series. */
+static double student_within(double angle, size_t degrees)
+{
+	double cosine = cos(angle), term = degrees % 2 ? cosine : 1, sum = 0;
+
+	for (size_t i = degrees % 2 + 2; i <= degrees; i += 2) {
+		sum += term;
+		term *= cosine * cosine * (double)(i - 1) / (double)i;
+	}
+	return degrees % 2 ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+}
+
+double student__quantile(double risk, size_t degrees)
+{
+	double low = 0, high = M_PI_2;
+
+	degrees = min_t(size_t, degrees, MAX_DEGREES);
+	while (high - low > 1e-5 * (M_PI_2 - low) && high - low > 1e-15) {
+		double middle = (low + high) / 2;
+
+		if (1 - student_within(middle, degrees) > risk)
+			low = middle;
+		else
+			high = middle;
+	}
+	return sqrt((double)degrees) * tan(high);
+}
+
 struct noise {
-	/* The standard deviation between segments, and half of the 99% interval. */
+	/* The standard deviation between segments, and half of the interval. */
 	double	spread, margin;
 };
 
@@ -124,13 +161,8 @@ struct noise {
  * An uneven change, such as a leak, would pass for noise by this measure. So the noise is
  * limited to about what the steadier run shows by itself.
  */
-static struct noise measure_noise(const struct estimate runs[2], bool is_time)
+static struct noise measure_noise(const struct estimate runs[2], bool is_time, double risk)
 {
-	/* Student's t for 99%, by the number of segments. */
-	static const double t[MAX_SEGMENTS + 1] = {
-		[MIN_SEGMENTS] = 4.60, 4.03, 3.71, 3.50, 3.36, 3.25, 3.17, 3.11,
-		3.05, 3.01, 2.98, 2.95, 2.92, 2.90, 2.88, 2.86,
-	};
 	double ratio = runs[0].value ? runs[1].value / runs[0].value : 1;
 	double residues[MAX_SEGMENTS], variance, jitter = 0, scale, error, steadier, most;
 	size_t nr = runs[0].nr_segments;
@@ -151,7 +183,7 @@ static struct noise measure_noise(const struct estimate runs[2], bool is_time)
 	most = hypot(2 * sqrt(steadier), is_time ? TIME_INTERFERENCE * runs[0].value : 0);
 	return (struct noise){
 		.spread = scale * sqrt(variance),
-		.margin = t[nr - 2 * cut] * fmin(error, most),
+		.margin = student__quantile(risk, nr - 2 * cut - 1) * fmin(error, most),
 	};
 }
 
@@ -160,27 +192,43 @@ static double relative(double step, double base)
 	return step ? step / base : 0;
 }
 
-static struct change compare(const struct estimate runs[2], bool is_time)
+struct change change__around(double base, double step, double margin)
 {
-	double base = runs[0].value, step = runs[1].value - base, margin;
-	struct noise noise;
-
-	if (runs[0].nr_segments < MIN_SEGMENTS)
-		return (struct change){ .value = relative(step, base) };
-	noise = measure_noise(runs, is_time);
-	margin = hypot(noise.margin, is_time ? TIME_MARGIN * base : 0);
 	return (struct change){
 		.value	= relative(step, base),
 		.low	= fmax(relative(step - margin, base), -1),
 		.high	= relative(step + margin, base),
-		.spread	= relative(noise.spread, base),
 		.known	= true,
 	};
 }
 
-struct change estimates__change(const struct estimate runs[2])
+void change__allow_for_runs(struct change *change)
 {
-	return compare(runs, false);
+	double leeway = RUN_LEEWAY * (1 + change->value);
+
+	if (!isfinite(leeway))
+		return;
+	change->low = fmax(change->value - hypot(change->value - change->low, leeway), -1);
+	change->high = change->value + hypot(change->high - change->value, leeway);
+}
+
+static struct change compare(const struct estimate runs[2], bool is_time, double risk)
+{
+	double base = runs[0].value, step = runs[1].value - base;
+	struct change change;
+	struct noise noise;
+
+	if (runs[0].nr_segments < MIN_SEGMENTS)
+		return (struct change){ .value = relative(step, base) };
+	noise = measure_noise(runs, is_time, risk);
+	change = change__around(base, step, hypot(noise.margin, is_time ? TIME_MARGIN * base : 0));
+	change.spread = relative(noise.spread, base);
+	return change;
+}
+
+struct change estimates__change(const struct estimate runs[2], double risk)
+{
+	return compare(runs, false, risk);
 }
 
 /*
@@ -190,9 +238,10 @@ struct change estimates__change(const struct estimate runs[2])
  * time is taken to be at least half computing.
  */
 struct change estimates__time_change(const struct estimate runs[2],
-				     const struct estimate normalized[2], bool is_cpu_time)
+				     const struct estimate normalized[2], bool is_cpu_time,
+				     double risk)
 {
-	struct change plain = compare(runs, true), adjusted = compare(normalized, true);
+	struct change plain = compare(runs, true, risk), adjusted = compare(normalized, true, risk);
 	double by_speed = plain.value - adjusted.value;
 
 	if (!plain.known || !adjusted.known || !isfinite(by_speed))
