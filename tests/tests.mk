@@ -59,7 +59,7 @@ UNIT_OURS += $(call sources,snapshot,trigger/values ipc/request dump/replay dump
 UNIT_OURS += $(call sources,snapshot/explain,series slots verdict)
 UNIT_OURS += $(call sources,snapshot,jit/log jit/log-writer jit/names jit/parser store/side-files)
 UNIT_OURS += $(call sources,snapshot/history,chunk files history kernel-names layout mappings)
-UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps queue rings tasks)
+UNIT_OURS += $(call sources,snapshot/history,memory-store needed-maps packing queue rings tasks)
 UNIT_OURS += $(call sources,snapshot,store/crash-store store/entries recover/chunks recover/contents)
 
 UNIT_OURS += $(call sources,stat,formula)

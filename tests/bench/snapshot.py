@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 from harness import MB, OURS, PROGRAMS, STOCK, benchmark, show, target
+from wall_cost import pgbench, port, running, service
 
 # Without -o, stock would write to stdout whenever that is a pipe.
 SAMPLING = ["record", "-a", "-g", "-F", "999", "-o", "perf.data"]
@@ -165,6 +166,40 @@ def bench_rss():
                    f"{(rss - history) / MB:.1f}, of which {private / MB:.1f} private")
             recorder.ask("take")
             recorder.ask("dump")
+
+
+@contextlib.contextmanager
+def real_load(name):
+    with contextlib.ExitStack() as stack:
+        if name in ("postgres", "redis"):
+            os.chmod(".", 0o755)
+            os.mkdir(name)
+            stack.enter_context(contextlib.chdir(name))
+            stack.enter_context(service(name))
+            stack.enter_context(running(
+                *(*pgbench(), "-n", "-c", 8, "-T", 600) if name == "postgres" else
+                ("redis-benchmark", "-p", port(), "-l", "-t", "get,set,lpush,lpop")))
+        elif name == "compiler":
+            stack.enter_context(running(
+                "sh", "-c", 'trap exit INT; while cc -O2 -w -c "$0" -o work.o; do :; done',
+                Path(__file__).resolve().parents[1] / "workloads/work.c"))
+        yield
+
+
+@benchmark("History in a given memory")
+def bench_packing():
+    for name in ("idle", "postgres", "redis", "compiler"):
+        with real_load(name), ours("--snapshot-window=1m") as recorder:
+            before = recorder.cpu()
+            time.sleep(14)
+            cpu = (recorder.cpu() - before) / 14 * 100
+            recorder.ask("take")
+            memory = recorder.status()["memory_window"]
+            # Unpacked, history would take at least the size of its records.
+            size = json.loads(recorder.ask("list", "-j"))["size"]
+        target(f"{name}: its records to its memory (at least 3)", memory / size, 1 / 3,
+               f"{size / memory:.1f}")
+        target(f"{name}: percent of a core (at most 0.1)", cpu, 0.1, f"{cpu:.3f}")
 
 
 @benchmark("Outliving a crash")

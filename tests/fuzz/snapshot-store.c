@@ -71,6 +71,7 @@ static void record(void)
 	for (u32 i = 1; i < NR_PARTS; i++) {
 		parts[i] = rig.crash.slots - pristine + (i - 1) * SLOT_SIZE;
 		CHECK(!history__grow(&rig.store.history));
+		rig.store.history.packs = i > 1;
 		rig__ksymbol(&rig, i, false);
 		rig__comm(&rig, i, i, i, true);
 		rig__mmap(&rig, i, i, 0, 8, i);

@@ -91,6 +91,24 @@ test_memory_stays_under_the_cap() {
 	stop
 }
 
+test_history_is_packed() {
+	local count size
+
+	record_shell -g -F 10000 --snapshot-window=2m --snapshot-memory=256M
+	until [ "$(status memory_window)" -ge $((256 << 10)) ]; do
+		run "$ALPHA burn 0.3 >/dev/null"
+	done
+	snapshot take >/dev/null
+	count=$(listed samples) size=$(listed size)
+	# The newest chunk may be all but empty.
+	between "$(status memory_window) - 2^17" 1 "$size / 3" "the window's memory"
+	file=$(snapshot dump)
+	expect "$(samples "$file")" "$count" samples
+	between "$(samples "$file" spin_alpha)" "$count * 0.8" "$count" "samples with their name"
+	between "$(stat -c %s "$file")" "$size * 0.95" "$size + 2^16" "the file's size"
+	stop
+}
+
 test_memory_and_descriptors_stay_flat() {
 	local kb fds
 

@@ -138,8 +138,7 @@ void listing__list(const struct listing *listing, struct ipc_client *client, boo
 				"ID", "TIME", "TRIGGER", "SPAN", "SAMPLES", "LOST", "SIZE", "STATE",
 				"LABEL");
 	snapshot_queue__for_each(&recording->store.queue, snap) {
-		struct record_counts counts = view__counts(&snap->view,
-							   &recording->store.history.layout);
+		struct record_counts counts = snapshot__counts(snap, &recording->store.history);
 
 		list_one(client, snap, &counts, state_of(snap, listing->dumper), json);
 	}

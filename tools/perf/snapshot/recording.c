@@ -52,6 +52,7 @@ u64 recording__drain(struct recording *recording, bool for_take)
 	const struct ring *full;
 
 	store->look_up = !for_take && recording->procfs.lookups_left ? look_up : NULL;
+	store->history.packs = !for_take;
 	full = read_rings(recording, now, for_take);
 	hashmap__clear(&recording->procfs.changes);
 	if (full) {

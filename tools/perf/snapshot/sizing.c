@@ -24,6 +24,10 @@
 /* About what a chunk's header and its task notes take. */
 #define CHUNK_OVERHEAD		1024
 
+/* Packing divides a sample's size by at least this much on most loads, down to these bytes. */
+#define PACKING_GAIN		4
+#define LEAST_PACKED		20
+
 #define MAX_DEFAULT_MEMORY	(1ULL << 30)
 /* What the cap does not count: the recorder's code, and a dump's buffers and unwritten pages. */
 #define UNCAPPED_MEMORY		(16ULL << 20)
@@ -38,7 +42,7 @@
 static u64 sample_size(const struct perf_event_attr *attr)
 {
 	/* Each field has a word; the header is another. */
-	u64 type = attr->sample_type, words = 1 + hweight64(type), size;
+	u64 type = attr->sample_type, words = 1 + hweight64(type);
 
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		words += TYPICAL_FRAMES;
@@ -48,8 +52,13 @@ static u64 sample_size(const struct perf_event_attr *attr)
 		words += hweight64(attr->sample_regs_user);
 	if (type & PERF_SAMPLE_REGS_INTR)
 		words += hweight64(attr->sample_regs_intr);
-	size = words * sizeof(u64) + (type & PERF_SAMPLE_STACK_USER ? attr->sample_stack_user : 0);
+	return words * sizeof(u64) + (type & PERF_SAMPLE_STACK_USER ? attr->sample_stack_user : 0);
+}
 
+static u64 size_in_history(u64 size)
+{
+	if (size <= PACKING_MAX_RECORD)
+		size = max_t(u64, size / PACKING_GAIN, LEAST_PACKED);
 	/* Add its share of the unused end of a chunk. */
 	return CHUNK_SIZE / max_t(u64, 1, ((CHUNK_SIZE - CHUNK_OVERHEAD) / size));
 }
@@ -74,25 +83,27 @@ static void estimate_rate(struct sizing *sizing)
 	int nr_cpus = perf_cpu_map__nr(evlist__core(evlist)->user_requested_cpus);
 	int nr_threads = perf_thread_map__nr(evlist__core(evlist)->threads);
 	struct evsel *evsel;
-	u64 sum = 0;
+	u64 in_rings = 0, in_history = 0;
 
 	sizing->is_partial = opts->record_switch_events;
 	evlist__for_each_entry(evlist, evsel) {
-		u64 bytes = samples_per_second(evsel) * sample_size(&evsel->core.attr);
+		u64 samples = samples_per_second(evsel), size = sample_size(&evsel->core.attr);
 
 		if (evsel__is_dummy_event(evsel))
 			continue;
-		sizing->is_partial |= !bytes;
+		sizing->is_partial |= !samples;
 		/* On a hybrid machine, each event has only some of the CPUs. */
-		sum += bytes * min_t(int, perf_cpu_map__nr(evsel->core.cpus), nr_cpus);
+		samples *= min_t(int, perf_cpu_map__nr(evsel->core.cpus), nr_cpus);
+		in_rings += samples * size;
+		in_history += samples * size_in_history(size);
 	}
-	sizing->cpu_rate = sum / nr_cpus;
+	sizing->cpu_rate = in_rings / nr_cpus;
 
 	if (target__has_cpu(&opts->target))
 		sizing->busy_cpus = nr_cpus;
 	else
 		sizing->busy_cpus = min(nr_threads, (int)sysconf(_SC_NPROCESSORS_ONLN));
-	sizing->rate = sizing->cpu_rate * sizing->busy_cpus;
+	sizing->rate = in_history / nr_cpus * sizing->busy_cpus;
 }
 
 /*

@@ -18,7 +18,7 @@ struct sizing {
 	u64		inherited;
 	/* The user gave -m. */
 	bool		has_ring_size;
-	/* The expected bytes a second on one busy CPU, and on all @busy_cpus. */
+	/* The expected bytes a second in one busy CPU's ring, and in history from @busy_cpus. */
 	u64		cpu_rate, rate;
 	int		busy_cpus;
 	/* Some event, such as a tracepoint, has no set rate, and is not in the estimate. */

@@ -146,6 +146,8 @@ int snapshot__dump(const struct snapshot *snap, const struct dump_config *config
 	if (config->is_recovery)
 		dump.rotation.taken = name_time__of(snap->wall_time);
 	dump_symbols__init(&dump.symbols, config, &dump.rotation.refs);
+	dump.symbols.reserve = view__counts(&snap->view, config->layout).bytes +
+			       config->template.image.len;
 	generated_names__init(&dump.generated, &dump.symbols, write_record, &dump);
 
 	/* A cleaner of old files may have removed the folder while it was empty. */

@@ -164,7 +164,6 @@ static void find_functions(struct generated_names *names, const struct view *vie
 static int save_file(struct generated_names *names, struct named_process *process, u32 pid,
 		     const struct view *view)
 {
-	const struct dump_config *config = names->symbols->config;
 	struct strbuf image = STRBUF_INIT;
 	struct build_id build_id;
 	char name[64];
@@ -175,7 +174,7 @@ static int save_file(struct generated_names *names, struct named_process *proces
 	scnprintf(name, sizeof(name), NAMED, pid);
 	err = symbol_file__render(&process->file, view->end ^ (u64)pid << 40, &image, &build_id);
 	err = err ?: binary_cache__add_generated(&image, &build_id, names->symbols->refs,
-						 view__bytes(view) + config->template.image.len);
+						 names->symbols->reserve);
 	strbuf_release(&image);
 	dump_symbols__count_unsaved(names->symbols, name, err);
 	if (err)

@@ -14,6 +14,8 @@
 #include "util/strbuf.h"
 #include "util/synthetic-events.h"
 
+#define ROUND_SIZE (128UL * 1024)
+
 /* A process's map notes so far, in order. */
 struct map_log {
 	/* Of pointers to struct map_note. */
@@ -313,16 +315,16 @@ static int replay_all(struct replay *replay, const struct view *view)
 	const union perf_event *event;
 	int err = chunk && chunk->names ? replay_kernel_names(replay, chunk->names) : 0;
 	struct lost_record lost;
-	u64 latest = 0;
+	u64 latest = 0, round_start = 0;
 
 	while (!err && (event = view_cursor__next(&cursor))) {
-		if (cursor.chunk != chunk) {
-			chunk = cursor.chunk;
+		if (cursor.bytes - round_start > ROUND_SIZE) {
+			round_start = cursor.bytes - event->header.size;
 			err = finish_round(replay, latest);
 			if (err)
 				break;
 			if (replay->ops->progress)
-				replay->ops->progress(replay->ctx, view_cursor__bytes(&cursor));
+				replay->ops->progress(replay->ctx, cursor.bytes);
 		}
 
 		if (event->header.type >= RECORD_TASK_NOTE) {

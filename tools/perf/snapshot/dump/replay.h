@@ -25,7 +25,7 @@ struct replay_ops {
 	 */
 	bool	(*describe)(void *ctx, const struct map_note *note,
 			    struct perf_record_mmap2 *record);
-	/* Optional: called after each chunk, with the part of view__bytes() that is done. */
+	/* Optional: called after each round, with the part of view__bytes() that is done. */
 	void	(*progress)(void *ctx, u64 bytes);
 };
 

@@ -256,7 +256,7 @@ static int save_kernel_code(struct dump_symbols *symbols, const char *name,
 int dump_symbols__save(struct dump_symbols *symbols, const struct view *view)
 {
 	const struct file_template *template = &symbols->config->template;
-	u64 reserve = view__bytes(view) + template->image.len;
+	u64 reserve = symbols->reserve;
 	int err = find_needs(symbols, view);
 	struct hashmap_entry *entry;
 	size_t bucket;

@@ -25,6 +25,8 @@ struct dump_symbols {
 	 */
 	struct hashmap		by_binary, distinct;
 	bool			kernel_hit, vdso_hit;
+	/* The room on disk that the cache must leave for the snapshot's own file. */
+	u64			reserve;
 
 	/* The header's build-id section. */
 	struct strbuf		build_ids;

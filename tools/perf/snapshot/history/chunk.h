@@ -22,6 +22,12 @@ struct kernel_names;
 #define RECORD_TASK_NOTE	0x10000
 #define RECORD_MAP_NOTE		0x10001
 
+/*
+ * A run holds packed records: header.misc bytes of them, and then padding. The runs of a chunk
+ * share one model, so they are read in order.
+ */
+#define RECORD_RUN		0x10002
+
 struct task_note {
 	struct perf_event_header header;
 	u32			pid, tid;
@@ -57,6 +63,7 @@ static inline u64 map_note__last_hit(const struct map_note *note)
 	return __atomic_load_n(&note[note->to_lead].last_hit, __ATOMIC_RELAXED);
 }
 
+/* @bytes are those of the records as they are read, however they are packed. */
 struct record_counts {
 	u64	bytes, samples, lost;
 };
@@ -65,6 +72,7 @@ struct record_counts {
 struct chunk {
 	struct list_head	node;
 	u64			seq;
+	const struct record_layout *layout;
 	/* The views that hold it. They are counted only once it has left the window. */
 	unsigned int		refs;
 	size_t			used;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <linux/kernel.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include "snapshot/history/budget.h"
@@ -15,6 +16,15 @@ void history__init(struct history *history, struct mapped_files *files, u64 samp
 	layout__init(&history->layout, sample_type);
 	INIT_LIST_HEAD(&history->chunks);
 	INIT_LIST_HEAD(&history->views);
+}
+
+/* Comes before anything else is appended, and before a view or the store tells of the run. */
+static void end_run(struct history *history)
+{
+	if (!history->run)
+		return;
+	checksum__add(&history->newest->sum, history->run, history->run->size);
+	history->run = NULL;
 }
 
 static void recycle(struct history *history, struct chunk *chunk)
@@ -47,6 +57,7 @@ static void expire(struct history *history)
 		chunk->refs += view->last && view->last->seq >= chunk->seq;
 
 	if (chunk == history->newest) {
+		end_run(history);
 		history->oldest = NULL;
 		history->newest = NULL;
 	} else {
@@ -68,6 +79,8 @@ void history__exit(struct history *history)
 	while (history->nr_spares)
 		chunk__free(history->spares[--history->nr_spares], history->files);
 	kernel_names__put(history->names, history->files);
+	if (history->model)
+		budget__free(history->files->budget, history->model, sizeof(*history->model));
 }
 
 u64 history__window_bytes(const struct history *history)
@@ -100,7 +113,8 @@ bool history__cut(struct history *history)
 {
 	if (history->oldest == history->newest)
 		return false;
-	history->cut_bytes += history->oldest->used;
+	history->cut_bytes += list_next_entry(history->oldest, node)->before.bytes -
+			      history->oldest->before.bytes;
 	expire(history);
 	return true;
 }
@@ -127,6 +141,7 @@ int history__grow(struct history *history)
 	memset(chunk, 0, sizeof(*chunk));
 	chunk->data = (char *)(chunk + 1);
 	chunk->seq = ++history->last_seq;
+	chunk->layout = &history->layout;
 	chunk->before = history->total;
 	chunk->names = kernel_names__get(history->names);
 	list_add_tail(&chunk->node, &history->chunks);
@@ -170,17 +185,60 @@ static void *copy_in(struct history *history, const void *record, size_t size)
 	struct chunk *chunk = history->newest;
 	void *copy = memcpy(chunk->data + chunk->used, record, size);
 
+	end_run(history);
 	chunk->used += size;
 	checksum__add(&chunk->sum, record, size);
 	count_record(&history->total, copy);
 	return copy;
 }
 
+static bool start_run(struct history *history)
+{
+	struct chunk *chunk = history->newest;
+
+	end_run(history);
+	if (!history->model)
+		history->model = budget__zalloc(history->files->budget, sizeof(*history->model));
+	if (!history->model)
+		return false;
+	/* So that each chunk can be read by itself. */
+	if (history->model_seq != chunk->seq)
+		memset(history->model, 0, sizeof(*history->model));
+	history->model_seq = chunk->seq;
+
+	history->run = (void *)chunk->data + chunk->used;
+	*history->run = (struct perf_event_header){ .type = RECORD_RUN };
+	return true;
+}
+
+/* Returns false if the record has to be copied as it is. */
+static bool pack_in(struct history *history, const union perf_event *event)
+{
+	size_t room = sizeof(*history->run) + PACKING_ROOM(event->header.size);
+	struct perf_event_header *run = history->run;
+	u8 *start, *end;
+
+	if (!packing__accepts(&history->layout, &event->header) || !history__fits(history, room))
+		return false;
+	if ((!run || run->size + room > UINT16_MAX) && !start_run(history))
+		return false;
+
+	run = history->run;
+	start = (u8 *)(run + 1);
+	end = packing__pack(history->model, &history->layout, event, start + run->misc);
+	run->misc = end - start;
+	run->size = sizeof(*run) + PERF_ALIGN(run->misc, sizeof(u64));
+	history->newest->used = (char *)run + run->size - history->newest->data;
+	count_record(&history->total, event);
+	return true;
+}
+
 void history__append(struct history *history, const union perf_event *event, u64 time)
 {
 	struct chunk *chunk = history->newest;
 
-	copy_in(history, event, event->header.size);
+	if (!history->packs || !pack_in(history, event))
+		copy_in(history, event, event->header.size);
 	chunk->last_time = max(chunk->last_time, time);
 }
 
@@ -248,6 +306,7 @@ void history__store(struct history *history, u64 now)
 	struct stored_window *window = &history->as_stored;
 	struct chunk *newest = history->newest;
 
+	end_run(history);
 	if (!history->files->crash->is_open)
 		return;
 	if (newest)
@@ -298,6 +357,7 @@ void history__hold(struct history *history, struct view *view, u64 now)
 
 void history__extend(struct history *history, struct view *view, u64 now)
 {
+	end_run(history);
 	view->last_used = view->last ? view->last->used : 0;
 	view->end = now;
 	view->after = history->total;
@@ -321,7 +381,8 @@ void history__release(struct history *history, struct view *view)
 	}
 }
 
-const union perf_event *view_cursor__next(struct view_cursor *cursor)
+/* Returns the next record, note or run. */
+static const union perf_event *next_in_chunks(struct view_cursor *cursor)
 {
 	const struct view *view = cursor->view;
 	const union perf_event *event;
@@ -332,6 +393,8 @@ const union perf_event *view_cursor__next(struct view_cursor *cursor)
 	while (cursor->chunk != view->last && cursor->offset == cursor->chunk->used) {
 		cursor->chunk = list_entry(cursor->chunk->node.next, struct chunk, node);
 		cursor->offset = 0;
+		cursor->packed = NULL;
+		cursor->packed_end = NULL;
 	}
 	if (cursor->chunk == view->last && cursor->offset == view->last_used)
 		return NULL;
@@ -341,9 +404,29 @@ const union perf_event *view_cursor__next(struct view_cursor *cursor)
 	return event;
 }
 
-u64 view_cursor__bytes(const struct view_cursor *cursor)
+static const union perf_event *next_in_run(struct view_cursor *cursor)
 {
-	return cursor->chunk->before.bytes + cursor->offset - cursor->view->first->before.bytes;
+	cursor->packed = packing__unpack(&cursor->model, cursor->chunk->layout, cursor->packed,
+					 cursor->packed_end, cursor->unpacked);
+	cursor->has_failed = !cursor->packed;
+	return cursor->has_failed ? NULL : (const void *)cursor->unpacked;
+}
+
+const union perf_event *view_cursor__next(struct view_cursor *cursor)
+{
+	const union perf_event *event;
+
+	event = cursor->packed == cursor->packed_end ? next_in_chunks(cursor) : next_in_run(cursor);
+	if (event && event->header.type == RECORD_RUN) {
+		if (!cursor->packed)
+			memset(&cursor->model, 0, sizeof(cursor->model));
+		cursor->packed = (const u8 *)(&event->header + 1);
+		cursor->packed_end = cursor->packed + event->header.misc;
+		event = next_in_run(cursor);
+	}
+	if (event)
+		cursor->bytes += event->header.size;
+	return event;
 }
 
 u64 view__bytes(const struct view *view)

@@ -10,6 +10,7 @@
 #define __PERF_SNAPSHOT_HISTORY_HISTORY_H
 
 #include "snapshot/history/chunk.h"
+#include "snapshot/history/packing.h"
 
 /* What a window takes beyond its records: its first and last chunks are only partly in it. */
 #define WINDOW_SLACK (2 * CHUNK_SIZE)
@@ -53,6 +54,14 @@ struct history {
 	struct record_counts	total;
 	/* Lost records for which there has been no room to append a LOST record. */
 	u64			unreported;
+
+	/* Whether new records are packed. A take has no time for that. */
+	bool			packs;
+	/* The run at the end of @newest that still takes records, or NULL. */
+	struct perf_event_header *run;
+	/* What the packer has learnt in the chunk with the number @model_seq. */
+	struct packing_model	*model;
+	u64			model_seq;
 
 	/* No record before this time is left in the window. */
 	u64			floor;
@@ -138,15 +147,24 @@ struct view_cursor {
 	const struct view	*view;
 	const struct chunk	*chunk;
 	size_t			offset;
+	/* How far it has come, out of view__bytes(). */
+	u64			bytes;
+	/* What is left of the run before @offset. @packed is NULL before the chunk's first run. */
+	const u8		*packed, *packed_end;
+	/* It has stopped at a run that cannot be unpacked, which only a damaged store has. */
+	bool			has_failed;
+	u64			unpacked[PACKING_MAX_RECORD / sizeof(u64)];
+	struct packing_model	model;
 };
 
 /* Starts at the first chunk's first record, which may precede view->start. */
 #define VIEW_CURSOR(v) ((struct view_cursor){ .view = (v), .chunk = (v)->first })
 
-/* Returns the next record or note, or NULL at the view's end. */
+/*
+ * Returns the next record or note, or NULL at the view's end. A note lasts as long as the view,
+ * and a record only until the next call.
+ */
 const union perf_event *view_cursor__next(struct view_cursor *cursor);
-/* How far the cursor has come, out of view__bytes(). */
-u64 view_cursor__bytes(const struct view_cursor *cursor);
 u64 view__bytes(const struct view *view);
 /* Counts the records from view->start on. It reads only the first chunk. */
 struct record_counts view__counts(const struct view *view, const struct record_layout *layout);

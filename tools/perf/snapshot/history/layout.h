@@ -16,6 +16,8 @@ struct record_layout {
 	/* Where the origin is: from the start of a sample, and from the end of any other record. */
 	unsigned int	sample_offset;
 	unsigned int	id_size;
+	/* The words between a sample's origin and its call chain. */
+	unsigned int	nr_plain_fields;
 };
 
 /* The fields of PERF_SAMPLE_TID and PERF_SAMPLE_TIME, which every record has side by side. */
@@ -26,6 +28,8 @@ struct record_origin {
 
 #define LAYOUT_ID_FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | \
 			  PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+#define LAYOUT_PLAIN_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
+			     PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
 static inline void layout__init(struct record_layout *layout, u64 sample_type)
 {
@@ -33,6 +37,7 @@ static inline void layout__init(struct record_layout *layout, u64 sample_type)
 	layout->sample_offset = sizeof(struct perf_event_header) + sizeof(u64) *
 				hweight64(sample_type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP));
 	layout->id_size = sizeof(u64) * hweight64(sample_type & LAYOUT_ID_FIELDS);
+	layout->nr_plain_fields = hweight64(sample_type & LAYOUT_PLAIN_FIELDS);
 }
 
 static inline const struct record_origin *layout__origin(const struct record_layout *layout,

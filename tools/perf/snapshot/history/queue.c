@@ -48,6 +48,15 @@ void snapshot__store(struct snapshot *snap, struct history *history)
 	});
 }
 
+/* It has to unpack up to a chunk, which is too much for each snapshot of each listing. */
+struct record_counts snapshot__counts(struct snapshot *snap, const struct history *history)
+{
+	if (!snap->is_counted)
+		snap->counts = view__counts(&snap->view, &history->layout);
+	snap->is_counted = !snap->view.open;
+	return snap->counts;
+}
+
 void snapshot_queue__remove(struct snapshot_queue *queue, struct snapshot *snap)
 {
 	/* Its id must stay known, or a recovery would give it to the window. */

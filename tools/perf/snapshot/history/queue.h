@@ -45,6 +45,9 @@ struct snapshot {
 	u64			time, wall_time;
 	/* The CPUs or cgroups that were not recorded for some of its time, or an empty string. */
 	char			gap[128];
+	/* What it holds, once snapshot__counts() has found that for good. */
+	struct record_counts	counts;
+	bool			is_counted;
 	/* Someone asked for it to be written. */
 	bool			wanted;
 	bool			writing;
@@ -74,6 +77,7 @@ struct snapshot_queue {
 
 /* Makes it outlive the recorder. History must have been stored as far as its view goes. */
 void snapshot__store(struct snapshot *snap, struct history *history);
+struct record_counts snapshot__counts(struct snapshot *snap, const struct history *history);
 
 /* Adds a snapshot of the window, or returns NULL with the reason in @refusal. */
 struct snapshot *snapshot_queue__take(struct snapshot_queue *queue, u64 now, bool by_group,

@@ -48,6 +48,8 @@ static bool is_sound(const struct record_layout *layout, const void *record, siz
 		return false;
 	if (header->type == RECORD_MAP_NOTE)
 		return is_sound_map_note(record, left);
+	if (header->type == RECORD_RUN)
+		return header->size == sizeof(*header) + PERF_ALIGN(header->misc, sizeof(u64));
 	if (header->type == RECORD_TASK_NOTE)
 		return header->size == sizeof(*task) && !task->comm[TASK_NAME_LEN - 1];
 	return header->type < PERF_RECORD_USER_TYPE_START &&
@@ -74,6 +76,21 @@ static bool is_whole(const struct record_layout *layout, const char *data,
 		checksum__add(&sum, &note, sizeof(note));
 	}
 	return checksum__equal(&sum, &stored->sum);
+}
+
+/* The size of the records in its first @used bytes, once unpacked, or -1 if one is not sound. */
+static s64 unpacked_size(struct chunk *chunk, size_t used)
+{
+	const struct view view = { .first = chunk, .last = chunk, .last_used = used };
+	struct view_cursor cursor = VIEW_CURSOR(&view);
+	const union perf_event *event;
+
+	while ((event = view_cursor__next(&cursor))) {
+		if (event->header.type < RECORD_TASK_NOTE &&
+		    !is_sound(chunk->layout, event, event->header.size))
+			return -1;
+	}
+	return cursor.has_failed ? -1 : (s64)cursor.bytes;
 }
 
 /* A chunk has a slot to itself, so that mending one's notes cannot spoil another. */
@@ -160,6 +177,7 @@ static int load_chunk(struct chunk_loader *loader, struct store_entry *entry, un
 	const struct stored_chunk *stored = (const void *)entry->data;
 	const union perf_event *event;
 	struct chunk *chunk;
+	s64 size;
 
 	if (entry->header.size < sizeof(*stored) || !takes_slot(loader, stored, taken) ||
 	    !is_whole(loader->layout, loader->file + stored->offset, stored)) {
@@ -171,9 +189,15 @@ static int load_chunk(struct chunk_loader *loader, struct store_entry *entry, un
 		return -ENOMEM;
 	*chunk = (struct chunk){
 		.seq = entry->header.key, .data = loader->file + stored->offset,
-		.used = stored->used, .before.bytes = *bytes,
+		.used = stored->used, .before.bytes = *bytes, .layout = loader->layout,
 	};
-	*bytes += chunk->used;
+	size = unpacked_size(chunk, chunk->used);
+	if (size < 0) {
+		loader->entries->damaged = true;
+		free(chunk);
+		return 0;
+	}
+	*bytes += size;
 	entry->object = chunk;
 	list_add_tail(&chunk->node, &loader->chunks);
 
@@ -256,6 +280,6 @@ u64 chunk_loader__view(const struct chunk_loader *loader, const struct stored_vi
 		view->last_used = whole_records(view->last, stored->last_used);
 		nr_missing += view->last_used < stored->last_used;
 	}
-	view->after.bytes = view->last->before.bytes + view->last_used;
+	view->after.bytes = view->last->before.bytes + unpacked_size(view->last, view->last_used);
 	return nr_missing;
 }

@@ -87,6 +87,8 @@ static void step(struct rig *rig, struct thread_model *threads)
 	u32 pid = thread->pid;
 
 	rig->now += 20000;
+	if (!unit__random(200))
+		rig->store.history.packs ^= true;
 	if (!thread->space)
 		return;
 

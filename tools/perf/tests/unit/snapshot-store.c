@@ -92,6 +92,7 @@ static void drain(struct recorder *recorder)
 {
 	struct rig *rig = &recorder->rig;
 
+	rig->store.history.packs = unit__random(2);
 	for (u32 nr = 1 + unit__random(1000); nr; nr--) {
 		u32 page = unit__random(PAGES), dice = unit__random(1000);
 
