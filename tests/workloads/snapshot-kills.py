@@ -10,6 +10,7 @@ may be killed at that too. Prints one line of counts, and fails if anything is l
 import collections
 import os
 import random
+import re
 import select
 import signal
 import subprocess
@@ -81,11 +82,12 @@ def main(perf, workload, kills):
             target.kill()
     recover(perf, dice)
 
-    # A name is perf.data.TIME.ID.LABEL. A window is known by its header, which has the pid.
+    # A name is perf.data.TIME.ID.LABEL. A window is known by its header, which has its time
+    # and the pid. A busy machine may give a pid to two of the recorders.
     files = list(Path().glob("perf.data.*"))
     windows = [path for path in files if path.suffix == ".recovered"]
     written = collections.Counter(path.suffix[1:] for path in files if path not in windows)
-    written.update(path.read_bytes().rpartition(b"trigger = died")[2].partition(b"\0")[0].decode()
+    written.update(re.findall(rb"time = [\d.]+, trigger = died[^\0]*", path.read_bytes())[-1]
                    for path in windows)
     lost = [label for label in acked if not written[label]]
     doubled = [label for label, count in written.items() if count > 1]
