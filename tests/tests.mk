@@ -14,6 +14,7 @@ WORK_CC   = @mkdir -p $(@D) && $(CC) $(T_CFLAGS) -O0 -fno-omit-frame-pointer -pt
 WORKLOADS := $(addprefix $(T_OUT)/,alpha beta alpha-no-id beta-no-id)
 WORKLOADS += $(call workloads,starve forge phases switches waits batches batch-cost batch-regions)
 WORKLOADS += $(call workloads,slow-batch)
+WORKLOADS += $(addsuffix .so,$(call workloads,leader-pmu))
 WORKLOADS += $(call workloads,bursts stalls align-cost wall-scenes explain-scenes)
 
 $(T_OUT)/alpha $(T_OUT)/beta: $(TESTS)/workloads/work.c
@@ -105,5 +106,8 @@ $(eval $(call unit-program,unit-sanitized,$$(SANITIZE)))
 $(T_OUT)/align-cost: tools/perf/stat/leader/aligner.c tools/perf/stat/leader/aligner.h tools/perf/tests/unit/ticks.h
 $(T_OUT)/align-cost $(T_OUT)/stalls: $(T_OUT)/%: $(TESTS)/workloads/%.c
 	@mkdir -p $(@D) && $(CC) $(UNIT_CFLAGS) $(filter %.c,$^) -o $@
+
+$(T_OUT)/leader-pmu.so: $(TESTS)/workloads/leader-pmu.c
+	$(WORK_CC) -shared -fPIC -ldl
 
 test-programs: $(WORKLOADS) $(T_OUT)/unit $(T_OUT)/unit-sanitized

@@ -56,10 +56,25 @@ bool aligner__poll(struct aligner *aligner)
 	if (!ring->page)
 		return false;
 	ring_cursor__refresh(ring);
+	/* In this order, no tick is seen before the THROTTLE record that goes with it. */
+	if (aligner->head_ring.page)
+		ring_cursor__refresh(&aligner->head_ring);
 	/* The kernel reports a loss only when it ends, which may be after its rows are due. */
 	if (ring->head - ring->page->data_tail + record >= ring->size)
 		aligner->full_at = ring->head;
 	return !ring_cursor__is_empty(ring);
+}
+
+bool aligner__poll_throttled(struct aligner *aligner)
+{
+	struct ring_cursor ahead = aligner->head_ring;
+	const struct perf_event_header *last = NULL;
+
+	if (!ahead.page)
+		return false;
+	for (ring_cursor__refresh(&ahead); !ring_cursor__is_empty(&ahead); ring_cursor__skip(&ahead))
+		last = ring_cursor__at(&ahead, 0);
+	return last && last->type == PERF_RECORD_THROTTLE;
 }
 
 void aligner__release(struct aligner *aligner)
@@ -68,6 +83,8 @@ void aligner__release(struct aligner *aligner)
 		return;
 	aligner__poll(aligner);
 	ring_cursor__release(&aligner->ring);
+	if (aligner->head_ring.page)
+		ring_cursor__release(&aligner->head_ring);
 }
 
 static struct tick *queued(const struct aligner *aligner, unsigned int i)
@@ -89,6 +106,33 @@ static void lose(struct aligner *aligner)
 	aligner->needs_recovery = true;
 	if (aligner->gap_mark == TICK__MISSED)
 		aligner->gap_mark = TICK__LOST;
+}
+
+static void note_throttling(struct aligner *aligner, u32 type)
+{
+	aligner->throttled = type == PERF_RECORD_THROTTLE;
+	/* The kernel writes THROTTLE before the last tick, not after it. */
+	if (aligner->throttled)
+		aligner->next_gap_mark = TICK__THROTTLED;
+	else
+		aligner->needs_recovery = true;
+}
+
+/* Handles the head's records up to @time. */
+static void read_head_ring(struct aligner *aligner, u64 time)
+{
+	struct ring_cursor *ring = &aligner->head_ring;
+
+	for (; !ring_cursor__is_empty(ring); ring_cursor__skip(ring)) {
+		const struct perf_event_header *header = ring_cursor__at(ring, 0);
+
+		if (header->type == PERF_RECORD_LOST)
+			aligner->needs_recovery = true;
+		else if (*(const u64 *)ring_cursor__at(ring, sizeof(*header)) > time)
+			break;
+		else
+			note_throttling(aligner, header->type);
+	}
 }
 
 /* Handles the records before the ring's next tick. Returns that tick's time, or NEVER. */
@@ -116,13 +160,8 @@ static u64 peek_ring(struct aligner *aligner)
 			lose(aligner);
 			break;
 		case PERF_RECORD_THROTTLE:
-			/* The kernel writes this before the last tick, not after it. */
-			aligner->throttled = true;
-			aligner->next_gap_mark = TICK__THROTTLED;
-			break;
 		case PERF_RECORD_UNTHROTTLE:
-			aligner->throttled = false;
-			aligner->needs_recovery = true;
+			note_throttling(aligner, header->type);
 			break;
 		default:
 			break;
@@ -155,6 +194,8 @@ static void take(struct aligner *aligner)
 	/* A read() and a sample can be stamped in one order and counted in the other. */
 	if (tick->ena < aligner->last->ena)
 		return;
+	if (aligner->has_head)
+		tick->values[0] = tick->first;
 	if (aligner->needs_recovery && aligner->recover)
 		aligner->recover(aligner, tick);
 	for (size_t i = 0; i < aligner->nr; i++) {
@@ -182,6 +223,7 @@ static void take_until(struct aligner *aligner, u64 time, u64 near, u64 far)
 		u64 sampled = peek_ring(aligner);
 		u64 next = min(sampled, aligner->nr_queued ? queued(aligner, 0)->time : NEVER);
 
+		read_head_ring(aligner, next);
 		if (next >= (aligner->has_tick ? near : far))
 			break;
 		if (next == sampled) {

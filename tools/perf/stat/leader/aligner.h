@@ -14,9 +14,12 @@
 #define TICK_READ_FORMAT	(PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | \
 				 PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-/* The body of a leader's sample. From @nr on, it is also what read() of the group gives. */
+/*
+ * The body of a leader's sample. From @nr on, it is also what read() of the group gives. @first is
+ * the leader's own count. If a member heads the group, the two have each other's places.
+ */
 struct tick {
-	u64	time, nr, ena, run, leader;
+	u64	time, nr, ena, run, first;
 	u64	values[];
 };
 
@@ -33,6 +36,12 @@ struct aligner {
 	struct ring_cursor	ring;
 	/* The position at which the ring was seen to be full, or NEVER. */
 	u64			full_at;
+	/*
+	 * The first member heads the kernel's group. Since Linux 6.16, the records of throttling
+	 * then come in that member's ring.
+	 */
+	bool			has_head;
+	struct ring_cursor	head_ring;
 	/* Ticks from read() that wait for their row. */
 	char			*queue;
 	unsigned int		first_queued, nr_queued;
@@ -75,6 +84,8 @@ void aligner__exit(struct aligner *aligner);
 void aligner__set_ring(struct aligner *aligner, void *page, const void *data, size_t size);
 /* Reads how far the kernel has written. False if the ring has nothing unread. */
 bool aligner__poll(struct aligner *aligner);
+/* Whether the head's ring says that the group is throttled now, whichever rows are still due. */
+bool aligner__poll_throttled(struct aligner *aligner);
 /*
  * Lets the kernel overwrite what has been read. Call it seldom: it takes a cache line from
  * the CPU that writes.

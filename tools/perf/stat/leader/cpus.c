@@ -105,6 +105,8 @@ static void come_back(struct leader_cpus *cpus, struct leader_cpu *cpu)
 			leader_group__close(group);
 		return;
 	}
+	if (cpus->loop)
+		leader_group__watch(cpu->groups, cpus->loop);
 	pr_warning("perf stat: CPU %d is counted again\n", cpu->id.cpu);
 	leader_cpu__start(cpu);
 }
@@ -174,6 +176,31 @@ bool leader_cpus__need_restart(struct leader_cpus *cpus, u64 now, u64 tolerance)
 		}
 		for_each_leader_group(cpu, group)
 			found |= group->is_skewed || group->aligner.throttled;
+	}
+	return found;
+}
+
+void leader_cpus__watch(struct leader_cpus *cpus, struct loop *loop)
+{
+	cpus->loop = loop;
+	for_each_leader_cpu(cpus, cpu) {
+		if (is_open(cpu))
+			leader_group__watch(cpu->groups, loop);
+	}
+}
+
+bool leader_cpus__poll_throttled(struct leader_cpus *cpus)
+{
+	bool found = false;
+
+	for_each_leader_cpu(cpus, cpu) {
+		struct leader_group *primary = cpu->groups;
+
+		if (primary && primary->running && primary->event->throttles_soon &&
+		    aligner__poll_throttled(&primary->aligner)) {
+			primary->aligner.throttled = true;
+			found = true;
+		}
 	}
 	return found;
 }

@@ -28,6 +28,8 @@ struct leader_cpus {
 	struct leader_cpu	*all;
 	int			nr;
 	size_t			ring_size;
+	/* Set by leader_cpus__watch(). */
+	struct loop		*loop;
 	/* How long the fastest leader takes to fill its ring, and to be throttled if idle. */
 	u64			ring_time, throttle_time;
 };
@@ -59,6 +61,10 @@ void leader_cpus__poll(struct leader_cpus *cpus, u64 now);
 void leader_cpus__advance(struct leader_cpus *cpus, u64 time);
 /* Whether some leader is throttled, or ticks more than @tolerance from the rows' times. */
 bool leader_cpus__need_restart(struct leader_cpus *cpus, u64 now, u64 tolerance);
+/* Makes a wait of @loop end when a leader is throttled, where the kernel allows. */
+void leader_cpus__watch(struct leader_cpus *cpus, struct loop *loop);
+/* Whether such a leader is throttled now. It is then among those that need a restart. */
+bool leader_cpus__poll_throttled(struct leader_cpus *cpus);
 /* Restarts those leaders. Past @deadline it restarts only the throttled ones. */
 void leader_cpus__restart(struct leader_cpus *cpus, u64 deadline);
 

@@ -17,6 +17,7 @@
 #include "util/thread_map.h"
 
 #define CALIBRATION	((u64)10 * NSEC_PER_MSEC)
+#define SOON		((u64)50 * NSEC_PER_MSEC)
 #define HOW_TO_LEAD	"Name another with --leader-sampling=EVENT, or none for cpu-clock.\n"
 
 /* A leader that cannot keep to the rows' times ticks more often, so that one tick is near. */
@@ -178,8 +179,11 @@ int leader_events__init(struct leader_events *events, const char *name, u64 inte
 	if (!events->primaries)
 		return -ENOMEM;
 	evlist__for_each_entry(events->evlist, evsel) {
-		if (make_primary(&events->primaries[events->nr_primaries++], evsel, interval))
+		struct leader_event *event = &events->primaries[events->nr_primaries++];
+
+		if (make_primary(event, evsel, interval))
 			return -EINVAL;
+		event->throttles_soon = event->is_periodic && interval <= SOON / events->max_ticks;
 	}
 	return 0;
 }

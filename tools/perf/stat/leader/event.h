@@ -21,6 +21,8 @@ struct leader_event {
 	/* A timer that ticks whatever its CPU does, and so can keep to the rows' times. */
 	bool			is_periodic;
 	bool			needs_counter;
+	/* On an idle CPU, the kernel throttles it so often that each restart must be prompt. */
+	bool			throttles_soon;
 	/* The CPUs that have it; NULL for all. */
 	struct perf_cpu_map	*cpus;
 };

@@ -6,6 +6,7 @@
 #include "common/compat.h"
 #include "stat/leader/grouping.h"
 #include "stat/leader/packing.h"
+#include "stat/leader/trial.h"
 #include "stat/rows.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -23,9 +24,9 @@ struct grouping {
 	struct pack_unit		*units;
 	size_t				nr_units;
 	struct evsel			**members;
-	/* Polled events need this CPU's hardware counters too. */
+	/* Events that are not in our groups need this CPU's hardware counters too. */
 	bool				pmu_is_shared;
-	const struct perf_event_attr	**pinned;
+	struct trial_rival		*rivals;
 };
 
 /* Puts the unit's events into @members, from the index @nr on. Returns the new length. */
@@ -33,8 +34,8 @@ static size_t add_members(struct grouping *grouping, const struct pack_unit *uni
 {
 	struct evsel *evsel;
 
-	evlist__for_each_entry(grouping->evlist, evsel) {
-		if (evsel__leader(evsel) == unit->leader && evsel->supported)
+	for_each_group_evsel(evsel, unit->leader) {
+		if (evsel->supported)
 			grouping->members[nr++] = evsel;
 	}
 	return nr;
@@ -67,38 +68,54 @@ static bool takes_counter(struct evsel *evsel, struct perf_cpu cpu)
 	       perf_cpu_map__has(evsel__cpus(evsel), cpu);
 }
 
-static int fits(void *ctx, int number)
+/* Tries the group beside the events of our own that will be on the PMU whenever it is. */
+static int try_group(struct grouping *grouping, int number, bool pinned)
 {
-	struct grouping *grouping = ctx;
-	struct evsel *evsel;
 	struct leader_group group;
+	struct evsel *evsel;
 	size_t nr = 0;
 	int ret;
 
-	/* The primary group must never be multiplexed. */
-	if (number == PRIMARY_GROUP && grouping->pmu_is_shared)
-		return 0;
 	if (number != PRIMARY_GROUP && grouping->primary->needs_counter)
-		grouping->pinned[nr++] = &grouping->primary->attr;
+		grouping->rivals[nr++] = (struct trial_rival){ .attr = &grouping->primary->attr };
 	evlist__for_each_entry(grouping->evlist, evsel) {
-		if (evsel__leader(evsel)->core.attr.pinned && takes_counter(evsel, grouping->cpu))
-			grouping->pinned[nr++] = &evsel->core.attr;
+		struct evsel *leader = evsel__leader(evsel);
+
+		if ((leader->core.attr.pinned || number == PRIMARY_GROUP) &&
+		    grouping->pmu_is_shared && takes_counter(evsel, grouping->cpu))
+			grouping->rivals[nr++] = (struct trial_rival){
+				.attr = &evsel->core.attr, .leader = leader,
+			};
 	}
-	ret = make_group(grouping, &group, number) ?:
-	      leader_group__try(&group, grouping->pinned, nr);
+	ret = make_group(grouping, &group, number);
+	group.pinned = pinned;
+	ret = ret ?: leader_trial__run(&group, grouping->rivals, nr);
 	leader_group__exit(&group);
 	return ret;
 }
 
 /*
+ * A primary group does not tick while it is off the PMU, so it must never have to take turns. A
+ * pinned trial pushes other programs' events aside, so a second one finds out if it fits beside them.
+ */
+static int fits(void *ctx, int number)
+{
+	int ret = try_group(ctx, number, true);
+
+	return ret > 0 && number == PRIMARY_GROUP ? try_group(ctx, number, false) : ret;
+}
+
+/*
  * The kernel checks a group's cgroup only for its leader. A breakpoint's backup would take
- * one of the few debug registers. The other events that are excluded do not count one CPU.
+ * one of the few debug registers. A group is pinned or exclusive as a whole. The other events
+ * that are excluded do not count one CPU.
  */
 static bool may_be_sampled(struct evsel *evsel)
 {
 	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
 
 	return evsel__has_counter(evsel) && !evsel__is_retire_lat(evsel) && !evsel->cgrp &&
+	       !evsel->core.attr.pinned && !evsel->core.attr.exclusive &&
 	       !evsel->snapshot && !evsel->per_pkg && !(pmu && pmu->is_uncore) &&
 	       evsel->core.attr.type != PERF_TYPE_BREAKPOINT && evsel__nr_cpus(evsel);
 }
@@ -118,7 +135,8 @@ static int consider(struct grouping *grouping, struct evsel *leader)
 	}
 	unit->group = PRIMARY_GROUP + unit->needs_counters;
 	ret = choose_cpu(grouping, perf_cpu_map__cpu(evsel__cpus(leader), 0));
-	ret = ret ?: fits(grouping, unit->group);
+	grouping->pmu_is_shared = unit->needs_counters;
+	ret = ret ?: try_group(grouping, unit->group, true);
 	if (ret > 0)
 		grouping->sampled[grouping->nr_sampled++] = *unit;
 	return min(ret, 0);
@@ -143,6 +161,10 @@ static int open_cpu(struct grouping *grouping, struct leader_cpu *cpu)
 	     pack_units(grouping->units, grouping->nr_units, fits, grouping);
 	if (nr <= 0)
 		return nr;
+	for (size_t i = 0, j = 0; j < grouping->nr_units; i++) {
+		if (grouping->sampled[i].leader == grouping->units[j].leader)
+			grouping->sampled[i].hint = grouping->units[j++].group;
+	}
 
 	cpu->groups = calloc(nr, sizeof(*cpu->groups));
 	if (!cpu->groups)
@@ -154,7 +176,7 @@ static int open_cpu(struct grouping *grouping, struct leader_cpu *cpu)
 		if (err)
 			return err;
 		for (size_t j = 0; j < group->aligner.nr; j++) {
-			evsel = grouping->members[j];
+			evsel = group->members[j].evsel;
 			group->aligner.members[j].cell = evsel__first_cell(evsel) +
 				perf_cpu_map__idx(evsel__cpus(evsel), cpu->id);
 		}
@@ -214,11 +236,11 @@ int leader__open_groups(struct leader_cpus *cpus, struct evlist *evlist,
 		.sampled	= calloc(nr, sizeof(*grouping.sampled)),
 		.units		= calloc(nr, sizeof(*grouping.units)),
 		.members	= calloc(nr, sizeof(void *)),
-		.pinned		= calloc(nr, sizeof(void *)),
+		.rivals		= calloc(nr, sizeof(*grouping.rivals)),
 	};
 	int err = -ENOMEM;
 
-	if (grouping.sampled && grouping.units && grouping.members && grouping.pinned)
+	if (grouping.sampled && grouping.units && grouping.members && grouping.rivals)
 		err = open_all(&grouping, cpus);
 	if (err && grouping.primary)
 		fprintf(stderr, "perf: cannot open a group led by %s on CPU %d: %s. %s\n",
@@ -226,6 +248,6 @@ int leader__open_groups(struct leader_cpus *cpus, struct evlist *evlist,
 	free(grouping.sampled);
 	free(grouping.units);
 	free(grouping.members);
-	free(grouping.pinned);
+	free(grouping.rivals);
 	return err;
 }

@@ -14,6 +14,8 @@ struct pack_unit {
 	struct evsel	*leader;
 	bool		needs_counters;
 	int		group;
+	/* The secondary group that it has on a CPU like this one, or else PRIMARY_GROUP. */
+	int		hint;
 };
 
 /* Returns 1 if the units now in @group can count together, 0 if not, or a negative errno. */

@@ -73,6 +73,24 @@ static void schedule_restart(struct leader_stat *stat)
 		restart(stat, now);
 }
 
+/*
+ * Each interval that a leader stays throttled is a missing tick. So perf does not wait for a pass,
+ * nor for the next row's time if the last one is still near.
+ */
+static void end_throttling(struct leader_stat *stat)
+{
+	struct leader_collector *collector = &stat->collector;
+	u64 now;
+
+	if (!leader_cpus__poll_throttled(&collector->cpus))
+		return;
+	now = clock__ns(CLOCK_MONOTONIC);
+	if ((now - collector->start) % collector->interval < collector->tolerance)
+		leader_cpus__restart(&collector->cpus, 0);
+	else if (stat->restart_at == NEVER)
+		restart(stat, now);
+}
+
 /* Called whenever perf stat has enabled or disabled events. */
 static void follow_toggle(void *arg)
 {
@@ -144,6 +162,9 @@ static u64 wake(struct stat_control *control, u64 now)
 	if (now >= stat->restart_at)
 		restart(stat, now);
 	begin(stat);
+	if (!collector->cpus.loop)
+		leader_cpus__watch(&collector->cpus, &control->loop);
+	end_throttling(stat);
 	if (now >= stat->read_at) {
 		polled__read(&collector->polled);
 		stat->read_at = next_row_time(collector, now);

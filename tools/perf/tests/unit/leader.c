@@ -269,15 +269,53 @@ UNIT_TEST(leader_a_multiplexed_group_keeps_its_times_over_a_pause)
 	halt();
 }
 
+/* As since Linux 6.16: the member that heads the group is told of the throttling. */
+UNIT_TEST(leader_a_head_has_its_counts_first_and_the_throttling)
+{
+	static const enum tick_mark marks[] = {
+		TICK__NO_MARK, TICK__MISSED, TICK__NO_MARK, TICK__THROTTLED, TICK__THROTTLED,
+		TICK__NO_MARK, TICK__MISSED,
+	};
+	struct sim_group *sim = machine.groups, *head = sim + 1;
+
+	boot(2, STEP, 4096);
+	sim->aligner.has_head = true;
+	sim->aligner.head_ring = head->aligner.ring;
+	head->aligner.ring.page = NULL;
+	for (u64 row = 1; row <= ARRAY_SIZE(marks); row++) {
+		u64 time = START + row * STEP, body[3] = { time - 1 };
+		union sim_tick read;
+
+		if (row == 3 || row == 6)
+			sim_group__write(head, row == 3 ? PERF_RECORD_THROTTLE :
+					 PERF_RECORD_UNTHROTTLE, body, sizeof(body));
+		CHECK_EQ(aligner__poll_throttled(&sim->aligner), row >= 3 && row < 6);
+		run_until(sim, time);
+		read = sim_group__read(sim, time);
+		read.tick.first = 100 * row;
+		if (!marks[row - 1])
+			sim_group__write(sim, PERF_RECORD_SAMPLE, &read, sizeof(read));
+	}
+	for (u64 row = 1, last = 0; row <= ARRAY_SIZE(marks); row++) {
+		make_row(START + row * STEP);
+		last = marks[row - 1] ? last : row;
+		CHECK_EQ(*machine.marks, marks[row - 1]);
+		CHECK_EQ(machine.cells->val, 100 * last);
+	}
+	CHECK_EQ(head->page.data_tail, head->page.data_head);
+	halt();
+}
+
 /* A PMU of four counters. Each unit needs as many as its place here says. */
 static const int needs[] = { 0, 3, 2, 1, 0, 2, 4, 5 };
 static struct pack_unit units[ARRAY_SIZE(needs)];
-static size_t nr_units;
+static size_t nr_units, nr_trials;
 
 static int fits(void *ctx __maybe_unused, int group)
 {
 	int sum = 0;
 
+	nr_trials++;
 	for (size_t i = 0; i < nr_units; i++)
 		sum += units[i].group == group ? needs[i] : 0;
 	return sum <= 4;
@@ -301,4 +339,29 @@ UNIT_TEST(leader_events_are_split_only_when_they_must_be)
 	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
 		CHECK_EQ(units[i].group, groups[i]);
 	CHECK_EQ(pack(8), -EBUSY);
+}
+
+UNIT_TEST(leader_another_cpu_s_groups_are_checked_and_not_trusted)
+{
+	CHECK_EQ(pack(7), 4);
+	for (size_t i = 0; i < nr_units; i++)
+		units[i].hint = units[i].group;
+	nr_trials = 0;
+	CHECK_EQ(pack(7), 4);
+	CHECK_EQ(nr_trials, 4);
+
+	for (int round = 0; round < 200; round++) {
+		int nr_groups;
+
+		for (size_t i = 0; i < nr_units; i++)
+			units[i].hint = needs[i] ? 1 + (int)unit__random(4) : 0;
+		nr_groups = pack(7);
+		CHECK(nr_groups >= 4);
+		for (size_t i = 0; i < nr_units; i++) {
+			CHECK(units[i].group >= !!needs[i] && units[i].group < nr_groups);
+			CHECK(fits(NULL, units[i].group));
+		}
+	}
+	for (size_t i = 0; i < nr_units; i++)
+		units[i].hint = PRIMARY_GROUP;
 }
