@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import resource
 import statistics
 import subprocess
 import time
@@ -12,6 +13,7 @@ from harness import OURS, PROGRAMS, STOCK, benchmark, output, show, target
 
 CPUS = sorted(os.sched_getaffinity(0))
 TABLE = ["-a", "-A", "-x,", "-e", "cpu-clock,context-switches,page-faults,cpu-migrations"]
+FORMS = {"-A -x,": ["-A", "-x,"], "-j": ["-j"], "the default output": ["-B"]}
 LEAD = "--leader-sampling"
 
 
@@ -30,8 +32,8 @@ def busy_cpus():
     return running(*(["taskset", "-c", cpu, "sh", "-c", "while :; do :; done"] for cpu in CPUS))
 
 
-def stat(perf, interval, *options):
-    return running([perf, "stat", *options, *TABLE, "-I", interval, "-o", "rows"],
+def stat(perf, interval, *options, table=TABLE):
+    return running([perf, "stat", *options, *table, "-I", interval, "-o", "rows"],
                    stderr=subprocess.DEVNULL)
 
 
@@ -42,12 +44,12 @@ def usage(pid):
                                             "nr_voluntary_switches")] + [float(reads)]
 
 
-def each_second(perf, interval, *options):
+def each_second(perf, interval, *options, table=TABLE, seconds=4):
     """Its ms of CPU, migrations, wake-ups and reads, once it has started."""
-    with stat(perf, interval, *options) as (process,):
+    with stat(perf, interval, *options, table=table) as (process,):
         time.sleep(1)
         start, before = time.monotonic(), usage(process.pid)
-        time.sleep(5)
+        time.sleep(seconds)
         return [(new - old) / (time.monotonic() - start)
                 for old, new in zip(before, usage(process.pid))]
 
@@ -71,7 +73,7 @@ def compare(is_busy):
     recording = statistics.median(each_second(OURS, 1, "record", "--quiet", LEAD)[0]
                                   for _ in range(3))
     show("CPU a second: stock, ours", both(stock[0], ours[0], " ms"))
-    target("ours to stock's (at most 0.2)", ours[0] / stock[0], 0.2, f"{ours[0] / stock[0]:.3f}")
+    target("ours to stock's (at most 0.04)", ours[0] / stock[0], 0.04, f"{ours[0] / stock[0]:.3f}")
     target("only recording (at most 0.04)", recording / stock[0], 0.04,
            f"{recording / stock[0]:.3f}")
     target("migrations a second: stock, ours (at most 10)", ours[1], 10, both(stock[1], ours[1]))
@@ -103,7 +105,52 @@ def bench_fastest():
     target("intervals missed on busy CPUs (at most 3%)", missing(0.1), 3, f"{missing(0.1):.2f}%")
     show("CPU a second", f"{cpu:.1f} ms")
     each_second(OURS, 0.1, LEAD)
-    show("intervals missed or throttled on idle CPUs", f"{missing(0.1):.1f}%")
+    idle, rows = missing(0.1), Path("rows").read_text()
+    target("intervals missed or throttled on idle CPUs (at most 0.5%)", idle, 0.5, f"{idle:.2f}%")
+    # The timer was running for these, and the machine did not deliver it in time.
+    floor = 100 * len(re.findall(r"cpu-clock.*missed", rows)) / rows.count("cpu-clock")
+    show("the floor: those that were not throttled", f"{floor:.2f}%")
+
+
+def events(number):
+    """With no clock among them, perf's search for one is the longest."""
+    return ["-a", "-e", ",".join(["faults", "cs", "migrations"] * (number // 3))]
+
+
+@benchmark("300 events to 30, each millisecond, to a file")
+def bench_events():
+    for name, form in FORMS.items():
+        few, many = (min(each_second(OURS, 1, LEAD, *form, table=events(number), seconds=1.5)[0]
+                         for _ in range(2)) for number in (30, 300))
+        show(f"CPU a second with {name}", both(few, many, " ms"))
+        # The others have hardly a fixed cost, so noise alone could take them past 10.
+        limit = 10 if "-x," in form else 12
+        target(f"their ratio (at most {limit})", many / few, limit)
+
+
+def cpu_time(*command):
+    """The least of three runs, in ms."""
+    def once():
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        output(*command, stderr=subprocess.DEVNULL)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return min(once() for _ in range(3))
+
+
+@benchmark("Reading 1,000 rows of 30 events; then ten times the events, and ten times the rows")
+def bench_reading():
+    files = {"base": (30, 1000), "events": (300, 1000), "rows": (30, 10000)}
+    for name, (number, rows) in files.items():
+        output(OURS, "stat", "record", "--quiet", "-o", name, LEAD, "-I", 0.5, *events(number),
+               "--interval-count", rows, stderr=subprocess.DEVNULL)
+    commands = {f"perf stat report with {name}": ["stat", form[-1], "report", *form[:-1]]
+                for name, form in FORMS.items()}
+    commands["perf export"] = ["export", "--format=trace-json", "-o", os.devnull]
+    for name, command in commands.items():
+        base, *larger = (cpu_time(OURS, *command, "-i", file) for file in files)
+        target(f"{name} (at most 12 times)", max(larger) / base, 12,
+               f"{base:.0f} ms; {larger[0] / base:.1f}, {larger[1] / base:.1f} times")
 
 
 @benchmark("From a row's time to its output, when no CPU ticks")

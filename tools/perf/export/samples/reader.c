@@ -10,9 +10,11 @@
 #include "common/units.h"
 #include "export/flame-chart.h"
 #include "export/overview.h"
+#include "export/samples/counters.h"
 #include "export/samples/events.h"
 #include "export/samples/reader.h"
 #include "export/samples/stacks.h"
+#include "fixes/stat-record-report.h"
 #include "fixes/truncated-file.h"
 #include "latency/hooks.h"
 #include "util/debug.h"
@@ -50,6 +52,8 @@ struct sample_reader {
 	struct trace_json		trace;
 	struct flame_chart		chart;
 	struct busy_cpus		busy;
+	/* It has a trace if the file is from perf stat record. */
+	struct counter_tracks		counters;
 
 	/* The kernel reports its losses twice: as they happen, and as totals at the end. */
 	u64				nr_lost, nr_lost_in_totals;
@@ -165,6 +169,45 @@ static int on_sample(const struct perf_tool *tool, union perf_event *event __may
 	return 0;
 }
 
+static int begin_counters(struct sample_reader *reader)
+{
+	const char *problem = NULL;
+
+	if (!reader->is_timeline)
+		problem = "add --format=trace-json";
+	else if (reader->request->needs_time)
+		problem = "leave out --weight";
+	else if (symbol_conf.pid_list_str || symbol_conf.tid_list_str || symbol_conf.comm_list_str)
+		problem = "they have no threads to select";
+	if (problem) {
+		pr_err("This file has counts of perf stat, and no samples: %s.\n", problem);
+		return -EINVAL;
+	}
+	reader->knows_events = true;
+	reader->events.name = reader->request->event;
+	if (reader->events.name &&
+	    chosen_events__init(&reader->events, reader->session->evlist, false))
+		return -EINVAL;
+	reader->counters = (struct counter_tracks){
+		.trace = &reader->trace, .events = &reader->events,
+		.ranges = reader->ranges, .nr_ranges = reader->nr_ranges,
+	};
+	return 0;
+}
+
+static int on_counts(const struct perf_tool *tool, struct perf_session *session,
+		     union perf_event *event)
+{
+	struct sample_reader *reader = reader_of(tool);
+
+	if (reader->is_refused || (!reader->counters.trace && begin_counters(reader)) ||
+	    counter_tracks__add(&reader->counters, session, event)) {
+		reader->is_refused = true;
+		session_done = 1;
+	}
+	return 0;
+}
+
 /* For the records after which an address or a thread's id may mean something else. */
 static int on_change(const struct perf_tool *tool, union perf_event *event,
 		     struct perf_sample *sample, struct machine *machine)
@@ -238,6 +281,9 @@ static void set_handlers(struct perf_tool *tool)
 	tool->lost = on_loss;
 	tool->lost_samples = on_loss;
 	tool->throttle = on_loss;
+	/* These have the signature of that callback. */
+	tool->stat = COMPAT_CALLBACK(thread_map, on_counts);
+	tool->stat_round = tool->stat;
 }
 
 static int read_records(struct sample_reader *reader)
@@ -290,7 +336,14 @@ static void warn(struct sample_reader *reader)
 	if (perf_header__has_feat(&reader->session->header, HEADER_AUXTRACE))
 		pr_err("The hardware trace is left out. 'perf inject --itrace' turns it into samples.\n");
 	if (reader->trace.nr_events > MANY_EVENTS)
-		pr_err("This timeline is too large for most viewers. Choose a part with --time or --pid.\n");
+		pr_err("This timeline is too large for most viewers. Choose a part with --time, --pid or --event.\n");
+}
+
+static int end_counters(struct sample_reader *reader)
+{
+	int err = counter_tracks__finish(&reader->counters);
+
+	return stat_report__finish(reader->session->data, err);
 }
 
 static int end_timeline(struct sample_reader *reader, int err)
@@ -326,7 +379,8 @@ static int export_session(struct sample_reader *reader, struct export_output *ou
 		profile->origin = export_origin__of(&reader->session->header.env, profile->start);
 		profile->origin.nr_lost = max(reader->nr_lost, reader->nr_lost_in_totals);
 		warn(reader);
-		err = chosen_events__conclude(&reader->events);
+		err = reader->counters.trace ? end_counters(reader) :
+					       chosen_events__conclude(&reader->events);
 	}
 	if (reader->is_timeline)
 		err = end_timeline(reader, err);
@@ -334,6 +388,7 @@ static int export_session(struct sample_reader *reader, struct export_output *ou
 		err = export_output__write(output, profile);
 
 	latency_report__exit(&reader->latency);
+	counter_tracks__exit(&reader->counters);
 	chosen_events__exit(&reader->events);
 	profile__exit(profile);
 	free(reader->ranges);
@@ -344,6 +399,7 @@ int samples__export(const struct sample_request *request, struct export_output *
 {
 	struct perf_data data = {
 		.path = request->path, .force = request->force, .mode = PERF_DATA_MODE_READ,
+		.may_salvage = true,
 	};
 	struct sample_reader *reader = zalloc(sizeof(*reader));
 	int err;

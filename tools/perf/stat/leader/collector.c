@@ -27,10 +27,19 @@ static void advance(struct leader_collector *collector, u64 time)
 static void put_row(struct leader_collector *collector, u64 time, bool may_leave_out)
 {
 	struct leader_row *row = &collector->output.row;
-	bool any = polled__fill(&collector->polled, time, row);
+	bool any;
 
-	for_all_leader_groups(&collector->cpus, group)
-		any |= aligner__fill(&group->aligner, time, row);
+	row->nr_stamps = 0;
+	any = polled__fill(&collector->polled, time, row);
+	for_all_leader_groups(&collector->cpus, group) {
+		if (!aligner__fill(&group->aligner, time, row) || group->aligner.primary)
+			continue;
+		row->stamps[row->nr_stamps++] = (struct leader_stamp){
+			group->cpu.cpu, STAMP_NONE, group->aligner.last->time,
+		};
+		any = true;
+	}
+	row->start = collector->start;
 	row->time = time - collector->start;
 	for (struct stat_cell **cell = collector->durations; *cell; cell++)
 		**cell = (struct stat_cell){ row->time, row->time, row->time };

@@ -11,7 +11,11 @@ int leader_output__init(struct leader_output *output, struct evlist *evlist)
 	row->nr = evlist__nr_cells(evlist);
 	row->cells = calloc(row->nr + 1, sizeof(*row->cells));
 	row->marks = calloc(row->nr + 1, sizeof(*row->marks));
-	return row->cells && row->marks ? missing_ticks__init(&output->missing, evlist) : -ENOMEM;
+	/* Each stamp is for at least one cell. */
+	row->stamps = calloc(row->nr + 1, sizeof(*row->stamps));
+	if (!row->cells || !row->marks || !row->stamps)
+		return -ENOMEM;
+	return missing_ticks__init(&output->missing, evlist);
 }
 
 void leader_output__exit(struct leader_output *output)
@@ -21,6 +25,7 @@ void leader_output__exit(struct leader_output *output)
 	missing_ticks__exit(&output->missing);
 	free(output->row.cells);
 	free(output->row.marks);
+	free(output->row.stamps);
 }
 
 void leader_output__add(struct leader_output *output)

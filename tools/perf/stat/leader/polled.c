@@ -43,6 +43,7 @@ int polled__init(struct polled_events *polled, struct evlist *evlist,
 {
 	const char *named = "";
 	struct evsel *evsel;
+	int event_idx = 0;
 
 	polled->cells = calloc(evlist__nr_cells(evlist) + 1, sizeof(*polled->cells));
 	if (!polled->cells)
@@ -53,6 +54,7 @@ int polled__init(struct polled_events *polled, struct evlist *evlist,
 			struct polled_cell *cell = &polled->cells[polled->nr++];
 
 			cell->evsel = evsel;
+			cell->event_idx = event_idx;
 			cell->cpu_map_idx = i;
 			cell->cpu = find_cpu(cpus, evsel, i);
 			if (aligner__init(&cell->aligner, 1, interval))
@@ -68,6 +70,7 @@ int polled__init(struct polled_events *polled, struct evlist *evlist,
 			pr_warning("perf stat: no leader can sample %s, so perf wakes to read it for each row\n",
 				   named);
 		}
+		event_idx++;
 	}
 	return 0;
 }
@@ -190,17 +193,22 @@ void polled__take_final(struct polled_events *polled, u64 time)
 
 bool polled__fill(struct polled_events *polled, u64 time, struct leader_row *row)
 {
-	bool any = false;
+	int stamped = -1;
 
 	for (size_t i = 0; i < polled->nr; i++) {
 		struct aligner *aligner = &polled->cells[i].aligner;
 
 		if (polled->cells[i].is_dead)
 			aligner->gap_mark = TICK__OFFLINE;
-		any |= aligner__fill(aligner, time, row);
+		if (aligner__fill(aligner, time, row) && stamped != polled->cells[i].event_idx) {
+			stamped = polled->cells[i].event_idx;
+			row->stamps[row->nr_stamps++] = (struct leader_stamp){
+				STAMP_NONE, stamped, aligner->last->time,
+			};
+		}
 		/* A snapshot event gives a level, which unlike a count may fall. */
 		if (polled->cells[i].evsel->snapshot)
 			row->cells[aligner->members->cell].val = aligner->last->values[0];
 	}
-	return any;
+	return stamped >= 0;
 }

@@ -8,7 +8,8 @@
 struct polled_cell {
 	struct aligner		aligner;
 	struct evsel		*evsel;
-	int			cpu_map_idx;
+	/* The event's place in the list, and the CPU's among the event's. */
+	int			event_idx, cpu_map_idx;
 	/* Its CPU, or NULL if the event survives that CPU going offline. */
 	const struct leader_cpu	*cpu;
 	/* The CPU's outages before the event was opened. After one more, the event is dead. */

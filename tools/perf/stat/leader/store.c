@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <internal/xyarray.h>
 #include <stdlib.h>
+#include <string.h>
 #include "stat/leader/store.h"
 #include "stat/rows.h"
 #include "util/data.h"
@@ -10,6 +11,8 @@
 #include "util/evsel.h"
 
 #define FLUSH_SIZE (256UL * 1024)
+/* A record's size has 16 bits. Counts with no stamp are taken to be from the row's time. */
+#define MAX_STAMPS ((UINT16_MAX - sizeof(struct leader_round)) / sizeof(struct leader_stamp))
 
 int leader_store__init(struct leader_store *store, struct evlist *evlist, struct perf_data *data,
 		       u64 *bytes_written)
@@ -21,7 +24,7 @@ int leader_store__init(struct leader_store *store, struct evlist *evlist, struct
 		.data = data, .bytes_written = bytes_written,
 		.records	= calloc(nr, sizeof(*store->records)),
 		.cells		= calloc(nr, sizeof(*store->cells)),
-		.buffer		= malloc(FLUSH_SIZE + nr * sizeof(*store->records)),
+		.buffer		= malloc(FLUSH_SIZE + nr * sizeof(*store->records) + UINT16_MAX),
 	};
 	if (!store->records || !store->cells || !store->buffer)
 		return -ENOMEM;
@@ -54,7 +57,8 @@ void leader_store__exit(struct leader_store *store)
 int leader_store__add(struct leader_store *store, const struct leader_row *row)
 {
 	struct perf_record_stat *record = (void *)(store->buffer + store->len);
-	struct perf_record_stat_round *round = (void *)(record + store->nr);
+	struct leader_round *round = (void *)(record + store->nr);
+	size_t size = min(row->nr_stamps, MAX_STAMPS) * sizeof(*row->stamps);
 
 	for (size_t i = 0; i < store->nr; i++, record++) {
 		const struct stat_cell *cell = &row->cells[store->cells[i]];
@@ -65,11 +69,12 @@ int leader_store__add(struct leader_store *store, const struct leader_row *row)
 		record->ena = cell->ena;
 		record->run = cell->run;
 	}
-	*round = (struct perf_record_stat_round){
-		.header = { PERF_RECORD_STAT_ROUND, LEADER_ROUND_VERSION, sizeof(*round) },
+	round->round = (struct perf_record_stat_round){
+		.header = { PERF_RECORD_STAT_ROUND, LEADER_ROUND_VERSION, sizeof(*round) + size },
 		.type = PERF_STAT_ROUND_TYPE__INTERVAL, .time = row->time,
 	};
-	store->len = (char *)(round + 1) - store->buffer;
+	round->start = row->start;
+	store->len = (char *)mempcpy(round->stamps, row->stamps, size) - store->buffer;
 	return store->len >= FLUSH_SIZE ? leader_store__flush(store) : 0;
 }
 

@@ -3,6 +3,7 @@
 #ifndef __PERF_STAT_LEADER_STORE_H
 #define __PERF_STAT_LEADER_STORE_H
 
+#include <perf/event.h>
 #include "stat/leader/row.h"
 
 /*
@@ -10,6 +11,13 @@
  * and ignores it. We put the cell's mark there in the first, and this version in the second.
  */
 #define LEADER_ROUND_VERSION 1
+
+/* Readers go by a record's size, so they skip what follows @round. Older files lack it. */
+struct leader_round {
+	struct perf_record_stat_round	round;
+	u64				start;
+	struct leader_stamp		stamps[];
+};
 
 struct evlist;
 struct perf_data;
