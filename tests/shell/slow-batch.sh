@@ -112,7 +112,7 @@ test_control_fd() {
 	read -r ms _ <said
 	explain --batch 21 --label ' request '
 	was_blocked "$(under take_nap)" 99
-	expect "$(total '.comm == "holder" and .state == "sleep"')" 0 "time of an idle thread"
+	expect "$(total '.comm != "slow-batch" and .state == "sleep"')" 0 "time of idle threads"
 	contains out 'slow-batch \([0-9]+\): blocked in .* under take_nap'
 }
 

@@ -25,7 +25,7 @@ static const char *cause, *control;
 static double planted_ms, usual_ms = 1, measured_ms;
 static long nr_batches = 40;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static sem_t go, has_lock, never;
+static sem_t go, has_lock, is_ticking, never;
 static volatile bool is_hog_done;
 static volatile pid_t culprit;
 
@@ -82,6 +82,16 @@ static void *rival(void *name)
 		pthread_mutex_unlock(&lock);
 	}
 	sem_wait(&never);
+	return NULL;
+}
+
+/* A background thread, whose waits are the cause of nothing. */
+static void *tick(void *name)
+{
+	pthread_setname_np(pthread_self(), name);
+	sem_post(&is_ticking);
+	while (!usleep(15000))
+		;
 	return NULL;
 }
 
@@ -166,11 +176,14 @@ int main(int argc, char **argv)
 	control = getenv("CONTROL");
 	sem_init(&go, 0, 0);
 	sem_init(&has_lock, 0, 0);
+	sem_init(&is_ticking, 0, 0);
 	sem_init(&never, 0, 0);
 	CPU_SET(sched_getcpu(), &one);
 	if (!strcmp(cause, "hog") && sched_setaffinity(0, sizeof(one), &one))
 		return 1;
 
+	if (control && (pthread_create(threads, NULL, tick, "ticker") || sem_wait(&is_ticking)))
+		return 1;
 	for (long i = 0; i < nr_threads; i++) {
 		if (pthread_create(&threads[i], NULL, i ? run_batches : rival,
 				   i ? NULL : strcmp(cause, "hog") ? "holder" : "hog"))

@@ -84,10 +84,9 @@ UNIT_TEST(slow_batch_states_are_exact)
 		struct batch_excess excess;
 
 		for (int i = 0; i < 200; i++) {
-			u64 start = unit__random(END - 600);
+			u64 start = unit__random(END - 600), end = start + 1 + unit__random(600);
 
-			windows__offer(&typical, (struct window){
-				start, start + 1 + unit__random(600), 1 + unit__random(NR_THREADS) });
+			windows__offer(&typical, (struct window){ start, end, 1 + i % NR_THREADS });
 		}
 		windows__keep_typical(&typical);
 		batch_excess__init(&excess, chosen, &typical, &histories);
@@ -116,7 +115,9 @@ UNIT_TEST(slow_batch_typical_is_the_middle_half)
 	windows__keep_typical(&typical);
 	CHECK_EQ(typical.nr, MAX_WINDOWS / 2);
 	for (size_t i = 0; i < typical.nr; i++) {
-		CHECK(window__length(&typical.all[i]) >= 24 && window__length(&typical.all[i]) <= 75);
+		u64 length = window__length(&typical.all[i]);
+
+		CHECK(length >= 24 && length <= 75);
 		nr_late += typical.all[i].start >= nr * 500;
 	}
 	CHECK(nr_late > typical.nr * 49 / 100 && nr_late < typical.nr * 51 / 100);

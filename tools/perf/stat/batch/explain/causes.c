@@ -91,7 +91,8 @@ static void claim_heavy(struct excess_row *rows, size_t nr, int depth, const str
 			claim_heavy(rows + start, end - start, depth + 1, least);
 	}
 	rest = unclaimed(rows, nr);
-	if (!depth || (excess_row__excess(&rest) >= (s64)least->ns && rest.row.count >= least->count))
+	if (!depth ||
+	    (excess_row__excess(&rest) >= (s64)least->ns && rest.row.count >= least->count))
 		claim(rows, nr, depth - 1);
 }
 

@@ -58,7 +58,7 @@ static bool clip(struct wall_span *span, const struct window *window)
 {
 	u64 length = wall_span__length(span);
 
-	/* A run's stack is that of its last moment, and says nothing about a batch that was over. */
+	/* A run's stack is of its last moment, and says nothing about a batch that was over. */
 	if (span->state == WALL__RUNNING && span->end > window->end) {
 		span->stack = NULL;
 		span->weight = 0;
@@ -73,16 +73,35 @@ static bool clip(struct wall_span *span, const struct window *window)
 	return true;
 }
 
+/*
+ * In a batch with no thread, every idle thread would seem to be a cause, as it waits longer in a
+ * longer batch. Such a wait crosses an end of the batch, or is a timer's at the place of one that
+ * did. A thread's totals keep the last wait that did.
+ */
+static bool is_idle(const struct wall_span *wait, const struct window *window)
+{
+	struct wall_span *crossing = &wait->thread->totals.longest;
+
+	if (wait->end <= window->start || wait->start >= window->end)
+		return true;
+	if (wait->start < window->start || wait->end > window->end) {
+		if (wait->stack)
+			*crossing = *wait;
+		return true;
+	}
+	if (wall_thread__is_task(wait->waker) || !crossing->stack)
+		return false;
+	return wait->stack ? wait->stack->place == crossing->stack->place :
+			     !wall_thread__is_task(crossing->waker);
+}
+
 static void add_within(struct batch_excess *excess, struct excess_side *side,
 		       const struct window *window, struct wall_span span)
 {
 	struct destination to = { side, window->tid ? NULL : span.thread };
 	bool is_blocked = wall_state__is_blocked(span.state);
 
-	/* Or every idle thread would seem to be a cause, as it waits longer in a longer batch. */
-	if (!window->tid && is_blocked && (span.start < window->start || span.end > window->end))
-		return;
-	if (!clip(&span, window))
+	if ((!window->tid && is_blocked && is_idle(&span, window)) || !clip(&span, window))
 		return;
 	side->ns += wall_span__length(&span);
 	side->nr_samples += span.state == WALL__RUNNING && span.stack;
@@ -131,6 +150,38 @@ void batch_excess__add_span(void *ctx, const struct wall_span *span)
 		add_within(excess, &excess->typical, &typical->all[at], *span);
 }
 
+static bool is_lock_wait(const struct wall_row *row)
+{
+	return wall_state__is_blocked(row->key.state) && row->key.stack && row->key.stack->is_lock;
+}
+
+static bool keep(struct wall_row *row __maybe_unused, void *ctx __maybe_unused)
+{
+	return true;
+}
+
+/* A timeout may break a wait for a lock in two. All of it is for the task that ends most there. */
+static void join_lock_waits(struct wall_rows *rows)
+{
+	wall_rows__sort(rows);
+	for (size_t i = 0; i < rows->nr; i++) {
+		struct wall_row *row = rows->all[i];
+
+		for (size_t j = 0; j < rows->nr && row->other == &wall_interrupt &&
+		     is_lock_wait(row); j++) {
+			const struct wall_row *ended = rows->all[j];
+
+			if (is_lock_wait(ended) && wall_thread__is_task(ended->other) &&
+			    ended->key.stack->place == row->key.stack->place &&
+			    ended->key.end == row->key.end) {
+				row->key.other = ended->key.other;
+				row->other = ended->other;
+			}
+		}
+	}
+	wall_rows__regroup(rows, keep, NULL);
+}
+
 /* A thread's rows add up to the @ns of its batches, even where the recording lacks the thread. */
 static void finish_side(struct excess_side *side, u64 ns, bool has_thread)
 {
@@ -138,7 +189,7 @@ static void finish_side(struct excess_side *side, u64 ns, bool has_thread)
 		wall_rows__add(&side->rows, &(struct wall_row){
 			{ .state = WALL__UNKNOWN }, .ns = ns - side->ns });
 	wall_rows__share_out(&side->rows);
-	wall_rows__sort(&side->rows);
+	join_lock_waits(&side->rows);
 }
 
 /*

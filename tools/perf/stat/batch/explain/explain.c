@@ -106,7 +106,9 @@ static u64 companion_id(const struct perf_env *env)
 static bool check_wall_file(const struct explanation *ex)
 {
 	const char *path = ex->wall.path;
-	struct perf_data data = { .path = path, .force = ex->wall.force, .mode = PERF_DATA_MODE_READ };
+	struct perf_data data = {
+		.path = path, .force = ex->wall.force, .mode = PERF_DATA_MODE_READ,
+	};
 	struct perf_session *session;
 	u64 id;
 
@@ -125,7 +127,8 @@ static bool check_wall_file(const struct explanation *ex)
 		batch__complain("'%s' is cut short: its recorder was killed, or is still running",
 				path);
 	else if (id != ex->origin.time_of_day)
-		batch__complain("'%s' is not from the same recording as '%s'", path, ex->opts->path);
+		batch__complain("'%s' is not from the same recording as '%s'", path,
+				ex->opts->path);
 	perf_session__delete(session);
 	return id == ex->origin.time_of_day;
 }

@@ -118,7 +118,8 @@ static void print_causes(const struct excess_row *causes, size_t nr, u64 duratio
 	size_t nr_printed = 0;
 
 	for (size_t i = 0; i < nr; i++)
-		has_named_runs |= causes[i].row.key.state == WALL__RUNNING && causes[i].row.leaf >= 0;
+		has_named_runs |= causes[i].row.key.state == WALL__RUNNING &&
+				  causes[i].row.leaf >= 0;
 	printf("\n%10s %10s %10s\n", "excess ms", "this batch", "typical");
 	for (const struct excess_row *cause = causes; cause < causes + nr; cause++) {
 		if (cause->row.ns > duration / CAUSE_PART && nr_printed++ < MAX_CAUSES) {

@@ -38,7 +38,7 @@ int batch_wall__parse(const struct option *option, const char *text, int unset);
 			   "with perf batch record: also record what perf batch explain needs",	\
 			   batch_wall__parse),
 #else
-#define OPT_BATCH_WALL(companion)
+#define OPT_BATCH_WALL(...)
 #endif
 
 #endif /* __PERF_STAT_BATCH_RECORD_COMPANION_H */

@@ -117,7 +117,7 @@ static bool await_end(struct wall_recorder *recorder)
 	return !status;
 }
 
-static int stop(struct batch_companion *companion)
+static int stop_recorder(struct batch_companion *companion)
 {
 	struct wall_recorder *recorder = recorder_of(companion);
 
@@ -129,7 +129,7 @@ static int stop(struct batch_companion *companion)
 	return -1;
 }
 
-static int start(struct batch_companion *companion, const struct batch_stat *batches)
+static int start_recorder(struct batch_companion *companion, const struct batch_stat *batches)
 {
 	struct wall_recorder *recorder = recorder_of(companion);
 	char reply[sizeof(EVLIST_CTL_CMD_ACK_TAG)];
@@ -137,7 +137,7 @@ static int start(struct batch_companion *companion, const struct batch_stat *bat
 	int err;
 
 	if (stat(batches->opts.path, &file) || !S_ISREG(file.st_mode)) {
-		fprintf(stderr, "--wall writes a second file beside -o's: give -o a regular file\n");
+		fprintf(stderr, "--wall puts its file beside the first: give -o a regular file\n");
 		return -1;
 	}
 	snprintf(recorder->path, sizeof(recorder->path), "%s" BATCH_WALL_SUFFIX,
@@ -159,7 +159,7 @@ int batch_wall__parse(const struct option *option, const char *text __maybe_unus
 {
 	static struct wall_recorder recorder;
 
-	recorder.companion = (struct batch_companion){ start, stop };
+	recorder.companion = (struct batch_companion){ start_recorder, stop_recorder };
 	*(struct batch_companion **)option->value = unset ? NULL : &recorder.companion;
 	return 0;
 }
