@@ -27,6 +27,11 @@ $(addprefix $(T_OUT)/,starve forge phases switches waits bursts explain-scenes):
 		$(TESTS)/workloads/%.c tools/lib/perfctl/abi.h
 	$(WORK_CC) -Itools/lib/perfctl
 
+WORKLOADS += $(call workloads,sweep-load)
+
+$(T_OUT)/sweep-load: $(TESTS)/workloads/sweep-load.c
+	$(WORK_CC)
+
 # Like Debian's binaries, it has no frame pointers.
 $(T_OUT)/wall-scenes: $(TESTS)/workloads/wall-scenes.c
 	$(WORK_CC) -fomit-frame-pointer

@@ -14,7 +14,7 @@ import tempfile
 import harness
 
 FEATURES = ("snapshot", "unattended", "batch", "gate", "latency", "switch_in", "wall",
-            "wall_cost", "leader", "unwind", "export", "explain", "slow_batch")
+            "wall_cost", "leader", "unwind", "export", "explain", "slow_batch", "sweep")
 
 
 def main(pattern=""):
