@@ -13,11 +13,18 @@ RECORD = [OURS, "batch", "record", "--quiet", *EVENTS]
 COST, BATCHES = PROGRAMS / "batch-cost", PROGRAMS / "batches"
 
 
-def toggle_cost(perf, perf_cpus, client_cpus):
+def perf_stat(*command):
+    return lambda ctl, ack: [*command, "-D", -1, *EVENTS, "--control", f"fd:{ctl},{ack}", "--"]
+
+
+SERVERS = perf_stat(STOCK, "stat"), perf_stat(OURS, "stat", "--batch"), \
+    lambda ctl, ack: [COST, "serve", ctl, ack]
+
+
+def toggle_cost(server, server_cpus, client_cpus):
     ctl, ack = os.pipe(), os.pipe()
     with open("rows", "w") as rows:
-        text = output("taskset", "-c", perf_cpus, *perf, "-D", -1, *EVENTS,
-                      "--control", f"fd:{ctl[0]},{ack[1]}", "--",
+        text = output("taskset", "-c", server_cpus, *server(ctl[0], ack[1]),
                       "taskset", "-c", client_cpus, COST, "control", ctl[1], ack[0],
                       pass_fds=ctl + ack, stderr=rows)
     for fd in ctl + ack:
@@ -25,16 +32,18 @@ def toggle_cost(perf, perf_cpus, client_cpus):
     return float(text) / 1000
 
 
-@benchmark("enable and disable, with their acks")
+@benchmark("enable and disable, with their acks; the floor only reads the counters and acks")
 def bench_control():
     cpus = sorted(os.sched_getaffinity(0))
     anywhere = ",".join(map(str, cpus))
     for name, *places in (("unpinned", anywhere, anywhere), ("on one CPU", cpus[0], cpus[0]),
                           ("on two CPUs", cpus[0], cpus[-1])):
-        pairs = [(toggle_cost([STOCK, "stat"], *places),
-                  toggle_cost([OURS, "stat", "--batch"], *places)) for _ in range(11)]
-        show(f"{name}: stock, ours", ", ".join(f"{median(side):.1f} us" for side in zip(*pairs)))
-        target(f"{name}: ours to stock's (at most 0.8)", median(b / a for a, b in pairs), 0.8)
+        runs = [[toggle_cost(server, *places) for server in SERVERS] for _ in range(11)]
+        show(f"{name}: stock, ours, the floor",
+             ", ".join(f"{median(side):.1f} us" for side in zip(*runs)))
+        ours, floor = (median(run[i] / run[0] for run in runs) for i in (1, 2))
+        show(f"{name}: the floor to stock's", f"{floor:.2f}")
+        target(f"{name}: ours to stock's (at most 0.5)", ours, 0.5)
 
 
 def nr_stored():

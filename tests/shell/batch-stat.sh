@@ -246,6 +246,61 @@ test_all_cpus() {
 	done
 }
 
+test_a_signal_just_before_the_read() {
+	local status=0
+
+	open_control
+	race signal
+	timeout -s KILL 10 "${AS[@]}" "$PERF" stat --batch -e cs --control fifo:ctl,ack -p $$ ||
+		status=$?
+	expect $status 143 "exit status"
+}
+
+# No signal tells of the end of a target that is not perf's child.
+test_a_silent_client() {
+	open_control
+	sleep 100 &
+	local target=$!
+	timeout -s KILL 20 "$PERF" stat --batch -j -o rows -e cs --control fd:5,6 -p $target &
+	local perf=$!
+
+	asks 'batch begin\n' ack
+	kill $target
+	wait $target || true
+	wait $perf
+	expect "$(pick rows .incomplete)" true "the open batch is incomplete"
+}
+
+# Until then, a read of the FIFO gives the end of the file.
+test_a_client_that_comes_late() {
+	mkfifo ctl ack
+	exec 6<>ack
+	"${PYTHON:-python3}" -c 'import os, sys
+os.dup2(os.open("ctl", os.O_RDONLY | os.O_NONBLOCK), 7)
+os.execv(sys.argv[1], sys.argv[1:])' "$PERF" stat --batch -e cs --control fd:7,6 -p $$ &
+	local perf=$!
+
+	eventually grep -qs poll /proc/$perf/wchan
+	exec 5>ctl
+	asks 'stop\n' ack
+	wait $perf
+}
+
+test_a_client_that_reads_late() {
+	open_control
+	# Its own, as perf makes the one that it is given non-blocking.
+	exec 7>ack 8<ctl
+	"$PERF" stat --batch -x, -o rows -e cs --control fd:8,7 -p $$ &
+	local perf=$!
+
+	# More acks than the pipe holds.
+	{ yes 'batch next' || true; } | head -n 15000 >&5
+	eventually grep -qs '^14999,' rows
+	expect "$(timeout 30 head -c $((15000 * 5)) <&6 | grep -ac ack)" 15000 acks
+	asks 'stop\n' ack
+	wait $perf
+}
+
 test_attached_per_thread() {
 	open_control
 	cp "$BATCHES" './a",b'

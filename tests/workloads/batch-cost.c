@@ -3,12 +3,14 @@
  * Prints what a batch costs its caller, in nanoseconds.
  *
  * usage: batch-cost control CTL_FD ACK_FD   enable and disable, each with its ack
+ *        batch-cost serve CTL_FD ACK_FD COMMAND...   the least that perf must do for those
  *        batch-cost library                 libperfctl, two bare grouped reads, and their ratio
  *        batch-cost idle                    one call of libperfctl, for a run without perf
  *        batch-cost rate PER_SECOND BATCHES the rate that it reached, instead
  */
 #include <linux/perf_event.h>
 #include <perfctl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +79,7 @@ static void read_twice(void)
 		exit(1);
 }
 
-static void open_group(void)
+static void open_group(pid_t pid)
 {
 	static const int events[] = {
 		PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_PAGE_FAULTS,
@@ -89,15 +91,39 @@ static void open_group(void)
 			.type = PERF_TYPE_SOFTWARE, .size = sizeof(attr), .config = events[i],
 			.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
 				       PERF_FORMAT_TOTAL_TIME_RUNNING,
-			.disabled = !i,
+			.disabled = !i, .inherit = !!pid,
 		};
-		int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, group_fd, 0);
+		int fd = (int)syscall(SYS_perf_event_open, &attr, pid, -1, group_fd, 0);
 
 		if (fd < 0)
 			exit(1);
 		group_fd = i ? group_fd : fd;
 	}
 	ioctl(group_fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+static void leave(int signo)
+{
+	_exit(signo != SIGCHLD);
+}
+
+/* It never looks at a command, and keeps no count. */
+static int serve(char **command)
+{
+	pid_t client = fork();
+	char text[64];
+	__u64 counts[7];
+
+	if (!client) {
+		execvp(command[0], command);
+		_exit(1);
+	}
+	signal(SIGCHLD, leave);
+	open_group(client);
+	while (read(ctl_fd, text, sizeof(text)) > 0 && read(group_fd, counts, sizeof(counts)) > 0 &&
+	       write(ack_fd, "ack\n", 5) > 0)
+		;
+	return 1;
 }
 
 static void keep_rate(double per_second, long batches)
@@ -122,8 +148,12 @@ int main(int argc, char **argv)
 		for (int i = 0; i < ROUNDS; i++)
 			ours[i] = mean_cost(toggle, 50);
 		printf("%.0f\n", median(ours));
+	} else if (argc > 4 && !strcmp(argv[1], "serve")) {
+		ctl_fd = atoi(argv[2]);
+		ack_fd = atoi(argv[3]);
+		return serve(argv + 4);
 	} else if (argc == 2 && !strcmp(argv[1], "library")) {
-		open_group();
+		open_group(0);
 		for (int i = 0; i < ROUNDS; i++) {
 			ours[i] = mean_cost(call_library, 5000);
 			bare[i] = mean_cost(read_twice, 5000);

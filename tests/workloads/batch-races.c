@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Preloaded into perf, it makes a rare race in the read of an event happen. RACE says which:
+ * Preloaded into perf, it makes a rare race in a read happen. RACE says which:
  *
  *   switch   the task is being switched out: a lone event has the times of the read before
  *   exit     a child is preempted in its exit: for 0.2 s from the second read, a group is ECHILD
  *   preempt  perf is off its CPU for 0.2 s before the first read
+ *   signal   SIGTERM comes just before a read of the FIFO 'ctl' that would wait, with no timer
  */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -16,12 +19,21 @@
 #include <time.h>
 #include <unistd.h>
 
-static bool is_event(int fd)
+static bool is_file(int fd, const char *part)
 {
-	char path[32], name[32] = "";
+	char path[32], name[4096] = "";
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return readlink(path, name, sizeof(name) - 1) > 0 && strstr(name, "perf_event");
+	return readlink(path, name, sizeof(name) - 1) > 0 && strstr(name, part);
+}
+
+static void signal_before_the_wait(int fd)
+{
+	if (strcmp(getenv("RACE") ?: "", "signal") || !is_file(fd, "/ctl") ||
+	    fcntl(fd, F_GETFL) & O_NONBLOCK)
+		return;
+	signal(SIGRTMIN, SIG_IGN);
+	raise(SIGTERM);
 }
 
 static bool is_exiting(void)
@@ -54,10 +66,11 @@ static void give_stale_times(uint64_t *words)
 ssize_t read(int fd, void *data, size_t size)
 {
 	__typeof__(read) *real = dlsym(RTLD_NEXT, __func__);
-	const char *race = is_event(fd) ? getenv("RACE") ?: "" : "";
+	const char *race = is_file(fd, "perf_event") ? getenv("RACE") ?: "" : "";
 	static int nr_reads;
 	ssize_t got;
 
+	signal_before_the_wait(fd);
 	if (!strcmp(race, "preempt") && ++nr_reads == 1)
 		usleep(200000);
 	if (!strcmp(race, "exit") && is_exiting()) {

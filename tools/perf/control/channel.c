@@ -122,25 +122,32 @@ static bool has_room(struct control_channel *channel, size_t size)
 	return true;
 }
 
+/* Sends an @error's line, or else an ack. Returns false if the ack fd is too full. */
+static bool send_reply(struct control_channel *channel, const char *error)
+{
+	size_t size = error ? strlen(error) : sizeof(EVLIST_CTL_CMD_ACK_TAG);
+	ssize_t written = 0;
+
+	if (!has_room(channel, size))
+		return false;
+	if (channel->ack_fd >= 0)
+		written = write_reply(channel->ack_fd, error ?: EVLIST_CTL_CMD_ACK_TAG, size);
+	if (written == -EAGAIN || written == -EINTR)
+		return false;
+	channel->nr_dropped += written < 0;
+	return true;
+}
+
 /* Returns false if the ack fd is too full for the replies that are ready. */
 static bool send_replies(struct control_channel *channel)
 {
 	struct control_reply *reply, *next;
 
 	list_for_each_entry_safe(reply, next, &channel->replies, node) {
-		const char *text = reply->error ?: EVLIST_CTL_CMD_ACK_TAG;
-		size_t size = reply->error ? strlen(text) : sizeof(EVLIST_CTL_CMD_ACK_TAG);
-		ssize_t written = 0;
-
 		if (!reply->ready)
 			break;
-		if (!has_room(channel, size))
+		if (!send_reply(channel, reply->error))
 			return false;
-		if (channel->ack_fd >= 0)
-			written = write_reply(channel->ack_fd, text, size);
-		if (written == -EAGAIN || written == -EINTR)
-			return false;
-		channel->nr_dropped += written < 0;
 		reply__delete(channel, reply);
 	}
 	return true;
@@ -226,5 +233,6 @@ void control__resolve(struct control_channel *channel, struct control_reply *rep
 
 void control__reply(struct control_channel *channel, const char *error)
 {
-	control__resolve(channel, control__defer(channel), error);
+	if (error || channel->nr_replies || !send_reply(channel, NULL))
+		control__resolve(channel, control__defer(channel), error);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include "common/clock.h"
 #include "common/compat.h"
+#include "control/blocking.h"
 #include "control/stat.h"
 #include "util/evlist.h"
 #include "util/stat.h"
@@ -96,6 +97,30 @@ static bool target_has_ended(const struct stat_run *run, int *status)
 	return true;
 }
 
+/* For good: the loop takes over. */
+static void stop_blocking(struct stat_control *control)
+{
+	if (!control->blocks)
+		return;
+	control->blocks = false;
+	blocking_pipe__close();
+	control->channel.fd = control->run->config->ctl_fd;
+	control->polls_channel = control__watch(&control->channel, &control->loop);
+}
+
+/* Returns at @deadline, or after a signal or commands. */
+static void serve_blocking(struct stat_control *control, u64 deadline)
+{
+	bool has_writer;
+
+	blocking_pipe__set_deadline(deadline);
+	has_writer = control__read(&control->channel);
+	blocking_pipe__resume();
+	/* Only the loop can wait for a FIFO's first writer, or for room in the ack fd. */
+	if (!has_writer || control->channel.nr_replies)
+		stop_blocking(control);
+}
+
 /* Returns after @wait, or a signal, or work. False if the wait ran out or was interrupted. */
 static bool serve(struct stat_control *control, u64 wait, bool is_exact)
 {
@@ -117,6 +142,7 @@ static bool serve(struct stat_control *control, u64 wait, bool is_exact)
 /* A workload may write its last commands and exit, with no wait for the replies. */
 static void serve_last_commands(struct stat_control *control)
 {
+	stop_blocking(control);
 	/* Enough reads to empty a pipe, and a limit, since a client may go on writing. */
 	for (int i = 0; i < 256 && !control->stopped && serve(control, 0, false); i++)
 		;
@@ -165,8 +191,13 @@ static int run_loop(struct stat_control *control, const struct stat_run *run)
 				break;
 			}
 		}
-		now = clock__ns(CLOCK_MONOTONIC);
-		serve(control, max(min(deadline, next_check), now) - now, deadline != NEVER);
+		if (control->blocks) {
+			serve_blocking(control, min(deadline, next_check));
+		} else {
+			now = clock__ns(CLOCK_MONOTONIC);
+			serve(control, max(min(deadline, next_check), now) - now,
+			      deadline != NEVER);
+		}
 		now = clock__ns(CLOCK_MONOTONIC);
 		if (handle_timers(control, now, &deadline))
 			continue;
@@ -179,6 +210,7 @@ static int run_loop(struct stat_control *control, const struct stat_run *run)
 		if (run->config->timeout)
 			kill(evlist__workload_pid(run->evlist), SIGTERM);
 	}
+	stop_blocking(control);
 	/* What is left of the last interval. */
 	if (prints_intervals(control))
 		run->print_interval();
@@ -193,6 +225,7 @@ static void wake_loop(void)
 	if (signal_fd >= 0)
 		eventfd_write(signal_fd, 1);
 	errno = saved_errno;
+	blocking_pipe__interrupt();
 }
 
 /* NOLINTEND(bugprone-signal-handler) */
@@ -251,13 +284,21 @@ static void on_signal(struct watch *watch, u32 events __maybe_unused)
 /* If the counters have taken the last descriptors, a signal is seen only at the next check. */
 static void open_loop(struct stat_control *control, const struct stat_run *run)
 {
+	int fd;
+
 	control__init(&control->channel, run->evlist, run->config->ctl_fd, run->config->ctl_fd_ack,
 		      control->commands ?: commands);
 	loop__init(&control->loop);
-	control->polls_channel = control__watch(&control->channel, &control->loop);
 	signal_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	control->signals = (struct watch){ signal_fd, on_signal };
 	loop__add(&control->loop, &control->signals, EPOLLIN);
+
+	fd = control->wants_speed ? blocking_pipe__open(control->channel.fd) : -1;
+	control->blocks = fd >= 0;
+	if (control->blocks)
+		control->channel.fd = fd;
+	else
+		control->polls_channel = control__watch(&control->channel, &control->loop);
 }
 
 bool stat_control__is_needed(const struct stat_control *control, struct evlist *evlist)

@@ -36,6 +36,10 @@ struct stat_control {
 	struct watch			signals;
 	/* The loop cannot watch the control fd: it is a regular file, or descriptors ran out. */
 	bool				polls_channel;
+	/* Optional: the client waits for each ack, so a pipe is to be waited on in read(). */
+	bool				wants_speed;
+	/* It is so now. The channel has blocking.h's descriptor, which the loop does not watch. */
+	bool				blocks;
 	/* Optional: commands in place of the usual ones. */
 	const struct control_command	*commands;
 	/* Optional: called at "stop", before the counters are disabled, and when a run ends. */

@@ -154,6 +154,7 @@ static const struct control_command table[] = {
 void batch_commands__install(struct batch_commands *commands, struct stat_control *control)
 {
 	control->commands = table;
+	control->wants_speed = true;
 	control->stopping = end_incomplete;
 	control->priv = commands;
 }
