@@ -149,6 +149,21 @@ test_running_process_and_kill() {
 	was_blocked "$(under take_nap)" 99
 }
 
+# This shell's descendants include perf, which waits for as long as any batch lasts.
+test_perf_itself_is_no_cause() {
+	need_bpf
+	start_beside $$
+	asks 'batch begin\n' ack
+	CONTROL='' "$SLOW" sleep 50 2 >said
+	asks 'batch end\n' ack
+	stop_wall
+	explain
+	read -r ms _ <said
+	was_blocked "$(under take_nap)" 49
+	expect "$(total ".tid == $recorder")" 0 "perf's own time"
+	contains out 'there is no other to compare it with'
+}
+
 test_killed_companion() {
 	local status=0
 

@@ -134,6 +134,8 @@ void batch_excess__add_span(void *ctx, const struct wall_span *span)
 
 	if (excess->window.tid)
 		add_to_paths(excess, *span);
+	else if (span->thread->pid == excess->own_pid)
+		return;
 	if (tid == excess->window.tid)
 		add_within(excess, &excess->chosen, &excess->window, *span);
 	if (!tid && wall_state__is_blocked(span->state)) {

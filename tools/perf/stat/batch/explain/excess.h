@@ -30,6 +30,8 @@ struct batch_excess {
 	struct window			window;
 	const struct windows		*typical_windows;
 	struct wall_cpu_histories	*histories;
+	/* The caller may set it. perf's own wait for a batch's end is no cause of that batch. */
+	int				own_pid;
 	struct excess_side		chosen, typical;
 	/* The batch's own thread, once it has had a span there. */
 	struct wall_thread		*thread;

@@ -18,6 +18,8 @@ struct explanation {
 	/* Its number is 0 until one is chosen. */
 	struct batch			batch;
 	struct windows			typical;
+	/* Of the perf that recorded the batches. */
+	int				own_pid;
 	/* The batch file is cut short or damaged. What comes before that is used. */
 	bool				is_partial;
 };
@@ -92,18 +94,22 @@ static bool read_batches(struct explanation *ex,
 }
 
 /* The id that the recorder was given, or 0. */
-static u64 companion_id(const struct perf_env *env)
+static u64 companion_id(const struct perf_env *env, int *parent)
 {
-	for (int i = 0; env->cmdline_argv && i < env->nr_cmdline; i++) {
-		const char *arg = env->cmdline_argv[i], *id = strchr(arg, ':');
+	static const char option[] = "--" COMPANION_OPTION "=";
 
-		if (id && strstarts(arg, "--" COMPANION_OPTION "="))
-			return strtoull(id + 1, NULL, 10);
+	for (int i = 0; env->cmdline_argv && i < env->nr_cmdline; i++) {
+		char *end;
+
+		if (!strstarts(env->cmdline_argv[i], option))
+			continue;
+		*parent = (int)strtol(env->cmdline_argv[i] + strlen(option), &end, 10);
+		return *end ? strtoull(end + 1, NULL, 10) : 0;
 	}
 	return 0;
 }
 
-static bool check_wall_file(const struct explanation *ex)
+static bool check_wall_file(struct explanation *ex)
 {
 	const char *path = ex->wall.path;
 	struct perf_data data = {
@@ -122,7 +128,7 @@ static bool check_wall_file(const struct explanation *ex)
 		batch__complain("cannot read '%s'", path);
 		return false;
 	}
-	id = companion_id(&session->header.env);
+	id = companion_id(&session->header.env, &ex->own_pid);
 	if (!session->header.env.nr_cmdline)
 		batch__complain("'%s' is cut short: its recorder was killed, or is still running",
 				path);
@@ -163,6 +169,7 @@ static bool explain(struct explanation *ex)
 		batch_excess__exit(&excess);
 		batch_excess__init(&excess, window_of(ex, &ex->batch), &ex->typical,
 				   &reader.cpu_histories);
+		excess.own_pid = ex->own_pid;
 		ok = !wall_input__read(&reader, &ex->wall, &sink);
 	} while (ok && reader.lost.gaps.nr && !reader.known_gaps.nr);
 
