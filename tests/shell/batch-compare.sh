@@ -14,7 +14,7 @@ judges() {
 
 # touching PAGES: a command whose batches each have that many faults
 touching() {
-	echo "$BATCHES lib repeat=10 begin=rx touch=$1 end=2"
+	echo "$BATCHES lib repeat=60 begin=rx touch=$1 end=2"
 }
 
 # store FILE STEP...
@@ -25,7 +25,7 @@ store() {
 test_exact_counts() {
 	judges 1 compare -e page-faults -t 2 "$(touching 100)" "$(touching 105)"
 	expect "$(pick out '.label, .old, .new, .low, .high, .verdict, .new_runs, .new_count')" \
-		"rx 100 105 5 5 regression 8 80" "the line, at the first look"
+		"rx 100 105 5 5 regression 8 480" "the line, at the first look"
 	contains log "^perf batch: 8 runs of each command in"
 	judges 0 compare -e page-faults -t 6 --runs 2 "$(touching 100)" "$(touching 105)"
 	expect "$(pick out '.verdict, .old_runs')" "higher 2" "below the threshold"
@@ -65,9 +65,9 @@ test_events_and_record_options() {
 	expect "$(pick out .event) $(wc -l <pre)" "duration page-faults minor-faults 4" \
 		"events, and runs of --pre"
 	between "$(pick out 'select(.event == "duration").old')" 0.05 30 seconds
-	judges 0 compare --runs 2 -e duration true true
+	judges 0 compare --runs 2 -e duration true /bin/true
 	expect "$(pick out .event)" duration events
-	judges 2 compare --no-such-option true true
+	judges 2 compare --no-such-option true /bin/true
 	contains log "unknown option"
 }
 
@@ -85,7 +85,7 @@ test_a_failing_command() {
 	contains log "^broken$"
 	contains log "run 1 of the new command failed with status 3"
 	expect_none "$(cat out)" output
-	judges 2 compare 'echo >>runs; [ "$(wc -l <runs)" -lt 3 ]' true
+	judges 2 compare 'echo >>runs; wc -l <runs | grep -qv 3' true
 	contains log "run 3 of the old command failed"
 	judges 2 compare ./absent true
 	contains log "No such file"
@@ -135,11 +135,11 @@ test_signals_leave_nothing() {
 test_refusals() {
 	refused "each in quotes" "$PERF" batch compare true
 	refused "each in quotes" "$PERF" batch compare true ' '
-	refused "commands in quotes" "$PERF" batch compare touch ran true true
+	refused "commands in quotes" "$PERF" batch compare touch ran true /bin/true
 	[ ! -e ran ] || fail "a stray word was run"
-	refused "from 2 to 10000" "$PERF" batch compare --runs 1 true true
-	refused "with a unit" "$PERF" batch compare --time-limit 5 true true
-	refused "keeps no files" "$PERF" batch compare -o file true true
+	refused "from 2 to 10000" "$PERF" batch compare --runs 1 true /bin/true
+	refused "with a unit" "$PERF" batch compare --time-limit 5 true /bin/true
+	refused "keep files" "$PERF" batch compare -o file true /bin/true
 	refused "both --old and --new" "$PERF" batch diff --old a,b
 	refused "lists with commas" "$PERF" batch diff --old a b --new c
 }
@@ -148,12 +148,12 @@ test_diff_of_several_runs() {
 	local pages
 
 	for pages in 98 100 102 103 118 120 122; do
-		store $pages repeat=10 begin=rx touch=$pages end
+		store $pages repeat=60 begin=rx touch=$pages end
 	done
 	judges 1 diff -e page-faults -t 2 --old 98,100,102 --new '118, 120' --new 122
 	# Student's t for 4 degrees of freedom is 4.604, and each side's variance is 4.
 	between "$(pick out .low)" "20 - 4.605 * (8 / 3) ^ 0.5" "20 - 4.603 * (8 / 3) ^ 0.5" low
-	expect "$(pick out '.old, .new, .old_runs, .new_count')" "100 120 3 30" line
+	expect "$(pick out '.old, .new, .old_runs, .new_count')" "100 120 3 180" line
 	judges 0 diff -e page-faults -t 2 --old 98,100,102 --new 103
 	expect "$(pick out .verdict)" unclear "a step within the noise between runs"
 	judges 1 diff -e page-faults -t 2 --old 100,./100 --new 103
@@ -172,6 +172,34 @@ test_lines_share_the_risk() {
 	judges 1 diff -e page-faults -t 2 --old 98,100,102 --new 108,110,112 -l 7
 	judges 0 diff -e page-faults -t 2 --old 98,100,102 --new 108,110,112
 	expect "$(grep -c unclear out)" 30 "unclear lines"
+}
+
+test_labels_that_come_and_go() {
+	local common=(repeat=20 begin=rx touch=10 end) i
+
+	for i in 1 2 3; do
+		store with$i begin=retry end "${common[@]}"
+		store without$i "${common[@]}"
+	done
+	judges 0 diff -e page-faults -t 2 --old with1,without1 --new without2,without3
+	judges 2 diff -e page-faults -t 2 --old with1,with2 --new without2,without3
+	contains log "lacks labels"
+	judges 2 diff -e page-faults -t 2 --old with1,with2 --new with3,without2,without3
+	expect "$(pick out .verdict)" "too few runs same" verdicts
+}
+
+# Under another name, and varying within a run, faults are a count that may depend on the machine.
+test_single_runs_leave_a_small_change_open() {
+	local pages
+
+	for pages in 1000 1050 1200; do
+		"$PERF" batch record --quiet -o $pages -e software/config=2,name=misses/u -- \
+			"$BATCHES" lib repeat=5 begin touch=$pages end begin touch=$((pages + 1)) end
+	done
+	judges 2 diff -e misses -t 2 1000 1050
+	expect "$(pick out .verdict)" "needs more runs" verdict
+	judges 1 diff -e misses -t 2 1000 1200
+	judges 0 diff -e misses -t 2 1050 1000
 }
 
 test_single_runs_claim_little_about_times() {

@@ -248,7 +248,7 @@ static const char *take_commands(struct compare_opts *opts, int argc, const char
 	for (int i = 0; i < argc - NR_SIDES; i++) {
 		if (strstarts(argv[i], "-o") || strstarts(argv[i], "--ou") ||
 		    !strcmp(argv[i], "--wall"))
-			return "compare keeps no files; 'perf batch record' does";
+			return "-o and --wall keep files, which only 'perf batch record' does";
 		record_args__add(&opts->record, argv[i]);
 	}
 	return NULL;
@@ -265,7 +265,7 @@ static int compare(int argc, const char **argv)
 			   "run each command so often (default: until it can decide)"),
 		OPT_STRING(0, "time-limit", &limit, "time", "when to stop anyway (default: 20s)"),
 		OPT_CALLBACK('e', "event", &opts.record, "event,...",
-			     "record and compare these events, of which 'duration' is one",
+			     "record and judge these events, of which 'duration' is one",
 			     add_events),
 		OPT_CALLBACK(0, "filter", &opts.record, "filter", "as in perf stat", add_filter),
 		OPT_DIFF(&opts.diff, &args),

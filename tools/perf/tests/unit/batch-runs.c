@@ -38,7 +38,8 @@ static const struct machine machines[] = {
 	{ .jitter = 0.01, .switches = 0.05, .phase = 0.3 },
 	{ .jitter = 0.005, .trend = 0.003, .rhythm = 0.02 },
 	{ .jitter = 0.003, .clock = 0.1 },
-	{ .jitter = 0.01, .clock = 0.02, .hits = 0.1, .delay = 0.05, .switches = 0.03, .phase = 0.1 },
+	{ .jitter = 0.01, .clock = 0.02, .hits = 0.1, .delay = 0.05, .switches = 0.03,
+	  .phase = 0.1 },
 };
 
 /* On these, 5% is too little to be found. */
@@ -168,7 +169,7 @@ UNIT_TEST(student_matches_the_tables)
 		CHECK(fabs(student__quantile(table[i].risk, table[i].degrees) / table[i].t - 1) <
 		      0.001);
 	/* With 2 degrees, the risk is 1 / t^2 far out. */
-	CHECK(fabs(student__quantile(1e-10, 2) / 1e5 - 1) < 0.001);
+	CHECK(fabs(student__quantile(1 / 1e10, 2) / 1e5 - 1) < 0.001);
 }
 
 UNIT_TEST(looks_stay_within_the_risk)

@@ -44,7 +44,8 @@ void record_args__add_events(struct record_args *args, const char *list)
 bool command__needs_shell(const char *command)
 {
 	static const char * const builtins[] = {
-		".", ":", "cd", "command", "eval", "exec", "exit", "export", "set", "time", "ulimit",
+		".", ":", "cd", "command", "eval", "exec", "exit", "export", "set", "time",
+		"trap", "ulimit", "umask", "unset",
 	};
 	const char *program = command + strspn(command, BLANKS);
 	size_t len = strcspn(program, BLANKS);

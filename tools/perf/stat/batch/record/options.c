@@ -55,7 +55,7 @@ int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *co
 	const char *problem = opts->buffer ? "--batch-buffer needs --batch" : NULL;
 
 	if (opts->whole_command && !*output_name) {
-		fprintf(stderr, "perf batch: put each of the two commands in quotes, after all options\n");
+		fprintf(stderr, "perf batch: put both commands in quotes, after all options\n");
 		return -EINVAL;
 	}
 	/* If the user has said what marks the batches, it is an error that there are none. */

@@ -118,8 +118,8 @@ static bool add_to_line(struct batch_runs *runs, struct run_line *line, int side
 	*value = (struct run_value){ .exists = true, .plain = estimate.value };
 	if (series->is_time) {
 		nr = batch_dataset__values(dataset, group, column, divisors | PER_PROBE_NS);
-		if (nr)
-			value->normalized = values__statistic(dataset->scratch, nr, opts->statistic);
+		value->normalized = nr ? values__statistic(dataset->scratch, nr, opts->statistic) :
+					 0;
 	} else if (!estimate__is_steady(&estimate)) {
 		series->grain = fmax(series->grain, grain_of(opts, group, nr));
 	}
@@ -168,11 +168,13 @@ static struct comparison compare(const struct batch_runs *runs, size_t number, d
 	const struct run_line *line = column < label->size ? &label->lines[column] : &none;
 	struct comparison it = {
 		.label = label->name, .column = &runs->columns[column],
-		.was_common = line->nr_runs[OLD] >= 4,
+		.was_common = line->nr_runs[OLD] == runs->nr[OLD],
 	};
 
 	it.change = run_series__change(&line->series, risk / fmax((double)runs->nr_lines, 1),
 				       it.values);
+	if (it.was_common && 2 * line->nr_runs[NEW] < runs->nr[NEW])
+		it.change.known = false;
 	for (int side = OLD; side < NR_SIDES; side++) {
 		it.nr[side] = line->nr_values[side];
 		it.nr_runs[side] = line->nr_runs[side];

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <float.h>
 #include <linux/kernel.h>
 #include <linux/types.h>
 #include <math.h>
@@ -135,7 +136,8 @@ double student__quantile(double risk, size_t degrees)
 	double low = 0, high = M_PI_2;
 
 	degrees = min_t(size_t, degrees, MAX_DEGREES);
-	while (high - low > 1e-5 * (M_PI_2 - low) && high - low > 1e-15) {
+	/* The tangent is steep near a right angle, so the precision is relative to that. */
+	while (high - low > fmax((M_PI_2 - low) / 100000, DBL_EPSILON)) {
 		double middle = (low + high) / 2;
 
 		if (1 - student_within(middle, degrees) > risk)

@@ -31,15 +31,18 @@ static bool is_over_threshold(const struct verdicts *verdicts, const struct comp
 
 static const char *cannot_judge(struct verdicts *verdicts, const struct comparison *it)
 {
+	/* Several runs show that a label comes and goes. Then it may be scarce by chance. */
+	bool is_expected = verdicts->is_single || it->was_common;
+
 	verdicts->nr_unjudged++;
-	verdicts->nr_missing += it->nr[OLD] && !it->nr[NEW];
+	verdicts->nr_missing += is_expected && it->nr[OLD] && !it->nr[NEW];
 	if (!it->nr[NEW])
 		return it->nr[OLD] ? "only in old" : "no values";
 	if (!it->nr[OLD])
 		return "only in new";
 	verdicts->nr_unmeasured += it->has_gaps;
 	/* A label that is rare on both sides passes, as long as it looks no more costly. */
-	verdicts->nr_too_few += is_over_threshold(verdicts, it) || it->was_common;
+	verdicts->nr_too_few += it->was_common || (is_expected && is_over_threshold(verdicts, it));
 	return verdicts->is_single ? "too few batches" : "too few runs";
 }
 
@@ -74,8 +77,8 @@ static void say_what_is_needed(const struct verdicts *verdicts, const char *who_
 		batch__complain("%s %zu complete batches%s in each file", who_needs,
 				statistic__values_needed(opts->statistic), kind);
 	else
-		batch__complain("%s 2 runs of each side that have counted batches%s", who_needs,
-				kind);
+		batch__complain("%s 2 runs of each side with counted batches%s, %s", who_needs,
+				kind, "and half of the new runs if all old ones have them");
 }
 
 /* Returns false, and prints why, if there is too little data to pass the threshold. */
@@ -104,8 +107,9 @@ enum diff_status verdicts__status(const struct verdicts *verdicts)
 		return DIFF__FAILED;
 	}
 	if (verdicts->nr_with_leeway)
-		batch__complain("one run of each cannot show a change in time of under %g%%; %s",
-				RUN_LEEWAY * 100, "'perf batch compare' can");
+		batch__complain("one run of each cannot show a change of under %g%% in %s",
+				RUN_LEEWAY * 100,
+				"a time or a noisy count; 'perf batch compare' can");
 	if (threshold < 0)
 		return DIFF__PASSED;
 	if (verdicts->nr_unjudged || verdicts->nr_unclear)

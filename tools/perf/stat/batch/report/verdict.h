@@ -31,7 +31,7 @@ struct comparison {
 	struct change			change;
 	/* On one side, too many of the batches may have no count. */
 	bool				has_gaps;
-	/* The old side had twice what an interval needs. */
+	/* A single old run had twice the batches needed, or all of several had the label. */
 	bool				was_common;
 	/* Of single runs: the interval has RUN_LEEWAY, and without it would be above 0. */
 	bool				has_leeway, looks_higher;
