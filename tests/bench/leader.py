@@ -128,6 +128,18 @@ def bench_events():
         target(f"their ratio (at most {limit})", many / few, limit)
 
 
+@benchmark("The time until the workload starts, with 100 tracepoints")
+def bench_start():
+    names = re.findall(r"syscalls:sys_enter_\w+", output(STOCK, "list", "tracepoint"))[:100]
+
+    def delay(perf, *options):
+        start = time.time()
+        return 1000 * (float(output(perf, "stat", "-a", "-I", 100, "-o", os.devnull, *options, "-e",
+                                    ",".join(names), "date", "+%s.%N")) - start)
+    stock, ours = delay(STOCK), delay(OURS, LEAD)
+    target("stock, ours (at most 3 times)", ours / stock, 3, both(stock, ours, " ms"))
+
+
 def cpu_time(*command):
     """The least of three runs, in ms."""
     def once():

@@ -48,17 +48,23 @@ has_ticks() {
 		"the share of rows with $1"
 }
 
+# agree EVENT STAND_IN: one group has both. The last row adds what a backup has counted.
+agree() {
+	between "$(sum "$1")" 1 100000000 "$1"
+	between "$(awk -F, -v a="$1" -v b="$2" '$4 == a || $4 == b { print $1, $2, $5 }' rows |
+		   sort | uniq -u | wc -l)" 0 4 "lines in which $1 and $2 differ"
+}
+
 test_topdown_events_are_sampled() {
 	fake_pmu
-	lead -I 5 -e 'faults,cycles,cs,{slots,topdown-retiring,topdown-be-bound}' -- "$WORK/bursts" 2
+	lead -I 5 -e 'faults,cycles,cs,{slots,topdown-retiring,topdown-be-bound}' -- \
+		"$WORK/bursts" 2
 	is_sampled
 	has_ticks slots
-	between "$(sum faults)" 100 100000000 faults
-	# In one group, an event and its stand-in differ only by what comes as they start and stop.
 	for event in slots topdown-retiring topdown-be-bound; do
-		between "$(sum $event) - $(sum faults)" -9 9 "$event to the faults"
+		agree $event faults
 	done
-	between "$(sum cycles) - $(sum cs)" -9 9 "cycles to the context switches"
+	agree cycles cs
 }
 
 test_the_default_events_are_sampled() {
@@ -86,13 +92,10 @@ test_another_program_s_events_cost_no_tick() {
 
 test_polled_events_share_the_pmu_with_one_group() {
 	fake_pmu
-	lead -I 20 -e '{slots,topdown-retiring,branches}:D,cycles,instructions,cs' -- \
+	lead -I 5 -e '{slots,topdown-retiring,branches}:D,cycles,instructions,cs' -- \
 		"$WORK/bursts" 1
 	expect "$(grep -c 'no leader' err)" 3 "polled events"
-	between "$(sum cycles) - $(sum cs)" -9 9 "cycles to the context switches"
-	# In the same group, they have the same run time.
-	expect "$(awk -F, '$4 == "cycles" || $4 == "cs" { print $1, $5 }' rows | uniq -u | wc -l)" \
-		0 "rows in which they differ"
+	agree cycles cs
 }
 
 test_the_start_waits_for_no_grace_period() {

@@ -50,9 +50,10 @@ check "clang-tidy, BPF" tidy -- --target=bpf -isystem build/obj/util/bpf_skel \
 	-isystem build/obj/libbpf/include -isystem "$pristine/tools/include/uapi" \
 	-idirafter "/usr/include/$(cc -print-multiarch)" < <(ours '*.bpf.c')
 check "clang-tidy, library" tidy -- -D_GNU_SOURCE < <(ours '*.c' | grep ^tools/lib/)
-check "clang-tidy, tests" tidy -- "$@" -Itools/lib/perfctl < <(ours '*.c' | grep tests/ | grep -v /faults.c)
-# It needs the system's own list of system calls, which perf's headers hide.
-check "clang-tidy, faults" tidy -- -D_GNU_SOURCE <<<tests/workloads/faults.c
+check "clang-tidy, tests" tidy -- "$@" -Itools/lib/perfctl \
+	< <(ours '*.c' | grep tests/ | grep -vE '/(faults|leader-pmu).c')
+# These need the system's own list of system calls, which perf's headers hide.
+check "clang-tidy, faults" tidy -- -D_GNU_SOURCE < <(ours faults.c leader-pmu.c)
 check shellcheck shellcheck -x "${scripts[@]}"
 check flake8 "$PYTHON" -m flake8 --max-line-length 100 "${modules[@]}"
 check mypy "$PYTHON" -m mypy --strict --no-error-summary --cache-dir build/mypy tools/dev/*.py

@@ -38,7 +38,9 @@ struct counter_cpu {
 /* Each CPU is a process, as only processes have counters. */
 static struct trace_point cpu_at(size_t cpu, u64 time)
 {
-	return (struct trace_point){ OVERVIEW_PID + 1 + (int)cpu, OVERVIEW_PID + 1 + (int)cpu, time };
+	int pid = OVERVIEW_PID + 1 + (int)cpu;
+
+	return (struct trace_point){ pid, pid, time };
 }
 
 static int fail(int err)
@@ -97,7 +99,8 @@ static int add_track(struct counter_tracks *counters, struct evsel *evsel,
 static int add_count(struct counter_tracks *counters, struct evlist *evlist,
 		     const struct perf_record_stat *record)
 {
-	enum tick_mark mark = record->header.misc < TICK__NR_MARKS ? record->header.misc : TICK__LOST;
+	u16 misc = record->header.misc;
+	enum tick_mark mark = misc < TICK__NR_MARKS ? misc : TICK__LOST;
 	struct counter_track *track;
 	int err = 0;
 

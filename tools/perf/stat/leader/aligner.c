@@ -72,7 +72,8 @@ bool aligner__poll_throttled(struct aligner *aligner)
 
 	if (!ahead.page)
 		return false;
-	for (ring_cursor__refresh(&ahead); !ring_cursor__is_empty(&ahead); ring_cursor__skip(&ahead))
+	ring_cursor__refresh(&ahead);
+	for (; !ring_cursor__is_empty(&ahead); ring_cursor__skip(&ahead))
 		last = ring_cursor__at(&ahead, 0);
 	return last && last->type == PERF_RECORD_THROTTLE;
 }
@@ -128,10 +129,10 @@ static void read_head_ring(struct aligner *aligner, u64 time)
 
 		if (header->type == PERF_RECORD_LOST)
 			aligner->needs_recovery = true;
-		else if (*(const u64 *)ring_cursor__at(ring, sizeof(*header)) > time)
-			break;
-		else
+		else if (*(const u64 *)ring_cursor__at(ring, sizeof(*header)) <= time)
 			note_throttling(aligner, header->type);
+		else
+			break;
 	}
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
@@ -25,14 +26,13 @@ struct piece {
 };
 
 struct csv_line {
-	struct evsel			*evsel;
-	int				aggr_idx;
-	const struct perf_counts_values	*counts;
-	/* The denominator of its rate, @counts for the CPUs utilized, or NULL for no metric. */
-	const struct perf_counts_values	*clock;
-	const struct leader_line	*extras;
+	const struct leader_line	*counted;
+	/* The denominator of its rate, @counted for the CPUs utilized, or NULL for no metric. */
+	const struct leader_line	*clock;
+	double				scale;
 	/* What is between the time and the count, and between the count and the run time. */
 	struct piece			cpus, name;
+	struct evsel			*evsel;
 };
 
 struct csv_lines {
@@ -54,34 +54,66 @@ static char *put(char *to, struct piece piece)
 
 #define put_literal(to, text) ((char *)mempcpy(to, text, sizeof(text) - 1))
 
-static __always_inline char *put_number(char *to, u64 units, int decimals)
-{
-	char digits[2 * BLOCK], *first = units__put_digits(digits + BLOCK, units, decimals);
+#define EIGHT_DIGITS 100000000
 
-	memcpy(to, first, BLOCK);
-	return to + (digits + BLOCK - first);
+/*
+ * The digits of @value, one in each byte, with the first in the lowest. Each step halves all the
+ * groups of digits at once, and multiplies in place of dividing by 100 and by 10.
+ */
+static u64 eight_digits(u32 value)
+{
+	u64 fours = value / 10000 | (u64)(value % 10000) << 32;
+	u64 high = (fours * 10486 >> 20) & 0x7f0000007fULL;
+	u64 twos = high | (fours - 100 * high) << 16;
+
+	high = (twos * 103 >> 10) & 0x000f000f000f000fULL;
+	return high | (twos - 10 * high) << 8;
 }
 
-/* These return NULL if a number is too large. */
+/* Writes the last @nr of them. */
+static char *put_digits(char *to, u64 digits, int nr)
+{
+	u64 text = htole64((digits | 0x3030303030303030ULL) >> 8 * (8 - nr));
+
+	memcpy(to, &text, sizeof(text));
+	return to + nr;
+}
+
+static __always_inline char *put_whole(char *to, u64 value)
+{
+	u64 digits;
+
+	if (value >= EIGHT_DIGITS)
+		return stpcpy(to, units__decimal(value, 0).s);
+	digits = eight_digits(value);
+	return put_digits(to, digits, 8 - __builtin_ctzll(digits | 1ULL << 56) / 8);
+}
+
+/* These return NULL if a number is too large. @decimals is 3 or 6. */
 static __always_inline char *put_real(char *to, double value, int decimals)
 {
+	u32 one = decimals == 3 ? 1000 : 1000000;
 	double units = stat_csv__units(value, decimals);
 
-	return units < STAT_CSV_MAX ? put_number(to, (u64)units, decimals) : NULL;
+	if (!(units < STAT_CSV_MAX))
+		return NULL;
+	to = put_whole(to, (u64)units / one);
+	*to++ = '.';
+	return put_digits(to, eight_digits((u64)units % one), decimals);
 }
 
 /* Computes as util/stat-shadow.c does, so that the last digit is the same. */
 static char *put_metric(char *to, const struct csv_line *line, double count, char sep)
 {
-	bool is_clock = line->clock == line->counts;
-	double time = (double)(is_clock ? line->extras->duration : line->clock->val);
+	bool is_clock = line->clock == line->counted;
+	double time = (double)(is_clock ? line->clock->duration : line->clock->counts.val);
 	char prefix = ' ';
 
 	if (!time) {
 		*to++ = sep;
 		return to;
 	}
-	to = put_real(to, is_clock ? count / (time * line->evsel->scale) :
+	to = put_real(to, is_clock ? count / (time * line->scale) :
 			  convert_unit_double(1e9 * count / time, &prefix), 3);
 	if (!to)
 		return NULL;
@@ -94,47 +126,49 @@ static char *put_metric(char *to, const struct csv_line *line, double count, cha
 
 static bool is_counted(const struct csv_line *line)
 {
-	return line->counts->run && line->counts->ena;
+	return line->counted->counts.run && line->counted->counts.ena;
 }
 
 static char *put_count(char *to, const struct csv_line *line)
 {
+	u64 val = line->counted->counts.val;
+
 	if (!is_counted(line))
 		return stpcpy(to, line->evsel->supported ? "<not counted>" : "<not supported>");
-	if (line->evsel->scale < 1)
-		return put_real(to, (double)line->counts->val * line->evsel->scale, 6);
-	return line->counts->val < (u64)STAT_CSV_MAX ? put_number(to, line->counts->val, 0) : NULL;
+	if (line->scale < 1)
+		return put_real(to, (double)val * line->scale, 6);
+	return val < (u64)STAT_CSV_MAX ? put_whole(to, val) : NULL;
 }
 
 /* From the run time to the metric's unit. */
 static char *put_end(char *to, const struct csv_line *line, char sep)
 {
-	const struct perf_counts_values *counts = line->counts;
+	const struct stat_cell *counts = &line->counted->counts;
 
-	to = put_number(to, counts->run, 0);
+	to = put_whole(to, counts->run);
 	*to++ = sep;
 	if (counts->run == counts->ena)
 		to = put_literal(to, "100.00");
 	else if (counts->run < counts->ena)
-		to = put_number(to, 100 * counts->run / counts->ena * 100, 2);
+		to = put_literal(put_whole(to, 100 * counts->run / counts->ena), ".00");
 	else
 		return NULL;
 	*to++ = sep;
 	if (line->clock && is_counted(line))
-		return put_metric(to, line, (double)counts->val * line->evsel->scale, sep);
+		return put_metric(to, line, (double)counts->val * line->scale, sep);
 	*to++ = sep;
 	return to;
 }
 
 const char *csv_lines__format(struct csv_lines *csv, u64 time, size_t *len)
 {
-	char stamp[2 * BLOCK], *to = put_number(stamp, time, 9);
+	char stamp[2 * BLOCK], *to = stpcpy(stamp, units__seconds(time).s);
 	const struct piece start = { stamp, to + 1 - stamp };
 
 	*to = csv->sep;
 	to = csv->text;
 	for (const struct csv_line *line = csv->lines; line < csv->lines + csv->nr; line++) {
-		const unsigned int *marks = line->extras->marks;
+		const unsigned int *marks = line->counted->marks;
 
 		to = put_count(put(put(to, start), line->cpus), line);
 		to = to ? put_end(put(to, line->name), line, csv->sep) : NULL;
@@ -154,9 +188,8 @@ static void note_line(struct perf_stat_config *config, struct evsel *evsel, int 
 
 	if (csv->nr < csv->max)
 		csv->lines[csv->nr++] = (struct csv_line){
-			.evsel = evsel, .aggr_idx = aggr_idx,
-			.counts = &evsel->stats->aggr[aggr_idx].counts,
-			.extras = (struct leader_line *)evsel->priv + aggr_idx,
+			.evsel = evsel, .scale = evsel->scale,
+			.counted = (struct leader_line *)evsel->priv + aggr_idx,
 		};
 }
 
@@ -169,11 +202,12 @@ static void make_up(struct evsel *evsel, enum probe probe, u64 *nr_clocks)
 	u64 run = probe == PROBE__NOT_COUNTED ? 0 : probe == PROBE__MULTIPLEXED ? ena / 3 * 2 : ena;
 
 	for (int i = 0; i < evsel->stats->nr_aggr; i++) {
-		struct perf_stat_aggr *aggr = &evsel->stats->aggr[i];
+		struct leader_line *line = (struct leader_line *)evsel->priv + i;
 
-		((struct leader_line *)evsel->priv)[i] = (struct leader_line){ .duration = ena };
-		if (aggr->nr && evsel->supported)
-			aggr->counts = stat_cell__counts((struct stat_cell){ val, ena, run });
+		line->duration = ena;
+		if (line->nr_cpus && evsel->supported)
+			line->counts = (struct stat_cell){ val, ena, run };
+		evsel->stats->aggr[i].counts = stat_cell__counts(line->counts);
 	}
 }
 
@@ -222,16 +256,17 @@ static bool match(struct csv_line *line, struct piece text, char sep)
 
 static bool learn_line(struct csv_line *line, struct piece text, char sep)
 {
+	size_t aggr_idx = line->counted - (const struct leader_line *)line->evsel->priv;
 	struct evsel *clock;
 
 	if (match(line, text, sep))
 		return true;
 	if (evsel__is_clock(line->evsel)) {
-		line->clock = line->counts;
+		line->clock = line->counted;
 		return match(line, text, sep);
 	}
 	evlist__for_each_entry(line->evsel->evlist, clock) {
-		line->clock = &clock->stats->aggr[line->aggr_idx].counts;
+		line->clock = (const struct leader_line *)clock->priv + aggr_idx;
 		if (evsel__is_clock(clock) && match(line, text, sep))
 			return true;
 	}
@@ -275,7 +310,7 @@ static bool may_be_learnt(const struct stat_rows *rows)
 	    config->metric_only || config->interval_clear || rows->has_aliases)
 		return false;
 	evlist__for_each_entry(rows->evlist, evsel) {
-		if (evsel__is_non_perf_event_open_pmu(evsel) || evsel->per_pkg ||
+		if (evsel__is_non_perf_event_open_pmu(evsel) || evsel->percore ||
 		    (evsel->scale != 1 && !evsel__is_clock(evsel)) || evsel->scale > 1)
 			return false;
 	}

@@ -15,7 +15,7 @@ struct csv_lines;
 /* A row must be loaded, and is overwritten. Returns NULL if the rows are left to perf's code. */
 struct csv_lines *csv_lines__new(struct stat_rows *rows);
 void csv_lines__delete(struct csv_lines *csv);
-/* The text of the loaded row, until the next call; or NULL if a number is too large for this. */
+/* The text of the events' lines, until the next call; NULL if a number is too large. */
 const char *csv_lines__format(struct csv_lines *csv, u64 time, size_t *len);
 
 #endif /* __PERF_STAT_LEADER_CSV_LINES_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The system calls for one group: a leader and the events that it samples, on one CPU. The event
- * that the kernel knows as the group's leader is its head here. That need not be the one that ticks.
+ * that the kernel knows as the group's leader is its head here. It need not be the one that ticks.
  */
 #ifndef __PERF_STAT_LEADER_GROUP_H
 #define __PERF_STAT_LEADER_GROUP_H

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
+#include <internal/xyarray.h>
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include "common/compat.h"
 #include "stat/leader/grouping.h"
 #include "stat/leader/packing.h"
@@ -27,6 +30,8 @@ struct grouping {
 	/* Events that are not in our groups need this CPU's hardware counters too. */
 	bool				pmu_is_shared;
 	struct trial_rival		*rivals;
+	int				*held;
+	size_t				nr_held;
 };
 
 /* Puts the unit's events into @members, from the index @nr on. Returns the new length. */
@@ -96,7 +101,7 @@ static int try_group(struct grouping *grouping, int number, bool pinned)
 
 /*
  * A primary group does not tick while it is off the PMU, so it must never have to take turns. A
- * pinned trial pushes other programs' events aside, so a second one finds out if it fits beside them.
+ * pinned trial pushes other programs' events aside, so a second one tries it beside them.
  */
 static int fits(void *ctx, int number)
 {
@@ -190,6 +195,20 @@ static int open_cpu(struct grouping *grouping, struct leader_cpu *cpu)
 	return 0;
 }
 
+/*
+ * To close a tracepoint's last event takes the kernel some milliseconds. So a copy of one of perf's
+ * descriptors is held until our own is open.
+ */
+static void take_over(struct grouping *grouping, struct evsel *evsel)
+{
+	int fd = evsel->core.attr.type != PERF_TYPE_TRACEPOINT || !evsel__is_open(evsel) ? -1 :
+		 fcntl(*(int *)xyarray__entry(evsel->core.fd, 0, 0), F_DUPFD_CLOEXEC, 0);
+
+	if (fd >= 0)
+		grouping->held[grouping->nr_held++] = fd;
+	perf_evsel__close_fd(&evsel->core);
+}
+
 static int open_all(struct grouping *grouping, struct leader_cpus *cpus)
 {
 	struct evsel *evsel;
@@ -201,10 +220,13 @@ static int open_all(struct grouping *grouping, struct leader_cpus *cpus)
 	}
 	for (size_t i = 0; i < grouping->nr_sampled; i++) {
 		for (size_t j = add_members(grouping, &grouping->sampled[i], 0); j--;)
-			perf_evsel__close_fd(&grouping->members[j]->core);
+			take_over(grouping, grouping->members[j]);
 	}
-	for_each_leader_cpu(cpus, cpu)
+	for_each_leader_cpu(cpus, cpu) {
 		err = err ?: open_cpu(grouping, cpu);
+		while (grouping->nr_held)
+			close(grouping->held[--grouping->nr_held]);
+	}
 	return err;
 }
 
@@ -237,10 +259,12 @@ int leader__open_groups(struct leader_cpus *cpus, struct evlist *evlist,
 		.units		= calloc(nr, sizeof(*grouping.units)),
 		.members	= calloc(nr, sizeof(void *)),
 		.rivals		= calloc(nr, sizeof(*grouping.rivals)),
+		.held		= calloc(nr, sizeof(*grouping.held)),
 	};
 	int err = -ENOMEM;
 
-	if (grouping.sampled && grouping.units && grouping.members && grouping.rivals)
+	if (grouping.sampled && grouping.units && grouping.members && grouping.rivals &&
+	    grouping.held)
 		err = open_all(&grouping, cpus);
 	if (err && grouping.primary)
 		fprintf(stderr, "perf: cannot open a group led by %s on CPU %d: %s. %s\n",
@@ -249,5 +273,6 @@ int leader__open_groups(struct leader_cpus *cpus, struct evlist *evlist,
 	free(grouping.units);
 	free(grouping.members);
 	free(grouping.rivals);
+	free(grouping.held);
 	return err;
 }

@@ -105,12 +105,12 @@ int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 	struct evsel *evsel, **duration;
 
 	*printer = (struct leader_printer){
-		.before		= calloc(nr_cells + 1, sizeof(*printer->before)),
-		.aggr_idx	= calloc(nr_cells + 1, sizeof(*printer->aggr_idx)),
+		.cells		= calloc(nr_cells + 1, sizeof(*printer->cells)),
+		.nr_lines	= evlist__nr_entries(evlist) * nr_aggr,
 		.lines		= calloc(evlist__nr_entries(evlist) * nr_aggr + 1, sizeof(*lines)),
 		.durations	= calloc(evlist__nr_entries(evlist) + 1, sizeof(void *)),
 	};
-	if (!printer->before || !printer->aggr_idx || !printer->lines || !printer->durations ||
+	if (!printer->cells || !printer->lines || !printer->durations ||
 	    stat_rows__init(&printer->rows, evlist, target, config))
 		return -ENOMEM;
 	printer->rows.style.begin_count = begin_count;
@@ -123,12 +123,17 @@ int leader_printer__init(struct leader_printer *printer, struct evlist *evlist,
 		if (evsel__is_duration(evsel) && nr_aggr)
 			*duration++ = evsel;
 		evsel->priv = lines;
-		lines += nr_aggr;
 		for (int i = 0; i < evsel__nr_cpus(evsel); i++) {
 			struct perf_cpu cpu = perf_cpu_map__cpu(evsel__cpus(evsel), i);
+			int idx = find_aggregate(&printer->rows.config, cpu);
 
-			printer->aggr_idx[nr_cells++] = find_aggregate(&printer->rows.config, cpu);
+			printer->cells[nr_cells++] = (struct printed_cell){
+				.line = idx < 0 ? NULL : &lines[idx], .is_level = evsel->snapshot,
+				.has_own_time = evsel->cgrp ||
+						evsel__is_non_perf_event_open_pmu(evsel),
+			};
 		}
+		lines += nr_aggr;
 	}
 	return 0;
 }
@@ -137,8 +142,7 @@ void leader_printer__exit(struct leader_printer *printer)
 {
 	csv_lines__delete(printer->csv);
 	stat_rows__exit(&printer->rows);
-	free(printer->before);
-	free(printer->aggr_idx);
+	free(printer->cells);
 	free(printer->lines);
 	free(printer->durations);
 }
@@ -147,54 +151,73 @@ void leader_printer__exit(struct leader_printer *printer)
  * This replaces perf_stat_process_counter(), which searches all aggregates for each CPU, and
  * drops the counts of a whole core or socket if one of its CPUs has none.
  */
-static void add_up(struct leader_printer *printer, struct evsel *evsel,
-		   const struct leader_row *row, size_t first, size_t end)
+static void add_up(struct leader_printer *printer, const struct leader_row *row)
 {
-	struct perf_stat_evsel *stats = evsel->stats;
-	struct leader_line *lines = evsel->priv;
+	memset(printer->lines, 0, printer->nr_lines * sizeof(*printer->lines));
+	for (size_t i = 0; i < row->nr; i++) {
+		struct printed_cell *cell = &printer->cells[i];
+		struct stat_cell more = stat_cell__diff(row->cells[i], cell->before);
+		struct leader_line *line = cell->line;
 
-	memset(lines, 0, stats->nr_aggr * sizeof(*lines));
-	for (size_t i = first; i < end; i++) {
-		struct perf_counts_values count =
-			stat_cell__counts(stat_cell__diff(row->cells[i], printer->before[i]));
-		int idx = printer->aggr_idx[i];
-
-		if (idx < 0)
+		cell->before = row->cells[i];
+		if (!line)
 			continue;
-		/* A snapshot event gives a level, not a count. */
-		if (evsel->snapshot)
-			count.val = row->cells[i].val;
-		if (count.run != count.ena || !count.run)
+		if (cell->is_level)
+			more.val = row->cells[i].val;
+		if (more.run != more.ena || !more.run) {
+			struct perf_counts_values count = stat_cell__counts(more);
+
 			perf_counts_values__scale(&count, printer->rows.config.scale, NULL);
-		stats->aggr[idx].nr++;
-		stats->aggr[idx].counts.val += count.val;
-		stats->aggr[idx].counts.ena += count.ena;
-		stats->aggr[idx].counts.run += count.run;
-		lines[idx].nr_counted += count.ena > 0;
-		lines[idx].marks[row->marks[i]]++;
+			more.val = count.val;
+		}
+		line->counts = stat_cell__sum(line->counts, more);
+		line->nr_cpus++;
+		line->nr_counted += more.ena && !cell->has_own_time;
+		line->marks[row->marks[i]]++;
 	}
-	for (int i = 0; i < stats->nr_aggr; i++) {
-		/* A cgroup's or a tool event's time enabled is not the time that has passed. */
-		if (evsel->cgrp || evsel__is_non_perf_event_open_pmu(evsel) || !lines[i].nr_counted)
-			lines[i].duration = printer->length;
-		else
-			lines[i].duration = stats->aggr[i].counts.ena / lines[i].nr_counted;
+	for (size_t i = 0; i < printer->nr_lines; i++) {
+		struct leader_line *line = &printer->lines[i];
+
+		line->duration = line->nr_counted ? line->counts.ena : printer->length;
+		if (line->nr_counted > 1)
+			line->duration /= line->nr_counted;
 	}
 }
 
-static size_t aggregate(struct stat_rows *rows, struct evsel *evsel, const void *arg, size_t first)
+/* Puts the event's lines where perf's code finds them. */
+static size_t load(struct stat_rows *rows, struct evsel *evsel, const void *arg, size_t first)
 {
+	const struct leader_line *lines = evsel->priv;
 	const struct leader_row *row = arg;
-	size_t end = first + evsel__nr_cpus(evsel);
 
-	add_up(printer_of(&rows->config), evsel, row, first, end);
-	if (!evsel->per_pkg)
-		return end;
-	/* Such an event counts once for each package, and upstream knows on which CPU. */
-	memset(evsel->stats->aggr, 0, evsel->stats->nr_aggr * sizeof(*evsel->stats->aggr));
-	evsel__set_counts(evsel, evsel->counts, row->cells + first);
-	perf_stat_process_counter(&rows->config, evsel);
-	return end;
+	if (evsel->per_pkg) {
+		/* Such an event counts once for each package, and upstream knows on which CPU. */
+		evsel__set_counts(evsel, evsel->counts, row->cells + first);
+		perf_stat_process_counter(&rows->config, evsel);
+	} else {
+		for (int i = 0; i < evsel->stats->nr_aggr; i++) {
+			evsel->stats->aggr[i].counts = stat_cell__counts(lines[i].counts);
+			evsel->stats->aggr[i].nr = (int)lines[i].nr_cpus;
+		}
+	}
+	return first + evsel__nr_cpus(evsel);
+}
+
+/* Its made-up rows start from one in which nothing was counted. */
+static struct csv_lines *choose_fast_path(struct leader_printer *printer, size_t nr_cells)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(printer->rows.evlist, evsel) {
+		if (evsel->per_pkg)
+			return NULL;
+	}
+	for (size_t i = 0; i < nr_cells; i++) {
+		if (printer->cells[i].line)
+			printer->cells[i].line->nr_cpus++;
+	}
+	stat_rows__aggregate(&printer->rows, load, NULL);
+	return csv_lines__new(&printer->rows);
 }
 
 int leader_printer__add(struct leader_printer *printer, const struct leader_row *row)
@@ -202,16 +225,16 @@ int leader_printer__add(struct leader_printer *printer, const struct leader_row 
 	const char *text;
 	size_t len;
 
-	printer->length = row->time - printer->time;
 	if (!printer->has_printed) {
-		stat_rows__aggregate(&printer->rows, aggregate, row);
-		printer->csv = csv_lines__new(&printer->rows);
+		printer->csv = choose_fast_path(printer, row->nr);
 		printer->has_printed = true;
 	}
-	stat_rows__aggregate(&printer->rows, aggregate, row);
-	memcpy(printer->before, row->cells, row->nr * sizeof(*row->cells));
+	printer->length = row->time - printer->time;
 	printer->time = row->time;
+	add_up(printer, row);
 	text = printer->csv ? csv_lines__format(printer->csv, row->time, &len) : NULL;
-	return text ? stat_rows__put(&printer->rows, text, len) :
-		      stat_rows__print(&printer->rows, row->time);
+	if (text)
+		return stat_rows__put(&printer->rows, text, len);
+	stat_rows__aggregate(&printer->rows, load, row);
+	return stat_rows__print(&printer->rows, row->time);
 }

@@ -6,17 +6,29 @@
 #include "stat/leader/csv-lines.h"
 #include "stat/leader/line.h"
 
+/* What a row needs to know of a cell's event, so that it walks no list of events. */
+struct printed_cell {
+	/* Its counts in the previous row. */
+	struct stat_cell	before;
+	/* NULL if its CPU is in no aggregate. */
+	struct leader_line	*line;
+	/* A snapshot event gives a level, not a count. */
+	bool			is_level;
+	/* A cgroup's or a tool event's time enabled is not the time that has passed. */
+	bool			has_own_time;
+};
+
 struct leader_printer {
 	struct stat_rows	rows;
-	/* The previous row, and for each cell the index of its aggregate of CPUs. */
-	struct stat_cell	*before;
-	int			*aggr_idx;
+	struct printed_cell	*cells;
+	/* Of the previous row. */
 	u64			time;
 	/* Of the row that is being printed. */
 	u64			length;
 	/* The duration_time events, and then NULL. */
 	struct evsel		**durations;
 	struct leader_line	*lines;
+	size_t			nr_lines;
 	/* The marks of the line that is being printed. */
 	unsigned int		marks[TICK__NR_MARKS];
 	/* The fast path, or NULL. It is chosen at the first row. */
