@@ -67,6 +67,8 @@ test_events_and_record_options() {
 	between "$(pick out 'select(.event == "duration").old')" 0.05 30 seconds
 	judges 0 compare --runs 2 -e duration true /bin/true
 	expect "$(pick out .event)" duration events
+	judges 2 compare -e page-faults,software/config=999/ true /bin/true
+	contains log "cannot be counted here"
 	judges 2 compare --no-such-option true /bin/true
 	contains log "unknown option"
 }

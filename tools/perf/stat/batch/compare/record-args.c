@@ -28,13 +28,15 @@ void record_args__add_events(struct record_args *args, const char *list)
 	size_t len;
 
 	while ((name = event_list__next(&list, &len))) {
-		if (len == strlen("duration") && !strncasecmp(name, "duration", len))
+		if ((len == strlen("duration") || len == strlen("duration_time")) &&
+		    !strncasecmp(name, "duration_time", len)) {
 			args->has_duration = true;
-		else if (strbuf_addf(&events, ",%.*s", (int)len, name))
-			args->failed = true;
+		} else {
+			args->failed |= !!strbuf_addf(&events, ",%.*s", (int)len, name);
+			args->nr_events++;
+		}
 	}
 	if (events.len) {
-		args->has_events = true;
 		record_args__add(args, "-e");
 		record_args__add(args, events.buf + 1);
 	}

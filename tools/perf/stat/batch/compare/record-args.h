@@ -13,7 +13,8 @@ struct record_args {
 	/* Memory was short, so a word is missing. */
 	bool	failed;
 	/* What the lists of events have named. */
-	bool	has_duration, has_events;
+	bool	has_duration;
+	size_t	nr_events;
 };
 
 void record_args__add(struct record_args *args, const char *word);

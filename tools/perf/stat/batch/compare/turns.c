@@ -62,11 +62,17 @@ static void show_progress(struct turns *turns, bool is_last)
 }
 
 /* What -e has named is both recorded and compared. Every file has the duration, as column 0. */
-static void choose_columns(const struct record_args *record, struct batch_reader *reader)
+static bool choose_columns(const struct record_args *record, struct batch_reader *reader)
 {
-	for (size_t i = 0; i < reader->nr_columns && (record->has_events || record->has_duration);
-	     i++)
-		reader->columns[i].is_shown = i ? record->has_events : record->has_duration;
+	if (reader->nr_columns <= record->nr_events) {
+		batch__complain("leave out of -e the events that cannot be counted here");
+		return false;
+	}
+	if (!record->nr_events && !record->has_duration)
+		return true;
+	for (size_t i = 0; i < reader->nr_columns; i++)
+		reader->columns[i].is_shown = i ? record->nr_events : record->has_duration;
+	return true;
 }
 
 static bool has_marks(const struct batch_reader *reader)
@@ -95,8 +101,8 @@ static bool read_run(struct turns *turns, int side)
 	bool ok = batch_input__open(&input, recorder->path, &turns->opts->diff.view);
 
 	input.path = side_names[side];
-	choose_columns(&turns->opts->record, &input.reader);
-	ok = ok && batch_input__load_labels(&input) &&
+	ok = ok && choose_columns(&turns->opts->record, &input.reader) &&
+	     batch_input__load_labels(&input) &&
 	     (!input.reader.problem || batch_input__conclude(&input));
 	if (ok && recorder->counts_whole && !turns->nr_pairs && has_marks(&input.reader)) {
 		recorder->counts_whole = false;
