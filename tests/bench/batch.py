@@ -83,6 +83,20 @@ def bench_papi():
     target("perfctl_batch_next to PAPI's (at most 0.33)", following, 0.33)
 
 
+@benchmark("--function beside a bare uprobe and its return probe")
+def bench_probes():
+    for function, kind in (("batched", "self-contained"), ("indirect", "calls through a pointer")):
+        text = output(*RECORD, "--function", function, "--", PROGRAMS / "batch-probe-cost",
+                      function)
+        rounds = [[float(ns) for ns in line.split()] for line in text.splitlines()]
+        show(f"{kind}: CPU ns of the bare probes, of a batch",
+             ", ".join(f"{median(side):.0f}" for side in zip(*rounds)))
+        target(f"{kind}: a batch to the probes (at most 1.5)",
+               median(b / a for a, b in rounds), 1.5)
+        dropped = 2000 * len(rounds) - nr_stored()
+        target(f"{kind}: batches dropped (none)", dropped, 0, str(dropped))
+
+
 @benchmark("Ten million batches")
 def bench_scale():
     few, many = (cost(*RECORD, "--", BATCHES, "lib", f"repeat={nr}", "begin=rx", "end=32")[1]

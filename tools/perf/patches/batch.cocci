@@ -51,7 +51,7 @@
 @batch_create@
 @@
   if (evlist__initialize_ctlfd(...)
-+     || batch_stat__prepare(&batches, evsel_list, &stat_config, &target)
++     || batch_stat__prepare(&batches, evsel_list, &stat_config, &target, argv[0])
      ) goto out;
 
 // in builtin-stat.c

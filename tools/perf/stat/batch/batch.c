@@ -66,6 +66,7 @@ void batch_losses__print(const struct batch_losses *losses, const char *who)
 			"marks of regions ignored: outside a batch, or an end with no begin",
 		[BATCH_LOSS__REGION_OPEN] =
 			"regions still open at their batch's end, and ended there",
+		[BATCH_LOSS__STRAY_END] = "times that --end was reached with no batch open",
 	};
 
 	for (int i = 0; i < NR_BATCH_LOSSES; i++) {

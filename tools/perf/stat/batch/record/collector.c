@@ -57,7 +57,7 @@ static void pass_on(void *ctx, struct batch *batch, const struct stat_cell *cell
 		pthread_mutex_unlock(&collector->names_lock);
 }
 
-/* Passes on the control fd's batches. Returns true if no more will be queued. */
+/* Passes on the queue's batches. Returns true if no more will be queued. */
 static bool drain_queue(struct batch_collector *collector)
 {
 	u64 next = collector->nr_popped, end;
@@ -79,6 +79,20 @@ static bool drain_queue(struct batch_collector *collector)
 	pthread_cond_signal(&collector->has_room);
 	pthread_mutex_unlock(&collector->lock);
 	return ending;
+}
+
+static void count_losses(struct batch_collector *collector)
+{
+	struct batch_losses *losses = &collector->losses, *more = &collector->queue_losses;
+
+	memset(losses->nr, 0, sizeof(losses->nr));
+	batch_shm__count_losses(collector->shm, losses);
+	pthread_mutex_lock(&collector->lock);
+	for (int i = 0; i < NR_BATCH_LOSSES; i++)
+		losses->nr[i] += more->nr[i];
+	if (more->nr[BATCH_LOSS__NO_EVENTS])
+		memcpy(losses->reason, more->reason, sizeof(losses->reason));
+	pthread_mutex_unlock(&collector->lock);
 }
 
 static void flush(struct batch_collector *collector)
@@ -120,7 +134,7 @@ static void *collect(void *arg)
 		if (drain_queue(collector))
 			break;
 		batch_ring__drain(ring, pass_on, collector);
-		batch_shm__count_losses(collector->shm, &collector->losses);
+		count_losses(collector);
 		flush(collector);
 		syscall(SYS_futex, &ring->shared->wakeups, FUTEX_WAIT, nr_wakeups, &period, NULL,
 			0);
@@ -169,6 +183,14 @@ void batch_collector__push(struct batch_collector *collector, const struct batch
 		perfctl_wake_reader(collector->shm->ring.shared);
 }
 
+void batch_collector__flush(struct batch_collector *collector, const struct batch_losses *losses)
+{
+	pthread_mutex_lock(&collector->lock);
+	collector->queue_losses = *losses;
+	pthread_mutex_unlock(&collector->lock);
+	perfctl_wake_reader(collector->shm->ring.shared);
+}
+
 void batch_collector__stop(struct batch_collector *collector)
 {
 	if (!collector->queue)
@@ -187,7 +209,7 @@ void batch_collector__finish(struct batch_collector *collector, bool workload_ha
 
 	batch_collector__stop(collector);
 	batch_ring__close(&shm->ring, pass_on, collector);
-	batch_shm__count_losses(shm, &collector->losses);
+	count_losses(collector);
 	collector->losses.nr[BATCH_LOSS__OUTLIVED] = batch_shm__unmap(shm) &&
 						     workload_has_ended;
 	flush(collector);

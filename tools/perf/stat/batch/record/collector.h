@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The thread "perf-batches". It takes batches from the control fd's queue and from the
- * shared memory to the sink, so that no boundary waits for formatting or for a disk. The
- * main thread calls these functions.
+ * The thread "perf-batches". It takes batches from a queue and from the shared memory to the
+ * sink, so that no boundary waits for formatting or for a disk. The main thread calls these
+ * functions. It fills the queue from the control fd, unless the probes' thread does.
  */
 #ifndef __PERF_STAT_BATCH_RECORD_COLLECTOR_H
 #define __PERF_STAT_BATCH_RECORD_COLLECTOR_H
@@ -18,13 +18,15 @@ struct batch_collector {
 	u64			origin;
 	pthread_t		thread;
 
-	/* Guards the queue's two counts and @ending. */
+	/* Guards the queue's two counts, @ending and @queue_losses. */
 	pthread_mutex_t		lock;
 	pthread_cond_t		has_room;
 	char			*queue;
 	size_t			row_size, capacity;
 	u64			nr_pushed, nr_popped;
 	bool			ending;
+	/* The batches that never got as far as the queue. */
+	struct batch_losses	queue_losses;
 
 	/* Held while the first row is printed, which may rename the events. */
 	pthread_mutex_t		names_lock;
@@ -41,6 +43,8 @@ int batch_collector__start(struct batch_collector *collector, struct batch_shm *
 /* Queues a batch whose start is CLOCK_MONOTONIC. If the queue is full, it waits. */
 void batch_collector__push(struct batch_collector *collector, const struct batch *batch,
 			   const struct stat_cell *cells);
+/* Has the queue written now, with all that was lost on the way to it. */
+void batch_collector__flush(struct batch_collector *collector, const struct batch_losses *losses);
 /* Ends the thread. May be called again. */
 void batch_collector__stop(struct batch_collector *collector);
 /* Stops the thread, writes all that is left, and unmaps the shared memory. */

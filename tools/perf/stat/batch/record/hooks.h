@@ -20,6 +20,7 @@ struct batch_stat {
 	struct batch_collector	collector;
 	struct stat_rows	rows;
 	struct batch_sink	*sink;
+	struct batch_probes	*probes;
 };
 
 int cmd_batch(int argc, const char **argv);
@@ -29,7 +30,8 @@ int cmd_batch(int argc, const char **argv);
  * must not be called, and the others do nothing.
  */
 int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
-			struct perf_stat_config *config, struct target *target);
+			struct perf_stat_config *config, struct target *target,
+			const char *command);
 /* Called just before the workload is forked, so that --pre does not get the shared memory. */
 void batch_stat__share(struct batch_stat *batches);
 /* Before each event is opened, if perf stat goes on after a leader has failed to open. */

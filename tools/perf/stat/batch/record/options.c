@@ -39,7 +39,7 @@ static const char *conflict(const struct batch_opts *opts, const struct perf_sta
 		return "--batch does not work with --iostat";
 	if (target->use_bpf || target->bpf_str)
 		return "--batch does not work with BPF counters";
-	if (config->ctl_fd < 0 && !forks)
+	if (config->ctl_fd < 0 && !forks && !probe_opts__any(&opts->probes))
 		return "nothing would mark batches: give --control, or a command with libperfctl";
 	if (opts->to_file && (config->csv_output || config->json_output || config->summary))
 		return "-x, -j and --summary are for printing: see 'perf batch report'";
@@ -48,7 +48,7 @@ static const char *conflict(const struct batch_opts *opts, const struct perf_sta
 	return NULL;
 }
 
-int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *config,
+int batch_opts__check(struct batch_opts *opts, struct perf_stat_config *config,
 		      struct target *target, const char **output_name, bool forks,
 		      bool is_stat_record)
 {
@@ -59,7 +59,9 @@ int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *co
 		return -EINVAL;
 	}
 	/* If the user has said what marks the batches, it is an error that there are none. */
-	opts->whole_command &= config->ctl_fd < 0;
+	opts->whole_command &= config->ctl_fd < 0 && !probe_opts__any(&opts->probes);
+	if (probe_opts__any(&opts->probes))
+		problem = "--function, --begin and --end need --batch";
 	if (opts->to_file) {
 		opts->enabled = true;
 		opts->path = *output_name ?: BATCH_DEFAULT_FILE;
@@ -68,6 +70,10 @@ int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *co
 	if (opts->enabled) {
 		problem = is_stat_record ? "batches are stored by 'perf batch record'" :
 					   conflict(opts, config, target, forks);
+		problem = problem ?: probe_opts__check(&opts->probes, config, target, forks);
+		/* The kernel allocates all of the probes' buffer at once. */
+		if (!opts->buffer && probe_opts__any(&opts->probes))
+			opts->buffer = BATCH_RING_LAP;
 		opts->buffer = opts->buffer ?: batch_shm__default_size();
 		/* Until the control fd needs them, perf's counters leave the PMU to libperfctl. */
 		if (!opts->whole_command)

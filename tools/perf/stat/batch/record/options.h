@@ -6,6 +6,7 @@
 #include <linux/types.h>
 #include <subcmd/parse-options.h>
 #include "common/option-list.h"
+#include "stat/batch/probe/options.h"
 #include "stat/batch/record/companion.h"
 
 struct evlist;
@@ -22,6 +23,7 @@ struct batch_opts {
 	u64		buffer;
 	/* Of --wall, or NULL. */
 	struct batch_companion *companion;
+	struct probe_opts probes;
 };
 
 int batch_opts__parse_buffer(const struct option *option, const char *text, int unset);
@@ -35,11 +37,12 @@ int batch_opts__parse_buffer(const struct option *option, const char *text, int 
 		     "memory in which libperfctl's batches wait for perf",		\
 		     batch_opts__parse_buffer),						\
 	OPT_BATCH_WALL(&(opts)->companion)						\
+	OPT_BATCH_PROBES(&(opts)->probes),						\
 	{ .type = OPTION_STRING, .long_name = "to-batch-file", .value = &(opts)->to_file, \
 	  .argh = "command", .help = "used by perf batch record", .flags = PARSE_OPT_HIDDEN })
 
 /* These return 0, or print what is wrong and return -EINVAL. */
-int batch_opts__check(struct batch_opts *opts, const struct perf_stat_config *config,
+int batch_opts__check(struct batch_opts *opts, struct perf_stat_config *config,
 		      struct target *target, const char **output_name, bool forks,
 		      bool is_stat_record);
 int batch_opts__check_events(struct evlist *evlist);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/wait.h>
 #include "common/clock.h"
+#include "stat/batch/probe/probes.h"
 #include "stat/batch/record/calibrate.h"
 #include "stat/batch/record/hooks.h"
 #include "stat/batch/record/layout.h"
@@ -19,12 +20,18 @@ static int fail(int err, const char *what)
 }
 
 int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
-			struct perf_stat_config *config, struct target *target)
+			struct perf_stat_config *config, struct target *target, const char *command)
 {
 	if (!batches->opts.enabled)
 		return 0;
 	if (batch_opts__check_events(evlist))
 		return -1;
+	if (probe_opts__any(&batches->opts.probes)) {
+		probe_opts__restore(&batches->opts.probes, target);
+		batches->probes = batch_probes__new(&batches->opts.probes, command);
+		if (!batches->probes)
+			return -1;
+	}
 	batches->evlist = evlist;
 	batches->config = config;
 	batches->target = target;
@@ -40,7 +47,7 @@ int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
 void batch_stat__share(struct batch_stat *batches)
 {
 	if (batches->opts.enabled)
-		batch_shm__share(&batches->shm, true);
+		batch_shm__share(&batches->shm, !batches->probes);
 }
 
 void batch_stat__before_open(struct batch_stat *batches, struct evsel *evsel)
@@ -68,6 +75,26 @@ static int open_sink(struct batch_stat *batches)
 	return err ? -1 : 0;
 }
 
+static void add_probed(void *collector, const struct batch *batch, const struct stat_cell *cells)
+{
+	batch_collector__push(collector, batch, cells);
+}
+
+static void flush_probed(void *collector, const struct batch_losses *losses)
+{
+	batch_collector__flush(collector, losses);
+}
+
+static int start_probes(struct batch_stat *batches)
+{
+	const struct probe_output output = {
+		.add = add_probed, .flush = flush_probed, .ctx = &batches->collector,
+		.buffer = batches->opts.buffer, .wants_empty_batches = batches->opts.to_file,
+	};
+
+	return batch_probes__start(batches->probes, batches->evlist, &output);
+}
+
 int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 {
 	struct batch_commands *commands = &batches->commands;
@@ -91,6 +118,8 @@ int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 			  "start a thread");
 	if (!err && batches->opts.to_file && batches->config->ctl_fd >= 0)
 		err = fail(batch__calibrate(commands, control), "measure empty batches");
+	if (!err && batches->probes)
+		err = start_probes(batches);
 
 	if (!err && batches->opts.whole_command)
 		batch_commands__count_whole(commands, control, target__none(batches->target));
@@ -109,7 +138,9 @@ static void summarize(const struct batch_stat *batches)
 		fprintf(stderr, "%s: up to %" PRIu64 " of %" PRIu64 " batches are not written\n",
 			who, collector->nr_batches - collector->nr_written, collector->nr_batches);
 	else if (!collector->nr_batches && !memcmp(collector->losses.nr, none.nr, sizeof(none.nr)))
-		pr_warning("%s: no batch was marked, over --control or with libperfctl\n", who);
+		pr_warning("%s: no batch was marked%s\n", who,
+			   probe_opts__any(&batches->opts.probes) ? ": no probe was reached" :
+			   ", over --control or with libperfctl");
 	else if (batches->opts.to_file && !quiet)
 		fprintf(stderr, "[ perf batch: wrote %" PRIu64 " batches to %s ]\n",
 			collector->nr_batches, batches->opts.path);
@@ -117,6 +148,7 @@ static void summarize(const struct batch_stat *batches)
 
 int batch_stat__finish(struct batch_stat *batches, int status, int usual)
 {
+	batch_probes__finish(&batches->probes);
 	batch_collector__finish(&batches->collector, !batches->control->stopped);
 	summarize(batches);
 	evlist__close(batches->evlist);
@@ -135,6 +167,7 @@ int batch_stat__finish(struct batch_stat *batches, int status, int usual)
 
 void batch_stat__exit(struct batch_stat *batches)
 {
+	batch_probes__finish(&batches->probes);
 	batch_collector__stop(&batches->collector);
 	batch_companion__stop(batches->opts.companion);
 	if (batches->sink)

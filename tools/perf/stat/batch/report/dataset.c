@@ -122,8 +122,8 @@ static bool add_empty(struct batch_dataset *dataset, const struct batch_reader *
 	if (group)
 		return group__add(dataset, group, reader) &&
 		       !varint__append(&group->series[dataset->nr_columns].counts, gap + 1);
-	/* The first only starts the clock. */
-	dataset->empty[in_process] = group__new(dataset, "");
+	/* The first only starts the clock. Only those between probes have a label. */
+	dataset->empty[in_process] = group__new(dataset, batch->label);
 	return dataset->empty[in_process];
 }
 

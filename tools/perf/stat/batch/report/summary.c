@@ -173,7 +173,8 @@ static void print_empty(const struct batch_input *input, bool in_process)
 
 	if (isnan(cost))
 		return;
-	printf("# An empty batch %s costs %s", in_process ? "in libperfctl" : "over a control fd",
+	printf("# An empty batch %s costs %s", !in_process ? "over a control fd" :
+	       *dataset->empty[in_process]->label ? "between probes" : "in libperfctl",
 	       batch_column__rounded(columns, cost).s);
 	for (size_t i = 0; i < input->reader.nr_columns; i++) {
 		double value = empty_reading(dataset, in_process, i);
