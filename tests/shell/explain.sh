@@ -70,6 +70,7 @@ test_simulated_quiet_file_has_no_culprit() {
 	contains out '^Snapshot 7: recovered'
 	contains out '^Trigger: died at .*, recorder 5$'
 	contains out '2.00 +process +service'
+	"$PERF" snapshot explain -i perf.data | cmp - out
 
 	simulate incident --culprit 0 --lose 7
 	explain perf.data
@@ -93,6 +94,7 @@ test_simulated_bad_files() {
 	local size
 
 	refused 'explain takes one file' "$PERF" snapshot explain
+	refused 'explain takes one file' "$PERF" snapshot explain -i one two
 	refused 'No such file' "$PERF" snapshot explain absent
 	: >empty
 	refused 'zero-sized' "$PERF" snapshot explain empty

@@ -108,6 +108,8 @@ test_wall_recording() {
 	exports
 	matches_cpu_time "$(weight) / 1000" "$(jq -s 'map(.running_ms) | add' rows)" "CPU time"
 	contains out ';main;client;work'
+	contains err 'left out; --weight=wall has it'
+	! grep wall:wait err || fail "it offers an event whose counts are no wall time"
 }
 
 # The binary is gone, and the reader has no cache of its own.

@@ -37,7 +37,7 @@ int cmd_snapshot(int argc, const char **argv)
 #endif
 		NULL
 	};
-	const char *const *verb = verbs, *json_argument = "-j";
+	const char *const *verb = verbs, *json_argument = "-j", *input = NULL;
 #ifdef HAVE_DAEMON_SESSIONS
 	struct daemon_choice daemon = {};
 #endif
@@ -49,6 +49,7 @@ int cmd_snapshot(int argc, const char **argv)
 		OPT_DAEMON_CHOICE(&daemon),
 #endif
 		OPT_BOOLEAN('j', "json", &json, "print tables as JSON Lines"),
+		OPT_STRING('i', "input", &input, "file", "the file to explain"),
 		OPT_BOOLEAN('f', "force", &force, "explain a file of another user"),
 		OPT_BOOLEAN(0, "prometheus", &prometheus, "print status as Prometheus metrics"),
 		OPT_END()
@@ -68,13 +69,14 @@ int cmd_snapshot(int argc, const char **argv)
 	if (!strcmp(*verb, "recover"))
 		usage_with_options_msg(snapshot_usage, options, "recover's options come after it");
 #ifdef HAVE_SNAPSHOT_EXPLAIN
-	if (!strcmp(*verb, "explain") && (argc != 2 || prometheus))
+	if (!strcmp(*verb, "explain") && (argc + !!input != 2 || prometheus))
 		usage_with_options_msg(snapshot_usage, options, "explain takes one file");
 	if (!strcmp(*verb, "explain"))
-		return snapshot__explain(argv[1], json, force);
+		return snapshot__explain(input ?: argv[1], json, force);
 #endif
-	if (force)
-		usage_with_options_msg(snapshot_usage, options, "-f goes with explain");
+	if (force || input)
+		usage_with_options_msg(snapshot_usage, options, "-%c goes with explain",
+				       force ? 'f' : 'i');
 	prints_table = !strcmp(*verb, "list") || !strcmp(*verb, "status");
 	if (argc > 1 && prints_table)
 		usage_with_options_msg(snapshot_usage, options, "%s takes no arguments", *verb);

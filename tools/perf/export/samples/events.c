@@ -8,6 +8,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/strbuf.h"
+#include "wall/format.h"
 
 /* The name may lack the event's modifiers, its terms, or its PMU or subsystem. */
 static bool has_name(struct evsel *evsel, const char *name)
@@ -36,6 +37,13 @@ struct event_state *chosen_events__state(struct chosen_events *events, struct ev
 	return state;
 }
 
+/* Their periods are not what a reader would take them for: only perf wall's reader knows them. */
+static bool is_of_wall(struct evsel *evsel)
+{
+	return evsel__name_is(evsel, WALL_WAIT_EVENT) || evsel__name_is(evsel, WALL_WAKER_EVENT) ||
+	       evsel__name_is(evsel, WALL_SCHEDULE_EVENT);
+}
+
 /* Prints @start and the events; or if @has_counts, those with samples that were not chosen. */
 static void list_events(struct chosen_events *events, const char *start, bool has_counts)
 {
@@ -45,7 +53,7 @@ static void list_events(struct chosen_events *events, const char *start, bool ha
 	evlist__for_each_entry(events->evlist, evsel) {
 		const struct event_state *state = chosen_events__state(events, evsel);
 
-		if (!state || evsel__is_dummy_event(evsel) ||
+		if (!state || evsel__is_dummy_event(evsel) || is_of_wall(evsel) ||
 		    (has_counts && (state->is_chosen || !state->nr_samples)))
 			continue;
 		strbuf_addf(&list, "%s%s", list.len ? ", " : "", evsel__name(evsel));
@@ -114,5 +122,7 @@ int chosen_events__conclude(struct chosen_events *events)
 	else if (!nr_taken)
 		pr_err("No thread has a sample in what is selected.\n");
 	list_events(events, "--event can export the samples that are left out:", true);
+	if (evlist__find_evsel_by_str(events->evlist, WALL_WAIT_EVENT))
+		pr_err("The time that threads waited is left out; --weight=wall has it.\n");
 	return nr_taken ? 0 : -ENOENT;
 }
