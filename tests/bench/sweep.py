@@ -179,6 +179,14 @@ def marked(dimension, size):
     yield "stat --batch", run("stat", "--batch", "-o", "rows", *tail)[0]
     yield from zip(("batch record", "libperfctl's calls"), run("batch", "record", *tail))
     yield from commands("batch report", "batch report --rows", "batch diff perf.batch perf.batch")
+    if dimension in ("threads", "batches"):
+        run("batch", "record", "--wall", *tail)
+        yield from commands("batch explain")
+
+
+def compared(_, size):
+    job = f"{BATCHES} lib repeat=1000 begin end"
+    yield "batch compare", run("batch", "compare", "--runs", size, *events(4), job, job)[0]
 
 
 def controlled(dimension, size):
@@ -241,6 +249,7 @@ SWEEP = {
                 "turns": (10000,)},
     marked: {"events": (6,), "threads": (100,), "labels": (500,), "regions": (25,),
              "batches": (10000,)},
+    compared: {"runs": (5,)},
     controlled: {"events": (30,), "threads": (20,), "batches": (2000,)},
     leader: {"events": (30,), "CPUs": (25,), "rows": (200,)},
     daemon: {"sessions": (3,)},

@@ -9,6 +9,7 @@
 
 #include "export/profile.h"
 #include "export/trace-json.h"
+#include "util/hashmap.h"
 
 struct flame_chart {
 	struct trace_json	*trace;

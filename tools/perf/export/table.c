@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "common/array.h"
-#include "common/hash.h"
 #include "export/table.h"
 
 static const u32 zeroes[4];
@@ -19,43 +18,36 @@ static u32 hash_bytes(const u8 *bytes, size_t size)
 	return hash ^ hash >> 32;
 }
 
-static size_t hash_of(long key, void *ctx __maybe_unused)
+static bool has_data(const void *table, u32 id, const void *key)
 {
-	return ((const struct table_item *)key)->hash;
-}
+	const struct table_item *a = table__at(table, id), *b = key;
 
-static bool are_equal(long one, long other, void *ctx __maybe_unused)
-{
-	const struct table_item *a = (const void *)one, *b = (const void *)other;
-
-	return a->hash == b->hash && a->size == b->size && !memcmp(a->data, b->data, a->size);
+	return a->size == b->size && !memcmp(a->data, b->data, a->size);
 }
 
 void table__init(struct table *table)
 {
 	*table = (struct table){};
-	hashmap__init(&table->by_data, hash_of, are_equal, NULL);
 }
 
 void table__exit(struct table *table)
 {
-	idmap__free(&table->by_data);
+	for (u32 id = table->last_id; id; id--)
+		free(table->items[id]);
 	free(table->items);
+	hash_index__clear(&table->by_data);
 }
 
-static u32 append(struct table *table, const struct table_item *key)
+static u32 append(struct table *table, const struct table_item *key, u32 hash)
 {
 	struct table_item *item = calloc(1, sizeof(*item) + key->size + 1);
+	u32 id = table->last_id + 1;
 
-	if (item) {
-		*item = *key;
-		item->data = memcpy(item + 1, key->data, key->size);
-		item->id = table->last_id + 1;
-		if (array__make_room(&table->items, &table->capacity, item->id) &&
-		    !hashmap__add(&table->by_data, item, item)) {
-			table->items[item->id] = item;
-			return ++table->last_id;
-		}
+	if (item && array__make_room(&table->items, &table->capacity, id) &&
+	    hash_index__add(&table->by_data, hash, id)) {
+		*item = (struct table_item){ memcpy(item + 1, key->data, key->size), key->size };
+		table->items[id] = item;
+		return ++table->last_id;
 	}
 	free(item);
 	table->out_of_memory = true;
@@ -64,8 +56,11 @@ static u32 append(struct table *table, const struct table_item *key)
 
 u32 table__add(struct table *table, const void *data, size_t size)
 {
-	const struct table_item key = { data, size, hash_bytes(data, size), 0 };
-	const struct table_item *item = size ? idmap__find(&table->by_data, (long)&key) : &key;
+	const struct table_item key = { data, size };
+	u32 hash = hash_bytes(data, size);
 
-	return item ? item->id : append(table, &key);
+	if (!size)
+		return 0;
+	return hash_index__find(&table->by_data, hash, has_data, table, &key) ?:
+	       append(table, &key, hash);
 }

@@ -4,15 +4,15 @@
 #define __PERF_EXPORT_TABLE_H
 
 #include <linux/types.h>
-#include "util/hashmap.h"
+#include "common/index.h"
 
 struct table_item {
 	const void	*data;
-	u32		size, hash, id;
+	u32		size;
 };
 
 struct table {
-	struct hashmap		by_data;
+	struct hash_index	by_data;
 	/* By their ids, but for 0. */
 	struct table_item	**items;
 	size_t			capacity;

@@ -5,24 +5,24 @@
 #include "wall/alloc.h"
 #include "wall/rows.h"
 
-static size_t hash_key(long pointer, void *ctx __maybe_unused)
+static u32 hash_key(const struct wall_key *key)
 {
-	const struct wall_key *key = (const void *)pointer;
+	u64 hash = (size_t)key->thread + 31 * (size_t)key->other + 127 * (size_t)key->stack +
+		   509 * (size_t)key->waker_stack + 2039 * (size_t)key->via +
+		   4093 * (size_t)key->end + 8191 * (size_t)key->comm + 2UL * key->state +
+		   key->is_pool;
 
-	return (size_t)key->thread + 31 * (size_t)key->other + 127 * (size_t)key->stack +
-	       509 * (size_t)key->waker_stack + 2039 * (size_t)key->via + 4093 * (size_t)key->end +
-	       8191 * (size_t)key->comm + 2UL * key->state + key->is_pool;
+	return hash * 0x9e3779b97f4a7c15ULL >> 32;
 }
 
-static bool equal_keys(long a, long b, void *ctx __maybe_unused)
+static bool has_key(const void *all, u32 id, const void *key)
 {
-	return !memcmp((const void *)a, (const void *)b, sizeof(struct wall_key));
+	return !memcmp(&((struct wall_row *const *)all)[id - 1]->key, key, sizeof(struct wall_key));
 }
 
 void wall_rows__init(struct wall_rows *rows)
 {
 	*rows = (struct wall_rows){};
-	hashmap__init(&rows->by_key, hash_key, equal_keys, NULL);
 }
 
 void wall_rows__exit(struct wall_rows *rows)
@@ -30,19 +30,21 @@ void wall_rows__exit(struct wall_rows *rows)
 	for (size_t i = 0; i < rows->nr; i++)
 		free(rows->all[i]);
 	free(rows->all);
-	hashmap__clear(&rows->by_key);
+	hash_index__clear(&rows->by_key);
 }
 
 struct wall_row *wall_rows__find(const struct wall_rows *rows, const struct wall_key *key)
 {
-	return idmap__find(&rows->by_key, (long)key);
+	u32 id = hash_index__find(&rows->by_key, hash_key(key), has_key, rows->all, key);
+
+	return id ? rows->all[id - 1] : NULL;
 }
 
 static void append(struct wall_rows *rows, struct wall_row *row)
 {
-	wall__add(&rows->by_key, &row->key, row);
 	wall__need_memory(array__make_room(&rows->all, &rows->capacity, rows->nr));
 	rows->all[rows->nr++] = row;
+	wall__need_memory(hash_index__add(&rows->by_key, hash_key(&row->key), rows->nr));
 }
 
 void wall_row__add(struct wall_row *row, const struct wall_row *part)
@@ -163,7 +165,7 @@ void wall_rows__regroup(struct wall_rows *rows, wall_regroup_fn *change, void *c
 	size_t nr = rows->nr;
 
 	/* The list is rewritten in place. It never grows past the row that is being read. */
-	hashmap__clear(&rows->by_key);
+	hash_index__clear(&rows->by_key);
 	rows->nr = 0;
 	for (size_t i = 0; i < nr; i++) {
 		struct wall_row *row = rows->all[i];
@@ -188,10 +190,16 @@ static int longest_first(const void *a, const void *b)
 
 void wall_rows__sort(struct wall_rows *rows)
 {
-	if (rows->nr)
-		qsort(rows->all, rows->nr, sizeof(void *), longest_first);
-	while (rows->nr && !rows->all[rows->nr - 1]->ns) {
-		hashmap__delete(&rows->by_key, &rows->all[--rows->nr]->key, NULL, NULL);
-		free(rows->all[rows->nr]);
+	size_t nr = rows->nr;
+
+	if (nr)
+		qsort(rows->all, nr, sizeof(void *), longest_first);
+	hash_index__clear(&rows->by_key);
+	rows->nr = 0;
+	for (size_t i = 0; i < nr; i++) {
+		if (rows->all[i]->ns)
+			append(rows, rows->all[i]);
+		else
+			free(rows->all[i]);
 	}
 }

@@ -7,7 +7,7 @@
 #ifndef __PERF_WALL_ROWS_H
 #define __PERF_WALL_ROWS_H
 
-#include "util/hashmap.h"
+#include "common/index.h"
 #include "wall/thread.h"
 
 /* What a row is the sum of. The fields that its table does not use are 0. */
@@ -38,7 +38,8 @@ struct wall_row {
 };
 
 struct wall_rows {
-	struct hashmap	by_key;
+	/* A row's id is its place in @all, plus 1. */
+	struct hash_index by_key;
 	/* In the order in which they came, until they are sorted. */
 	struct wall_row	**all;
 	size_t		nr, capacity;

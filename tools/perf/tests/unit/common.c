@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The heap, the ring cursor, the JSON writer and the event loop. */
+/* The heap, the hash index, the ring cursor, the JSON writer and the event loop. */
 #include <stdlib.h>
 #include <unistd.h>
 #include "common/clock.h"
 #include "common/heap.h"
+#include "common/index.h"
 #include "common/json.h"
 #include "common/loop.h"
 #include "common/ring.h"
@@ -165,4 +166,31 @@ UNIT_TEST(loop_calls_only_ready_watches_and_never_wakes_early)
 		loop__remove(&loop, &watch);
 	}
 	loop__exit(&loop);
+}
+
+static bool is_number(const void *numbers, u32 id, const void *key)
+{
+	return ((const u32 *)numbers)[id] == *(const u32 *)key;
+}
+
+/* Eight numbers share each hash. */
+UNIT_TEST(index_finds_just_what_was_added)
+{
+	static u32 numbers[5001], ids[5000];
+	struct hash_index index = {};
+	u32 nr = 0;
+
+	for (int i = 0; i < 20000; i++) {
+		u32 number = unit__random(5000);
+
+		CHECK_EQ(hash_index__find(&index, number / 8, is_number, numbers, &number),
+			 ids[number]);
+		if (ids[number])
+			continue;
+		numbers[++nr] = number;
+		ids[number] = nr;
+		CHECK(hash_index__add(&index, number / 8, nr));
+	}
+	CHECK_EQ(index.nr, nr);
+	hash_index__clear(&index);
 }
