@@ -168,6 +168,16 @@ def bench_rss():
             recorder.ask("dump")
 
 
+LOADS = {
+    "idle": lambda: ("sleep", 600),
+    "postgres": lambda: (*pgbench(), "-n", "-c", 8, "-T", 600),
+    "redis": lambda: ("redis-benchmark", "-p", port(), "-l", "-t", "get,set,lpush,lpop"),
+    "compiler": lambda: ("sh", "-c",
+                         'trap exit INT; while cc -O2 -D_GNU_SOURCE -c "$0"; do :; done',
+                         Path(__file__).resolve().parents[1] / "workloads/wall-scenes.c"),
+}
+
+
 @contextlib.contextmanager
 def real_load(name):
     with contextlib.ExitStack() as stack:
@@ -176,19 +186,14 @@ def real_load(name):
             os.mkdir(name)
             stack.enter_context(contextlib.chdir(name))
             stack.enter_context(service(name))
-            stack.enter_context(running(
-                *(*pgbench(), "-n", "-c", 8, "-T", 600) if name == "postgres" else
-                ("redis-benchmark", "-p", port(), "-l", "-t", "get,set,lpush,lpop")))
-        elif name == "compiler":
-            stack.enter_context(running(
-                "sh", "-c", 'trap exit INT; while cc -O2 -w -c "$0" -o work.o; do :; done',
-                Path(__file__).resolve().parents[1] / "workloads/work.c"))
-        yield
+        with running(*LOADS[name]()) as load:
+            yield
+            assert load.poll() is None, f"the load of {name} has ended"
 
 
 @benchmark("History in a given memory")
 def bench_packing():
-    for name in ("idle", "postgres", "redis", "compiler"):
+    for name in LOADS:
         with real_load(name), ours("--snapshot-window=1m") as recorder:
             before = recorder.cpu()
             time.sleep(14)
