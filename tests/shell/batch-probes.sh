@@ -72,6 +72,14 @@ test_recursion_and_longjmp() {
 	contains out "An empty batch between probes costs"
 }
 
+test_compare() {
+	need_probes
+	"$PERF" batch compare -j --runs 2 -s mean -e page-faults --function work \
+		'./calls recursion' './calls recursion recursion' >out 2>log || fail "$(cat log)"
+	expect "$(pick out '.label, .old_count, .new_count, .old')" "work 4 8 53.5" "the line"
+	refused "nothing could be compared" "$PERF" batch compare --function work ./calls ./calls
+}
+
 test_exceptions() {
 	need_probes
 	store --function work ./calls exceptions
