@@ -148,6 +148,24 @@ test_against_the_thread_clock() {
 	between "$(counts rows cs)" "$fewest" "$most" "context switches"
 }
 
+test_each_of_many_switches() {
+	need_probes
+	store -e task-clock --function work ./calls naps
+	rows
+	expect "$(jq -s 'map(.counts["task-clock"] / 1000 <= .duration + 1e-8 and
+		.counts["page-faults"] == 0 | select(.)) | length' rows.json)" 3000 \
+		"batches with nothing of other tasks"
+}
+
+test_with_wall() {
+	need_probes
+	offers stat --wall || skip --wall
+	store --wall --function work ./calls recursion doze
+	"$PERF" batch explain -j >causes
+	between "$(jq -s 'map(select(.stack | tostring | test("doze")) | .ms) | add' causes)" 80 1e5 \
+		"ms in the slow call's sleeps and loops"
+}
+
 test_usdt() {
 	need_probes
 	store --begin job__start --end shop:job-done ./calls usdt

@@ -267,6 +267,17 @@ static void scene_doze(void)
 	printf("%lld %ld %ld\n", inner_ns, inner_switches, outer);
 }
 
+static void nap(void)
+{
+	usleep(20);
+}
+
+static void scene_naps(void)
+{
+	for (int i = 0; i < 3000; i++)
+		work(0, nap);
+}
+
 static void scene_many(void)
 {
 	for (int i = 0; i < 20000; i++)
@@ -290,7 +301,7 @@ static const struct {
 	{ "child", scene_child }, { "coroutine", scene_coroutine }, { "doze", scene_doze },
 	{ "exceptions", scene_exceptions }, { "longjmp", scene_longjmp }, { "many", scene_many },
 	{ "pointer", scene_pointer }, { "recursion", scene_recursion },
-	{ "requests", scene_requests },
+	{ "naps", scene_naps }, { "requests", scene_requests },
 	{ "tails", scene_tails }, { "threads", scene_threads }, { "usdt", scene_usdt },
 };
 

@@ -61,7 +61,10 @@ struct thread {
 	__u64			sp, caller;
 	/* That of the probes when the batch began. */
 	__u32			generation;
+	/* Those during batches. It is odd while the thread is off its CPU. */
 	__u32			nr_switches;
+	/* That of its last switch. */
+	__u32			cpu;
 	/* A bit for each event that could not be read during the batch. */
 	__u32			unread;
 	bool			is_open, is_looping;
@@ -112,8 +115,8 @@ struct {
 } nr_open SEC(".maps");
 
 const volatile __u32 nr_events, wakeup_size;
-/* A bit for each event that counts in software; time; context switches; page faults. */
-const volatile __u32 software_events, clock_events, switch_events, fault_events;
+/* A bit for each event that counts in software; time; switches; migrations; page faults. */
+const volatile __u32 software_events, clock_events, switch_events, migration_events, fault_events;
 const volatile bool follows_children, matches_calls, reports_callers;
 
 /* Set while all probes are in place, so that no batch misses its end. */
@@ -195,6 +198,8 @@ static __u64 read_thread(struct thread *thread)
 			add(&thread->row.counts[i], &thread->offsets[i], 1);
 		}
 		barrier();
+		if (nr_switches & 1)
+			break;
 		if (nr_switches == *(volatile __u32 *)&thread->nr_switches)
 			return now;
 	}
@@ -207,6 +212,7 @@ static void begin(struct thread *thread, __u32 roles)
 	count_open(1);
 	thread->row.is_empty = !!(roles & ROLE__EMPTY);
 	thread->generation = generation;
+	thread->nr_switches = 0;
 	thread->unread = 0;
 	thread->is_open = true;
 	thread->row.start = read_thread(thread);
@@ -357,30 +363,46 @@ int on_probe(struct pt_regs___ours *regs)
 	return 0;
 }
 
-static __always_inline void move_offsets(struct task_struct *task, int sign)
+static __always_inline void move_offsets(struct task_struct *task, int sign, bool is_late)
 {
 	struct thread *thread = bpf_task_storage_get(&threads, task, NULL, 0);
+	__u32 cpu;
 	__u64 now;
 
-	if (!thread || !thread->is_open)
+	if (!thread || !thread->is_open || (is_late && !(thread->nr_switches & 1)))
 		return;
+	cpu = bpf_get_smp_processor_id();
 	now = bpf_ktime_get_ns();
-	thread->nr_switches++;
+	/* The kernel may skip a BPF program. The offsets are then wrong until the batch ends. */
+	if ((thread->nr_switches++ & 1) == (sign > 0))
+		thread->unread = ~0U;
 	for_each_event(i) {
 		struct probe_count count;
 
 		read_counter(thread, i, now, &count);
 		/* The kernel counts this switch after the tracepoint, for the task that leaves. */
-		count.val += switch_events >> i & 1;
+		if (!is_late)
+			count.val += switch_events >> i & 1;
+		else if (thread->cpu != cpu)
+			count.val -= migration_events >> i & 1;
 		add(&thread->offsets[i], &count, sign);
 	}
+	thread->cpu = cpu;
 }
 
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempted, struct task_struct *prev, struct task_struct *next)
 {
-	move_offsets(prev, 1);
-	move_offsets(next, -1);
+	move_offsets(prev, 1, false);
+	move_offsets(next, -1, false);
+	return 0;
+}
+
+/* Since Linux 6.16. It runs in the thread that is back, and makes up for a skipped switch. */
+SEC("tp_btf/sched_exit_tp")
+int after_switch(void *ctx)
+{
+	move_offsets(bpf_get_current_task_btf(), -1, true);
 	return 0;
 }
 

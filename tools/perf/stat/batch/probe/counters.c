@@ -26,6 +26,8 @@ static void add_event(struct probe_counters *counters, struct evsel *evsel)
 		counters->clock_events |= bit;
 	if (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES && !attr->exclude_kernel)
 		counters->switch_events |= bit;
+	if (attr->config == PERF_COUNT_SW_CPU_MIGRATIONS && !attr->exclude_kernel)
+		counters->migration_events |= bit;
 	if ((attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
 	     attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN) && !attr->exclude_user)
 		counters->fault_events |= bit;

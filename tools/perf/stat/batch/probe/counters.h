@@ -11,8 +11,9 @@ struct evlist;
 struct probe_counters {
 	struct evsel	*evsels[PROBE_MAX_EVENTS];
 	u32		nr_events, nr_cpus;
-	/* A bit for each event that counts in software; time; context switches; page faults. */
-	u32		software_events, clock_events, switch_events, fault_events;
+	/* A bit for each event that counts in software; time; switches; migrations; page faults. */
+	u32		software_events, clock_events, switch_events, migration_events;
+	u32		fault_events;
 	/* By CPU, then event. */
 	int		*fds;
 };

@@ -200,7 +200,11 @@ static int search_functions(struct search *search, const struct binary *binary)
 
 static void find_hint(struct search *search, const struct binary *binary)
 {
-	if (binary__inlines(binary, search->name))
+	if (search->role == ROLE__CALL && binary__is_go(binary))
+		snprintf(search->hint, sizeof(search->hint),
+			 "; anyway %s is a Go program, where a return probe is unsafe",
+			 binary->name);
+	else if (binary__inlines(binary, search->name))
 		snprintf(search->hint, sizeof(search->hint),
 			 "; it is inlined wherever it is used: name a caller");
 	else if (!binary__section(binary, ".symtab", NULL) &&

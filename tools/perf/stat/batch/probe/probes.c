@@ -193,11 +193,14 @@ static int load(struct batch_probes *probes)
 	bpf->rodata->software_events = counters->software_events;
 	bpf->rodata->clock_events = counters->clock_events;
 	bpf->rodata->switch_events = counters->switch_events;
+	bpf->rodata->migration_events = counters->migration_events;
 	bpf->rodata->fault_events = counters->fault_events;
 	bpf->rodata->follows_children = probes->opts->follows_children;
 	bpf->rodata->matches_calls = probes->opts->function;
 	bpf->rodata->reports_callers = probes->sites.needs_callers;
 	bpf->rodata->wakeup_size = size / 8;
+	if (libbpf_find_vmlinux_btf_id("sched_exit_tp", BPF_TRACE_RAW_TP) < 0)
+		bpf_program__set_autoload(bpf->progs.after_switch, false);
 	probes->links.program = bpf->progs.on_probe;
 	return bpf_map__set_max_entries(bpf->maps.rows, size) ?:
 	       bpf_map__set_max_entries(bpf->maps.counters,
