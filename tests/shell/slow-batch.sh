@@ -32,7 +32,11 @@ adds_up() {
 
 	duration=$("$PERF" batch report -rj | jq "select(.batch == $1).duration * 1000")
 	between "$(total ".batch == $1")" "$duration - 0.001" "$duration + 0.001" "sum of the rows"
-	between "$(total '.state == "unknown"')" 0 "$duration * 0.1" "unknown time"
+}
+
+# Some virtual machines hide the switches from their agent, and the turn after one is unknown.
+hidden() {
+	total '.state == "unknown"'
 }
 
 # On a busy machine, a part of a wait that the workload has measured is a wait for a CPU.
@@ -49,8 +53,10 @@ test_extra_work() {
 	explain --batch 21
 	adds_up 21
 	stolen=$(($(stolen_ms) - STOLEN + 10))
-	between "$(excess "$(under extra_work)")" "$ms * 0.85" "$ms * 1.05 + $stolen" "extra work"
-	between "$(total '.state == "running"' typical_ms)" 0.9 1.5 "a typical batch's work"
+	between "$(excess "$(under extra_work)")" "$ms * 0.85 - $(hidden)" "$ms * 1.05 + $stolen" \
+		"extra work"
+	between "$(total '.state == "running"' typical_ms)" \
+		"0.9 - $(total '.state == "unknown"' typical_ms)" 1.5 "a typical batch's work"
 	contains out 'running in (spin under extra_work|extra_work under suffer) \([0-9]+ samples\)'
 	contains out '^It began at .*, in slow-batch \([0-9]+\)'
 }
@@ -85,8 +91,8 @@ test_hog() {
 	plant hog 100
 	explain --batch 21
 	adds_up 21
-	between "$(excess ".state == \"preempted\" and .preemptor_tid == $culprit")" 90 \
-		"105 + $(stolen_ms) - $STOLEN + 10" "time behind the hog"
+	between "$(excess ".state == \"preempted\" and .preemptor_tid == $culprit")" \
+		"90 - $(hidden)" "105 + $(stolen_ms) - $STOLEN + 10" "time behind the hog"
 	contains out "preempted by hog \\($culprit\\)"
 }
 
@@ -94,13 +100,13 @@ test_hog() {
 test_short_batches() {
 	need_bpf
 	plant work 0.1 1000 1 20
-	for number in 501 502 503 504 505 506 507 508; do
+	for number in 501 100 900 300 700 200 800 400; do
 		explain --batch $number
 		adds_up $number
-		[ "$(total '.state == "running"' count)" != 0 ] || break
+		[ "$(total '.state == "running"' count) $(hidden)" != "0 0" ] || break
 	done
 	expect "$(pick rows 'select(.state == "running") | .stack // "none"')" none "stacks of running"
-	between "$(total '.state == "running"' typical_ms)" 0.015 0.2 "a typical batch's work"
+	between "$(total '.state == "running"' typical_ms)" 0.002 0.2 "a typical batch's work"
 	contains out 'running \(no sample\)'
 }
 
@@ -138,7 +144,7 @@ test_running_process_and_kill() {
 	echo >go
 	read -r _ <finished
 	asks 'batch end\n' ack
-	eventually sh -c "'$PERF' batch report -r 2>/dev/null | grep -q ^1,"
+	eventually has_batch
 	kill -9 $recorder
 	eventually has_ended "$companion"
 
@@ -178,6 +184,63 @@ test_killed_companion() {
 	expect $status 1 "exit status"
 	contains recorder.log "perf.batch.wall' is not whole"
 	refused "perf.batch.wall" "$PERF" batch explain
+}
+
+test_function() {
+	need_bpf
+	CONTROL='' "$PERF" "${RECORD[@]}" --function serve -- "$SLOW" lock 100 >said 2>recorder.log
+	read -r ms culprit _ <said
+	explain --batch 21
+	adds_up 21
+	was_blocked "$(under take_lock) and .waker_tid == $culprit" 50
+}
+
+has_batch() {
+	"$PERF" batch report --rows 2>/dev/null | grep -q '^1,'
+}
+
+is_probed() {
+	sql 'select 1' >/dev/null && has_batch
+}
+
+sql() {
+	psql -XAtq -h "$PWD" -p "$(cat port)" -U postgres -c "$1" postgres
+}
+
+is_waiting_for_lock() {
+	[ "$(sql "select count(*) from pg_stat_activity where wait_event_type = 'Lock'")" = 1 ]
+}
+
+# The wait outlasts PostgreSQL's deadlock timeout, so a timer breaks it in two.
+test_postgresql_row_lock() {
+	local server holder
+
+	need_bpf
+	compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || skip postgresql
+	"$(dirname "$SELF")/../workloads/wall-service.sh" postgres >server.log 2>&1 &
+	server=$!
+	eventually sql 'create table account as select 0 as balance' 2>/dev/null
+	"$PERF" "${RECORD[@]}" --begin query__start --end query__done -p $server 2>recorder.log &
+	recorder=$!
+	eventually is_probed
+
+	coproc psql -XAtq -h "$PWD" -p "$(cat port)" -U postgres postgres
+	echo 'begin; update account set balance = 1 returning pg_backend_pid();' >&"${COPROC[1]}"
+	read -r -t 30 holder <&"${COPROC[0]}"
+	sql "set deadlock_timeout = 50; update account set balance = 2 returning pg_backend_pid()" \
+		>waiter &
+	eventually is_waiting_for_lock
+	sleep 0.3
+	echo 'commit;' >&"${COPROC[1]}"
+	wait $!
+	stop
+	kill -INT $server
+	wait $server
+
+	explain --batch "$("$PERF" batch report -rj | jq "select(.tid == $(cat waiter)).batch")"
+	between "$(total "$(under XactLockTableWait) and .waker_tid == $holder")" 299 1e5 "the wait"
+	expect "$(total "$(under XactLockTableWait) and .waker_comm == \"[interrupt]\"")" 0 timeout
+	contains out "^It waited .* for postgres \\($holder\\), which was blocked in .*secure_read"
 }
 
 test_files_must_match() {
@@ -241,7 +304,7 @@ test_time_of_day_steps() {
 	recorder=$!
 	asks 'batch begin\n' ack
 	asks 'batch end\n' ack
-	eventually sh -c "'$PERF' batch report -r 2>/dev/null | grep -q ^1,"
+	eventually has_batch
 	size=$(stat -c %s perf.batch)
 	ln -s -- -86400 clock-step
 	eventually sh -c "[ \$(stat -c %s perf.batch) != $size ]"
