@@ -122,8 +122,8 @@ test_cut_anywhere() {
 		start=$(header_word 5) size=$(header_word 6)
 		# Where each round ends, as stock perf reads the file.
 		"$STOCK" report -D 2>/dev/null |
-			grep -oP '0x\w+(?= \[0x18\]: PERF_RECORD_STAT_ROUND)' |
-			while read -r at; do echo $((at + 24)); done >ends
+			grep -oP '0x\w+ \[0x\w+(?=\]: PERF_RECORD_STAT_ROUND)' | tr -d '[' |
+			while read -r at len; do echo $((at + len)); done >ends
 		expect "$(wc -l <ends) $(wc -l <live)" "30 60" "rounds and lines"
 		RANDOM=1
 		for cut in $(sed -n 9p ends) $(($(sed -n 9p ends) - 8)) $((start + size + 8)) \

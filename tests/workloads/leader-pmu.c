@@ -37,7 +37,8 @@ static long real_syscall(long number, long a, long b, long c, long d, long e, lo
 {
 	static __typeof__(syscall) *real;
 
-	real = real ?: dlsym(RTLD_NEXT, "syscall");
+	if (!real)
+		real = dlsym(RTLD_NEXT, "syscall");
 	return real(number, a, b, c, d, e, f);
 }
 
