@@ -29,7 +29,7 @@ test_compile_commands() {
 	[ "$BASE" = 6.12 ] || commands=$BUILD/compile_commands.json other=/compat/
 	jq -r '.[].file' "$commands" | sort >known
 	find "$ROOT/tools/perf" -name '*.c' -not -path '*/tests/*' -not -name '*.bpf.c' |
-		grep -v -e $other -e /no-libdw | sort >ours
+		grep -v -e $other -e /no-libdw -e /no-pprof | sort >ours
 	contains ours '/builtin-snapshot\.c$'
 	expect_none "$(comm -13 known ours)" "files without a command"
 
@@ -232,13 +232,13 @@ symbols() {
 
 # What NO_LIBDW=1, or NO_DWARF=1 on 6.12, would link.
 test_without_libdw() {
-	local ours=$ROOT/tools/perf object
+	local ours=$ROOT/tools/perf object includes
 
+	mapfile -t includes < <(head -n 1 "$BUILD/obj/unwind/.walk.o.cmd" | grep -oP ' \K-I\S+')
 	# shellcheck disable=SC2016 # for make
 	for object in $(make -sf "$ours/unwind/Build" --eval 'list:; @echo $(perf-util-y)' list); do
 		[ ! -e "$BUILD/obj/unwind/$object" ] || cp "$BUILD/obj/unwind/$object" .
-		[ -e "$object" ] || cc -c -I"$ours" -I"$BUILD/upstream/tools/include" \
-			"$ours/unwind/${object%.o}.c"
+		[ -e "$object" ] || cc -c -D_GNU_SOURCE "${includes[@]}" "$ours/unwind/${object%.o}.c"
 	done
 	comm -12 <(symbols -u "$BUILD"/obj/util/{dso,srcline,evsel_fprintf}.o) \
 		<(symbols --defined-only "$BUILD"/obj/unwind/*.o) >called

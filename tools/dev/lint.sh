@@ -41,7 +41,7 @@ mapfile -t modules < <(ours '*.py')
 check checkpatch tools/dev/checkpatch.sh "$pristine" --strict --file "${c_files[@]}"
 check "checkpatch, tests" tools/dev/checkpatch.sh "$pristine" --file tests/shell/*.{sh,bash}
 check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option \
-	< <(built .; ours no-libdw.c)
+	< <(built .; ours no-libdw.c no-pprof.c)
 if [ -e build/mainline/compile_commands.json ]; then
 	check "clang-tidy, mainline" tidy -p build/mainline --extra-arg=-Wno-unknown-warning-option \
 		< <(comm -23 <(built build/mainline) <(built .))
