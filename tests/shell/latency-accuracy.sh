@@ -43,11 +43,11 @@ test_cpu_clock() {
 }
 
 test_lost_with_switches() {
-	sweep 2.5 --switches --lost 15
+	sweep 1 --switches --lost 15
 }
 
 test_lost_with_samples() {
-	sweep 2.5 --lost 15
+	sweep 1 --lost 15
 }
 
 test_workloads() {
@@ -159,7 +159,7 @@ test_shared_schedules() {
 	need_shared latency
 	local folder=$ROOT/../shared/latency
 
-	for CASE in switches:0.3 cycles:0.5 cpu-clock:0.5 switches-lost:2.5 cycles-lost:2.5; do
+	for CASE in switches:0.3 cycles:0.5 cpu-clock:0.5 switches-lost:1.2 cycles-lost:1.2; do
 		awk -v file="${CASE%:*}.data" \
 			'$1 == file { print "process", $2, $3; print "all", $2, $4 }' \
 			"$folder/expected.tsv" >truth
@@ -212,6 +212,34 @@ test_catching_up_is_not_overweighted() {
 	report -F sample,parallelism --time 1.02,
 	rows_are "80 4" "after a gap"
 	contains out "resets: 4, uncertain: 6[0-9]\."
+}
+
+# Thread 11 runs throughout. Thread 10 joins it at $1, and later loses 10 ms of records.
+hidden_peer() {
+	ticks 100 39999 1 11
+	ticks "$1" 20000 0 10
+	echo "29999 0 lost 39"
+	ticks 30000 39999 0 10
+}
+
+test_a_worker_whose_peers_are_lost_is_not_serial() {
+	for CASE in 0:2 15000:1; do
+		hidden_peer "${CASE%:*}" | simulate perfdata --cpus 2
+		report -F sample,parallelism --time 1.021,1.029
+		rows_are "32 ${CASE#*:}" "with company from ${CASE%:*} us"
+	done
+}
+
+# Of 16 CPUs, 8 are busy. The others lose one record each in 40 ms, and so count as 4 in a gap.
+test_a_mostly_idle_gap_counts_as_half() {
+	for cpu in 0 1 2 3 4 5 6 7; do
+		ticks $((cpu * 30)) 39999 $cpu 1$cpu
+		ticks 0 0 $((cpu + 8)) 2$cpu
+		echo "39999 $((cpu + 8)) lost 1"
+		ticks 40000 40000 $((cpu + 8)) 2$cpu
+	done | simulate perfdata --cpus 16
+	report -F sample,parallelism --time 1.01,1.02999
+	rows_are "640 10"
 }
 
 test_silent_and_exited_threads() {

@@ -65,7 +65,7 @@ def main():
     options = parser.parse_args()
     rng, recording = random.Random(options.seed), Recording(options)
     addresses = recording.addresses[:6] + [KERNEL + page * 4096 for page in range(2)]
-    for pid in PIDS:
+    for pid in () if options.late_names else PIDS:
         for tid in range(pid, pid + 3):
             add_name(rng, recording, (0, 0, pid, tid))
 

@@ -6,7 +6,8 @@ usage: schedule.py FILE [OPTION...]
 
 Each process alternates a serial and a parallel phase, on CPUs of its own. The lines
 printed are SCOPE NAME PERCENT. At each instant, a scope's running threads share it equally.
-The last line is "span idle PERCENT": the time in which no thread ran.
+The line "span idle PERCENT" has the time in which no thread ran. With --oracle, lines for
+oracle-SCOPE have the shares from the samples that were not lost, each with its true parallelism.
 """
 import argparse
 import bisect
@@ -64,6 +65,20 @@ def true_shares(runs, scope_of):
     return {name: 100 * time / sum(shares.values()) for name, time in shares.items()}
 
 
+def oracle_shares(runs, samples, scope_of):
+    starts, ends = collections.defaultdict(list), collections.defaultdict(list)
+    for run in runs:
+        starts[scope_of(run.pid)].append(run.start)
+    for run in sorted(runs, key=lambda run: run.end):
+        ends[scope_of(run.pid)].append(run.end)
+    names, shares = {run.tid: run.name for run in runs}, collections.Counter()
+    for time, pid, tid in samples:
+        scope = scope_of(pid)
+        shares[names[tid]] += 1 / (bisect.bisect(starts[scope], time) -
+                                   bisect.bisect(ends[scope], time))
+    return {name: 100 * time / sum(shares.values()) for name, time in shares.items()}
+
+
 def idle_share(runs):
     idle, busy_until = 0, runs[0].start
     for run in runs:
@@ -112,6 +127,7 @@ def surviving(records, edges, delay):
 
 
 def write(rng, options, runs):
+    """Returns the time, pid and tid of each sample in the file that is not of the idle task."""
     recording = Recording(options)
     for pid, tid, name in sorted({run[3:] for run in runs}):
         recording.name(pid, tid, name)
@@ -135,12 +151,15 @@ def write(rng, options, runs):
                 recording.switch(kind == "out", time, cpu, pid, tid)
         recording.round()
     recording.save()
+    return ((time, pid, tid) for records in rounds.values()
+            for _, time, kind, pid, tid, _ in records if kind == "sample" and tid)
 
 
 def main():
     parser = argparse.ArgumentParser()
     add_options(parser)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--oracle", action="store_true")
     for name, default in (("seconds", 1), ("phase", 2), ("round", 50), ("lost", 0),
                           ("pauses", 0.2), ("pause", 0)):
         parser.add_argument(f"--{name}", type=float, default=default)
@@ -148,10 +167,15 @@ def main():
 
     rng = random.Random(options.seed)
     runs = plan(rng, options)
-    write(rng, options, runs)
+    samples = write(rng, options, runs)
     for (scope, scope_of) in (("process", int), ("cgroup", cgroup_of), ("all", bool)):
         for name, share in true_shares(runs, scope_of).items():
             print(scope, name, f"{share:.3f}")
+    if options.oracle:
+        samples = list(samples)
+        for (scope, scope_of) in (("process", int), ("all", bool)):
+            for name, share in oracle_shares(runs, samples, scope_of).items():
+                print(f"oracle-{scope}", name, f"{share:.3f}")
     print(f"span idle {idle_share(runs):.3f}")
 
 

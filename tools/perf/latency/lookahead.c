@@ -297,7 +297,7 @@ void lookahead__advance(struct lookahead *ahead, struct ordered_event *next)
 		if (queued->timestamp > until)
 			break;
 		/* A later one of its CPU. A processor does not follow hundreds of such streams. */
-		__builtin_prefetch((char *)queued->event + 2 * queued->event->header.size);
+		__builtin_prefetch((char *)queued->event + 2UL * queued->event->header.size);
 		read_record(ahead, queued);
 		ahead->cursor = queued;
 	}

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/bitops.h>
 #include <linux/kernel.h>
 #include "latency/parallelism.h"
 #include "common/array.h"
 #include "common/hash.h"
+
+/* A thread seldom runs alone if it had company at this many of its last 64 samples. */
+#define USUAL_COMPANY 56
 
 /*
  * A scope's threads whose estimated starts, or stops, lie within one sampling period. They all
@@ -31,6 +35,7 @@ struct transition {
 	/* If set, @time is only a lower bound, since the cluster may still grow. */
 	struct cluster		*cluster;
 	enum thread_change	change;
+	enum gap_part		part;
 };
 
 void parallelism__init(struct parallelism *counts)
@@ -134,24 +139,25 @@ static bool join_cluster(struct transition *next, u64 span)
 void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu,
 		      struct active_thread *thread, enum thread_change change, u64 time, u64 span)
 {
-	struct transition next = { time, thread, cpu, NULL, change };
+	struct transition next = { time, thread, cpu, .change = change };
 
 	if ((span && !join_cluster(&next, span)) || !heap__push(&counts->pending, &next)) {
 		counts->out_of_memory = true;
 		return;
 	}
-	if (thread)
-		thread->refs++;
+	thread->refs++;
 	if (next.cluster)
 		next.cluster->refs++;
 }
 
-void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to)
+void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to, enum gap_part part)
 {
-	if (from >= to)
-		return;
-	parallelism__add(counts, NULL, NULL, THREAD__STARTS, from, EXACT);
-	parallelism__add(counts, NULL, NULL, THREAD__STOPS, to, EXACT);
+	struct transition start = { .time = from, .change = THREAD__STARTS, .part = part };
+	struct transition end = { .time = to, .change = THREAD__STOPS, .part = part };
+
+	if (from < to &&
+	    !(heap__push(&counts->pending, &start) && heap__push(&counts->pending, &end)))
+		counts->out_of_memory = true;
 }
 
 /* n samples cut the period after a start, or before a stop, into n + 1 parts of even length. */
@@ -212,7 +218,7 @@ static void pass_time(struct parallelism *counts, u64 until)
 		return;
 	if (counts->nr_running)
 		counts->running_time += until - counts->clock;
-	else if (counts->nr_in_gap)
+	else if (counts->nr_in_gap[GAP__LOSING])
 		counts->gap_time += until - counts->clock;
 	counts->clock = until;
 }
@@ -232,7 +238,7 @@ static inline void advance(struct parallelism *counts, u64 now)
 			if (next.thread)
 				apply(counts, &next);
 			else
-				counts->nr_in_gap += next.change;
+				counts->nr_in_gap[next.part] += next.change;
 		}
 		cluster__put(next.cluster);
 		parallelism__put(counts, next.thread);
@@ -260,23 +266,47 @@ static u32 count_others(struct parallelism *counts, struct scoped_tid who,
 		   scope->nr_cpus - (user && user->nr_threads > 0));
 }
 
+static void habit__learn(struct habit *habit, u32 tid, u32 others)
+{
+	if (habit->tid != tid)
+		*habit = (struct habit){ .tid = tid };
+	habit->had_company = habit->had_company << 1 | (others > 0);
+	if (others)
+		habit->company = others;
+}
+
+/* How many threads are likely to run unseen beside one that seems to be alone. */
+static u32 habit__company(const struct habit *habit, u32 tid, u32 limit)
+{
+	if (habit->tid != tid || hweight64(habit->had_company) < USUAL_COMPANY)
+		return 0;
+	return min(habit->company, limit);
+}
+
 u32 parallelism__count(struct parallelism *counts, u64 time, struct scoped_tid who,
 		       const struct cpu_scopes *cpu, u32 nr_cpus)
 {
-	u32 others, nr_seen;
+	struct habit *habit = &counts->habits[who.tid % NR_RECENT];
+	u32 others, hidden, seen;
 
 	advance(counts, time);
 	if (!who.tid)
 		return 0;
 	others = count_others(counts, who, cpu);
-	if (!counts->nr_in_gap || (u32)counts->nr_in_gap >= nr_cpus)
+	/* In halves of a CPU: where a gap is mostly idle, its ring is as likely full as not. */
+	hidden = 2 * counts->nr_in_gap[GAP__LOSING] + counts->nr_in_gap[GAP__MOSTLY_IDLE];
+	if (!counts->nr_in_gap[GAP__LOSING])
+		habit__learn(habit, who.tid, others);
+	else if (!others && hidden >= nr_cpus)
+		return min(1 + habit__company(habit, who.tid, hidden / 2), nr_cpus);
+	if (!hidden || hidden >= 2 * nr_cpus)
 		return 1 + others;
 
 	/*
 	 * Assume that the CPUs in a gap are as busy as the rest. Otherwise a parallel phase would
 	 * keep all its weight while any of its threads is seen, and only serial ones lose theirs.
 	 */
-	nr_seen = nr_cpus - counts->nr_in_gap;
-	others = min((others * nr_cpus + nr_seen / 2) / nr_seen, others + counts->nr_in_gap);
+	seen = 2 * nr_cpus - hidden;
+	others = min((others * 2 * nr_cpus + seen / 2) / seen, others + hidden / 2);
 	return min(1 + others, nr_cpus);
 }

@@ -42,15 +42,32 @@ struct cpu_scopes {
 	size_t	nr_users, capacity;
 };
 
+enum gap_part {
+	GAP__LOSING,
+	/* The middle of a gap that is much longer than its lost records would fill. */
+	GAP__MOSTLY_IDLE,
+	NR_GAP_PARTS,
+};
+
+/* How a thread has lately run, at its samples in which no CPU was losing records. */
+struct habit {
+	/* A bit for each of those: whether others of its scope ran too. */
+	u64	had_company;
+	/* @company is how many did, the last time that any did. */
+	u32	tid, company;
+};
+
 struct parallelism {
 	/* Of struct active_thread by tid, and of struct scope by its id, cut to a long. */
 	struct hashmap		threads, scopes;
 	/* A cache of @threads, since every sample looks up its thread. */
 	struct active_thread	*recent[NR_RECENT];
+	/* By tid, likewise. These outlast a thread's stops. */
+	struct habit		habits[NR_RECENT];
 	/* The starts and stops that are not yet applied. */
 	struct heap		pending;
-	/* The threads that are running in any scope, and the CPUs that are losing records. */
-	int			nr_running, nr_in_gap;
+	/* The threads that are running in any scope, and the CPUs in each part of a gap. */
+	int			nr_running, nr_in_gap[NR_GAP_PARTS];
 	/* Up to @clock: the time in which any thread ran, and of the rest, the time in gaps. */
 	u64			clock, running_time, gap_time;
 	/* Set by any function that lacked memory. The counts are then wrong. */
@@ -75,8 +92,8 @@ void parallelism__put(struct parallelism *counts, struct active_thread *thread);
  */
 void parallelism__add(struct parallelism *counts, struct cpu_scopes *cpu,
 		      struct active_thread *thread, enum thread_change change, u64 time, u64 span);
-/* One CPU's records are missing for that time. */
-void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to);
+/* One CPU's records are, or may be, missing for that time. */
+void parallelism__add_gap(struct parallelism *counts, u64 from, u64 to, enum gap_part part);
 
 /* Applies all that is pending up to @time. No count can then be had for an earlier time. */
 void parallelism__advance(struct parallelism *counts, u64 time);

@@ -355,7 +355,7 @@ bool repeats__add(struct hist_entry_iter *iter, struct evsel *evsel, struct mach
 	const struct perf_sample *sample = iter->sample;
 	struct hists *hists = evsel__hists(evsel);
 	const struct known_place *place;
-	u64 addr;
+	struct addr_location al = {};
 
 	if (!repeats.is_decided && !cpu_list && suits_report(hists))
 		repeats.tables = calloc(1, sizeof(*repeats.tables));
@@ -376,8 +376,8 @@ bool repeats__add(struct hist_entry_iter *iter, struct evsel *evsel, struct mach
 	}
 	/* The callback counts the address, for annotation. If it fails, perf's own path says so. */
 	iter->he = place->entry;
-	addr = place->map ? map__map_ip(place->map, sample->ip) : sample->ip;
-	if (iter->add_entry_cb(iter, &(struct addr_location){ .addr = addr }, true, arg))
+	al.addr = place->map ? map__map_ip(place->map, sample->ip) : sample->ip;
+	if (iter->add_entry_cb(iter, &al, true, arg))
 		return false;
 	count(place->entry, sample);
 	return true;

@@ -277,10 +277,13 @@ void tracker__gap(struct tracker *tracker, u32 id, u64 from, u64 to, u64 nr_lost
 
 	/* With few records lost, the CPU was mostly idle, and they were at one end or the other. */
 	if (nr_lost < (end - start) / tracker->period / 2) {
-		parallelism__add_gap(&tracker->counts, start, start + nr_lost * tracker->period);
-		start = end - nr_lost * tracker->period;
+		u64 busy = nr_lost * tracker->period;
+
+		parallelism__add_gap(&tracker->counts, start, start + busy, GAP__LOSING);
+		parallelism__add_gap(&tracker->counts, start + busy, end - busy, GAP__MOSTLY_IDLE);
+		start = end - busy;
 	}
-	parallelism__add_gap(&tracker->counts, start, end);
+	parallelism__add_gap(&tracker->counts, start, end, GAP__LOSING);
 }
 
 /*
