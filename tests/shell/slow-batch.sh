@@ -203,8 +203,12 @@ is_probed() {
 	sql 'select 1' >/dev/null && has_batch
 }
 
+session() {
+	psql -XAtq -h "$PWD" -p "$(cat port)" -U postgres -d postgres "$@"
+}
+
 sql() {
-	psql -XAtq -h "$PWD" -p "$(cat port)" -U postgres -c "$1" postgres
+	session -c "$1"
 }
 
 is_waiting_for_lock() {
@@ -224,7 +228,7 @@ test_postgresql_row_lock() {
 	recorder=$!
 	eventually is_probed
 
-	coproc psql -XAtq -h "$PWD" -p "$(cat port)" -U postgres postgres
+	coproc session
 	echo 'begin; update account set balance = 1 returning pg_backend_pid();' >&"${COPROC[1]}"
 	read -r -t 30 holder <&"${COPROC[0]}"
 	sql "set deadlock_timeout = 50; update account set balance = 2 returning pg_backend_pid()" \
