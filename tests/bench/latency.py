@@ -35,7 +35,7 @@ def simulate(*arguments):
 def bench_time():
     samples, stock, ours = {}, defaultdict(list), defaultdict(list)
     for name, *arguments in (
-            ("4 CPUs", 4, 110, "--binary", STOCK), ("256 CPUs", 256, 3.25, "--binary", STOCK),
+            ("4 CPUs", 4, 110, "--binary", STOCK), ("256 CPUs", 256, 3.1, "--binary", STOCK),
             ("4 CPUs, switches", 4, 110, "--binary", STOCK, "--switches"),
             ("4 CPUs, no symbols", 4, 110)):
         samples[name] = simulate(*arguments)

@@ -230,9 +230,10 @@ static u32 tag_of(const struct perf_sample *sample)
 	return cpu << 16 | parallelism << 1 | is_user;
 }
 
+/* Threads that run together tend to have ids in a row, which thus never collide. */
 static struct known_thread *thread_of(const struct perf_sample *sample)
 {
-	return &repeats.tables->threads[hash_32(sample->tid, THREAD_BITS)];
+	return &repeats.tables->threads[sample->tid % (1 << THREAD_BITS)];
 }
 
 static struct known_place *place_of(const struct known_thread *thread, const struct hists *hists,
