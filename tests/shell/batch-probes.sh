@@ -70,6 +70,9 @@ test_recursion_and_longjmp() {
 	expect "$(jq -r .label rows.json | uniq)" work label
 	"$PERF" batch report >out
 	contains out "An empty batch between probes costs"
+	cp "$WORK/batch-calls-no-plt" no-plt
+	store --function work ./no-plt longjmp
+	expect "$(faults)" "- 5 7" "faults without a PLT"
 }
 
 test_compare() {

@@ -27,7 +27,7 @@ static struct {
 	u64	calls, total, self;
 } truth[NR_PATHS];
 
-/* Returns the total. */
+/* Returns the total. NOLINTNEXTLINE(misc-no-recursion) */
 static u64 invent(struct script *script, u32 path, u32 depth)
 {
 	struct row *row = &script->rows[script->nr++];
@@ -65,7 +65,11 @@ static void play(struct region_forest *forest, struct region **root, struct scri
 
 static u32 path_of(const struct region *region)
 {
-	return region->depth ? path_of(region->parent) * BASE + region->name[0] - '0' : 0;
+	u32 path = 0;
+
+	for (u32 place = 1; region->depth; region = region->parent, place *= BASE)
+		path += place * (region->name[0] - '0');
+	return path;
 }
 
 UNIT_TEST(batch_regions_add_up)

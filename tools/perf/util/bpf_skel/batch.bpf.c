@@ -7,7 +7,6 @@
 #include "vmlinux.h"
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
-#include <bpf/bpf_tracing.h>
 #include "../../stat/batch/probe/program.h"
 
 #define MAX_READ_TRIES	4
@@ -17,7 +16,7 @@
 #define JMP_BUF_SP	0x30
 #define POINTER_GUARD	0x30
 
-#define for_each_event(i) for (__u32 i = 0; i < PROBE_MAX_EVENTS && i < nr_events; i++)
+#define for_each_event(i) for (__u32 i = 0; (i) < PROBE_MAX_EVENTS && (i) < nr_events; (i)++)
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 struct upid___ours {
@@ -151,7 +150,7 @@ static __u32 current_tid(void)
 	char *numbers = (char *)BPF_CORE_READ(current_task(), thread_pid) +
 			bpf_core_field_offset(struct pid___ours, numbers);
 	struct upid___ours *id =
-		(void *)(numbers + pid_level * bpf_core_type_size(struct upid___ours));
+		(void *)(numbers + (__u64)pid_level * bpf_core_type_size(struct upid___ours));
 
 	return BPF_CORE_READ(id, nr);
 }
@@ -374,7 +373,7 @@ static __always_inline void move_offsets(struct task_struct *task, int sign, boo
 	cpu = bpf_get_smp_processor_id();
 	now = bpf_ktime_get_ns();
 	/* The kernel may skip a BPF program. The offsets are then wrong until the batch ends. */
-	if ((thread->nr_switches++ & 1) == (sign > 0))
+	if (sign != (thread->nr_switches++ & 1 ? -1 : 1))
 		thread->unread = ~0U;
 	for_each_event(i) {
 		struct probe_count count;
@@ -391,8 +390,10 @@ static __always_inline void move_offsets(struct task_struct *task, int sign, boo
 }
 
 SEC("tp_btf/sched_switch")
-int BPF_PROG(on_switch, bool preempted, struct task_struct *prev, struct task_struct *next)
+int on_switch(void **args)
 {
+	struct task_struct *prev = args[1], *next = args[2];
+
 	move_offsets(prev, 1, false);
 	move_offsets(next, -1, false);
 	return 0;
@@ -400,20 +401,19 @@ int BPF_PROG(on_switch, bool preempted, struct task_struct *prev, struct task_st
 
 /* Since Linux 6.16. It runs in the thread that is back, and makes up for a skipped switch. */
 SEC("tp_btf/sched_exit_tp")
-int after_switch(void *ctx)
+int after_switch(void)
 {
 	move_offsets(bpf_get_current_task_btf(), -1, true);
 	return 0;
 }
 
 SEC("tp_btf/sched_process_fork")
-int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
+int on_fork(void **args)
 {
-	struct task_struct___ours *task = current_task();
+	struct task_struct___ours *task = current_task(), *child = args[1];
 
-	if (is_family(task) &&
-	    (follows_children || ((struct task_struct___ours *)child)->tgid == task->tgid) &&
-	    !bpf_task_storage_get(&family, child, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE))
+	if (is_family(task) && (follows_children || child->tgid == task->tgid) &&
+	    !bpf_task_storage_get(&family, (void *)child, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE))
 		__sync_fetch_and_add(&losses.nr_no_memory, 1);
 	return 0;
 }
@@ -432,20 +432,20 @@ static int abandon(void)
 }
 
 SEC("tp_btf/sched_process_exit")
-int on_thread_exit(void *ctx)
+int on_thread_exit(void)
 {
 	return abandon();
 }
 
 SEC("tp_btf/sched_process_exec")
-int on_exec(void *ctx)
+int on_exec(void)
 {
 	return abandon();
 }
 
 /* perf runs this once itself. */
 SEC("raw_tp")
-int find_pid_level(void *ctx)
+int find_pid_level(void)
 {
 	pid_level = BPF_CORE_READ(current_task(), thread_pid, level);
 	return 0;

@@ -131,6 +131,37 @@ u64 binary__callee(const struct binary *binary, const char *name)
 	return found;
 }
 
+u64 binary__pointer(const struct binary *binary, const char *name)
+{
+	size_t len = strcspn(name, "@");
+	Elf_Data *relocations, *symbols;
+	GElf_Shdr header, table;
+	GElf_Rela relocation;
+	Elf_Scn *section;
+	GElf_Ehdr file;
+	GElf_Sym symbol;
+
+	if (!gelf_getehdr(binary->elf, &file))
+		return 0;
+	section = elf_section_by_name(binary->elf, &file, &header, ".rela.dyn", NULL);
+	relocations = elf_getdata(section, NULL);
+	section = relocations ? elf_getscn(binary->elf, header.sh_link) : NULL;
+	if (!gelf_getshdr(section, &table))
+		return 0;
+	symbols = elf_getdata(section, NULL);
+	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+		const char *own;
+
+		if (GELF_R_TYPE(relocation.r_info) != R_X86_64_GLOB_DAT ||
+		    !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
+			continue;
+		own = elf_strptr(binary->elf, table.sh_link, symbol.st_name);
+		if (own && !strncmp(own, name, len) && !own[len])
+			return relocation.r_offset;
+	}
+	return 0;
+}
+
 /* The sorted index of the unwinder has the bounds of all functions, even in a stripped file. */
 static bool frame_range(const struct binary *binary, u64 offset, struct code_range *range)
 {

@@ -42,6 +42,8 @@ s32 binary__word(const struct binary *binary, u64 offset);
 bool binary__code_segment(const struct binary *binary, u64 offset, struct code_range *range);
 /* Where its direct calls of this symbol go: to a PLT entry, or to the function. 0 if nowhere. */
 u64 binary__callee(const struct binary *binary, const char *name);
+/* The address of the pointer by which code without a PLT calls this symbol, or 0. */
+u64 binary__pointer(const struct binary *binary, const char *name);
 /* Finds the function, or the part of one, that holds @offset. */
 bool binary__range(const struct binary *binary, u64 offset, struct code_range *range);
 bool binary__is_plt(const struct binary *binary, u64 offset);

@@ -21,6 +21,11 @@ static bool is_harmless(const struct binary *binary, u64 plt_entry)
 	return symbol && !fnmatch(HARMLESS, symbol->name, FNM_EXTMATCH);
 }
 
+static bool uses(const struct binary *binary, const char *name)
+{
+	return binary__callee(binary, name) || binary__pointer(binary, name);
+}
+
 /* Whether no signal handler or hook leaves the stack. For a library, those are unknown. */
 static bool is_tame_program(const struct binary *binary)
 {
@@ -29,12 +34,12 @@ static bool is_tame_program(const struct binary *binary)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(hazards); i++) {
-		if (binary__callee(binary, hazards[i]))
+		if (uses(binary, hazards[i]))
 			return false;
 	}
 	return binary__section(binary, ".interp", NULL) &&
-	       !(binary__callee(binary, "__cxa_throw") &&
-		 (binary__callee(binary, "sigaction") || binary__callee(binary, "signal")));
+	       !(uses(binary, "__cxa_throw") &&
+		 (uses(binary, "sigaction") || uses(binary, "signal")));
 }
 
 /* These kernels return through a new system call, for which a seccomp filter kills the program. */

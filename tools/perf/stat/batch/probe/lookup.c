@@ -104,11 +104,12 @@ static bool is_named(const struct binary *binary, const struct symbol *symbol, c
 	return is_same;
 }
 
-static int add_surroundings(struct probe_sites *sites, const struct binary *binary, u64 callee)
+static int add_surroundings(struct probe_sites *sites, const struct binary *binary, u64 callee,
+			    const char *symbol)
 {
 	if (probe_sites__add_escapes(sites, binary))
 		return -1;
-	return sites->needs_callers && callee ? probe_sites__add_callers(sites, binary, callee) : 0;
+	return sites->needs_callers ? probe_sites__add_callers(sites, binary, callee, symbol) : 0;
 }
 
 /* A library's function is most likely called, and left, by the program. */
@@ -121,7 +122,8 @@ static int add_program(struct search *search, const struct binary *library, cons
 	    !binary__open(&program, search->program_path, search->program_name))
 		return 0;
 	if (x86__is_known(&program) && binary__load_symbols(&program, search->pid))
-		err = add_surroundings(search->sites, &program, binary__callee(&program, symbol));
+		err = add_surroundings(search->sites, &program, binary__callee(&program, symbol),
+				       symbol);
 	binary__close(&program);
 	return err;
 }
@@ -132,7 +134,7 @@ static int add_call(struct search *search, const struct binary *binary, const st
 
 	if (err || search->sites->has_return_probe)
 		return err;
-	return add_surroundings(search->sites, binary, symbol->start) ?:
+	return add_surroundings(search->sites, binary, symbol->start, symbol->name) ?:
 	       add_program(search, binary, symbol->name);
 }
 
@@ -346,9 +348,10 @@ int probe_sites__look_up(struct probe_sites *sites, const char *spec, u32 role, 
 	if (!search.nr_binaries)
 		return probe__complain("found no ELF binary for '%s': give its path, as in PATH:%s",
 				       spec, search.name);
-	return probe__complain("found no %s '%s' in %s%s",
+	return probe__complain("found no %s '%s' in %s%s%s",
 			       role == ROLE__CALL ? "function" : "USDT probe or function",
 			       search.name,
 			       *search.prefix ? search.prefix : "the program or its libraries",
-			       search.hint);
+			       search.hint,
+			       *search.prefix ? "" : ". For another binary, write PATH:NAME");
 }

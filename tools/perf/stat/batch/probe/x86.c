@@ -87,8 +87,10 @@ bool x86__can_probe(const struct binary *binary, u64 offset)
 	if (!is_x86_64(binary))
 		return true;
 	for (; room(binary, offset); offset++) {
-		if (!memchr(GOOD_PREFIXES, binary->bytes[offset], strlen(GOOD_PREFIXES)))
-			return !memchr(BAD_STARTS, binary->bytes[offset], strlen(BAD_STARTS));
+		u8 byte = binary->bytes[offset];
+
+		if (!byte || !strchr(GOOD_PREFIXES, byte))
+			return !byte || !strchr(BAD_STARTS, byte);
 	}
 	return false;
 }
