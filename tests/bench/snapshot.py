@@ -48,6 +48,11 @@ class Recorder:
     def rss(self):
         return 1024 * int(re.search(r"VmRSS:\s*(\d+)", (self.proc / "status").read_text())[1])
 
+    def data_rss(self):
+        """Without the pages of code, which come and go."""
+        status = (self.proc / "status").read_text()
+        return 1024 * sum(map(int, re.findall(r"Rss(?:Anon|Shmem):\s*(\d+)", status)))
+
     def fds(self):
         return len(os.listdir(self.proc / "fd"))
 
@@ -233,12 +238,12 @@ def bench_store():
 @benchmark("Eight snapshots of 30 s, a second apart")
 def bench_sharing():
     with busy_cpus(), ours("--snapshot-window=30s") as recorder:
-        empty = recorder.rss() - recorder.status()["memory_window"]
+        empty = recorder.data_rss() - recorder.status()["memory_window"]
         time.sleep(30)
         used = []
         for _ in range(8):
             recorder.ask("take")
-            used.append((recorder.status()["memory"], recorder.rss() - empty))
+            used.append((recorder.status()["memory"], recorder.data_rss() - empty))
             time.sleep(1)
     for i, source in enumerate(("status", "growth of RSS")):
         show(f"by {source}: one snapshot, eight",
