@@ -209,7 +209,7 @@ test_removed_files_take_no_room() {
 import os
 for _ in range(200):
     ask(b"take\n")
-    os.remove(ask(b"dump\n").split("\n")[0][1:])'
+    os.remove(re.search(r"^.(/.*)", ask(b"dump\n"), re.M)[1])'
 	expect "$(labels) $(status rotated)" "first 0" "files, and those rotated"
 	between "$(tr '\0' '\n' <.perf.data.kept | wc -l)" 1 70 "names in the list"
 }
