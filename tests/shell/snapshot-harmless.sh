@@ -178,7 +178,7 @@ test_main_thread_stays_off_file_systems() {
 	kill $!
 	wait $! || true
 	contains trace epoll
-	# The store is memory, as a memfd is: it is refused anywhere else.
+	# The store is on a tmpfs, and so is memory, as a memfd is.
 	! grep -vE "^(fstatfs|fallocate)\([0-9]+<$STORES/" trace |
 		grep -E '^[a-z]*(open|stat|access|ioctl)|</[^m]' ||
 		fail "the main thread did the above"
