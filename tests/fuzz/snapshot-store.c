@@ -20,18 +20,20 @@ static char *pristine, *file;
 static size_t parts[NR_PARTS];
 
 /* For the rig. */
-void unit__check_equal(long long got, long long want, const char *source, int line,
-		       const char *what)
+void unit__check_equal(long long got, long long want, const char *source __maybe_unused,
+		       int line __maybe_unused, const char *what __maybe_unused)
 {
 	CHECK(got == want);
 }
 
-void unit__check(bool ok, const char *source, int line, const char *what)
+void unit__check(bool ok, const char *source __maybe_unused, int line __maybe_unused,
+		 const char *what __maybe_unused)
 {
 	CHECK(ok);
 }
 
-static bool claim(struct crash_store *store, u64 offset, u64 size)
+static bool claim(struct crash_store *store __maybe_unused, u64 offset __maybe_unused,
+		  u64 size __maybe_unused)
 {
 	return true;
 }
@@ -86,12 +88,13 @@ static void record(void)
 	}
 }
 
-static struct binary *no_binary(struct chunk_loader *loader, u64 key, const struct map_note *note)
+static struct binary *no_binary(struct chunk_loader *loader __maybe_unused, u64 key __maybe_unused,
+				const struct map_note *note __maybe_unused)
 {
 	return NULL;
 }
 
-static int on_record(void *ctx, const union perf_event *event)
+static int on_record(void *ctx __maybe_unused, const union perf_event *event)
 {
 	static char copy[1 << 16];
 
@@ -100,7 +103,8 @@ static int on_record(void *ctx, const union perf_event *event)
 	return 0;
 }
 
-static bool describe(void *ctx, const struct map_note *note, struct perf_record_mmap2 *mmap2)
+static bool describe(void *ctx __maybe_unused, const struct map_note *note,
+		     struct perf_record_mmap2 *mmap2 __maybe_unused)
 {
 	return *note[note->to_lead].map.file->name;
 }
@@ -144,7 +148,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (!store_entries__read(&entries, file, file_size)) {
 		if (dump_config__restore(&config, &setup, &entries))
 			replay_all(&(struct chunk_loader){
-				&entries, &setup.layout, file, file_size, no_binary,
+				.entries = &entries, .layout = &setup.layout,
+				.file = file, .size = file_size, .bind = no_binary,
 			});
 		strbuf_release(&config.template.image);
 		strbuf_release(&config.template.preamble);

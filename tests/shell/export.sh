@@ -4,9 +4,9 @@
 # shellcheck source=tests/shell/export-lib.bash
 . "$(dirname "$0")/export-lib.bash"
 
-# as_script_has_it READER: its stacks in perf.data, folded, with their periods
+# as_script_has_it READER [OPTION]: its stacks in perf.data, folded, with their periods
 as_script_has_it() {
-	"$1" script -f -F comm,period,ip,sym,dso 2>err | awk '
+	"$1" script "${@:2}" -f -F comm,period,ip,sym,dso 2>err | awk '
 		/^\t/ { sub(/^[ \t]*[0-9a-f]+ /, ""); name = binary = $0
 			sub(/ \([^(]*\)$/, "", name); gsub(/.*[(\/]|\)$/, "", binary)
 			stack = ";" (name == "[unknown]" ? binary : name) stack; next }
@@ -14,9 +14,9 @@ as_script_has_it() {
 		{ if (stack) print comm stack, period }' | summed
 }
 
-# stacks_match READER
+# stacks_match READER [OPTION]
 stacks_match() {
-	as_script_has_it "$1" >want
+	as_script_has_it "$@" >want
 	exports --event cpu-clock
 	contains want ';caller;spin_beta[ ;]'
 	sed 's/;\[truncated\]//' out | summed | diff want - >&2 || fail "other stacks"
@@ -35,7 +35,8 @@ exec_at_same_addresses() {
 test_frame_pointers() {
 	exec_at_same_addresses
 	plain_record -e cpu-clock -g -- ./one ./two
-	stacks_match "$STOCK"
+	# Mainline's perf script also looks up inlined calls in a chain of frame pointers.
+	stacks_match "$STOCK" --no-inline
 	contains out '^one;.*;caller;spin_alpha '
 }
 

@@ -22,6 +22,8 @@ test_each_take_has_a_line_with_its_time() {
 		"$(printf '%s|' 'Take 1: trigger = command, label = slow frame' \
 			'Take 2: trigger = signal' 'Take 3: trigger = command' Dump \
 			'Take 4: trigger = failed' Dump Dump)Dump" lines
+	# Stock 7.3 says this once, before the recorder starts.
+	sed -i '1{/^Failed to open .proc.schedstat$/d}' recorder.log
 	expect_none "$(grep -vE '^\[[-0-9]{10} [:0-9]{8}\.[0-9]{6}\] ' recorder.log)" \
 		"lines with no time"
 }

@@ -189,7 +189,7 @@ test_recovered_files_wait_for_their_commands() {
 test_killed_after_the_file_got_its_name() {
 	record_faulty -N
 	snapshot take >/dev/null
-	touch stall-fsync
+	touch stall-sync
 	kill -USR1 "$recorder"
 	eventually test -d stalled
 	stop_with KILL

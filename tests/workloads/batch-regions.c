@@ -74,6 +74,7 @@ static void take_step(const char *step)
 		wait(NULL);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static void *run(void *arg)
 {
 	char **step = arg;

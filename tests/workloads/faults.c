@@ -4,7 +4,7 @@
  *
  *   clock-step   a symbolic link to the seconds that are added to the time of day
  *   stall        while it exists, fdatasync() does not return; it makes 'stalled'
- *   stall-fsync  likewise for fsync(), which comes once a file has its name
+ *   stall-sync  likewise for fsync(), which comes once a file has its name
  *   stall-log    likewise for write() to stderr
  *   stall-nice   likewise for setpriority() to 19
  *   no-tmpfile   while it exists, O_TMPFILE is refused, as on FAT and NFS
@@ -57,7 +57,7 @@ int fdatasync(int fd)
 
 int fsync(int fd)
 {
-	stall_while("stall-fsync");
+	stall_while("stall-sync");
 	return (int)syscall(SYS_fsync, fd);
 }
 

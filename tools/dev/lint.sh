@@ -34,11 +34,15 @@ tidy() {
 	return "${PIPESTATUS[0]}"
 }
 
-mapfile -t c_files < <(ours '*.c' '*.h')
-mapfile -t scripts < <(ours '*.sh' '*.bash' run)
+# spread COMMAND...: runs it on the files on stdin, on all CPUs
+# shellcheck disable=SC2317 # called through check
+spread() {
+	xargs -P "$(nproc)" -n 20 "$@"
+}
+
 mapfile -t modules < <(ours '*.py')
 
-check checkpatch tools/dev/checkpatch.sh "$pristine" --strict --file "${c_files[@]}"
+check checkpatch spread tools/dev/checkpatch.sh "$pristine" --strict --file < <(ours '*.c' '*.h')
 check "checkpatch, tests" tools/dev/checkpatch.sh "$pristine" --file tests/shell/*.{sh,bash}
 check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option \
 	< <(built .; ours no-libdw.c no-pprof.c)
@@ -54,7 +58,7 @@ check "clang-tidy, tests" tidy -- "$@" -Itools/lib/perfctl \
 	< <(ours '*.c' | grep tests/ | grep -vE '/(faults|leader-pmu).c')
 # These need the system's own list of system calls, which perf's headers hide.
 check "clang-tidy, faults" tidy -- -D_GNU_SOURCE < <(ours faults.c leader-pmu.c)
-check shellcheck shellcheck -x "${scripts[@]}"
+check shellcheck spread shellcheck -x < <(ours '*.sh' '*.bash' run)
 check flake8 "$PYTHON" -m flake8 --max-line-length 100 "${modules[@]}"
 check mypy "$PYTHON" -m mypy --strict --no-error-summary --cache-dir build/mypy tools/dev/*.py
 exit $status

@@ -6,11 +6,14 @@
 #include <linux/kernel.h>
 #include "snapshot/idle-code.h"
 
+#define Elf_Dyn		ElfW(Dyn)
+#define Elf_Phdr	ElfW(Phdr)
+
 /* Then the loader has written to read-only segments, and the file cannot restore them. */
 static bool has_text_relocations(const struct dl_phdr_info *object)
 {
 	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Dyn) *entry = (void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+		const Elf_Dyn *entry = (void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
 
 		if (object->dlpi_phdr[i].p_type != PT_DYNAMIC)
 			continue;
@@ -29,7 +32,7 @@ static int release(struct dl_phdr_info *object, size_t size __maybe_unused,
 	if (has_text_relocations(object))
 		return 0;
 	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+		const Elf_Phdr *segment = &object->dlpi_phdr[i];
 		uintptr_t start = object->dlpi_addr + segment->p_vaddr, page = page_size;
 		uintptr_t end = round_down(start + segment->p_filesz, page);
 

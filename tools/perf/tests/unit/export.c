@@ -126,6 +126,8 @@ static void read_slices(char *text, u64 times[NR_LEVELS][NR_NAMES])
 			starts[depth++] = time;
 		} else {
 			CHECK(depth > 0 && names[depth - 1] == name);
+			if (!depth)
+				break;
 			depth--;
 			times[depth][name] += time + 1 - starts[depth];
 		}
