@@ -23,12 +23,13 @@
 #define PROCESS_BITS	12
 
 /*
- * The tables hold no references. A stamp counts the changes before its entry was made, and the
- * entry's pointers are good only while neither its process nor the kernel has changed since.
+ * A stamp counts the changes before its entry was made, and the entry is good only while neither
+ * its process nor the kernel has changed since. Only a place's map is a reference. Other objects
+ * are known by RC_CHK_ACCESS(), as in a build that checks references each has many pointers.
  */
 struct known_thread {
 	u32			pid, tid, stamp;
-	const struct maps	*maps;
+	const void		*maps;
 	/* Its interned name; or the thread itself, in a report that tells threads apart. */
 	const void		*name;
 };
@@ -36,7 +37,7 @@ struct known_thread {
 struct known_place {
 	/* Which samples go here. @tag has the rest: see tag_of(). */
 	u64			ip;
-	const struct maps	*maps;
+	const void		*maps;
 	const void		*name;
 	u32			pid, tag, stamp;
 
@@ -73,6 +74,8 @@ static struct {
  */
 static void turn_off(void)
 {
+	for (u32 i = 0; repeats.tables && i < 1U << repeats.place_bits; i++)
+		map__put(repeats.tables->places[i].map);
 	free(repeats.tables);
 	repeats.tables = NULL;
 }
@@ -140,7 +143,7 @@ static bool renames_entries(const union perf_event *event, struct machine *machi
 {
 	struct thread *thread = machine__find_thread(machine, -1, (pid_t)event->comm.tid);
 	bool renames = thread && !thread__comm_set(thread) &&
-		       hashmap__find(&repeats.sampled, thread, NULL);
+		       hashmap__find(&repeats.sampled, RC_CHK_ACCESS(thread), NULL);
 
 	thread__put(thread);
 	return renames;
@@ -251,7 +254,7 @@ static bool has_loaded_kernel(const struct addr_location *al)
 	struct dso *dso = al->map ? map__dso(al->map) : NULL;
 
 	if (!dso || (al->cpumode == PERF_RECORD_MISC_USER && !dso__kernel(dso)) ||
-	    hashmap__add(&repeats.sampled, dso, NULL) == -EEXIST)
+	    hashmap__add(&repeats.sampled, RC_CHK_ACCESS(dso), NULL) == -EEXIST)
 		return false;
 	note_change(&repeats.kernel_changed);
 	return true;
@@ -262,6 +265,7 @@ static void remember(const struct perf_sample *sample, const struct addr_locatio
 {
 	struct known_thread *thread = thread_of(sample);
 	u32 tag = tag_of(sample);
+	struct known_place *place;
 
 	if (has_loaded_kernel(al) || !tag || thread__pid(al->thread) != (pid_t)sample->pid ||
 	    (hists__has(entry->hists, sym) && entry->ms.sym != al->sym))
@@ -269,12 +273,16 @@ static void remember(const struct perf_sample *sample, const struct addr_locatio
 	if (repeats.place_bits < PLACE_BITS && ++repeats.nr_learned >> repeats.place_bits > 1)
 		repeats.place_bits++;
 	*thread = (struct known_thread){
-		sample->pid, sample->tid, repeats.nr_changes, thread__maps(al->thread),
-		repeats.by_thread ? (const void *)al->thread : thread__comm_str(al->thread),
+		sample->pid, sample->tid, repeats.nr_changes,
+		RC_CHK_ACCESS(thread__maps(al->thread)),
+		repeats.by_thread ? (const void *)RC_CHK_ACCESS(al->thread) :
+				    thread__comm_str(al->thread),
 	};
-	*place_of(thread, entry->hists, sample->ip, tag) = (struct known_place){
+	place = place_of(thread, entry->hists, sample->ip, tag);
+	map__put(place->map);
+	*place = (struct known_place){
 		sample->ip, thread->maps, thread->name, sample->pid, tag, repeats.nr_changes,
-		entry, al->map, entry->ms.sym,
+		entry, map__get(al->map), entry->ms.sym,
 	};
 }
 
@@ -296,7 +304,7 @@ static bool is_in_order(const struct hist_entry *entry, const struct symbol *sym
 static int learn(struct hist_entry_iter *iter, struct addr_location *al, bool single, void *arg)
 {
 	bool is_noted = thread__comm_set(al->thread) ||
-			!hashmap__set(&repeats.sampled, al->thread, NULL, NULL, NULL);
+			!hashmap__set(&repeats.sampled, RC_CHK_ACCESS(al->thread), NULL, NULL, NULL);
 
 	if (is_noted && iter->ops == &hist_iter_normal && is_in_order(iter->he, al->sym))
 		remember(iter->sample, al, iter->he);
@@ -328,7 +336,7 @@ static const struct known_place *recall(const struct perf_sample *sample, const 
  */
 static bool update_map(struct hist_entry *entry, struct map *map)
 {
-	if (entry->ms.map == map || !hists__has(entry->hists, sym))
+	if (RC_CHK_EQUAL(entry->ms.map, map) || !hists__has(entry->hists, sym))
 		return true;
 	if (entry->ms.sym && map__find_symbol(map, entry->ms.sym->start) != entry->ms.sym)
 		return false;
