@@ -178,8 +178,8 @@ test_main_thread_stays_off_file_systems() {
 	kill $!
 	wait $! || true
 	contains trace epoll
-	# The store is on a tmpfs, and so is memory, as a memfd is.
-	! grep -vE "^(fstatfs|fallocate)\([0-9]+<$STORES/" trace |
+	# The store is on a tmpfs, and so is memory, as a memfd and the page map are.
+	! grep -vE "^(fstatfs|fallocate)\([0-9]+<$STORES/|/pagemap" trace |
 		grep -E '^[a-z]*(open|stat|access|ioctl)|</[^m]' ||
 		fail "the main thread did the above"
 }
