@@ -93,6 +93,31 @@ test_a_failing_command() {
 	contains log "No such file"
 	judges 2 compare true "$BATCHES lib crash"
 	contains log "status 137"
+	judges 2 compare --runs 2 --timeout 300 true 'sleep 100'
+	contains log "did not end within --timeout"
+}
+
+test_a_command_that_wants_the_terminal() {
+	command -v script >/dev/null || skip script
+	timeout -s KILL 20 script -qec "$PERF batch compare true 'stty -F /dev/tty sane'" /dev/null \
+		>log || echo $? >status
+	expect "$(cat status)" 2 status
+	contains log /dev/tty
+}
+
+test_two_runs_pass_no_gross_change() {
+	store a1 repeat=60 begin=rx touch=10 end=1
+	store a2 repeat=60 begin=rx touch=12 end=1
+	store b1 repeat=60 begin=rx touch=20 end=1
+	store b2 repeat=60 begin=rx touch=40 end=1
+	judges 2 diff -e page-faults:u -t 2 --old a1,a2 --new b1,b2
+	expect "$(pick out .verdict)" "needs more runs" verdict
+}
+
+test_a_file_is_private() {
+	install -m 644 /dev/null empty
+	store empty begin=rx end=1
+	expect "$(stat -c %a empty)" 600 mode
 }
 
 test_lost_batches_do_not_pass() {

@@ -91,6 +91,20 @@ test_exceptions() {
 	expect "$(faults)" 12 "faults of a C++ function"
 }
 
+# The jump looks like that of a switch.
+test_an_exception_through_a_table() {
+	need_probes
+	c++ -O2 -fno-pie -no-pie -fcf-protection=none -xc++ - -o table <<-'END'
+	static void fine() { asm volatile(""); }
+	static void thrower() { throw 1; }
+	void (*handlers[])() = { fine, thrower };
+	extern "C" __attribute__((noipa)) void dispatch(long i) { handlers[i](); }
+	int main() { dispatch(0); try { dispatch(1); } catch (int) {} dispatch(0); }
+	END
+	store --function dispatch ./table
+	faults_match '^[0-9]+ - [0-9]+$' || fail "faults: $(faults)"
+}
+
 test_coroutines() {
 	need_probes
 	store --function work ./calls coroutine

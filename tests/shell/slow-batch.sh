@@ -85,6 +85,19 @@ test_lock() {
 	contains out "^It waited [0-9.]+ ms for holder \\($culprit\\), which was blocked in .*take_nap"
 }
 
+# The library takes the cost of marks off a batch, which must not shorten it on the timeline.
+test_a_batch_with_regions_keeps_its_duration() {
+	local marks
+
+	need_bpf
+	mapfile -t marks < <(yes $'(r\n)' | head -n 80000)
+	"$PERF" "${RECORD[@]}" -- "$WORK/batch-regions" '[a' ']' '[a' ']' '[a' "${marks[@]}" '|a' ']' \
+		2>recorder.log
+	"$PERF" batch report -rj >rows
+	between "$(jq -s '.[2].duration / (.[3].start - .[2].start)' rows)" 0.9 1.001 \
+		"the duration, to the time until the next batch"
+}
+
 test_hog() {
 	need_bpf
 	need_schedstat

@@ -90,6 +90,8 @@ struct perfctl_shared {
 	uint32_t		reader;
 	/* Set by a perf that knows PERFCTL_ROW_REGION. Any other gets no such row. */
 	uint32_t		regions_wanted;
+	/* Set by perf if it matches batches with a timeline: durations keep the cost of marks. */
+	uint32_t		true_times_wanted;
 
 	/* Row n goes to slot n % nr_slots. Writers move the head, and perf the tail. */
 	uint64_t		head __attribute__((aligned(64)));

@@ -188,7 +188,7 @@ static struct perfctl_regions *allocate(const struct perfctl_shm *shm)
 		at += shm->group_size[i] ? PERFCTL_WORD_COUNTS : 0;
 		regions->is_count[at++] = true;
 	}
-	regions->is_count[shm->nr_words] = true;
+	regions->is_count[shm->nr_words] = !shm->shared->true_times_wanted;
 	return regions;
 }
 

@@ -20,13 +20,20 @@ static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 /* The child leads a process group, so that a signal reaches all that a shell has started. */
 static volatile sig_atomic_t child, last_signal;
 
+/* A child that has just been forked has no group yet. */
+static void signal_child(int signo)
+{
+	if (kill(-child, signo))
+		kill(child, signo);
+}
+
 /* A second Ctrl-C is for a command that ignores the first. */
 static void pass_on(int signo)
 {
 	int saved_errno = errno;
 
 	if (child > 0)
-		kill(-child, signo == SIGINT && last_signal ? SIGKILL : signo);
+		signal_child(signo == SIGINT && last_signal ? SIGKILL : signo);
 	last_signal = signo;
 	errno = saved_errno;
 }
@@ -66,7 +73,8 @@ static void __noreturn become_recorder(const struct recorder *recorder, char **a
 {
 	int null = open("/dev/null", O_RDWR);
 
-	setpgid(0, 0);
+	/* In a background group, a command that touched the terminal would be stopped for good. */
+	setsid();
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	handle_signals(SIG_DFL);
 	dup2(null, STDIN_FILENO);
@@ -90,10 +98,9 @@ static int run(const struct recorder *recorder, char **argv)
 		return -errno;
 	if (!pid)
 		become_recorder(recorder, argv);
-	setpgid(pid, pid);
 	child = pid;
 	if (last_signal)
-		kill(-pid, last_signal);
+		signal_child(last_signal);
 	pid = waitpid(pid, &status, 0);
 	child = 0;
 	if (pid < 0)
@@ -155,7 +162,7 @@ void recorder__print_warnings(const struct recorder *recorder)
 
 	read_log(recorder, text, sizeof(text) - 1, 0);
 	while ((line = strsep(&rest, "\n"))) {
-		if (strstarts(line, "perf batch: "))
+		if (strstarts(line, "perf batch: ") || strstarts(line, "perf: "))
 			fprintf(stderr, "%s\n", line);
 	}
 }

@@ -29,7 +29,7 @@ struct turns {
 	double				risk;
 	u64				start, next_progress;
 	/* On a terminal, the progress is one line that is written over. */
-	bool				on_terminal, has_open_line, has_warned;
+	bool				on_terminal, has_open_line, has_warned[NR_SIDES];
 };
 
 static void clear_progress(struct turns *turns)
@@ -128,9 +128,9 @@ static bool take_turn(struct turns *turns, int side)
 		recorder__print_log(recorder);
 		batch__complain("run %zu of %s failed with status %d: %s", turns->nr_pairs + 1,
 				side_names[side], status, recorder->command);
-	} else if (ok && !turns->has_warned) {
+	} else if (ok && !turns->has_warned[side]) {
 		recorder__print_warnings(recorder);
-		turns->has_warned = true;
+		turns->has_warned[side] = true;
 	}
 	ok = ok && read_run(turns, side);
 	recorder__close(recorder);

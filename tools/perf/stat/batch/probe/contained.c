@@ -59,8 +59,9 @@ static bool stays_within(struct code_walk *walk, u64 entry)
 		return !x86__loads_stack_pointer(insn);
 	if (insn->op == INTEL_PT_OP_RET)
 		return true;
+	/* Even a switch can lead to cold code that throws, and that no other jump shows. */
 	if (insn->branch == INTEL_PT_BR_INDIRECT)
-		return insn->op == INTEL_PT_OP_JMP && x86__is_switch(insn, &walk->previous);
+		return false;
 	/* Recursion needs the true return address. */
 	if (walk->target == entry || walk->target == x86__skip_endbr(walk->binary, entry))
 		return false;

@@ -41,12 +41,15 @@ static const u8 *skip_rex(const u8 *bytes)
 	return bytes + ((bytes[0] & 0xf0) == 0x40);
 }
 
-/* Compilers make a switch into "notrack jmp", "jmp *table(,%reg,8)" or "add %a, %b; jmp *%b". */
+/*
+ * Compilers make a switch into "notrack jmp" or "add %a, %b; jmp *%b". Their third form,
+ * "jmp *table(,%reg,8)", may as well be a tail call.
+ */
 bool x86__is_switch(const struct intel_pt_insn *jump, const struct intel_pt_insn *previous)
 {
 	const u8 *op = skip_rex(jump->buf), *before = skip_rex(previous->buf);
 
-	return op[0] == 0x3e || (op[1] == 0x24 && (op[2] & 0xc7) == 0xc5) ||
+	return op[0] == 0x3e ||
 	       (op[1] >= 0xe0 && before[0] == 0x01 && (before[1] & 0xc7) == (op[1] & 0xc7));
 }
 

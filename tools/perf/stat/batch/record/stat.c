@@ -22,6 +22,8 @@ static int fail(int err, const char *what)
 int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
 			struct perf_stat_config *config, struct target *target, const char *command)
 {
+	int err;
+
 	if (!batches->opts.enabled)
 		return 0;
 	if (batch_opts__check_events(evlist))
@@ -40,8 +42,11 @@ int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
 	 * event would give the new count with the times of the previous switch.
 	 */
 	config->group_reads = true;
-	return fail(batch_counters__init(&batches->commands.counters, evlist), "start") ?:
-	       fail(batch_shm__init(&batches->shm, batches->opts.buffer), "set up shared memory");
+	err = fail(batch_counters__init(&batches->commands.counters, evlist), "start") ?:
+	      fail(batch_shm__init(&batches->shm, batches->opts.buffer), "set up shared memory");
+	if (!err)
+		batches->shm.ring.shared->true_times_wanted = !!batches->opts.companion;
+	return err;
 }
 
 void batch_stat__share(struct batch_stat *batches)
@@ -158,6 +163,12 @@ int batch_stat__finish(struct batch_stat *batches, int status, int usual)
 		return stat_control__exit_status();
 	if (!batches->opts.to_file)
 		return usual ?: WEXITSTATUS(status);
+	/* The counts of a whole command that was cut short would pass for an improvement. */
+	if (batches->control->timed_out && batches->opts.whole_command &&
+	    batches->collector.nr_batches <= 1) {
+		pr_err("perf batch: the command did not end within --timeout\n");
+		return 1;
+	}
 	/* A job that uses the file must know of a crash, and must not take --timeout for one. */
 	if (WIFSIGNALED(status) &&
 	    !(batches->control->timed_out && WTERMSIG(status) == SIGTERM))

@@ -118,6 +118,9 @@ static int create(struct store *store, const char *path)
 		store->has_moved_wall = move_wall_file(path, old);
 	}
 	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	/* An empty file that was there has its own mode, and the header has the command line. */
+	if (fd >= 0 && !fstat(fd, &file) && S_ISREG(file.st_mode))
+		fchmod(fd, 0600);
 	return fd < 0 ? -errno : fd;
 }
 

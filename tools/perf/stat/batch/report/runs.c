@@ -8,6 +8,10 @@
 #include "stat/batch/report/diff-table.h"
 #include "stat/batch/report/runs.h"
 
+/* So few runs can leave even a gross change undecided, which must not pass. */
+#define FEW_RUNS	6
+#define GROSS_CHANGE	0.5
+
 struct run_line {
 	struct run_series	series;
 	size_t			sizes[NR_SIDES], nr_values[NR_SIDES], nr_runs[NR_SIDES];
@@ -175,6 +179,8 @@ static struct comparison compare(const struct batch_runs *runs, size_t number, d
 				       it.values);
 	if (it.was_common && 2 * line->nr_runs[NEW] < runs->nr[NEW])
 		it.change.known = false;
+	it.looks_higher = min(runs->nr[OLD], runs->nr[NEW]) < FEW_RUNS &&
+			  it.change.value > GROSS_CHANGE;
 	for (int side = OLD; side < NR_SIDES; side++) {
 		it.nr[side] = line->nr_values[side];
 		it.nr_runs[side] = line->nr_runs[side];

@@ -33,8 +33,10 @@ struct comparison {
 	bool				has_gaps;
 	/* A single old run had twice the batches needed, or all of several had the label. */
 	bool				was_common;
-	/* Of single runs: the interval has RUN_LEEWAY, and without it would be above 0. */
-	bool				has_leeway, looks_higher;
+	/* Of single runs: the interval has RUN_LEEWAY. */
+	bool				has_leeway;
+	/* Only the lack of runs keeps the interval from being above 0. */
+	bool				looks_higher;
 };
 
 /* How many lines have had each outcome. */
