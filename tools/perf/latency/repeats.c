@@ -24,12 +24,12 @@
 
 /*
  * A stamp counts the changes before its entry was made, and the entry is good only while neither
- * its process nor the kernel has changed since. Only a place's map is a reference. Other objects
+ * its process nor the kernel has changed since. Only a place's map is a reference. Threads and DSOs
  * are known by RC_CHK_ACCESS(), as in a build that checks references each has many pointers.
  */
 struct known_thread {
 	u32			pid, tid, stamp;
-	const void		*maps;
+	const struct maps	*maps;
 	/* Its interned name; or the thread itself, in a report that tells threads apart. */
 	const void		*name;
 };
@@ -37,7 +37,7 @@ struct known_thread {
 struct known_place {
 	/* Which samples go here. @tag has the rest: see tag_of(). */
 	u64			ip;
-	const void		*maps;
+	const struct maps	*maps;
 	const void		*name;
 	u32			pid, tag, stamp;
 
@@ -273,8 +273,7 @@ static void remember(const struct perf_sample *sample, const struct addr_locatio
 	if (repeats.place_bits < PLACE_BITS && ++repeats.nr_learned >> repeats.place_bits > 1)
 		repeats.place_bits++;
 	*thread = (struct known_thread){
-		sample->pid, sample->tid, repeats.nr_changes,
-		RC_CHK_ACCESS(thread__maps(al->thread)),
+		sample->pid, sample->tid, repeats.nr_changes, thread__maps(al->thread),
 		repeats.by_thread ? (const void *)RC_CHK_ACCESS(al->thread) :
 				    thread__comm_str(al->thread),
 	};
