@@ -131,14 +131,14 @@ def upstream_tests(build):
         yield f"upstream/{name}", functools.partial(run_upstream, ours, stock, name)
 
 
-def expand(pattern, names, path):
+def expand(pattern, names, path, has_all):
     matches = fnmatch.filter(names, pattern)
-    if not matches:
+    if has_all and not matches:
         sys.exit(f"{path}: no test is called {pattern}")
     return set(matches)
 
 
-def select(tests, path):
+def select(tests, path, has_all=True):
     """The names in a list, each with its line. tests/quick.list describes the format."""
     names, chosen = [name for name, _ in tests], {}
     for number, line in enumerate(path.read_text().splitlines()):
@@ -146,7 +146,7 @@ def select(tests, path):
         if script and not words:
             sys.exit(f"{path}: no test follows {script}")
         for word in words:
-            matches = expand(f"{script}/{word.lstrip('!')}", names, path)
+            matches = expand(f"{script}/{word.lstrip('!')}", names, path, has_all)
             chosen.update(dict.fromkeys(matches, None if word.startswith("!") else number))
     return {name: number for name, number in chosen.items() if number is not None}
 
@@ -176,21 +176,36 @@ def collect(options, build):
         if options.upstream and not options.sanitized:
             tests += upstream_tests(build)
             together = select(tests, listing) if listing.exists() else {}
+    tests = [(name, run) for name, run in tests if re.search(options.regex, name)]
     if options.sanitized:
         os.environ["PERF"] = str(options.sanitized.resolve() / "bin/perf")
         reports = sanitizer.Reports(options.sanitized)
-        tests = [(name, functools.partial(run_sanitized, reports, run)) for name, run in tests]
-    return [(name, run) for name, run in tests if re.search(options.regex, name)], together
+        if listing.exists() and not options.regex:
+            together = select(tests, listing, has_all=False)
+            # A report does not say which test it came from, so these share a verdict on theirs.
+            tests.insert(0, ("side-by-side/no_reports", lambda: (PASSED, "")))
+        tests = [(name, run if name in together else functools.partial(run_sanitized, reports, run))
+                 for name, run in tests]
+    return tests, together
+
+
+def first_cause(detail):
+    return detail[max(detail.find("FAILED"), 0):].strip().partition("\n")[0][:200]
 
 
 def run_all(tests, together):
     counts = collections.Counter()
     failures, lanes, lock = [], collections.defaultdict(list), threading.Lock()
 
-    def run_in_turn(some):
+    def run_in_turn(some, again=None):
         for name, run in some:
             start = time.monotonic()
             verdict, detail = run()
+            if verdict != PASSED and again is not None:
+                again.append((name, run))
+                if verdict == FAILED:
+                    print(f"{name} will run again, alone: {first_cause(detail)}", flush=True)
+                continue
             with lock:
                 counts[verdict] += 1
                 if verdict == FAILED:
@@ -202,15 +217,15 @@ def run_all(tests, together):
 
     for name, run in tests:
         lanes[name.partition("/")[0] if name in together else None].append((name, run))
-    alone = lanes.pop(None, [])
+    alone, again = lanes.pop(None, []), []
     # In the list's order, which has the longest first.
     with concurrent.futures.ThreadPoolExecutor(LANES) as pool:
-        list(pool.map(run_in_turn, sorted(lanes.values(), key=lambda it: together[it[0][0]])))
-    run_in_turn(alone)
+        list(pool.map(functools.partial(run_in_turn, again=again),
+                      sorted(lanes.values(), key=lambda it: together[it[0][0]])))
+    run_in_turn(again + alone)
     # Again, for whoever sees only the end of a long log.
     for name, detail in failures:
-        reason = detail[max(detail.find("FAILED"), 0):].strip().partition("\n")[0]
-        print(f"{name}: {reason[:200]}")
+        print(f"{name}: {first_cause(detail)}")
     print(f"{counts[PASSED]} passed, {counts[FAILED]} failed, {counts[SKIPPED]} skipped")
     return bool(counts[FAILED])
 

@@ -36,8 +36,9 @@ test_overwritten_in_place() {
 }
 
 # instructions_shown FILE: by perf annotate
+# Stock 6.12 crashes here on some recordings, by a fault that ours mends.
 instructions_shown() {
-	"$STOCK" annotate -i "$1" --stdio -s spin_alpha 2>&1 | grep -cE '^ +[0-9.]+ +: +[0-9a-f]+:'
+	"$PERF" annotate -i "$1" --stdio -s spin_alpha 2>&1 | grep -cE '^ +[0-9.]+ +: +[0-9a-f]+:'
 }
 
 # The symbols alone must not pass for the binary, nor keep a later recording from caching it.
