@@ -240,7 +240,9 @@ test_within_the_memory_cap() {
 	done
 	between "$(sort -n sizes | tail -n 1)" 4096 8192 "the store's largest size"
 	snapshot drop "$(listed id | tr ' ' ,)"
-	between "$(du -sk "$STORES" | cut -f1)" 1 "$(status memory) / 1024" "its size after a drop"
+	# In this order, as both shrink while the window ages.
+	memory=$(status memory)
+	between "$(du -sk "$STORES" | cut -f1)" 1 "$memory / 1024" "its size after a drop"
 }
 
 test_default_place() {

@@ -303,7 +303,8 @@ static bool is_in_order(const struct hist_entry *entry, const struct symbol *sym
 static int learn(struct hist_entry_iter *iter, struct addr_location *al, bool single, void *arg)
 {
 	bool is_noted = thread__comm_set(al->thread) ||
-			!hashmap__set(&repeats.sampled, RC_CHK_ACCESS(al->thread), NULL, NULL, NULL);
+			!hashmap__set(&repeats.sampled, RC_CHK_ACCESS(al->thread), NULL,
+				      NULL, NULL);
 
 	if (is_noted && iter->ops == &hist_iter_normal && is_in_order(iter->he, al->sym))
 		remember(iter->sample, al, iter->he);
