@@ -36,7 +36,7 @@ struct recorder {
 
 static u64 room = ULLONG_MAX;
 
-static bool claim(struct crash_store *store, u64 offset, u64 size)
+static bool claim(struct crash_store *store __maybe_unused, u64 offset __maybe_unused, u64 size)
 {
 	if (size > room)
 		return false;
@@ -150,7 +150,8 @@ struct reading {
 	struct store_contents	contents;
 };
 
-static struct binary *no_binary(struct chunk_loader *loader, u64 key, const struct map_note *note)
+static struct binary *no_binary(struct chunk_loader *loader __maybe_unused, u64 key __maybe_unused,
+				const struct map_note *note __maybe_unused)
 {
 	return NULL;
 }
