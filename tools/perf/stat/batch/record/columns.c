@@ -109,11 +109,11 @@ static int rank_by_name(struct evsel *evsel)
 }
 
 /* A name must be unique, as it is a key in JSON and for perf batch diff. */
-static char *name_column(const struct batch_columns *columns, const struct column_source *source)
+static char *name_column(const struct batch_columns *columns, const struct column_source *source,
+			 int nth)
 {
 	struct evsel *evsel = source->evsel;
 	struct strbuf name = STRBUF_INIT;
-	int nth = rank_by_name(evsel);
 
 	strbuf_addstr(&name, evsel__name(evsel));
 	if (nth > 1 || !strcmp(name.buf, "duration"))
@@ -136,9 +136,10 @@ static int add_columns(struct batch_columns *columns, struct evsel *evsel)
 	const struct perf_stat_config *config = &columns->rows->config;
 	int nr = config->aggr_mode == AGGR_THREAD ? perf_thread_map__nr(evsel->core.threads) :
 						    config->aggr_map->nr;
+	int nth = rank_by_name(evsel);
 
 	/* Several metrics may each have their own copy of an event. */
-	if (!evsel->supported && rank_by_name(evsel) == 1)
+	if (!evsel->supported && nth == 1)
 		pr_warning("perf batch: %s is not supported here, and is left out\n",
 			   evsel__name(evsel));
 	if (!evsel__has_counter(evsel) || is_merged(evsel, config))
@@ -151,7 +152,7 @@ static int add_columns(struct batch_columns *columns, struct evsel *evsel)
 		/* An uncore or hybrid event is not on every CPU. */
 		if (config->aggr_mode != AGGR_THREAD && !evsel->stats->aggr[i].nr)
 			continue;
-		name = name_column(columns, &source);
+		name = name_column(columns, &source, nth);
 		if (!name)
 			return -ENOMEM;
 		columns->sources[columns->nr] = source;

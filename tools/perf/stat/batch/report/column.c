@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 #include "stat/batch/report/column.h"
+#include "util/hashmap.h"
 
 /* Returns 0 if the column is not a time. */
 static double nanoseconds_per_count(const struct batch_column *column)
@@ -18,9 +19,25 @@ bool batch_column__is_time(const struct batch_column *column)
 	return nanoseconds_per_count(column);
 }
 
-bool batch_column__is_like(const struct batch_column *column, const struct batch_column *other)
+static bool is_like(const void *columns, u32 id, const void *key)
 {
-	return !strcmp(column->name, other->name) && column->scale == other->scale;
+	const struct batch_column *column = (const struct batch_column *)columns + id - 1;
+	const struct batch_column *like = key;
+
+	return !strcmp(column->name, like->name) && column->scale == like->scale;
+}
+
+bool column_index__add(struct hash_index *index, const struct batch_column *columns)
+{
+	return hash_index__add(index, str_hash(columns[index->nr].name), index->nr + 1);
+}
+
+size_t column_index__find(const struct hash_index *index, const struct batch_column *columns,
+			  const struct batch_column *like)
+{
+	u32 id = hash_index__find(index, str_hash(like->name), is_like, columns, like);
+
+	return id ? id - 1 : index->nr;
 }
 
 struct value_text batch_column__rounded(const struct batch_column *column, double count)

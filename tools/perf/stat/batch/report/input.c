@@ -19,6 +19,7 @@ bool batch_input__conclude(const struct batch_input *input)
 
 void batch_input__close(struct batch_input *input)
 {
+	hash_index__clear(&input->by_name);
 	batch_dataset__exit(&input->dataset);
 	batch_reader__exit(&input->reader);
 	if (input->reader.file && input->reader.file != stdin)
@@ -96,8 +97,12 @@ bool batch_input__open(struct batch_input *input, const char *path, const struct
 
 bool batch_input__load_labels(struct batch_input *input)
 {
+	bool fits = true;
+
+	while (fits && input->by_name.nr < input->reader.nr_columns)
+		fits = column_index__add(&input->by_name, input->reader.columns);
 	input->dataset.stops_at_limit = true;
-	if (!batch_dataset__load(&input->dataset, &input->reader)) {
+	if (!fits || !batch_dataset__load(&input->dataset, &input->reader)) {
 		batch__complain("'%s' does not fit in memory; --label needs less", input->path);
 		return false;
 	}
@@ -107,14 +112,4 @@ bool batch_input__load_labels(struct batch_input *input)
 		return false;
 	}
 	return true;
-}
-
-size_t batch_input__find_column(const struct batch_input *input, const struct batch_column *like)
-{
-	const struct batch_reader *reader = &input->reader;
-	size_t i = 0;
-
-	while (i < reader->nr_columns && !batch_column__is_like(&reader->columns[i], like))
-		i++;
-	return i;
 }

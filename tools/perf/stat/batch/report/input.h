@@ -3,6 +3,7 @@
 #ifndef __PERF_STAT_BATCH_REPORT_INPUT_H
 #define __PERF_STAT_BATCH_REPORT_INPUT_H
 
+#include "common/index.h"
 #include "stat/batch/report/dataset.h"
 
 /* The options that perf batch report and perf batch diff share. */
@@ -19,6 +20,8 @@ struct batch_input {
 	struct batch_reader	reader;
 	/* Empty until the caller loads it. */
 	struct batch_dataset	dataset;
+	/* Of the reader's columns, after batch_input__load_labels(). */
+	struct hash_index	by_name;
 	/* The length of the longest title of a column. */
 	int			title_width;
 };
@@ -38,7 +41,5 @@ bool batch_input__load_labels(struct batch_input *input);
 /* After reading: prints the losses. False, with the cause, if the file was not read whole. */
 bool batch_input__conclude(const struct batch_input *input);
 void batch_input__close(struct batch_input *input);
-/* The index of the column that has the name and scale of @like, or else nr_columns. */
-size_t batch_input__find_column(const struct batch_input *input, const struct batch_column *like);
 
 #endif /* __PERF_STAT_BATCH_REPORT_INPUT_H */

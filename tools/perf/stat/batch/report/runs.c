@@ -50,6 +50,7 @@ void batch_runs__exit(struct batch_runs *runs)
 	free(runs->labels);
 	free(runs->columns);
 	hashmap__clear(&runs->by_label);
+	hash_index__clear(&runs->by_name);
 }
 
 /* Stores the index of the column that is like @like, which is added if need be. */
@@ -57,17 +58,16 @@ static bool find_column(struct batch_runs *runs, const struct batch_column *like
 {
 	struct batch_column *column;
 
-	for (*index = 0; *index < runs->nr_columns; ++*index) {
-		if (batch_column__is_like(&runs->columns[*index], like))
-			return true;
-	}
+	*index = column_index__find(&runs->by_name, runs->columns, like);
+	if (*index < runs->nr_columns)
+		return true;
 	if (!array__make_room(&runs->columns, &runs->columns_size, runs->nr_columns))
 		return false;
 	column = &runs->columns[runs->nr_columns++];
 	*column = (struct batch_column){
 		.name = strdup(like->name), .unit = strdup(like->unit), .scale = like->scale,
 	};
-	return column->name && column->unit;
+	return column->name && column->unit && column_index__add(&runs->by_name, runs->columns);
 }
 
 static struct run_label *find_label(struct batch_runs *runs, const char *name)

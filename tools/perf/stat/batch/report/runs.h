@@ -20,6 +20,7 @@ struct batch_runs {
 	struct run_label	**labels;
 	size_t			nr_columns, columns_size, nr_labels, labels_size;
 	struct hashmap		by_label;
+	struct hash_index	by_name;
 	int			title_width;
 };
 

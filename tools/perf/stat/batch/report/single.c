@@ -14,12 +14,17 @@ struct single_runs {
 	struct diff_table		table;
 };
 
+static size_t find_column(const struct batch_input *input, const struct batch_column *like)
+{
+	return column_index__find(&input->by_name, input->reader.columns, like);
+}
+
 /* Puts the line's values into the side's scratch, and notes any gaps. Returns their number. */
 static size_t load_values(const struct batch_input *side, struct comparison *it,
 			  unsigned int divisors)
 {
 	const struct batch_group *group = batch_dataset__find(&side->dataset, it->label);
-	size_t column = batch_input__find_column(side, it->column);
+	size_t column = find_column(side, it->column);
 
 	if (!group || column == side->dataset.nr_columns)
 		return 0;
@@ -82,7 +87,7 @@ static void compare(struct single_runs *runs, const char *label, const struct ba
 
 static bool has_column(const struct batch_input *input, const struct batch_column *column)
 {
-	return batch_input__find_column(input, column) < input->dataset.nr_columns;
+	return find_column(input, column) < input->dataset.nr_columns;
 }
 
 /* The old file's events, then those that only the new one has. */
