@@ -184,6 +184,16 @@ def marked(dimension, size):
         yield from commands("batch explain")
 
 
+def probed(dimension, size):
+    """With --function."""
+    what = ("turns", 200) if dimension == "events" else (dimension, size)
+    words = ("batch", "record", "--function", "take_turn",
+             *events(size if dimension == "events" else 4))
+    yield "batch record", run(*words, "--", LOAD, *what)[0]
+    with wide_target(*what) as who:
+        yield "batch record -p", run(*words, *who, "--", "true")[0]
+
+
 def compared(_, size):
     job = f"{BATCHES} lib repeat=1000 begin end"
     yield "batch compare", run("batch", "compare", "--runs", size, *events(4), job, job)[0]
@@ -249,6 +259,8 @@ SWEEP = {
                 "turns": (10000,)},
     marked: {"events": (6,), "threads": (100,), "labels": (500,), "regions": (25,),
              "batches": (10000,)},
+    probed: {"events": (2,), "threads": (200,), "processes": (100,), "mappings": (300,),
+             "binaries": (50,), "turns": (500,)},
     compared: {"runs": (5,)},
     controlled: {"events": (30,), "threads": (20,), "batches": (2000,)},
     leader: {"events": (30,), "CPUs": (25,), "rows": (200,)},

@@ -47,7 +47,8 @@ static void work(loop_fn *loop, long ns)
 		loop(2000);
 }
 
-static void take_turn(loop_fn *loop)
+/* perf probes this one. */
+static __attribute__((noinline)) void take_turn(loop_fn *loop)
 {
 	work(loop, TURN_NS);
 	usleep(1);
