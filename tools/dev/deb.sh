@@ -25,7 +25,9 @@ rm usr/share/doc/perf-extras/COPYING
 mv usr/lib/systemd/system/perf-extras.service debian
 rmdir -p --ignore-fail-on-non-empty usr/lib/systemd/system
 
-control=$(sed "s/@LINUX@/${linux%.*}/" debian/control)
+# perf loads this library at run time, so dpkg-shlibdeps does not see it.
+python=$("${PYTHON:-python3}" -c 'import sysconfig; print(sysconfig.get_python_version())')
+control=$(sed "s/@LINUX@/${linux%.*}/; s/@LIBPYTHON@/libpython$python/" debian/control)
 echo "${control/@MAINTAINER@/"$maintainer"}" >debian/control
 cat >debian/changelog <<EOF
 perf-extras ($version) unstable; urgency=medium
