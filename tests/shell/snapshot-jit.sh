@@ -107,6 +107,20 @@ test_mainline_reads_them() {
 	named 100 first second
 }
 
+# The map is looked at ten times.
+test_looks_start_no_threads() {
+	need_tracepoints
+	record_shell
+	generate_and_wait write "$(line $A first)" spin $A 1 first await go spin $A 60 first
+	touch go
+	"$STOCK" stat -x, -o forks -e sched:sched_process_fork -p "$recorder" -- sleep 2
+	kill "$(cat pids)"
+	between "$(awk -F, '/fork/ { print $1 }' forks)" 0 4 "threads started"
+	capture
+	judge
+	named 100 first
+}
+
 test_an_address_is_used_again() {
 	record_shell
 	generate write "$(line $A first)" spin $A 0.7 first write "$(line $A second)" \

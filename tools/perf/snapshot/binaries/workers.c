@@ -31,7 +31,10 @@ static struct {
 	/* The queue to use when there is no memory for a new one. */
 	struct fs_queue		spare;
 	unsigned int		nr_threads;
-	sem_t			work, finished;
+	sem_t			work, finished, handover;
+	/* Whether a thread waits in reserve, and the queue that it has been given. */
+	bool			has_reserve;
+	struct fs_queue		*handed;
 	pthread_t		starter;
 	bool			stop;
 } workers;
@@ -70,12 +73,10 @@ static void finish(struct fs_job *job)
 	}
 }
 
-static void *worker_thread(void *arg)
+static void serve(struct fs_queue *queue)
 {
-	struct fs_queue *queue = arg;
 	struct fs_job *job;
 
-	pthread_mutex_lock(&workers.lock);
 	while ((job = next_job(queue))) {
 		pthread_mutex_unlock(&workers.lock);
 		job->run(job);
@@ -87,6 +88,30 @@ static void *worker_thread(void *arg)
 	queue->nr_threads--;
 	workers.nr_threads--;
 	free_if_idle(queue);
+}
+
+/* One thread stays, since starting one costs more than a tick's look at a JIT's files. */
+static struct fs_queue *wait_in_reserve(void)
+{
+	struct fs_queue *queue;
+
+	if (workers.stop || workers.has_reserve)
+		return NULL;
+	workers.has_reserve = true;
+	pthread_mutex_unlock(&workers.lock);
+	sem_wait(&workers.handover);
+	pthread_mutex_lock(&workers.lock);
+	queue = workers.handed;
+	workers.handed = NULL;
+	workers.has_reserve = false;
+	return queue;
+}
+
+static void *worker_thread(void *arg)
+{
+	pthread_mutex_lock(&workers.lock);
+	for (struct fs_queue *queue = arg; queue; queue = wait_in_reserve())
+		serve(queue);
 	pthread_mutex_unlock(&workers.lock);
 	return NULL;
 }
@@ -108,14 +133,19 @@ static struct fs_queue *needs_thread(u64 now, bool *soon)
 	return NULL;
 }
 
+static void count_thread(struct fs_queue *queue, u64 now)
+{
+	queue->moved = now;
+	queue->nr_threads++;
+	workers.nr_threads++;
+}
+
 static void add_thread(struct fs_queue *queue, u64 now)
 {
 	pthread_t thread;
 	int err;
 
-	queue->moved = now;
-	queue->nr_threads++;
-	workers.nr_threads++;
+	count_thread(queue, now);
 	pthread_mutex_unlock(&workers.lock);
 	err = spawn_thread(&thread, worker_thread, queue);
 	if (!err)
@@ -174,6 +204,7 @@ int fs_workers__start(void)
 	fs_queue__init(&workers.spare, 0);
 	sem_init(&workers.work, 0, 0);
 	sem_init(&workers.finished, 0, 0);
+	sem_init(&workers.handover, 0, 0);
 	return spawn_thread(&workers.starter, starter_thread, NULL);
 }
 
@@ -182,6 +213,7 @@ void fs_workers__stop(void)
 	pthread_mutex_lock(&workers.lock);
 	workers.stop = true;
 	pthread_mutex_unlock(&workers.lock);
+	sem_post(&workers.handover);
 	sem_post(&workers.work);
 	pthread_join(workers.starter, NULL);
 }
@@ -200,7 +232,9 @@ static struct fs_queue *queue_of(u64 dev)
 
 void fs_workers__add(struct fs_job *job, u64 dev)
 {
+	u64 now = clock__ns(CLOCK_MONOTONIC);
 	struct fs_queue *queue;
+	sem_t *to_wake = NULL;
 	bool first;
 
 	pthread_mutex_lock(&workers.lock);
@@ -208,14 +242,22 @@ void fs_workers__add(struct fs_job *job, u64 dev)
 	first = list_empty(&queue->jobs);
 	/* The timeout starts afresh for a queue that was last seen to work. */
 	if (first && (!queue->nr_threads || !queue->moved))
-		queue->silent_since = clock__ns(CLOCK_MONOTONIC);
+		queue->silent_since = now;
 	job->done = false;
 	job->started = 0;
 	job->queue = queue;
 	list_add_tail(&job->node, &queue->jobs);
+	if (!queue->nr_threads && workers.has_reserve && !workers.handed) {
+		count_thread(queue, now);
+		workers.handed = queue;
+		to_wake = &workers.handover;
+	} else if (first || queue == workers.handed) {
+		/* The starter must know of each job that waits behind one which may hang. */
+		to_wake = &workers.work;
+	}
 	pthread_mutex_unlock(&workers.lock);
-	if (first)
-		sem_post(&workers.work);
+	if (to_wake)
+		sem_post(to_wake);
 }
 
 bool fs_workers__wait(struct fs_job *job, u64 timeout_ns)
