@@ -65,7 +65,7 @@ static inline bool hash_index__add(struct hash_index *index, u32 hash, u32 id)
 {
 	size_t size = index->slots ? (size_t)1 << index->bits : 0;
 
-	if (index->nr == size / 2) {
+	if (index->nr >= size / 2) {
 		struct hash_index grown = { .bits = size ? index->bits + 1 : 4 };
 
 		if (grown.bits < 32)
