@@ -77,7 +77,7 @@ needs() {
 	bench time             [ -x /usr/bin/time ]
 	bench postgresql       ls /usr/lib/postgresql/*/bin/pgbench
 	bench redis-tools      command -v redis-check-rdb
-	bench libpapi-dev      [ -f /usr/include/papi.h ]
+	bench libpapi-dev      header papi.h
 	bench hyperfine        command -v hyperfine
 	bench wrk              command -v wrk
 	bench libbpf-tools     [ -x /usr/sbin/offcputime ]
@@ -86,6 +86,7 @@ needs() {
 	lint  shellcheck       command -v shellcheck
 	lint  flake8           "$PYTHON" -c 'import flake8'
 	lint  mypy             "$PYTHON" -c 'import mypy'
+	lint  libpapi-dev      header papi.h
 	EOF
 }
 
