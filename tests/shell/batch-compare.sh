@@ -37,7 +37,8 @@ test_exact_counts() {
 
 test_turns_in_random_order() {
 	judges 0 compare --runs 40 -e page-faults 'printf o >>order' 'printf n >>order'
-	expect "$(wc -c <order) $(fold -w2 order | sort -u | xargs)" "80 no on" "runs, and their pairs"
+	expect "$(wc -c <order) $(fold -w2 order | sort -u | xargs)" "80 no on" \
+		"runs, and their pairs"
 }
 
 # The truth is stock perf's count of the same command.
@@ -99,8 +100,8 @@ test_a_failing_command() {
 
 test_a_command_that_wants_the_terminal() {
 	command -v script >/dev/null || skip script
-	timeout -s KILL 20 script -qec "$PERF batch compare true 'stty -F /dev/tty sane'" /dev/null \
-		>log || echo $? >status
+	timeout -s KILL 20 script -qec "$PERF batch compare true 'stty -F /dev/tty sane'" \
+		/dev/null >log || echo $? >status
 	expect "$(cat status)" 2 status
 	contains log /dev/tty
 }
@@ -146,7 +147,8 @@ test_signals_leave_nothing() {
 		: >runs
 		# shellcheck disable=SC2016 # for the command's shell
 		env --default-signal=INT "$PERF" batch compare -j -e page-faults true \
-			'echo >>runs; [ $(wc -l <runs) -lt 4 ] || { echo $$ >pid; exec sleep 100; }' \
+			'echo >>runs; [ $(wc -l <runs) -lt 4 ] ||
+				{ echo $$ >pid; exec sleep 100; }' \
 			>out 2>log &
 		pid=$! status=0
 		eventually test -s pid
@@ -221,7 +223,8 @@ test_single_runs_leave_a_small_change_open() {
 
 	for pages in 1000 1050 1200; do
 		"$PERF" batch record --quiet -o $pages -e software/config=2,name=misses/u -- \
-			"$BATCHES" lib repeat=5 begin touch=$pages end begin touch=$((pages + 1)) end
+			"$BATCHES" lib repeat=5 begin touch=$pages end \
+			begin touch=$((pages + 1)) end
 	done
 	judges 2 diff -e misses -t 2 1000 1050
 	expect "$(pick out .verdict)" "needs more runs" verdict

@@ -147,11 +147,13 @@ test_return_probe_only_where_safe() {
 	cp "$WORK/batch-probe-cost" cost
 	[[ $(uname -r) != 6.1[123].* ]] || skip "a kernel whose return probes pass seccomp"
 	store --function batched ./cost return-address
-	expect "$(paste -sd, said) $(faults)" "replaced,intact,intact 0" "a function that calls no other"
+	expect "$(paste -sd, said) $(faults)" "replaced,intact,intact 0" \
+		"a function that calls no other"
 	store --function indirect ./cost return-address
 	expect "$(paste -sd, said) $(faults)" "intact,intact,intact 0" "a call through a pointer"
 	store --function own_stack ./cost return-address
-	expect "$(paste -sd, said) $(faults)" "intact,intact,intact 0" "a function that switches stacks"
+	expect "$(paste -sd, said) $(faults)" "intact,intact,intact 0" \
+		"a function that switches stacks"
 }
 
 test_against_the_thread_clock() {
@@ -179,8 +181,8 @@ test_with_wall() {
 	offers stat --wall || skip --wall
 	store --wall --function work ./calls recursion doze
 	"$PERF" batch explain -j >causes
-	between "$(jq -s 'map(select(.stack | tostring | test("doze")) | .ms) | add' causes)" 80 1e5 \
-		"ms in the slow call's sleeps and loops"
+	between "$(jq -s 'map(select(.stack | tostring | test("doze")) | .ms) | add' causes)" \
+		80 1e5 "ms in the slow call's sleeps and loops"
 }
 
 test_usdt() {
@@ -218,8 +220,8 @@ test_nothing_stays_after_kill() {
 
 test_two_perfs() {
 	need_probes
-	store --function ./calls:work -- "$PERF" batch record -e page-faults -o inner --function work \
-		./calls recursion
+	store --function ./calls:work -- "$PERF" batch record -e page-faults -o inner \
+		--function work ./calls recursion
 	expect "$(faults) / $(faults -i inner)" "100 7 / 100 7" "faults that each sees"
 }
 
@@ -235,8 +237,8 @@ test_losses_are_counted() {
 	kill -CONT "$perf"
 	wait "$perf"
 	rows
-	expect "$(($(wc -l <rows.json) + $(sed -n 's/.*: \([0-9]*\) batches dropped.*/\1/p' log)))" \
-		20000 "batches stored and dropped"
+	sed -n 's/.*: \([0-9]*\) batches dropped.*/\1/p' log >dropped
+	expect "$(($(wc -l <rows.json) + $(cat dropped)))" 20000 "batches stored and dropped"
 }
 
 sql() {
@@ -257,7 +259,8 @@ test_postgresql() {
 	at_exit "kill -QUIT $server; wait $server"
 	eventually sql -c 'select 1' 2>/dev/null
 	attach --begin query__start --end query__done -p $server
-	sql -c 'select pg_backend_pid()' -c 'select 1 / 0' -c 'select pg_sleep(0.2)' >pid 2>/dev/null
+	sql -c 'select pg_backend_pid()' -c 'select 1 / 0' -c 'select pg_sleep(0.2)' >pid \
+		2>/dev/null
 	detach
 	faults_match '^[0-9]+ - [0-9]+$' || fail "queries: $(faults)"
 	expect "$(jq .tid rows.json | uniq)" "$(head -n 1 pid)" backend

@@ -238,7 +238,8 @@ test_without_libdw() {
 	# shellcheck disable=SC2016 # for make
 	for object in $(make -sf "$ours/unwind/Build" --eval 'list:; @echo $(perf-util-y)' list); do
 		[ ! -e "$BUILD/obj/unwind/$object" ] || cp "$BUILD/obj/unwind/$object" .
-		[ -e "$object" ] || cc -c -D_GNU_SOURCE "${includes[@]}" "$ours/unwind/${object%.o}.c"
+		[ -e "$object" ] ||
+			cc -c -D_GNU_SOURCE "${includes[@]}" "$ours/unwind/${object%.o}.c"
 	done
 	comm -12 <(symbols -u "$BUILD"/obj/util/{dso,srcline,evsel_fprintf}.o) \
 		<(symbols --defined-only "$BUILD"/obj/unwind/*.o) >called

@@ -192,7 +192,8 @@ test_command_and_log_of_a_session() {
 	local file
 
 	start '[session-a]' \
-		"run = $QUEUE --snapshot-disk=1G --snapshot-exec='echo Usage: perf; cp \"\$1\" copy' \\" \
+		"run = $QUEUE --snapshot-disk=1G \\" \
+		"--snapshot-exec='echo Usage: perf; cp \"\$1\" copy' \\" \
 		'sleep 100'
 	file=$(session a dump "$(session a take)")
 	eventually grep -q succeeded base/session-a/output
@@ -201,7 +202,7 @@ test_command_and_log_of_a_session() {
 	eventually grep -q 'Take 2' base/session-a/output
 	printf '[daemon]\nbsae = 1\n' >>conf
 	eventually grep -q "no key 'bsae'" base/output
-	expect_none "$(grep -hvE '^\[[-0-9]{10} [:.0-9]{15}\] ' base/output base/session-a/output)" \
+	expect_none "$(grep -hvE '^\[[-0-9]{10} [:.0-9]{15}\] ' base/{,session-a/}output)" \
 		"lines with no time"
 
 	kill -9 "$(pid_of daemon)" "$(pid_of a)"

@@ -46,7 +46,8 @@ test_simulated_figures_are_true_for_each_event() {
 		# shellcheck disable=SC2086 # several options
 		simulate incident --hertz 400 --event $event --cgroups --culprit 2 --name c
 		explain perf.data
-		expect "$(pick rows '.comm, .cgroup, .processes')" "c /cccccccccccc 2" "$event: rows"
+		expect "$(pick rows '.comm, .cgroup, .processes')" "c /cccccccccccc 2" \
+			"$event: rows"
 		between "$(first .before)" 0 0.02 "$event: before"
 		between "$(first .after)" 1.95 2.05 "$event: after"
 		between "$(first .from)" -2.03 -1.97 "$event: the moment"
@@ -64,7 +65,8 @@ test_simulated_figures_are_true_for_each_event() {
 }
 
 test_simulated_quiet_file_has_no_culprit() {
-	simulate incident --culprit 0 --trigger 'trigger = died, cause = recorder 5, label = recovered'
+	simulate incident --culprit 0 \
+		--trigger 'trigger = died, cause = recorder 5, label = recovered'
 	explain perf.data
 	has_no_culprit
 	contains out '^Snapshot 7: recovered'

@@ -76,7 +76,8 @@ test_cpu_time_is_that_of_getrusage() {
 	pprof
 	near "$(pick decoded '[.samples[].values[1]] | add') / 1000000" "$ms" 0.00001 "pprof's time"
 	expect "$(pick decoded '.samples[] | select(.stack == "alpha;spin_alpha") |
-		  .binary, .build_id')" "$(realpath "$ALPHA") $("$STOCK" buildid-list -i "$ALPHA")" binary
+		  .binary, .build_id')" \
+		"$(realpath "$ALPHA") $("$STOCK" buildid-list -i "$ALPHA")" binary
 }
 
 test_a_pipe_outlasts_ctrl_c() {

@@ -43,7 +43,8 @@ hidden() {
 was_blocked() {
 	between "$(excess ".state == \"sleep\" and $1")" "$2" "$ms + 0.1" "blocked time"
 	between "$(total "(.state == \"sleep\" and $1) or .state == \"woken\" or
-		.state == \"preempted\" or .state == \"unknown\"")" "$ms * 0.9" 1e9 "time off the CPU"
+		.state == \"preempted\" or .state == \"unknown\"")" "$ms * 0.9" 1e9 \
+		"time off the CPU"
 }
 
 test_extra_work() {
@@ -82,7 +83,8 @@ test_lock() {
 	adds_up 21
 	was_blocked "$(under take_lock) and .waker_tid == $culprit" 50
 	contains out "blocked in .* under take_lock, woken by holder \\($culprit\\)"
-	contains out "^It waited [0-9.]+ ms for holder \\($culprit\\), which was blocked in .*take_nap"
+	contains out \
+		"^It waited [0-9.]+ ms for holder \\($culprit\\), which was blocked in .*take_nap"
 }
 
 # The library takes the cost of marks off a batch, which must not shorten it on the timeline.
@@ -91,8 +93,8 @@ test_a_batch_with_regions_keeps_its_duration() {
 
 	need_bpf
 	mapfile -t marks < <(yes $'(r\n)' | head -n 80000)
-	"$PERF" "${RECORD[@]}" -- "$WORK/batch-regions" '[a' ']' '[a' ']' '[a' "${marks[@]}" '|a' ']' \
-		2>recorder.log
+	"$PERF" "${RECORD[@]}" -- "$WORK/batch-regions" '[a' ']' '[a' ']' \
+		'[a' "${marks[@]}" '|a' ']' 2>recorder.log
 	"$PERF" batch report -rj >rows
 	between "$(jq -s '.[2].duration / (.[3].start - .[2].start)' rows)" 0.9 1.001 \
 		"the duration, to the time until the next batch"
@@ -118,7 +120,8 @@ test_short_batches() {
 		adds_up $number
 		[ "$(total '.state == "running"' count) $(hidden)" != "0 0" ] || break
 	done
-	expect "$(pick rows 'select(.state == "running") | .stack // "none"')" none "stacks of running"
+	expect "$(pick rows 'select(.state == "running") | .stack // "none"')" none \
+		"stacks of running"
 	between "$(total '.state == "running"' typical_ms)" 0.002 0.2 "a typical batch's work"
 	contains out 'running \(no sample\)'
 }
@@ -151,7 +154,8 @@ has_ended() {
 test_running_process_and_kill() {
 	need_bpf
 	mkfifo go finished
-	sh -c "read -r line <go; CONTROL= '$SLOW' sleep 100 2 >said; echo >finished; read -r line <go" &
+	sh -c "read -r line <go; CONTROL= '$SLOW' sleep 100 2 >said
+		echo >finished; read -r line <go" &
 	start_beside $!
 	asks 'batch begin\n' ack
 	echo >go
@@ -305,7 +309,8 @@ test_time_of_day() {
 	export TZ=NST+3:30
 	time=$("$PERF" batch report -rj | jq -r 'select(.batch == 2).time')
 	[[ $time = 2*T*.??????-03:30 ]] || fail "not a local time: $time"
-	between "$(date -d "$time" +%s.%N) - $before" -0.002 0.25 "time after the workload's reading"
+	between "$(date -d "$time" +%s.%N) - $before" -0.002 0.25 \
+		"time after the workload's reading"
 	expect "$("$PERF" batch report -r | sed -n '1p;3p' | cut -d, -f1,10 | xargs)" \
 		"batch,time 2,$time" "CSV"
 	"$PERF" batch report >out

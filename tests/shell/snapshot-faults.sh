@@ -14,7 +14,8 @@ ids_on_disk() {
 }
 
 ids_reported_left() {
-	sed -n 's/.*cannot write snapshot \([0-9]*\) to .*: [A-Z].*snapshot recover.*/\1/p' recorder.log
+	sed -n 's/.*cannot write snapshot \([0-9]*\) to .*: [A-Z].*snapshot recover.*/\1/p' \
+		recorder.log
 }
 
 # Each is in exactly one place. No dump may be under way.

@@ -51,7 +51,8 @@ test_snapshots_and_window_with_symbols() {
 	expect "$(left snapshots) $(left output)" "1 $PWD/perf.data" listed
 	recover -o perf.data >paths
 	has_both paths
-	[[ $(header "$file") = *"trigger = died, cause = recorder $recorder"* ]] || fail "no trigger"
+	[[ $(header "$file") = *"trigger = died, cause = recorder $recorder"* ]] ||
+		fail "no trigger"
 	expect_none "$(stores)$(recover 2>err)" "left over"
 	contains err "No dead recorder"
 }
@@ -316,8 +317,8 @@ test_damage() {
 	contains refused.err "is damaged"
 	file=$(head -n 1 refused.out)
 	[[ $(header "$file") = *"not recorded = 1 chunk"* ]] || fail "the header does not tell"
-	between "$(samples "$file" spin_alpha)" "$(cat alpha.cpu) * 0.8 - 70" "$(cat alpha.cpu) - 10" \
-		"samples beside one chunk of 60"
+	between "$(samples "$file" spin_alpha)" "$(cat alpha.cpu) * 0.8 - 70" \
+		"$(cat alpha.cpu) - 10" "samples beside one chunk of 60"
 	expect_none "$(stores)" "a store that has given all"
 
 	recover_damaged "overwrite 0 garbage" "is damaged"
@@ -419,7 +420,8 @@ test_a_store_leaves_its_heir_the_same_cap() {
 	done
 	exec 7>&-
 	between "$(left size)" 12e6 1e9 "a store's size"
-	between "$(tail -n 1 caps)" "$(head -n 1 caps) - 3e6" "$(head -n 1 caps) + 3e6" "the second cap"
+	between "$(tail -n 1 caps)" "$(head -n 1 caps) - 3e6" "$(head -n 1 caps) + 3e6" \
+		"the second cap"
 }
 
 main "$@"

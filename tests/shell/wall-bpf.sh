@@ -26,8 +26,9 @@ test_long_waits_have_their_own_stacks() {
 	need_bpf
 	wall_record -- "$SCENES" threads 700 300
 	"$PERF" wall export --format=trace-json >trace.json
-	jq -r '.traceEvents[] | select(.ph == "B" and .name == "[blocked: sleep]" and .pid != .tid and
-		.args."woken by" == "[interrupt]") | .args.stack' trace.json >stacks
+	jq -r '.traceEvents[] | select(.ph == "B" and .name == "[blocked: sleep]" and
+		.pid != .tid and .args."woken by" == "[interrupt]") | .args.stack' \
+		trace.json >stacks
 	between "$(grep -c ';doze;usleep;' stacks)" 600 1200 "sleeps with their stack"
 	expect "$(grep -vc ';doze;usleep;' stacks)" 0 "sleeps without"
 }
@@ -71,7 +72,8 @@ test_lost_events_are_counted_and_unknown() {
 	stop_wall
 	elapsed=$(ms_since "$start")
 	by thread
-	between "$(grep -oP '^\d+(?= records were lost)' err)" "$(cat truth) - 2048" 1e9 "lost records"
+	between "$(grep -oP '^\d+(?= records were lost)' err)" "$(cat truth) - 2048" 1e9 \
+		"lost records"
 	between "$(total '.comm == "sh" and .lifetime_ms > 250' unknown_ms)" 150 "$elapsed" \
 		"the shell's unknown time"
 	LOSSY=1 script perf.data -G -F event >/dev/null
@@ -165,7 +167,8 @@ test_cgroup() {
 	kill $sleeper
 	by thread
 	expect "$(jq -r .comm rows | sort | xargs)" "sleep wall-scenes" threads
-	between "$(total '.comm == "wall-scenes"' lifetime_ms)" 100 "$elapsed + 5" "the newcomer's life"
+	between "$(total '.comm == "wall-scenes"' lifetime_ms)" 100 "$elapsed + 5" \
+		"the newcomer's life"
 	by stack
 	between "$(total "$(under main)")" 95 "$elapsed" "its time with a whole stack"
 }
@@ -203,8 +206,8 @@ test_sleepers_move_between_cgroups() {
 	kill $comer
 	by thread
 	between "$(total ".tid == $comer" sleep_ms)" 450 5000 "the time of the one that came"
-	between "$(total ".tid == $leaver" lifetime_ms)" 0 "$(total ".tid == $comer" sleep_ms) - 200" \
-		"the time of the one that left"
+	between "$(total ".tid == $leaver" lifetime_ms)" 0 \
+		"$(total ".tid == $comer" sleep_ms) - 200" "the time of the one that left"
 }
 
 # has_whole_stacks FILE: of the program 'app', whose own functions have no names if it is gone

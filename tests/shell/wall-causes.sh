@@ -7,7 +7,8 @@
 test_a_pool_is_one_waker() {
 	need_bpf
 	wall_record -- "$SCENES" pool 400
-	leads_with 1 'wall-scenes .* waited .* for worker \(several\), which was blocked .*answer_turns'
+	leads_with 1 \
+		'wall-scenes .* waited .* for worker \(several\), which was blocked .*answer_turns'
 	grep -m1 '% ' out >first
 	contains first '[5-8][0-9]% blocked in .* under await_pool, woken by worker \(several\)'
 }
@@ -17,7 +18,8 @@ test_the_holder_of_a_lock() {
 	wall_record -- "$SCENES" lock 400
 	leads_with 1 'waiter \(2 threads\) waited .* for wall-scenes .* under hold_the_mutex'
 	by waker --comms waiter
-	between "$(total "$(under hold_the_mutex waker_stack)")" 300 800 "waits that the holder ended"
+	between "$(total "$(under hold_the_mutex waker_stack)")" 300 800 \
+		"waits that the holder ended"
 }
 
 test_path_across_three_threads() {
@@ -32,11 +34,13 @@ test_path_across_three_threads() {
 	asleep=$(total '.waker_comm == "[interrupt]"')
 	by path --comms client
 	between "$(total true)" "$all - 0.1" "$all + 0.1" "all paths"
-	between "$(total ".cause_comm == \"backend\" and .via_comm == \"proxy\" and .state == \"sleep\" and
-		$(under sync_to_disk)")" "$asleep * 0.97" "$asleep * 1.01" "the wait for its sleep"
+	between "$(total ".cause_comm == \"backend\" and .via_comm == \"proxy\" and
+		.state == \"sleep\" and $(under sync_to_disk)")" \
+		"$asleep * 0.97" "$asleep * 1.01" "the wait for its sleep"
 	between "$(total ".cause_comm == \"backend\" and $(under work)")" "$asleep / 6" \
 		"$asleep / 2 + $(stolen_ms) - $STOLEN" "the wait for its work"
-	leads_with 1 'client .* for backend .*, by way of proxy .* under sync_to_disk' --comms client
+	leads_with 1 'client .* for backend .*, by way of proxy .* under sync_to_disk' \
+		--comms client
 }
 
 # Most of them never have a sample.
@@ -48,7 +52,8 @@ test_many_short_threads() {
 	by thread --comms request
 	all=$(total true lifetime_ms)
 	by thread --symbol wait_longer
-	between "$(total true lifetime_ms)" "$all * 0.6" "$all * 1.2" "their time under the function"
+	between "$(total true lifetime_ms)" "$all * 0.6" "$all * 1.2" \
+		"their time under the function"
 }
 
 test_a_large_pool_behind_one_holder() {
@@ -56,7 +61,8 @@ test_a_large_pool_behind_one_holder() {
 	wall_record -- "$SCENES" readers 800 1000
 	by path --comms reader
 	for step in first_half second_half; do
-		between "$(total "$(under $step)")" "$(total true) * 0.3" "$(total true) * 0.6" "$step"
+		between "$(total "$(under $step)")" "$(total true) * 0.3" "$(total true) * 0.6" \
+			"$step"
 	done
 }
 
@@ -64,7 +70,8 @@ test_loopback_peer() {
 	need_bpf
 	wall_record -- "$SCENES" tcp 400
 	by waker --comms client
-	between "$(total '.waker_comm == "server"')" "$(total true) * 0.9" 1000 "waits that it ended"
+	between "$(total '.waker_comm == "server"')" "$(total true) * 0.9" 1000 \
+		"waits that it ended"
 	by waker --comms server
 	expect "$(total ".waker_comm == \"client\" and $(under sync_to_disk)")" 0 \
 		"sleeps that the client ended"
@@ -126,7 +133,8 @@ test_quota() {
 		# Without BPF it is known only where the CPU goes idle.
 		between "$(total true throttled_ms)" "($truth) * 0.${way:+0}8" "$truth + 100" \
 			"throttled time $way"
-		between "$(total true throttled_ms)" 50 "$(total true runnable_ms)" "within runnable"
+		between "$(total true throttled_ms)" 50 "$(total true runnable_ms)" \
+			"within runnable"
 	done
 }
 
@@ -147,13 +155,15 @@ test_idle_workers_are_folded() {
 	"$PERF" wall report --by thread --idle >out
 	expect "$(grep -c worker out)" 101 "lines of workers with --idle"
 	"$PERF" wall export >folded 2>err
-	between "$(awk '/slow_job/ { slow += $NF } { all += $NF } END { print slow / all }' folded)" \
-		0.2 0.4 "the slow worker's share of three threads"
+	between "$(awk '/slow_job/ { slow += $NF } { all += $NF }
+		END { print slow / all }' folded)" 0.2 0.4 \
+		"the slow worker's share of three threads"
 	contains err 'idle draws them all'
 	by thread
 	"$PERF" wall export --idle >folded
-	between "$(awk '{ us += $NF } END { print us / 1000 }' folded) - $(total true lifetime_ms)" \
-		-1 1 "all time with --idle, less the lifetimes"
+	awk '{ us += $NF } END { print us / 1000 }' folded >ms
+	between "$(cat ms) - $(total true lifetime_ms)" -1 1 \
+		"all time with --idle, less the lifetimes"
 }
 
 main "$@"

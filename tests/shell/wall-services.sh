@@ -42,7 +42,8 @@ test_postgresql_row_lock() {
 	leads_with 4 'called from .*ProcSleep < .*Lock'
 	leads_with 4 '([5-9].|100)% blocked in .*, woken by postgres'
 	by waker --symbol ProcSleep
-	between "$(total "$(under LockReleaseAll waker_stack)")" 100 6000 "waits that a commit ended"
+	between "$(total "$(under LockReleaseAll waker_stack)")" 100 6000 \
+		"waits that a commit ended"
 }
 
 redis() {
@@ -118,7 +119,8 @@ while peer := listener.accept()[0]:
 	start_wall --tree -p $server,$upstream
 	for _ in {1..10}; do fetch; done
 	stop_wall
-	leads_with 1 "^nginx .* waited .* for upstream \($upstream\), which was blocked in .*nanosleep"
+	leads_with 1 \
+		"^nginx .* waited .* for upstream \($upstream\), which was blocked in .*nanosleep"
 	kill $server
 	wait $server
 }
@@ -126,7 +128,8 @@ while peer := listener.accept()[0]:
 fetch() {
 	local reply
 
-	{ printf 'GET / HTTP/1.0\r\n\r\n' >&3 && reply=$(cat <&3); } 3<>"/dev/tcp/127.0.0.1/$port" &&
+	{ printf 'GET / HTTP/1.0\r\n\r\n' >&3 && reply=$(cat <&3); } \
+		3<>"/dev/tcp/127.0.0.1/$port" &&
 		[[ $reply = *hello ]]
 }
 

@@ -52,7 +52,8 @@ schedstat_beside_hogs() {
 		awk '/COMM exec: waits/ { start = $1 + 0 }
 			/EXIT/ { print ($1 - start) * 1e3 }' >life
 	# BPF also sees the end of the exit, in which the thread may have to wait for a CPU.
-	between "$(total true lifetime_ms) - $(cat life)" "-$2" "$2" "life, less that from exec to exit"
+	between "$(total true lifetime_ms) - $(cat life)" "-$2" "$2" \
+		"life, less that from exec to exit"
 }
 
 test_schedstat_beside_hogs() {

@@ -44,6 +44,9 @@ mapfile -t modules < <(ours '*.py')
 
 check checkpatch spread tools/dev/checkpatch.sh "$pristine" --strict --file < <(ours '*.c' '*.h')
 check "checkpatch, tests" tools/dev/checkpatch.sh "$pristine" --file tests/shell/*.{sh,bash}
+# With --file, only --strict reports them, and its other checks are for C.
+check "long lines of tests" tools/dev/checkpatch.sh "$pristine" --strict --file \
+	--types LONG_LINE,LONG_LINE_COMMENT,LONG_LINE_STRING tests/shell/*.sh
 check clang-tidy tidy -p . --extra-arg=-Wno-unknown-warning-option \
 	< <(built .; ours no-libdw.c no-pprof.c)
 if [ -e build/mainline/compile_commands.json ]; then

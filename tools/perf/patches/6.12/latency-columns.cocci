@@ -52,8 +52,8 @@
 // in builtin-report.c
 @latency_weigh@
 @@
-+ !latency_report__weigh(&rep->latency, evsel, sample) ||
-  perf_time__ranges_skip_sample(...)
++ if (!latency_report__weigh(&rep->latency, evsel, sample)) return 0;
+  if (perf_time__ranges_skip_sample(...)) { ... }
 
 // in builtin-report.c
 @repeat@

@@ -65,8 +65,8 @@ expression help;
 // in builtin-report.c
 @weigh@
 @@
-+ !latency_report__weigh(&rep->latency, sample->evsel, sample) ||
-  perf_time__ranges_skip_sample(...)
++ if (!latency_report__weigh(&rep->latency, sample->evsel, sample)) return 0;
+  if (perf_time__ranges_skip_sample(...)) { ... }
 
 // in builtin-report.c
 @repeat@
