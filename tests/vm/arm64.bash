@@ -325,6 +325,32 @@ test_switch_in_with_bpf() {
 		"the naps that have their whole stack"
 }
 
+# The target and the kind of stacks decide which of the program's paths the verifier follows.
+test_wall_has_bpf_for_each_target() {
+	local name
+
+	CPUS=2 guest <<-'END'
+	mount -t cgroup2 none /sys/fs/cgroup
+	mkdir /sys/fs/cgroup/job
+	alpha naps 100000 &
+	echo $! >/sys/fs/cgroup/job/cgroup.procs
+	for target in "p -p $!" "tree --tree -p $!" "cgroup -G job" "all -a" \
+		"fp -p $! --call-graph fp" "dwarf -G job --call-graph dwarf"; do
+		set -- $target
+		perf wall record -N -o "$@" -- sleep 0.2 2>>wall.log
+		perf wall report -i $1 -j --by thread -c alpha >$1.json
+	done
+	perf wall record -N -o command -- alpha naps 200 2>>wall.log
+	perf wall report -i command -j --by thread >command.json
+	kill $!
+	END
+	expect_none "$(grep BPF wall.log)" "word of a fallback"
+	for name in p tree cgroup all fp dwarf command; do
+		between "$(pick $name.json 'select(.comm == "alpha") | .blocked_ms')" 150 1000 \
+			"$name: ms blocked in 200 ms of naps"
+	done
+}
+
 test_wall_after_hotplug() {
 	CPUS=2 guest <<-'END'
 	mkfifo never

@@ -14,7 +14,7 @@ test-vm: deps-build-vm all stock
 
 test-vm-short: deps-build-vm all stock
 	@$(MAKE) ARCH=arm64 guest
-	$(RUN_VM) '^arm64-6.12/(snapshot|batch|leader_totals|switch_in)'
+	$(RUN_VM) '^arm64-6.12/(snapshot|batch|leader_totals|switch_in)|^arm64-6.1/wall_has_bpf'
 
 else
 

@@ -159,7 +159,11 @@ static __always_inline struct thread *member(struct moment *now, struct task_str
 
 static __always_inline struct thread *once_started(struct thread *thread)
 {
-	return thread && !thread->awaits_exec ? thread : NULL;
+	if (thread && thread->awaits_exec)
+		thread = NULL;
+	/* Or clang tests the flag in place of the pointer, and 6.1's verifier cannot follow. */
+	barrier_var(thread);
+	return thread;
 }
 
 static __always_inline void switch_out(struct moment *now, struct thread *thread,
