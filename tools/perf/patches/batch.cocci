@@ -73,13 +73,6 @@
   }
 
 // in builtin-stat.c
-@batch_finish@
-@@
-  disable_counters();
-+ if (batches.opts.enabled)
-+	return batch_stat__finish(&batches, status, err);
-
-// in builtin-stat.c
 @batch_no_total@
 @@
   if (quiet

@@ -23,3 +23,10 @@ type T;
 +	{ "batch", "Store, report and compare the counts of batches of work" },
 	...
   };
+
+// in builtin-stat.c
+@batch_finish@
+@@
+  disable_counters();
++ if (batches.opts.enabled)
++	return batch_stat__finish(&batches, status, err);
