@@ -97,6 +97,15 @@ test_unprivileged() {
 	matches_cpu_time "$span * $running / 100" "$(cat said)" "running time"
 }
 
+test_unprivileged_call_graphs() {
+	need_nobody
+	"${AS[@]}" "$PERF" record -o perf.data -F 1000 -g --latency "$ALPHA" spin 0.1 >ms \
+		2>recorder.log
+	"$PERF" script -f --no-inline -F event,ip,sym >stacks 2>/dev/null
+	matches_cpu_time "$(awk -v RS= '/-clock.* main\n/ { n++ } END { print n + 0 }' stacks)" \
+		"$(cat ms)" "stacks to main"
+}
+
 test_system_wide() {
 	need_root
 	need_two_cpus

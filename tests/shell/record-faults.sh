@@ -120,7 +120,7 @@ test_unprivileged_call_graphs() {
 
 	need_nobody
 	for options in -g "-g -e cpu-clock" "-g -e {cpu-clock:u,faults}" \
-		"-e cpu-clock/call-graph=fp/" "--call-graph dwarf" "-g --latency"; do
+		"-e cpu-clock/call-graph=fp/" "--call-graph dwarf"; do
 		read -ra options <<<"$options"
 		"${AS[@]}" "$PERF" record -o perf.data -F 1000 "${options[@]}" \
 			"$ALPHA" spin 0.1 >ms 2>recorder.log
