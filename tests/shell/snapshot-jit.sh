@@ -89,8 +89,7 @@ test_names_outlive_the_process_and_its_map() {
 	expect "$(status 'lost_jit_files + .lost_jit_lines + .lost_jit_samples')" 0 losses
 
 	# On another machine.
-	PATH=$(dirname "$STOCK"):$PATH bash "$BUILD/upstream/tools/perf/perf-archive.sh" "$file" \
-		>/dev/null
+	PATH=$(dirname "$STOCK"):$PATH "$STOCK" archive "$file" >/dev/null
 	rm -r .debug
 	judge
 	expect "$(cut -d' ' -f2 shares | sort -u)" 0 "named without the cache"
