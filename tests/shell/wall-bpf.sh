@@ -26,9 +26,11 @@ test_long_waits_have_their_own_stacks() {
 	need_bpf
 	wall_record -- "$SCENES" threads 700 300
 	"$PERF" wall export --format=trace-json >trace.json
-	jq -r '.traceEvents[] | select(.ph == "B" and .name == "[blocked: sleep]" and
-		.pid != .tid and .args."woken by" == "[interrupt]") | .args.stack' \
-		trace.json >stacks
+	# The stack is taken at the switch-in. Where a VM's kernel hides that, unknown time follows.
+	jq -r '[.traceEvents[] | select(.ph == "B" and .name[:1] == "[" and .pid != .tid)] |
+		group_by(.tid)[] | [., .[1:]] | transpose[] | select(.[1].name != "[unknown]")[0] |
+		select(.name == "[blocked: sleep]" and .args."woken by" == "[interrupt]") |
+		.args.stack' trace.json >stacks
 	between "$(grep -c ';doze;usleep;' stacks)" 600 1200 "sleeps with their stack"
 	expect "$(grep -vc ';doze;usleep;' stacks)" 0 "sleeps without"
 }
