@@ -46,6 +46,36 @@ test_a_read_during_an_exit() {
 	expect "$(counts rows page-faults)" 100 faults
 }
 
+test_a_fork_during_the_first_boundary() {
+	race fork
+	open_control
+	"${AS[@]}" "$PERF" stat --batch -j -o rows -e page-faults --control fd:5,6 -- \
+		sh -c ": >forking; exec '$BATCHES' 5,6 begin touch=100 end"
+	expect "$(counts rows page-faults)" 100 faults
+}
+
+test_a_fork_as_perf_attaches() {
+	race fork
+	open_control
+	touch forking
+	"$BATCHES" lib print=ready wait=go touch=300 print=touched wait=never >said &
+	local target=$!
+
+	eventually grep -q ready said
+	"${AS[@]}" "$PERF" stat --batch -j -o rows -e page-faults --control fd:5,6 -p $target &
+	local perf=$!
+
+	asks 'batch begin\n' ack
+	rm forking
+	asks 'batch next\n' ack
+	touch go
+	eventually grep -q touched said
+	asks 'batch end\n' ack
+	asks 'stop\n' ack
+	wait $perf
+	between "$(counts rows page-faults | cut -d' ' -f2)" 300 305 "faults of the second batch"
+}
+
 test_perf_is_preempted_at_a_boundary() {
 	need_root
 	race preempt

@@ -4,18 +4,22 @@
  *
  *   switch   the task is being switched out: a lone event has the times of the read before
  *   exit     a child is preempted in its exit: for 0.2 s from the second read, a group is ECHILD
+ *   fork     while the file 'forking' exists, an enable misses its task, which is being forked
  *   preempt  perf is off its CPU for 0.2 s before the first read
  *   signal   SIGTERM comes just before a read of the FIFO 'ctl' that would wait, with no timer
  */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -81,4 +85,19 @@ ssize_t read(int fd, void *data, size_t size)
 	if (!strcmp(race, "switch") && got == 3 * sizeof(uint64_t))
 		give_stale_times(data);
 	return got;
+}
+
+int ioctl(int fd, unsigned long request, ...)
+{
+	__typeof__(ioctl) *real = dlsym(RTLD_NEXT, __func__);
+	va_list args;
+	long arg;
+
+	va_start(args, request);
+	arg = va_arg(args, long);
+	va_end(args);
+	if (request == PERF_EVENT_IOC_ENABLE && !strcmp(getenv("RACE") ?: "", "fork") &&
+	    !access("forking", F_OK))
+		return 0;
+	return real(fd, request, arg);
 }

@@ -60,7 +60,7 @@
 + batch_stat__share(&batches);
   if (evlist__prepare_workload(...) < 0) { ... }
 
-// A run of batches starts where perf would enable its counters. They wait for the first batch.
+// A run of batches starts where perf would enable its counters.
 // in builtin-stat.c
 @batch_start@
 @@

@@ -59,7 +59,6 @@ int batch__calibrate(struct batch_commands *commands, struct stat_control *contr
 		pthread_join(client, NULL);
 		control__exit(channel);
 		*channel = (struct control_channel){};
-		evlist__disable(evlist);
 	}
 	close(pipes.commands[0]);
 	close(pipes.replies[0]);

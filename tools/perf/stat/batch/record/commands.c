@@ -174,7 +174,6 @@ void batch_commands__count_whole(struct batch_commands *commands, struct stat_co
 {
 	struct batch_counters *counters = &commands->counters;
 
-	/* A reading would enable the counters, which are to start from 0 at the exec. */
 	if (starts_at_exec)
 		counters->time = clock__ns(CLOCK_MONOTONIC);
 	else

@@ -14,6 +14,8 @@
 
 /* The longest wait for an exiting task that keeps a group unreadable. It may be preempted. */
 #define MAX_EXIT_WAIT ((u64)2 * NSEC_PER_SEC)
+/* The longest that a fork is taken to last. It too may be preempted. */
+#define MAX_FORK_TIME ((u64)NSEC_PER_SEC)
 /* A reading that takes this much more than twice the quickest was interrupted, and is redone. */
 #define READING_SLACK ((u64)NSEC_PER_MSEC)
 #define MAX_READINGS 4
@@ -209,13 +211,31 @@ static bool read_all(struct batch_counters *counters)
 	return took <= 2 * quickest + READING_SLACK;
 }
 
+void batch_counters__enable(struct batch_counters *counters, bool tasks_run)
+{
+	evlist__enable(counters->evlist);
+	if (tasks_run)
+		counters->enables_until = clock__ns(CLOCK_MONOTONIC) + MAX_FORK_TIME;
+}
+
+/*
+ * A fork takes the state of its events before it puts them where an enable would find them.
+ * Such a child stays off, and passes that on to relatives with which it swaps contexts.
+ */
+static void enable_new_children(struct batch_counters *counters)
+{
+	if (clock__ns(CLOCK_MONOTONIC) > counters->enables_until)
+		counters->enables_until = 0;
+	evlist__enable(counters->evlist);
+}
+
 void batch_counters__read(struct batch_counters *counters)
 {
 	struct stat_cell *spare = counters->before;
 	int nr_readings = 1;
 
-	if (!evlist__enabled(counters->evlist))
-		evlist__enable(counters->evlist);
+	if (counters->enables_until)
+		enable_new_children(counters);
 	counters->before = counters->after;
 	counters->after = spare;
 	while (!read_all(counters) && nr_readings < MAX_READINGS)

@@ -37,6 +37,8 @@ struct batch_counters {
 	u64			time;
 	/* The least time that a reading has taken, or 0. */
 	u64			quickest;
+	/* If not 0, each reading enables the counters again, up to the first after this time. */
+	u64			enables_until;
 
 	bool			open;
 	struct batch		batch;
@@ -49,6 +51,8 @@ void batch_counters__replace_leader(struct batch_counters *counters, struct evse
 int batch_counters__start(struct batch_counters *counters);
 void batch_counters__exit(struct batch_counters *counters);
 
+/* Call it once, before the first reading. With @tasks_run, counted tasks may be forking now. */
+void batch_counters__enable(struct batch_counters *counters, bool tasks_run);
 /* Reads the counters for a boundary. The calls below act at the latest boundary. */
 void batch_counters__read(struct batch_counters *counters);
 /* Begins a batch, with no event on. */

@@ -75,7 +75,7 @@ int batch_opts__check(struct batch_opts *opts, struct perf_stat_config *config,
 		if (!opts->buffer && probe_opts__any(&opts->probes))
 			opts->buffer = BATCH_RING_LAP;
 		opts->buffer = opts->buffer ?: batch_shm__default_size();
-		/* Until the control fd needs them, perf's counters leave the PMU to libperfctl. */
+		/* batch_stat__start() enables perf's counters, if they are needed. */
 		if (!opts->whole_command)
 			target->initial_delay = -1;
 	}

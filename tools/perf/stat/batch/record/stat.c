@@ -103,6 +103,8 @@ static int start_probes(struct batch_stat *batches)
 int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 {
 	struct batch_commands *commands = &batches->commands;
+	bool has_control = batches->config->ctl_fd >= 0;
+	bool starts_at_exec = target__enable_on_exec(batches->target);
 	int err;
 
 	batches->control = control;
@@ -121,13 +123,16 @@ int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 						 batches->sink, commands->counters.nr_cells,
 						 batches->origin.monotonic),
 			  "start a thread");
-	if (!err && batches->opts.to_file && batches->config->ctl_fd >= 0)
+	/* Now, while the command cannot fork yet. Otherwise the PMU is left to libperfctl. */
+	if (!err && (has_control || (batches->opts.whole_command && !starts_at_exec)))
+		batch_counters__enable(&commands->counters, target__has_task(batches->target));
+	if (!err && batches->opts.to_file && has_control)
 		err = fail(batch__calibrate(commands, control), "measure empty batches");
 	if (!err && batches->probes)
 		err = start_probes(batches);
 
 	if (!err && batches->opts.whole_command)
-		batch_commands__count_whole(commands, control, target__none(batches->target));
+		batch_commands__count_whole(commands, control, starts_at_exec);
 	stat_control__catch_signals(control);
 	return err;
 }
