@@ -76,6 +76,26 @@ test_a_fork_as_perf_attaches() {
 	between "$(counts rows page-faults | cut -d' ' -f2)" 300 305 "faults of the second batch"
 }
 
+test_a_fork_between_two_events() {
+	race open
+	open_control
+	mkfifo go
+	bash -c 'until [ -e opened ]; do :; done; sleep 60 & : >forked
+		 read -r <go; "$0" lib touch=3000 print=touched; wait' "$BATCHES" >said &
+	local target=$!
+
+	"${AS[@]}" "$PERF" stat --batch -j -o rows -e cs,page-faults --control fd:5,6 -p $target &
+	local perf=$!
+
+	asks 'batch begin\n' ack
+	echo >go
+	eventually grep -q touched said
+	asks 'batch end\n' ack
+	asks 'stop\n' ack
+	wait $perf
+	between "$(counts rows page-faults)" 3000 3500 "faults of the batch, and of a program's start"
+}
+
 test_perf_is_preempted_at_a_boundary() {
 	need_root
 	race preempt

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Preloaded into perf, it makes a rare race in a read happen. RACE says which:
+ * Preloaded into perf, it makes a rare race happen. RACE says which:
  *
  *   switch   the task is being switched out: a lone event has the times of the read before
  *   exit     a child is preempted in its exit: for 0.2 s from the second read, a group is ECHILD
  *   fork     while the file 'forking' exists, an enable misses its task, which is being forked
+ *   open     once a task has its first event, perf makes the file 'opened' and awaits 'forked'
  *   preempt  perf is off its CPU for 0.2 s before the first read
  *   signal   SIGTERM comes just before a read of the FIFO 'ctl' that would wait, with no timer
  */
@@ -20,6 +21,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -100,4 +102,25 @@ int ioctl(int fd, unsigned long request, ...)
 	    !access("forking", F_OK))
 		return 0;
 	return real(fd, request, arg);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+long syscall(long number, ...)
+{
+	__typeof__(syscall) *real = dlsym(RTLD_NEXT, __func__);
+	long arg[6], result;
+	va_list args;
+
+	va_start(args, number);
+	for (int i = 0; i < 6; i++)
+		arg[i] = va_arg(args, long);
+	va_end(args);
+	result = real(number, arg[0], arg[1], arg[2], arg[3], arg[4], arg[5]);
+	if (number == SYS_perf_event_open && result >= 0 && (pid_t)arg[1] > 0 &&
+	    !strcmp(getenv("RACE") ?: "", "open")) {
+		close(creat("opened", 0600));
+		while (access("forked", F_OK))
+			usleep(1000);
+	}
+	return result;
 }

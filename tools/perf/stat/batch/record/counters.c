@@ -41,16 +41,17 @@ static bool can_regroup(struct evsel *evsel)
 
 /*
  * Puts lone software events into groups. They are never multiplexed, so they lose nothing by
- * it, and a whole group costs only one read() and one interrupt of its CPU.
+ * it, and a whole group costs only one read() and one interrupt of its CPU. But a child that
+ * is born between two opens has part of a group, and makes it unreadable for all its life.
  */
-int batch_counters__init(struct batch_counters *counters, struct evlist *evlist)
+int batch_counters__init(struct batch_counters *counters, struct evlist *evlist, bool may_fork)
 {
 	struct evsel *evsel, *leader = NULL;
 
 	*counters = (struct batch_counters){
-		.evlist	= evlist,
-		.events	= calloc(evlist__nr_entries(evlist) + 1, sizeof(*counters->events)),
-		.words	= malloc(words_size(evlist__nr_entries(evlist))),
+		.evlist = evlist, .may_fork = may_fork,
+		.events = calloc(evlist__nr_entries(evlist) + 1, sizeof(*counters->events)),
+		.words = malloc(words_size(evlist__nr_entries(evlist))),
 	};
 	if (!counters->events || !counters->words)
 		return -ENOMEM;
@@ -59,7 +60,7 @@ int batch_counters__init(struct batch_counters *counters, struct evlist *evlist)
 		struct batch_event *event = &counters->events[counters->nr_events++];
 
 		event->evsel = evsel;
-		event->regrouped = can_regroup(evsel);
+		event->regrouped = !may_fork && can_regroup(evsel);
 		if (!event->regrouped)
 			continue;
 		if (!leader || leader->core.nr_members == MAX_GROUP ||
@@ -211,10 +212,10 @@ static bool read_all(struct batch_counters *counters)
 	return took <= 2 * quickest + READING_SLACK;
 }
 
-void batch_counters__enable(struct batch_counters *counters, bool tasks_run)
+void batch_counters__enable(struct batch_counters *counters)
 {
 	evlist__enable(counters->evlist);
-	if (tasks_run)
+	if (counters->may_fork)
 		counters->enables_until = clock__ns(CLOCK_MONOTONIC) + MAX_FORK_TIME;
 }
 

@@ -27,6 +27,8 @@ struct batch_event {
 
 struct batch_counters {
 	struct evlist		*evlist;
+	/* The tasks run already, and their new children inherit the events. */
+	bool			may_fork;
 	/* One with no evsel follows the last. */
 	struct batch_event	*events;
 	size_t			nr_events, nr_cells;
@@ -45,14 +47,14 @@ struct batch_counters {
 };
 
 /* Call the first before the events are opened, and the second after. 0 or a negative errno. */
-int batch_counters__init(struct batch_counters *counters, struct evlist *evlist);
+int batch_counters__init(struct batch_counters *counters, struct evlist *evlist, bool may_fork);
 /* Before @evsel is opened: makes it the leader, if that of a group of ours has failed to open. */
 void batch_counters__replace_leader(struct batch_counters *counters, struct evsel *evsel);
 int batch_counters__start(struct batch_counters *counters);
 void batch_counters__exit(struct batch_counters *counters);
 
-/* Call it once, before the first reading. With @tasks_run, counted tasks may be forking now. */
-void batch_counters__enable(struct batch_counters *counters, bool tasks_run);
+/* Call it once, before the first reading. */
+void batch_counters__enable(struct batch_counters *counters);
 /* Reads the counters for a boundary. The calls below act at the latest boundary. */
 void batch_counters__read(struct batch_counters *counters);
 /* Begins a batch, with no event on. */

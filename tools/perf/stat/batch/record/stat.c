@@ -42,7 +42,9 @@ int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
 	 * event would give the new count with the times of the previous switch.
 	 */
 	config->group_reads = true;
-	err = fail(batch_counters__init(&batches->commands.counters, evlist), "start") ?:
+	err = fail(batch_counters__init(&batches->commands.counters, evlist,
+					target__has_task(target) && !config->no_inherit),
+		   "start") ?:
 	      fail(batch_shm__init(&batches->shm, batches->opts.buffer), "set up shared memory");
 	if (!err)
 		batches->shm.ring.shared->true_times_wanted = !!batches->opts.companion;
@@ -125,7 +127,7 @@ int batch_stat__start(struct batch_stat *batches, struct stat_control *control)
 			  "start a thread");
 	/* Now, while the command cannot fork yet. Otherwise the PMU is left to libperfctl. */
 	if (!err && (has_control || (batches->opts.whole_command && !starts_at_exec)))
-		batch_counters__enable(&commands->counters, target__has_task(batches->target));
+		batch_counters__enable(&commands->counters);
 	if (!err && batches->opts.to_file && has_control)
 		err = fail(batch__calibrate(commands, control), "measure empty batches");
 	if (!err && batches->probes)
