@@ -93,7 +93,7 @@ test_a_fork_between_two_events() {
 	asks 'batch end\n' ack
 	asks 'stop\n' ack
 	wait $perf
-	between "$(counts rows page-faults)" 3000 3500 "faults of the batch, and of a program's start"
+	between "$(counts rows page-faults)" 3000 3500 "faults, with a program's start"
 }
 
 test_perf_is_preempted_at_a_boundary() {
