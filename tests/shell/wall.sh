@@ -29,7 +29,7 @@ agrees_with_schedstat() {
 	local running_ms runnable_ms life field
 
 	# shellcheck disable=SC2034 # read through $field
-	read -r running_ms runnable_ms _ <truth
+	read -r running_ms runnable_ms <truth
 	by thread --comms waits
 	life=$(total true lifetime_ms)
 	between "$(total true unknown_ms)" 0 "$life * 0.02" "unknown time"

@@ -7,7 +7,8 @@
  *                 prints the ms that each function took
  *   paths         sleeps 100 ms in sleep_short() by each of two ways
  *   exec          a second thread execs "sleep 0.3" after 100 ms
- *   mixed COUNT   so often: works 2 ms, moves to another CPU and sleeps; prints its schedstat
+ *   mixed COUNT   so often: works 2 ms, moves to another CPU and sleeps; prints the ns that it
+ *                 ran, and that it waited for a CPU
  */
 #include <pthread.h>
 #include <sched.h>
@@ -98,11 +99,51 @@ static void *exec_sleep(void *arg)
 	return arg;
 }
 
+struct schedstat {
+	long long running, queued;
+};
+
+static struct schedstat read_schedstat(void)
+{
+	FILE *file = fopen("/proc/self/schedstat", "r");
+	struct schedstat stat;
+	char line[128], *rest;
+
+	if (!file || !fgets(line, sizeof(line), file))
+		exit(1);
+	fclose(file);
+	stat.running = strtoll(line, &rest, 10);
+	stat.queued = strtoll(rest, NULL, 10);
+	return stat;
+}
+
+static long long off_cpu_us(void)
+{
+	return clock_us(CLOCK_MONOTONIC) - cpu_us();
+}
+
+/*
+ * Returns the ns of the wait that schedstat misses. An idle CPU queues the task only once it has
+ * woken up itself, which in a VM can take hundreds of microseconds.
+ */
+static long long move_to(int cpu)
+{
+	long long queued = read_schedstat().queued, start = off_cpu_us(), missed;
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	sched_setaffinity(0, sizeof(one), &one);
+	missed = (off_cpu_us() - start) * 1000;
+	missed -= read_schedstat().queued - queued;
+	return missed > 0 ? missed : 0;
+}
+
 static int mixed(long count)
 {
-	cpu_set_t allowed, one;
-	char line[128];
-	FILE *file;
+	struct schedstat stat;
+	long long missed = 0;
+	cpu_set_t allowed;
 	int cpu = 0;
 
 	sched_getaffinity(0, sizeof(allowed), &allowed);
@@ -111,13 +152,11 @@ static int mixed(long count)
 		do {
 			cpu = (cpu + 1) % CPU_SETSIZE;
 		} while (!CPU_ISSET(cpu, &allowed));
-		CPU_ZERO(&one);
-		CPU_SET(cpu, &one);
-		sched_setaffinity(0, sizeof(one), &one);
+		missed += move_to(cpu);
 		usleep(3000);
 	}
-	file = fopen("/proc/self/schedstat", "r");
-	return !file || !fgets(line, sizeof(line), file) || fputs(line, stdout) < 0;
+	stat = read_schedstat();
+	return printf("%lld %lld\n", stat.running, stat.queued + missed) < 0;
 }
 
 int main(int argc, char **argv)
