@@ -197,9 +197,11 @@ test_rings_of_switch_in_are_sized_for_the_queue() {
 # More than fit between --switch-in's rings and the recorder's at once.
 test_take_has_a_backlog_of_switch_ins() {
 	need_tracepoints
+	# A name of its own, as it may switch to another test's alpha.
+	cp "$ALPHA" napper
 	"$PERF" record --snapshot-queue --switch-in -m 256 -- \
 		sh -c "until [ -e go ]; do sleep 0.05; done;
-			taskset -c 0 $ALPHA naps 1000 >switches; sleep 60" \
+			taskset -c 0 ./napper naps 1000 >switches; sleep 60" \
 		2>recorder.log &
 	recorder=$!
 	eventually grep -q 'Queue of' recorder.log
@@ -211,7 +213,7 @@ test_take_has_a_backlog_of_switch_ins() {
 	eventually status_is queued 1
 	script "$(snapshot dump)" -G -F trace:trace >events
 	# The kernel's count includes the switches before the exec.
-	between "$(grep -c next_comm=alpha events)" \
+	between "$(grep -c next_comm=napper events)" \
 		"$(cat switches) * 0.95" "$(cat switches) + 3" switch-ins
 }
 
