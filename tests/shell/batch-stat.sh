@@ -96,6 +96,31 @@ test_a_fork_between_two_events() {
 	between "$(counts rows page-faults)" 3000 3500 "faults, with a program's start"
 }
 
+test_threads_end_as_perf_attaches() {
+	open_control
+	"$ALPHA" turnover 60 &
+	local target=$! perf ran
+
+	sleep 1
+	for _ in 1 2 3; do
+		"$PERF" stat --batch --per-thread -j -o rows --control fd:5,6 -p $target \
+			-e cs,duration_time,cycles,page-faults,task-clock 2>recorder.log &
+		perf=$!
+		asks 'batch begin\n' ack
+		ran=$(cpu_so_far $target)
+		sleep 0.5
+		ran=$(($(cpu_so_far $target) - ran))
+		asks 'batch end\n' ack
+		asks 'stop\n' ack
+		wait $perf
+		expect_none "$(jq -r '.thread + .event' rows | sort | uniq -d)" "rows that come twice"
+		jq -c "select(.thread == \"alpha-$target\")" rows >leader
+		# The row includes the threads that the leader starts.
+		between "$(counts leader task-clock)" "$ran * 0.8" "$ran * 1.5 + 200" \
+			"the leader's task-clock"
+	done
+}
+
 test_perf_is_preempted_at_a_boundary() {
 	need_root
 	race preempt

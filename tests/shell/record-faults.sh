@@ -115,6 +115,21 @@ test_no_file_is_overwritten() {
 	expect "$(files | sort)" "$(cat named)" 'the files, in order'
 }
 
+test_threads_end_as_perf_attaches() {
+	"$ALPHA" turnover 60 &
+	local target=$! stat=/proc/$!/schedstat
+
+	sleep 1
+	for _ in 1 2 3; do
+		"$PERF" record -e cpu-clock -F 1000 -p $target -- \
+			sh -c "cat $stat; sleep 0.5; cat $stat" >ran 2>recorder.log
+		script perf.data -F tid >tids
+		matches_cpu_time "$(grep -cw $target tids)" \
+			"$(awk '{ ns = $1 - ns } END { print ns / 1e6 }' ran)" \
+			"the leader's samples"
+	done
+}
+
 test_unprivileged_call_graphs() {
 	local options
 

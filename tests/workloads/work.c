@@ -6,6 +6,7 @@
  *   burn SECONDS         the same for that much CPU time, however busy the machine is
  *   threads SECONDS      spins in two threads, of which "brief" and the leader exit early;
  *                        each prints its name and its CPU time
+ *   turnover SECONDS     spins, and every 2 ms starts a thread that sleeps for up to a second
  *   memfd SECONDS        spins from a copy of itself that is only in memory
  *   naps COUNT           sleeps that often; prints its context switches
  *   naps-as COUNT PID    the same in a new process with that id
@@ -81,6 +82,25 @@ static void threads(void)
 	pthread_exit(NULL);
 }
 
+static void *doze(void *us)
+{
+	usleep((long)us);
+	return NULL;
+}
+
+static void turnover(void)
+{
+	double end = now(CLOCK_MONOTONIC) + seconds;
+
+	for (long i = 0; now(CLOCK_MONOTONIC) < end; i++) {
+		pthread_t id;
+
+		caller(0.002);
+		if (!pthread_create(&id, NULL, doze, (void *)(i * 37 % 100 * 10000)))
+			pthread_detach(id);
+	}
+}
+
 static void from_memory(char **argv)
 {
 	int fd = memfd_create("secret", 0);
@@ -153,6 +173,8 @@ int main(int argc, char **argv)
 		print_cpu_time();
 	} else if (!strcmp(argv[1], "threads")) {
 		threads();
+	} else if (!strcmp(argv[1], "turnover")) {
+		turnover();
 	} else if (!strcmp(argv[1], "memfd")) {
 		from_memory(argv);
 		return 1;

@@ -4,6 +4,7 @@
 #define __PERF_FIXES_STAT_RECORD_H
 
 #include <errno.h>
+#include <internal/xyarray.h>
 #include <perf/cpumap.h>
 #include <perf/threadmap.h>
 #include "common/compat.h"
@@ -40,6 +41,11 @@ static inline void evsel__store_cpus(struct evsel *evsel)
 
 static inline int stat_record__store_ids(struct evsel *evsel, struct evlist *evlist, bool to_file)
 {
+	struct xyarray *fds = evsel->core.fd;
+
+	/* For each thread that ended while the events were opened, a stale column is left. */
+	if (fds)
+		fds->max_y = min_t(size_t, fds->max_y, perf_thread_map__nr(evsel->core.threads));
 	if (to_file)
 		evsel__store_cpus(evsel);
 	if (to_file && evsel__is_non_perf_event_open_pmu(evsel))

@@ -2,6 +2,7 @@
 //
 // perf record refuses options that cannot work together, and each file of
 // --switch-output has its own name and can be read. Any user gets call graphs.
+// -p attaches to a process whose threads come and go.
 
 // in builtin-record.c
 @faults_include@
@@ -68,3 +69,13 @@ statement S;
 + if (evsel__user_callchain_fallback(evsel, err))
 +	goto retry_open;
   if (evsel__precise_ip_fallback(evsel)) S
+
+// A thread that has ended since its events were opened needs no name.
+// in util/synthetic-events.c
+@faults_ended_thread@
+@@
+  if (__event__synthesize_thread(..., perf_thread_map__pid(threads, thread), ...)) {
++	if (getpgid(perf_thread_map__pid(threads, thread)) < 0) continue;
+	err = -1;
+	break;
+  }

@@ -75,6 +75,24 @@ int batch_counters__init(struct batch_counters *counters, struct evlist *evlist,
 	return 0;
 }
 
+/*
+ * perf stat goes on without a thread only if it has ended before the first event is opened. To
+ * drop one later, perf shifts the fds of all earlier events, even of those that it did not open.
+ */
+int batch_counters__let_threads_end(struct batch_counters *counters)
+{
+	for (struct batch_event *event = counters->events; event->evsel; event++) {
+		struct evsel *evsel = event->evsel;
+		int nr_threads = perf_thread_map__nr(evsel->core.threads);
+		int nr_cpus = evsel__nr_cpus(evsel);
+
+		evsel->ignore_missing_thread = nr_cpus == 1;
+		if (!event->regrouped && perf_evsel__alloc_fd(&evsel->core, nr_cpus, nr_threads))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 void batch_counters__replace_leader(struct batch_counters *counters, struct evsel *evsel)
 {
 	struct evsel *failed = evsel__leader(evsel);

@@ -46,8 +46,10 @@ struct batch_counters {
 	struct batch		batch;
 };
 
-/* Call the first before the events are opened, and the second after. 0 or a negative errno. */
+/* Call this before the events are opened, and batch_counters__start() after. 0 or -errno. */
 int batch_counters__init(struct batch_counters *counters, struct evlist *evlist, bool may_fork);
+/* For a running process: a thread that ends while the events are opened is left out. */
+int batch_counters__let_threads_end(struct batch_counters *counters);
 /* Before @evsel is opened: makes it the leader, if that of a group of ours has failed to open. */
 void batch_counters__replace_leader(struct batch_counters *counters, struct evsel *evsel);
 int batch_counters__start(struct batch_counters *counters);

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sets up the parts of perf stat --batch and perf batch record, and ends them. */
 #include <inttypes.h>
+#include <perf/threadmap.h>
 #include <string.h>
 #include <sys/wait.h>
 #include "common/clock.h"
+#include "common/compat.h"
 #include "stat/batch/probe/probes.h"
 #include "stat/batch/record/calibrate.h"
 #include "stat/batch/record/hooks.h"
 #include "stat/batch/record/layout.h"
+#include "util/cpumap.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/target.h"
@@ -46,6 +49,8 @@ int batch_stat__prepare(struct batch_stat *batches, struct evlist *evlist,
 					target__has_task(target) && !config->no_inherit),
 		   "start") ?:
 	      fail(batch_shm__init(&batches->shm, batches->opts.buffer), "set up shared memory");
+	if (!err && target->pid)
+		err = fail(batch_counters__let_threads_end(&batches->commands.counters), "start");
 	if (!err)
 		batches->shm.ring.shared->true_times_wanted = !!batches->opts.companion;
 	return err;
@@ -69,6 +74,9 @@ static int open_sink(struct batch_stat *batches)
 	struct stat_rows *rows = &batches->rows;
 	int err = stat_rows__init(rows, batches->evlist, batches->target, batches->config);
 
+	/* A thread that perf has dropped has no row. */
+	if (rows->config.aggr_mode == AGGR_THREAD)
+		rows->config.aggr_map->nr = perf_thread_map__nr(evlist__core(rows->evlist)->threads);
 	batches->origin = (struct batch_origin){
 		clock__ns(CLOCK_MONOTONIC), clock__ns(CLOCK_REALTIME), batches->opts.companion,
 	};
