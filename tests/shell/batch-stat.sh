@@ -113,7 +113,7 @@ test_threads_end_as_perf_attaches() {
 		asks 'batch end\n' ack
 		asks 'stop\n' ack
 		wait $perf
-		expect_none "$(jq -r '.thread + .event' rows | sort | uniq -d)" "rows that come twice"
+		expect_none "$(jq -r '.thread + .event' rows | sort | uniq -d)" "doubled rows"
 		jq -c "select(.thread == \"alpha-$target\")" rows >leader
 		# The row includes the threads that the leader starts.
 		between "$(counts leader task-clock)" "$ran * 0.8" "$ran * 1.5 + 200" \

@@ -71,12 +71,13 @@ void batch_stat__before_open(struct batch_stat *batches, struct evsel *evsel)
 static int open_sink(struct batch_stat *batches)
 {
 	const char *path = batches->opts.path;
+	struct perf_thread_map *threads = evlist__core(batches->evlist)->threads;
 	struct stat_rows *rows = &batches->rows;
 	int err = stat_rows__init(rows, batches->evlist, batches->target, batches->config);
 
 	/* A thread that perf has dropped has no row. */
 	if (rows->config.aggr_mode == AGGR_THREAD)
-		rows->config.aggr_map->nr = perf_thread_map__nr(evlist__core(rows->evlist)->threads);
+		rows->config.aggr_map->nr = perf_thread_map__nr(threads);
 	batches->origin = (struct batch_origin){
 		clock__ns(CLOCK_MONOTONIC), clock__ns(CLOCK_REALTIME), batches->opts.companion,
 	};
